@@ -1,0 +1,42 @@
+/* Paths, files and folders. Every descriptor is close-on-exec. */
+#ifndef WHITTLE_BASE_FS_H
+#define WHITTLE_BASE_FS_H
+
+#include "base/text.h"
+
+/* `name` itself if it is absolute. */
+const char *whittle_path_join(whittle_arena *arena, const char *folder, const char *name);
+const char *whittle_path_base(const char *path);
+const char *whittle_path_folder(whittle_arena *arena, const char *path);
+
+/* Absolute, with `.` and `..` resolved as text. A NULL `folder` is the working directory. */
+const char *whittle_path_absolute(whittle_arena *arena, const char *folder, const char *path);
+
+/* The part of `path` below `root`, "" for the root itself, or NULL. Both are absolute. */
+const char *whittle_path_below(const char *root, const char *path);
+
+/* Where the shell would find the program, or NULL. */
+const char *whittle_path_search(whittle_arena *arena, const char *program);
+
+/* The text ends in an uncounted NUL. */
+whittle_status whittle_file_read(whittle_arena *arena, const char *path, whittle_text *out,
+                                 whittle_error *error);
+
+/* Both make missing folders. Replacing is atomic: readers see the old file or the new. */
+whittle_status whittle_file_write(const char *path, whittle_text text, unsigned mode,
+                                  whittle_error *error);
+whittle_status whittle_file_replace(const char *path, whittle_text text, unsigned mode,
+                                    whittle_error *error);
+
+/* Makes the folder and its missing parents. */
+whittle_status whittle_folder_make(const char *path, whittle_error *error);
+
+/* The entries' names, sorted, without `.` and `..`. */
+whittle_status whittle_folder_list(whittle_arena *arena, const char *path, whittle_strings *out,
+                                   whittle_error *error);
+
+/* Removes a file or a tree, read-only folders included, and follows no link. A missing path
+ * is no failure. */
+whittle_status whittle_tree_remove(const char *path, whittle_error *error);
+
+#endif

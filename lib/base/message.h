@@ -1,0 +1,28 @@
+/* Messages between whittle's own processes: a length, then numbers and texts in an order that
+ * both sides know. */
+#ifndef WHITTLE_BASE_MESSAGE_H
+#define WHITTLE_BASE_MESSAGE_H
+
+#include "base/text.h"
+
+void whittle_message_put_number(whittle_buffer *message, uint64_t number);
+void whittle_message_put_text(whittle_buffer *message, whittle_text text);
+void whittle_message_put_strings(whittle_buffer *message, const whittle_strings *strings);
+
+/* Reading past the end yields zeros and empty texts, and sets `broken`. */
+typedef struct whittle_reader {
+    whittle_text rest;
+    bool broken;
+} whittle_reader;
+
+uint64_t whittle_message_number(whittle_reader *reader);
+
+/* Points into the message, and ends in an uncounted NUL. */
+whittle_text whittle_message_text(whittle_reader *reader);
+whittle_strings whittle_message_strings(whittle_arena *arena, whittle_reader *reader);
+
+/* Both return false if the other side has gone. Neither raises SIGPIPE. */
+bool whittle_message_send(int socket, whittle_text message);
+bool whittle_message_receive(whittle_arena *arena, int socket, whittle_reader *out);
+
+#endif

@@ -1,0 +1,133 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+whittle_text whittle_text_of(const char *string)
+{
+    return (whittle_text){ string, strlen(string) };
+}
+
+bool whittle_text_equal(whittle_text a, whittle_text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
+}
+
+bool whittle_text_is(whittle_text text, const char *string)
+{
+    return whittle_text_equal(text, whittle_text_of(string));
+}
+
+bool whittle_text_contains(whittle_text text, const char *string)
+{
+    return text.size > 0 && memmem(text.bytes, text.size, string, strlen(string)) != NULL;
+}
+
+whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text)
+{
+    char *copy = whittle_arena_alloc(arena, text.size + 1, 1);
+    if (text.size)
+        memcpy(copy, text.bytes, text.size);
+    return (whittle_text){ copy, text.size };
+}
+
+bool whittle_text_next_line(whittle_text *rest, whittle_text *line)
+{
+    if (rest->size == 0)
+        return false;
+    const char *newline = memchr(rest->bytes, '\n', rest->size);
+    *line = (whittle_text){ rest->bytes, newline ? (size_t)(newline - rest->bytes) : rest->size };
+    size_t taken = line->size + (newline != NULL);
+    *rest = (whittle_text){ rest->bytes + taken, rest->size - taken };
+    if (line->size && line->bytes[line->size - 1] == '\r')
+        line->size--;
+    return true;
+}
+
+static void add_formatted(whittle_buffer *buffer, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int size = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (size < 0)
+        whittle_arena_exhausted(buffer->arena);
+    whittle_buffer_reserve(buffer, (size_t)size);
+    vsnprintf(buffer->bytes + buffer->size, (size_t)size + 1, format, arguments);
+    buffer->size += (size_t)size;
+}
+
+char *whittle_format(whittle_arena *arena, const char *format, ...)
+{
+    whittle_buffer buffer = { .arena = arena };
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(&buffer, format, arguments);
+    va_end(arguments);
+    return buffer.bytes;
+}
+
+bool whittle_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool whittle_ends_with(const char *string, const char *suffix)
+{
+    size_t size = strlen(string), tail = strlen(suffix);
+    return size >= tail && strcmp(string + size - tail, suffix) == 0;
+}
+
+bool whittle_strings_contain(const whittle_strings *strings, const char *string)
+{
+    WHITTLE_EACH (each, strings)
+        if (strcmp(*each, string) == 0)
+            return true;
+    return false;
+}
+
+void whittle_buffer_reserve(whittle_buffer *buffer, size_t more)
+{
+    if (buffer->bytes && buffer->size + more < buffer->capacity)
+        return;
+    size_t capacity = WHITTLE_MAX(buffer->size + more + 1, WHITTLE_MAX(buffer->capacity * 2, 32));
+    char *larger = whittle_arena_alloc(buffer->arena, capacity, 1);
+    if (buffer->bytes)
+        memcpy(larger, buffer->bytes, buffer->size);
+    buffer->bytes = larger;
+    buffer->capacity = capacity;
+}
+
+void whittle_buffer_add(whittle_buffer *buffer, const void *bytes, size_t size)
+{
+    whittle_buffer_reserve(buffer, size);
+    if (size)
+        memcpy(buffer->bytes + buffer->size, bytes, size);
+    buffer->size += size;
+}
+
+void whittle_buffer_text(whittle_buffer *buffer, whittle_text text)
+{
+    whittle_buffer_add(buffer, text.bytes, text.size);
+}
+
+void whittle_buffer_string(whittle_buffer *buffer, const char *string)
+{
+    whittle_buffer_add(buffer, string, strlen(string));
+}
+
+void whittle_buffer_format(whittle_buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(buffer, format, arguments);
+    va_end(arguments);
+}
+
+whittle_text whittle_buffer_view(whittle_buffer *buffer)
+{
+    whittle_buffer_reserve(buffer, 0);
+    buffer->bytes[buffer->size] = '\0';
+    return (whittle_text){ buffer->bytes, buffer->size };
+}

@@ -1,0 +1,52 @@
+/* Text is a pointer and a length, and may hold NUL. Names, paths and flags are C strings. */
+#ifndef WHITTLE_BASE_TEXT_H
+#define WHITTLE_BASE_TEXT_H
+
+#include "base/arena.h"
+
+typedef struct whittle_text {
+    const char *bytes;
+    size_t size;
+} whittle_text;
+
+typedef WHITTLE_LIST(const char *) whittle_strings;
+
+/* For "%.*s". */
+#define WHITTLE_SHOW(text) (int)(text).size, (text).bytes
+
+whittle_text whittle_text_of(const char *string);
+bool whittle_text_equal(whittle_text a, whittle_text b);
+bool whittle_text_is(whittle_text text, const char *string);
+bool whittle_text_contains(whittle_text text, const char *string);
+
+/* The copy ends in a NUL that its size does not count, so `.bytes` is a C string. */
+whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text);
+
+/* Moves the first line of `*rest`, without its LF or CRLF, to `*line`. False at the end. */
+bool whittle_text_next_line(whittle_text *rest, whittle_text *line);
+
+char *whittle_format(whittle_arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3), returns_nonnull));
+bool whittle_starts_with(const char *string, const char *prefix);
+bool whittle_ends_with(const char *string, const char *suffix);
+bool whittle_strings_contain(const whittle_strings *strings, const char *string);
+
+/* Text under construction. Start with `{ .arena = arena }`. */
+typedef struct whittle_buffer {
+    whittle_arena *arena;
+    char *bytes;
+    size_t size, capacity;
+} whittle_buffer;
+
+/* Makes room for `more` bytes, so that adding them copies nothing. */
+void whittle_buffer_reserve(whittle_buffer *buffer, size_t more);
+void whittle_buffer_add(whittle_buffer *buffer, const void *bytes, size_t size);
+void whittle_buffer_text(whittle_buffer *buffer, whittle_text text);
+void whittle_buffer_string(whittle_buffer *buffer, const char *string);
+void whittle_buffer_format(whittle_buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* What has been added so far, followed by an uncounted NUL. */
+whittle_text whittle_buffer_view(whittle_buffer *buffer);
+
+#endif

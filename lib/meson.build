@@ -1,0 +1,37 @@
+lib_include = [public_include, include_directories('.')]
+lib_dependencies = [
+  dependency('threads'),
+  dependency('libxxhash'),
+  dependency('jansson'),
+  dependency('libpcre2-8'),
+  cc.find_library('m'),
+]
+
+# Each folder adds its sources, and any helper program as
+# { 'name': ..., 'sources': ..., 'dependencies': ..., 'c_args': ... }.
+lib_sources = []
+helper_programs = []
+helper_folder = get_option('libexecdir') / 'whittle'
+
+foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'oracle', 'search', 'report',
+                'reducer']
+  subdir(room)
+endforeach
+
+# Everything, with internal names visible: for the helper programs and the tests.
+internal = static_library('whittle-internal', lib_sources,
+  include_directories: lib_include,
+  dependencies: lib_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+internal_dep = declare_dependency(link_with: internal, include_directories: lib_include,
+  dependencies: lib_dependencies)
+
+helpers = []
+foreach helper : helper_programs
+  helpers += executable(helper['name'], helper['sources'],
+    c_args: helper.get('c_args', []),
+    dependencies: [internal_dep, helper.get('dependencies', [])],
+    install: true,
+    install_dir: helper_folder)
+endforeach

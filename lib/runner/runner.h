@@ -1,0 +1,101 @@
+/* Runs commands in scratch folders, by way of the runner process.
+ *
+ * A runner has a fixed number of slots: the -j budget. A thread takes a slot, fills its
+ * folder, runs commands there one after another, and gives it back. All calls block. No
+ * process that a command starts outlives the command. */
+#ifndef WHITTLE_RUNNER_RUNNER_H
+#define WHITTLE_RUNNER_RUNNER_H
+
+#include "source/fileset.h"
+
+typedef struct whittle_runner whittle_runner;
+typedef struct whittle_slot whittle_slot;
+
+typedef struct whittle_runner_options {
+    unsigned slots;
+    const char *helper_folder; /* may be NULL */
+    bool keep_scratch;
+} whittle_runner_options;
+
+/* One exec seen while a command was watched. */
+typedef struct whittle_exec {
+    const char *program;       /* absolute */
+    whittle_strings arguments; /* from argv[0] on, with any change that was asked for */
+    const char *folder;        /* working directory, relative to the slot's if inside it */
+    bool compiler; /* a compiler driver, and not one started by another compiler driver */
+    bool built;    /* the program lies in the slot's folder and is not one of its files */
+} whittle_exec;
+
+typedef WHITTLE_LIST(whittle_exec) whittle_execs;
+
+/* Changes made to every compiler call of a command, however deep in scripts or makefiles. */
+typedef struct whittle_override {
+    whittle_strings add;  /* after the call's own arguments */
+    whittle_strings drop; /* arguments to leave out */
+    const char *compiler; /* a program to run instead, or NULL */
+} whittle_override;
+
+typedef struct whittle_command {
+    const char *shell;           /* a line for /bin/sh, or NULL to run `arguments` */
+    whittle_strings arguments;   /* the first is searched for in PATH */
+    whittle_strings environment; /* NAME=VALUE sets, NAME unsets */
+    double time_limit;           /* seconds, not counting pauses; 0 means none */
+    double cpu_limit;            /* seconds for any one process; 0 means none */
+    double built_cpu_limit;      /* the same, for programs built in the folder; implies watch */
+    bool watch;
+    const whittle_override *override; /* implies watch */
+} whittle_command;
+
+typedef enum whittle_ending {
+    WHITTLE_EXITED,
+    WHITTLE_SIGNALLED,
+    WHITTLE_NOT_STARTED, /* exec failed; `code` is errno */
+    WHITTLE_OUT_OF_TIME,
+    WHITTLE_OUT_OF_CPU,
+    WHITTLE_OUT_OF_ROOM, /* past the limit on memory, disk, output or processes */
+    WHITTLE_INTERRUPTED
+} whittle_ending;
+
+typedef struct whittle_outcome {
+    whittle_ending ending;
+    int code;              /* exit status or signal */
+    whittle_text out, err; /* both end in an uncounted NUL */
+    double seconds, cpu_seconds;
+    whittle_execs execs; /* if watched */
+} whittle_outcome;
+
+/* The runner, its processes and its scratch tree go when `arena` is freed. */
+whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_options *options,
+                                    whittle_runner **out, whittle_error *error);
+unsigned whittle_runner_slots(const whittle_runner *runner);
+
+/* A private folder outside every slot, which lasts as long as the runner. */
+const char *whittle_runner_folder(const whittle_runner *runner);
+
+/* Ends every command, and makes every later one end at once as WHITTLE_INTERRUPTED. Safe
+ * from any thread and from a signal handler, as is pausing. */
+void whittle_runner_cancel(whittle_runner *runner);
+bool whittle_runner_cancelled(const whittle_runner *runner);
+void whittle_runner_pause(whittle_runner *runner, bool paused);
+
+/* Waits for a free slot, first come first served. Safe from any thread. */
+whittle_slot *whittle_slot_take(whittle_runner *runner);
+void whittle_slot_give(whittle_slot *slot);
+
+/* Absolute. Commands start here, and their TMPDIR lies elsewhere in the slot. */
+const char *whittle_slot_folder(const whittle_slot *slot);
+
+/* Empties the folder, then writes both sets into it. `extras` may be NULL. */
+whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_fileset *files,
+                                 const whittle_fileset *extras, whittle_error *error);
+
+/* How the command ended is an outcome. A status other than WHITTLE_OK means that the machine
+ * failed (no fork, a full disk, a killed helper), and says nothing about the files. */
+whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
+                                const whittle_command *command, whittle_outcome *out,
+                                whittle_error *error);
+
+/* From another thread: ends the slot's command, and any more until the slot is given back. */
+void whittle_slot_interrupt(whittle_slot *slot);
+
+#endif

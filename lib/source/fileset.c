@@ -1,0 +1,82 @@
+#include "source/fileset.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+static const struct ending {
+    const char *text;
+    whittle_language language;
+    bool header;
+} endings[] = {
+    { ".c", WHITTLE_LANGUAGE_C, false },        { ".i", WHITTLE_LANGUAGE_C, false },
+    { ".h", WHITTLE_LANGUAGE_C, true },         { ".inc", WHITTLE_LANGUAGE_C, true },
+    { ".def", WHITTLE_LANGUAGE_C, true },       { ".cl", WHITTLE_LANGUAGE_OPENCL, false },
+    { ".ocl", WHITTLE_LANGUAGE_OPENCL, false }, { ".clh", WHITTLE_LANGUAGE_OPENCL, true },
+    { ".cc", WHITTLE_LANGUAGE_CXX, false },     { ".cpp", WHITTLE_LANGUAGE_CXX, false },
+    { ".cxx", WHITTLE_LANGUAGE_CXX, false },    { ".c++", WHITTLE_LANGUAGE_CXX, false },
+    { ".C", WHITTLE_LANGUAGE_CXX, false },      { ".ii", WHITTLE_LANGUAGE_CXX, false },
+    { ".hh", WHITTLE_LANGUAGE_CXX, true },      { ".hpp", WHITTLE_LANGUAGE_CXX, true },
+    { ".hxx", WHITTLE_LANGUAGE_CXX, true },     { ".cu", WHITTLE_LANGUAGE_CUDA, false },
+    { ".cuh", WHITTLE_LANGUAGE_CUDA, true },
+};
+
+static const struct ending *ending_of(const whittle_file *file)
+{
+    for (size_t i = 0; i < WHITTLE_COUNT(endings); i++)
+        if (whittle_ends_with(file->name, endings[i].text))
+            return &endings[i];
+    return NULL;
+}
+
+whittle_language whittle_file_language(const whittle_file *file)
+{
+    const struct ending *ending = ending_of(file);
+    if (ending)
+        return ending->language;
+    return file->text.size && memchr(file->text.bytes, '\0', file->text.size)
+               ? WHITTLE_LANGUAGE_BINARY
+               : WHITTLE_LANGUAGE_TEXT;
+}
+
+bool whittle_file_is_header(const whittle_file *file)
+{
+    const struct ending *ending = ending_of(file);
+    return ending && ending->header;
+}
+
+const whittle_file *whittle_fileset_find(const whittle_fileset *files, const char *name)
+{
+    WHITTLE_EACH (file, files)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
+
+whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset *files)
+{
+    whittle_fileset copy = { 0 };
+    WHITTLE_EACH (file, files)
+        WHITTLE_PUSH(arena, &copy,
+                     (whittle_file){ whittle_format(arena, "%s", file->name),
+                                     whittle_text_copy(arena, file->text), file->mode });
+    return copy;
+}
+
+whittle_hash whittle_fileset_hash(const whittle_fileset *files)
+{
+    XXH128_hash_t chain[3] = { { 0, 0 } };
+    WHITTLE_EACH (file, files) {
+        chain[1] = XXH3_128bits(file->name, strlen(file->name));
+        chain[2] = XXH3_128bits(file->text.bytes, file->text.size);
+        chain[0] = XXH3_128bits(chain, sizeof chain);
+    }
+    return (whittle_hash){ chain[0].low64, chain[0].high64 };
+}
+
+size_t whittle_fileset_bytes(const whittle_fileset *files)
+{
+    size_t bytes = 0;
+    WHITTLE_EACH (file, files)
+        bytes += file->text.size;
+    return bytes;
+}

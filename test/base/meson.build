@@ -1,0 +1,1 @@
+unit_tests += files('arena_test.c')
