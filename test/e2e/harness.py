@@ -1,0 +1,168 @@
+"""What every end-to-end test needs: a folder of its own, and whittle run in it as a user would.
+
+    import harness
+
+    class Example(harness.Case):
+        def test_reduces(self):
+            self.write("a.c", "int a; int b;\\n")
+            self.whittle("-c", "grep -q 'int b' a.c", "a.c")
+            self.assertNotIn("int a", self.read("a.c"))
+
+    if __name__ == "__main__":
+        harness.main()
+
+`meson test` runs every test/e2e/*_test.py. By hand, a file tests build/whittle, or the program
+that $WHITTLE names, and takes unittest's arguments.
+"""
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
+WHITTLE = os.path.abspath(os.environ.get("WHITTLE", ROOT / "build" / "whittle"))
+
+# Long enough for a sanitized build on a loaded machine. No passing test waits this long.
+PATIENCE = 600
+
+# The documented exit statuses. A signal gives 128 plus its number.
+OK, SYSTEM, USAGE, UNINTERESTING, VACUOUS, LIMIT, BUSY = range(7)
+
+
+def needs(*programs):
+    """Skips a test or class without these programs. Under $WHITTLE_TEST_ALL it fails instead."""
+    path = os.environ["PATH"] + ":/usr/sbin"
+    missing = [name for name in programs if not shutil.which(name, path=path)]
+    return unittest.skipIf(missing and not os.environ.get("WHITTLE_TEST_ALL"),
+                           "not installed: " + ", ".join(missing))
+
+
+def alive(pid):
+    """Whether the process exists and is no zombie."""
+    return process_state(pid) not in (None, "Z")
+
+
+def process_state(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+    except (OSError, IndexError):
+        return None
+
+
+class Case(unittest.TestCase):
+    """Commands run in `self.folder`, with `self.scratch` as TMPDIR and `self.env` around them.
+    `self.outside` is for files that are neither, such as a test script's tally."""
+
+    def setUp(self):
+        top = Path(tempfile.mkdtemp(prefix="whittle-e2e-")).resolve()
+        self.addCleanup(shutil.rmtree, top, ignore_errors=True)
+        self.folder, self.scratch, self.outside = top / "work", top / "tmp", top / "outside"
+        for folder in (self.folder, self.scratch, self.outside):
+            folder.mkdir()
+        self.env = dict(os.environ, TMPDIR=str(self.scratch))
+        self.env.pop("MALLOC_PERTURB_", None)  # Meson sets it, and it slows compilers down.
+
+    def write(self, name, content, mode=0o644):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        path.chmod(mode)
+        return path
+
+    def script(self, name, body):
+        return self.write(name, f"#!/bin/sh\n{body}\n", 0o755)
+
+    def read(self, name):
+        return (self.folder / name).read_text(errors="replace")
+
+    def fixture(self, name, to=None):
+        """Copies a file or folder from fixtures/ into the test's folder."""
+        source = FIXTURES / name
+        target = self.folder / (to or source.name)
+        (shutil.copytree if source.is_dir() else shutil.copy)(source, target)
+        return target
+
+    def tree(self, name="."):
+        """Every file below a folder, as {relative name: bytes}."""
+        top = self.folder / name
+        return {str(path.relative_to(top)): path.read_bytes()
+                for path in sorted(top.rglob("*")) if path.is_file()}
+
+    def spawn(self, *command, env=None, cwd=None, **options):
+        """Starts a command, which is ended with the test at the latest."""
+        streams = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        child = subprocess.Popen([str(word) for word in command], cwd=cwd or self.folder,
+                                 env={**self.env, **(env or {})}, errors="replace",
+                                 **{**streams, **options})
+        self.addCleanup(_end, child)
+        return child
+
+    def finish(self, child, status=0):
+        """Waits, and checks the exit status unless `status` is None. The result has
+        `returncode`, `stdout`, `stderr`, and both streams together as `output`."""
+        out, err = child.communicate(timeout=PATIENCE)
+        done = subprocess.CompletedProcess(child.args, child.returncode, out, err)
+        done.output = (out or "") + (err or "")
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{child.args}\n{done.output}")
+        return done
+
+    def command(self, *command, status=0, **options):
+        return self.finish(self.spawn(*command, **options), status)
+
+    def shell(self, line, **options):
+        return self.command("/bin/sh", "-c", line, **options)
+
+    def start(self, *arguments, **options):
+        return self.spawn(WHITTLE, *arguments, **options)
+
+    def whittle(self, *arguments, **options):
+        return self.command(WHITTLE, *arguments, **options)
+
+    def wait_for(self, condition, what="the condition"):
+        deadline = time.monotonic() + PATIENCE / 5
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
+            time.sleep(0.02)
+
+
+def _end(child):
+    with child:
+        if child.poll() is None:
+            child.kill()
+
+
+class _Tap(unittest.TestResult):
+    """Reports in the Test Anything Protocol, so that Meson counts each test."""
+
+    def startTest(self, test):
+        super().startTest(test)
+        self.before = len(self.errors), len(self.failures), len(self.skipped)
+
+    def stopTest(self, test):
+        errors, failures, skipped = self.before
+        problems = self.errors[errors:] + self.failures[failures:]
+        skip = "".join(f" # SKIP {why}" for _, why in self.skipped[skipped:][:1])
+        name = test.id().removeprefix("__main__.")
+        print(f"not ok {self.testsRun} {name}" if problems else f"ok {self.testsRun} {name}{skip}",
+              flush=True)
+
+    def run(self, suite):
+        suite(self)
+        print(f"1..{self.testsRun}")
+        for test, trace in self.errors + self.failures:
+            print(f"FAILED {test}\n{trace}", file=sys.stderr)
+        return self
+
+
+def main():
+    # A shell starts background jobs with SIGINT ignored, and children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    unittest.main(testRunner=_Tap())
