@@ -1,0 +1,39 @@
+/* Makes a user's command build the candidate, and nothing of the user's own.
+ *
+ * A mapped command starts in the folder that stands in for the input's root: a slot, or the
+ * output folder. It names no path of that folder, so one mapping serves every job and script.
+ * Paths below the root become relative, other relative paths that exist become absolute, what
+ * the command writes outside the root lands inside, and ccache is left out. */
+#ifndef WHITTLE_ORACLE_MAPPING_H
+#define WHITTLE_ORACLE_MAPPING_H
+
+#include "oracle/settings.h"
+
+whittle_strings whittle_map_arguments(whittle_arena *arena, const whittle_input *input,
+                                      const whittle_strings *arguments);
+
+/* Begins with a `cd` if the input has a `folder`. Adds an empty extra to each folder that the
+ * line expects to find and that would otherwise be missing. */
+const char *whittle_map_line(whittle_arena *arena, whittle_input *input, const char *line);
+
+/* For whittle_command.environment: no ccache, no symbolising, messages in English. */
+whittle_strings whittle_map_environment(whittle_arena *arena);
+
+/* Proves that the command builds the slot's files: it has to stumble over an #error put at the
+ * top of each source. Otherwise returns WHITTLE_ERR_VACUOUS, and names the path that escapes.
+ * Takes a slot, and runs the command once. */
+whittle_status whittle_map_prove(whittle_arena *arena, whittle_runner *runner,
+                                 const whittle_input *input, const whittle_command *command,
+                                 whittle_error *error);
+
+/* Takes a slot, fills it, runs the command and gives the slot back. `files` and `extras` may be
+ * NULL. An interrupted command is WHITTLE_ERR_CANCELLED. */
+whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
+                                const whittle_fileset *files, const whittle_fileset *extras,
+                                const whittle_command *command, whittle_outcome *out,
+                                whittle_error *error);
+
+/* For messages and reports: how the command ended, then the end of what it printed. */
+const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome *outcome);
+
+#endif
