@@ -5,6 +5,7 @@
 #ifndef WHITTLE_ORACLE_ORACLE_H
 #define WHITTLE_ORACLE_ORACLE_H
 
+#include "oracle/advice.h"
 #include "oracle/finding.h"
 #include "runner/runner.h"
 
@@ -43,6 +44,9 @@ struct whittle_oracle {
                                whittle_error *error);
     whittle_status (*conclude)(whittle_oracle *oracle, const whittle_fileset *result,
                                whittle_finding *finding, whittle_error *error);
+
+    /* Optional, built-in oracles only: called after `diagnose`, to adjust the reduction. */
+    void (*advise)(whittle_oracle *oracle, whittle_advice *advice);
 
     bool serial;         /* judge on the thread that runs the reduction, one candidate at a time */
     bool in_process;     /* needs no slot */

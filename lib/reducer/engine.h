@@ -16,24 +16,6 @@ typedef struct whittle_engine_progress {
     WHITTLE_LIST(whittle_pass_tally) passes;
 } whittle_engine_progress;
 
-/* Replaces bytes [begin, end) of a file. */
-typedef struct whittle_byte_edit {
-    size_t file, begin, end;
-    whittle_text text;
-} whittle_byte_edit;
-
-typedef WHITTLE_LIST(whittle_byte_edit) whittle_byte_edits;
-typedef WHITTLE_LIST(whittle_byte_edits) whittle_byte_candidates;
-
-/* A pass from outside lib/passes. Its candidates are ranked like any others, and are tried
- * only if they make the files smaller. */
-typedef struct whittle_outside_pass {
-    const char *name;
-    whittle_status (*propose)(void *context, whittle_arena *arena, const whittle_fileset *files,
-                              whittle_byte_candidates *out);
-    void *context;
-} whittle_outside_pass;
-
 typedef struct whittle_engine_settings {
     const char *parse_flags; /* replaces the flags learnt by watching; may be NULL */
     whittle_strings more_parse_flags;
