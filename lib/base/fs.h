@@ -22,7 +22,11 @@ const char *whittle_path_search(whittle_arena *arena, const char *program);
 whittle_status whittle_file_read(whittle_arena *arena, const char *path, whittle_text *out,
                                  whittle_error *error);
 
-/* Both make missing folders. Replacing is atomic: readers see the old file or the new. */
+/* A process that is killed while it replaces a file may leave one so named beside it. */
+#define WHITTLE_TEMPORARY_PREFIX ".whittle-new-"
+
+/* Both make missing folders, and write through a link. Replacing is atomic: readers see the old
+ * file or the new. */
 whittle_status whittle_file_write(const char *path, whittle_text text, unsigned mode,
                                   whittle_error *error);
 whittle_status whittle_file_replace(const char *path, whittle_text text, unsigned mode,
@@ -38,5 +42,8 @@ whittle_status whittle_folder_list(whittle_arena *arena, const char *path, whitt
 /* Removes a file or a tree, read-only folders included, and follows no link. A missing path
  * is no failure. */
 whittle_status whittle_tree_remove(const char *path, whittle_error *error);
+
+/* Leaves an empty folder at `path`, whatever was there. */
+whittle_status whittle_folder_empty(const char *path, whittle_error *error);
 
 #endif

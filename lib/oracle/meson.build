@@ -1,3 +1,4 @@
 subdir('crash')
 subdir('release')
 subdir('kernel')
+lib_sources += files('callback.c')

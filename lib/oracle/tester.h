@@ -68,4 +68,9 @@ whittle_status whittle_tester_confirm(whittle_tester *tester, const whittle_file
 /* Changes whenever the tester has learnt that earlier noes cannot be trusted. */
 unsigned whittle_tester_epoch(const whittle_tester *tester);
 
+/* How often the original showed the failure, and how often the candidate confirmed last did, from
+ * 0 to 1. Both are 1 for a test that was never seen to waver, and 0 until the original passes. */
+double whittle_tester_rate_before(const whittle_tester *tester);
+double whittle_tester_rate(const whittle_tester *tester);
+
 #endif

@@ -44,7 +44,22 @@ typedef struct whittle_command {
     double built_cpu_limit;      /* the same, for programs built in the folder; implies watch */
     bool watch;
     const whittle_override *override; /* implies watch */
+    bool locate_faults;               /* asks for `faults`; implies watch */
 } whittle_command;
+
+/* A process of a command that received SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP or SIGABRT and had
+ * no handler of its own for it. Statically linked programs are not seen. */
+typedef struct whittle_fault {
+    const char *program; /* absolute */
+    int signal;
+    /* The file that holds the faulting instruction, and the offset from where it was loaded. A
+     * fault inside the C library is put down to the nearest caller outside it. */
+    const char *module; /* "" if unknown */
+    uint64_t offset;
+    bool stack_overflow; /* then the place is an arbitrary one in the recursion */
+} whittle_fault;
+
+typedef WHITTLE_LIST(whittle_fault) whittle_faults;
 
 typedef enum whittle_ending {
     WHITTLE_EXITED,
@@ -61,7 +76,8 @@ typedef struct whittle_outcome {
     int code;              /* exit status or signal */
     whittle_text out, err; /* both end in an uncounted NUL */
     double seconds, cpu_seconds;
-    whittle_execs execs; /* if watched */
+    whittle_execs execs;   /* if watched */
+    whittle_faults faults; /* if asked for, in the order in which they happened */
 } whittle_outcome;
 
 /* The runner, its processes and its scratch tree go when `arena` is freed. */

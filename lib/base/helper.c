@@ -1,0 +1,143 @@
+/* A helper is started by a go-between that exits at once. The go-between shares the host's
+ * memory, so starting costs the same however large the host is, and it has no exit signal, so
+ * the host's SIGCHLD handler and its waitpid(-1) see neither process. */
+#include "base/helper.h"
+
+#include "base/fs.h"
+#include "base/locations.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    GO_BETWEEN_STACK = 256 << 10
+};
+
+/* From the folder of the library or executable: an installation, then the build tree. */
+static const char *const places[] = {
+    "../" WHITTLE_HELPERS_RELATIVE, "../../" WHITTLE_HELPERS_RELATIVE, "", "lib", "../lib",
+};
+
+static const char *look_in(whittle_arena *arena, const char *folder, const char *name)
+{
+    const char *path = whittle_path_absolute(arena, folder, name);
+    return access(path, R_OK) == 0 ? path : NULL;
+}
+
+static const char *look_around(whittle_arena *arena, const char *binary, const char *name)
+{
+    char real[PATH_MAX];
+    if (!realpath(binary, real))
+        return NULL;
+    const char *folder = whittle_path_folder(arena, real), *path = NULL;
+    for (size_t i = 0; !path && i < WHITTLE_COUNT(places); i++)
+        path = look_in(arena, whittle_path_join(arena, folder, places[i]), name);
+    return path;
+}
+
+whittle_status whittle_helper_find(whittle_arena *arena, const char *folder, const char *name,
+                                   const char **path, whittle_error *error)
+{
+    Dl_info library;
+    *path = folder ? look_in(arena, folder, name) : NULL;
+    if (!*path && dladdr(places, &library) && library.dli_fname)
+        *path = look_around(arena, library.dli_fname, name);
+    if (!*path)
+        *path = look_around(arena, "/proc/self/exe", name);
+    if (!*path)
+        *path = look_in(arena, WHITTLE_HELPERS_INSTALLED, name);
+    if (*path)
+        return WHITTLE_OK;
+    return whittle_fail(error, WHITTLE_ERR_SYSTEM, "cannot find the helper program %s in %s", name,
+                        folder ? folder : WHITTLE_HELPERS_INSTALLED);
+}
+
+typedef struct launch {
+    const char *path;
+    int socket;
+    posix_spawnattr_t attributes;
+} launch;
+
+/* Has descriptors of its own. Its exit status is an errno. */
+static int go_between(void *context)
+{
+    launch *helper = context;
+    if (dup2(helper->socket, WHITTLE_HELPER_SOCKET) < 0 ||
+        fcntl(WHITTLE_HELPER_SOCKET, F_SETFD, 0) < 0)
+        return errno;
+    syscall(SYS_close_range, WHITTLE_HELPER_SOCKET + 1, ~0U, 0);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        close(stream);
+        if (open("/dev/null", O_RDWR) < 0)
+            return errno;
+    }
+    pid_t process;
+    char *arguments[] = { (char *)helper->path, NULL };
+    return posix_spawn(&process, helper->path, NULL, &helper->attributes, arguments, environ);
+}
+
+/* Returns an errno. */
+static int spawn_orphan(const char *path, int socket)
+{
+    char *stack = mmap(NULL, GO_BETWEEN_STACK, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED)
+        return errno;
+
+    sigset_t all, none, before;
+    sigfillset(&all);
+    sigemptyset(&none);
+    launch helper = { .path = path, .socket = socket };
+    posix_spawnattr_init(&helper.attributes);
+    posix_spawnattr_setsigdefault(&helper.attributes, &all);
+    posix_spawnattr_setsigmask(&helper.attributes, &none);
+    posix_spawnattr_setflags(&helper.attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
+    /* The host's signal handlers must not run in the go-between. */
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int status, cause;
+    pid_t child = clone(go_between, stack + GO_BETWEEN_STACK, CLONE_VM | CLONE_VFORK, &helper);
+    if (child < 0 || waitpid(child, &status, __WCLONE) < 0)
+        cause = errno;
+    else
+        cause = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+    posix_spawnattr_destroy(&helper.attributes);
+    munmap(stack, GO_BETWEEN_STACK);
+    return cause;
+}
+
+whittle_status whittle_helper_start(const char *path, int *socket, whittle_error *error)
+{
+    *socket = -1;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return whittle_fail_errno(error, "cannot start %s", path);
+
+    /* If the host has closed a standard stream, what it prints must not reach the helper. */
+    int ours = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int cause = ours < 0 ? errno : spawn_orphan(path, ends[1]);
+    close(ends[0]);
+    close(ends[1]);
+    if (cause == 0) {
+        *socket = ours;
+        return WHITTLE_OK;
+    }
+    if (ours >= 0)
+        close(ours);
+    errno = cause;
+    return whittle_fail_errno(error, "cannot start %s", path);
+}
