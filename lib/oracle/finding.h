@@ -48,6 +48,8 @@ typedef struct whittle_finding {
     const char *failing_command, *working_command;
     whittle_text expected, actual, backtrace;
     whittle_strings failing_versions, working_versions;
+    /* Optimisation levels tried in the failing command, such as "-O2", its own level first. */
+    whittle_strings failing_levels, working_levels;
     whittle_strings needed, also_fails; /* the conditions, as phrases */
 
     /* reproduce.sh, test.sh and whatever else the output folder needs besides the source. */
