@@ -1,0 +1,203 @@
+/* Applies edits. Each file is spliced as bytes and lexed again, and a token keeps its id if it
+ * turns up whole where the splice put it. */
+#include "source/assembly.h"
+#include "source/layout.h"
+
+#include <string.h>
+
+#define GONE UINT32_MAX
+
+typedef struct splicer {
+    const whittle_program *parent;
+    whittle_buffer out;
+    const char *from, *end; /* what is left of the old text */
+    uint32_t token;         /* the first that is neither copied nor cut */
+    uint32_t *places;       /* for each of the parent's tokens, its new offset or GONE */
+} splicer;
+
+static void append(splicer *s, whittle_text text)
+{
+    if (text.size && s->out.size &&
+        whittle_would_join(s->out.bytes[s->out.size - 1], text.bytes[0]))
+        whittle_buffer_add(&s->out, " ", 1);
+    whittle_buffer_text(&s->out, text);
+}
+
+static void copy_until(splicer *s, const char *stop, uint32_t token)
+{
+    stop = WHITTLE_MAX(stop, s->from);
+    append(s, (whittle_text){ s->from, (size_t)(stop - s->from) });
+    for (; s->token < token; s->token++)
+        s->places[s->token] = s->out.size - (size_t)(stop - s->parent->tokens[s->token].at);
+    s->from = stop;
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+/* After a deletion, leaves neither a double space nor an empty line. */
+static void close_gap(splicer *s)
+{
+    size_t kept = s->out.size;
+    while (kept && is_blank(s->out.bytes[kept - 1]))
+        kept--;
+    const char *next = s->from;
+    while (next < s->end && is_blank(*next))
+        next++;
+
+    bool line_starts = kept == 0 || s->out.bytes[kept - 1] == '\n';
+    if (next == s->end || *next == '\n') {
+        s->out.size = kept;
+        if (line_starts)
+            s->from = next + (next < s->end);
+    } else if (line_starts || kept < s->out.size) {
+        s->from = next;
+    }
+}
+
+static whittle_text splice_file(splicer *s, size_t file, const whittle_edit *edit,
+                                const whittle_edit *stop)
+{
+    const whittle_part *part = &s->parent->parts[file];
+    const whittle_token *tokens = s->parent->tokens;
+    whittle_text old = s->parent->files.items[file].text;
+    s->from = old.bytes ? old.bytes : "";
+    s->end = s->from + old.size;
+    s->token = part->border + 1;
+
+    size_t room = old.size;
+    for (const whittle_edit *each = edit; each < stop; each++)
+        room += each->text.size + 2 - whittle_program_text(s->parent, each->first, each->end).size;
+    whittle_buffer_reserve(&s->out, room);
+
+    for (; edit < stop; edit++) {
+        copy_until(s, edit->first < part->end ? tokens[edit->first].at : s->end, edit->first);
+        append(s, edit->text);
+        if (edit->first < edit->end)
+            s->from = tokens[edit->end - 1].at + tokens[edit->end - 1].size;
+        s->token = edit->end;
+        if (!edit->text.size)
+            close_gap(s);
+    }
+    copy_until(s, s->end, part->end);
+    return whittle_buffer_view(&s->out);
+}
+
+/* Turns the offsets in `places` into indices, for the file added last. */
+static void carry_ids(const whittle_program *parent, const whittle_part *old,
+                      whittle_assembly *assembly, uint32_t *places)
+{
+    size_t file = assembly->program->files.count - 1;
+    const whittle_part *part = &assembly->program->parts[file];
+    const char *start = assembly->program->files.items[file].text.bytes;
+    whittle_token *tokens = assembly->tokens.items;
+
+    tokens[part->border].id = parent->tokens[old->border].id;
+    places[old->border] = part->border;
+    uint32_t next = part->border + 1;
+    for (uint32_t i = old->border + 1; i < old->end; i++) {
+        if (places[i] == GONE)
+            continue;
+        while (next < part->end && tokens[next].at < start + places[i])
+            next++;
+        bool whole = next < part->end && tokens[next].at == start + places[i] &&
+                     tokens[next].size == parent->tokens[i].size;
+        if (whole)
+            tokens[next].id = parent->tokens[i].id;
+        places[i] = whole ? next : GONE;
+    }
+}
+
+static void describe_move(whittle_arena *arena, const whittle_program *parent, uint32_t *places,
+                          whittle_move *move)
+{
+    *move = (whittle_move){ places, WHITTLE_ARRAY(arena, bool, parent->count + 1) };
+    for (uint32_t i = parent->count + 1; i-- > 0;) {
+        move->kept[i] = places[i] != GONE;
+        if (!move->kept[i])
+            places[i] = places[i + 1];
+    }
+}
+
+whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_program *parent,
+                                       const whittle_edits *edits, bool lay_out, whittle_move *move)
+{
+    size_t guess = parent->count + 2;
+    WHITTLE_EACH (edit, edits)
+        guess += edit->text.size - (edit->end - edit->first);
+    whittle_assembly assembly = whittle_assembly_begin(arena, parent->files.count, guess);
+    uint32_t *places = WHITTLE_ARRAY(arena, uint32_t, parent->count + 1);
+    memset(places, 0xff, parent->count * sizeof *places);
+
+    const whittle_edit none = { 0 };
+    const whittle_edit *next = edits->count ? edits->items : &none, *last = next + edits->count;
+    for (size_t file = 0; file < parent->files.count; file++) {
+        const whittle_part *old = &parent->parts[file];
+        const whittle_edit *first = next;
+        while (next < last && next->end <= old->end)
+            next++;
+        if (first < next && first->first == old->border)
+            continue;
+
+        splicer s = { .parent = parent, .out = { .arena = arena }, .places = places };
+        whittle_file fresh = { whittle_format(arena, "%s", parent->files.items[file].name),
+                               splice_file(&s, file, first, next), parent->files.items[file].mode };
+        size_t start = assembly.tokens.count + 1;
+        whittle_assembly_add(&assembly, fresh, old->language);
+        carry_ids(parent, old, &assembly, places);
+
+        if (lay_out && whittle_language_is_source(old->language)) {
+            whittle_fileset *files = &assembly.program->files;
+            files->items[files->count - 1].text = whittle_lay_out(
+                arena, assembly.tokens.items + start, assembly.tokens.count - start, old->language);
+        }
+    }
+
+    whittle_program *child = whittle_assembly_end(&assembly, parent->next_id);
+    child->laid_out = lay_out;
+    places[parent->count] = child->count;
+    if (move)
+        describe_move(arena, parent, places, move);
+    return child;
+}
+
+bool whittle_edits_merge(whittle_arena *arena, const whittle_edits *a, const whittle_edits *b,
+                         whittle_edits *out)
+{
+    whittle_edits merged = { 0 };
+    for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
+        bool from_a = j == b->count || (i < a->count && (a->items[i].first != b->items[j].first
+                                                             ? a->items[i].first < b->items[j].first
+                                                             : a->items[i].end <= b->items[j].end));
+        whittle_edit edit = from_a ? a->items[i++] : b->items[j++];
+        whittle_edit *previous = merged.count ? &merged.items[merged.count - 1] : NULL;
+        if (!previous || previous->end <= edit.first)
+            WHITTLE_PUSH(arena, &merged, edit);
+        else if (previous->text.size || edit.text.size)
+            return false;
+        else
+            previous->end = WHITTLE_MAX(previous->end, edit.end);
+    }
+    *out = merged;
+    return true;
+}
+
+whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edits,
+                                 const whittle_move *move)
+{
+    whittle_edits moved = { 0 };
+    WHITTLE_EACH (edit, edits) {
+        uint32_t end = edit->end;
+        while (end > edit->first && !move->kept[end - 1])
+            end--;
+        if (end == edit->first && (edit->first < edit->end || !move->kept[end]))
+            continue;
+        uint32_t first = move->to[edit->first];
+        WHITTLE_PUSH(arena, &moved,
+                     (whittle_edit){ first, end > edit->first ? move->to[end - 1] + 1 : first,
+                                     whittle_text_copy(arena, edit->text) });
+    }
+    return moved;
+}

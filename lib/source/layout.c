@@ -1,0 +1,253 @@
+/* One statement a line, four spaces a level, and a space wherever most C styles have one. The
+ * rules look at neighbouring tokens only, so any text gets a layout. */
+#include "source/layout.h"
+
+#include <string.h>
+
+enum {
+    WIDTH = 96,
+    DEEPEST_INDENT = 12
+};
+
+typedef enum shape {
+    SHAPE_BLOCK,
+    SHAPE_LOOP,   /* the block of a `do` */
+    SHAPE_RECORD, /* broken into lines, and followed by more of its declaration */
+    SHAPE_LIST,   /* initialisers or enumerators, on one line */
+    SHAPE_CAST,
+    SHAPE_HEAD, /* the parentheses of if, for, while or switch */
+    SHAPE_GROUP
+} shape;
+
+typedef struct printer {
+    whittle_buffer out;
+    bool cxx;
+    WHITTLE_LIST(uint8_t) open; /* the shapes of the brackets that we are in */
+    size_t indent, line_start;
+
+    const whittle_token *previous, *earlier; /* code only */
+    const whittle_token *statement;          /* its first token; NULL before that */
+    bool after_operand, after_prefix, has_value, break_due;
+    size_t open_questions;
+    shape closed; /* of the last bracket that was closed */
+} printer;
+
+static bool mark_in(const whittle_token *token, const char *marks)
+{
+    uint32_t mark = token ? whittle_token_mark(token) : 0;
+    return mark && mark < 128 && strchr(marks, (int)mark);
+}
+
+static bool is(const whittle_token *token, const char *spelling)
+{
+    return token && whittle_token_is(token, spelling);
+}
+
+static bool is_step(const whittle_token *token)
+{
+    return is(token, "++") || is(token, "--");
+}
+
+static bool is_specifier(const whittle_token *token)
+{
+    return token && token->keyword >= WHITTLE_KEYWORD_TYPE && token->keyword <= WHITTLE_KEYWORD_TAG;
+}
+
+static shape innermost(const printer *p)
+{
+    return p->open.count ? p->open.items[p->open.count - 1] : SHAPE_BLOCK;
+}
+
+static shape shape_of_brace(const printer *p)
+{
+    const whittle_token *tag = p->previous && p->previous->keyword ? p->previous : p->earlier;
+    if (!mark_in(p->previous, "(") && p->previous &&
+        p->previous->kind != WHITTLE_TOKEN_PUNCTUATOR && tag &&
+        (tag->keyword == WHITTLE_KEYWORD_TAG || is(tag, "class")))
+        return is(tag, "enum") ? SHAPE_LIST : SHAPE_RECORD;
+    if (mark_in(p->previous, "("))
+        return SHAPE_BLOCK;
+    if (mark_in(p->previous, "=,") || innermost(p) == SHAPE_LIST ||
+        (mark_in(p->previous, ")") && p->closed == SHAPE_CAST))
+        return SHAPE_LIST;
+    return is(p->previous, "do") ? SHAPE_LOOP : SHAPE_BLOCK;
+}
+
+static shape shape_of_parenthesis(const printer *p, const whittle_token *next)
+{
+    if (p->previous && p->previous->keyword == WHITTLE_KEYWORD_STATEMENT &&
+        !is(p->previous, "return") && !is(p->previous, "else") && !is(p->previous, "do"))
+        return SHAPE_HEAD;
+    bool follows_word =
+        p->previous && p->previous->keyword && p->previous->keyword != WHITTLE_KEYWORD_STATEMENT;
+    return !p->after_operand && !follows_word && is_specifier(next) ? SHAPE_CAST : SHAPE_GROUP;
+}
+
+/* Is this `*`, which follows a name, part of a declarator? */
+static bool declares_pointer(const printer *p, const whittle_token *next)
+{
+    return p->previous->kind == WHITTLE_TOKEN_NAME &&
+           (p->previous == p->statement || is_specifier(p->earlier) || mark_in(next, "),") ||
+            (p->indent == 0 && !p->has_value && mark_in(p->earlier, "(,")));
+}
+
+static bool is_prefix(const printer *p, const whittle_token *token, const whittle_token *next)
+{
+    if (mark_in(token, "!~"))
+        return true;
+    if (p->after_operand)
+        return mark_in(token, "*") && declares_pointer(p, next);
+    return mark_in(token, "*&+-.") || is_step(token) || is(token, "&&");
+}
+
+static bool wants_space(const printer *p, const whittle_token *token)
+{
+    const whittle_token *previous = p->previous;
+    bool as_written = previous->kind == WHITTLE_TOKEN_OTHER || token->kind == WHITTLE_TOKEN_OTHER;
+    if (p->cxx)
+        as_written |= strchr("<>:[", previous->at[0]) || strchr("<>:&", token->at[0]);
+    if (as_written)
+        return token->flags & WHITTLE_FOLLOWS_SPACE;
+
+    if (mark_in(token, ";,)]") || mark_in(previous, "([.") || is(previous, "->") || p->after_prefix)
+        return false;
+    if (mark_in(previous, "{") || mark_in(token, "}"))
+        return innermost(p) != SHAPE_LIST && !(mark_in(previous, "{") && mark_in(token, "}"));
+    if (mark_in(previous, ")") && p->closed == SHAPE_CAST)
+        return false;
+    if (mark_in(token, ":") && !p->open_questions)
+        return innermost(p) != SHAPE_BLOCK && innermost(p) != SHAPE_LOOP;
+    if (mark_in(token, "(") && previous->keyword)
+        return is_specifier(previous) || previous->keyword == WHITTLE_KEYWORD_STATEMENT;
+    if (mark_in(token, "([.") || is(token, "->") || is_step(token))
+        return !p->after_operand;
+    return true;
+}
+
+static void start_line(printer *p, size_t indent)
+{
+    if (p->out.size > p->line_start)
+        whittle_buffer_add(&p->out, "\n", 1);
+    p->line_start = p->out.size;
+    for (size_t i = 0; i < WHITTLE_MIN(indent, DEEPEST_INDENT); i++)
+        whittle_buffer_add(&p->out, "    ", 4);
+    p->break_due = false;
+}
+
+static void put(printer *p, whittle_token *token, bool space, size_t *offset)
+{
+    bool line_is_empty = p->out.size == p->line_start || p->out.bytes[p->out.size - 1] == ' ';
+    if (!line_is_empty && (space || whittle_would_join(p->out.bytes[p->out.size - 1], *token->at)))
+        whittle_buffer_add(&p->out, " ", 1);
+    *offset = p->out.size;
+    whittle_buffer_add(&p->out, token->at, token->size);
+}
+
+/* Does the line go on after the `}` just printed? */
+static bool continues_brace(const printer *p, const whittle_token *token)
+{
+    return mark_in(p->previous, "}") &&
+           (mark_in(token, ";,)") || is(token, "else") || p->closed == SHAPE_LOOP);
+}
+
+static void place(printer *p, const whittle_token *token, bool line_is_taken)
+{
+    bool closes_block = mark_in(token, "}") && innermost(p) < SHAPE_LIST && p->open.count;
+    p->indent -= closes_block;
+    if (!line_is_taken &&
+        (continues_brace(p, token) || (closes_block && mark_in(p->previous, "{"))))
+        p->break_due = false;
+    else if (p->break_due || closes_block || line_is_taken)
+        start_line(p, p->indent - (p->indent && (is(token, "case") || is(token, "default"))));
+    else if (p->out.size - p->line_start > WIDTH && mark_in(p->previous, ","))
+        start_line(p, p->indent + 1);
+}
+
+/* Updates what is known once `token` is printed. */
+static void advance(printer *p, const whittle_token *token, const whittle_token *next)
+{
+    bool prefix = is_prefix(p, token, next), in_lines = innermost(p) < SHAPE_LIST;
+    bool operand = token->kind != WHITTLE_TOKEN_PUNCTUATOR && !token->keyword;
+    p->statement = p->statement ? p->statement : token;
+
+    if (mark_in(token, "{([")) {
+        shape opened = mark_in(token, "{")   ? shape_of_brace(p)
+                       : mark_in(token, "(") ? shape_of_parenthesis(p, next)
+                                             : SHAPE_GROUP;
+        WHITTLE_PUSH(p->out.arena, &p->open, opened);
+        p->break_due = opened < SHAPE_LIST;
+        p->indent += p->break_due;
+    } else if (mark_in(token, "})]")) {
+        p->closed = p->open.count ? innermost(p) : SHAPE_GROUP;
+        if (p->open.count && (p->closed >= SHAPE_LIST || mark_in(token, "}")))
+            p->open.count--;
+        p->break_due = p->closed <= SHAPE_LOOP;
+        operand = p->closed == SHAPE_GROUP || p->closed == SHAPE_LIST;
+    } else if (mark_in(token, ":") && p->open_questions) {
+        p->open_questions--;
+    } else if (mark_in(token, ":")) {
+        p->break_due =
+            innermost(p) <= SHAPE_LOOP && (p->previous == p->statement || is(p->statement, "case"));
+    } else {
+        p->break_due = mark_in(token, ";") && in_lines;
+        p->open_questions += mark_in(token, "?");
+        p->has_value |= mark_in(token, "=");
+        operand |= is_step(token) && !prefix;
+    }
+
+    if (p->break_due) {
+        p->statement = NULL;
+        p->has_value = false;
+        p->open_questions = 0;
+    }
+    p->after_operand = operand;
+    p->after_prefix = prefix;
+    p->earlier = p->previous;
+    p->previous = token;
+}
+
+whittle_text whittle_lay_out(whittle_arena *arena, whittle_token *tokens, size_t count,
+                             whittle_language language)
+{
+    whittle_arena *scratch = whittle_arena_new(arena);
+    printer p = { .out = { .arena = scratch }, .cxx = whittle_language_is_cxx(language) };
+    size_t *offsets = WHITTLE_ARRAY(scratch, size_t, count);
+    whittle_buffer_reserve(&p.out, count * 6);
+
+    bool line_is_taken = false; /* by a directive or comment */
+    for (size_t i = 0; i < count; i++) {
+        whittle_token *token = &tokens[i];
+        bool space = token->flags & WHITTLE_FOLLOWS_SPACE;
+        if (token->flags & WHITTLE_IN_DIRECTIVE) {
+            if (token->flags & WHITTLE_STARTS_LINE)
+                start_line(&p, 0);
+            space &= !i || !whittle_token_opens_directive(token - 1);
+            line_is_taken = true;
+        } else if (token->kind == WHITTLE_TOKEN_COMMENT) {
+            start_line(&p, *token->at == '#' ? 0 : p.indent);
+            line_is_taken = true;
+        } else {
+            place(&p, token, line_is_taken);
+            space = p.previous && wants_space(&p, token);
+            line_is_taken = false;
+        }
+
+        size_t before = p.line_start;
+        put(&p, token, space, &offsets[i]);
+        if (!(token->flags & WHITTLE_IN_DIRECTIVE)) {
+            bool starts = i == 0 || offsets[i - 1] < before;
+            bool spaced = offsets[i] && p.out.bytes[offsets[i] - 1] <= ' ';
+            token->flags =
+                (starts ? WHITTLE_STARTS_LINE : 0) | (spaced ? WHITTLE_FOLLOWS_SPACE : 0);
+        }
+        if (!line_is_taken)
+            advance(&p, token, i + 1 < count ? token + 1 : NULL);
+    }
+    start_line(&p, 0);
+
+    whittle_text text = whittle_text_copy(arena, whittle_buffer_view(&p.out));
+    for (size_t i = 0; i < count; i++)
+        tokens[i].at = text.bytes + offsets[i];
+    whittle_arena_free(scratch);
+    return text;
+}

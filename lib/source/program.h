@@ -1,0 +1,78 @@
+/* A program is a set of files seen as one array of tokens, so that an edit can span files.
+ *
+ * A border token stands before each file and after the last. Token 0 is therefore never code,
+ * and serves as "no token". Programs are immutable: applying edits makes a new one. */
+#ifndef WHITTLE_SOURCE_PROGRAM_H
+#define WHITTLE_SOURCE_PROGRAM_H
+
+#include "source/lexer.h"
+
+/* One file's share of the tokens. `border` is its border token, and `end` is the next. */
+typedef struct whittle_part {
+    whittle_language language;
+    uint32_t border, end;
+} whittle_part;
+
+typedef struct whittle_program {
+    whittle_fileset files;
+    whittle_part *parts; /* one for each file */
+    whittle_token *tokens;
+    uint32_t count; /* not counting the last border */
+    uint32_t next_id;
+    size_t cost, bytes;
+    bool laid_out; /* source files have our layout, and edited ones are given it again */
+} whittle_program;
+
+/* Replaces tokens [first, end) and the space between them. An empty range inserts before
+ * `first`. A range that holds a file's border drops the file. */
+typedef struct whittle_edit {
+    uint32_t first, end;
+    whittle_text text;
+} whittle_edit;
+
+/* In order, and not overlapping. */
+typedef WHITTLE_LIST(whittle_edit) whittle_edits;
+
+/* Borrows the files' text. With `plain`, source files count as plain text. */
+whittle_program *whittle_program_new(whittle_arena *arena, const whittle_fileset *files,
+                                     bool plain);
+
+/* Where each token of a parent went: `to[i]` is its index in the child, or that of the next
+ * token there that is not new if it is gone. The last border has an entry too. */
+typedef struct whittle_move {
+    uint32_t *to;
+    bool *kept;
+} whittle_move;
+
+/* The child shares nothing with its parent. `move` may be NULL. */
+whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_program *parent,
+                                       const whittle_edits *edits, bool lay_out,
+                                       whittle_move *move);
+
+/* The strict order of progress: cost, then bytes, then text. */
+bool whittle_program_smaller(const whittle_program *a, const whittle_program *b);
+
+/* What a token adds to the cost: 1 as a rule, 0 for a comment, and more for the name of a
+ * directive that hides further text. `token[-1]` must exist if it lies in a directive. */
+uint32_t whittle_token_cost(const whittle_token *token);
+
+/* As whittle_fileset_tokens(). */
+size_t whittle_program_tokens(const whittle_program *program);
+
+size_t whittle_program_file_of(const whittle_program *program, uint32_t token);
+
+/* The first token of the file that ends after byte `offset`, or the next border. */
+uint32_t whittle_program_token_at(const whittle_program *program, size_t file, size_t offset);
+
+/* The bytes from the start of `first` to the end of the token before `end`. */
+whittle_text whittle_program_text(const whittle_program *program, uint32_t first, uint32_t end);
+
+/* Both lists as one, or false if they change the same token. Deletions may overlap. */
+bool whittle_edits_merge(whittle_arena *arena, const whittle_edits *a, const whittle_edits *b,
+                         whittle_edits *out);
+
+/* The edits of a parent, restated for its child. Those left with no tokens are dropped. */
+whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edits,
+                                 const whittle_move *move);
+
+#endif
