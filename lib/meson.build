@@ -35,3 +35,17 @@ foreach helper : helper_programs
     install: true,
     install_dir: helper_folder)
 endforeach
+
+libwhittle = library('whittle',
+  objects: internal.extract_all_objects(recursive: true),
+  dependencies: lib_dependencies,
+  link_args: '-Wl,--unresolved-symbols=ignore-all',
+  version: meson.project_version(),
+  soversion: '0',
+  install: true)
+import('pkgconfig').generate(libwhittle, description: 'A test-case reducer for C and OpenCL')
+
+# A program that links the static library and runs uninstalled needs to be told `helpers`.
+whittle_dep = declare_dependency(link_with: libwhittle, include_directories: public_include,
+  variables: { 'helpers': meson.current_build_dir() })
+meson.override_dependency('whittle', whittle_dep)

@@ -1,5 +1,3 @@
-cmocka = dependency('cmocka')
-
 # Each folder adds its cmocka programs to unit_tests as files, one program a file.
 unit_tests = []
 test_support_sources = []
@@ -11,7 +9,6 @@ endforeach
 test_support = static_library('test-support', 'support/support.c', test_support_sources,
   dependencies: [internal_dep, cmocka])
 
-fs = import('fs')
 foreach source : unit_tests
   name = fs.stem('@0@'.format(source))
   test(name, executable(name, source, link_with: test_support,
@@ -25,3 +22,5 @@ foreach source : unit_tests
     suite: 'unit',
     timeout: 300)
 endforeach
+
+subdir('e2e')

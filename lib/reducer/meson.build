@@ -1,0 +1,6 @@
+# The public API.
+lib_sources += files('builtin.c', 'explain.c', 'offers.c', 'reducer.c', 'reduction.c', 'request.c',
+  'results.c')
+
+# The user's files, reduced in place.
+lib_sources += files('backup.c', 'claim.c', 'journal.c', 'places.c', 'workspace.c')

@@ -12,6 +12,9 @@ enum {
     WHITTLE_MOST_DEPTH = 64 /* of folders */
 };
 
+/* Part of the name of every hidden file in which whittle keeps state beside the user's. */
+#define WHITTLE_STATE_ENDING ".whittle"
+
 /* Start with `{ .arena = arena }`. */
 typedef struct whittle_load {
     whittle_arena *arena;
@@ -35,6 +38,9 @@ typedef struct whittle_load {
  * all of it fits the limits. */
 whittle_status whittle_load_path(whittle_load *load, const char *path, const char *name, bool extra,
                                  whittle_error *error);
+
+/* Absolute and free of links, or NULL with errno set. */
+const char *whittle_load_real_path(whittle_arena *arena, const char *path);
 
 /* Refuses input that is empty, past the limits, or saved as UTF-16 or UTF-32. */
 whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *error);
