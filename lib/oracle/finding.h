@@ -51,6 +51,7 @@ typedef struct whittle_finding {
     /* Optimisation levels tried in the failing command, such as "-O2", its own level first. */
     whittle_strings failing_levels, working_levels;
     whittle_strings needed, also_fails; /* the conditions, as phrases */
+    whittle_strings other_failures;     /* met on the way: "FOLDER: SIGNATURE" */
 
     /* reproduce.sh, test.sh and whatever else the output folder needs besides the source. */
     whittle_fileset attachments;

@@ -48,4 +48,14 @@ whittle_status whittle_flags_versions(const whittle_flag_search *search,
                                       const whittle_strings *call, whittle_strings *failing,
                                       whittle_strings *working, whittle_error *error);
 
+/* Tries each of -O0, -O1, -O2, -O3 and -Os in place of the call's own level, which comes first in
+ * `failing`. Does nothing unless the compiler is gcc or clang. */
+whittle_status whittle_flags_levels(const whittle_flag_search *search, const whittle_strings *call,
+                                    whittle_strings *failing, whittle_strings *working,
+                                    whittle_error *error);
+
+/* The call with the words of `flags`, a piece of a shell line, at its end. */
+whittle_strings whittle_call_with(whittle_arena *arena, const whittle_strings *call,
+                                  const char *flags);
+
 #endif

@@ -7,6 +7,7 @@
 typedef struct whittle_gather_request {
     const char *folder;        /* absolute; where the user's relative paths start */
     whittle_strings paths;     /* files and folders to reduce; may be empty */
+    whittle_fileset files;     /* from memory, in place of `paths` */
     whittle_strings extras;    /* files and folders that every job needs as they are */
     whittle_strings arguments; /* a command as words; may be empty */
     whittle_strings lines;     /* commands as shell lines, or lines of build options */

@@ -19,11 +19,19 @@ const char *whittle_map_line(whittle_arena *arena, whittle_input *input, const c
 /* For whittle_command.environment: no ccache, no symbolising, messages in English. */
 whittle_strings whittle_map_environment(whittle_arena *arena);
 
-/* Proves that the command builds the slot's files: it has to stumble over an #error put at the
- * top of each source. Otherwise returns WHITTLE_ERR_VACUOUS, and names the path that escapes.
+/* Proves that the command builds the slot's files: it has to stumble over an #error put in
+ * place of each source. Otherwise returns WHITTLE_ERR_VACUOUS, and names the path that escapes.
  * Takes a slot, and runs the command once. */
 whittle_status whittle_map_prove(whittle_arena *arena, whittle_runner *runner,
                                  const whittle_input *input, const whittle_command *command,
+                                 whittle_error *error);
+
+/* The two halves of that proof, for an oracle that judges the outcome itself: the files with an
+ * #error in place of each source, and WHITTLE_ERR_VACUOUS if the watched `outcome` shows a
+ * compiler reading an original, or if the caller found it `unchanged`. */
+whittle_fileset whittle_map_poison(whittle_arena *arena, const whittle_input *input);
+whittle_status whittle_map_check(whittle_arena *arena, const whittle_input *input,
+                                 const whittle_outcome *outcome, bool unchanged,
                                  whittle_error *error);
 
 /* Takes a slot, fills it, runs the command and gives the slot back. `files` and `extras` may be

@@ -17,6 +17,10 @@ typedef struct whittle_oracle_settings {
 
     double timeout; /* seconds; 0 adapts */
     const char *helper_folder;
+
+    /* Set by the investigation. */
+    bool allow_invalid; /* candidates may have errors that the original lacks */
+    bool diagnose_only; /* `conclude` will not be called */
 } whittle_oracle_settings;
 
 typedef struct whittle_input {
@@ -24,6 +28,7 @@ typedef struct whittle_input {
     const char *folder;     /* where the user's commands start, relative to the root; "" there */
     whittle_fileset files;  /* reduced */
     whittle_fileset extras; /* present in every job, and not reduced */
+    const char *origin;     /* absolute; where the user typed the commands. NULL is `folder` */
 } whittle_input;
 
 /* The shape of whittle_crash_open(), whittle_release_open() and whittle_kernel_open(). Runs the

@@ -1,0 +1,1 @@
+lib_sources += files('aside.c', 'command.c', 'explain.c', 'judge.c', 'open.c')
