@@ -90,6 +90,15 @@ static whittle_status choose_from_commands(gathering *gather, whittle_error *err
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "there is no file %s",
                                 word->shell.text);
     }
+
+    /* `cd` into a project to compile one file does not need the rest, but `make -C` does. */
+    const char *before = "";
+    WHITTLE_EACH (word, &gather->words) {
+        if (word->role == WHITTLE_WORD_FOLDER && strcmp(before, "cd") != 0 &&
+            is_project(arena, word->path) && !whittle_products_skip(arena, word->path, true))
+            add_once(arena, &gather->folders, word->path);
+        before = word->shell.text;
+    }
     if (gather->reduced.count)
         return WHITTLE_OK;
 

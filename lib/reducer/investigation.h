@@ -6,6 +6,7 @@
 
 #include "oracle/settings.h"
 #include "reducer/engine.h"
+#include "report/report.h"
 
 typedef enum whittle_investigation_kind {
     WHITTLE_INVESTIGATE_CRASH,
@@ -20,10 +21,6 @@ typedef enum whittle_investigation_stage {
     WHITTLE_INVESTIGATION_CONCLUDING
 } whittle_investigation_stage;
 
-typedef struct whittle_history_point {
-    size_t tests, tokens;
-} whittle_history_point;
-
 /* Filled in as the job goes. All of it lives in the arena of whittle_investigate(). */
 typedef struct whittle_investigation_result {
     whittle_investigation_stage stage;
@@ -36,7 +33,7 @@ typedef struct whittle_investigation_result {
     size_t tests; /* candidates run, those of the runs that were resumed included */
     double seconds;
     whittle_engine_progress progress;
-    WHITTLE_LIST(whittle_history_point) history; /* one point for each new best */
+    whittle_history history; /* one point for each new best */
 } whittle_investigation_result;
 
 typedef struct whittle_investigation {

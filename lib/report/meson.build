@@ -1,0 +1,1 @@
+lib_sources += files('folder.c', 'json.c', 'markdown.c', 'publish.c', 'result.c')
