@@ -67,8 +67,9 @@ static whittle_status gather(inquiry *job, whittle_error *error)
         const char *lines[] = { job->settings.debug, job->settings.release };
         for (size_t i = 0; i < WHITTLE_COUNT(lines); i++)
             if (lines[i])
-                WHITTLE_PUSH(job->arena, &request.lines,
-                             whittle_format(job->arena, request.lines_run ? "%s" : "cc %s", lines[i]));
+                WHITTLE_PUSH(
+                    job->arena, &request.lines,
+                    whittle_format(job->arena, request.lines_run ? "%s" : "cc %s", lines[i]));
     }
     job->input = WHITTLE_NEW(job->arena, whittle_input);
     return whittle_input_gather(job->arena, &request, job->input, &job->named, error);
@@ -88,7 +89,8 @@ static whittle_hash key_of(const inquiry *job)
                                            settings->diagnose_only, settings->tolerance) };
     whittle_fileset all = { 0 };
     for (size_t i = 0; i < WHITTLE_COUNT(given); i++)
-        WHITTLE_PUSH(job->arena, &all, (whittle_file){ "", whittle_text_of(given[i] ? given[i] : "") });
+        WHITTLE_PUSH(job->arena, &all,
+                     (whittle_file){ "", whittle_text_of(given[i] ? given[i] : "") });
     WHITTLE_EACH (file, &job->input->files)
         WHITTLE_PUSH(job->arena, &all, *file);
     WHITTLE_EACH (file, &job->input->extras)
@@ -142,8 +144,9 @@ static whittle_status open_oracle(inquiry *job, whittle_error *error)
                                            .keep_scratch = asked->keep_scratch };
         WHITTLE_TRY(whittle_runner_start(job->held, &options, &job->runner, error));
     }
-    whittle_status status = openers[asked->kind](job->arena, job->runner, &job->settings, job->input,
-                                                 &job->out->finding, &job->oracle, error);
+    whittle_status status =
+        openers[asked->kind](job->arena, job->runner, &job->settings, job->input,
+                             &job->out->finding, &job->oracle, error);
     if (status == WHITTLE_ERR_UNINTERESTING && job->out->finding.attachments.count)
         return leave_attachments(job, error);
     return status;
@@ -198,7 +201,8 @@ static whittle_status keep(inquiry *job, const whittle_fileset *written,
     out->tokens_after = whittle_fileset_tokens(scratch, &copy);
     out->bytes_after = whittle_fileset_bytes(&copy);
     tell(job);
-    WHITTLE_PUSH(job->arena, &out->history, (whittle_history_point){ out->tests, out->tokens_after });
+    WHITTLE_PUSH(job->arena, &out->history,
+                 (whittle_history_point){ out->tests, out->tokens_after });
     WHITTLE_TRY(record(job, scratch, error));
     whittle_arena_free(scratch);
     return WHITTLE_OK;
@@ -235,7 +239,8 @@ static whittle_status resume(inquiry *job, whittle_error *error)
 {
     whittle_arena *scratch = whittle_arena_new(job->held);
     whittle_fileset saved, present, rejected = { 0 };
-    WHITTLE_TRY(whittle_output_load(scratch, &job->output, &job->input->files, &saved, &present, error));
+    WHITTLE_TRY(
+        whittle_output_load(scratch, &job->output, &job->input->files, &saved, &present, error));
     const whittle_fileset *choices[] = { &present, &saved, &job->input->files };
     size_t choice = 0;
     for (bool fails; choice < 2; choice++) {
@@ -246,8 +251,9 @@ static whittle_status resume(inquiry *job, whittle_error *error)
     WHITTLE_EACH (file, &present) {
         const whittle_file *kept = whittle_fileset_find(choices[choice], file->name);
         if (!kept || !whittle_text_equal(kept->text, file->text))
-            WHITTLE_PUSH(scratch, &rejected,
-                         (whittle_file){ whittle_format(scratch, "%s.rejected", file->name), file->text });
+            WHITTLE_PUSH(
+                scratch, &rejected,
+                (whittle_file){ whittle_format(scratch, "%s.rejected", file->name), file->text });
     }
     WHITTLE_TRY(whittle_output_update(scratch, &job->output, NULL, &rejected, error));
     WHITTLE_TRY(keep(job, &present, choices[choice], error));
@@ -269,10 +275,12 @@ static whittle_status start_tester(inquiry *job, whittle_error *error)
         .cancelled = asked->cancelled,
     };
     WHITTLE_TRY(whittle_tester_new(job->held, &options, &job->tester, error));
-    WHITTLE_TRY(whittle_tester_begin(job->tester, job->held, &job->input->files, &job->first, error));
+    WHITTLE_TRY(
+        whittle_tester_begin(job->tester, job->held, &job->input->files, &job->first, error));
     if (job->first.answer != WHITTLE_ANSWER_YES)
-        return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
-                            "the failure showed at first, but not when the original was tried again");
+        return whittle_fail(
+            error, WHITTLE_ERR_UNINTERESTING,
+            "the failure showed at first, but not when the original was tried again");
     return WHITTLE_OK;
 }
 
@@ -284,7 +292,8 @@ static whittle_engine_job engine_job(inquiry *job)
     if (job->oracle->advise)
         job->oracle->advise(job->oracle, &advice);
 
-    whittle_engine_settings *settings = whittle_arena_copy(arena, &job->asked->engine, 1, sizeof *settings);
+    whittle_engine_settings *settings =
+        whittle_arena_copy(arena, &job->asked->engine, 1, sizeof *settings);
     settings->more_parse_flags = (whittle_strings){ 0 };
     settings->outside_passes = (__typeof__(settings->outside_passes)){ 0 };
     WHITTLE_EACH (flag, &advice.parse_flags)

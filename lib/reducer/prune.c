@@ -67,8 +67,13 @@ whittle_status whittle_extras_prune(whittle_arena *arena, whittle_runner *runner
                                     double time_limit, whittle_input *input, size_t *tests,
                                     whittle_error *error)
 {
-    pruning prune = { arena, runner, oracle, { .files = result, .time_limit = time_limit },
-                      input->extras, &input->extras, WHITTLE_ARRAY(arena, bool, input->extras.count) };
+    pruning prune = { arena,
+                      runner,
+                      oracle,
+                      { .files = result, .time_limit = time_limit },
+                      input->extras,
+                      &input->extras,
+                      WHITTLE_ARRAY(arena, bool, input->extras.count) };
     input->extras = (whittle_fileset){ 0 };
     whittle_status status = drop_range(&prune, 0, prune.all.count, error);
     bool stands = status == WHITTLE_OK;

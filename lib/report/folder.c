@@ -53,8 +53,8 @@ static bool read_state(whittle_arena *arena, const whittle_output *output,
 {
     whittle_text text;
     whittle_error ignored;
-    if (whittle_file_read(arena, whittle_path_join(arena, output->path, WHITTLE_OUTPUT_STATE), &text,
-                          &ignored) != WHITTLE_OK)
+    if (whittle_file_read(arena, whittle_path_join(arena, output->path, WHITTLE_OUTPUT_STATE),
+                          &text, &ignored) != WHITTLE_OK)
         return false;
     json_t *top = json_loadb(text.bytes, text.size, 0, NULL), *points, *point;
     if (!top)
@@ -65,7 +65,8 @@ static bool read_state(whittle_arena *arena, const whittle_output *output,
     const char *key;
     json_int_t tests, tokens;
     if (json_unpack(top, "{si ss sb sI sF so}", "format", &format, "key", &key, "finished",
-                    &finished, "tests", &tests, "seconds", &state->seconds, "history", &points) != 0 ||
+                    &finished, "tests", &tests, "seconds", &state->seconds, "history",
+                    &points) != 0 ||
         format != STATE_FORMAT || strcmp(key, key_text(arena, output->key)) != 0)
         return false;
     state->finished = finished;
@@ -73,7 +74,8 @@ static bool read_state(whittle_arena *arena, const whittle_output *output,
     size_t i;
     json_array_foreach (points, i, point)
         if (json_unpack(point, "[II]", &tests, &tokens) == 0)
-            WHITTLE_PUSH(arena, &state->history, (whittle_history_point){ (size_t)tests, (size_t)tokens });
+            WHITTLE_PUSH(arena, &state->history,
+                         (whittle_history_point){ (size_t)tests, (size_t)tokens });
     return true;
 }
 
@@ -197,7 +199,8 @@ static whittle_fileset read_best(whittle_arena *arena, whittle_text record,
         return none;
     for (uint64_t count = whittle_message_number(&reader); count > 0; count--) {
         whittle_text name = whittle_message_text(&reader), text = whittle_message_text(&reader);
-        const whittle_file *file = reader.broken ? NULL : whittle_fileset_find(original, name.bytes);
+        const whittle_file *file =
+            reader.broken ? NULL : whittle_fileset_find(original, name.bytes);
         if (!file)
             return none;
         WHITTLE_PUSH(arena, &best, (whittle_file){ file->name, text, file->mode });
@@ -248,7 +251,8 @@ whittle_status whittle_output_update(whittle_arena *arena, const whittle_output 
         const whittle_file *old = before ? find_near(before, file->name, &near) : NULL;
         if (!old || !whittle_text_equal(old->text, file->text))
             WHITTLE_TRY(whittle_file_replace(whittle_path_join(arena, output->path, file->name),
-                                             file->text, file->mode ? file->mode | 0600 : 0644, error));
+                                             file->text, file->mode ? file->mode | 0600 : 0644,
+                                             error));
     }
     for (size_t i = 0; before && i < before->count; i++) {
         if (find_near(after, before->items[i].name, &near))
@@ -270,7 +274,9 @@ whittle_status whittle_output_report(whittle_arena *arena, const whittle_output 
     whittle_fileset files = { 0 };
     WHITTLE_EACH (file, &report->finding->attachments)
         WHITTLE_PUSH(arena, &files, *file);
-    WHITTLE_PUSH(arena, &files, (whittle_file){ "report.md", whittle_report_markdown(arena, report) });
-    WHITTLE_PUSH(arena, &files, (whittle_file){ "result.json", whittle_report_json(arena, report) });
+    WHITTLE_PUSH(arena, &files,
+                 (whittle_file){ "report.md", whittle_report_markdown(arena, report) });
+    WHITTLE_PUSH(arena, &files,
+                 (whittle_file){ "result.json", whittle_report_json(arena, report) });
     return whittle_output_update(arena, output, NULL, &files, error);
 }

@@ -148,8 +148,9 @@ static void write_summary(page *write)
     bullets(write, NULL, &finding->evidence);
 
     whittle_buffer_string(&write->out, "\nIn short:\n\n");
-    single_fact(write, finding->weak ? "- Signature (weak, so other bugs may share it): " : "- Signature: ",
-                finding->signature);
+    single_fact(
+        write, finding->weak ? "- Signature (weak, so other bugs may share it): " : "- Signature: ",
+        finding->signature);
     single_fact(write, "- Place in the original: ", finding->location);
     single_fact(write, "- Target: ", finding->target);
     fact(write, "- Fails with: ", &finding->failing_versions);
@@ -171,7 +172,8 @@ static void write_file(page *write, const whittle_file *file, size_t *room)
     if (file->text.size == 0) {
         whittle_buffer_string(&write->out, " is empty.\n");
     } else if (!language || file->text.size > *room) {
-        whittle_buffer_format(&write->out, " has %zu bytes, and is not shown here.\n", file->text.size);
+        whittle_buffer_format(&write->out, " has %zu bytes, and is not shown here.\n",
+                              file->text.size);
     } else {
         *room -= file->text.size;
         whittle_buffer_string(&write->out, ":\n");
@@ -255,14 +257,16 @@ static void write_folder(page *write)
     const whittle_report *report = write->report;
     heading(write, "About this report");
     if (report->tokens_after < report->tokens_before)
-        whittle_buffer_format(&write->out, "\nwhittle reduced the source from %zu tokens to %zu, in %zu tests.",
+        whittle_buffer_format(&write->out,
+                              "\nwhittle reduced the source from %zu tokens to %zu, in %zu tests.",
                               report->tokens_before, report->tokens_after, report->tests);
     else
         whittle_buffer_format(&write->out, "\nThe source is the original, of %zu tokens.",
                               report->tokens_before);
-    whittle_buffer_string(&write->out, report->finished
-                                           ? "\n\n"
-                                           : "\nThe run was cut short; the same command carries on from here.\n\n");
+    whittle_buffer_string(
+        &write->out, report->finished
+                         ? "\n\n"
+                         : "\nThe run was cut short; the same command carries on from here.\n\n");
 
     whittle_strings attached = { 0 }, extras = { 0 };
     WHITTLE_EACH (file, &write->finding->attachments)

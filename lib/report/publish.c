@@ -37,9 +37,10 @@ static void replace_literal(whittle_publisher *publisher, const char *before, co
     for (; *literal && strcmp(literal, "/") != 0; literal++)
         whittle_buffer_format(&source, "\\x%02X", (unsigned char)*literal);
     whittle_buffer_string(&source, after);
-    WHITTLE_PUSH(publisher->arena, &publisher->replacements,
-                 (replacement){ whittle_pattern_of(publisher->arena, whittle_buffer_view(&source).bytes),
-                                text });
+    WHITTLE_PUSH(
+        publisher->arena, &publisher->replacements,
+        (replacement){ whittle_pattern_of(publisher->arena, whittle_buffer_view(&source).bytes),
+                       text });
 }
 
 /* A path may follow an option's letters, as in -I/home/me, but not another path. */
@@ -48,7 +49,8 @@ static void replace_literal(whittle_publisher *publisher, const char *before, co
 
 static void hide_user(whittle_publisher *publisher, const char *home, const char *name)
 {
-    replace_literal(publisher, "(?:" PATH_BEGINS "|(?<=isystem|include|iquote|file://))", home, PATH_ENDS, "~");
+    replace_literal(publisher, "(?:" PATH_BEGINS "|(?<=isystem|include|iquote|file://))", home,
+                    PATH_ENDS, "~");
     replace_literal(publisher, "(?<=[/~])", name, "(?=/)", "user");
     replace_literal(publisher, "/[\\w.-]+/\\K", name, "\\b", "user");
     replace_literal(publisher, "\\b", name, "(?=@)", "user");

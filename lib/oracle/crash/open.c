@@ -45,7 +45,7 @@ static whittle_status run_original(const whittle_crash *crash, whittle_outcome *
                                    whittle_error *error)
 {
     whittle_command command =
-        whittle_crash_command(crash->arena, crash, &crash->given, 3 * crash->patience + 5);
+        whittle_crash_command(crash->arena, crash, &crash->given, 3 * crash->patience + 1);
     command.cpu_limit = crash->patience;
     return whittle_run_once(crash->arena, crash->runner, &crash->input->files,
                             &crash->input->extras, &command, outcome, error);
