@@ -49,3 +49,14 @@ import('pkgconfig').generate(libwhittle, description: 'A test-case reducer for C
 whittle_dep = declare_dependency(link_with: libwhittle, include_directories: public_include,
   variables: { 'helpers': meson.current_build_dir() })
 meson.override_dependency('whittle', whittle_dep)
+
+# Loaded into the user's own programs, so it brings no sanitizer or other runtime with it.
+helpers += shared_module('whittle-watch', watch_sources,
+  name_prefix: '',
+  include_directories: lib_include,
+  gnu_symbol_visibility: 'hidden',
+  c_args: ['-fno-sanitize=all', '-U_FORTIFY_SOURCE'],
+  link_args: ['-fno-sanitize=all', '-static-libgcc'],
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+  install: true,
+  install_dir: helper_folder)

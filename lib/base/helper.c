@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -51,7 +52,7 @@ whittle_status whittle_helper_find(whittle_arena *arena, const char *folder, con
 {
     Dl_info library;
     *path = folder ? look_in(arena, folder, name) : NULL;
-    if (!*path && dladdr(places, &library) && library.dli_fname)
+    if (!*path && dladdr(places, &library) && strchr(library.dli_fname, '/'))
         *path = look_around(arena, library.dli_fname, name);
     if (!*path)
         *path = look_around(arena, "/proc/self/exe", name);

@@ -7,7 +7,7 @@
 
 typedef struct whittle_script_options {
     const char *path;              /* a program, or a script with or without #! */
-    const char *line;              /* a line for /bin/sh, if `path` is NULL */
+    const char *line;              /* a line for bash, or else sh, if `path` is NULL */
     whittle_strings arguments;     /* for the program, or as the line's $1 and on */
     const whittle_fileset *extras; /* present in every job; borrowed; may be NULL */
 

@@ -28,11 +28,11 @@ whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_opt
 unsigned whittle_tester_width(const whittle_tester *tester);
 size_t whittle_tester_tests(const whittle_tester *tester);
 
-/* A budget is used up: submit no more. */
+/* A budget is used up, but for what is under way and a last checkpoint: submit no more. */
 bool whittle_tester_spent(const whittle_tester *tester);
 
 /* Judges the original, watched and without a time limit unless one is fixed, and calibrates on
- * it. `*out` lives in `arena`. */
+ * it. A no is tried again for a while, in case the test is flaky. `*out` lives in `arena`. */
 whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena,
                                     const whittle_fileset *original, whittle_trial *out,
                                     whittle_error *error);
@@ -41,7 +41,8 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
 whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset *files,
                                   whittle_answer *answer, whittle_error *error);
 
-/* Starts on a candidate and returns. `files` stays valid until its ticket comes back. */
+/* Starts on a candidate and returns. `files` stays valid until its ticket, which is not NULL,
+ * comes back. */
 void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files, void *ticket);
 
 /* The ticket still comes back, as WHITTLE_ANSWER_UNKNOWN unless it was already judged. */
@@ -65,7 +66,8 @@ bool whittle_tester_extend(whittle_tester *tester);
 whittle_status whittle_tester_confirm(whittle_tester *tester, const whittle_fileset *files,
                                       bool *stands, whittle_error *error);
 
-/* Changes whenever the tester has learnt that earlier noes cannot be trusted. */
+/* Changes whenever the tester has learnt that earlier answers cannot be trusted. The caller then
+ * confirms its best, and forgets the noes. */
 unsigned whittle_tester_epoch(const whittle_tester *tester);
 
 /* How often the original showed the failure, and how often the candidate confirmed last did, from

@@ -23,9 +23,14 @@ typedef struct whittle_exec {
     whittle_strings arguments; /* from argv[0] on, with any change that was asked for */
     const char *folder;        /* working directory, relative to the slot's if inside it */
     bool compiler; /* a compiler driver, and not one started by another compiler driver */
-    bool built;    /* the program lies in the slot's folder and is not one of its files */
+    bool built;    /* the program lies in the slot and is not one of the files put there */
+
+    /* Of built programs only. An emulator such as qemu-arm that is given one counts as one. */
+    size_t built_argument;         /* where `arguments` names it; 0 if it was run directly */
+    size_t out_offset, err_offset; /* how much the command had printed by then */
 } whittle_exec;
 
+/* In the order in which they happened. `ccache cc ...` is run, and listed, as `cc ...`. */
 typedef WHITTLE_LIST(whittle_exec) whittle_execs;
 
 /* Changes made to every compiler call of a command, however deep in scripts or makefiles. */
@@ -39,7 +44,7 @@ typedef struct whittle_command {
     const char *shell;           /* a line for /bin/sh, or NULL to run `arguments` */
     whittle_strings arguments;   /* the first is searched for in PATH */
     whittle_strings environment; /* NAME=VALUE sets, NAME unsets */
-    double time_limit;           /* seconds, not counting pauses; 0 means none */
+    double time_limit;           /* in the outcome's `seconds`; 0 means none */
     double cpu_limit;            /* seconds for any one process; 0 means none */
     double built_cpu_limit;      /* the same, for programs built in the folder; implies watch */
     bool watch;
@@ -75,7 +80,8 @@ typedef struct whittle_outcome {
     whittle_ending ending;
     int code;              /* exit status or signal */
     whittle_text out, err; /* both end in an uncounted NUL */
-    double seconds, cpu_seconds;
+    double seconds;        /* elapsed, less pauses and the wait for a CPU on a busy machine */
+    double cpu_seconds;
     whittle_execs execs;   /* if watched */
     whittle_faults faults; /* if asked for, in the order in which they happened */
 } whittle_outcome;
@@ -110,6 +116,9 @@ whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_fileset *file
 whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
                                 const whittle_command *command, whittle_outcome *out,
                                 whittle_error *error);
+
+/* The `seconds` of all the commands run since the slot was taken. */
+double whittle_slot_seconds(const whittle_slot *slot);
 
 /* From another thread: ends the slot's command, and any more until the slot is given back. */
 void whittle_slot_interrupt(whittle_slot *slot);

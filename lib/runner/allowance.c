@@ -1,0 +1,51 @@
+/* The figures here are the limits that docs/guarantees.md states. */
+#include "runner/allowance.h"
+
+#define MEBIBYTE ((uint64_t)1 << 20)
+#define GIBIBYTE ((uint64_t)1 << 30)
+
+whittle_allowance whittle_allowance_new(uint64_t memory, uint64_t disk, unsigned slots)
+{
+    uint64_t share = memory / 2 / slots;
+    return (whittle_allowance){
+        .floor.of = { [WHITTLE_RESOURCE_MEMORY] =
+                          WHITTLE_MIN(WHITTLE_MAX(share, GIBIBYTE), 2 * GIBIBYTE),
+                      [WHITTLE_RESOURCE_DISK] = WHITTLE_MIN(disk / 2 / slots, GIBIBYTE),
+                      [WHITTLE_RESOURCE_OUTPUT] = 32 * MEBIBYTE,
+                      [WHITTLE_RESOURCE_PROCESSES] = 256 },
+        .ceiling.of = { [WHITTLE_RESOURCE_MEMORY] = memory / 4 * 3,
+                        [WHITTLE_RESOURCE_DISK] = disk / 4 * 3,
+                        [WHITTLE_RESOURCE_OUTPUT] = 256 * MEBIBYTE,
+                        [WHITTLE_RESOURCE_PROCESSES] = 4096 },
+    };
+}
+
+static bool vouched_for(const whittle_allowance *allowance, const whittle_command *command)
+{
+    return !allowance->calibrated || command->time_limit == 0;
+}
+
+whittle_room whittle_allowance_grant(const whittle_allowance *allowance,
+                                     const whittle_command *command)
+{
+    whittle_room room = allowance->ceiling;
+    if (vouched_for(allowance, command))
+        return room;
+    for (size_t i = 0; i < WHITTLE_RESOURCE_COUNT; i++) {
+        uint64_t wanted = WHITTLE_MAX(allowance->floor.of[i], 4 * allowance->needed.of[i]);
+        room.of[i] = WHITTLE_MIN(room.of[i], wanted);
+    }
+    return room;
+}
+
+void whittle_allowance_learn(whittle_allowance *allowance, const whittle_command *command,
+                             const whittle_reply *reply)
+{
+    const whittle_outcome *outcome = &reply->outcome;
+    bool succeeded = outcome->ending == WHITTLE_EXITED && outcome->code == 0;
+    if (outcome->ending == WHITTLE_OUT_OF_ROOM || !(succeeded || vouched_for(allowance, command)))
+        return;
+    allowance->calibrated = true;
+    for (size_t i = 0; i < WHITTLE_RESOURCE_COUNT; i++)
+        allowance->needed.of[i] = WHITTLE_MAX(allowance->needed.of[i], reply->used.of[i]);
+}

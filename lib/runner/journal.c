@@ -1,0 +1,114 @@
+/* Any process of the command could have written to the journal, so nothing in it is trusted. */
+#include "runner/journal.h"
+
+#include "base/fs.h"
+#include "runner/preload/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct record {
+    whittle_exec exec;
+    whittle_fault fault;
+} record;
+
+static void read_field(whittle_arena *arena, const char *field, record *out)
+{
+    const char *value = field + 1;
+    switch (field[0]) {
+    case WHITTLE_JOURNAL_PROGRAM:
+        out->exec.program = out->fault.program = whittle_path_absolute(arena, "/", value);
+        break;
+    case WHITTLE_JOURNAL_FOLDER:
+        out->exec.folder = value;
+        break;
+    case WHITTLE_JOURNAL_ARGUMENT:
+        WHITTLE_PUSH(arena, &out->exec.arguments, value);
+        break;
+    case WHITTLE_JOURNAL_COMPILER:
+        out->exec.compiler = true;
+        break;
+    case WHITTLE_JOURNAL_BUILT:
+        out->exec.built = true;
+        out->exec.built_argument = strtoull(value, NULL, 16);
+        break;
+    case WHITTLE_JOURNAL_SIGNAL:
+        out->fault.signal = (int)strtoul(value, NULL, 16);
+        break;
+    case WHITTLE_JOURNAL_MODULE:
+        out->fault.module = value;
+        break;
+    case WHITTLE_JOURNAL_OFFSET:
+        out->fault.offset = strtoull(value, NULL, 16);
+        break;
+    case WHITTLE_JOURNAL_OVERFLOW:
+        out->fault.stack_overflow = true;
+        break;
+    default:
+        break;
+    }
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* `ends` holds the place in the journal where the record of each exec ends. */
+static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const uint64_t *ends,
+                         bool errors)
+{
+    whittle_text *stream = errors ? &outcome->err : &outcome->out, rest = *stream;
+    whittle_buffer clean = { .arena = arena };
+    whittle_mark mark = { WHITTLE_MARK_MAGIC };
+    for (const char *found;
+         (found = memmem(rest.bytes, rest.size, mark.magic, sizeof mark.magic)) &&
+         (size_t)(found - rest.bytes) + sizeof mark <= rest.size;) {
+        size_t before = (size_t)(found - rest.bytes);
+        whittle_buffer_add(&clean, rest.bytes, before);
+        memcpy(&mark, found, sizeof mark);
+        rest = (whittle_text){ found + sizeof mark, rest.size - before - sizeof mark };
+
+        const uint64_t *end =
+            bsearch(&mark.place, ends, outcome->execs.count, sizeof *ends, compare_places);
+        if (end) {
+            whittle_exec *exec = &outcome->execs.items[end - ends];
+            *(errors ? &exec->err_offset : &exec->out_offset) = clean.size;
+        }
+    }
+    if (rest.bytes != stream->bytes) {
+        whittle_buffer_text(&clean, rest);
+        *stream = whittle_buffer_view(&clean);
+    }
+}
+
+void whittle_journal_read(whittle_arena *arena, whittle_text journal, const char *folder,
+                          whittle_outcome *outcome)
+{
+    WHITTLE_LIST(uint64_t) ends = { 0 };
+    record next = { 0 };
+    size_t place = 0;
+    for (const char *end; (end = memchr(journal.bytes + place, '\0', journal.size - place));) {
+        const char *field = journal.bytes + place;
+        place = (size_t)(end + 1 - journal.bytes);
+        if (field[0]) {
+            read_field(arena, field, &next);
+            continue;
+        }
+        if (next.fault.program && next.fault.module) {
+            WHITTLE_PUSH(arena, &outcome->faults, next.fault);
+        } else if (next.exec.program && next.exec.folder &&
+                   next.exec.built_argument < next.exec.arguments.count) {
+            const char *inside = whittle_path_below(folder, next.exec.folder);
+            next.exec.folder = inside ? inside : next.exec.folder;
+            WHITTLE_PUSH(arena, &outcome->execs, next.exec);
+            WHITTLE_PUSH(arena, &ends, place);
+        }
+        next = (record){ 0 };
+    }
+    if (ends.count) {
+        remove_marks(arena, outcome, ends.items, false);
+        remove_marks(arena, outcome, ends.items, true);
+    }
+}

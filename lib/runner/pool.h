@@ -1,0 +1,46 @@
+/* The library's side of a runner, shared by runner.c and slot.c. */
+#ifndef WHITTLE_RUNNER_POOL_H
+#define WHITTLE_RUNNER_POOL_H
+
+#include "runner/allowance.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct whittle_slot {
+    whittle_runner *runner;
+    const char *root, *folder;
+
+    /* Changed under the runner's lock. */
+    int socket; /* -1 while there is no keeper */
+    bool taken, running, interrupted;
+
+    /* The holder's own. */
+    bool made;
+    whittle_arena *filling; /* holds `programs` */
+    whittle_strings programs;
+    size_t filled_bytes;
+    double seconds;
+};
+
+struct whittle_runner {
+    const char *program, *preload;
+    const char *scratch, *folder;
+    bool keep_scratch;
+    int control; /* keeps its number across restarts, since signal handlers use it */
+    atomic_bool cancelled, paused;
+
+    pthread_mutex_t lock;
+    pthread_cond_t freed;
+    uint64_t next_turn, turn;
+    whittle_allowance allowance;
+    whittle_slot *slots;
+    unsigned slot_count;
+
+    pthread_mutex_t starting; /* held to start a keeper, or the runner process again */
+};
+
+/* Starts a keeper, and the runner process too if that has died. */
+whittle_status whittle_runner_connect(whittle_runner *runner, int *socket, whittle_error *error);
+
+#endif

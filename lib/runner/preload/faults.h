@@ -1,0 +1,10 @@
+/* Notes where a process was when a signal killed it. */
+#ifndef WHITTLE_RUNNER_PRELOAD_FAULTS_H
+#define WHITTLE_RUNNER_PRELOAD_FAULTS_H
+
+#include "runner/preload/plan.h"
+
+/* `plan` lasts as long as the process. A handler that the program sets later takes over. */
+void whittle_faults_catch(const whittle_plan *plan);
+
+#endif

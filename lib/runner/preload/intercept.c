@@ -1,0 +1,183 @@
+/* The face of the preloaded library. The C library's exec functions call each other directly, so
+ * each needs a stand-in; all of them come down to execve or posix_spawn. system() and popen() need
+ * none, because the shell that they start inherits the library. */
+#include "runner/preload/faults.h"
+#include "runner/preload/launch.h"
+#include "runner/preload/target.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static whittle_plan plan;
+static __typeof__(execve) *real_execve, *real_execvpe;
+static __typeof__(posix_spawn) *real_spawn, *real_spawnp;
+
+/* Also called by the stand-ins, since another library's constructor may run before this one. */
+__attribute__((constructor)) static void load(void)
+{
+    if (real_execve)
+        return;
+    int before = errno;
+    real_execve = dlsym(RTLD_NEXT, "execve");
+    real_execvpe = dlsym(RTLD_NEXT, "execvpe");
+    real_spawn = dlsym(RTLD_NEXT, "posix_spawn");
+    real_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
+
+    const char *watch = whittle_environment_find(environ, WHITTLE_WATCH_VARIABLE);
+    int file = watch && *watch ? open(watch + 1, O_RDONLY | O_CLOEXEC) : -1;
+    if (file >= 0) {
+        struct stat about;
+        size_t size = fstat(file, &about) == 0 ? (size_t)about.st_size : 0;
+        const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+        if (bytes != MAP_FAILED)
+            plan = (whittle_plan){ bytes, size, .below_compiler = watch[0] == '+' };
+        close(file);
+    }
+    if (plan.size && whittle_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))
+        whittle_faults_catch(&plan);
+    errno = before;
+}
+
+/* A program built with AddressSanitizer refuses to start if any library was loaded before its
+ * runtime. This is the runtime's own hook, which ASAN_OPTIONS in a script cannot undo. */
+EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
+static int launch(whittle_launch call)
+{
+    load();
+    return plan.size ? whittle_launch_watched(&plan, call) : call.start(&call);
+}
+
+/* A name that is not found is passed on, for the real function to report. */
+static int search_and_launch(whittle_launch call)
+{
+    char found[PATH_MAX];
+    const char *path =
+        whittle_target_search(call.path, whittle_environment_find(environ, "PATH"), found);
+    if (!path) {
+        load();
+        return call.start(&call);
+    }
+    call.path = path;
+    return launch(call);
+}
+
+static int start_execve(const whittle_launch *call)
+{
+    return real_execve(call->path, call->arguments, call->environment);
+}
+
+static int start_execvpe(const whittle_launch *call)
+{
+    return real_execvpe(call->path, call->arguments, call->environment);
+}
+
+EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
+{
+    return launch((whittle_launch){ path, arguments, environment, start_execve });
+}
+
+EXPORT int execv(const char *path, char *const arguments[])
+{
+    return launch((whittle_launch){ path, arguments, environ, start_execve });
+}
+
+EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
+{
+    return search_and_launch((whittle_launch){ name, arguments, environment, start_execvpe });
+}
+
+EXPORT int execvp(const char *name, char *const arguments[])
+{
+    return search_and_launch((whittle_launch){ name, arguments, environ, start_execvpe });
+}
+
+static int exec_list(const char *path, const char *first, va_list rest, bool search,
+                     bool has_environment)
+{
+    va_list again;
+    va_copy(again, rest);
+    size_t count = 1;
+    while (va_arg(again, char *))
+        count++;
+    va_end(again);
+
+    char *arguments[count + 1];
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        arguments[i] = va_arg(rest, char *);
+    char *const *environment = has_environment ? va_arg(rest, char *const *) : environ;
+    if (search)
+        return search_and_launch((whittle_launch){ path, arguments, environment, start_execvpe });
+    return launch((whittle_launch){ path, arguments, environment, start_execve });
+}
+
+EXPORT int execl(const char *path, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = exec_list(path, first, rest, false, false);
+    va_end(rest);
+    return result;
+}
+
+EXPORT int execlp(const char *name, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = exec_list(name, first, rest, true, false);
+    va_end(rest);
+    return result;
+}
+
+EXPORT int execle(const char *path, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = exec_list(path, first, rest, false, true);
+    va_end(rest);
+    return result;
+}
+
+typedef struct spawning {
+    pid_t *process;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+    bool search;
+} spawning;
+
+static int start_spawn(const whittle_launch *call)
+{
+    const spawning *how = call->context;
+    return (how->search ? real_spawnp : real_spawn)(how->process, call->path, how->actions,
+                                                    how->attributes, call->arguments,
+                                                    call->environment);
+}
+
+EXPORT int posix_spawn(pid_t *process, const char *path, const posix_spawn_file_actions_t *actions,
+                       const posix_spawnattr_t *attributes, char *const arguments[],
+                       char *const environment[])
+{
+    spawning how = { process, actions, attributes, .search = false };
+    return launch((whittle_launch){ path, arguments, environment, start_spawn, &how });
+}
+
+EXPORT int posix_spawnp(pid_t *process, const char *name, const posix_spawn_file_actions_t *actions,
+                        const posix_spawnattr_t *attributes, char *const arguments[],
+                        char *const environment[])
+{
+    spawning how = { process, actions, attributes, .search = true };
+    return search_and_launch((whittle_launch){ name, arguments, environment, start_spawn, &how });
+}

@@ -1,0 +1,187 @@
+/* A call goes down a chain: rewrite the arguments, note it, rewrite the environment, start. Each
+ * step keeps its copies on the stack and calls the next, since there is no heap after vfork. */
+#include "runner/preload/launch.h"
+
+#include "runner/compilers.h"
+#include "runner/preload/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static size_t count_of(char *const *strings)
+{
+    size_t count = 0;
+    while (strings && strings[count])
+        count++;
+    return count;
+}
+
+static bool sets(const char *entry, const char *name)
+{
+    return whittle_environment_find((char *[]){ (char *)entry, NULL }, name) != NULL;
+}
+
+/* The variables are set anew at each exec, so that `env -i` does not end the watch. A program
+ * that is not `followed` gets the environment that it would have had unwatched. */
+static int start(const whittle_plan *plan, whittle_launch launch, bool followed, bool compiler)
+{
+    const char *library = whittle_plan_next(plan, WHITTLE_PLAN_PRELOAD, NULL);
+    const char *path = whittle_plan_next(plan, WHITTLE_PLAN_PATH, NULL);
+    const char *theirs = whittle_environment_find(launch.environment, "LD_PRELOAD");
+    theirs = theirs ? theirs : "";
+    const char *ours = strstr(theirs, library);
+
+    /* Ours goes last: AddressSanitizer's runtime insists on coming first. */
+    char preload[sizeof "LD_PRELOAD=:" + strlen(theirs) + strlen(library)];
+    char *value = stpcpy(preload, "LD_PRELOAD="), *end;
+    if (ours)
+        end = stpcpy(mempcpy(value, theirs, (size_t)(ours - theirs)), ours + strlen(library));
+    else
+        end = stpcpy(value, theirs);
+    while (end > value && (end[-1] == ':' || end[-1] == ' '))
+        *--end = '\0';
+    if (followed)
+        stpcpy(stpcpy(end, *value ? ":" : ""), library);
+
+    char watch[sizeof WHITTLE_WATCH_VARIABLE "=+" + strlen(path)];
+    end = stpcpy(watch, WHITTLE_WATCH_VARIABLE "=");
+    stpcpy(stpcpy(end, compiler || plan->below_compiler ? "+" : "-"), path);
+
+    char *environment[count_of(launch.environment) + 3], **next = environment;
+    for (char *const *entry = launch.environment; entry && *entry; entry++)
+        if (!sets(*entry, "LD_PRELOAD") && !sets(*entry, WHITTLE_WATCH_VARIABLE))
+            *next++ = *entry;
+    if (*value)
+        *next++ = preload;
+    if (followed)
+        *next++ = watch;
+    *next = NULL;
+    launch.environment = environment;
+    return launch.start(&launch);
+}
+
+static void mark_output(const whittle_plan *plan, uint64_t place)
+{
+    whittle_mark mark = { WHITTLE_MARK_MAGIC, place };
+    for (const char *path = NULL; (path = whittle_plan_next(plan, WHITTLE_PLAN_STREAM, path));) {
+        int stream = open(path, O_WRONLY | O_CLOEXEC);
+        if (stream >= 0) {
+            TEMP_FAILURE_RETRY(write(stream, &mark, sizeof mark));
+            close(stream);
+        }
+    }
+}
+
+/* `built` is the index of the argument that names a built program, or -1. */
+static void note(const whittle_plan *plan, const whittle_launch *launch, bool compiler, long built)
+{
+    size_t size = 3 * (size_t)PATH_MAX + strlen(launch->path);
+    for (char *const *argument = launch->arguments; *argument; argument++)
+        size += strlen(*argument) + 2;
+    char *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return;
+
+    char *folder = room;
+    if (!getcwd(folder, PATH_MAX - 64))
+        stpcpy(folder, "/");
+    whittle_record record = { room + PATH_MAX, room + PATH_MAX };
+    whittle_record_text(&record, WHITTLE_JOURNAL_FOLDER, folder);
+    whittle_record_text(&record, WHITTLE_JOURNAL_PROGRAM, launch->path[0] == '/' ? "" : folder);
+    record.end = stpcpy(stpcpy(record.end - 1, "/"), launch->path) + 1;
+    for (char *const *argument = launch->arguments; *argument; argument++)
+        whittle_record_text(&record, WHITTLE_JOURNAL_ARGUMENT, *argument);
+    if (compiler)
+        whittle_record_text(&record, WHITTLE_JOURNAL_COMPILER, "");
+    if (built >= 0)
+        whittle_record_number(&record, WHITTLE_JOURNAL_BUILT, (uint64_t)built);
+
+    uint64_t place = whittle_record_write(&record, plan);
+    munmap(room, size);
+    if (place && built >= 0)
+        mark_output(plan, place);
+}
+
+static int launch_compiler(const whittle_plan *plan, whittle_launch launch, whittle_target target)
+{
+    size_t count = count_of(launch.arguments);
+    for (const char *flag = NULL; (flag = whittle_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
+        count++;
+    char *arguments[count + 1], **next = arguments;
+    *next++ = launch.arguments[0];
+    for (char *const *argument = launch.arguments + 1; *argument; argument++)
+        if (!whittle_plan_has(plan, WHITTLE_PLAN_DROP, *argument))
+            *next++ = *argument;
+    for (const char *flag = NULL; (flag = whittle_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
+        *next++ = (char *)flag;
+    *next = NULL;
+    launch.arguments = arguments;
+
+    /* If the other compiler is missing, the call must fail, and not fall back on this one. */
+    const char *other = whittle_plan_next(plan, WHITTLE_PLAN_COMPILER, NULL);
+    if (other) {
+        launch.path = arguments[0] = (char *)other;
+        whittle_target_inspect(plan, other, &target);
+    }
+    note(plan, &launch, true, -1);
+    return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
+}
+
+static bool calls_compiler(const whittle_plan *plan, const whittle_launch *launch,
+                           whittle_target target)
+{
+    if (plan->below_compiler || target.built || target.format == WHITTLE_FORMAT_UNKNOWN ||
+        !whittle_program_is_compiler(launch->path))
+        return false;
+    /* A script named check-gcc is likelier a test than a compiler, unless it is given options. */
+    bool likely = target.format != WHITTLE_FORMAT_SCRIPT;
+    for (char *const *argument = launch->arguments + 1; *argument; argument++)
+        likely |= **argument == '-';
+    return likely;
+}
+
+static long built_argument(const whittle_plan *plan, const whittle_launch *launch)
+{
+    whittle_target guest;
+    for (long i = 1; launch->arguments[i]; i++)
+        if (whittle_target_inspect(plan, launch->arguments[i], &guest) && guest.built)
+            return i;
+    return -1;
+}
+
+int whittle_launch_watched(const whittle_plan *plan, whittle_launch launch)
+{
+    /* A search of PATH makes calls that are bound to fail. They are no news. */
+    whittle_target target;
+    if (!launch.arguments || !launch.arguments[0] ||
+        !whittle_target_inspect(plan, launch.path, &target))
+        return launch.start(&launch);
+
+    /* A cache might answer without the compiler, or run it in a server that we do not see. */
+    char found[PATH_MAX];
+    const char *first = launch.arguments[1], *wrapped = NULL;
+    if (first && whittle_program_is_compiler_wrapper(launch.path) &&
+        whittle_program_is_compiler(first))
+        wrapped = whittle_target_search(first, whittle_environment_find(launch.environment, "PATH"),
+                                        found);
+    if (wrapped && whittle_target_inspect(plan, wrapped, &target)) {
+        launch.path = wrapped;
+        launch.arguments++;
+    }
+    if (calls_compiler(plan, &launch, target))
+        return launch_compiler(plan, launch, target);
+
+    bool emulator = whittle_target_is_emulator(launch.path);
+    note(plan, &launch, false, target.built ? 0 : emulator ? built_argument(plan, &launch) : -1);
+
+    /* The program under test is left alone, unless its faults are wanted. */
+    bool tested = target.built && target.format != WHITTLE_FORMAT_SCRIPT &&
+                  !whittle_plan_next(plan, WHITTLE_PLAN_FAULTS, NULL);
+    return start(plan, launch,
+                 !tested && !emulator && target.format != WHITTLE_FORMAT_FOREIGN &&
+                     !whittle_target_is_container(launch.path),
+                 false);
+}

@@ -1,0 +1,58 @@
+/* A plan has a handful of fields, so each question scans it. */
+#include "runner/preload/plan.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *whittle_plan_next(const whittle_plan *plan, char kind, const char *after)
+{
+    const char *field = after ? after + strlen(after) + 1 : plan->bytes;
+    for (; field < plan->bytes + plan->size; field += strlen(field) + 1)
+        if (field[0] == kind)
+            return field + 1;
+    return NULL;
+}
+
+bool whittle_plan_has(const whittle_plan *plan, char kind, const char *value)
+{
+    for (const char *each = NULL; (each = whittle_plan_next(plan, kind, each));)
+        if (strcmp(each, value) == 0)
+            return true;
+    return false;
+}
+
+bool whittle_plan_is_built(const whittle_plan *plan, const char *path)
+{
+    const char *slot = whittle_plan_next(plan, WHITTLE_PLAN_SLOT, NULL);
+    return slot && strncmp(path, slot, strlen(slot)) == 0 && path[strlen(slot)] == '/' &&
+           !whittle_plan_has(plan, WHITTLE_PLAN_GIVEN, path);
+}
+
+void whittle_record_text(whittle_record *record, char kind, const char *value)
+{
+    *record->end = kind;
+    record->end = stpcpy(record->end + 1, value) + 1;
+}
+
+void whittle_record_number(whittle_record *record, char kind, uint64_t value)
+{
+    char digits[17] = { 0 };
+    for (int i = 15; i >= 0; i--, value /= 16)
+        digits[i] = "0123456789abcdef"[value % 16];
+    whittle_record_text(record, kind, digits);
+}
+
+uint64_t whittle_record_write(whittle_record *record, const whittle_plan *plan)
+{
+    *record->end++ = '\0';
+    const char *path = whittle_plan_next(plan, WHITTLE_PLAN_JOURNAL, NULL);
+    int journal = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (journal < 0)
+        return 0;
+    ssize_t size = record->end - record->start;
+    bool written = write(journal, record->start, (size_t)size) == size;
+    off_t place = lseek(journal, 0, SEEK_CUR);
+    close(journal);
+    return written && place > 0 ? (uint64_t)place : 0;
+}

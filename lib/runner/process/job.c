@@ -1,0 +1,211 @@
+/* A job ends when its first process does, when it is told to, or when a sample finds it past a
+ * limit. Whatever is still alive then is killed, so nothing waits for a pipe to close.
+ *
+ * A job is charged for the time that it computes or sleeps, and not for the time that it waits
+ * for a CPU. That keeps a short time limit fair on a loaded machine. */
+#include "runner/process/job.h"
+
+#include "base/clock.h"
+#include "runner/process/family.h"
+#include "runner/process/spawn.h"
+#include "runner/process/usage.h"
+
+#include <math.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SAMPLE_MILLISECONDS = 10,
+    READ_SIZE = 64 << 10,
+    OUTPUT_KEPT_ON_OVERFLOW = 64 << 10
+};
+
+/* A longer gap between samples means that the keeper was itself stopped, by a batch system or a
+ * laptop's lid. */
+static const double LONGEST_GAP = 1;
+
+/* A job is charged at least this share of the time, so that even a starved one ends. */
+static const double LEAST_SHARE = 0.05;
+
+typedef struct job {
+    whittle_arena *arena;
+    const whittle_request *request;
+    whittle_child child;
+    uv_poll_t polls[2];
+    uv_timer_t timer;
+    whittle_buffer output[2];
+    bool over, paused;
+    double last_look, next_disk_look;
+    double elapsed, slept, reaped_before;
+    whittle_reply reply;
+} job;
+
+static void end(job *self, whittle_ending ending, int code)
+{
+    if (self->over)
+        return;
+    self->over = true;
+    self->reply.outcome.ending = ending;
+    self->reply.outcome.code = code;
+}
+
+/* Overrules an exit, so that the outcome does not depend on which was noticed first. */
+static void use(job *self, whittle_resource resource, uint64_t amount)
+{
+    uint64_t *used = &self->reply.used.of[resource];
+    *used = WHITTLE_MAX(*used, amount);
+    if (amount >= self->request->room.of[resource]) {
+        self->over = false;
+        end(self, WHITTLE_OUT_OF_ROOM, 0);
+    }
+}
+
+static bool read_output(job *self, size_t stream)
+{
+    char bytes[READ_SIZE];
+    ssize_t got = read(self->child.streams[stream], bytes, sizeof bytes);
+    if (got <= 0)
+        return false;
+    whittle_buffer_add(&self->output[stream], bytes, (size_t)got);
+    use(self, WHITTLE_RESOURCE_OUTPUT, self->output[0].size + self->output[1].size);
+    return self->reply.outcome.ending != WHITTLE_OUT_OF_ROOM;
+}
+
+static void on_output(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    job *self = poll->data;
+    read_output(self, (size_t)(poll - self->polls));
+}
+
+/* Returns the time since the last look that counts. */
+static double advance_clock(job *self)
+{
+    double now = whittle_now(), gap = self->paused ? 0 : fmin(now - self->last_look, LONGEST_GAP);
+    self->last_look = now;
+    self->elapsed += gap;
+    return gap;
+}
+
+static void charge(job *self, double living_cpu)
+{
+    whittle_outcome *outcome = &self->reply.outcome;
+    outcome->cpu_seconds = living_cpu + whittle_usage_reaped() - self->reaped_before;
+    double worked = fmax(outcome->cpu_seconds + self->slept, LEAST_SHARE * self->elapsed);
+    outcome->seconds = fmax(outcome->seconds, fmin(worked, self->elapsed));
+}
+
+static void on_sample(uv_timer_t *timer)
+{
+    job *self = timer->data;
+    double gap = advance_clock(self);
+    if (self->paused || self->over)
+        return;
+    whittle_arena *scratch = whittle_arena_new(self->arena);
+    whittle_usage usage = whittle_usage_sample(scratch, self->request, &self->child.plan);
+    whittle_arena_free(scratch);
+    self->slept += usage.runnable ? 0 : gap;
+    charge(self, usage.cpu_seconds);
+
+    double limit = self->request->command.time_limit;
+    if (usage.out_of_cpu)
+        end(self, WHITTLE_OUT_OF_CPU, 0);
+    if (limit > 0 && self->reply.outcome.seconds >= limit)
+        end(self, WHITTLE_OUT_OF_TIME, 0);
+    use(self, WHITTLE_RESOURCE_MEMORY, usage.memory);
+    use(self, WHITTLE_RESOURCE_PROCESSES, usage.processes);
+
+    /* A large tree is measured less often, so that measuring stays a small part of the job. */
+    double now = whittle_now();
+    if (now >= self->next_disk_look) {
+        use(self, WHITTLE_RESOURCE_DISK, whittle_usage_disk(self->request->slot));
+        self->next_disk_look = now + fmin(fmax(0.04, 30 * (whittle_now() - now)), 2);
+    }
+    if (self->elapsed > 0.25)
+        uv_timer_set_repeat(timer, 3 * SAMPLE_MILLISECONDS);
+}
+
+static void reap(job *self)
+{
+    int status;
+    for (pid_t process; (process = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+        if (process != self->child.process)
+            continue;
+        if (WIFEXITED(status))
+            end(self, WHITTLE_EXITED, WEXITSTATUS(status));
+        else
+            end(self, WHITTLE_SIGNALLED, WTERMSIG(status));
+    }
+}
+
+static void obey(job *self, const whittle_orders *orders)
+{
+    if (orders->stop)
+        end(self, WHITTLE_INTERRUPTED, 0);
+    if (orders->paused != self->paused && !self->over) {
+        advance_clock(self);
+        self->paused = orders->paused;
+        whittle_family_pause(self->arena, self->paused);
+    }
+}
+
+static void supervise(job *self, uv_loop_t *loop, const whittle_orders *orders)
+{
+    for (size_t i = 0; i < WHITTLE_COUNT(self->polls); i++) {
+        uv_poll_init(loop, &self->polls[i], self->child.streams[i]);
+        self->polls[i].data = self;
+        uv_poll_start(&self->polls[i], UV_READABLE, on_output);
+    }
+    uv_update_time(loop);
+    uv_timer_init(loop, &self->timer);
+    self->timer.data = self;
+    uv_timer_start(&self->timer, on_sample, SAMPLE_MILLISECONDS, SAMPLE_MILLISECONDS);
+
+    while (!self->over) {
+        uv_run(loop, UV_RUN_ONCE);
+        reap(self);
+        obey(self, orders);
+    }
+    advance_clock(self);
+    for (size_t i = 0; i < WHITTLE_COUNT(self->polls); i++)
+        uv_close((uv_handle_t *)&self->polls[i], NULL);
+    uv_close((uv_handle_t *)&self->timer, NULL);
+    uv_run(loop, UV_RUN_NOWAIT);
+}
+
+static whittle_text finish_output(job *self, size_t stream)
+{
+    while (read_output(self, stream))
+        continue;
+    whittle_text text = whittle_buffer_view(&self->output[stream]);
+    if (self->reply.outcome.ending == WHITTLE_OUT_OF_ROOM)
+        text.size = WHITTLE_MIN(text.size, OUTPUT_KEPT_ON_OVERFLOW);
+    return text;
+}
+
+whittle_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop, const whittle_request *request,
+                              const whittle_orders *orders)
+{
+    job self = { .arena = arena,
+                 .request = request,
+                 .output = { { .arena = arena }, { .arena = arena } },
+                 .last_look = whittle_now(),
+                 .reaped_before = whittle_usage_reaped() };
+    whittle_error error;
+    whittle_status status = whittle_child_spawn(arena, request, &self.child, &error);
+    if (status == WHITTLE_OK && self.child.exec_error)
+        end(&self, WHITTLE_NOT_STARTED, self.child.exec_error);
+    else if (status == WHITTLE_OK)
+        supervise(&self, loop, orders);
+    whittle_family_end(arena, &(whittle_processes){ 0 });
+    if (status != WHITTLE_OK)
+        return (whittle_reply){ .failure = whittle_format(arena, "%s", error.message) };
+
+    charge(&self, 0);
+    /* A command that ran into the limit on one file has seen its write fail, and exited. */
+    if (self.reply.outcome.code != 0 || self.elapsed > 0.1)
+        use(&self, WHITTLE_RESOURCE_DISK, whittle_usage_disk(request->slot));
+    self.reply.outcome.out = finish_output(&self, 0);
+    self.reply.outcome.err = finish_output(&self, 1);
+    return self.reply;
+}

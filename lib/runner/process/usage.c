@@ -1,0 +1,86 @@
+/* Limits are kept by sampling, not by setrlimit: a cap on address space breaks AddressSanitizer,
+ * one on processes counts all of the user's, and one on CPU time is in whole seconds and would be
+ * seen only by the shell whose child it killed. */
+#include "runner/process/usage.h"
+
+#include "base/fs.h"
+#include "runner/preload/target.h"
+#include "runner/process/family.h"
+
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Fields of /proc/PID/stat, numbered as in proc(5). */
+enum {
+    FIRST_NUMBER = 4,
+    USER_TIME = 14,
+    SYSTEM_TIME,
+    CHILDREN_USER_TIME,
+    CHILDREN_SYSTEM_TIME,
+    RESIDENT_PAGES = 24
+};
+
+static bool is_built(whittle_arena *arena, const whittle_plan *plan, pid_t process)
+{
+    char path[PATH_MAX] = { 0 };
+    return readlink(whittle_format(arena, "/proc/%d/exe", process), path, sizeof path - 1) > 0 &&
+           (whittle_plan_is_built(plan, path) || whittle_target_is_emulator(path));
+}
+
+whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_request *request,
+                                   const whittle_plan *plan)
+{
+    const whittle_command *command = &request->command;
+    const double tick = 1 / (double)sysconf(_SC_CLK_TCK);
+    whittle_processes family =
+        whittle_family_list(arena, request->room.of[WHITTLE_RESOURCE_PROCESSES]);
+    whittle_usage usage = { .processes = family.count };
+
+    WHITTLE_EACH (process, &family) {
+        whittle_error gone;
+        whittle_text line;
+        whittle_file_read(arena, whittle_format(arena, "/proc/%d/stat", *process), &line, &gone);
+        char *rest = strrchr(line.bytes, ')');
+        if (!rest || strlen(rest) < 3)
+            continue;
+        usage.runnable |= rest[2] == 'R';
+        rest += 3;
+        uint64_t field[RESIDENT_PAGES + 1];
+        for (size_t i = FIRST_NUMBER; i <= RESIDENT_PAGES; i++)
+            field[i] = strtoull(rest, &rest, 10);
+
+        double own = (double)(field[USER_TIME] + field[SYSTEM_TIME]) * tick;
+        usage.cpu_seconds +=
+            own + (double)(field[CHILDREN_USER_TIME] + field[CHILDREN_SYSTEM_TIME]) * tick;
+        usage.memory += field[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE);
+        usage.out_of_cpu |= (command->cpu_limit > 0 && own >= command->cpu_limit) ||
+                            (command->built_cpu_limit > 0 && own >= command->built_cpu_limit &&
+                             is_built(arena, plan, *process));
+    }
+    return usage;
+}
+
+uint64_t whittle_usage_disk(const char *path)
+{
+    FTS *tree = fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    if (!tree)
+        return 0;
+    uint64_t bytes = 0;
+    for (FTSENT *entry; (entry = fts_read(tree));)
+        if (entry->fts_info != FTS_DP && entry->fts_info != FTS_NS && entry->fts_info != FTS_ERR)
+            bytes += WHITTLE_MAX((uint64_t)entry->fts_statp->st_blocks * 512, 4096);
+    fts_close(tree);
+    return bytes;
+}
+
+double whittle_usage_reaped(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}

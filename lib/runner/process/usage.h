@@ -1,0 +1,24 @@
+/* What a running command is using, as /proc and the disk show it. */
+#ifndef WHITTLE_RUNNER_PROCESS_USAGE_H
+#define WHITTLE_RUNNER_PROCESS_USAGE_H
+
+#include "runner/preload/plan.h"
+#include "runner/protocol.h"
+
+typedef struct whittle_usage {
+    uint64_t memory, processes;
+    double cpu_seconds; /* of the living, and of all that they have reaped */
+    bool runnable;      /* some process is on a CPU, or waiting for one */
+    bool out_of_cpu;    /* some process is past the command's limit for it */
+} whittle_usage;
+
+whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_request *request,
+                                   const whittle_plan *plan);
+
+/* Bytes in a tree. An empty file counts as a block. */
+uint64_t whittle_usage_disk(const char *path);
+
+/* The CPU time of all the children that this process has reaped. */
+double whittle_usage_reaped(void);
+
+#endif

@@ -1,0 +1,61 @@
+/* What passes between the library and the runner's processes.
+ *
+ *     library --control--> runner --lifeline--> keeper, one for each slot in use
+ *     library <-------------slot socket-------> keeper --> the command and all it starts
+ *
+ * The control socket opens with a greeting and its reply, and then carries orders of one byte,
+ * which a signal handler can send. The runner passes them down each lifeline. A slot socket
+ * carries requests and replies in turn, and an empty message to interrupt. */
+#ifndef WHITTLE_RUNNER_PROTOCOL_H
+#define WHITTLE_RUNNER_PROTOCOL_H
+
+#include "base/message.h"
+#include "runner/runner.h"
+
+/* The parts of a slot. */
+#define WHITTLE_SLOT_WORK "work"
+#define WHITTLE_SLOT_TEMPORARY "tmp"
+#define WHITTLE_SLOT_JOURNAL "journal"
+#define WHITTLE_SLOT_PLAN "plan"
+
+enum {
+    WHITTLE_ORDER_PAUSE = 'p',
+    WHITTLE_ORDER_RESUME = 'r',
+    WHITTLE_ORDER_CANCEL = 'c',
+    WHITTLE_ORDER_KEEPER = 'k' /* comes with the socket that the new keeper is to serve */
+};
+
+typedef enum whittle_resource {
+    WHITTLE_RESOURCE_MEMORY, /* resident bytes */
+    WHITTLE_RESOURCE_DISK,
+    WHITTLE_RESOURCE_OUTPUT,
+    WHITTLE_RESOURCE_PROCESSES,
+    WHITTLE_RESOURCE_COUNT
+} whittle_resource;
+
+typedef struct whittle_room {
+    uint64_t of[WHITTLE_RESOURCE_COUNT];
+} whittle_room;
+
+typedef struct whittle_request {
+    const char *slot;         /* its folder */
+    whittle_strings programs; /* the executable files that were put there */
+    const char *preload;      /* "" unless the command is watched */
+    whittle_room room;
+    whittle_command command;
+} whittle_request;
+
+typedef struct whittle_reply {
+    const char *failure; /* "" unless the machine failed */
+    whittle_room used;
+    whittle_outcome outcome; /* without what watching adds */
+} whittle_reply;
+
+whittle_text whittle_request_encode(whittle_arena *arena, const whittle_request *request);
+whittle_text whittle_reply_encode(whittle_arena *arena, const whittle_reply *reply);
+
+/* False if the message is malformed. The result points into it. */
+bool whittle_request_decode(whittle_arena *arena, whittle_reader reader, whittle_request *out);
+bool whittle_reply_decode(whittle_reader reader, whittle_reply *out);
+
+#endif
