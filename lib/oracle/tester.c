@@ -167,8 +167,7 @@ static whittle_answer take_answer(whittle_tester *tester, const whittle_task *ta
 {
     if (task->answer == WHITTLE_ANSWER_YES)
         note_time(tester, task->seconds);
-    whittle_trust_note(tester, task->question.files, task->answer);
-    return task->answer;
+    return whittle_trust_note(tester, task->question.files, task->answer);
 }
 
 whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset *files,

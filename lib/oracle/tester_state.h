@@ -53,9 +53,9 @@ size_t whittle_tester_runs_left(const whittle_tester *tester);
 void whittle_tester_reset_time(whittle_tester *tester, double original_seconds);
 double whittle_tester_audit_limit(const whittle_tester *tester);
 
-/* Takes note of the answer for a candidate. */
-void whittle_trust_note(whittle_tester *tester, const whittle_fileset *files,
-                        whittle_answer answer);
+/* Takes note of the answer for a candidate, and returns the one to pass on. */
+whittle_answer whittle_trust_note(whittle_tester *tester, const whittle_fileset *files,
+                                  whittle_answer answer);
 
 /* Starts a control if one is due. Its ticket is `&tester->control`. */
 void whittle_trust_control(whittle_tester *tester);

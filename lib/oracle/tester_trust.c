@@ -18,7 +18,8 @@ enum {
     MOST_PATIENCE = 60,
     MOST_YESES = 5,
     FIRST_CONTROL = 25, /* noes in a row; it doubles with each control that passes */
-    RUNS_PER_REPEAT = 30
+    LIKELY_LAST = 10,   /* noes in a row, after which a checkpoint may be the result */
+    RUNS_PER_REPEAT = 25
 };
 
 static const double MISSED_SHARE = 0.05, LEAST_RATE = 0.04;
@@ -222,13 +223,24 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
     return WHITTLE_OK;
 }
 
-void whittle_trust_note(whittle_tester *tester, const whittle_fileset *files, whittle_answer answer)
+whittle_answer whittle_trust_note(whittle_tester *tester, const whittle_fileset *files,
+                                  whittle_answer answer)
 {
+    /* Or the caller could win with the same files, and be sent back, for ever. */
+    if (answer == WHITTLE_ANSWER_YES && tester->refuted.count > 0 &&
+        is_listed(&tester->refuted, whittle_fileset_hash(files)))
+        answer = WHITTLE_ANSWER_NO;
     if (answer == WHITTLE_ANSWER_YES) {
         keep(tester, &tester->latest, files);
         tester->streak = 0;
     }
     tester->streak += answer == WHITTLE_ANSWER_NO;
+    return answer;
+}
+
+static bool can_afford_repeat(const whittle_tester *tester)
+{
+    return (tester->repeats + 1) * RUNS_PER_REPEAT <= tester->tests;
 }
 
 static whittle_kept *latest_yes(whittle_tester *tester)
@@ -241,8 +253,7 @@ void whittle_trust_control(whittle_tester *tester)
     const whittle_kept *latest = latest_yes(tester);
     if (!latest->arena || tester->control.arena ||
         tester->streak >> WHITTLE_MIN(latest->repeats, 30) < FIRST_CONTROL ||
-        (tester->repeats + 1) * RUNS_PER_REPEAT > tester->tests ||
-        whittle_tester_runs_left(tester) < 4 * tester->patience)
+        !can_afford_repeat(tester) || whittle_tester_runs_left(tester) < 4 * tester->patience)
         return;
     keep(tester, &tester->control, &latest->files);
     whittle_question question = whittle_tester_repetition(tester, &tester->control.files);
@@ -272,23 +283,29 @@ whittle_status whittle_trust_control_done(whittle_tester *tester, whittle_answer
 }
 
 static whittle_status repeat(whittle_tester *tester, const whittle_fileset *files,
-                             whittle_hash hash, bool *stands, whittle_error *error)
+                             whittle_hash hash, bool known, bool *stands, whittle_error *error)
 {
-    bool is_latest = holds(&tester->latest, hash), spent = whittle_tester_spent(tester);
-    if (tester->patience > 1 && !spent)
-        return settle(tester, files, (sample){ 0 }, stands, error);
-    *stands = true;
-    if ((is_latest && tester->latest.repeats > 0) || whittle_tester_runs_left(tester) == 0)
-        return WHITTLE_OK;
+    if (tester->patience > 1 && !whittle_tester_spent(tester))
+        return known ? WHITTLE_OK : settle(tester, files, (sample){ 0 }, stands, error);
 
+    bool is_latest = holds(&tester->latest, hash);
+    unsigned done = WHITTLE_MAX(is_latest ? tester->latest.repeats : 0, known);
     whittle_question question = whittle_tester_repetition(tester, files);
     question.patience = 2 * tester->patience - 1;
-    whittle_task *task;
-    tester->repeats++;
-    WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
-    if (task->answer == WHITTLE_ANSWER_NO || task->answer == WHITTLE_ANSWER_TIMED_OUT)
-        return settle(tester, files, (sample){ .runs = 1 }, stands, error);
-    tester->latest.repeats += is_latest && task->answer == WHITTLE_ANSWER_YES;
+
+    /* One run lets through one false yes in a hundred, which is too many for a result. */
+    while (whittle_tester_runs_left(tester) > (done > 0) &&
+           (done == 0 || (done == 1 && is_latest && tester->streak >= LIKELY_LAST &&
+                          can_afford_repeat(tester)))) {
+        whittle_task *task;
+        tester->repeats++;
+        WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+        if (task->answer == WHITTLE_ANSWER_NO || task->answer == WHITTLE_ANSWER_TIMED_OUT)
+            return settle(tester, files, (sample){ .runs = 1 }, stands, error);
+        done++;
+        if (is_latest)
+            tester->latest.repeats = done;
+    }
     return WHITTLE_OK;
 }
 
@@ -318,12 +335,13 @@ whittle_status whittle_tester_confirm(whittle_tester *tester, const whittle_file
 
     whittle_hash hash = whittle_fileset_hash(files);
     *stands = !is_listed(&tester->refuted, hash);
-    if (!*stands || holds(&tester->original, hash) || is_listed(&tester->confirmed, hash))
+    if (!*stands || holds(&tester->original, hash))
         return WHITTLE_OK;
-    WHITTLE_TRY(repeat(tester, files, hash, stands, error));
-    if (*stands && tester->options.oracle->audit)
+    bool known = is_listed(&tester->confirmed, hash);
+    WHITTLE_TRY(repeat(tester, files, hash, known, stands, error));
+    if (*stands && !known && tester->options.oracle->audit)
         WHITTLE_TRY(audit(tester, files, hash, stands, error));
-    if (*stands)
+    if (*stands && !known)
         WHITTLE_PUSH(tester->arena, &tester->confirmed, hash);
     return WHITTLE_OK;
 }

@@ -1,3 +1,4 @@
+unit_tests += files('tester_test.c', 'trust_test.c')
 unit_tests += files('compare_test.c')
 subdir('crash')
 subdir('release')

@@ -1,2 +1,2 @@
-unit_tests += files('runner_test.c', 'watch_test.c')
+unit_tests += files('containment_test.c', 'runner_test.c', 'watch_test.c')
 test_support_sources += files('jobs.c')

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,6 +157,25 @@ static void a_pause_stops_the_job_and_its_clock(void **state)
     assert_int_equal(finish(&job), WHITTLE_EXITED);
 }
 
+static void waiting_for_a_cpu_is_not_charged(void **state)
+{
+    /* Eight jobs that each need 0.1 s share one CPU, so all take twice their limit. */
+    whittle_jobs *jobs = *state;
+    whittle_jobs_write(jobs, "a.c",
+                       "#include <time.h>\n"
+                       "int main(void) { while (clock() < CLOCKS_PER_SEC / 10); }");
+    whittle_jobs_shell(jobs, "cc a.c -o $OUTSIDE/spin");
+    const char *line =
+        whittle_format(jobs->arena, "exec taskset -c %d $OUTSIDE/spin", sched_getcpu());
+    background all[8];
+    for (size_t i = 0; i < WHITTLE_COUNT(all); i++) {
+        all[i] = (background){ whittle_slot_take(jobs->runner), { line, .time_limit = 0.4 } };
+        start(&all[i]);
+    }
+    for (size_t i = 0; i < WHITTLE_COUNT(all); i++)
+        assert_int_equal(finish(&all[i]), WHITTLE_EXITED);
+}
+
 /* Each job waits for all the others, so the test passes only if 64 do run at once. */
 static void sixty_four_jobs_fit_in_256_descriptors(void **state)
 {
@@ -197,6 +217,7 @@ int main(void)
         WHITTLE_JOBS_TEST(an_interruption_lasts_until_the_slot_is_given_back),
         WHITTLE_JOBS_TEST(cancelling_ends_every_command),
         WHITTLE_JOBS_TEST(a_pause_stops_the_job_and_its_clock),
+        WHITTLE_JOBS_TEST(waiting_for_a_cpu_is_not_charged),
         WHITTLE_JOBS_TEST(sixty_four_jobs_fit_in_256_descriptors),
         WHITTLE_JOBS_TEST(a_missing_scratch_folder_is_named),
     };
