@@ -1,0 +1,24 @@
+/* Weighs what the probes saw, and decides what the reduction has to keep. */
+#ifndef WHITTLE_ORACLE_RELEASE_VERDICT_H
+#define WHITTLE_ORACLE_RELEASE_VERDICT_H
+
+#include "oracle/release/inquiry.h"
+
+typedef struct whittle_verdict {
+    whittle_cause cause;
+    const whittle_defect_kind *defect; /* the fault that is blamed, or NULL */
+    const char *remedy;                /* the flags that speak to the cause, or NULL */
+    bool by_second_failure;            /* rests on the second compiler failing too */
+} whittle_verdict;
+
+/* Adds the evidence and the location to the finding. May try a few more variants. */
+whittle_status whittle_verdict_weigh(whittle_inquiry *inquiry, whittle_verdict *out,
+                                     whittle_error *error);
+
+/* Runs the probes on the session's files, and fills in the finding and `guards`. If it turns out
+ * that the other side is the broken one, swaps them. */
+whittle_status whittle_diagnose(whittle_pair *pair, whittle_session *session,
+                                whittle_guards *guards, whittle_finding *finding,
+                                whittle_error *error);
+
+#endif
