@@ -168,6 +168,8 @@ static whittle_status settle(whittle_tester *tester, const whittle_fileset *file
     else if (tester->rate_before > 0)
         set_rate(tester, tester->rate_before);
     tester->yeses = WHITTLE_MIN(tester->yeses + 1, MOST_YESES);
+    /* The checkpoints so far were made in good faith. */
+    tester->confirmed.count = 0;
     refute(tester, whittle_fileset_hash(files));
     return WHITTLE_OK;
 }
@@ -294,9 +296,9 @@ static whittle_status repeat(whittle_tester *tester, const whittle_fileset *file
     question.patience = 2 * tester->patience - 1;
 
     /* One run lets through one false yes in a hundred, which is too many for a result. */
+    bool twice = tester->yeses > 1 || (is_latest && tester->streak >= LIKELY_LAST);
     while (whittle_tester_runs_left(tester) > (done > 0) &&
-           (done == 0 || (done == 1 && is_latest && tester->streak >= LIKELY_LAST &&
-                          can_afford_repeat(tester)))) {
+           (done == 0 || (done == 1 && twice && can_afford_repeat(tester)))) {
         whittle_task *task;
         tester->repeats++;
         WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
