@@ -131,7 +131,8 @@ static void classify_argument(whittle_word *word, const char *program, const cha
             return;
         }
     }
-    if (whittle_option_takes_value(before) || strcmp(before, ">&") == 0)
+    if (whittle_option_takes_value(before) || strcmp(before, ">&") == 0 ||
+        (whittle_starts_with(text, "-D") && strcmp(program, "cmake") != 0))
         return;
     for (size_t i = 0; i < WHITTLE_COUNT(path_options); i++) {
         const struct path_option *option = &path_options[i];

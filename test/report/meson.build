@@ -1,0 +1,1 @@
+unit_tests += files('report_test.c')
