@@ -129,13 +129,21 @@ static whittle_status leave_attachments(inquiry *job, whittle_error *error)
                         job->output.shown, files->items[0].name);
 }
 
+static whittle_status open_kind(inquiry *job, whittle_error *error)
+{
+    whittle_finding *finding = &job->out->finding;
+    if (job->asked->kind == WHITTLE_INVESTIGATE_CRASH)
+        return whittle_crash_open(job->arena, job->runner, &job->settings, job->input, finding,
+                                  &job->oracle, error);
+    if (job->asked->kind == WHITTLE_INVESTIGATE_RELEASE)
+        return whittle_release_open(job->arena, job->runner, &job->settings, job->input, finding,
+                                    &job->oracle, error);
+    return whittle_kernel_open(job->arena, job->runner, &job->settings, job->input, finding,
+                               &job->oracle, error);
+}
+
 static whittle_status open_oracle(inquiry *job, whittle_error *error)
 {
-    static whittle_oracle_opener *const openers[] = {
-        [WHITTLE_INVESTIGATE_CRASH] = whittle_crash_open,
-        [WHITTLE_INVESTIGATE_RELEASE] = whittle_release_open,
-        [WHITTLE_INVESTIGATE_KERNEL] = whittle_kernel_open,
-    };
     const whittle_investigation *asked = job->asked;
     job->runner = asked->runner;
     if (!job->runner) {
@@ -144,9 +152,7 @@ static whittle_status open_oracle(inquiry *job, whittle_error *error)
                                            .keep_scratch = asked->keep_scratch };
         WHITTLE_TRY(whittle_runner_start(job->held, &options, &job->runner, error));
     }
-    whittle_status status =
-        openers[asked->kind](job->arena, job->runner, &job->settings, job->input,
-                             &job->out->finding, &job->oracle, error);
+    whittle_status status = open_kind(job, error);
     if (status == WHITTLE_ERR_UNINTERESTING && job->out->finding.attachments.count)
         return leave_attachments(job, error);
     return status;
