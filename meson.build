@@ -32,6 +32,17 @@ cli = executable('whittle', cli_sources,
   link_args: '-Wl,--allow-shlib-undefined',
   install: true,
   install_rpath: to_prefix / get_option('libdir'))
+alias_target('program', cli, helpers)
+
+manual = []
+if meson.can_run_host_binaries()
+  manual = custom_target('whittle.1', output: 'whittle.1', command: [cli, '--manual'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1')
+endif
+install_data('README.md', 'CHANGELOG.md', install_dir: get_option('datadir') / 'doc/whittle')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/whittle')
 
 cmocka = dependency('cmocka',
   required: get_option('tests').disable_auto_if(meson.is_subproject()))

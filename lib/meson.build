@@ -43,7 +43,12 @@ libwhittle = library('whittle',
   version: meson.project_version(),
   soversion: '0',
   install: true)
-import('pkgconfig').generate(libwhittle, description: 'A test-case reducer for C and OpenCL')
+
+# Naming the dependencies as packages would make every user of the shared library install them.
+import('pkgconfig').generate(name: 'whittle',
+  description: 'A test-case reducer for C and OpenCL',
+  libraries: ['-L${libdir}', '-lwhittle'],
+  libraries_private: ['-ljansson', '-lpcre2-8', '-lxxhash', '-lm', '-pthread'])
 
 # A program that links the static library and runs uninstalled needs to be told `helpers`.
 whittle_dep = declare_dependency(link_with: libwhittle, include_directories: public_include,

@@ -1,17 +1,27 @@
 # Each folder adds its cmocka programs to unit_tests as files, one program a file.
 unit_tests = []
 test_support_sources = []
+
+# The programs that also run under ThreadSanitizer, and the C library's functions that a program
+# replaces by its own __wrap_NAME.
+threaded = []
+wrapped = {}
 foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'oracle', 'search', 'report',
                 'reducer']
   subdir(room)
 endforeach
 
-test_support = static_library('test-support', 'support/support.c', test_support_sources,
+test_support = static_library('test-support', 'support/support.c', 'support/sandbox.c',
+  test_support_sources,
   dependencies: [internal_dep, cmocka])
 
 foreach source : unit_tests
   name = fs.stem('@0@'.format(source))
-  test(name, executable(name, source, link_with: test_support,
+  link_args = []
+  foreach function : wrapped.get(name, [])
+    link_args += '-Wl,--wrap=' + function
+  endforeach
+  test(name, executable(name, source, link_with: test_support, link_args: link_args,
       dependencies: [internal_dep, cmocka]),
     env: {
       'WHITTLE_TEST_HELPERS': meson.project_build_root() / 'lib',
@@ -19,8 +29,9 @@ foreach source : unit_tests
     },
     depends: helpers,
     protocol: 'exitcode',
-    suite: 'unit',
+    suite: name in threaded ? ['unit', 'threads'] : 'unit',
     timeout: 300)
 endforeach
 
 subdir('e2e')
+subdir('install')

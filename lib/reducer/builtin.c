@@ -2,6 +2,8 @@
  * and copies what it finds into the results as it goes. */
 #include "reducer/reducer.h"
 
+#include "report/report.h"
+
 typedef struct relay {
     whittle_reducer *reducer;
     whittle_investigation_result result;
@@ -24,8 +26,6 @@ static void add_facts(whittle_results *results, whittle_fact fact, const whittle
 
 static void copy_facts(whittle_results *results, const whittle_investigation_result *so_far)
 {
-    static const char *const verdicts[] = { "unknown", "compiler-bug", "undefined-behaviour",
-                                            "floating-point", "configuration" };
     const whittle_finding *finding = &so_far->finding;
 
     results->facts.count = 0;
@@ -33,7 +33,7 @@ static void copy_facts(whittle_results *results, const whittle_investigation_res
     add_fact(results, WHITTLE_FACT_SIGNATURE, finding->signature);
     if (so_far->stage < WHITTLE_INVESTIGATION_REDUCING && !so_far->finished)
         return;
-    add_fact(results, WHITTLE_FACT_VERDICT, verdicts[finding->cause]);
+    add_fact(results, WHITTLE_FACT_VERDICT, whittle_cause_name(finding->cause));
     add_fact(results, WHITTLE_FACT_LOCATION, finding->location);
     add_facts(results, WHITTLE_FACT_EVIDENCE, &finding->evidence);
     add_facts(results, WHITTLE_FACT_WORKAROUND, &finding->workarounds);

@@ -144,6 +144,7 @@ static whittle_status stage(whittle_arena *arena, const whittle_places *places,
         whittle_message_put_number(&journal, change->before);
         whittle_message_put_number(&journal, change->after != NULL);
     }
+    whittle_message_put_number(&journal, whittle_digest(whittle_buffer_view(&journal)));
 
     /* As late as can be, so that an editor has the least time to slip in. */
     WHITTLE_TRY(whittle_journal_check(arena, places, changes, error));
@@ -188,9 +189,12 @@ static bool decode(whittle_arena *arena, const whittle_places *places, whittle_t
                    whittle_changes *out)
 {
     static const whittle_file staged;
-    whittle_reader reader = { .rest = journal };
+    size_t size = journal.size - WHITTLE_MIN(journal.size, sizeof(uint64_t));
+    whittle_reader reader = { .rest = { journal.bytes, size } };
+    whittle_reader seal = { .rest = { journal.bytes + size, journal.size - size } };
 
-    if (whittle_message_number(&reader) != FORMAT)
+    if (whittle_message_number(&seal) != whittle_digest(reader.rest) ||
+        whittle_message_number(&reader) != FORMAT)
         return false;
     while (reader.rest.size > 0) {
         whittle_change change = { .place = whittle_message_number(&reader) };

@@ -86,9 +86,13 @@ static whittle_status load(reduction *run)
                              : NULL;
 
     run->input = (whittle_load){ .arena = run->arena };
-    WHITTLE_EACH (source, &run->request->sources)
-        WHITTLE_PUSH(run->arena, &run->input.files, *source);
     WHITTLE_TRY(whittle_layout_load(&run->layout, script, &run->input, run->error));
+    WHITTLE_EACH (source, &run->request->sources) {
+        if (whittle_fileset_find(&run->input.fixed, source->name))
+            return whittle_fail(run->error, WHITTLE_ERR_ARGUMENT,
+                                "%s is both a source and an extra", source->name);
+        WHITTLE_PUSH(run->arena, &run->input.files, *source);
+    }
     return whittle_load_check(&run->input.files, run->error);
 }
 

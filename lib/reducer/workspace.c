@@ -129,11 +129,14 @@ static whittle_status back_up_places(whittle_workspace *workspace, whittle_strin
 whittle_status whittle_workspace_begin(whittle_workspace *workspace, const whittle_fileset *files,
                                        bool back_up, whittle_strings *notes, whittle_error *error)
 {
+    const whittle_places *places = workspace->places;
+    held each = { .place = 0 };
+
     WHITTLE_EACH (file, files) {
-        held each = { .name = file->name, .digest = whittle_digest(file->text) };
-        while (
-            !(each.below = whittle_place_holds(&workspace->places->items[each.place], each.name)))
-            each.place++;
+        each.name = file->name;
+        each.digest = whittle_digest(file->text);
+        while (!(each.below = whittle_place_holds(&places->items[each.place], each.name)))
+            each.place = (each.place + 1) % places->count;
         WHITTLE_PUSH(workspace->arena, &workspace->files, each);
     }
     if (workspace->files.count)

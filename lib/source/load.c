@@ -28,6 +28,7 @@ typedef struct level {
 
 typedef struct walk {
     whittle_load *load;
+    whittle_arena *brief; /* for the list */
     whittle_error *error;
     bool extra;
     WHITTLE_LIST(entry) entries;
@@ -68,7 +69,7 @@ static const char *name_below(whittle_arena *arena, const char *folder, const ch
 
 static whittle_status add_entry(walk *w, entry found, size_t size)
 {
-    WHITTLE_PUSH(w->load->arena, &w->entries, found);
+    WHITTLE_PUSH(w->brief, &w->entries, found);
     w->load->count++;
     w->load->bytes += size;
     return check_limits(found.file.name, w->load->count, w->load->bytes, w->error);
@@ -141,7 +142,7 @@ static void fix_link_targets(walk *w, const char *path, const char *name)
         const char *below = target.real ? whittle_path_below(root, target.real) : NULL;
         if (below && *below) {
             target.file.name = name_below(arena, name, below);
-            WHITTLE_PUSH(arena, &w->entries, target);
+            WHITTLE_PUSH(w->brief, &w->entries, target);
         }
     }
 }
@@ -153,18 +154,24 @@ static int by_name_with_fixed_first(const void *first, const void *second)
     return order ? order : b->fixed - a->fixed;
 }
 
-static whittle_status read_entries(walk *w)
+/* Moves the files of a sorted set back to the list, from the name `first` on. Paths that are
+ * loaded in order move none, so many of them cost no more than one folder. */
+static void take_back(walk *w, whittle_fileset *set, const char *first, bool fixed)
+{
+    for (; set->count > 0 && strcmp(set->items[set->count - 1].name, first) >= 0; set->count--)
+        WHITTLE_PUSH(w->brief, &w->entries,
+                     (entry){ .file = set->items[set->count - 1], .fixed = fixed });
+}
+
+static whittle_status read_entries(walk *w, const char *first)
 {
     whittle_load *load = w->load;
 
-    WHITTLE_EACH (file, &load->files)
-        WHITTLE_PUSH(load->arena, &w->entries, (entry){ .file = *file });
-    WHITTLE_EACH (file, &load->fixed)
-        WHITTLE_PUSH(load->arena, &w->entries, (entry){ .file = *file, .fixed = true });
+    take_back(w, &load->files, first, false);
+    take_back(w, &load->fixed, first, true);
     if (w->entries.count)
         qsort(w->entries.items, w->entries.count, sizeof(entry), by_name_with_fixed_first);
 
-    load->files.count = load->fixed.count = 0;
     WHITTLE_EACH (each, &w->entries) {
         if (each > w->entries.items && strcmp(each[-1].file.name, each->file.name) == 0)
             continue;
@@ -190,9 +197,12 @@ whittle_status whittle_load_path(whittle_load *load, const char *path, const cha
     if (!S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "%s is neither a file nor a folder", path);
 
+    w.brief = whittle_arena_new(load->arena);
     WHITTLE_TRY(visit(&w, path, name, &about, NULL, false));
     fix_link_targets(&w, path, name);
-    return read_entries(&w);
+    WHITTLE_TRY(read_entries(&w, name));
+    whittle_arena_free(w.brief);
+    return WHITTLE_OK;
 }
 
 /* By a byte order mark, or by the NUL that every other byte of ASCII text becomes. */

@@ -23,7 +23,7 @@ typedef struct whittle_load {
     bool (*skip)(void *context, const char *path, bool is_folder);
     void *context;
 
-    whittle_fileset files; /* may be reduced */
+    whittle_fileset files; /* may be reduced; sorted by name, as is `fixed` */
 
     /* Must stay as they are: extras, whatever a symbolic link inside a folder leads to, and an
      * empty `.keep` that stands for each empty folder. */

@@ -7,9 +7,9 @@ listing = run_command(python, '-c',
 
 foreach script : listing.stdout().split()
   test(fs.stem(script), python, args: ['-B', files(script)],
-    env: { 'WHITTLE': cli.full_path(), 'WHITTLE_BUILD': meson.project_build_root() },
+    env: { 'WHITTLE': cli.full_path() },
     depends: [cli, helpers],
     protocol: 'tap',
-    suite: 'e2e',
+    suite: script == 'reduce_test.py' ? ['e2e', 'smoke'] : 'e2e',
     timeout: 1800)
 endforeach

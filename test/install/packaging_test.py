@@ -1,0 +1,73 @@
+"""The ways in which the source reaches users. Each builds all of whittle once more."""
+import shutil
+
+import common
+import harness
+
+QUICKLY = ["--buildtype=plain", "-Dtests=disabled"]
+
+
+@harness.needs("git")
+class Packaging(common.Case):
+    def setUp(self):
+        """A repository of the files as they are now, committed or not."""
+        super().setUp()
+        self.origin = self.outside / "origin"
+        shutil.copytree(harness.ROOT, self.origin, ignore=lambda folder, names: [
+            name for name in names
+            if folder == str(harness.ROOT) and name.startswith(("build", "whittle-out", ".git"))])
+        self.shell("git init -q && git add . && "
+                   "git -c user.name=test -c user.email=test@localhost commit -qm files",
+                   cwd=self.origin)
+
+    def unpack_tarball(self, target):
+        self.shell("meson setup build -Dtests=disabled && "
+                   "meson dist -C build --no-tests --formats gztar", cwd=self.origin)
+        target.mkdir(parents=True)
+        tarball = next(self.origin.glob("build/meson-dist/whittle-*.tar.gz"))
+        self.command("tar", "xf", tarball, "--strip-components=1", "-C", target)
+        shutil.rmtree(self.origin)
+
+    def test_a_clone_installs_into_a_prefix_that_moves(self):
+        self.command("git", "clone", "-q", self.origin.as_uri(), "clone")
+        self.command("meson", "setup", "clone/build", "clone", *QUICKLY, "--libdir=lib",
+                     f"--prefix={self.outside}/first", "-Dopencl=disabled")
+        self.command("meson", "install", "-C", "clone/build")
+        shutil.rmtree(self.folder / "clone")
+        self.use_prefix((self.outside / "first").rename(self.outside / "moved here"))
+        self.assert_program_reduces()
+        self.assert_uses_only_the_prefix()
+        self.assertRegex(self.command("whittle", "kernel", "--list-devices", status=None).stderr,
+                         "(?i)opencl")
+
+    def test_the_tarball_as_a_subproject(self):
+        self.unpack_tarball(self.folder / "subprojects/whittle")
+        self.write("meson.build", "project('host', 'c')\n"
+                   "executable('host', 'subprojects/whittle/docs/examples/callback.c',\n"
+                   "  dependencies: dependency('whittle'))\n")
+        self.command("meson", "setup", "build", "--buildtype=plain", "--wrap-mode=forcefallback")
+        self.command("ninja", "-C", "build")
+        self.assert_small(self.command("build/host").stdout)
+
+    @harness.needs("dpkg-shlibdeps")
+    def test_the_tarball_makes_a_debian_package(self):
+        self.unpack_tarball(self.folder / "source")
+        made = self.command("source/dev", "package",
+                            env={"BUILD": "", "OPTIONS": "-Doptimization=0"})
+        package = (self.folder / "source" / made.stdout.split()[-1]).rename(self.outside / "w.deb")
+        shutil.rmtree(self.folder / "source")
+
+        depends = self.command("dpkg-deb", "--field", package, "Depends").stdout
+        for name in ("libclang1-", "libclang-common-", "libuv1", "libpcre2-8", "libjansson",
+                     "libxxhash", "opencl"):
+            self.assertIn(name, depends)
+        self.command("apt-get", "install", "--simulate", package)
+
+        self.command("dpkg-deb", "--extract", package, self.outside / "root")
+        self.use_prefix(self.outside / "root/usr")
+        self.assert_program_reduces()
+        self.assert_uses_only_the_prefix()
+
+
+if __name__ == "__main__":
+    harness.main()
