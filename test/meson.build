@@ -35,3 +35,7 @@ endforeach
 
 subdir('e2e')
 subdir('install')
+
+if get_option('fuzz')
+  subdir('fuzz')
+endif

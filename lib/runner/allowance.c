@@ -39,7 +39,7 @@ whittle_room whittle_allowance_grant(const whittle_allowance *allowance,
 }
 
 void whittle_allowance_learn(whittle_allowance *allowance, const whittle_command *command,
-                             const whittle_reply *reply)
+                             const whittle_job_reply *reply)
 {
     const whittle_outcome *outcome = &reply->outcome;
     bool succeeded = outcome->ending == WHITTLE_EXITED && outcome->code == 0;

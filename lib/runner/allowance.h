@@ -18,6 +18,6 @@ whittle_allowance whittle_allowance_new(uint64_t memory, uint64_t disk, unsigned
 whittle_room whittle_allowance_grant(const whittle_allowance *allowance,
                                      const whittle_command *command);
 void whittle_allowance_learn(whittle_allowance *allowance, const whittle_command *command,
-                             const whittle_reply *reply);
+                             const whittle_job_reply *reply);
 
 #endif

@@ -1,5 +1,5 @@
-lib_sources += files('allowance.c', 'compilers.c', 'journal.c', 'protocol.c', 'runner.c',
-  'shortage.c', 'slot.c')
+lib_sources += files('allowance.c', 'compilers.c', 'protocol.c', 'runner.c',
+  'shortage.c', 'slot.c', 'trace.c')
 
 launch_sources = files('preload/launch.c', 'preload/plan.c', 'preload/target.c')
 

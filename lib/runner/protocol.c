@@ -33,7 +33,7 @@ static whittle_room take_room(whittle_reader *reader)
     return room;
 }
 
-whittle_text whittle_request_encode(whittle_arena *arena, const whittle_request *request)
+whittle_text whittle_job_request_encode(whittle_arena *arena, const whittle_job_request *request)
 {
     const whittle_command *command = &request->command;
     const whittle_override override =
@@ -55,10 +55,11 @@ whittle_text whittle_request_encode(whittle_arena *arena, const whittle_request 
     return whittle_buffer_view(&message);
 }
 
-bool whittle_request_decode(whittle_arena *arena, whittle_reader reader, whittle_request *out)
+bool whittle_job_request_decode(whittle_arena *arena, whittle_reader reader,
+                                whittle_job_request *out)
 {
     whittle_override *override = WHITTLE_NEW(arena, whittle_override);
-    *out = (whittle_request){ .command.override = override };
+    *out = (whittle_job_request){ .command.override = override };
     whittle_command *command = &out->command;
     out->slot = whittle_message_text(&reader).bytes;
     out->programs = whittle_message_strings(arena, &reader);
@@ -77,7 +78,7 @@ bool whittle_request_decode(whittle_arena *arena, whittle_reader reader, whittle
     return !reader.broken && command->arguments.count > 0;
 }
 
-whittle_text whittle_reply_encode(whittle_arena *arena, const whittle_reply *reply)
+whittle_text whittle_job_reply_encode(whittle_arena *arena, const whittle_job_reply *reply)
 {
     const whittle_outcome *outcome = &reply->outcome;
     whittle_buffer message = { .arena = arena };
@@ -93,9 +94,9 @@ whittle_text whittle_reply_encode(whittle_arena *arena, const whittle_reply *rep
     return whittle_buffer_view(&message);
 }
 
-bool whittle_reply_decode(whittle_reader reader, whittle_reply *out)
+bool whittle_job_reply_decode(whittle_reader reader, whittle_job_reply *out)
 {
-    *out = (whittle_reply){ 0 };
+    *out = (whittle_job_reply){ 0 };
     whittle_outcome *outcome = &out->outcome;
     out->failure = whittle_message_text(&reader).bytes;
     out->used = take_room(&reader);

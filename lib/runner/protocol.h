@@ -15,7 +15,7 @@
 /* The parts of a slot. */
 #define WHITTLE_SLOT_WORK "work"
 #define WHITTLE_SLOT_TEMPORARY "tmp"
-#define WHITTLE_SLOT_JOURNAL "journal"
+#define WHITTLE_SLOT_TRACE "trace"
 #define WHITTLE_SLOT_PLAN "plan"
 
 enum {
@@ -37,25 +37,26 @@ typedef struct whittle_room {
     uint64_t of[WHITTLE_RESOURCE_COUNT];
 } whittle_room;
 
-typedef struct whittle_request {
+typedef struct whittle_job_request {
     const char *slot;         /* its folder */
     whittle_strings programs; /* the executable files that were put there */
     const char *preload;      /* "" unless the command is watched */
     whittle_room room;
     whittle_command command;
-} whittle_request;
+} whittle_job_request;
 
-typedef struct whittle_reply {
+typedef struct whittle_job_reply {
     const char *failure; /* "" unless the machine failed */
     whittle_room used;
     whittle_outcome outcome; /* without what watching adds */
-} whittle_reply;
+} whittle_job_reply;
 
-whittle_text whittle_request_encode(whittle_arena *arena, const whittle_request *request);
-whittle_text whittle_reply_encode(whittle_arena *arena, const whittle_reply *reply);
+whittle_text whittle_job_request_encode(whittle_arena *arena, const whittle_job_request *request);
+whittle_text whittle_job_reply_encode(whittle_arena *arena, const whittle_job_reply *reply);
 
 /* False if the message is malformed. The result points into it. */
-bool whittle_request_decode(whittle_arena *arena, whittle_reader reader, whittle_request *out);
-bool whittle_reply_decode(whittle_reader reader, whittle_reply *out);
+bool whittle_job_request_decode(whittle_arena *arena, whittle_reader reader,
+                                whittle_job_request *out);
+bool whittle_job_reply_decode(whittle_reader reader, whittle_job_reply *out);
 
 #endif

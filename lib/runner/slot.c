@@ -1,9 +1,9 @@
 /* Fills a slot, and has its keeper run commands there. The keeper starts when it is first needed,
  * and again if it has died. */
 #include "base/fs.h"
-#include "runner/journal.h"
 #include "runner/pool.h"
 #include "runner/shortage.h"
+#include "runner/trace.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -122,12 +122,12 @@ void whittle_slot_interrupt(whittle_slot *slot)
     pthread_mutex_unlock(&slot->runner->lock);
 }
 
-static whittle_request make_request(whittle_slot *slot, const whittle_command *command)
+static whittle_job_request make_request(whittle_slot *slot, const whittle_command *command)
 {
     bool watched = command->watch || command->override || command->built_cpu_limit > 0 ||
                    command->locate_faults;
-    whittle_request request = { slot->root, slot->programs, watched ? slot->runner->preload : "",
-                                .command = *command };
+    whittle_job_request request = { slot->root, slot->programs,
+                                    watched ? slot->runner->preload : "", .command = *command };
     pthread_mutex_lock(&slot->runner->lock);
     request.room = whittle_allowance_grant(&slot->runner->allowance, command);
     pthread_mutex_unlock(&slot->runner->lock);
@@ -135,16 +135,16 @@ static whittle_request make_request(whittle_slot *slot, const whittle_command *c
 }
 
 static whittle_status exchange(whittle_slot *slot, whittle_arena *arena,
-                               const whittle_request *request, whittle_reply *reply,
+                               const whittle_job_request *request, whittle_job_reply *reply,
                                whittle_error *error)
 {
     WHITTLE_TRY(find_keeper(slot, error));
     /* If sending fails, the reason that the keeper could not start may still be there to read. */
-    whittle_message_send(slot->socket, whittle_request_encode(arena, request));
+    whittle_message_send(slot->socket, whittle_job_request_encode(arena, request));
     whittle_reader message;
     set_running(slot, true);
     bool answered = whittle_message_receive(arena, slot->socket, &message) &&
-                    whittle_reply_decode(message, reply);
+                    whittle_job_reply_decode(message, reply);
     set_running(slot, false);
     if (answered && !reply->failure[0])
         return WHITTLE_OK;
@@ -166,12 +166,12 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
     if (!slot->made)
         WHITTLE_TRY(make_folders(slot, arena, error));
 
-    whittle_request request = make_request(slot, command);
+    whittle_job_request request = make_request(slot, command);
     const char *shell[] = { "/bin/sh", "-c", command->shell };
     if (command->shell)
         request.command.arguments = (whittle_strings){ shell, WHITTLE_COUNT(shell) };
 
-    whittle_reply reply = { 0 };
+    whittle_job_reply reply = { 0 };
     whittle_status status = exchange(slot, arena, &request, &reply, error);
     if (status != WHITTLE_OK)
         return is_interrupted(slot) ? WHITTLE_OK : status;
@@ -181,11 +181,11 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
     whittle_allowance_learn(&slot->runner->allowance, command, &reply);
     pthread_mutex_unlock(&slot->runner->lock);
 
-    /* A command may remove its own journal, and then nothing was seen. */
-    whittle_text journal;
+    /* A command may remove its own trace, and then nothing was seen. */
+    whittle_text trace;
     if (request.preload[0] &&
-        whittle_file_read(arena, whittle_path_join(arena, slot->root, WHITTLE_SLOT_JOURNAL),
-                          &journal, error) == WHITTLE_OK)
-        whittle_journal_read(arena, journal, slot->folder, out);
+        whittle_file_read(arena, whittle_path_join(arena, slot->root, WHITTLE_SLOT_TRACE), &trace,
+                          error) == WHITTLE_OK)
+        whittle_trace_read(arena, trace, slot->folder, out);
     return whittle_shortage_check(slot->runner->scratch, slot->filled_bytes, out, error);
 }

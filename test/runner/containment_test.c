@@ -154,7 +154,8 @@ static void the_limits_grow_with_what_the_original_needs(void **state)
     const size_t memory = WHITTLE_RESOURCE_MEMORY;
     assert_int_equal(whittle_allowance_grant(&allowance, &command).of[memory], 48 * gibibyte);
 
-    whittle_reply reply = { .used.of[WHITTLE_RESOURCE_MEMORY] = 3 * gibibyte, .outcome.code = 1 };
+    whittle_job_reply reply = { .used.of[WHITTLE_RESOURCE_MEMORY] = 3 * gibibyte,
+                                .outcome.code = 1 };
     whittle_allowance_learn(&allowance, &command, &reply);
     assert_int_equal(whittle_allowance_grant(&allowance, &command).of[memory], 12 * gibibyte);
 

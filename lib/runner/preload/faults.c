@@ -27,7 +27,7 @@ static struct {
     Dl_info module;
     uintptr_t address;
     sigjmp_buf escape;
-} trace;
+} unwound;
 
 static void *base_of(void *address)
 {
@@ -40,23 +40,23 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *unused)
     (void)unused;
     int interrupted;
     uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
-    trace.past_handler |= interrupted;
+    unwound.past_handler |= interrupted;
 
     Dl_info module;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers. */
-    if (trace.past_handler && dladdr((void *)address, &module)) {
-        trace.module = module;
-        trace.address = address;
+    if (unwound.past_handler && dladdr((void *)address, &module)) {
+        unwound.module = module;
+        unwound.address = address;
         if (module.dli_fbase != base_of((void *)getppid))
             return _URC_END_OF_STACK;
     }
-    return ++trace.frames < DEEPEST_FRAME ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return ++unwound.frames < DEEPEST_FRAME ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static void abandon_unwinding(int number)
 {
     (void)number;
-    siglongjmp(trace.escape, 1);
+    siglongjmp(unwound.escape, 1);
 }
 
 static void locate(void)
@@ -65,7 +65,7 @@ static void locate(void)
     struct sigaction guard = { .sa_handler = abandon_unwinding, .sa_flags = SA_ONSTACK };
     sigaction(SIGSEGV, &guard, NULL);
     sigaction(SIGBUS, &guard, NULL);
-    if (!sigsetjmp(trace.escape, 1))
+    if (!sigsetjmp(unwound.escape, 1))
         _Unwind_Backtrace(visit, NULL);
     signal(SIGSEGV, SIG_DFL);
     signal(SIGBUS, SIG_DFL);
@@ -88,19 +88,19 @@ static void on_fault(int number, siginfo_t *cause, void *context)
     char program[PATH_MAX] = { 0 }, room[3 * PATH_MAX];
     if (readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
         /* The loader knows the program itself only by the name that it was started with. */
-        const char *module = trace.module.dli_fname ? trace.module.dli_fname : "";
+        const char *module = unwound.module.dli_fname ? unwound.module.dli_fname : "";
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number. */
-        if (trace.address && trace.module.dli_fbase == base_of((void *)getauxval(AT_ENTRY)))
+        if (unwound.address && unwound.module.dli_fbase == base_of((void *)getauxval(AT_ENTRY)))
             module = program;
 
         whittle_record record = { room, room };
-        whittle_record_text(&record, WHITTLE_JOURNAL_PROGRAM, program);
-        whittle_record_number(&record, WHITTLE_JOURNAL_SIGNAL, (uint64_t)number);
-        whittle_record_text(&record, WHITTLE_JOURNAL_MODULE, module);
-        whittle_record_number(&record, WHITTLE_JOURNAL_OFFSET,
-                              trace.address - (uintptr_t)trace.module.dli_fbase);
+        whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, program);
+        whittle_record_number(&record, WHITTLE_TRACE_SIGNAL, (uint64_t)number);
+        whittle_record_text(&record, WHITTLE_TRACE_MODULE, module);
+        whittle_record_number(&record, WHITTLE_TRACE_OFFSET,
+                              unwound.address - (uintptr_t)unwound.module.dli_fbase);
         if (overflowed(number, cause))
-            whittle_record_text(&record, WHITTLE_JOURNAL_OVERFLOW, "");
+            whittle_record_text(&record, WHITTLE_TRACE_OVERFLOW, "");
         whittle_record_write(&record, watch);
     }
     raise(number);

@@ -54,14 +54,14 @@ const char *__asan_default_options(void)
     return "verify_asan_link_order=0";
 }
 
-static int launch(whittle_launch call)
+static int launch(whittle_exec_call call)
 {
     load();
     return plan.size ? whittle_launch_watched(&plan, call) : call.start(&call);
 }
 
 /* A name that is not found is passed on, for the real function to report. */
-static int search_and_launch(whittle_launch call)
+static int search_and_launch(whittle_exec_call call)
 {
     char found[PATH_MAX];
     const char *path =
@@ -74,34 +74,34 @@ static int search_and_launch(whittle_launch call)
     return launch(call);
 }
 
-static int start_execve(const whittle_launch *call)
+static int start_execve(const whittle_exec_call *call)
 {
     return real_execve(call->path, call->arguments, call->environment);
 }
 
-static int start_execvpe(const whittle_launch *call)
+static int start_execvpe(const whittle_exec_call *call)
 {
     return real_execvpe(call->path, call->arguments, call->environment);
 }
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    return launch((whittle_launch){ path, arguments, environment, start_execve });
+    return launch((whittle_exec_call){ path, arguments, environment, start_execve });
 }
 
 EXPORT int execv(const char *path, char *const arguments[])
 {
-    return launch((whittle_launch){ path, arguments, environ, start_execve });
+    return launch((whittle_exec_call){ path, arguments, environ, start_execve });
 }
 
 EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
-    return search_and_launch((whittle_launch){ name, arguments, environment, start_execvpe });
+    return search_and_launch((whittle_exec_call){ name, arguments, environment, start_execvpe });
 }
 
 EXPORT int execvp(const char *name, char *const arguments[])
 {
-    return search_and_launch((whittle_launch){ name, arguments, environ, start_execvpe });
+    return search_and_launch((whittle_exec_call){ name, arguments, environ, start_execvpe });
 }
 
 static int exec_list(const char *path, const char *first, va_list rest, bool search,
@@ -120,8 +120,9 @@ static int exec_list(const char *path, const char *first, va_list rest, bool sea
         arguments[i] = va_arg(rest, char *);
     char *const *environment = has_environment ? va_arg(rest, char *const *) : environ;
     if (search)
-        return search_and_launch((whittle_launch){ path, arguments, environment, start_execvpe });
-    return launch((whittle_launch){ path, arguments, environment, start_execve });
+        return search_and_launch(
+            (whittle_exec_call){ path, arguments, environment, start_execvpe });
+    return launch((whittle_exec_call){ path, arguments, environment, start_execve });
 }
 
 EXPORT int execl(const char *path, const char *first, ...)
@@ -158,7 +159,7 @@ typedef struct spawning {
     bool search;
 } spawning;
 
-static int start_spawn(const whittle_launch *call)
+static int start_spawn(const whittle_exec_call *call)
 {
     const spawning *how = call->context;
     return (how->search ? real_spawnp : real_spawn)(how->process, call->path, how->actions,
@@ -171,7 +172,7 @@ EXPORT int posix_spawn(pid_t *process, const char *path, const posix_spawn_file_
                        char *const environment[])
 {
     spawning how = { process, actions, attributes, .search = false };
-    return launch((whittle_launch){ path, arguments, environment, start_spawn, &how });
+    return launch((whittle_exec_call){ path, arguments, environment, start_spawn, &how });
 }
 
 EXPORT int posix_spawnp(pid_t *process, const char *name, const posix_spawn_file_actions_t *actions,
@@ -179,5 +180,6 @@ EXPORT int posix_spawnp(pid_t *process, const char *name, const posix_spawn_file
                         char *const environment[])
 {
     spawning how = { process, actions, attributes, .search = true };
-    return search_and_launch((whittle_launch){ name, arguments, environment, start_spawn, &how });
+    return search_and_launch(
+        (whittle_exec_call){ name, arguments, environment, start_spawn, &how });
 }

@@ -26,7 +26,7 @@ static bool sets(const char *entry, const char *name)
 
 /* The variables are set anew at each exec, so that `env -i` does not end the watch. A program
  * that is not `followed` gets the environment that it would have had unwatched. */
-static int start(const whittle_plan *plan, whittle_launch launch, bool followed, bool compiler)
+static int start(const whittle_plan *plan, whittle_exec_call launch, bool followed, bool compiler)
 {
     const char *library = whittle_plan_next(plan, WHITTLE_PLAN_PRELOAD, NULL);
     const char *path = whittle_plan_next(plan, WHITTLE_PLAN_PATH, NULL);
@@ -76,7 +76,8 @@ static void mark_output(const whittle_plan *plan, uint64_t place)
 }
 
 /* `built` is the index of the argument that names a built program, or -1. */
-static void note(const whittle_plan *plan, const whittle_launch *launch, bool compiler, long built)
+static void note(const whittle_plan *plan, const whittle_exec_call *launch, bool compiler,
+                 long built)
 {
     size_t size = 3 * (size_t)PATH_MAX + strlen(launch->path);
     for (char *const *argument = launch->arguments; *argument; argument++)
@@ -89,15 +90,15 @@ static void note(const whittle_plan *plan, const whittle_launch *launch, bool co
     if (!getcwd(folder, PATH_MAX - 64))
         stpcpy(folder, "/");
     whittle_record record = { room + PATH_MAX, room + PATH_MAX };
-    whittle_record_text(&record, WHITTLE_JOURNAL_FOLDER, folder);
-    whittle_record_text(&record, WHITTLE_JOURNAL_PROGRAM, launch->path[0] == '/' ? "" : folder);
+    whittle_record_text(&record, WHITTLE_TRACE_FOLDER, folder);
+    whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, launch->path[0] == '/' ? "" : folder);
     record.end = stpcpy(stpcpy(record.end - 1, "/"), launch->path) + 1;
     for (char *const *argument = launch->arguments; *argument; argument++)
-        whittle_record_text(&record, WHITTLE_JOURNAL_ARGUMENT, *argument);
+        whittle_record_text(&record, WHITTLE_TRACE_ARGUMENT, *argument);
     if (compiler)
-        whittle_record_text(&record, WHITTLE_JOURNAL_COMPILER, "");
+        whittle_record_text(&record, WHITTLE_TRACE_COMPILER, "");
     if (built >= 0)
-        whittle_record_number(&record, WHITTLE_JOURNAL_BUILT, (uint64_t)built);
+        whittle_record_number(&record, WHITTLE_TRACE_BUILT, (uint64_t)built);
 
     uint64_t place = whittle_record_write(&record, plan);
     munmap(room, size);
@@ -105,7 +106,8 @@ static void note(const whittle_plan *plan, const whittle_launch *launch, bool co
         mark_output(plan, place);
 }
 
-static int launch_compiler(const whittle_plan *plan, whittle_launch launch, whittle_target target)
+static int launch_compiler(const whittle_plan *plan, whittle_exec_call launch,
+                           whittle_target target)
 {
     size_t count = count_of(launch.arguments);
     for (const char *flag = NULL; (flag = whittle_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
@@ -130,7 +132,7 @@ static int launch_compiler(const whittle_plan *plan, whittle_launch launch, whit
     return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
 }
 
-static bool calls_compiler(const whittle_plan *plan, const whittle_launch *launch,
+static bool calls_compiler(const whittle_plan *plan, const whittle_exec_call *launch,
                            whittle_target target)
 {
     if (plan->below_compiler || target.built || target.format == WHITTLE_FORMAT_UNKNOWN ||
@@ -143,7 +145,7 @@ static bool calls_compiler(const whittle_plan *plan, const whittle_launch *launc
     return likely;
 }
 
-static long built_argument(const whittle_plan *plan, const whittle_launch *launch)
+static long built_argument(const whittle_plan *plan, const whittle_exec_call *launch)
 {
     whittle_target guest;
     for (long i = 1; launch->arguments[i]; i++)
@@ -152,7 +154,7 @@ static long built_argument(const whittle_plan *plan, const whittle_launch *launc
     return -1;
 }
 
-int whittle_launch_watched(const whittle_plan *plan, whittle_launch launch)
+int whittle_launch_watched(const whittle_plan *plan, whittle_exec_call launch)
 {
     /* A search of PATH makes calls that are bound to fail. They are no news. */
     whittle_target target;

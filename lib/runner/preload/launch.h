@@ -4,16 +4,16 @@
 
 #include "runner/preload/plan.h"
 
-typedef struct whittle_launch {
+typedef struct whittle_exec_call {
     const char *path;
     char *const *arguments, *const *environment;
 
     /* Makes the real call, with the three above as they are by then. */
-    int (*start)(const struct whittle_launch *launch);
+    int (*start)(const struct whittle_exec_call *launch);
     void *context;
-} whittle_launch;
+} whittle_exec_call;
 
 /* Changes the call as the plan asks, notes it, and returns what `start` returns. */
-int whittle_launch_watched(const whittle_plan *plan, whittle_launch launch);
+int whittle_launch_watched(const whittle_plan *plan, whittle_exec_call launch);
 
 #endif

@@ -46,13 +46,13 @@ void whittle_record_number(whittle_record *record, char kind, uint64_t value)
 uint64_t whittle_record_write(whittle_record *record, const whittle_plan *plan)
 {
     *record->end++ = '\0';
-    const char *path = whittle_plan_next(plan, WHITTLE_PLAN_JOURNAL, NULL);
-    int journal = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (journal < 0)
+    const char *path = whittle_plan_next(plan, WHITTLE_PLAN_TRACE, NULL);
+    int trace = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (trace < 0)
         return 0;
     ssize_t size = record->end - record->start;
-    bool written = write(journal, record->start, (size_t)size) == size;
-    off_t place = lseek(journal, 0, SEEK_CUR);
-    close(journal);
+    bool written = write(trace, record->start, (size_t)size) == size;
+    off_t place = lseek(trace, 0, SEEK_CUR);
+    close(trace);
     return written && place > 0 ? (uint64_t)place : 0;
 }

@@ -1,11 +1,11 @@
 /* How a command is watched.
  *
  * The keeper writes a plan, and starts the command with a library preloaded that reads it. The
- * library stands in for exec and posix_spawn: it notes each call in a journal, changes the calls
+ * library stands in for exec and posix_spawn: it notes each call in a trace, changes the calls
  * of compilers, and passes itself on. The keeper makes the first exec through the same code.
  *
- * Plan and journal are runs of fields: a letter, a value and a NUL. Numbers are hexadecimal. In the
- * journal an empty field ends a record, which is written whole by one call.
+ * Plan and trace are runs of fields: a letter, a value and a NUL. Numbers are hexadecimal. In the
+ * trace an empty field ends a record, which is written whole by one call.
  *
  * Everything here may run after vfork or in a signal handler, so it takes no lock and no heap. */
 #ifndef WHITTLE_RUNNER_PRELOAD_PLAN_H
@@ -21,7 +21,7 @@
 
 enum {
     WHITTLE_PLAN_PATH = 'p',
-    WHITTLE_PLAN_JOURNAL = 'j',
+    WHITTLE_PLAN_TRACE = 'j',
     WHITTLE_PLAN_PRELOAD = 'l',
     WHITTLE_PLAN_SLOT = 's',
     WHITTLE_PLAN_GIVEN = 'g',  /* each executable that was put in the slot */
@@ -31,19 +31,19 @@ enum {
     WHITTLE_PLAN_COMPILER = 'c',
     WHITTLE_PLAN_FAULTS = 'f',
 
-    WHITTLE_JOURNAL_PROGRAM = 'P',
-    WHITTLE_JOURNAL_FOLDER = 'F',
-    WHITTLE_JOURNAL_ARGUMENT = 'A',
-    WHITTLE_JOURNAL_COMPILER = 'C',
-    WHITTLE_JOURNAL_BUILT = 'B',
-    WHITTLE_JOURNAL_SIGNAL = 'S',
-    WHITTLE_JOURNAL_MODULE = 'M',
-    WHITTLE_JOURNAL_OFFSET = 'O',
-    WHITTLE_JOURNAL_OVERFLOW = 'V'
+    WHITTLE_TRACE_PROGRAM = 'P',
+    WHITTLE_TRACE_FOLDER = 'F',
+    WHITTLE_TRACE_ARGUMENT = 'A',
+    WHITTLE_TRACE_COMPILER = 'C',
+    WHITTLE_TRACE_BUILT = 'B',
+    WHITTLE_TRACE_SIGNAL = 'S',
+    WHITTLE_TRACE_MODULE = 'M',
+    WHITTLE_TRACE_OFFSET = 'O',
+    WHITTLE_TRACE_OVERFLOW = 'V'
 };
 
 /* Sent down both output pipes before a built program starts, to tell its output from the build's.
- * `place` is where its record ends in the journal. */
+ * `place` is where its record ends in the trace. */
 #define WHITTLE_MARK_MAGIC "\0whittle\0mark\0\1"
 typedef struct whittle_mark {
     char magic[16];
@@ -71,7 +71,7 @@ typedef struct whittle_record {
 void whittle_record_text(whittle_record *record, char kind, const char *value);
 void whittle_record_number(whittle_record *record, char kind, uint64_t value);
 
-/* Returns the place where the record ends in the journal, or 0. */
+/* Returns the place where the record ends in the trace, or 0. */
 uint64_t whittle_record_write(whittle_record *record, const whittle_plan *plan);
 
 #endif

@@ -29,7 +29,7 @@ static const double LEAST_SHARE = 0.05;
 
 typedef struct job {
     whittle_arena *arena;
-    const whittle_request *request;
+    const whittle_job_request *request;
     whittle_child child;
     uv_poll_t polls[2];
     uv_timer_t timer;
@@ -37,7 +37,7 @@ typedef struct job {
     bool over, paused;
     double last_look, next_disk_look;
     double elapsed, slept, reaped_before;
-    whittle_reply reply;
+    whittle_job_reply reply;
 } job;
 
 static void end(job *self, whittle_ending ending, int code)
@@ -183,8 +183,8 @@ static whittle_text finish_output(job *self, size_t stream)
     return text;
 }
 
-whittle_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop, const whittle_request *request,
-                              const whittle_orders *orders)
+whittle_job_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop,
+                                  const whittle_job_request *request, const whittle_orders *orders)
 {
     job self = { .arena = arena,
                  .request = request,
@@ -199,7 +199,7 @@ whittle_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop, const whitt
         supervise(&self, loop, orders);
     whittle_family_end(arena, &(whittle_processes){ 0 });
     if (status != WHITTLE_OK)
-        return (whittle_reply){ .failure = whittle_format(arena, "%s", error.message) };
+        return (whittle_job_reply){ .failure = whittle_format(arena, "%s", error.message) };
 
     charge(&self, 0);
     /* A command that ran into the limit on one file has seen its write fail, and exited. */

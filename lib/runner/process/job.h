@@ -12,7 +12,7 @@ typedef struct whittle_orders {
 } whittle_orders;
 
 /* Runs the loop until the job is over. The caller sees to it that SIGCHLD wakes the loop. */
-whittle_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop, const whittle_request *request,
-                              const whittle_orders *orders);
+whittle_job_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop,
+                                  const whittle_job_request *request, const whittle_orders *orders);
 
 #endif

@@ -59,15 +59,16 @@ static void wake(uv_signal_t *handle, int number)
 
 static void answer(keeper *self, uv_loop_t *loop)
 {
-    whittle_request request;
-    whittle_reply reply = { .outcome.ending = WHITTLE_INTERRUPTED };
-    if (!whittle_request_decode(self->job_arena, self->request, &request))
+    whittle_job_request request;
+    whittle_job_reply reply = { .outcome.ending = WHITTLE_INTERRUPTED };
+    if (!whittle_job_request_decode(self->job_arena, self->request, &request))
         reply.failure = "whittle-runner cannot read the request: is it from another version?";
     else if (!self->orders.stop)
         reply = whittle_job_run(self->job_arena, loop, &request, &self->orders);
     /* A job that ended because the runner died was not interrupted by its owner. */
     if (!self->dismissed)
-        whittle_message_send(WHITTLE_HELPER_SOCKET, whittle_reply_encode(self->job_arena, &reply));
+        whittle_message_send(WHITTLE_HELPER_SOCKET,
+                             whittle_job_reply_encode(self->job_arena, &reply));
 }
 
 whittle_status whittle_keeper_serve(whittle_arena *arena, uv_loop_t *loop, whittle_error *error)

@@ -64,9 +64,10 @@ static void on_keeper_exit(uv_process_t *process, int64_t status, int signal)
 
 static void refuse(runner *self, int socket, int cause)
 {
-    whittle_reply reply = { .failure = whittle_format(self->arena, "cannot fork to start a job: %s",
-                                                      strerror(cause)) };
-    whittle_message_send(socket, whittle_reply_encode(self->arena, &reply));
+    whittle_job_reply reply = {
+        .failure = whittle_format(self->arena, "cannot fork to start a job: %s", strerror(cause))
+    };
+    whittle_message_send(socket, whittle_job_reply_encode(self->arena, &reply));
 }
 
 static void start_keeper(runner *self, int socket)

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 typedef struct setup {
-    whittle_launch launch;
+    whittle_exec_call launch;
     const whittle_plan *plan;
     int streams[2];
     rlim_t largest_file;
@@ -35,7 +35,7 @@ static void change_variable(whittle_arena *arena, whittle_strings *variables, co
         WHITTLE_PUSH(arena, variables, change);
 }
 
-static char **make_environment(whittle_arena *arena, const whittle_request *request)
+static char **make_environment(whittle_arena *arena, const whittle_job_request *request)
 {
     whittle_strings variables = { 0 };
     for (char **variable = environ; *variable; variable++)
@@ -65,7 +65,7 @@ static const char *descriptor_path(whittle_arena *arena, int descriptor)
     return whittle_format(arena, "/proc/%d/fd/%d", getpid(), descriptor);
 }
 
-static whittle_status write_plan(whittle_arena *arena, const whittle_request *request,
+static whittle_status write_plan(whittle_arena *arena, const whittle_job_request *request,
                                  const char *search, whittle_child *child, whittle_error *error)
 {
     /* LD_PRELOAD has no way to quote its separators. */
@@ -79,11 +79,11 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_request *re
     }
 
     const char *path = whittle_path_join(arena, request->slot, WHITTLE_SLOT_PLAN);
-    const char *journal = whittle_path_join(arena, request->slot, WHITTLE_SLOT_JOURNAL);
+    const char *trace = whittle_path_join(arena, request->slot, WHITTLE_SLOT_TRACE);
     const whittle_override *override = request->command.override;
     whittle_buffer plan = { .arena = arena };
     add_field(&plan, WHITTLE_PLAN_PATH, path);
-    add_field(&plan, WHITTLE_PLAN_JOURNAL, journal);
+    add_field(&plan, WHITTLE_PLAN_TRACE, trace);
     add_field(&plan, WHITTLE_PLAN_PRELOAD, preload);
     add_field(&plan, WHITTLE_PLAN_SLOT, request->slot);
     for (size_t i = 0; i < WHITTLE_COUNT(child->streams); i++)
@@ -104,11 +104,11 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_request *re
         add_field(&plan, WHITTLE_PLAN_GIVEN, *program);
 
     child->plan = (whittle_plan){ plan.bytes, plan.size };
-    WHITTLE_TRY(whittle_file_write(journal, (whittle_text){ 0 }, 0600, error));
+    WHITTLE_TRY(whittle_file_write(trace, (whittle_text){ 0 }, 0600, error));
     return whittle_file_write(path, whittle_buffer_view(&plan), 0600, error);
 }
 
-static int execute(const whittle_launch *launch)
+static int execute(const whittle_exec_call *launch)
 {
     /* The path holds a slash by now. Unlike execve, this gives a script without #! to sh. */
     return execvpe(launch->path, launch->arguments, launch->environment);
@@ -176,7 +176,7 @@ static whittle_status make_pipe(whittle_arena *arena, int *ours, int *theirs, wh
     return WHITTLE_OK;
 }
 
-whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_request *request,
+whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_request *request,
                                    whittle_child *out, whittle_error *error)
 {
     *out = (whittle_child){ 0 };

@@ -15,7 +15,7 @@ typedef struct whittle_child {
 } whittle_child;
 
 /* Fails only if the machine does. */
-whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_request *request,
+whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_request *request,
                                    whittle_child *out, whittle_error *error);
 
 #endif

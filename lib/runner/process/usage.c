@@ -31,7 +31,7 @@ static bool is_built(whittle_arena *arena, const whittle_plan *plan, pid_t proce
            (whittle_plan_is_built(plan, path) || whittle_target_is_emulator(path));
 }
 
-whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_request *request,
+whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_request *request,
                                    const whittle_plan *plan)
 {
     const whittle_command *command = &request->command;

@@ -12,7 +12,7 @@ typedef struct whittle_usage {
     bool out_of_cpu;    /* some process is past the command's limit for it */
 } whittle_usage;
 
-whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_request *request,
+whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_request *request,
                                    const whittle_plan *plan);
 
 /* Bytes in a tree. An empty file counts as a block. */

@@ -1,5 +1,5 @@
-/* Any process of the command could have written to the journal, so nothing in it is trusted. */
-#include "runner/journal.h"
+/* Any process of the command could have written to the trace, so nothing in it is trusted. */
+#include "runner/trace.h"
 
 #include "base/fs.h"
 #include "runner/preload/plan.h"
@@ -16,32 +16,32 @@ static void read_field(whittle_arena *arena, const char *field, record *out)
 {
     const char *value = field + 1;
     switch (field[0]) {
-    case WHITTLE_JOURNAL_PROGRAM:
+    case WHITTLE_TRACE_PROGRAM:
         out->exec.program = out->fault.program = whittle_path_absolute(arena, "/", value);
         break;
-    case WHITTLE_JOURNAL_FOLDER:
+    case WHITTLE_TRACE_FOLDER:
         out->exec.folder = value;
         break;
-    case WHITTLE_JOURNAL_ARGUMENT:
+    case WHITTLE_TRACE_ARGUMENT:
         WHITTLE_PUSH(arena, &out->exec.arguments, value);
         break;
-    case WHITTLE_JOURNAL_COMPILER:
+    case WHITTLE_TRACE_COMPILER:
         out->exec.compiler = true;
         break;
-    case WHITTLE_JOURNAL_BUILT:
+    case WHITTLE_TRACE_BUILT:
         out->exec.built = true;
         out->exec.built_argument = strtoull(value, NULL, 16);
         break;
-    case WHITTLE_JOURNAL_SIGNAL:
+    case WHITTLE_TRACE_SIGNAL:
         out->fault.signal = (int)strtoul(value, NULL, 16);
         break;
-    case WHITTLE_JOURNAL_MODULE:
+    case WHITTLE_TRACE_MODULE:
         out->fault.module = value;
         break;
-    case WHITTLE_JOURNAL_OFFSET:
+    case WHITTLE_TRACE_OFFSET:
         out->fault.offset = strtoull(value, NULL, 16);
         break;
-    case WHITTLE_JOURNAL_OVERFLOW:
+    case WHITTLE_TRACE_OVERFLOW:
         out->fault.stack_overflow = true;
         break;
     default:
@@ -55,7 +55,7 @@ static int compare_places(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* `ends` holds the place in the journal where the record of each exec ends. */
+/* `ends` holds the place in the trace where the record of each exec ends. */
 static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const uint64_t *ends,
                          bool errors)
 {
@@ -83,15 +83,15 @@ static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const u
     }
 }
 
-void whittle_journal_read(whittle_arena *arena, whittle_text journal, const char *folder,
+void whittle_trace_read(whittle_arena *arena, whittle_text trace, const char *folder,
                           whittle_outcome *outcome)
 {
     WHITTLE_LIST(uint64_t) ends = { 0 };
     record next = { 0 };
     size_t place = 0;
-    for (const char *end; (end = memchr(journal.bytes + place, '\0', journal.size - place));) {
-        const char *field = journal.bytes + place;
-        place = (size_t)(end + 1 - journal.bytes);
+    for (const char *end; (end = memchr(trace.bytes + place, '\0', trace.size - place));) {
+        const char *field = trace.bytes + place;
+        place = (size_t)(end + 1 - trace.bytes);
         if (field[0]) {
             read_field(arena, field, &next);
             continue;

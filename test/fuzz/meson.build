@@ -1,0 +1,5 @@
+foreach target : ['builder', 'lexer', 'messages', 'signature', 'state']
+  executable('fuzz-' + target, 'fuzz.c', target + '.c',
+    link_args: '-fsanitize=fuzzer',
+    dependencies: internal_dep)
+endforeach
