@@ -4,6 +4,7 @@
  * something, as assertions do when they keep a loop from being vectorised. */
 #include "oracle/release/inquiry.h"
 
+#include "oracle/release/mends.h"
 #include "oracle/shell.h"
 
 #include <string.h>
@@ -158,84 +159,6 @@ static whittle_status narrow(whittle_inquiry *inquiry, settings *list, whittle_e
     return WHITTLE_OK;
 }
 
-typedef struct place {
-    size_t file, offset;
-} place;
-
-typedef WHITTLE_LIST(place) places;
-
-static places find_places(whittle_arena *arena, const whittle_fileset *files, const char *pattern)
-{
-    const whittle_pattern *compiled = whittle_pattern_of(arena, pattern);
-    places found = { 0 };
-    whittle_match match;
-
-    for (size_t i = 0; i < files->count; i++) {
-        whittle_text rest = files->items[i].text;
-        while (whittle_file_language(&files->items[i]) < WHITTLE_LANGUAGE_TEXT &&
-               whittle_pattern_next(arena, compiled, &rest, &match))
-            WHITTLE_PUSH(
-                arena, &found,
-                (place){ i, (size_t)(match.groups[0].bytes - files->items[i].text.bytes) });
-    }
-    return found;
-}
-
-static const char *describe_place(whittle_arena *arena, const whittle_fileset *files, place at)
-{
-    const whittle_file *file = &files->items[at.file];
-    size_t line = 1;
-
-    for (size_t i = 0; i < at.offset; i++)
-        line += file->text.bytes[i] == '\n';
-    return whittle_format(arena, "%s:%zu", file->name, line);
-}
-
-/* Runs the working side with the first `count` assertions not evaluated. */
-static whittle_status fails_without(whittle_inquiry *inquiry, const places *assertions,
-                                    size_t count, bool *failed, whittle_error *error)
-{
-    whittle_session session = *inquiry->session;
-    whittle_fileset files = whittle_fileset_copy(inquiry->arena, session.files);
-    whittle_variant quiet = whittle_variant_of(inquiry->arena, "", inquiry->pair->working, "-w");
-    whittle_sight sight;
-
-    for (size_t i = 0; i < count; i++) {
-        char *at = (char *)files.items[assertions->items[i].file].text.bytes;
-        memmove(at + assertions->items[i].offset, "sizeof", strlen("assert"));
-    }
-    session.files = &files;
-    WHITTLE_TRY(whittle_variant_try(&session, inquiry->reader, &quiet, &sight, error));
-    *failed = sight.behaviour == WHITTLE_FAILS;
-    return WHITTLE_OK;
-}
-
-/* Bisects for the assertion that the program cannot do without. */
-static whittle_status locate_assertion(whittle_inquiry *inquiry, whittle_error *error)
-{
-    const whittle_fileset *files = inquiry->session->files;
-    places assertions = find_places(inquiry->arena, files, "(?<!define )\\bassert(?=\\s*\\()");
-    size_t works = 0, failing = assertions.count;
-    bool failed = false;
-
-    if (failing > 0)
-        WHITTLE_TRY(fails_without(inquiry, &assertions, failing, &failed, error));
-    if (!failed)
-        return WHITTLE_OK;
-
-    while (failing - works > 1) {
-        size_t middle = (works + failing) / 2;
-        WHITTLE_TRY(fails_without(inquiry, &assertions, middle, &failed, error));
-        *(failed ? &failing : &works) = middle;
-    }
-    inquiry->finding->location = describe_place(inquiry->arena, files, assertions.items[works]);
-    whittle_inquiry_say(inquiry,
-                        "The assert at %s has a side effect that the program needs, and NDEBUG "
-                        "removes it. Move the work out of the assert.",
-                        inquiry->finding->location);
-    return WHITTLE_OK;
-}
-
 static whittle_status locate(whittle_inquiry *inquiry, const setting *cause, whittle_error *error)
 {
     whittle_arena *arena = inquiry->arena;
@@ -252,15 +175,18 @@ static whittle_status locate(whittle_inquiry *inquiry, const setting *cause, whi
                             "An assertion fails, and the other build does not check it: %.*s",
                             WHITTLE_SHOW(match.groups[1]));
     } else if (strcmp(cause->name, "NDEBUG") == 0) {
-        WHITTLE_TRY(locate_assertion(inquiry, error));
+        WHITTLE_TRY(whittle_locate_assertion(inquiry, &finding->location, error));
+        if (finding->location)
+            whittle_inquiry_say(inquiry,
+                                "The assert at %s has a side effect that the program needs, and "
+                                "NDEBUG removes it. Move the work out of the assert.",
+                                finding->location);
     }
 
     if (!finding->location && cause->name[0] != '-') {
         const char *test =
             whittle_format(arena, "^[ \\t]*#[ \\t]*(el)?if.*\\b\\Q%s\\E\\b", cause->name);
-        places tests = find_places(arena, session->files, test);
-        if (tests.count == 1)
-            finding->location = describe_place(arena, session->files, tests.items[0]);
+        finding->location = whittle_locate_only(arena, session->files, test);
     }
     return WHITTLE_OK;
 }

@@ -201,8 +201,11 @@ static whittle_status set_guards(whittle_inquiry *inquiry, const whittle_verdict
     bool blamed = verdict->cause == WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR;
 
     guard_checks(inquiry, verdict, guards);
+
+    /* A lower level says little that the working side has not said. */
     if (chief && !chief->fragile)
-        guard(guards, &chief->lead, chief->lead.sight.behaviour | WHITTLE_AGREES, false);
+        guard(guards, &chief->lead, chief->lead.sight.behaviour | WHITTLE_AGREES,
+              whittle_starts_with(chief->flags, "-O") && chief->hint == WHITTLE_HINT_OPTIMISATION);
     guard(guards, &inquiry->converse, WHITTLE_FAILS, chief != NULL);
     WHITTLE_TRY(guard_idle_flags(inquiry, guards, error));
 
@@ -252,10 +255,14 @@ whittle_status whittle_diagnose(whittle_pair *pair, whittle_session *session,
     }
     finding->cause = verdict.cause;
 
-    bool wants_more = verdict.cause == WHITTLE_CAUSE_COMPILER_BUG || inquiry.remedies.count == 0;
-    if (wants_more && verdict.cause != WHITTLE_CAUSE_CONFIGURATION &&
-        inquiry.compilers[pair->failing].program)
+    /* Where the program is at fault, it hardly matters which optimisation trips over it. */
+    bool open =
+        verdict.cause == WHITTLE_CAUSE_COMPILER_BUG || verdict.cause == WHITTLE_CAUSE_UNKNOWN;
+    bool seen = inquiry.compilers[pair->failing].program;
+    if (seen && open)
         WHITTLE_TRY(whittle_probe_optimisations(&inquiry, error));
+    if (seen && inquiry.remedies.count == 0)
+        WHITTLE_TRY(whittle_probe_levels(&inquiry, error));
     if (pair->unreliable)
         whittle_inquiry_say(&inquiry, "The failure does not show in every run.");
     return set_guards(&inquiry, &verdict, list_workarounds(&inquiry, &verdict), guards, error);

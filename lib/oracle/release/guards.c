@@ -82,7 +82,12 @@ whittle_status whittle_guards_judge(whittle_guards *guards, whittle_session *ses
 {
     bool done[WHITTLE_MOST_GUARDS] = { 0 };
 
+    session->patient = rigour == WHITTLE_RIGOUR_ALL || atomic_load(&guards->patient);
     WHITTLE_TRY(shows_failure(guards, session, accepted, error));
+    if (rigour == WHITTLE_RIGOUR_ALL && !*accepted)
+        atomic_store(&guards->patient, true);
+    session->patient = false;
+
     for (size_t i; *accepted && (i = choose(guards, done, rigour)) < guards->count;) {
         whittle_sight sight;
         WHITTLE_TRY(

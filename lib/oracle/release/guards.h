@@ -31,6 +31,7 @@ typedef struct whittle_guards {
     /* Written by all threads. Guards that refuse most are checked first. A costly one that has
      * refused a candidate will refuse more, so from then on it is checked with the cheap ones. */
     atomic_uint refusals[WHITTLE_MOST_GUARDS];
+    atomic_bool patient; /* likewise: a hang has turned out to end */
 } whittle_guards;
 
 typedef enum whittle_rigour {

@@ -101,7 +101,7 @@ typedef whittle_status whittle_prober(whittle_inquiry *inquiry, whittle_error *e
 
 whittle_prober whittle_probe_configuration;
 whittle_prober whittle_probe_warnings, whittle_probe_casts;
-whittle_prober whittle_probe_flags, whittle_probe_optimisations;
+whittle_prober whittle_probe_flags, whittle_probe_optimisations, whittle_probe_levels;
 whittle_prober whittle_probe_checkers;
 whittle_prober whittle_probe_references;
 

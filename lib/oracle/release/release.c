@@ -22,7 +22,7 @@ static whittle_status put_to_test(release *self, whittle_trial *trial, whittle_r
                                 .arena = trial->arena,
                                 .files = trial->files,
                                 .slot = trial->slot,
-                                .patient = rigour == WHITTLE_RIGOUR_ALL,
+
                                 .time_limit = trial->time_limit };
     bool accepted = false;
     whittle_status status = whittle_guards_judge(&self->guards, &session, rigour, &accepted, error);

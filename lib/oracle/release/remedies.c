@@ -133,6 +133,12 @@ static unsigned situation(const whittle_inquiry *inquiry)
     return traits;
 }
 
+static bool is_mentioned(const whittle_inquiry *inquiry, const struct telling *telling)
+{
+    return !telling->mention ||
+           whittle_sources_mention(inquiry->arena, inquiry->session->files, telling->mention);
+}
+
 static bool applies(const whittle_inquiry *inquiry, const struct telling *telling, unsigned traits)
 {
     bool building = inquiry->pair->failure.kind == WHITTLE_FAILURE_BUILD_ERROR;
@@ -143,8 +149,7 @@ static bool applies(const whittle_inquiry *inquiry, const struct telling *tellin
         return false;
     if ((telling->traits & SWEEPING) && whittle_inquiry_hinted(inquiry, telling->hint))
         return false;
-    return !telling->mention ||
-           whittle_sources_mention(inquiry->arena, inquiry->session->files, telling->mention);
+    return (telling->traits & GUARDED) || is_mentioned(inquiry, telling);
 }
 
 whittle_status whittle_probe_flags(whittle_inquiry *inquiry, whittle_error *error)
@@ -169,6 +174,10 @@ whittle_status whittle_probe_flags(whittle_inquiry *inquiry, whittle_error *erro
         /* -Ofast links the code that flushes subnormals, and only another level takes it back. */
         if (level && strcmp(level, "-Ofast") == 0 && strstr(remedy.flags, "-fno-fast-math"))
             remedy.flags = "-O3 -ffp-contract=off";
+
+        /* Without a cast or a union there is no aliasing fault, whatever the flag does. */
+        if ((telling->traits & GUARDED) && !is_mentioned(inquiry, telling))
+            remedy = (whittle_remedy){ telling->flags, WHITTLE_HINT_OPTIMISATION };
 
         if (applies(inquiry, telling, traits))
             WHITTLE_TRY(whittle_inquiry_try_remedy(inquiry, &remedy, &cures, error));
@@ -208,15 +217,11 @@ whittle_status whittle_probe_optimisations(whittle_inquiry *inquiry, whittle_err
     search state = { inquiry, whittle_recipe_call(arena, &inquiry->recipes[side]) };
     whittle_flag_search flags = { arena, inquiry->pair->runner, &inquiry->compilers[side], ask,
                                   &state };
-    const char *working_level = whittle_recipe_option(&inquiry->recipes[!side], "-O");
     whittle_cure cure = { 0 };
     bool cures;
 
     if (side == WHITTLE_SIDE_RELEASE && !inquiry->pair->unreliable)
         WHITTLE_TRY(whittle_flags_cure(&flags, &state.call, &cure, error));
-    if (cure.flags.count == 0 && compiler_trait(&inquiry->compilers[side]))
-        WHITTLE_PUSH(arena, &cure.flags, working_level ? working_level : "-O0");
-
     WHITTLE_EACH (flag, &cure.flags) {
         whittle_remedy remedy = { *flag, WHITTLE_HINT_OPTIMISATION,
                                   .fragile = strstr(*flag, "-opt-bisect-limit") };
@@ -224,6 +229,22 @@ whittle_status whittle_probe_optimisations(whittle_inquiry *inquiry, whittle_err
             remedy.meaning =
                 whittle_format(arena, "The failure comes in with the pass %s.", cure.pass);
         if (!whittle_inquiry_remedy(inquiry, *flag))
+            WHITTLE_TRY(whittle_inquiry_try_remedy(inquiry, &remedy, &cures, error));
+    }
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_probe_levels(whittle_inquiry *inquiry, whittle_error *error)
+{
+    const whittle_pair *pair = inquiry->pair;
+    const char *own = whittle_recipe_option(&inquiry->recipes[pair->failing], "-O");
+    const char *working = whittle_recipe_option(&inquiry->recipes[pair->working], "-O");
+    const char *levels[] = { "-O1", working ? working : "-O0" };
+    bool cures = compiler_trait(&inquiry->compilers[pair->failing]) == 0;
+
+    for (size_t i = 0; i < WHITTLE_COUNT(levels) && !cures; i++) {
+        whittle_remedy remedy = { levels[i], WHITTLE_HINT_OPTIMISATION };
+        if (strcmp(levels[i], own ? own : "-O0") != 0)
             WHITTLE_TRY(whittle_inquiry_try_remedy(inquiry, &remedy, &cures, error));
     }
     return WHITTLE_OK;

@@ -4,6 +4,8 @@
  * two things that agree. The compiler is blamed last, and only on evidence of its own. */
 #include "oracle/release/verdict.h"
 
+#include "oracle/release/mends.h"
+
 #include <string.h>
 
 typedef bool defect_test(const whittle_inquiry *inquiry, const whittle_defect_kind *kind);
@@ -116,6 +118,13 @@ static whittle_status support_flag(whittle_inquiry *inquiry, const whittle_verdi
     if (strcmp(verdict->remedy, "-fno-strict-aliasing") != 0)
         return WHITTLE_OK;
 
+    WHITTLE_TRY(whittle_locate_pointer(inquiry, &inquiry->finding->location, error));
+    if (inquiry->finding->location) {
+        whittle_inquiry_say(inquiry, "Letting the pointer at %s alias other types cures it too.",
+                            inquiry->finding->location);
+        return WHITTLE_OK;
+    }
+
     WHITTLE_TRY(whittle_probe_casts(inquiry, error));
     WHITTLE_EACH (warning, &inquiry->warnings) {
         if (strcmp(warning->option, "strict-aliasing") != 0 || !warning->location ||
@@ -166,6 +175,21 @@ static whittle_status depends_on_overflow(whittle_inquiry *inquiry, bool *depend
                              whittle_format(inquiry->arena, "%s build with -fwrapv",
                                             whittle_side_name(pair->working)),
                              WHITTLE_PROBE_FOUND, "its result depends on the overflow");
+    return WHITTLE_OK;
+}
+
+static whittle_status blame_handler(whittle_inquiry *inquiry, whittle_verdict *verdict,
+                                    whittle_error *error)
+{
+    WHITTLE_TRY(whittle_locate_shared(inquiry, &inquiry->finding->location, error));
+    if (!inquiry->finding->location)
+        return WHITTLE_OK;
+
+    verdict->cause = WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR;
+    whittle_inquiry_say(inquiry,
+                        "A signal handler writes the variable at %s, which is not volatile, and "
+                        "making it volatile cures the failure. Declare it volatile sig_atomic_t.",
+                        inquiry->finding->location);
     return WHITTLE_OK;
 }
 
@@ -229,6 +253,11 @@ static const char *doubt(const whittle_inquiry *inquiry)
     if (whittle_sources_mention(inquiry->arena, inquiry->session->files,
                                 "\\b_*asm_*[\\s\\w]*\\(\\s*\"[^\"][^;]*?\"\\s*:"))
         return "The program has inline assembly, whose constraints no checker can verify.";
+    if (whittle_sources_mention(inquiry->arena, inquiry->session->files,
+                                "\\b(signal|sigaction)\\s*\\(\\s*(SIG|\\d)|\\bMAP_SHARED\\s*[|,]|"
+                                "longjmp\\s*\\([^,]*,\\s*\\w+\\s*\\)\\s*;"))
+        return "The program uses signal handlers, longjmp or shared memory, and no checker can "
+               "tell whether every variable that needs volatile has it.";
     if (reference(inquiry, inquiry->pair->working) == WHITTLE_UNBUILT)
         return "No second compiler could confirm which result is right.";
     if (!second_agrees(inquiry) || inquiry->blame_unclear)
@@ -300,8 +329,12 @@ static whittle_status weigh_program(whittle_inquiry *inquiry, whittle_verdict *v
 
     if (find_defect(inquiry, wraps, &checker))
         WHITTLE_TRY(depends_on_overflow(inquiry, &depends, error));
-    if (!blame_defect(inquiry, depends ? wraps : survives_wrapping, verdict) &&
-        !blame_warning(inquiry, verdict) && !blame_both(inquiry, verdict))
+    if (blame_defect(inquiry, depends ? wraps : survives_wrapping, verdict))
+        return WHITTLE_OK;
+
+    WHITTLE_TRY(blame_handler(inquiry, verdict, error));
+    if (verdict->cause != undefined && !blame_warning(inquiry, verdict) &&
+        !blame_both(inquiry, verdict))
         blame_compiler(inquiry, verdict);
     return WHITTLE_OK;
 }
