@@ -196,7 +196,8 @@ static int add_input(whittle_cli *cli, char **paths, int count)
 
 int whittle_cli_run(whittle_cli *cli, char **paths, int count)
 {
-    show shown = { .differ = { -1 }, .diffs = whittle_cli_value(cli, "print-diff") };
+    bool brief = whittle_cli_value(cli, "diagnose-only"); /* then the end comes soon enough */
+    show shown = { { -1 }, whittle_cli_value(cli, "print-diff"), brief, brief };
     whittle_display_options options = { whittle_cli_value(cli, "quiet"),
                                         whittle_cli_value(cli, "log-file"), cancel, pause_jobs,
                                         cli->reducer };

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -23,7 +24,6 @@ static whittle_text text_of_test(whittle_arena *arena, const whittle_test_case *
 
 static void add_ending(whittle_buffer *message, const whittle_outcome *outcome)
 {
-    char text[128];
     switch (outcome->ending) {
     case WHITTLE_EXITED:
         whittle_buffer_format(message, "exit status %d, where 0 means \"still fails\"",
@@ -31,10 +31,6 @@ static void add_ending(whittle_buffer *message, const whittle_outcome *outcome)
         break;
     case WHITTLE_SIGNALLED:
         whittle_buffer_format(message, "it died of signal %d", outcome->code);
-        break;
-    case WHITTLE_NOT_STARTED:
-        whittle_buffer_format(message, "it could not be started (%s)",
-                              strerror_r(outcome->code, text, sizeof text));
         break;
     case WHITTLE_OUT_OF_TIME:
     case WHITTLE_OUT_OF_CPU:
@@ -44,8 +40,8 @@ static void add_ending(whittle_buffer *message, const whittle_outcome *outcome)
         whittle_buffer_string(message,
                               "it went past the limit on memory, disk, output or processes");
         break;
-    case WHITTLE_INTERRUPTED:
-        whittle_buffer_string(message, "it was interrupted");
+    default:
+        whittle_buffer_string(message, "it did not run to its end");
         break;
     }
 }
@@ -137,20 +133,25 @@ static const char *find_in_includes(whittle_arena *arena, const whittle_test_cas
     return NULL;
 }
 
+static const char *cause_in_encoding(whittle_text script)
+{
+    const char *first_end = strchr(script.bytes, '\n');
+
+    if (whittle_starts_with(script.bytes, "\xEF\xBB\xBF"))
+        return "the script starts with a byte order mark (BOM). Save it without one.";
+    if (whittle_starts_with(script.bytes, "#!") && first_end && first_end[-1] == '\r')
+        return "the #! line ends in CRLF. Save the script with LF line endings.";
+    if (whittle_text_contains(script, "\r\n"))
+        return "the script has CRLF line endings. Save it with LF.";
+    return NULL;
+}
+
 static const char *likely_cause(whittle_arena *arena, const whittle_test_case *test,
                                 const whittle_outcome *outcome)
 {
     whittle_text text = text_of_test(arena, test);
-    const char *first_end = strchr(text.bytes, '\n');
-
-    if (whittle_starts_with(text.bytes, "\xEF\xBB\xBF"))
-        return "the script starts with a byte order mark (BOM). Save it without one.";
-    if (whittle_starts_with(text.bytes, "#!") && first_end && first_end[-1] == '\r')
-        return "the #! line ends in CRLF. Save the script with LF line endings.";
-    if (whittle_text_contains(text, "\r\n"))
-        return "the script has CRLF line endings. Save it with LF.";
-    if (outcome->ending == WHITTLE_NOT_STARTED && whittle_starts_with(text.bytes, "#!"))
-        return "the program named in the #! line is missing.";
+    if (cause_in_encoding(text))
+        return cause_in_encoding(text);
 
     const char *path = find_in_words(arena, test, outcome->err);
     path = path ? path : find_in_includes(arena, test);
@@ -195,6 +196,20 @@ whittle_status whittle_explain_refusal(whittle_arena *arena, const whittle_test_
     }
     return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s",
                         whittle_buffer_view(&message).bytes);
+}
+
+whittle_status whittle_explain_unstartable(whittle_arena *arena, const whittle_test_case *test,
+                                           whittle_error *error)
+{
+    struct stat about;
+    if (!test->script || stat(test->script, &about) != 0 || !S_ISREG(about.st_mode))
+        return WHITTLE_ERR_ARGUMENT;
+
+    const char *cause = cause_in_encoding(text_of_test(arena, test));
+    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
+                        "the original does not pass the test: %s%s%s\nNothing was changed.",
+                        whittle_format(arena, "%s", error->message),
+                        cause ? "\nLikely cause: " : "", cause ? cause : "");
 }
 
 whittle_status whittle_explain_vacuous(whittle_arena *arena, const whittle_test_case *test,

@@ -15,6 +15,11 @@ typedef struct whittle_test_case {
 whittle_status whittle_explain_refusal(whittle_arena *arena, const whittle_test_case *test,
                                        const whittle_trial *trial, whittle_error *error);
 
+/* Adds to the message of a WHITTLE_ERR_ARGUMENT from opening or first running the test. A script
+ * that is there but cannot be started makes it WHITTLE_ERR_UNINTERESTING. */
+whittle_status whittle_explain_unstartable(whittle_arena *arena, const whittle_test_case *test,
+                                           whittle_error *error);
+
 /* The test accepted empty files. Returns WHITTLE_ERR_VACUOUS. */
 whittle_status whittle_explain_vacuous(whittle_arena *arena, const whittle_test_case *test,
                                        whittle_error *error);

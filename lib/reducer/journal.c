@@ -94,6 +94,9 @@ static whittle_status move_file(whittle_arena *arena, const char *staged, const 
 
     /* The target is on another file system, or its folder went with an earlier step. */
     WHITTLE_TRY(whittle_file_read(arena, staged, &text, error));
+    struct stat old;
+    if (lstat(target, &old) == 0 && S_ISLNK(old.st_mode) && unlink(target) != 0)
+        return whittle_fail_errno(error, "cannot replace %s", target);
     return whittle_file_replace(target, text, about.st_mode & 07777, error);
 }
 

@@ -11,8 +11,13 @@
 #include "reducer/workspace.h"
 
 #include <errno.h>
-#include <string.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FIRST_DESCRIPTORS = 16 /* where a program's logs are */
+};
 
 typedef struct reduction {
     whittle_reducer *reducer;
@@ -21,9 +26,11 @@ typedef struct reduction {
     whittle_error *error;
 
     whittle_layout layout;
+    WHITTLE_LIST(struct stat) logs;
     whittle_load input;
     whittle_workspace *workspace; /* NULL unless in place */
     whittle_runner *runner;       /* NULL for a callback */
+    whittle_oracle *oracle;
     whittle_tester *tester;
     whittle_trial first;
 } reduction;
@@ -78,14 +85,36 @@ static whittle_status open_oracle(reduction *run, whittle_oracle **out)
     return whittle_reducer_start_runner(run->reducer, run->arena, &run->runner);
 }
 
+/* In `nohup whittle ./test.sh .`, nohup.out is no input, and its growth is no edit. */
+static bool is_own_log(void *context, const char *path, bool is_folder)
+{
+    const reduction *run = context;
+    struct stat about;
+    if (is_folder || stat(path, &about) != 0)
+        return false;
+    WHITTLE_EACH (log, &run->logs)
+        if (log->st_dev == about.st_dev && log->st_ino == about.st_ino)
+            return true;
+    return false;
+}
+
+static void find_own_logs(reduction *run)
+{
+    for (int file = STDOUT_FILENO; file < FIRST_DESCRIPTORS; file++) {
+        struct stat about;
+        if (fstat(file, &about) == 0 && (file <= STDERR_FILENO || fcntl(file, F_GETFL) & O_APPEND))
+            WHITTLE_PUSH(run->arena, &run->logs, about);
+    }
+}
+
 static whittle_status load(reduction *run)
 {
-    /* `whittle ./test.sh .` must not reduce the test. */
+    /* Nor may that command reduce the test. */
     const char *script = run->request->method == WHITTLE_METHOD_SCRIPT
                              ? whittle_load_real_path(run->arena, run->request->test)
                              : NULL;
 
-    run->input = (whittle_load){ .arena = run->arena };
+    run->input = (whittle_load){ .arena = run->arena, .skip = is_own_log, .context = run };
     WHITTLE_TRY(whittle_layout_load(&run->layout, script, &run->input, run->error));
     WHITTLE_EACH (source, &run->request->sources) {
         if (whittle_fileset_find(&run->input.fixed, source->name))
@@ -96,9 +125,12 @@ static whittle_status load(reduction *run)
     return whittle_load_check(&run->input.files, run->error);
 }
 
-static whittle_status try_original(reduction *run, whittle_oracle *oracle)
+static whittle_status try_original(reduction *run)
 {
-    whittle_tester_options options = { .oracle = oracle,
+    if (!run->oracle)
+        WHITTLE_TRY(open_oracle(run, &run->oracle));
+
+    whittle_tester_options options = { .oracle = run->oracle,
                                        .runner = run->runner,
                                        .jobs = whittle_reducer_jobs(run->reducer, run->arena),
                                        .timeout = run->request->oracle.timeout,
@@ -110,55 +142,72 @@ static whittle_status try_original(reduction *run, whittle_oracle *oracle)
                                 run->error);
 }
 
-static whittle_test_case test_case(const reduction *run)
+static whittle_status try_emptied(reduction *run, whittle_answer *answer)
+{
+    whittle_fileset *emptied = WHITTLE_NEW(run->arena, whittle_fileset);
+    WHITTLE_EACH (file, &run->input.files)
+        WHITTLE_PUSH(run->arena, emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
+
+    /* One yes may be a false positive of a test that is only unreliable. */
+    *answer = WHITTLE_ANSWER_YES;
+    for (int i = 0; i < 2 && *answer == WHITTLE_ANSWER_YES; i++)
+        WHITTLE_TRY(whittle_tester_ask(run->tester, emptied, answer, run->error));
+    return WHITTLE_OK;
+}
+
+static whittle_status check_test(reduction *run)
 {
     const whittle_request *request = run->request;
-    return (whittle_test_case){
+    whittle_test_case test = {
         .script = request->method == WHITTLE_METHOD_SCRIPT ? request->test : NULL,
         .line = request->method == WHITTLE_METHOD_COMMAND ? request->test : NULL,
         .input = &run->input,
         .places = &run->layout.places,
     };
-}
-
-static whittle_status check_original(reduction *run, whittle_oracle *oracle)
-{
-    WHITTLE_TRY(try_original(run, oracle));
-    if (run->first.answer == WHITTLE_ANSWER_YES)
-        return WHITTLE_OK;
-
-    whittle_test_case tried = test_case(run);
-    whittle_error complaint;
-    whittle_explain_refusal(run->arena, &tried, &run->first, &complaint);
-
-    /* For sub/a.c, C-Vise's tests expect sub/a.c and C-Reduce's expect a.c. */
-    if (run->runner && whittle_layout_flatten(&run->layout)) {
-        WHITTLE_TRY(load(run));
-        WHITTLE_TRY(try_original(run, oracle));
-        if (run->first.answer == WHITTLE_ANSWER_YES)
-            return WHITTLE_OK;
-    } else if (run->request->skip_checks) {
-        return WHITTLE_OK;
-    }
-    return whittle_fail(run->error, WHITTLE_ERR_UNINTERESTING, "%s", complaint.message);
-}
-
-static whittle_status check_emptied(reduction *run)
-{
-    whittle_fileset *emptied = WHITTLE_NEW(run->arena, whittle_fileset);
     whittle_answer answer;
 
-    WHITTLE_EACH (file, &run->input.files)
-        WHITTLE_PUSH(run->arena, emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
+    whittle_status status = try_original(run);
+    if (status == WHITTLE_ERR_ARGUMENT)
+        return whittle_explain_unstartable(run->arena, &test, run->error);
+    if (status != WHITTLE_OK || request->skip_checks)
+        return status;
+    if (run->first.answer != WHITTLE_ANSWER_YES)
+        return whittle_explain_refusal(run->arena, &test, &run->first, run->error);
+    WHITTLE_TRY(try_emptied(run, &answer));
+    return answer == WHITTLE_ANSWER_YES ? whittle_explain_vacuous(run->arena, &test, run->error)
+                                        : WHITTLE_OK;
+}
 
-    /* One yes may be a false positive of a test that is only unreliable. */
-    for (int i = 0; i < 2; i++) {
-        WHITTLE_TRY(whittle_tester_ask(run->tester, emptied, &answer, run->error));
-        if (answer != WHITTLE_ANSWER_YES)
-            return WHITTLE_OK;
-    }
-    whittle_test_case tried = test_case(run);
-    return whittle_explain_vacuous(run->arena, &tried, run->error);
+static bool is_complaint(whittle_status status)
+{
+    return status == WHITTLE_ERR_UNINTERESTING || status == WHITTLE_ERR_VACUOUS;
+}
+
+/* For sub/a.c, C-Vise's tests expect sub/a.c and C-Reduce's expect a.c. */
+static whittle_status check_either_layout(reduction *run)
+{
+    whittle_status first = check_test(run);
+    bool refused =
+        first == WHITTLE_OK ? run->first.answer != WHITTLE_ANSWER_YES : is_complaint(first);
+    if (!refused || !run->runner)
+        return first;
+
+    whittle_places nested = run->layout.places;
+    nested.items = whittle_arena_copy(run->arena, nested.items, nested.count, sizeof *nested.items);
+    if (!whittle_layout_flatten(&run->layout))
+        return first;
+
+    const char *complaint = whittle_format(run->arena, "%s", run->error->message);
+    WHITTLE_TRY(load(run));
+    whittle_status second = check_test(run);
+    if (is_complaint(second))
+        return whittle_fail(run->error, first, "%s", complaint);
+    if (second != WHITTLE_OK || run->first.answer == WHITTLE_ANSWER_YES)
+        return second;
+
+    /* With the checks skipped, and no sign of what the test expects. */
+    run->layout.places = nested;
+    return load(run);
 }
 
 static whittle_status on_best(void *context, const whittle_fileset *best, whittle_error *error)
@@ -191,7 +240,6 @@ static whittle_status prepare(reduction *run)
 {
     const whittle_request *request = run->request;
     whittle_results *results = &run->reducer->results;
-    whittle_oracle *oracle;
     whittle_strings notes = { 0 };
 
     WHITTLE_TRY(whittle_layout_plan(run->arena, &request->paths, &request->extras, &run->layout,
@@ -199,6 +247,7 @@ static whittle_status prepare(reduction *run)
     if (request->in_place)
         WHITTLE_TRY(
             whittle_workspace_open(run->arena, &run->layout.places, &run->workspace, run->error));
+    find_own_logs(run);
     WHITTLE_TRY(load(run));
 
     whittle_arena *counting = whittle_arena_new(run->arena);
@@ -208,12 +257,9 @@ static whittle_status prepare(reduction *run)
     whittle_arena_free(counting);
     whittle_reducer_tell_progress(run->reducer);
 
-    WHITTLE_TRY(open_oracle(run, &oracle));
-    WHITTLE_TRY(check_original(run, oracle));
+    WHITTLE_TRY(check_either_layout(run));
     if (run->first.answer == WHITTLE_ANSWER_YES)
         whittle_results_set_best(results, &run->input.files);
-    if (!request->skip_checks)
-        WHITTLE_TRY(check_emptied(run));
 
     if (run->workspace)
         WHITTLE_TRY(whittle_workspace_begin(run->workspace, &run->input.files, !request->no_backup,

@@ -58,6 +58,11 @@ class DropIn(harness.Case):
                           cwd=self.folder / cwd)
                 self.assertEqual(self.read("sub/b.txt"), "keep\n")
 
+    def test_a_test_that_passes_when_it_misses_its_file(self):
+        self.write("sub/b.txt", "one\nkeep\n")
+        self.tool("creduce", "-c", "! grep -c keep b.txt | grep -qx 0", "sub/b.txt")
+        self.assertEqual(self.read("sub/b.txt"), "keep\n")
+
     def test_commands_are_bash(self):
         self.tool("cvise", "--commands", "[[ $(<a.txt) == *keep* ]] |& cat; grep keep a.txt",
                   "a.txt")

@@ -147,8 +147,16 @@ class Gated(harness.Case):
         self.assert_finished()
 
 
-class Tests(harness.Case):
-    def test_one_that_destroys_its_input(self):
+class Neighbours(harness.Case):
+    def test_whittles_own_logs_in_the_folder_are_no_input(self):
+        self.write("p/a.txt", TEXT)
+        self.write("p/log", "earlier\n")
+        with open(self.write("p/nohup.out", "earlier\n"), "a") as out:
+            self.whittle("--log-file", "p/log", "-c", KEEPS.format("p/a.txt"), "p", stdout=out)
+        for name in ("p/log", "p/nohup.out"):
+            self.assertRegex(self.read(name), r"(?s)^earlier\n.* -> 3 tokens")
+
+    def test_a_test_that_destroys_its_input(self):
         self.write("a.txt", TEXT)
         self.whittle("-c", f"{KEEPS.format('a.txt')} && echo junk >a.txt && rm a.txt", "a.txt")
         self.assertEqual(self.read("a.txt").split(), ["keep3", "keep11", "keep19"])

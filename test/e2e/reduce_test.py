@@ -122,7 +122,7 @@ class Refusals(harness.Case):
 
     def test_no_run_bit(self):
         self.write("t.sh", "#!/bin/sh\n")
-        self.assertIn("chmod +x", self.refused(harness.USAGE, "./t.sh", "a.c"))
+        self.assertIn("chmod +x", self.refused(harness.UNINTERESTING, "./t.sh", "a.c"))
 
     def test_line_endings(self):
         self.write("t.sh", "#!/bin/sh\r\ngrep -q area a.c\r\n", 0o755)

@@ -119,8 +119,8 @@ static void inject(scenario *prepare, long trials)
 {
     uint64_t seed = 1;
     long count = trial(prepare, 0);
-    if (getenv("WHITTLE_TEST_SOAK"))
-        trials *= strtol(getenv("WHITTLE_TEST_SOAK"), NULL, 10);
+    const char *soak = getenv("WHITTLE_TEST_SOAK");
+    trials *= soak ? strtol(soak, NULL, 10) : 1;
 
     for (long failing = 1; failing <= trials / 2; failing++)
         trial(prepare, failing);
