@@ -49,7 +49,7 @@ static whittle_status gcc_switches(const curing *find, whittle_strings *switches
     whittle_strings asked = { 0 };
     WHITTLE_EACH (word, find->call)
         if (word == find->call->items || whittle_starts_with(*word, "-O") ||
-            whittle_starts_with(*word, "-m") || (whittle_starts_with(*word, "-B") && (*word)[2]) ||
+            whittle_starts_with(*word, "-m") || whittle_call_finds_cc1(find->call, word) ||
             (whittle_starts_with(*word, "-f") && strcmp(*word, "-fsyntax-only") != 0))
             WHITTLE_PUSH(arena, &asked, *word);
     whittle_command command = { .arguments =

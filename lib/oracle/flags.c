@@ -24,6 +24,23 @@ whittle_strings whittle_call_with(whittle_arena *arena, const whittle_strings *c
     return longer;
 }
 
+whittle_strings whittle_call_before_files(whittle_arena *arena, const whittle_strings *call,
+                                          const char *flag)
+{
+    size_t at = 1;
+    while (at < call->count && *call->items[at] == '-')
+        at += whittle_option_takes_value(call->items[at]) && at + 1 < call->count ? 2 : 1;
+    whittle_strings longer = { 0 };
+    for (size_t i = 0; i <= call->count; i++)
+        WHITTLE_PUSH(arena, &longer, i == at ? flag : call->items[i - (i > at)]);
+    return longer;
+}
+
+bool whittle_call_finds_cc1(const whittle_strings *call, const char *const *word)
+{
+    return whittle_starts_with(*word, "-B") || (word > call->items && strcmp(word[-1], "-B") == 0);
+}
+
 /* An argument, with its value if that is a word of its own. */
 typedef struct option {
     size_t first, count;
@@ -110,7 +127,7 @@ static whittle_status native_meaning(const whittle_flag_search *search, const wh
     whittle_arena *arena = search->arena;
     whittle_strings asked = { 0 };
     WHITTLE_EACH (word, call)
-        if (word == call->items || is_native(*word) || whittle_starts_with(*word, "-B"))
+        if (word == call->items || is_native(*word) || whittle_call_finds_cc1(call, word))
             WHITTLE_PUSH(arena, &asked, *word);
     whittle_command command = { .arguments =
                                     whittle_call_with(arena, &asked, "'-###' -S -x c /dev/null"),
@@ -191,6 +208,17 @@ static bool is_level(const char *word)
     return whittle_starts_with(word, "-O") || strcmp(word, "-cl-opt-disable") == 0;
 }
 
+whittle_strings whittle_call_at_level(whittle_arena *arena, const whittle_strings *call,
+                                      const char *level)
+{
+    whittle_strings other = { 0 };
+    WHITTLE_EACH (word, call) {
+        if (word == call->items || !is_level(*word))
+            WHITTLE_PUSH(arena, &other, *word);
+    }
+    return whittle_call_before_files(arena, &other, level);
+}
+
 whittle_status whittle_flags_levels(const whittle_flag_search *search, const whittle_strings *call,
                                     whittle_strings *failing, whittle_strings *working,
                                     whittle_error *error)
@@ -198,14 +226,9 @@ whittle_status whittle_flags_levels(const whittle_flag_search *search, const whi
     static const char *const levels[] = { "-O0", "-O1", "-O2", "-O3", "-Os" };
     if (search->compiler->family == WHITTLE_FAMILY_OTHER)
         return WHITTLE_OK;
-    whittle_strings rest = { 0 };
     const char *own = NULL;
-    WHITTLE_EACH (word, call) {
-        if (is_level(*word))
-            own = *word;
-        else
-            WHITTLE_PUSH(search->arena, &rest, *word);
-    }
+    WHITTLE_EACH (word, call)
+        own = is_level(*word) ? *word : own;
     /* clang optimises OpenCL unless it is told not to. */
     bool opencl = whittle_strings_contain(call, "cl");
     WHITTLE_EACH (word, call)
@@ -216,7 +239,7 @@ whittle_status whittle_flags_levels(const whittle_flag_search *search, const whi
     for (size_t i = 0; i < WHITTLE_COUNT(levels); i++) {
         if (strcmp(levels[i], own) == 0)
             continue;
-        whittle_strings other = whittle_call_with(search->arena, &rest, levels[i]);
+        whittle_strings other = whittle_call_at_level(search->arena, call, levels[i]);
         whittle_call_result result;
         WHITTLE_TRY(ask(search, &other, &result, error));
         if (result != WHITTLE_CALL_OTHER)
@@ -237,9 +260,9 @@ whittle_status whittle_flags_versions(const whittle_flag_search *search,
         /* -B would have the other driver run this one's cc1. */
         whittle_strings other = { 0 };
         WHITTLE_PUSH(arena, &other, *sibling);
-        for (size_t i = 1; i < call->count; i++)
-            if (!whittle_starts_with(call->items[i], "-B") && strcmp(call->items[i - 1], "-B") != 0)
-                WHITTLE_PUSH(arena, &other, call->items[i]);
+        WHITTLE_EACH (word, call)
+            if (word != call->items && !whittle_call_finds_cc1(call, word))
+                WHITTLE_PUSH(arena, &other, *word);
 
         whittle_compiler compiler;
         WHITTLE_TRY(whittle_compiler_describe(arena, search->runner, &other, &compiler, error));

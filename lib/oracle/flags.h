@@ -58,4 +58,15 @@ whittle_status whittle_flags_levels(const whittle_flag_search *search, const whi
 whittle_strings whittle_call_with(whittle_arena *arena, const whittle_strings *call,
                                   const char *flags);
 
+/* The call with one more option where people would write it, and with another level in place of
+ * its own. */
+whittle_strings whittle_call_before_files(whittle_arena *arena, const whittle_strings *call,
+                                          const char *flag);
+whittle_strings whittle_call_at_level(whittle_arena *arena, const whittle_strings *call,
+                                      const char *level);
+
+/* Whether this word of the call is -B or its value, without which a gcc in its build tree can
+ * answer no question. */
+bool whittle_call_finds_cc1(const whittle_strings *call, const char *const *word);
+
 #endif

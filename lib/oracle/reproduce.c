@@ -84,9 +84,9 @@ static whittle_text test_script(whittle_arena *arena, const whittle_script *scri
                               "done\n",
                               whittle_buffer_view(&names).bytes);
     whittle_buffer_string(&out, "\n");
+    add_lines(&out, script->body);
     if (script->guards)
         add_lines(&out, script->guards);
-    add_lines(&out, script->body);
     return whittle_buffer_view(&out);
 }
 

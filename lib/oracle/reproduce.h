@@ -16,7 +16,8 @@ typedef struct whittle_script {
      * reproduce.sh prints "$log" afterwards. */
     const char *body;
 
-    /* More lines for test.sh alone, run first: `exit 1` refuses a candidate. May be NULL. */
+    /* More lines for test.sh alone, or NULL. They follow the body, which then has to `exit 1`
+     * unless the failure shows, and their status is the script's. */
     const char *guards;
 } whittle_script;
 

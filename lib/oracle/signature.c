@@ -98,6 +98,7 @@ static void add_groups(reading *read, const whittle_match *match, size_t first, 
         LONGEST = 300
     };
     whittle_buffer line = { .arena = read->arena };
+    const char *end = NULL; /* of the group before */
     for (size_t i = first; i < WHITTLE_MATCH_GROUPS; i++) {
         whittle_text group = match->groups[i];
         if (group.size == 0)
@@ -106,10 +107,9 @@ static void add_groups(reading *read, const whittle_match *match, size_t first, 
             group = whittle_pattern_replace(read->arena, read->rules->noise, group, GAP);
         group.size = WHITTLE_MIN(group.size, LONGEST);
 
-        const whittle_text *before = &match->groups[i - 1];
-        if (line.size && before->bytes + before->size != match->groups[i].bytes) {
-            bool same_line =
-                !memchr(before->bytes, '\n', (size_t)(match->groups[i].bytes - before->bytes));
+        const char *begin = match->groups[i].bytes;
+        if (end && end < begin) {
+            bool same_line = !memchr(end, '\n', (size_t)(begin - end));
             if (!same_line) {
                 add_pattern(read, whittle_buffer_view(&line).bytes);
                 line.size = 0;
@@ -117,9 +117,10 @@ static void add_groups(reading *read, const whittle_match *match, size_t first, 
             whittle_buffer_string(&line, same_line ? GAP : "");
             whittle_buffer_string(&read->text, " ");
         }
+        end = begin + match->groups[i].size;
         whittle_buffer_text(&line, group);
-        for (size_t j = 0; j < group.size; j++)
-            whittle_buffer_add(&read->text, group.bytes[j] == *GAP ? "_" : &group.bytes[j], 1);
+        for (const char *at = group.bytes; at < group.bytes + group.size; at++)
+            whittle_buffer_add(&read->text, *at == *GAP ? "..." : at, *at == *GAP ? 3 : 1);
     }
     add_pattern(read, whittle_buffer_view(&line).bytes);
 }

@@ -87,7 +87,7 @@ static const char noise[] = "0x[0-9a-f]+|\\S+\\.(?:c|i|h|cl|cpp|ii|cu|s)(?::\\d+
                             "[\\x00-\\x1f\\x7f]";
 
 static const char gcc_pass[] = "^during \\w+ pass: (\\S+)";
-static const char llvm_pass[] = "^\\d+\\.\\tRunning pass (?|'(.+?)' on|\"([^\"<(]+))";
+static const char llvm_pass[] = "^\\d+\\.\\tRunning pass (?|'(.+?)' on|\"([^\"<(\\n]+))";
 static const char function_named[] =
     "(?|on function ['\"]@?([\\w$]+)|parsing function body '([\\w$]+)|"
     "(?:Generating code for|LLVM IR generation of) declaration '([\\w$]+)|"

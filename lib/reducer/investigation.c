@@ -75,7 +75,8 @@ static whittle_status gather(inquiry *job, whittle_error *error)
     return whittle_input_gather(job->arena, &request, job->input, &job->named, error);
 }
 
-/* Everything that decides which candidates are accepted. */
+/* The commands and the sources. Extras are left out, since a log that grows in the project's
+ * folder is one; a resumed result is tested again in any case. */
 static whittle_hash key_of(const inquiry *job)
 {
     const whittle_oracle_settings *settings = &job->settings;
@@ -93,8 +94,7 @@ static whittle_hash key_of(const inquiry *job)
                      (whittle_file){ "", whittle_text_of(given[i] ? given[i] : "") });
     WHITTLE_EACH (file, &job->input->files)
         WHITTLE_PUSH(job->arena, &all, *file);
-    WHITTLE_EACH (file, &job->input->extras)
-        WHITTLE_PUSH(job->arena, &all, *file);
+
     return whittle_fileset_hash(&all);
 }
 

@@ -46,8 +46,9 @@ static const struct row {
     { "gcc, a verifier", 1,
       "a.c:2:5: error: definition in block 3 does not dominate use in block 12\n"
       "during GIMPLE pass: pre\na.c:2:5: internal compiler error: verify_ssa failed\n",
-      "internal compiler error: verify_ssa failed (definition in block _ does not dominate use in "
-      "block _) in pass 'pre'" },
+      "internal compiler error: verify_ssa failed (definition in block ... does not dominate use "
+      "in "
+      "block ...) in pass 'pre'" },
     { "gcc, whose cc1 died", 4,
       "gcc: internal compiler error: Segmentation fault signal terminated program cc1\n", "SIGSEGV",
       NULL, true },
@@ -70,7 +71,7 @@ static const struct row {
       "function: G_f)\n",
       "error in backend: unable to lower arguments", "G_f" },
     { "any other back-end message", 1, "LLVM ERROR: no room for 'name' in r12 at 0x1f\n",
-      "LLVM ERROR: no room for _ in r_ at _" },
+      "LLVM ERROR: no room for ... in r... at ..." },
     { "mangled frames", 139,
       "Stack dump:\n1.\ta.c:1:1: parsing function body 'f'\n" LLVM_HANDLER
       "/l/libLLVM.so(_ZNK4llvm4Type6getPtrEv+0x1d)[0x7f0000004000]\n"
@@ -96,7 +97,7 @@ static const struct row {
       "/src/fold.c:31:9: runtime error: signed integer overflow: 7 + 2147483647\n",
       "fold.c:31 runtime error" },
     { "pcc", 1, "a.c, line 22: compiler error: Cannot generate code, node 0x55aa op %\n",
-      "compiler error: Cannot generate code, node _ op %" },
+      "compiler error: Cannot generate code, node ... op %" },
     { "make, telling of a signal", 2, "make: *** [Makefile:2: a.o] Aborted\n", "SIGABRT", NULL,
       true },
     { "a shell's status", 136, "", "SIGFPE", NULL, true },
@@ -154,15 +155,41 @@ static void recursion_reads_the_same_wherever_the_stack_ends(void **state)
     }
 }
 
+/* Output is cut short, interleaved or binary when a compiler dies. */
+static void damaged_output_gives_one_line_or_nothing(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        whittle_arena *arena = whittle_arena_new(whittle_test_arena());
+        whittle_buffer output = { .arena = arena };
+        for (int piece = 0; piece < 3; piece++) {
+            whittle_text text =
+                whittle_text_of(rows[whittle_test_random(&seed, WHITTLE_COUNT(rows))].output);
+            whittle_buffer_add(&output, text.bytes,
+                               whittle_test_random(&seed, (uint32_t)text.size + 1));
+            whittle_buffer_add(&output, &"\n\0\xff'"[whittle_test_random(&seed, 4)], 1);
+        }
+        whittle_outcome outcome = { .code = 1, .err = whittle_buffer_view(&output) };
+        whittle_signature seen;
+        if (whittle_signature_extract(arena, rules, &outcome, &seen)) {
+            assert_true(*seen.text && !whittle_text_contains(whittle_text_of(seen.text), "\n"));
+            assert_true(*whittle_signature_condition(arena, &seen));
+        }
+        whittle_arena_free(arena);
+    }
+}
+
 int main(void)
 {
     rules = whittle_signature_rules_new(whittle_test_arena());
-    struct CMUnitTest tests[WHITTLE_COUNT(rows) + 2] = {
+    struct CMUnitTest tests[WHITTLE_COUNT(rows) + 3] = {
+        cmocka_unit_test(damaged_output_gives_one_line_or_nothing),
         cmocka_unit_test(a_bare_signal_gets_its_place),
         cmocka_unit_test(recursion_reads_the_same_wherever_the_stack_ends),
     };
     for (size_t i = 0; i < WHITTLE_COUNT(rows); i++)
-        tests[i + 2] = (struct CMUnitTest){ .name = rows[i].name,
+        tests[i + 3] = (struct CMUnitTest){ .name = rows[i].name,
                                             .test_func = check_row,
                                             .initial_state = (void *)&rows[i] };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -175,13 +175,20 @@ static void add_probe(const whittle_crash *crash, whittle_finding *finding, cons
         (whittle_probe){ name, cures ? WHITTLE_PROBE_CURES : WHITTLE_PROBE_NO_EFFECT, detail });
 }
 
+static whittle_strings cured(const whittle_crash *crash, const whittle_strings *call,
+                             const char *flag)
+{
+    return whittle_starts_with(flag, "-O") ? whittle_call_at_level(crash->arena, call, flag)
+                                           : whittle_call_with(crash->arena, call, flag);
+}
+
 /* Keeps those of the flags with which the user's own command succeeds on the original. */
 static whittle_status verify_cure(const whittle_crash *crash, const whittle_cure *cure,
                                   whittle_finding *finding, whittle_error *error)
 {
     subject original = { crash, &crash->input->files };
     WHITTLE_EACH (flag, &cure->flags) {
-        whittle_strings call = whittle_call_with(crash->arena, &crash->given, *flag);
+        whittle_strings call = cured(crash, &crash->given, *flag);
         whittle_call_result result;
         whittle_text messages;
         WHITTLE_TRY(ask(&original, &call, &result, &messages, error));
@@ -208,12 +215,15 @@ static whittle_status find_cure(subject *about, const whittle_strings *call,
                   whittle_format(crash->arena, "the failure comes in with pass '%s'", cure.pass));
 
     /* For OpenCL, or a crash at -O0, the way out may be a higher level. */
-    if (!cure.flags.count && finding->working_levels.count)
-        WHITTLE_PUSH(crash->arena, &cure.flags, finding->working_levels.items[0]);
+    const whittle_strings *levels = &finding->working_levels;
+    if (!cure.flags.count && levels->count)
+        WHITTLE_PUSH(crash->arena, &cure.flags,
+                     whittle_strings_contain(levels, "-O1") ? "-O1" : levels->items[0]);
     WHITTLE_TRY(verify_cure(crash, &cure, finding, error));
-    if (cure.flags.count)
-        finding->working_command =
-            whittle_format(crash->arena, "%s %s", finding->failing_command, cure.flags.items[0]);
+    if (cure.flags.count) {
+        whittle_strings working = cured(crash, call, cure.flags.items[0]);
+        finding->working_command = whittle_crash_line(crash->arena, crash, &working);
+    }
     if (finding->workarounds.count || !cure.flags.count || about->files == &crash->input->files)
         return WHITTLE_OK;
 

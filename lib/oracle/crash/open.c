@@ -238,7 +238,7 @@ static whittle_strings at_stage(whittle_arena *arena, const whittle_strings *cal
                  strcmp(word, "-emit-obj") != 0)
             WHITTLE_PUSH(arena, &rest, word);
     }
-    return whittle_call_with(arena, &rest, stage);
+    return whittle_call_before_files(arena, &rest, stage);
 }
 
 static whittle_status find_stage(whittle_crash *crash, whittle_error *error)
