@@ -8,9 +8,9 @@
 
 #include "oracle/settings.h"
 
-/* Build options that were not given are -cl-opt-disable for debug and none for release. A device
- * that was not given is the first. Even on WHITTLE_ERR_UNINTERESTING the finding's attachments
- * may hold a derived launch, for the user to edit. */
+/* Without options of its own, debug takes release's: as they are on another device, and else only
+ * what the source needs, with -cl-opt-disable. A device that was not given is the first. Even on
+ * WHITTLE_ERR_UNINTERESTING the finding's attachments may hold derived launches, to be edited. */
 whittle_oracle_opener whittle_kernel_open;
 
 /* One line for each device, starting with the number that selects it. Without any, fails with

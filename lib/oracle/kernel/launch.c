@@ -26,7 +26,8 @@ typedef union cell {
 
 const whittle_element *whittle_element_of(const char *type, size_t *lanes)
 {
-    for (const whittle_element *each = elements; each < elements + WHITTLE_COUNT(elements); each++) {
+    for (const whittle_element *each = elements; each < elements + WHITTLE_COUNT(elements);
+         each++) {
         if (!whittle_starts_with(type, each->name))
             continue;
         char *rest;
@@ -107,6 +108,14 @@ const whittle_entry_point *whittle_entry_point_find(const whittle_entry_points *
     WHITTLE_EACH (entry, entries)
         if (strcmp(entry->name, name) == 0)
             return entry;
+    return NULL;
+}
+
+const whittle_parameter *whittle_parameter_find(const whittle_entry_point *entry, const char *name)
+{
+    WHITTLE_EACH (parameter, &entry->parameters)
+        if (strcmp(parameter->name, name) == 0)
+            return parameter;
     return NULL;
 }
 

@@ -79,6 +79,7 @@ whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_argument
 
 const whittle_entry_point *whittle_entry_point_find(const whittle_entry_points *entries,
                                                     const char *name);
+const whittle_parameter *whittle_parameter_find(const whittle_entry_point *entry, const char *name);
 const whittle_argument *whittle_launch_find(const whittle_launch *launch, const char *name);
 size_t whittle_launch_items(const whittle_launch *launch);
 

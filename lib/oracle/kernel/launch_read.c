@@ -158,9 +158,9 @@ static whittle_status read_header_word(reader *in, const char *word, header *giv
         const char *word;
         bool *flag;
     } flags[] = {
-        { "dump", &argument->dump },     { "hex", &given->hex },
+        { "dump", &argument->dump },      { "hex", &given->hex },
         { "noinit", &argument->no_init }, { "null", &argument->null },
-        { "ro", &argument->read_only },  { "wo", &argument->write_only },
+        { "ro", &argument->read_only },   { "wo", &argument->write_only },
     };
     for (size_t i = 0; i < WHITTLE_COUNT(flags); i++) {
         if (strcmp(word, flags[i].word) == 0) {

@@ -36,9 +36,9 @@ whittle_devices whittle_devices_list(whittle_arena *arena)
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST, ids, &count) != CL_SUCCESS)
             continue;
         for (cl_uint d = 0; d < count && d < MOST; d++) {
-            const char *name =
-                whittle_format(arena, "%s: %s", platform_text(arena, platforms[p], CL_PLATFORM_NAME),
-                               device_text(arena, ids[d], CL_DEVICE_NAME));
+            const char *name = whittle_format(arena, "%s: %s",
+                                              platform_text(arena, platforms[p], CL_PLATFORM_NAME),
+                                              device_text(arena, ids[d], CL_DEVICE_NAME));
             WHITTLE_PUSH(arena, &devices, (whittle_device){ platforms[p], ids[d], name });
         }
     }

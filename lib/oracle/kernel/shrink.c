@@ -1,0 +1,130 @@
+/* Each candidate costs a build by the driver, so sizes jump to where they usually end up (one
+ * work-group, one value for each work-item) before they are halved. */
+#include "oracle/kernel/shrink.h"
+
+#include <string.h>
+
+bool whittle_launch_halve(whittle_launch *launch)
+{
+    size_t groups = 1;
+    int longest = 0;
+    for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
+        if (launch->global[i] / launch->local[i] > groups) {
+            groups = launch->global[i] / launch->local[i];
+            longest = i;
+        }
+    }
+    if (groups > 1)
+        launch->global[longest] = groups / 2 * launch->local[longest];
+    return groups > 1;
+}
+
+static void offer_sizes(whittle_arena *arena, const whittle_launch *launch, whittle_launches *out)
+{
+    whittle_launch smaller = *launch;
+    memcpy(smaller.global, smaller.local, sizeof smaller.global);
+    if (whittle_launch_items(&smaller) < whittle_launch_items(launch))
+        WHITTLE_PUSH(arena, out, smaller);
+    size_t one_group = whittle_launch_items(&smaller);
+    smaller = *launch;
+    if (whittle_launch_halve(&smaller) && whittle_launch_items(&smaller) > one_group)
+        WHITTLE_PUSH(arena, out, smaller);
+
+    for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
+        size_t size = launch->local[i], last = 0;
+        const size_t sizes[] = { 1, 2, 4, size / 2 };
+        for (size_t k = 0; k < WHITTLE_COUNT(sizes); k++) {
+            if (sizes[k] >= size || sizes[k] <= last)
+                continue;
+            smaller = *launch;
+            smaller.local[i] = last = sizes[k];
+            smaller.global[i] = launch->global[i] / size * last;
+            WHITTLE_PUSH(arena, out, smaller);
+        }
+    }
+}
+
+/* Offers a copy of the launch, and returns its argument for the caller to change. */
+static whittle_argument *offer(whittle_arena *arena, const whittle_launch *launch, size_t index,
+                               whittle_launches *out)
+{
+    whittle_launch copy = *launch;
+    copy.arguments.capacity = copy.arguments.count;
+    copy.arguments.items = whittle_arena_copy(arena, launch->arguments.items,
+                                              launch->arguments.count, sizeof(whittle_argument));
+    WHITTLE_PUSH(arena, out, copy);
+    return &copy.arguments.items[index];
+}
+
+static void offer_series(whittle_argument *argument, whittle_value start, whittle_value step)
+{
+    argument->values = NULL;
+    argument->start = start;
+    argument->step = step;
+}
+
+static void offer_argument(whittle_arena *arena, const whittle_launch *launch, size_t index,
+                           whittle_launches *out)
+{
+    const whittle_argument *argument = &launch->arguments.items[index];
+    size_t items = whittle_launch_items(launch), half = argument->count / 2;
+    if (items < half)
+        offer(arena, launch, index, out)->count = items;
+    if (half)
+        offer(arena, launch, index, out)->count = half;
+    if (argument->blank)
+        return;
+
+    bool varies = argument->values || argument->step != 0;
+    whittle_value first = argument->values ? argument->values[0] : argument->start;
+    if (varies || first != 0)
+        offer_series(offer(arena, launch, index, out), 0, 0);
+    if (varies || (first != 0 && first != 1))
+        offer_series(offer(arena, launch, index, out), 1, 0);
+    if (varies && first != 0 && first != 1)
+        offer_series(offer(arena, launch, index, out), first, 0);
+    if (argument->values && argument->count > 4 && argument->count <= INT8_MAX)
+        offer_series(offer(arena, launch, index, out), 0, 1);
+}
+
+whittle_launches whittle_launch_shrink(whittle_arena *arena, const whittle_launch *launch,
+                                       const whittle_strings *live)
+{
+    whittle_launches launches = { 0 };
+    offer_sizes(arena, launch, &launches);
+    size_t dumps = 0;
+    WHITTLE_EACH (argument, &launch->arguments)
+        dumps += argument->dump && whittle_strings_contain(live, argument->name);
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        if (!whittle_strings_contain(live, launch->arguments.items[i].name))
+            continue;
+        offer_argument(arena, launch, i, &launches);
+        if (dumps > 1 && launch->arguments.items[i].dump)
+            offer(arena, launch, i, &launches)->dump = false;
+    }
+    return launches;
+}
+
+whittle_launch whittle_launch_fit(whittle_arena *arena, const whittle_launch *launch,
+                                  const whittle_entry_point *entry)
+{
+    whittle_launch fitted = *launch;
+    fitted.arguments = (__typeof__(fitted.arguments)){ 0 };
+    WHITTLE_EACH (parameter, &entry->parameters) {
+        const whittle_argument *found = whittle_launch_find(launch, parameter->name);
+        if (!found)
+            continue;
+
+        /* The reduction may have moved the parameter to another address space. */
+        whittle_argument argument = *found;
+        if (parameter->space == WHITTLE_SPACE_LOCAL)
+            argument =
+                (whittle_argument){ found->name, found->element, found->count, .blank = true };
+        else if (parameter->space == WHITTLE_SPACE_PRIVATE)
+            argument.dump = argument.read_only = argument.write_only = argument.no_init = false;
+        if (parameter->space != WHITTLE_SPACE_LOCAL && !argument.null && !argument.no_init)
+            argument.blank = false;
+        WHITTLE_PUSH(arena, &fitted.arguments, argument);
+    }
+    return fitted;
+}

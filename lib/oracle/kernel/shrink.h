@@ -1,0 +1,21 @@
+/* The launch's share of the reduction. */
+#ifndef WHITTLE_ORACLE_KERNEL_SHRINK_H
+#define WHITTLE_ORACLE_KERNEL_SHRINK_H
+
+#include "oracle/kernel/launch.h"
+
+typedef WHITTLE_LIST(whittle_launch) whittle_launches;
+
+/* Launches that differ from this one in one respect, boldest first. Only the arguments named in
+ * `live` are changed, since the others no longer reach the kernel. */
+whittle_launches whittle_launch_shrink(whittle_arena *arena, const whittle_launch *launch,
+                                       const whittle_strings *live);
+
+/* Half as many work-groups along the longest dimension. False if there is only one. */
+bool whittle_launch_halve(whittle_launch *launch);
+
+/* With just the arguments that the kernel has parameters for, in its order. */
+whittle_launch whittle_launch_fit(whittle_arena *arena, const whittle_launch *launch,
+                                  const whittle_entry_point *entry);
+
+#endif
