@@ -50,6 +50,7 @@ struct whittle_oracle {
 
     bool serial;         /* judge on the thread that runs the reduction, one candidate at a time */
     bool in_process;     /* needs no slot */
+    bool learns;         /* `judge` takes over whichever check an audit has failed */
     const char *suspect; /* a function that the failure names, or NULL */
     const char *output;  /* built-in oracles: the output folder, set before `diagnose` */
 };

@@ -32,6 +32,7 @@ struct whittle_tester {
     whittle_hashes confirmed, refuted;
 
     unsigned patience, yeses; /* see whittle_question */
+    unsigned failed_audits;
     bool audit_all;
     bool original_measured;
     double rate_before, rate;

@@ -17,6 +17,7 @@ enum {
     FEWEST_YESES = 3,  /* fewer in a sample may be false ones */
     MOST_PATIENCE = 60,
     MOST_YESES = 5,
+    AUDITS_TO_LEARN = 2,
     FIRST_CONTROL = 25, /* noes in a row; it doubles with each control that passes */
     LIKELY_LAST = 10,   /* noes in a row, after which a checkpoint may be the result */
     RUNS_PER_REPEAT = 25
@@ -314,12 +315,13 @@ static whittle_status repeat(whittle_tester *tester, const whittle_fileset *file
 static whittle_status audit(whittle_tester *tester, const whittle_fileset *files, whittle_hash hash,
                             bool *stands, whittle_error *error)
 {
+    const whittle_oracle *oracle = tester->options.oracle;
     whittle_question question = { files, .audit_limit = whittle_tester_audit_limit(tester) };
     whittle_task *task;
     WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
     *stands = task->answer == WHITTLE_ANSWER_YES;
     if (!*stands) {
-        tester->audit_all = true;
+        tester->audit_all = ++tester->failed_audits > AUDITS_TO_LEARN || !oracle->learns;
         refute(tester, hash);
     }
     return WHITTLE_OK;

@@ -4,13 +4,18 @@
 #define MEBIBYTE ((uint64_t)1 << 20)
 #define GIBIBYTE ((uint64_t)1 << 30)
 
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
+{
+    return WHITTLE_MIN(WHITTLE_MAX(value, least), most);
+}
+
 whittle_allowance whittle_allowance_new(uint64_t memory, uint64_t disk, unsigned slots)
 {
-    uint64_t share = memory / 2 / slots;
+
     return (whittle_allowance){
-        .floor.of = { [WHITTLE_RESOURCE_MEMORY] =
-                          WHITTLE_MIN(WHITTLE_MAX(share, GIBIBYTE), 2 * GIBIBYTE),
-                      [WHITTLE_RESOURCE_DISK] = WHITTLE_MIN(disk / 2 / slots, GIBIBYTE),
+        .floor.of = { [WHITTLE_RESOURCE_MEMORY] = clamp(memory / 2 / slots, GIBIBYTE, 2 * GIBIBYTE),
+                      [WHITTLE_RESOURCE_DISK] =
+                          clamp(disk / 2 / slots, WHITTLE_LEAST_DISK, GIBIBYTE),
                       [WHITTLE_RESOURCE_OUTPUT] = 32 * MEBIBYTE,
                       [WHITTLE_RESOURCE_PROCESSES] = 256 },
         .ceiling.of = { [WHITTLE_RESOURCE_MEMORY] = memory / 4 * 3,
@@ -36,6 +41,14 @@ whittle_room whittle_allowance_grant(const whittle_allowance *allowance,
         room.of[i] = WHITTLE_MIN(room.of[i], wanted);
     }
     return room;
+}
+
+bool whittle_allowance_disk_too_small(const whittle_allowance *allowance,
+                                      const whittle_job_reply *reply)
+{
+    const size_t disk = WHITTLE_RESOURCE_DISK;
+    return reply->used.of[disk] >= allowance->ceiling.of[disk] &&
+           (!allowance->calibrated || reply->used.of[disk] < 4 * allowance->needed.of[disk]);
 }
 
 void whittle_allowance_learn(whittle_allowance *allowance, const whittle_command *command,

@@ -20,4 +20,8 @@ whittle_room whittle_allowance_grant(const whittle_allowance *allowance,
 void whittle_allowance_learn(whittle_allowance *allowance, const whittle_command *command,
                              const whittle_job_reply *reply);
 
+/* Whether a command ran out of disk through no excess of its own. */
+bool whittle_allowance_disk_too_small(const whittle_allowance *allowance,
+                                      const whittle_job_reply *reply);
+
 #endif

@@ -17,6 +17,7 @@ struct whittle_slot {
 
     /* The holder's own. */
     bool made;
+    bool bloated;           /* a command has taken disk that other slots may need */
     whittle_arena *filling; /* holds `programs` */
     whittle_strings programs;
     size_t filled_bytes;

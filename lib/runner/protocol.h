@@ -33,6 +33,11 @@ typedef enum whittle_resource {
     WHITTLE_RESOURCE_COUNT
 } whittle_resource;
 
+/* No limit on one file is lower. Below it, a write fails only if the disk is really full. */
+enum {
+    WHITTLE_LEAST_DISK = 64 << 20
+};
+
 typedef struct whittle_room {
     uint64_t of[WHITTLE_RESOURCE_COUNT];
 } whittle_room;

@@ -251,6 +251,10 @@ whittle_slot *whittle_slot_take(whittle_runner *runner)
 void whittle_slot_give(whittle_slot *slot)
 {
     whittle_runner *runner = slot->runner;
+    if (slot->bloated) {
+        whittle_tree_remove(slot->root, &(whittle_error){ 0 });
+        slot->bloated = slot->made = false;
+    }
     pthread_mutex_lock(&runner->lock);
     slot->taken = false;
     pthread_cond_broadcast(&runner->freed);

@@ -60,15 +60,20 @@ static bool disk_is_full(const char *scratch, size_t input_bytes, const whittle_
     return left < reserve || (left < 256 * reserve && complains(outcome, space_complaints));
 }
 
+whittle_status whittle_shortage_of_disk(const char *scratch, whittle_error *error)
+{
+    return whittle_fail(error, WHITTLE_ERR_SYSTEM,
+                        "no space left on the disk that holds %s; free some, or set TMPDIR",
+                        scratch);
+}
+
 whittle_status whittle_shortage_check(const char *scratch, size_t input_bytes,
                                       const whittle_outcome *outcome, whittle_error *error)
 {
     if (outcome->ending != WHITTLE_EXITED && outcome->ending != WHITTLE_SIGNALLED)
         return WHITTLE_OK;
     if (disk_is_full(scratch, input_bytes, outcome) || complains(outcome, quota_complaints))
-        return whittle_fail(error, WHITTLE_ERR_SYSTEM,
-                            "no space left on the disk that holds %s; free some, or set TMPDIR",
-                            scratch);
+        return whittle_shortage_of_disk(scratch, error);
     if (complains(outcome, fork_complaints))
         return whittle_fail(error, WHITTLE_ERR_SYSTEM,
                             "a command could not fork: the machine is short of processes or "

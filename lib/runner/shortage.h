@@ -9,4 +9,7 @@
 whittle_status whittle_shortage_check(const char *scratch, size_t input_bytes,
                                       const whittle_outcome *outcome, whittle_error *error);
 
+/* Writes the message for a full disk. */
+whittle_status whittle_shortage_of_disk(const char *scratch, whittle_error *error);
+
 #endif

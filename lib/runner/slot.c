@@ -177,9 +177,13 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
         return is_interrupted(slot) ? WHITTLE_OK : status;
     *out = reply.outcome;
     slot->seconds += out->seconds;
+    slot->bloated |= reply.used.of[WHITTLE_RESOURCE_DISK] >= request.room.of[WHITTLE_RESOURCE_DISK];
     pthread_mutex_lock(&slot->runner->lock);
+    bool starved = whittle_allowance_disk_too_small(&slot->runner->allowance, &reply);
     whittle_allowance_learn(&slot->runner->allowance, command, &reply);
     pthread_mutex_unlock(&slot->runner->lock);
+    if (starved)
+        return whittle_shortage_of_disk(slot->runner->scratch, error);
 
     /* A command may remove its own trace, and then nothing was seen. */
     whittle_text trace;

@@ -4,3 +4,4 @@ subdir('crash')
 subdir('release')
 subdir('kernel')
 unit_tests += files('gather_test.c', 'shell_test.c', 'signature_test.c')
+threaded += ['tester_test']

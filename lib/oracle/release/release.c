@@ -92,9 +92,12 @@ whittle_status whittle_release_open(whittle_arena *arena, whittle_runner *runner
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
                             "both a debug command and a release command are needed");
 
-    self->oracle = (whittle_oracle){
-        .judge = judge, .audit = audit, .diagnose = diagnose, .conclude = conclude, .advise = advise
-    };
+    self->oracle = (whittle_oracle){ .judge = judge,
+                                     .audit = audit,
+                                     .diagnose = diagnose,
+                                     .conclude = conclude,
+                                     .advise = advise,
+                                     .learns = true };
     self->guards.reader = whittle_defect_reader_new(arena);
     self->original = (whittle_session){ pair, arena, &input->files, .explains = true };
     self->diagnose_only = settings->diagnose_only;

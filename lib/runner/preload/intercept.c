@@ -110,6 +110,7 @@ static int exec_list(const char *path, const char *first, va_list rest, bool sea
     va_list again;
     va_copy(again, rest);
     size_t count = 1;
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it loses track of va_copy. */
     while (va_arg(again, char *))
         count++;
     va_end(again);

@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 enum {
-    SAMPLE_MILLISECONDS = 10,
+    SAMPLE_MILLISECONDS = 20,
+    CLOSE_SAMPLE_MILLISECONDS = 10, /* under a limit on CPU time, which may be as short */
     READ_SIZE = 64 << 10,
     OUTPUT_KEPT_ON_OVERFLOW = 64 << 10
 };
@@ -122,7 +123,7 @@ static void on_sample(uv_timer_t *timer)
         self->next_disk_look = now + fmin(fmax(0.04, 30 * (whittle_now() - now)), 2);
     }
     if (self->elapsed > 0.25)
-        uv_timer_set_repeat(timer, 3 * SAMPLE_MILLISECONDS);
+        uv_timer_set_repeat(timer, 2 * SAMPLE_MILLISECONDS);
 }
 
 static void reap(job *self)
@@ -159,7 +160,10 @@ static void supervise(job *self, uv_loop_t *loop, const whittle_orders *orders)
     uv_update_time(loop);
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;
-    uv_timer_start(&self->timer, on_sample, SAMPLE_MILLISECONDS, SAMPLE_MILLISECONDS);
+    const whittle_command *command = &self->request->command;
+    bool closely = command->cpu_limit > 0 || command->built_cpu_limit > 0;
+    uint64_t period = closely ? CLOSE_SAMPLE_MILLISECONDS : SAMPLE_MILLISECONDS;
+    uv_timer_start(&self->timer, on_sample, period, period);
 
     while (!self->over) {
         uv_run(loop, UV_RUN_ONCE);
@@ -203,8 +207,8 @@ whittle_job_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop,
 
     charge(&self, 0);
     /* A command that ran into the limit on one file has seen its write fail, and exited. */
-    if (self.reply.outcome.code != 0 || self.elapsed > 0.1)
-        use(&self, WHITTLE_RESOURCE_DISK, whittle_usage_disk(request->slot));
+
+    use(&self, WHITTLE_RESOURCE_DISK, whittle_usage_disk(request->slot));
     self.reply.outcome.out = finish_output(&self, 0);
     self.reply.outcome.err = finish_output(&self, 1);
     return self.reply;

@@ -192,7 +192,7 @@ whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_reque
         .launch = { whittle_target_search(arguments.items[0], search, found),
                     (char **)arguments.items, environment, execute },
         .plan = &out->plan,
-        .largest_file = request->room.of[WHITTLE_RESOURCE_DISK],
+        .largest_file = WHITTLE_MAX(request->room.of[WHITTLE_RESOURCE_DISK], WHITTLE_LEAST_DISK),
     };
     for (size_t i = 0; i < WHITTLE_COUNT(out->streams); i++)
         WHITTLE_TRY(make_pipe(arena, &out->streams[i], &child.streams[i], error));
