@@ -45,7 +45,7 @@ bool whittle_text_next_line(whittle_text *rest, whittle_text *line)
     return true;
 }
 
-static void add_formatted(whittle_buffer *buffer, const char *format, va_list arguments)
+void whittle_buffer_vformat(whittle_buffer *buffer, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
@@ -63,7 +63,7 @@ char *whittle_format(whittle_arena *arena, const char *format, ...)
     whittle_buffer buffer = { .arena = arena };
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(&buffer, format, arguments);
+    whittle_buffer_vformat(&buffer, format, arguments);
     va_end(arguments);
     return buffer.bytes;
 }
@@ -121,7 +121,7 @@ void whittle_buffer_format(whittle_buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(buffer, format, arguments);
+    whittle_buffer_vformat(buffer, format, arguments);
     va_end(arguments);
 }
 

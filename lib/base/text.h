@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <stdarg.h>
+
 typedef struct whittle_text {
     const char *bytes;
     size_t size;
@@ -45,6 +47,8 @@ void whittle_buffer_text(whittle_buffer *buffer, whittle_text text);
 void whittle_buffer_string(whittle_buffer *buffer, const char *string);
 void whittle_buffer_format(whittle_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+void whittle_buffer_vformat(whittle_buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /* What has been added so far, followed by an uncounted NUL. */
 whittle_text whittle_buffer_view(whittle_buffer *buffer);

@@ -1,0 +1,21 @@
+lib_sources += files('draft.c', 'project.c', 'registry.c', 'split.c', 'sweep.c')
+lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/pointers.c', 'data/records.c',
+  'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unknown.c', 'data/unwrap.c')
+lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', 'delete/constant.c',
+  'delete/declarations.c', 'delete/enumerators.c', 'delete/erase.c', 'delete/fields.c',
+  'delete/files.c', 'delete/hoist.c', 'delete/initializers.c', 'delete/qualifiers.c',
+  'delete/statements.c', 'delete/subexpression.c', 'delete/unused.c')
+lib_sources += files('finish/literals.c', 'finish/merge.c', 'finish/parentheses.c',
+  'finish/rename.c', 'finish/strings.c')
+lib_sources += files('flow/blocks.c', 'flow/gotos.c', 'flow/loops.c', 'flow/operators.c',
+  'flow/propagate.c', 'flow/reuse.c', 'flow/sequence.c', 'flow/shorthand.c', 'flow/switches.c')
+lib_sources += files('function/builtins.c', 'function/calls.c', 'function/format.c',
+  'function/globalize.c', 'function/inline.c', 'function/localize.c', 'function/parameterize.c',
+  'function/parameters.c', 'function/prototypes.c', 'function/returns.c')
+lib_sources += files('idiom/declarations.c', 'idiom/expressions.c', 'idiom/field_values.c',
+  'idiom/functions.c', 'idiom/spelling.c')
+lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
+  'preprocessor/conditionals.c', 'preprocessor/directives.c', 'preprocessor/headers.c',
+  'preprocessor/macros.c')
+lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
+  'text/sections.c', 'text/tokens.c', 'text/words.c')

@@ -1,5 +1,5 @@
 /* Applies edits. Each file is spliced as bytes and lexed again, and a token keeps its id if it
- * turns up whole where the splice put it. */
+ * turns up where the splice put it. A lone token that is replaced passes its id on. */
 #include "source/assembly.h"
 #include "source/layout.h"
 
@@ -75,6 +75,8 @@ static whittle_text splice_file(splicer *s, size_t file, const whittle_edit *edi
     for (; edit < stop; edit++) {
         copy_until(s, edit->first < part->end ? tokens[edit->first].at : s->end, edit->first);
         append(s, edit->text);
+        if (edit->text.size && edit->end == edit->first + 1)
+            s->places[edit->first] = s->out.size - edit->text.size;
         if (edit->first < edit->end)
             s->from = tokens[edit->end - 1].at + tokens[edit->end - 1].size;
         s->token = edit->end;
@@ -102,11 +104,10 @@ static void carry_ids(const whittle_program *parent, const whittle_part *old,
             continue;
         while (next < part->end && tokens[next].at < start + places[i])
             next++;
-        bool whole = next < part->end && tokens[next].at == start + places[i] &&
-                     tokens[next].size == parent->tokens[i].size;
-        if (whole)
+        bool found = next < part->end && tokens[next].at == start + places[i];
+        if (found)
             tokens[next].id = parent->tokens[i].id;
-        places[i] = whole ? next : GONE;
+        places[i] = found ? next : GONE;
     }
 }
 

@@ -1,2 +1,43 @@
-lib_sources += files('bind.c', 'declaration.c', 'expression.c', 'grammar.c', 'lexical.c', 'node.c',
-  'statement.c')
+lib_sources += files('bind.c', 'declaration.c', 'exact.c', 'expression.c', 'foreign.c',
+  'grammar.c', 'lexical.c', 'literal.c', 'node.c', 'parser.c', 'statement.c')
+
+# Distributions install several versions of LLVM side by side, not all of them with libclang.
+llvm_configs = [get_option('llvm_config')]
+if llvm_configs == ['']
+  llvm_configs = ['llvm-config']
+  foreach age : range(17)
+    llvm_configs += 'llvm-config-@0@'.format(30 - age)
+  endforeach
+endif
+
+libclang = dependency('', required: false)
+foreach name : llvm_configs
+  llvm_config = find_program(name, required: false)
+  if not llvm_config.found()
+    continue
+  endif
+  llvm = run_command(llvm_config, '--includedir', '--libdir', '--version', check: true).stdout()
+  llvm = llvm.strip().split('\n')
+  if llvm[2].version_compare('>=14') and import('fs').exists(llvm[0] / 'clang-c/Index.h')
+    libclang = declare_dependency(compile_args: ['-isystem', llvm[0]],
+      dependencies: cc.find_library('clang', dirs: llvm[1]))
+    break
+  endif
+endforeach
+if not libclang.found()
+  error('libclang 14 or later is needed, with its llvm-config (Debian: libclang-dev and llvm)')
+endif
+
+# libclang cannot find its own headers, such as stddef.h. From 16 on their folder is named for
+# the major version alone.
+clang_resources = llvm[1] / 'clang' / llvm[2].split('.')[0]
+if not import('fs').is_dir(clang_resources)
+  clang_resources = llvm[1] / 'clang' / llvm[2]
+endif
+
+helper_programs += {
+  'name': 'whittle-parser',
+  'sources': files('clang/borrow.c', 'clang/cursors.c', 'clang/main.c', 'clang/reading.c'),
+  'dependencies': libclang,
+  'c_args': '-DWHITTLE_CLANG_RESOURCES="@0@"'.format(clang_resources),
+}

@@ -104,7 +104,7 @@ struct whittle_node {
     whittle_node *parent, *child, *next, *next_of_kind;
     whittle_entity *entity; /* declared or referred to; may be NULL */
 
-    /* From libclang; each may be NULL. */
+    /* From libclang; each may be NULL. The declarator of a function has the type it returns. */
     const whittle_type *type;
     const char *value; /* of a constant expression or enumerator, as a literal */
 };

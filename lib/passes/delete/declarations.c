@@ -1,0 +1,80 @@
+/* Deletes runs of top-level declarations. What the rest still uses stays, and a function among
+ * that shrinks to its prototype unless the program has to link.
+ *
+ *     int x; int g() { return x; } | int f() { return g(); }   ->   int g(); int f() { ... }
+ */
+#include "passes/idiom.h"
+
+static void release_declaration(whittle_draft *d, const whittle_node *item)
+{
+    bool declares = false;
+    WHITTLE_EACH_INSIDE (node, item) {
+        if (!node->entity || node->entity->kind == WHITTLE_ENTITY_FIELD ||
+            node->entity->kind == WHITTLE_ENTITY_PARAMETER || d->facts[node->op].holds ||
+            node->kind > WHITTLE_NODE_DECLARATOR || node->kind == WHITTLE_NODE_TYPEDEF_NAME)
+            continue;
+        declares = true;
+        if (node == node->entity->definition)
+            whittle_release(d, node->entity);
+        else if (!node->entity->outside_uses)
+            whittle_drop(d, node->kind == WHITTLE_NODE_DECLARATOR ? node : item);
+    }
+    if (!declares)
+        whittle_drop(d, item);
+}
+
+static void draft(whittle_draft *d, const whittle_node *const *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const whittle_node *item = items[i];
+        if (item->kind == WHITTLE_NODE_FUNCTION) {
+            if (!d->situation->runs)
+                whittle_make_prototype(d, item);
+            whittle_release(d, item->child->next->entity);
+        } else if (item->kind == WHITTLE_NODE_DECLARATION) {
+            release_declaration(d, item);
+        } else if (item->entity && item->entity->declarations.count == 1) {
+            whittle_release(d, item->entity);
+        } else {
+            whittle_drop(d, item);
+        }
+    }
+    whittle_offer(d, 1);
+
+    /* Uses found by name alone may be no uses at all, and a type may be used but not needed. */
+    if (count == 1 && (items[0]->entity ||
+                       (items[0]->kind == WHITTLE_NODE_DECLARATION && !items[0]->child->next))) {
+        whittle_drop(d, items[0]);
+        whittle_offer(d, 0.5);
+    }
+}
+
+static void add_children(whittle_draft *d, whittle_items *items, const whittle_node *parent)
+{
+    WHITTLE_EACH_CHILD (item, parent)
+        if (whittle_node_is_item(item) && item->kind != WHITTLE_NODE_BLOCK &&
+            !whittle_is_locked(d, item->first, item->end))
+            WHITTLE_PUSH(d->arena, items, item);
+}
+
+void whittle_pass_declarations(whittle_draft *d)
+{
+    whittle_items items = { 0 };
+    WHITTLE_EACH_NODE (unit, d->snapshot, WHITTLE_NODE_UNIT)
+        add_children(d, &items, unit);
+    whittle_split(d, &items, draft);
+
+    /* Namespaces and classes. */
+    WHITTLE_EACH_NODE (scope, d->snapshot, WHITTLE_NODE_FOREIGN) {
+        items.count = 0;
+        add_children(d, &items, scope);
+        whittle_split(d, &items, draft);
+    }
+
+    WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(TYPEDEF)) {
+        if (!entity->outside_uses && whittle_is_worth(d, entity->definition)) {
+            whittle_release(d, entity);
+            whittle_offer(d, 1);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+/* Collects a candidate's edits, and turns them into proposals. */
+#include "passes/ledger.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Each use of a global carries an equal share of its bulk. A few rounds reach far enough. */
+static void sum_bulk(whittle_draft *d)
+{
+    const whittle_snapshot *s = d->snapshot;
+    float *bulk = d->ledger->bulk, *share = WHITTLE_ARRAY(d->arena, float, s->entities.count);
+    for (int round = 0; round < 4; round++) {
+        double sum = 0;
+        for (uint32_t i = 0; i < s->program->count; i++) {
+            sum += 1 + (s->facts[i].holds ? share[s->facts[i].entity->index] : 0);
+            bulk[i + 1] = (float)sum;
+        }
+        WHITTLE_EACH (each, &s->entities) {
+            const whittle_entity *entity = *each;
+            if (entity->function || !entity->definition || !entity->outside_uses)
+                continue;
+            const whittle_node *extent = whittle_node_extent(entity->definition);
+            share[entity->index] = (bulk[extent->end] - bulk[extent->first]) / entity->outside_uses;
+        }
+    }
+}
+
+whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot *snapshot,
+                                 const whittle_situation *situation, whittle_arena *lasting,
+                                 whittle_proposals *out)
+{
+    const whittle_program *program = snapshot->program;
+    whittle_ledger *ledger = WHITTLE_NEW(scratch, whittle_ledger);
+    *ledger = (whittle_ledger){
+        .lasting = lasting,
+        .out = out,
+        .cost = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
+        .locked = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
+        .bulk = WHITTLE_ARRAY(scratch, float, program->count + 1),
+        .pinned = WHITTLE_ARRAY(scratch, uint32_t, snapshot->symbol_count),
+        .gone = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
+        .marks = WHITTLE_ARRAY(scratch, whittle_entity_marks, snapshot->entities.count),
+    };
+    for (size_t file = 0; file < program->files.count; file++) {
+        bool frozen = whittle_strings_contain(&situation->frozen, program->files.items[file].name);
+        for (uint32_t i = program->parts[file].border; i < program->parts[file].end; i++) {
+            ledger->cost[i + 1] = ledger->cost[i] + whittle_token_cost(&program->tokens[i]);
+            ledger->locked[i + 1] =
+                ledger->locked[i] + (frozen || (program->tokens[i].flags & WHITTLE_PROTECTED));
+        }
+    }
+
+    whittle_draft *d = WHITTLE_NEW(scratch, whittle_draft);
+    *d = (whittle_draft){ scratch, snapshot, snapshot->tokens, snapshot->facts, situation, ledger };
+    sum_bulk(d);
+    return d;
+}
+
+bool whittle_is_locked(const whittle_draft *d, uint32_t first, uint32_t end)
+{
+    const uint32_t *locked = d->ledger->locked;
+    if (first == end)
+        return first > 0 && first < d->snapshot->program->count &&
+               locked[first + 1] - locked[first - 1] == 2;
+    return locked[end] != locked[first];
+}
+
+double whittle_bulk(const whittle_draft *d, uint32_t first, uint32_t end)
+{
+    return WHITTLE_MAX(d->ledger->bulk[end] - d->ledger->bulk[first], (float)(end - first));
+}
+
+bool whittle_is_worth(const whittle_draft *d, const whittle_node *node)
+{
+    return whittle_bulk(d, node->first, node->end) >= (double)d->situation->grain;
+}
+
+void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text)
+{
+    if (first < end || (first == end && text.size))
+        WHITTLE_PUSH(d->arena, &d->ledger->asked, (whittle_edit){ first, end, text });
+}
+
+void whittle_cut(whittle_draft *d, uint32_t first, uint32_t end)
+{
+    whittle_put_text(d, first, end, (whittle_text){ "", 0 });
+}
+
+void whittle_put(whittle_draft *d, uint32_t first, uint32_t end, const char *format, ...)
+{
+    whittle_buffer text = { .arena = d->arena };
+    va_list arguments;
+    va_start(arguments, format);
+    whittle_buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    whittle_put_text(d, first, end, whittle_buffer_view(&text));
+}
+
+void whittle_drop(whittle_draft *d, const whittle_node *node)
+{
+    WHITTLE_PUSH(d->arena, &d->ledger->dropped, node);
+}
+
+void whittle_release(whittle_draft *d, const whittle_entity *entity)
+{
+    if (entity)
+        WHITTLE_PUSH(d->arena, &d->ledger->released, entity);
+}
+
+void whittle_discard(whittle_draft *d)
+{
+    d->ledger->asked.count = d->ledger->dropped.count = d->ledger->released.count = 0;
+}
+
+static const whittle_tokens *lex_edit(whittle_draft *d, const whittle_edit *edit)
+{
+    d->ledger->lexed.count = 0;
+    whittle_lex(d->arena, edit->text, WHITTLE_LANGUAGE_C, &d->ledger->lexed);
+    return &d->ledger->lexed;
+}
+
+static float gain_of(whittle_draft *d)
+{
+    const whittle_ledger *ledger = d->ledger;
+    double cost = 0, bytes = 0;
+    WHITTLE_EACH (edit, &ledger->edits) {
+        cost += ledger->cost[edit->end] - ledger->cost[edit->first];
+        bytes += (double)whittle_program_text(d->snapshot->program, edit->first, edit->end).size -
+                 (double)edit->text.size;
+        const whittle_tokens *added = lex_edit(d, edit);
+        WHITTLE_EACH (token, added)
+            cost -= whittle_token_opens_directive(token) ? 1 : whittle_token_cost(token);
+    }
+    return (float)(cost != 0 ? cost : bytes < -3 ? -0.5 : 0.1 + sqrt(fmax(bytes, 0)) / 20);
+}
+
+static void add_proposal(whittle_draft *d, double chance)
+{
+    whittle_ledger *ledger = d->ledger;
+    size_t count = ledger->edits.count;
+    whittle_edits edits = { whittle_arena_copy(ledger->lasting, ledger->edits.items, count,
+                                               sizeof(whittle_edit)),
+                            count, count };
+    WHITTLE_EACH (edit, &edits)
+        if (edit->text.size)
+            edit->text = whittle_text_copy(ledger->lasting, edit->text);
+    WHITTLE_PUSH(ledger->lasting, ledger->out,
+                 (whittle_proposal){ edits, ledger->pass, gain_of(d), (float)chance });
+}
+
+/* Unused code can be what triggers the failure, so a sweep is offered, never assumed. */
+void whittle_offer(whittle_draft *d, double chance)
+{
+    whittle_ledger *ledger = d->ledger;
+    ledger->offer++;
+    WHITTLE_EACH (edit, &ledger->asked) {
+        const whittle_tokens *added = lex_edit(d, edit);
+        WHITTLE_EACH (token, added)
+            if (token->kind == WHITTLE_TOKEN_NAME)
+                ledger->pinned[whittle_snapshot_symbol(d->snapshot, token)] = ledger->offer;
+    }
+
+    if (whittle_sweep(d, WHITTLE_SWEEP_ALL)) {
+        add_proposal(d, chance);
+        if (ledger->swept_code && whittle_sweep(d, WHITTLE_SWEEP_DATA))
+            add_proposal(d, chance * (d->situation->runs ? 0.1 : 0.9));
+        if (ledger->swept_substance && !d->situation->runs &&
+            whittle_sweep(d, WHITTLE_SWEEP_NOTHING))
+            add_proposal(d, chance * 0.03);
+    }
+    whittle_discard(d);
+}
+
+void whittle_offer_layout(whittle_draft *d, double gain)
+{
+    WHITTLE_PUSH(d->ledger->lasting, d->ledger->out,
+                 (whittle_proposal){
+                     .pass = d->ledger->pass, .gain = (float)gain, .chance = 1, .lay_out = true });
+}

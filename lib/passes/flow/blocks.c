@@ -1,0 +1,30 @@
+/* Drops braces that group nothing, an empty statement or an empty else.
+ *
+ *     if (c) { f(); }   ->   if (c) f();
+ */
+#include "passes/idiom.h"
+
+void whittle_pass_blocks(whittle_draft *d)
+{
+    WHITTLE_EACH_NODE (block, d->snapshot, WHITTLE_NODE_BLOCK) {
+        const whittle_node *parent = block->parent, *only = block->child;
+        if (!whittle_node_is_item(parent) || parent->kind < WHITTLE_NODE_OPAQUE)
+            continue;
+        bool labelled = whittle_node_is(only, WHITTLE_NODE_CASE) && only->next && !only->next->next;
+
+        /* An else after the block would attach to an if inside it. */
+        bool lone = only && (!only->next || labelled) && only->kind != WHITTLE_NODE_DECLARATION &&
+                    !(only->kind == WHITTLE_NODE_IF && block->next);
+        if (!only) {
+            whittle_drop(d, block);
+        } else if (lone || parent->kind == WHITTLE_NODE_BLOCK) {
+            whittle_cut(d, block->first, block->first + 1);
+            whittle_cut(d, block->end - 1, block->end);
+        }
+        whittle_offer(d, 1);
+    }
+    WHITTLE_EACH_NODE (empty, d->snapshot, WHITTLE_NODE_EMPTY) {
+        whittle_drop(d, empty);
+        whittle_offer(d, 1);
+    }
+}

@@ -1,0 +1,106 @@
+/* Replaces a variable by the one value that it is given, or the reads in one statement by what
+ * the statement before assigned.
+ *
+ *     int t = a + b; return t * 2;   ->   return (a + b) * 2;
+ */
+#include "passes/idiom.h"
+
+/* The assignment statement `name = value;` that this use is the left side of, or NULL. */
+static const whittle_node *assignment_at(const whittle_draft *d, const whittle_node *name)
+{
+    const whittle_node *assign = name->parent;
+    return whittle_is_operator(d, assign, WHITTLE_NODE_ASSIGN, "=") && name->next &&
+                   assign->parent->kind == WHITTLE_NODE_EVALUATE
+               ? assign->parent
+               : NULL;
+}
+
+static void offer_everywhere(whittle_draft *d, const whittle_entity *variable)
+{
+    const whittle_node *value = whittle_initial_value(variable->definition), *assignment = NULL;
+    size_t reads = 0;
+    WHITTLE_EACH (use, &variable->uses) {
+        const whittle_node *name = d->facts[*use].node;
+        if (!name || (whittle_is_written(d, name) && (assignment || !assignment_at(d, name))))
+            return;
+        if (whittle_is_written(d, name))
+            assignment = assignment_at(d, name);
+        else
+            reads++;
+    }
+    if (assignment)
+        value = assignment->child->child->next;
+    if (!value || !whittle_node_is_expression(value) || !reads)
+        return;
+
+    /* The second candidate keeps the conversion to the variable's type. */
+    const whittle_type *type = variable->definition->type;
+    bool converts = whittle_is_scalar(type) && type->spelling && value->type &&
+                    value->type->spelling != type->spelling && type->kind != WHITTLE_TYPE_POINTER;
+    for (int cast = 0; cast <= converts; cast++) {
+        WHITTLE_EACH (use, &variable->uses) {
+            const whittle_node *name = d->facts[*use].node;
+            if (assignment && whittle_node_holds(assignment, *use))
+                continue;
+            if (cast)
+                whittle_replace(d, name,
+                                whittle_format(d->arena, "(%s)%s", type->spelling,
+                                               whittle_operand(d, value, WHITTLE_BINDS_PREFIX)),
+                                WHITTLE_BINDS_PREFIX);
+            else
+                whittle_substitute(d, name, value);
+        }
+        if (assignment)
+            whittle_drop(d, assignment);
+        WHITTLE_EACH (each, &variable->declarations)
+            whittle_drop(d, *each);
+        whittle_offer(d, variable->function ? 1 : 0.6);
+    }
+}
+
+static void offer_forward(whittle_draft *d, const whittle_entity *variable,
+                          const whittle_node *assignment)
+{
+    size_t reads = 0;
+    WHITTLE_EACH (use, &variable->uses) {
+        const whittle_node *name = d->facts[*use].node;
+        if (name && whittle_node_holds(assignment->next, *use) && !whittle_is_written(d, name)) {
+            whittle_substitute(d, name, assignment->child->child->next);
+            reads++;
+        }
+    }
+    whittle_drop(d, assignment);
+    if (reads)
+        whittle_offer(d, 0.8);
+    whittle_discard(d);
+}
+
+/* `int x; x = v;` becomes `int x = v;`. */
+static void offer_initialised(whittle_draft *d, const whittle_entity *variable,
+                              const whittle_node *assignment)
+{
+    const whittle_node *declarator = variable->definition;
+    if (assignment->parent->kind != WHITTLE_NODE_BLOCK)
+        return;
+    whittle_put(d, assignment->first, assignment->first + 1, "%s %s",
+                whittle_type_text(d, declarator), whittle_declarator_text(d, declarator, NULL));
+    whittle_drop(d, declarator);
+    whittle_offer(d, variable->function ? 1.2 : 0.5);
+}
+
+void whittle_pass_propagate(whittle_draft *d)
+{
+    WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(PARAMETER)) {
+        bool declared = variable->kind == WHITTLE_ENTITY_VARIABLE;
+        if (declared)
+            offer_everywhere(d, variable);
+        WHITTLE_EACH (use, &variable->uses) {
+            const whittle_node *name = d->facts[*use].node;
+            const whittle_node *assignment = name ? assignment_at(d, name) : NULL;
+            if (assignment && assignment->next && assignment->parent->kind == WHITTLE_NODE_BLOCK)
+                offer_forward(d, variable, assignment);
+            if (assignment && declared && use == variable->uses.items)
+                offer_initialised(d, variable, assignment);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+/* Replaces a switch by the statements of one case.
+ *
+ *     switch (x) { case 1: a(); break; default: b(); }   ->   { a(); }   or   { b(); }
+ */
+#include "passes/idiom.h"
+
+static void offer_case(whittle_draft *d, const whittle_node *statement, const whittle_node *label)
+{
+    const whittle_node *body = label->parent, *stop = label->next;
+    for (; stop && stop->kind != WHITTLE_NODE_CASE && stop->kind != WHITTLE_NODE_JUMP;
+         stop = stop->next)
+        whittle_drop_jumps(d, statement, stop);
+    if (stop == label->next)
+        return;
+    whittle_cut(d, statement->first, body->first);
+    whittle_cut(d, body->first + 1, label->end);
+    if (stop)
+        whittle_cut(d, stop->first, body->end - 1);
+    whittle_offer(d, 1);
+}
+
+void whittle_pass_switches(whittle_draft *d)
+{
+    WHITTLE_EACH_NODE (label, d->snapshot, WHITTLE_NODE_CASE) {
+        const whittle_node *statement = label->parent->parent;
+        if (label->parent->kind == WHITTLE_NODE_BLOCK && statement->kind == WHITTLE_NODE_SWITCH &&
+            whittle_is_worth(d, statement))
+            offer_case(d, statement, label);
+    }
+}

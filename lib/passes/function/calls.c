@@ -1,0 +1,45 @@
+/* Replaces a call by those of its arguments that do something, and drops the spare arguments of
+ * a function that takes any number.
+ *
+ *     f(g(), 1, x++);   ->   g(), x++;
+ */
+#include "passes/idiom.h"
+
+static void offer_effects(whittle_draft *d, const whittle_node *call)
+{
+    whittle_buffer text = { .arena = d->arena };
+    size_t count = 0;
+    for (const whittle_node *argument = call->child->next; argument; argument = argument->next)
+        if (whittle_has_effects(d, argument))
+            whittle_buffer_format(&text, "%s%s", count++ ? ", " : "", whittle_source(d, argument));
+    if (count < 2)
+        return;
+    whittle_replace(d, call, whittle_buffer_view(&text).bytes, WHITTLE_BINDS_COMMA);
+    whittle_offer(d, 1);
+}
+
+/* How many arguments a call cannot do without. */
+static size_t fixed_arguments(const whittle_node *call)
+{
+    const whittle_entity *callee = whittle_inner(call->child)->entity;
+    const whittle_node *list = callee ? whittle_parameters(callee->definition) : NULL;
+    size_t count = 0;
+    for (const whittle_node *each = whittle_node_child(list, 0); each; each = each->next)
+        count += each->kind == WHITTLE_NODE_DECLARATION;
+    return count;
+}
+
+void whittle_pass_calls(whittle_draft *d)
+{
+    WHITTLE_EACH_NODE (call, d->snapshot, WHITTLE_NODE_CALL) {
+        offer_effects(d, call);
+        if (whittle_node_is(call->child->next, WHITTLE_NODE_LITERAL) &&
+            whittle_text_contains(whittle_token_text(&d->tokens[call->child->next->first]), "%"))
+            continue;
+        whittle_items spare = { 0 };
+        for (const whittle_node *argument = whittle_node_child(call, fixed_arguments(call) + 1);
+             argument; argument = argument->next)
+            WHITTLE_PUSH(d->arena, &spare, argument);
+        whittle_split(d, &spare, whittle_drop_chunk);
+    }
+}

@@ -1,0 +1,182 @@
+/* Inlines a function at all of its calls. A body that only returns an expression takes the
+ * call's place. Any other goes before the calling statement, with fresh names for its locals.
+ *
+ *     int g(int a) { int t = a * a; return t; }  ... x = g(y);   ->   int b = y * y; x = b;
+ *
+ * A second candidate keeps the conversions: parameters become locals, and the result is cast. */
+#include "passes/idiom.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_CALLS = 4
+};
+
+typedef struct inliner {
+    whittle_draft *d;
+    const whittle_node *function, *body;
+    const whittle_node *last_return; /* if it is the body's last statement */
+    bool converts;
+    unsigned names;
+    whittle_edits changes; /* to the function's text, for the call at hand */
+} inliner;
+
+static int by_position(const void *a, const void *b)
+{
+    uint32_t left = ((const whittle_edit *)a)->first, right = ((const whittle_edit *)b)->first;
+    return (left > right) - (left < right);
+}
+
+static void render(const inliner *in, whittle_buffer *out, uint32_t first, uint32_t end)
+{
+    WHITTLE_EACH (change, &in->changes) {
+        if (change->first < first || change->end > end)
+            continue;
+        whittle_buffer_format(out, "%s %.*s ", whittle_spell(in->d, first, change->first),
+                              WHITTLE_SHOW(change->text));
+        first = change->end;
+    }
+    whittle_buffer_format(out, "%s", whittle_spell(in->d, first, end));
+}
+
+static const char *rename_local(inliner *in, const whittle_entity *local)
+{
+    const char *name = whittle_fresh_name(in->d, &in->names);
+    WHITTLE_EACH (use, &local->uses)
+        WHITTLE_PUSH(in->d->arena, &in->changes,
+                     (whittle_edit){ *use, *use + 1, whittle_text_of(name) });
+    WHITTLE_EACH (each, &local->declarations)
+        WHITTLE_PUSH(in->d->arena, &in->changes,
+                     (whittle_edit){ (*each)->op, (*each)->op + 1, whittle_text_of(name) });
+    return name;
+}
+
+static bool needs_local(const inliner *in, const whittle_entity *parameter,
+                        const whittle_node *argument)
+{
+    WHITTLE_EACH (use, &parameter->uses) {
+        const whittle_node *name = in->d->facts[*use].node;
+        if (!name || whittle_is_written(in->d, name))
+            return true;
+    }
+    return (in->converts && parameter->uses.count &&
+            !whittle_is_operator(in->d, argument, WHITTLE_NODE_PREFIX, "&")) ||
+           (parameter->uses.count > 1 && argument->end - argument->first > 4);
+}
+
+static void pass_argument(inliner *in, whittle_buffer *before, const whittle_entity *parameter,
+                          const whittle_node *argument)
+{
+    whittle_draft *d = in->d;
+    if (needs_local(in, parameter, argument)) {
+        const char *name = rename_local(in, parameter);
+        whittle_buffer_format(before, "%s %s = %s;\n", whittle_type_text(d, parameter->definition),
+                              whittle_declarator_text(d, parameter->definition, name),
+                              whittle_source(d, argument));
+        return;
+    }
+    if (!parameter->uses.count && whittle_has_effects(d, argument))
+        whittle_buffer_format(before, "%s;\n", whittle_source(d, argument));
+    WHITTLE_EACH (use, &parameter->uses)
+        WHITTLE_PUSH(d->arena, &in->changes,
+                     whittle_substitution(d, d->facts[*use].node, argument));
+}
+
+static void replace_by_result(inliner *in, const whittle_node *call)
+{
+    whittle_draft *d = in->d;
+    const whittle_node *value = whittle_node_child(in->last_return, 0);
+    const whittle_type *type = in->function->child->next->type;
+    if (!value || (whittle_is_discarded(d, call) && !whittle_has_effects(d, value))) {
+        whittle_erase(d, call);
+        return;
+    }
+
+    whittle_buffer text = { .arena = d->arena };
+    bool cast = in->converts && whittle_is_scalar(type) && type->spelling &&
+                !(value->type && value->type->spelling == type->spelling);
+    if (cast)
+        whittle_buffer_format(&text, "(%s)(", type->spelling);
+    render(in, &text, value->first, value->end);
+    whittle_buffer_string(&text, cast ? ")" : "");
+
+    /* A lone parameter has become an argument that may bind less tightly. */
+    int binding = whittle_binding(d, value);
+    if (text.size && value->kind != WHITTLE_NODE_LITERAL && whittle_inner(value)->entity &&
+        whittle_inner(value)->entity->kind == WHITTLE_ENTITY_PARAMETER)
+        binding = WHITTLE_BINDS_ASSIGN;
+    whittle_replace(d, call, whittle_buffer_view(&text).bytes,
+                    cast ? WHITTLE_BINDS_PREFIX : binding);
+}
+
+static bool inline_call(inliner *in, const whittle_node *call)
+{
+    whittle_draft *d = in->d;
+    whittle_buffer before = { .arena = d->arena };
+    in->changes.count = 0;
+    size_t index = 0;
+    for (const whittle_node *argument = call->child->next; argument; argument = argument->next) {
+        const whittle_entity *parameter = whittle_parameter_entity(in->function, index++);
+        if (parameter)
+            pass_argument(in, &before, parameter, argument);
+    }
+    WHITTLE_EACH_INSIDE (node, in->body)
+        if (node->entity && node->entity->definition == node && node->entity->function)
+            rename_local(in, node->entity);
+    if (in->changes.count)
+        qsort(in->changes.items, in->changes.count, sizeof(whittle_edit), by_position);
+    render(in, &before, in->body->first + 1,
+           in->last_return ? in->last_return->first : in->body->end - 1);
+
+    replace_by_result(in, call);
+    if (!before.size)
+        return true;
+    const whittle_node *statement = call;
+    while (statement->parent && (!whittle_node_is_item(statement) ||
+                                 (statement->parent->kind == WHITTLE_NODE_FOR && statement->next)))
+        statement = statement->parent;
+    if (!whittle_node_above(statement, WHITTLE_NODE_BLOCK))
+        return false;
+    bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
+    whittle_put(d, statement->first, statement->first, "%s%s\n", braces ? "{" : "",
+                whittle_buffer_view(&before).bytes);
+    whittle_put(d, statement->end, statement->end, "%s", braces ? "}" : "");
+    return true;
+}
+
+static void offer_inlined(inliner *in, const whittle_entity *entity, double chance)
+{
+    WHITTLE_EACH (use, &entity->uses) {
+        if (!inline_call(in, whittle_call_at(in->d, *use))) {
+            whittle_discard(in->d);
+            return;
+        }
+    }
+    whittle_release(in->d, entity);
+    whittle_offer(in->d, chance);
+}
+
+void whittle_pass_inline(whittle_draft *d)
+{
+    WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(FUNCTION)) {
+        const whittle_node *function = whittle_function_of(entity);
+        if (!function || !entity->uses.count || entity->uses.count != entity->outside_uses ||
+            !whittle_is_only_called(d, entity))
+            continue;
+        inliner in = { d, function, whittle_node_last(function) };
+        const whittle_node *last = whittle_node_last(in.body);
+        in.last_return = whittle_node_is(last, WHITTLE_NODE_RETURN) ? last : NULL;
+        if (entity->uses.count > MOST_CALLS && in.body->child != in.last_return)
+            continue;
+
+        /* An early return would leave the caller instead. */
+        double chance = 1;
+        WHITTLE_EACH_INSIDE (node, in.body)
+            if (node->kind == WHITTLE_NODE_RETURN && node != in.last_return)
+                chance = 0.3;
+        offer_inlined(&in, entity, chance);
+        in.converts = true;
+        in.names = 0;
+        offer_inlined(&in, entity, chance);
+    }
+}

@@ -1,0 +1,39 @@
+/* Turns a variable into a parameter of the only function that uses it, if nothing calls that.
+ * The value stays unknown to the compiler, and the initialiser goes.
+ *
+ *     int g; void f() { h(g); }   ->   void f(int g) { h(g); }
+ */
+#include "passes/idiom.h"
+
+static const whittle_node *sole_user(const whittle_draft *d, const whittle_entity *variable)
+{
+    if (variable->function || !variable->uses.count)
+        return variable->function;
+    const whittle_node *function =
+        whittle_node_above(d->facts[variable->uses.items[0]].node, WHITTLE_NODE_FUNCTION);
+    return function && whittle_node_holds(function, variable->uses.items[variable->uses.count - 1])
+               ? function
+               : NULL;
+}
+
+void whittle_pass_parameterize(whittle_draft *d)
+{
+    WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE)) {
+        const whittle_node *function = d->situation->runs ? NULL : sole_user(d, variable);
+        const whittle_node *head = function ? function->child->next : NULL;
+        if (!head || head->entity->uses.count || head->entity->declarations.count > 1 ||
+            !variable->uses.count)
+            continue;
+        const whittle_node *list = whittle_parameters(head), *declarator = variable->definition;
+        const char *text = whittle_declarator_text(d, declarator, NULL);
+        if (declarator->derived == '[' &&
+            declarator->child->end == whittle_declarator_end(declarator))
+            text = whittle_format(d->arena, "*%s",
+                                  whittle_spell(d, declarator->first, declarator->child->first));
+        whittle_put(d, list->child ? list->end - 1 : list->first + 1, list->end - 1, "%s%s %s",
+                    list->child ? ", " : "", whittle_type_text(d, declarator), text);
+        WHITTLE_EACH (each, &variable->declarations)
+            whittle_drop(d, *each);
+        whittle_offer(d, 1);
+    }
+}

@@ -1,0 +1,49 @@
+/* Removes a parameter from every declaration, with its arguments and uses.
+ *
+ *     int f(int a, int b) { return b; } ... f(1, 2)   ->   int f(int b) { return b; } ... f(2)
+ *
+ * It also offers `()` for `(void)`, and for a prototype's whole list. */
+#include "passes/idiom.h"
+
+static void offer_each(whittle_draft *d, const whittle_entity *entity)
+{
+    const whittle_node *function = whittle_function_of(entity);
+    size_t index = 0;
+    WHITTLE_EACH_CHILD (each, whittle_parameters(entity->definition)) {
+        const whittle_entity *parameter =
+            function ? whittle_parameter_entity(function, index) : NULL;
+        bool used = parameter && parameter->uses.count;
+        for (size_t i = 0; used && i < parameter->uses.count; i++)
+            if (d->facts[parameter->uses.items[i]].node)
+                whittle_erase(d, d->facts[parameter->uses.items[i]].node);
+        whittle_drop_parameter(d, entity, index++);
+        whittle_offer(d, used || !function ? 0.5 : 1.5);
+    }
+}
+
+static void offer_unnamed(whittle_draft *d, const whittle_node *list)
+{
+    WHITTLE_EACH_CHILD (parameter, list) {
+        const whittle_node *declarator = whittle_node_find(parameter, WHITTLE_NODE_DECLARATOR);
+        if (declarator && declarator->op)
+            whittle_cut(d, declarator->op, declarator->op + 1);
+    }
+    whittle_offer(d, 2);
+}
+
+void whittle_pass_parameters(whittle_draft *d)
+{
+    WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(FUNCTION))
+        if (whittle_function_of(entity) || !d->situation->runs)
+            offer_each(d, entity);
+
+    WHITTLE_EACH_NODE (list, d->snapshot, WHITTLE_NODE_PARAMETERS) {
+        bool defines = list->parent->parent->kind == WHITTLE_NODE_FUNCTION;
+        if (!defines)
+            offer_unnamed(d, list);
+        if (!defines || !list->child) {
+            whittle_cut(d, list->first + 1, list->end - 1);
+            whittle_offer(d, list->child ? 0.7 : 2);
+        }
+    }
+}

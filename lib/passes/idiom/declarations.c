@@ -1,0 +1,114 @@
+/* Taking declarations apart, and writing new ones. */
+#include "passes/idiom.h"
+
+#include <string.h>
+
+const whittle_node *whittle_specifiers(const whittle_node *declarator)
+{
+    return declarator->parent->child;
+}
+
+const whittle_node *whittle_initial_value(const whittle_node *declarator)
+{
+    return whittle_node_child(whittle_node_find(declarator, WHITTLE_NODE_INITIALIZER), 0);
+}
+
+const whittle_node *whittle_top_item(const whittle_node *node)
+{
+    while (node->parent && node->parent->kind != WHITTLE_NODE_UNIT)
+        node = node->parent;
+    return node;
+}
+
+uint32_t whittle_declarator_end(const whittle_node *declarator)
+{
+    WHITTLE_EACH_CHILD (child, declarator)
+        if (child->kind == WHITTLE_NODE_INITIALIZER || child->kind == WHITTLE_NODE_WIDTH)
+            return child->first;
+    return declarator->end;
+}
+
+const char *whittle_type_text(const whittle_draft *d, const whittle_node *declarator)
+{
+    const whittle_node *specifiers = whittle_specifiers(declarator), *tagged = specifiers->child;
+    whittle_buffer text = { .arena = d->arena };
+    for (uint32_t i = specifiers->first, end; i < specifiers->end; i = end) {
+        const whittle_token *token = &d->tokens[i];
+        end = whittle_skip(d->snapshot, i);
+        if (token->keyword == WHITTLE_KEYWORD_ATTRIBUTE)
+            end = whittle_skip(d->snapshot, end);
+        else if (token->keyword != WHITTLE_KEYWORD_STORAGE &&
+                 token->keyword != WHITTLE_KEYWORD_PREFIX &&
+                 !(whittle_token_mark(token) == '{' && tagged && tagged->op))
+            whittle_buffer_format(&text, "%s%s", text.size ? " " : "", whittle_spell(d, i, end));
+    }
+    return text.size ? whittle_buffer_view(&text).bytes : "int";
+}
+
+const char *whittle_declarator_text(const whittle_draft *d, const whittle_node *declarator,
+                                    const char *name)
+{
+    uint32_t end = whittle_declarator_end(declarator);
+    if (!name || !declarator->op)
+        return whittle_spell(d, declarator->first, end);
+    return whittle_format(d->arena, "%s %s%s", whittle_spell(d, declarator->first, declarator->op),
+                          name, whittle_spell(d, declarator->op + 1, end));
+}
+
+void whittle_add_global(whittle_draft *d, const whittle_node *place, const char *type,
+                        const char *declarator)
+{
+    const whittle_node *top = whittle_top_item(place);
+    for (const whittle_node *item = top->parent->child; item != top; item = item->next) {
+        if (item->kind == WHITTLE_NODE_DECLARATION && item->child->next &&
+            strcmp(whittle_source(d, item->child), type) == 0) {
+            whittle_put(d, item->end - 1, item->end - 1, ", %s", declarator);
+            return;
+        }
+    }
+    whittle_put(d, top->first, top->first, "%s %s;\n", type, declarator);
+}
+
+void whittle_retype(whittle_draft *d, const whittle_node *use, const whittle_node *model,
+                    const char *type)
+{
+    const char *prefix = whittle_spell(d, model->first, model->op);
+    const char *suffix = whittle_spell(d, model->op + 1, whittle_declarator_end(model));
+    if (*suffix && d->tokens[model->op + 1].keyword == WHITTLE_KEYWORD_ATTRIBUTE) {
+        type = whittle_format(d->arena, "%s %s", type, suffix);
+        suffix = "";
+    }
+    whittle_put(d, use->first, use->end, "%s", type);
+
+    for (const whittle_node *each = use->parent->next;
+         whittle_node_is(each, WHITTLE_NODE_DECLARATOR); each = each->next) {
+        uint32_t end = whittle_declarator_end(each);
+        bool group = (*suffix == '[' || *suffix == '(') && each->first < end &&
+                     whittle_token_mark(&d->tokens[each->first]) == '*';
+        if (each->first == end) {
+            whittle_put(d, end, end, "%s%s", prefix, suffix);
+        } else {
+            whittle_put(d, each->first, each->first, "%s%s", prefix, group ? "(" : "");
+            whittle_put(d, end, end, "%s%s", group ? ")" : "", suffix);
+        }
+    }
+}
+
+const whittle_node *whittle_record_of(const whittle_node *specifiers, size_t *dimensions)
+{
+    enum {
+        LONGEST_CHAIN = 32
+    };
+    for (int step = 0; step < LONGEST_CHAIN; step++) {
+        const whittle_node *type = whittle_node_last(specifiers);
+        const whittle_node *definition = type && type->entity ? type->entity->definition : type;
+        if (whittle_node_is(definition, WHITTLE_NODE_RECORD))
+            return definition->has_body ? definition : NULL;
+        if (!whittle_node_is(definition, WHITTLE_NODE_DECLARATOR) ||
+            definition->first != definition->op)
+            return NULL;
+        *dimensions += whittle_node_count(definition);
+        specifiers = whittle_specifiers(definition);
+    }
+    return NULL;
+}

@@ -1,0 +1,70 @@
+/* The program's text, and ways through its entities and expressions. */
+#include "passes/idiom.h"
+
+const whittle_entity *whittle_entity_after(const whittle_draft *d, const whittle_entity *entity,
+                                           unsigned kinds)
+{
+    for (size_t i = entity ? entity->index + 1 : 0; i < d->snapshot->entities.count; i++) {
+        entity = d->snapshot->entities.items[i];
+        if ((kinds >> entity->kind & 1) && entity->definition)
+            return entity;
+    }
+    return NULL;
+}
+
+const whittle_node *whittle_expression_after(const whittle_draft *d, const whittle_node *node)
+{
+    int kind = node ? node->kind : WHITTLE_NODE_NAME - 1;
+    do {
+        node = node ? node->next_of_kind : NULL;
+        while (!node && kind < WHITTLE_NODE_EXPRESSION)
+            node = d->snapshot->first_of_kind[++kind];
+    } while (node && !whittle_is_worth(d, node));
+    return node;
+}
+
+const char *whittle_spell(const whittle_draft *d, uint32_t first, uint32_t end)
+{
+    return whittle_text_copy(d->arena, whittle_program_text(d->snapshot->program, first, end))
+        .bytes;
+}
+
+const char *whittle_source(const whittle_draft *d, const whittle_node *node)
+{
+    return whittle_spell(d, node->first, node->end);
+}
+
+bool whittle_same_tokens(const whittle_draft *d, const whittle_node *a, const whittle_node *b)
+{
+    uint32_t length = a->end - a->first;
+    if (length != b->end - b->first)
+        return false;
+    for (uint32_t i = 0; i < length; i++)
+        if (!whittle_text_equal(whittle_token_text(&d->tokens[a->first + i]),
+                                whittle_token_text(&d->tokens[b->first + i])))
+            return false;
+    return true;
+}
+
+whittle_language whittle_language_at(const whittle_draft *d, uint32_t token)
+{
+    const whittle_program *program = d->snapshot->program;
+    return program->parts[whittle_program_file_of(program, token)].language;
+}
+
+bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive, const char *name)
+{
+    return whittle_token_is(&d->tokens[directive->op], name);
+}
+
+const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter)
+{
+    for (whittle_tokens lexed = { 0 };; lexed.count = 0) {
+        unsigned number = (*counter)++;
+        const char *name = number < 26 ? whittle_format(d->arena, "%c", 'a' + number)
+                                       : whittle_format(d->arena, "v%u", number - 26);
+        whittle_lex(d->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
+        if (!whittle_snapshot_symbol(d->snapshot, lexed.items))
+            return name;
+    }
+}

@@ -1,0 +1,76 @@
+/* A pass reads a snapshot and offers candidates. It does no I/O, and the same snapshot always
+ * yields the same list. Checking, ranking, batching and testing belong to the search.
+ *
+ * A candidate is drafted with cut, put, drop and release, and finished with whittle_offer(),
+ * which adds its consequences: commas, and the declarations that it leaves unused. An edit
+ * that lies within another is ignored, so a pass need not look out for nesting. */
+#ifndef WHITTLE_PASSES_PASS_H
+#define WHITTLE_PASSES_PASS_H
+
+#include "source/proposal.h"
+#include "syntax/snapshot.h"
+
+typedef struct whittle_values whittle_values;
+
+/* What passes are told about the reduction. */
+typedef struct whittle_situation {
+    bool runs; /* the test links the program and runs it */
+    bool keep_names;
+    whittle_strings named, frozen, fixed_names; /* see whittle_engine_job */
+    size_t grain;                               /* smaller candidates are not wanted yet */
+    const whittle_values *values;               /* captured from a run, or NULL */
+} whittle_situation;
+
+typedef struct whittle_draft {
+    whittle_arena *arena; /* for anything that a pass needs meanwhile */
+    const whittle_snapshot *snapshot;
+    const whittle_token *tokens;
+    const whittle_token_facts *facts;
+    const whittle_situation *situation;
+    struct whittle_ledger *ledger; /* private */
+    whittle_nodes *field_values;   /* see whittle_values_of_field() */
+} whittle_draft;
+
+#define WHITTLE_PASS(name, rate, flags, summary) void whittle_pass_##name(whittle_draft *d);
+#include "passes/passes.def"
+#undef WHITTLE_PASS
+
+void whittle_cut(whittle_draft *d, uint32_t first, uint32_t end);
+void whittle_put(whittle_draft *d, uint32_t first, uint32_t end, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text);
+
+/* Takes a node out of its list, or leaves `;` where a statement has to stand. */
+void whittle_drop(whittle_draft *d, const whittle_node *node);
+
+/* Drops the entity's declarations if the candidate leaves it unused. Accepts NULL. */
+void whittle_release(whittle_draft *d, const whittle_entity *entity);
+
+/* `chance` is relative to the pass's rate: 1 for its usual candidate. */
+void whittle_offer(whittle_draft *d, double chance);
+void whittle_offer_layout(whittle_draft *d, double gain);
+void whittle_discard(whittle_draft *d);
+
+/* Does the range hold a token that is protected, or in a frozen file? */
+bool whittle_is_locked(const whittle_draft *d, uint32_t first, uint32_t end);
+
+/* Roughly how many tokens go with the range, counting its share of what it uses. */
+double whittle_bulk(const whittle_draft *d, uint32_t first, uint32_t end);
+
+/* Is the node large enough for the present grain? */
+bool whittle_is_worth(const whittle_draft *d, const whittle_node *node);
+
+typedef WHITTLE_LIST(const whittle_node *) whittle_items;
+typedef void whittle_chunk_drafter(whittle_draft *d, const whittle_node *const *items,
+                                   size_t count);
+
+/* Calls `drafter` with the whole list, its halves by bulk, their halves and so on. */
+void whittle_split(whittle_draft *d, const whittle_items *items, whittle_chunk_drafter *drafter);
+
+/* Adds a bare range of tokens to a list. */
+void whittle_add_range(whittle_draft *d, whittle_items *items, uint32_t first, uint32_t end);
+
+/* Drafters that offer the chunk cut out, or dropped. */
+whittle_chunk_drafter whittle_cut_chunk, whittle_drop_chunk;
+
+#endif

@@ -1,0 +1,37 @@
+/* Inlines a header of the program where only one file includes it, and drops the header.
+ *
+ *     #include "a.h"   ->   the text of a.h
+ */
+#include "passes/idiom.h"
+#include "passes/project.h"
+
+static void offer_inlined(whittle_draft *d, size_t header, const whittle_items *includes)
+{
+    const whittle_program *program = d->snapshot->program;
+    const whittle_part *part = &program->parts[header];
+    whittle_text text = whittle_program_text(program, part->border + 1, part->end);
+    if (whittle_program_file_of(program, includes->items[0]->first) !=
+        whittle_program_file_of(program, includes->items[includes->count - 1]->first))
+        return;
+
+    /* Every line gets the text: a guard makes the later ones empty, and an X-macro needs them. */
+    WHITTLE_EACH (include, includes)
+        whittle_put_text(d, (*include)->first, (*include)->end, text);
+    whittle_cut(d, part->border + !whittle_may_drop_file(d, header), part->end);
+    whittle_offer(d, 1);
+}
+
+void whittle_pass_headers(whittle_draft *d)
+{
+    const whittle_program *program = d->snapshot->program;
+    whittle_items *includes = WHITTLE_ARRAY(d->arena, whittle_items, program->files.count);
+    WHITTLE_EACH_NODE (directive, d->snapshot, WHITTLE_NODE_DIRECTIVE) {
+        size_t header = whittle_included_file(d, directive);
+        if (header != WHITTLE_NO_FILE &&
+            header != whittle_program_file_of(program, directive->first))
+            WHITTLE_PUSH(d->arena, &includes[header], directive);
+    }
+    for (size_t header = 0; header < program->files.count; header++)
+        if (includes[header].count)
+            offer_inlined(d, header, &includes[header]);
+}

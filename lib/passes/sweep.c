@@ -1,0 +1,253 @@
+/* Works out the consequences of a draft.
+ *
+ *     int g; static int h(void) { return g; } void f(void) { h(); }   ->   void f(void) { }
+ *
+ * Each token that goes lets go of what it names, and an entity that nothing holds any more is
+ * dropped in its turn. The work grows with what goes, not with the program. */
+#include "passes/idiom.h"
+#include "passes/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void drop(whittle_draft *d, const whittle_node *node);
+
+static bool is_gone(const whittle_draft *d, uint32_t token)
+{
+    return d->ledger->gone[token] == d->ledger->attempt;
+}
+
+static whittle_entity_marks *marks_of(const whittle_draft *d, const whittle_entity *entity)
+{
+    whittle_entity_marks *marks = &d->ledger->marks[entity->index];
+    if (marks->counted != d->ledger->attempt) {
+        marks->counted = d->ledger->attempt;
+        marks->uses_left = entity->outside_uses;
+    }
+    return marks;
+}
+
+static bool is_held(const whittle_draft *d, const whittle_entity *entity)
+{
+    return entity && (marks_of(d, entity)->uses_left ||
+                      d->ledger->pinned[entity->symbol] == d->ledger->offer);
+}
+
+static void apply(whittle_draft *d, whittle_edit edit)
+{
+    whittle_ledger *ledger = d->ledger;
+    WHITTLE_PUSH(d->arena, &ledger->edits, edit);
+    for (uint32_t i = edit.first; i < edit.end; i++) {
+        if (d->facts[i].holds && !is_gone(d, i) &&
+            --marks_of(d, d->facts[i].entity)->uses_left == 0)
+            WHITTLE_PUSH(d->arena, &ledger->queue, d->facts[i].entity);
+        ledger->gone[i] = ledger->attempt;
+    }
+}
+
+static void cut(whittle_draft *d, uint32_t first, uint32_t end)
+{
+    if (first < end)
+        apply(d, (whittle_edit){ first, end, { "", 0 } });
+}
+
+/* Once a declaration has no declarator left, only a type that it defines can keep it. */
+static void settle(whittle_draft *d, const whittle_node *declaration)
+{
+    const whittle_node *specifiers = declaration->child;
+    if (declaration->kind != WHITTLE_NODE_DECLARATION || is_gone(d, declaration->end - 1))
+        return;
+    for (const whittle_node *each = specifiers->next; each; each = each->next)
+        if (each->first == each->end || !is_gone(d, each->first))
+            return;
+
+    bool needed = false;
+    WHITTLE_EACH_INSIDE (node, specifiers)
+        needed |=
+            (node->has_body || node->kind == WHITTLE_NODE_ENUMERATOR) && is_held(d, node->entity);
+    if (needed)
+        cut(d, specifiers->first, specifiers->child->first);
+    else
+        drop(d, declaration);
+}
+
+static void drop_item(whittle_draft *d, const whittle_node *node)
+{
+    const whittle_node *parent = node->parent;
+    if (parent->kind == WHITTLE_NODE_BLOCK)
+        WHITTLE_PUSH(d->arena, &d->ledger->statements, node);
+    if (parent->kind == WHITTLE_NODE_IF && node == whittle_node_child(parent, 2))
+        cut(d, parent->child->next->end, node->end);
+    else if (parent->kind <= WHITTLE_NODE_BLOCK && parent->kind != WHITTLE_NODE_OPAQUE)
+        cut(d, node->first, node->end);
+    else if (node->kind != WHITTLE_NODE_EMPTY)
+        apply(d, (whittle_edit){ node->first, node->end, { ";", 1 } });
+}
+
+static void drop(whittle_draft *d, const whittle_node *node)
+{
+    const whittle_node *parent = node->parent;
+    if (node->first == node->end || whittle_is_locked(d, node->first, node->end))
+        return;
+
+    if (node->kind == WHITTLE_NODE_DIRECTIVE) {
+        cut(d, node->first, node->end);
+    } else if (node->kind == WHITTLE_NODE_LABEL) {
+        cut(d, node->first, node->child ? node->child->first : node->end);
+    } else if (node->kind == WHITTLE_NODE_RECORD || node->kind == WHITTLE_NODE_ENUM) {
+        settle(d, parent->parent);
+    } else if (whittle_node_is_item(node) && parent->kind != WHITTLE_NODE_PARAMETERS) {
+        drop_item(d, node);
+    } else if (parent->kind == WHITTLE_NODE_FUNCTION ||
+               (node->kind == WHITTLE_NODE_DECLARATOR &&
+                parent->parent->kind == WHITTLE_NODE_PARAMETERS)) {
+        drop(d, parent);
+    } else {
+        cut(d, node->first, node->end);
+        WHITTLE_PUSH(d->arena, &d->ledger->list_items, node);
+        if (node->kind == WHITTLE_NODE_DECLARATOR)
+            settle(d, parent);
+    }
+}
+
+/* A compiler emits no code for a static function that nothing calls. */
+static void keep_emitted(whittle_draft *d, const whittle_entity *function)
+{
+    WHITTLE_EACH (declaration, &function->declarations) {
+        const whittle_node *specifiers = (*declaration)->parent->child;
+        for (uint32_t i = specifiers->first; i < specifiers->end; i++)
+            if (whittle_limits_linkage(&d->tokens[i]) && !whittle_is_locked(d, i, i + 1))
+                cut(d, i, i + 1);
+    }
+}
+
+/* Is it spared at the present reach? Notes what a shorter reach would spare. */
+static bool is_spared(whittle_draft *d, const whittle_entity *entity)
+{
+    whittle_ledger *ledger = d->ledger;
+    const whittle_node *extent = whittle_node_extent(entity->definition);
+    if (is_gone(d, extent->end - 1))
+        return false;
+    bool function = extent->kind == WHITTLE_NODE_FUNCTION;
+    if (function || (entity->function && whittle_has_effects(d, extent))) {
+        ledger->swept_code = true;
+        if (ledger->reach != WHITTLE_SWEEP_ALL && function && !entity->function &&
+            !d->situation->runs)
+            keep_emitted(d, entity);
+        return ledger->reach != WHITTLE_SWEEP_ALL;
+    }
+    bool plain =
+        extent->kind == WHITTLE_NODE_DECLARATOR && (!extent->child || extent->derived == '(');
+    ledger->swept_substance |= !plain;
+    return !plain && ledger->reach == WHITTLE_SWEEP_NOTHING;
+}
+
+static void sweep_entity(whittle_draft *d, const whittle_entity *entity)
+{
+    whittle_entity_marks *marks = marks_of(d, entity);
+    uint32_t attempt = d->ledger->attempt;
+    if (marks->swept == attempt || is_held(d, entity) || !entity->definition ||
+        entity->kind == WHITTLE_ENTITY_PARAMETER || entity->kind == WHITTLE_ENTITY_FIELD ||
+        (d->situation->runs && whittle_is_entry(d, entity)))
+        return;
+    marks->swept = attempt;
+    if (marks->released != attempt && is_spared(d, entity))
+        return;
+    WHITTLE_EACH (each, &entity->declarations) {
+        const whittle_node *node = *each;
+        if (!is_gone(d, node->op))
+            drop(d, node->kind == WHITTLE_NODE_ENUMERATOR ? node->parent : node);
+    }
+}
+
+static void mend_commas(whittle_draft *d, const whittle_node *item)
+{
+    uint32_t comma = item->end;
+    if (whittle_token_mark(&d->tokens[comma]) != ',') {
+        for (comma = item->first - 1; comma > item->parent->first && is_gone(d, comma);)
+            comma--;
+    }
+    if (whittle_token_mark(&d->tokens[comma]) == ',')
+        cut(d, comma, comma + 1);
+}
+
+/* Before C23 a label needs a statement after it. */
+static void mend_label(whittle_draft *d, const whittle_node *statement)
+{
+    if (statement->next)
+        return;
+    uint32_t before = statement->first - 1;
+    while (before > statement->parent->first && is_gone(d, before))
+        before--;
+    if (whittle_token_mark(&d->tokens[before]) == ':' && !is_gone(d, statement->parent->end - 1))
+        apply(d, (whittle_edit){ statement->end, statement->end, { ";", 1 } });
+}
+
+/* By position, insertions first and then the longest. Of two equal ranges a deletion wins, and
+ * two insertions go in the order of their texts, so that the result never depends on qsort. */
+static int compare_edits(const void *a, const void *b)
+{
+    const whittle_edit *left = a, *right = b;
+    if (left->first != right->first)
+        return left->first < right->first ? -1 : 1;
+    if (left->end != right->end)
+        return left->end == left->first || (right->end != right->first && left->end > right->end)
+                   ? -1
+                   : 1;
+    size_t shared = WHITTLE_MIN(left->text.size, right->text.size);
+    int order = memcmp(left->text.bytes, right->text.bytes, shared);
+    return order ? order : (left->text.size > shared) - (right->text.size > shared);
+}
+
+static bool normalise(whittle_draft *d)
+{
+    whittle_edits *edits = &d->ledger->edits;
+    if (!edits->count)
+        return false;
+    qsort(edits->items, edits->count, sizeof *edits->items, compare_edits);
+
+    size_t kept = 0;
+    WHITTLE_EACH (edit, edits) {
+        whittle_edit *last = kept ? &edits->items[kept - 1] : NULL;
+        if (whittle_is_locked(d, edit->first, edit->end))
+            return false;
+        if (last && edit->first < last->end && edit->end <= last->end)
+            continue;
+        if (last && edit->first <= last->end && !edit->text.size && !last->text.size &&
+            d->tokens[edit->first].kind != WHITTLE_TOKEN_BORDER)
+            last->end = edit->end;
+        else if (last && edit->first < last->end)
+            return false;
+        else
+            edits->items[kept++] = *edit;
+    }
+    edits->count = kept;
+    return true;
+}
+
+bool whittle_sweep(whittle_draft *d, whittle_reach reach)
+{
+    whittle_ledger *ledger = d->ledger;
+    ledger->attempt++;
+    ledger->reach = reach;
+    ledger->swept_code = ledger->swept_substance = false;
+    ledger->edits.count = ledger->queue.count = 0;
+    ledger->list_items.count = ledger->statements.count = 0;
+
+    WHITTLE_EACH (edit, &ledger->asked)
+        apply(d, *edit);
+    WHITTLE_EACH (node, &ledger->dropped)
+        drop(d, *node);
+    WHITTLE_EACH (entity, &ledger->released) {
+        marks_of(d, *entity)->released = ledger->attempt;
+        WHITTLE_PUSH(d->arena, &ledger->queue, *entity);
+    }
+    for (size_t i = 0; i < ledger->queue.count; i++)
+        sweep_entity(d, ledger->queue.items[i]);
+
+    WHITTLE_EACH (item, &ledger->list_items)
+        mend_commas(d, *item);
+    WHITTLE_EACH (statement, &ledger->statements)
+        mend_label(d, *statement);
+    return normalise(d);
+}

@@ -1,0 +1,199 @@
+/* whittle-parser: the only program of ours that links libclang.
+ *
+ * A supervisor forks a worker, which answers requests. When the input kills the worker, or
+ * keeps it busy for too long, the supervisor says so and forks another, which spares loading
+ * LLVM again. The files are mirrored in a private folder, so that #include finds them. */
+#include "base/fs.h"
+#include "base/helper.h"
+#include "syntax/clang/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct worker {
+    CXIndex index;
+    whittle_arena *arena;     /* of this request */
+    whittle_fileset mirrored; /* by the last one */
+    volatile bool *busy;      /* shared with the supervisor */
+    whittle_error error;
+} worker;
+
+static whittle_status mirror(worker *w, const whittle_fileset *files)
+{
+    bool same_names = files->count == w->mirrored.count;
+    for (size_t i = 0; same_names && i < files->count; i++)
+        same_names = strcmp(files->items[i].name, w->mirrored.items[i].name) == 0;
+    if (!same_names) {
+        whittle_strings names = { 0 };
+        WHITTLE_TRY(whittle_folder_list(w->arena, ".", &names, &w->error));
+        WHITTLE_EACH (name, &names)
+            WHITTLE_TRY(whittle_tree_remove(*name, &w->error));
+    }
+
+    /* A lone file needs no disk. */
+    for (size_t i = 0; files->count > 1 && i < files->count; i++) {
+        const whittle_file *file = &files->items[i];
+        if (!same_names || !whittle_text_equal(file->text, w->mirrored.items[i].text))
+            WHITTLE_TRY(whittle_file_write(file->name, file->text, 0600, &w->error));
+    }
+    w->mirrored = *files;
+    return WHITTLE_OK;
+}
+
+static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
+{
+    (void)stack;
+    (void)depth;
+    whittle_reading *reading = data;
+    if (whittle_reading_string(reading, clang_getFileName(file))[0] == '/')
+        return;
+    for (size_t i = 0; i < reading->files->count; i++)
+        if (clang_File_isEqual(file, clang_getFile(reading->unit, reading->files->items[i].name)))
+            reading->handles[i] = file;
+}
+
+static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whittle_strings flags)
+{
+    const whittle_file *file = &reading->files->items[reading->main_file];
+    const char *path = whittle_format(w->arena, "./%s", file->name);
+    struct CXUnsavedFile unsaved = { path, file->text.bytes, file->text.size };
+    unsigned options = CXTranslationUnit_KeepGoing;
+    options |= wishes & WHITTLE_WISH_HEADERS ? CXTranslationUnit_DetailedPreprocessingRecord : 0;
+    options |= wishes & WHITTLE_WISH_NO_BODIES ? CXTranslationUnit_SkipFunctionBodies : 0;
+    WHITTLE_PUSH(w->arena, &flags, "-resource-dir=" WHITTLE_CLANG_RESOURCES);
+    if (clang_parseTranslationUnit2(w->index, path, flags.items, (int)flags.count, &unsaved, 1,
+                                    options, &reading->unit) != CXError_Success)
+        return false;
+
+    reading->handles = WHITTLE_ARRAY(w->arena, CXFile, reading->files->count);
+    reading->handles[reading->main_file] = clang_getFile(reading->unit, path);
+    if (reading->files->count > 1)
+        clang_getInclusions(reading->unit, note_inclusion, reading);
+
+    whittle_reading_diagnostics(reading);
+    if (wishes & WHITTLE_WISH_TREE)
+        whittle_reading_cursors(reading);
+    if (wishes & WHITTLE_WISH_HEADERS) {
+        whittle_reading_skipped(reading);
+        whittle_reading_borrow(reading);
+    }
+    for (size_t i = 0; i < reading->files->count; i++)
+        reading->described[i] |= reading->handles[i] != NULL;
+    clang_disposeTranslationUnit(reading->unit);
+    return true;
+}
+
+static void report_crash(whittle_arena *arena)
+{
+    whittle_buffer reply = { .arena = arena };
+    whittle_message_put_number(&reply, WHITTLE_RECORD_CRASH);
+    whittle_message_send(WHITTLE_HELPER_SOCKET, whittle_buffer_view(&reply));
+}
+
+static void limit_cpu(size_t bytes)
+{
+    struct itimerval limit = { .it_value = { .tv_sec = 10 + (time_t)(bytes / 200000) } };
+    setitimer(ITIMER_PROF, &limit, NULL);
+}
+
+static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
+{
+    uint64_t wishes = whittle_message_number(request);
+    whittle_fileset files = { 0 };
+    for (uint64_t left = whittle_message_number(request); left && !request->broken; left--) {
+        const char *name = whittle_message_text(request).bytes;
+        WHITTLE_PUSH(w->arena, &files, (whittle_file){ name, whittle_message_text(request) });
+    }
+    if (mirror(w, &files) != WHITTLE_OK) {
+        w->mirrored.count = 0;
+        return false;
+    }
+
+    size_t types_sent = 0;
+    whittle_reading reading = { w->arena, reply, &files, .types_sent = &types_sent,
+                                .described = WHITTLE_ARRAY(w->arena, bool, files.count) };
+    for (uint64_t left = whittle_message_number(request); left; left--) {
+        reading.main_file = whittle_message_number(request);
+        whittle_strings flags = whittle_message_strings(w->arena, request);
+        limit_cpu(whittle_fileset_bytes(&files));
+        if (request->broken || reading.main_file >= files.count ||
+            !read_unit(w, &reading, wishes, flags))
+            return false;
+    }
+    if (wishes & WHITTLE_WISH_VERSION) {
+        const char *version = whittle_reading_string(&reading, clang_getClangVersion());
+        whittle_message_put_number(reply, WHITTLE_RECORD_VERSION);
+        whittle_message_put_text(reply, whittle_text_of(version));
+    }
+    whittle_message_put_number(reply, WHITTLE_RECORD_END);
+    return true;
+}
+
+static whittle_status serve(void *context)
+{
+    worker *w = context;
+    whittle_arena *root = w->arena, *previous = NULL;
+    w->index = clang_createIndex(0, 0);
+    for (;; previous = w->arena) {
+        w->arena = whittle_arena_new(root);
+        whittle_reader request;
+        if (!whittle_message_receive(w->arena, WHITTLE_HELPER_SOCKET, &request))
+            return WHITTLE_OK;
+        *w->busy = true;
+        whittle_buffer reply = { .arena = w->arena };
+        bool answered = answer(w, &request, &reply);
+        *w->busy = false;
+        if (answered)
+            whittle_message_send(WHITTLE_HELPER_SOCKET, whittle_buffer_view(&reply));
+        else
+            report_crash(w->arena);
+        whittle_arena_free(previous);
+    }
+}
+
+/* Returns when the library has gone, or when a worker has died between two requests. The
+ * library then finds the socket closed, and starts over. */
+static whittle_status supervise(void *context)
+{
+    worker *w = context;
+    for (;;) {
+        *w->busy = false;
+        pid_t child = fork();
+        if (child == 0)
+            _exit(whittle_arena_guard(w->arena, serve, w, &w->error));
+        if (child < 0 || waitpid(child, NULL, 0) < 0 || !*w->busy)
+            return WHITTLE_OK;
+        report_crash(w->arena);
+    }
+}
+
+int main(void)
+{
+    setenv("LIBCLANG_NOTHREADS", "1", 1);
+    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+
+    static worker w;
+    w.arena = whittle_arena_root();
+    w.busy = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (!w.arena || w.busy == MAP_FAILED)
+        return EXIT_FAILURE;
+
+    const char *temporary = getenv("TMPDIR");
+    char *folder = whittle_format(
+        w.arena, "%s/whittle-parser-XXXXXX",
+        whittle_path_absolute(w.arena, NULL, temporary && *temporary ? temporary : "/tmp"));
+    if (!mkdtemp(folder))
+        return EXIT_FAILURE;
+    if (chdir(folder) == 0)
+        whittle_arena_guard(w.arena, supervise, &w, &w.error);
+    whittle_tree_remove(folder, &w.error);
+
+    /* Unloading LLVM takes time, and the library is waiting. */
+    _exit(EXIT_SUCCESS);
+}

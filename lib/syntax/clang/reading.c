@@ -1,0 +1,79 @@
+/* Positions, diagnostics and inactive branches of a translation unit. */
+#include "syntax/clang/reading.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+whittle_position whittle_reading_locate(const whittle_reading *reading, CXSourceLocation location)
+{
+    CXFile file;
+    whittle_position position = { WHITTLE_ELSEWHERE, 0 };
+    clang_getFileLocation(location, &file, NULL, NULL, &position.offset);
+    for (size_t i = 0; file && i < reading->files->count; i++)
+        if (reading->handles[i] && clang_File_isEqual(reading->handles[i], file))
+            position.file = (uint32_t)i;
+    return position;
+}
+
+char *whittle_reading_string(const whittle_reading *reading, CXString string)
+{
+    const char *bytes = clang_getCString(string);
+    char *copy = whittle_format(reading->arena, "%s", bytes ? bytes : "");
+    clang_disposeString(string);
+    return copy;
+}
+
+/* libclang does not number its diagnostics. The words before the first quoted name stay the
+ * same when names and types change. */
+static uint64_t kind_of(const char *option, const char *message)
+{
+    return *option ? XXH3_64bits(option, strlen(option))
+                   : XXH3_64bits(message, strcspn(message, "'(0123456789"));
+}
+
+void whittle_reading_diagnostics(whittle_reading *reading)
+{
+    enum {
+        MOST = 20000
+    };
+    unsigned count = clang_getNumDiagnostics(reading->unit);
+    for (unsigned i = 0; i < WHITTLE_MIN(count, MOST); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(reading->unit, i);
+        enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
+        if (severity >= CXDiagnostic_Warning) {
+            whittle_position at =
+                whittle_reading_locate(reading, clang_getDiagnosticLocation(diagnostic));
+            const char *option =
+                whittle_reading_string(reading, clang_getDiagnosticOption(diagnostic, NULL));
+            const char *message =
+                whittle_reading_string(reading, clang_getDiagnosticSpelling(diagnostic));
+            whittle_message_put_number(reading->reply, WHITTLE_RECORD_DIAGNOSTIC);
+            whittle_message_put_number(reading->reply, at.file);
+            whittle_message_put_number(reading->reply, at.offset);
+            whittle_message_put_number(reading->reply, severity >= CXDiagnostic_Error);
+            whittle_message_put_text(reading->reply, whittle_text_of(option));
+            whittle_message_put_number(reading->reply, kind_of(option, message));
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+void whittle_reading_skipped(whittle_reading *reading)
+{
+    for (size_t file = 0; file < reading->files->count; file++) {
+        if (!reading->handles[file] || reading->described[file])
+            continue;
+        CXSourceRangeList *list = clang_getSkippedRanges(reading->unit, reading->handles[file]);
+        for (unsigned i = 0; i < list->count; i++) {
+            whittle_message_put_number(reading->reply, WHITTLE_RECORD_SKIPPED);
+            whittle_message_put_number(reading->reply, file);
+            whittle_message_put_number(
+                reading->reply,
+                whittle_reading_locate(reading, clang_getRangeStart(list->ranges[i])).offset);
+            whittle_message_put_number(
+                reading->reply,
+                whittle_reading_locate(reading, clang_getRangeEnd(list->ranges[i])).offset);
+        }
+        clang_disposeSourceRangeList(list);
+    }
+}

@@ -1,0 +1,37 @@
+/* One translation unit, as the parser process reads it. */
+#ifndef WHITTLE_SYNTAX_CLANG_READING_H
+#define WHITTLE_SYNTAX_CLANG_READING_H
+
+#include "base/message.h"
+#include "source/fileset.h"
+#include "syntax/protocol.h"
+
+#include <clang-c/Index.h>
+
+typedef struct whittle_reading {
+    whittle_arena *arena;
+    whittle_buffer *reply;
+    const whittle_fileset *files;
+    size_t main_file;
+    CXTranslationUnit unit;
+    CXFile *handles; /* by file; NULL for one that the unit does not include */
+    bool *described; /* by file: an earlier unit has sent its cursors */
+    size_t *types_sent;
+} whittle_reading;
+
+typedef struct whittle_position {
+    uint32_t file;
+    unsigned offset;
+} whittle_position;
+
+whittle_position whittle_reading_locate(const whittle_reading *reading, CXSourceLocation location);
+
+/* Moves the string into the arena. */
+char *whittle_reading_string(const whittle_reading *reading, CXString string);
+
+void whittle_reading_diagnostics(whittle_reading *reading);
+void whittle_reading_skipped(whittle_reading *reading);
+void whittle_reading_cursors(whittle_reading *reading);
+void whittle_reading_borrow(whittle_reading *reading);
+
+#endif

@@ -1,0 +1,217 @@
+#include "syntax/parser.h"
+
+#include "base/helper.h"
+#include "base/message.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct whittle_parser {
+    const char *helper_folder;
+    const whittle_fileset *extras;
+    int socket;
+};
+
+/* Waits until the process has removed its folder and gone. */
+static void stop(void *object)
+{
+    whittle_parser *parser = object;
+    if (parser->socket < 0)
+        return;
+    char rest[4096];
+    shutdown(parser->socket, SHUT_WR);
+    for (ssize_t got = 1; got > 0 || (got < 0 && errno == EINTR);)
+        got = read(parser->socket, rest, sizeof rest);
+    close(parser->socket);
+    parser->socket = -1;
+}
+
+whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_folder,
+                                   const whittle_fileset *extras)
+{
+    whittle_parser *parser = WHITTLE_NEW(arena, whittle_parser);
+    *parser = (whittle_parser){ helper_folder, extras, -1 };
+    whittle_arena_defer(arena, stop, parser);
+    return parser;
+}
+
+static whittle_status exchange(whittle_parser *parser, whittle_arena *arena, whittle_text request,
+                               whittle_reader *reply, whittle_error *error)
+{
+    for (int attempt = 0; attempt < 3; attempt++) {
+        if (parser->socket < 0) {
+            const char *path;
+            int socket;
+            WHITTLE_TRY(
+                whittle_helper_find(arena, parser->helper_folder, "whittle-parser", &path, error));
+            WHITTLE_TRY(whittle_helper_start(path, &socket, error));
+            parser->socket = socket;
+        }
+        if (whittle_message_send(parser->socket, request) &&
+            whittle_message_receive(arena, parser->socket, reply))
+            return WHITTLE_OK;
+        stop(parser);
+    }
+    return whittle_fail(error, WHITTLE_ERR_SYSTEM,
+                        "whittle-parser keeps ending without an answer; check that libclang is "
+                        "installed and that the temporary folder is writable");
+}
+
+static void put_file(whittle_buffer *request, const whittle_file *file)
+{
+    whittle_message_put_text(request, whittle_text_of(file->name));
+    bool binary = whittle_file_language(file) == WHITTLE_LANGUAGE_BINARY;
+    whittle_message_put_text(request, binary ? whittle_text_of("") : file->text);
+}
+
+static whittle_text write_request(const whittle_parser *parser, whittle_arena *arena,
+                                  const whittle_program *program, const whittle_units *units,
+                                  unsigned wishes)
+{
+    const whittle_fileset none = { 0 }, *extras = parser->extras ? parser->extras : &none;
+    whittle_buffer request = { .arena = arena };
+    whittle_buffer_reserve(&request, program->bytes + 1024);
+    whittle_message_put_number(&request, wishes);
+    whittle_message_put_number(&request, program->files.count + extras->count);
+    WHITTLE_EACH (file, &program->files)
+        put_file(&request, file);
+    WHITTLE_EACH (file, extras)
+        put_file(&request, file);
+
+    size_t present = 0;
+    WHITTLE_EACH (unit, units)
+        present += whittle_fileset_find(&program->files, unit->name) != NULL;
+    whittle_message_put_number(&request, present);
+    WHITTLE_EACH (unit, units) {
+        const whittle_file *file = whittle_fileset_find(&program->files, unit->name);
+        if (!file)
+            continue;
+        whittle_message_put_number(&request, (uint64_t)(file - program->files.items));
+        whittle_message_put_strings(&request, &unit->flags);
+    }
+    return whittle_buffer_view(&request);
+}
+
+typedef struct decoder {
+    whittle_arena *arena;
+    const whittle_program *program;
+    whittle_reader reply;
+    WHITTLE_LIST(const whittle_type *) types;
+    whittle_parse *out;
+} decoder;
+
+/* Reads an offset, less `back`, as the token there. */
+static uint32_t read_token(decoder *d, uint64_t file, uint64_t back)
+{
+    uint64_t offset = whittle_message_number(&d->reply) - back;
+    return file < d->program->files.count ? whittle_program_token_at(d->program, file, offset) : 0;
+}
+
+static const char *read_string(decoder *d)
+{
+    whittle_text text = whittle_message_text(&d->reply);
+    return text.size ? text.bytes : NULL;
+}
+
+static void read_diagnostic(decoder *d)
+{
+    uint32_t token = read_token(d, whittle_message_number(&d->reply), 0);
+    whittle_diagnostic diagnostic = { .token_id = token ? d->program->tokens[token].id : 0 };
+    diagnostic.is_error = whittle_message_number(&d->reply);
+    diagnostic.option = whittle_message_text(&d->reply).bytes;
+    diagnostic.kind = whittle_message_number(&d->reply);
+    WHITTLE_PUSH(d->arena, &d->out->diagnostics, diagnostic);
+}
+
+static void read_type(decoder *d)
+{
+    whittle_type *type = WHITTLE_NEW(d->arena, whittle_type);
+    type->kind = whittle_message_number(&d->reply);
+    type->size = (uint32_t)whittle_message_number(&d->reply);
+    type->is_unsigned = whittle_message_number(&d->reply);
+    type->spelling = read_string(d);
+    WHITTLE_PUSH(d->arena, &d->types, type);
+}
+
+static void read_cursor(decoder *d)
+{
+    whittle_cursor cursor = { .role = whittle_message_number(&d->reply) };
+    uint64_t file = whittle_message_number(&d->reply);
+    cursor.first = read_token(d, file, 0);
+    cursor.end = read_token(d, file, 1) + 1;
+    cursor.name = read_token(d, file, 0);
+    uint64_t type = whittle_message_number(&d->reply);
+    cursor.type = type && type <= d->types.count ? d->types.items[type - 1] : NULL;
+    cursor.value = read_string(d);
+    cursor.target = read_token(d, whittle_message_number(&d->reply), 0);
+    if (cursor.first && cursor.first < cursor.end && cursor.end <= d->program->parts[file].end)
+        WHITTLE_PUSH(d->arena, &d->out->cursors, cursor);
+}
+
+static void read_skipped(decoder *d)
+{
+    uint64_t file = whittle_message_number(&d->reply);
+    whittle_range range = { .first = read_token(d, file, 0) };
+    range.end = read_token(d, file, 0);
+    if (range.first)
+        WHITTLE_PUSH(d->arena, &d->out->skipped, range);
+}
+
+static void read_borrowed(decoder *d)
+{
+    uint64_t file = whittle_message_number(&d->reply);
+    const char *text = whittle_message_text(&d->reply).bytes;
+    if (!d->out->borrowed)
+        d->out->borrowed = WHITTLE_ARRAY(d->arena, const char *, d->program->files.count);
+    if (file < d->program->files.count)
+        d->out->borrowed[file] = text;
+}
+
+static void read_reply(decoder *d)
+{
+    for (uint64_t record; (record = whittle_message_number(&d->reply)) != WHITTLE_RECORD_END;) {
+        if (record == WHITTLE_RECORD_DIAGNOSTIC)
+            read_diagnostic(d);
+        else if (record == WHITTLE_RECORD_TYPE)
+            read_type(d);
+        else if (record == WHITTLE_RECORD_CURSOR)
+            read_cursor(d);
+        else if (record == WHITTLE_RECORD_SKIPPED)
+            read_skipped(d);
+        else if (record == WHITTLE_RECORD_BORROWED)
+            read_borrowed(d);
+        else if (record == WHITTLE_RECORD_VERSION)
+            d->out->version = read_string(d);
+        else
+            d->reply.broken = true;
+    }
+    if (d->reply.broken)
+        *d->out = (whittle_parse){ .crashed = true };
+}
+
+whittle_status whittle_parser_read(whittle_parser *parser, whittle_arena *arena,
+                                   const whittle_program *program, const whittle_units *units,
+                                   unsigned wishes, whittle_parse *out, whittle_error *error)
+{
+    *out = (whittle_parse){ 0 };
+    decoder d = { .arena = arena, .program = program, .out = out };
+    WHITTLE_TRY(exchange(parser, arena, write_request(parser, arena, program, units, wishes),
+                         &d.reply, error));
+    read_reply(&d);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_parser_version(whittle_arena *arena, const char *helper_folder,
+                                      const char **version, whittle_error *error)
+{
+    whittle_parser *parser = whittle_parser_new(arena, helper_folder, NULL);
+    whittle_parse parse;
+    WHITTLE_TRY(whittle_parser_read(parser, arena,
+                                    whittle_program_new(arena, &(whittle_fileset){ 0 }, false),
+                                    &(whittle_units){ 0 }, WHITTLE_WISH_VERSION, &parse, error));
+    stop(parser);
+    *version = parse.version;
+    return parse.version ? WHITTLE_OK
+                         : whittle_fail(error, WHITTLE_ERR_SYSTEM, "libclang gave no version");
+}

@@ -1,0 +1,41 @@
+/* What the library and the parser process say to each other.
+ *
+ *   request:  wishes, files (name, text), units (file, flags)
+ *   reply:    records, each led by its tag, and then WHITTLE_RECORD_END
+ *
+ * A list is a count and then its items. Positions are a file's index and byte offsets. */
+#ifndef WHITTLE_SYNTAX_PROTOCOL_H
+#define WHITTLE_SYNTAX_PROTOCOL_H
+
+enum {
+    WHITTLE_WISH_TREE = 1,    /* cursors and types */
+    WHITTLE_WISH_HEADERS = 2, /* skipped ranges and borrowed text */
+    WHITTLE_WISH_NO_BODIES = 4,
+    WHITTLE_WISH_VERSION = 8
+};
+
+typedef enum whittle_record {
+    WHITTLE_RECORD_END,
+    WHITTLE_RECORD_CRASH,      /* the only record of its reply */
+    WHITTLE_RECORD_VERSION,    /* text */
+    WHITTLE_RECORD_DIAGNOSTIC, /* file, offset, is an error, option, kind */
+    WHITTLE_RECORD_TYPE,       /* kind, size, is unsigned, spelling; numbered from 1 */
+    WHITTLE_RECORD_CURSOR,     /* role, file, begin, end, name's offset, type, value, target */
+    WHITTLE_RECORD_SKIPPED,    /* file, begin, end */
+    WHITTLE_RECORD_BORROWED    /* file, text */
+} whittle_record;
+
+/* A cursor's target is the file and offset of the field that it refers to. */
+typedef enum whittle_role {
+    WHITTLE_ROLE_DECLARATION,
+    WHITTLE_ROLE_PARAMETER,
+    WHITTLE_ROLE_BLOCK,
+    WHITTLE_ROLE_STATEMENT,
+    WHITTLE_ROLE_EXPRESSION,
+    WHITTLE_ROLE_UNEXPOSED /* an expression, usually an implicit conversion */
+} whittle_role;
+
+/* The file of a position that lies in none of ours. */
+#define WHITTLE_ELSEWHERE 0xffffffffU
+
+#endif
