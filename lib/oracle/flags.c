@@ -31,8 +31,11 @@ whittle_strings whittle_call_before_files(whittle_arena *arena, const whittle_st
     while (at < call->count && *call->items[at] == '-')
         at += whittle_option_takes_value(call->items[at]) && at + 1 < call->count ? 2 : 1;
     whittle_strings longer = { 0 };
-    for (size_t i = 0; i <= call->count; i++)
-        WHITTLE_PUSH(arena, &longer, i == at ? flag : call->items[i - (i > at)]);
+    WHITTLE_EACH (word, call) {
+        WHITTLE_PUSH(arena, &longer, *word);
+        if (longer.count == at)
+            WHITTLE_PUSH(arena, &longer, flag);
+    }
     return longer;
 }
 
@@ -139,8 +142,9 @@ static whittle_status native_meaning(const whittle_flag_search *search, const wh
     for (whittle_text line; whittle_text_next_line(&outcome.err, &line);)
         if (line.size && line.bytes[0] == ' ' && whittle_text_contains(line, "cc1"))
             words = whittle_shell_split(arena, whittle_text_copy(arena, line).bytes);
-    for (size_t i = 1; i < words.count; i++) {
-        const char *before = words.items[i - 1], *word = words.items[i], *flag = NULL;
+    const char *before = "";
+    WHITTLE_EACH (each, &words) {
+        const char *word = *each, *flag = NULL;
         if (strcmp(before, "-target-cpu") == 0)
             flag = whittle_format(
                 arena, "%s=%s", whittle_strings_contain(call, "-mcpu=native") ? "-mcpu" : "-march",
@@ -154,6 +158,7 @@ static whittle_status native_meaning(const whittle_flag_search *search, const wh
             flag = word;
         if (flag)
             WHITTLE_PUSH(arena, meaning, flag);
+        before = word;
     }
     return WHITTLE_OK;
 }

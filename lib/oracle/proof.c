@@ -14,6 +14,13 @@ static void give_slot(void *slot)
     whittle_slot_give(slot);
 }
 
+whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner)
+{
+    whittle_slot *slot = whittle_slot_take(runner);
+    whittle_arena_defer(arena, give_slot, slot);
+    return slot;
+}
+
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
                                 const whittle_fileset *files, const whittle_fileset *extras,
                                 const whittle_command *command, whittle_outcome *out,
@@ -21,8 +28,7 @@ whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
 {
     const whittle_fileset none = { 0 };
     whittle_arena *holding = whittle_arena_new(arena);
-    whittle_slot *slot = whittle_slot_take(runner);
-    whittle_arena_defer(holding, give_slot, slot);
+    whittle_slot *slot = whittle_slot_hold(holding, runner);
     whittle_status status = whittle_slot_fill(slot, files ? files : &none, extras, error);
     if (status == WHITTLE_OK)
         status = whittle_slot_run(slot, arena, command, out, error);

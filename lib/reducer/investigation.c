@@ -7,52 +7,20 @@
 #include "oracle/crash/crash.h"
 #include "oracle/kernel/kernel.h"
 #include "oracle/release/release.h"
-#include "oracle/shell.h"
+#include "reducer/inquiry.h"
 #include "reducer/prune.h"
-#include "report/folder.h"
 
-#include <string.h>
-
-typedef struct inquiry {
-    whittle_arena *arena; /* for what the caller gets */
-    whittle_arena *held;  /* the runner, the tester and the folder's lock, until we return */
-    const whittle_investigation *asked;
-    whittle_investigation_result *out;
-    double started;
-
-    const char *folder;
-    whittle_oracle_settings settings;
-    whittle_input *input;
-    whittle_strings named;
-    whittle_runner *runner;
-    whittle_oracle *oracle;
-    whittle_tester *tester;
-    size_t other_tests; /* not the tester's: of earlier runs, and of pruning */
-    whittle_trial first;
-
-    whittle_output output;
-    whittle_arena *best_arena;
-} inquiry;
-
-static void tell(inquiry *job)
-{
-    whittle_investigation_result *out = job->out;
-    out->seconds = job->output.earlier.seconds + whittle_now() - job->started;
-    out->tests = job->other_tests + (job->tester ? whittle_tester_tests(job->tester) : 0);
-    if (job->asked->on_progress)
-        job->asked->on_progress(job->asked->context, out);
-}
-
-static whittle_status enter(inquiry *job, whittle_investigation_stage stage, whittle_error *error)
+static whittle_status enter(whittle_inquiry *job, whittle_investigation_stage stage,
+                            whittle_error *error)
 {
     job->out->stage = stage;
-    tell(job);
+    whittle_inquiry_tell(job);
     if (job->asked->cancelled && atomic_load(job->asked->cancelled))
         return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
     return WHITTLE_OK;
 }
 
-static whittle_status gather(inquiry *job, whittle_error *error)
+static whittle_status gather(whittle_inquiry *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     whittle_gather_request request = { .folder = job->folder,
@@ -75,61 +43,7 @@ static whittle_status gather(inquiry *job, whittle_error *error)
     return whittle_input_gather(job->arena, &request, job->input, &job->named, error);
 }
 
-/* The commands and the sources. Extras are left out, since a log that grows in the project's
- * folder is one; a resumed result is tested again in any case. */
-static whittle_hash key_of(const inquiry *job)
-{
-    const whittle_oracle_settings *settings = &job->settings;
-    const char *given[] = { whittle_shell_join(job->arena, &settings->command),
-                            settings->match,
-                            settings->debug,
-                            settings->release,
-                            settings->debug_device,
-                            settings->release_device,
-                            whittle_format(job->arena, "%d %d %a", job->asked->kind,
-                                           settings->diagnose_only, settings->tolerance) };
-    whittle_fileset all = { 0 };
-    for (size_t i = 0; i < WHITTLE_COUNT(given); i++)
-        WHITTLE_PUSH(job->arena, &all,
-                     (whittle_file){ "", whittle_text_of(given[i] ? given[i] : "") });
-    WHITTLE_EACH (file, &job->input->files)
-        WHITTLE_PUSH(job->arena, &all, *file);
-
-    return whittle_fileset_hash(&all);
-}
-
-static whittle_status claim(inquiry *job, whittle_error *error)
-{
-    whittle_output_request request = { job->folder,
-                                       job->asked->output ? job->asked->output : "whittle-out",
-                                       job->asked->exact_output, key_of(job) };
-    const char *path = whittle_path_absolute(job->arena, job->folder, request.name);
-    if (request.exact && !job->asked->files.count && whittle_path_below(path, job->input->root))
-        return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "the output folder %s holds the input",
-                            request.name);
-    WHITTLE_TRY(whittle_output_claim(job->held, &request, &job->output, error));
-    job->out->folder = whittle_format(job->arena, "%s", job->output.shown);
-    job->out->resumed = job->output.resumed;
-    job->other_tests = job->output.earlier.tests;
-    WHITTLE_EACH (point, &job->output.earlier.history)
-        WHITTLE_PUSH(job->arena, &job->out->history, *point);
-    return WHITTLE_OK;
-}
-
-/* An oracle that saw no failure may leave files for the user to edit before the next try. */
-static whittle_status leave_attachments(inquiry *job, whittle_error *error)
-{
-    const whittle_fileset *files = &job->out->finding.attachments;
-    const char *reason = whittle_format(job->arena, "%s", error->message);
-    WHITTLE_TRY(claim(job, error));
-    WHITTLE_TRY(whittle_output_update(job->held, &job->output, NULL, files, error));
-    WHITTLE_TRY(whittle_output_record(job->held, &job->output,
-                                      &(whittle_output_state){ .finished = true }, error));
-    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s\nSee %s/%s.", reason,
-                        job->output.shown, files->items[0].name);
-}
-
-static whittle_status open_kind(inquiry *job, whittle_error *error)
+static whittle_status open_kind(whittle_inquiry *job, whittle_error *error)
 {
     whittle_finding *finding = &job->out->finding;
     if (job->asked->kind == WHITTLE_INVESTIGATE_CRASH)
@@ -142,7 +56,7 @@ static whittle_status open_kind(inquiry *job, whittle_error *error)
                                &job->oracle, error);
 }
 
-static whittle_status open_oracle(inquiry *job, whittle_error *error)
+static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     job->runner = asked->runner;
@@ -154,120 +68,26 @@ static whittle_status open_oracle(inquiry *job, whittle_error *error)
     }
     whittle_status status = open_kind(job, error);
     if (status == WHITTLE_ERR_UNINTERESTING && job->out->finding.attachments.count)
-        return leave_attachments(job, error);
+        return whittle_inquiry_leave_attachments(job, error);
     return status;
-}
-
-static whittle_status record(const inquiry *job, whittle_arena *scratch, whittle_error *error)
-{
-    const whittle_investigation_result *out = job->out;
-    whittle_output_state state = { out->finished, out->tests, out->seconds, out->history };
-    return whittle_output_record(scratch, &job->output, &state, error);
-}
-
-static whittle_status write_report(inquiry *job, whittle_error *error)
-{
-    const whittle_investigation_result *out = job->out;
-    whittle_arena *scratch = whittle_arena_new(job->held);
-    tell(job);
-    whittle_report report = {
-        .finding = &out->finding,
-        .files = &out->best,
-        .extras = &job->input->extras,
-        .root = job->input->root,
-        .scratch = whittle_path_folder(scratch, whittle_runner_folder(job->runner)),
-        .finished = out->finished,
-        .tokens_before = out->tokens_before,
-        .tokens_after = out->tokens_after,
-        .bytes_before = out->bytes_before,
-        .bytes_after = out->bytes_after,
-        .tests = out->tests,
-        .seconds = out->seconds,
-        .history = out->history,
-    };
-    WHITTLE_TRY(whittle_output_report(scratch, &job->output, &report, error));
-    WHITTLE_TRY(record(job, scratch, error));
-    whittle_arena_free(scratch);
-    return WHITTLE_OK;
-}
-
-/* `written` is what the folder holds now. */
-static whittle_status keep(inquiry *job, const whittle_fileset *written,
-                           const whittle_fileset *best, whittle_error *error)
-{
-    whittle_investigation_result *out = job->out;
-    whittle_arena *fresh = whittle_arena_new(job->arena), *scratch = whittle_arena_new(job->held);
-    whittle_fileset copy = whittle_fileset_copy(fresh, best);
-    WHITTLE_TRY(whittle_output_save(scratch, &job->output, best, error));
-    WHITTLE_TRY(whittle_output_update(scratch, &job->output, written, best, error));
-    out->best = copy;
-    whittle_arena_free(job->best_arena);
-    job->best_arena = fresh;
-
-    out->tokens_after = whittle_fileset_tokens(scratch, &copy);
-    out->bytes_after = whittle_fileset_bytes(&copy);
-    tell(job);
-    WHITTLE_PUSH(job->arena, &out->history,
-                 (whittle_history_point){ out->tests, out->tokens_after });
-    WHITTLE_TRY(record(job, scratch, error));
-    whittle_arena_free(scratch);
-    return WHITTLE_OK;
 }
 
 static whittle_status on_best(void *context, const whittle_fileset *best, whittle_error *error)
 {
-    inquiry *job = context;
-    WHITTLE_TRY(keep(job, &job->out->best, best, error));
+    whittle_inquiry *job = context;
+    WHITTLE_TRY(whittle_inquiry_keep(job, &job->out->best, best, error));
     return job->asked->on_best ? job->asked->on_best(job->asked->context, &job->out->best, error)
                                : WHITTLE_OK;
 }
 
 static void on_progress(void *context, const whittle_engine_progress *progress)
 {
-    inquiry *job = context;
+    whittle_inquiry *job = context;
     job->out->progress = *progress;
-    tell(job);
+    whittle_inquiry_tell(job);
 }
 
-static whittle_status still_fails(inquiry *job, const whittle_fileset *files, bool *fails,
-                                  whittle_error *error)
-{
-    whittle_answer answer = WHITTLE_ANSWER_NO;
-    if (files->count)
-        WHITTLE_TRY(whittle_tester_ask(job->tester, files, &answer, error));
-    *fails = answer == WHITTLE_ANSWER_YES;
-    return *fails ? whittle_tester_confirm(job->tester, files, fails, error) : WHITTLE_OK;
-}
-
-/* Carries on from the sources in the folder, else from the last saved best, else from the start.
- * An edit of the user's that does not show the failure is set aside, not lost. */
-static whittle_status resume(inquiry *job, whittle_error *error)
-{
-    whittle_arena *scratch = whittle_arena_new(job->held);
-    whittle_fileset saved, present, rejected = { 0 };
-    WHITTLE_TRY(
-        whittle_output_load(scratch, &job->output, &job->input->files, &saved, &present, error));
-    const whittle_fileset *choices[] = { &present, &saved, &job->input->files };
-    size_t choice = 0;
-    for (bool fails; choice < 2; choice++) {
-        WHITTLE_TRY(still_fails(job, choices[choice], &fails, error));
-        if (fails)
-            break;
-    }
-    WHITTLE_EACH (file, &present) {
-        const whittle_file *kept = whittle_fileset_find(choices[choice], file->name);
-        if (!kept || !whittle_text_equal(kept->text, file->text))
-            WHITTLE_PUSH(
-                scratch, &rejected,
-                (whittle_file){ whittle_format(scratch, "%s.rejected", file->name), file->text });
-    }
-    WHITTLE_TRY(whittle_output_update(scratch, &job->output, NULL, &rejected, error));
-    WHITTLE_TRY(keep(job, &present, choices[choice], error));
-    whittle_arena_free(scratch);
-    return WHITTLE_OK;
-}
-
-static whittle_status start_tester(inquiry *job, whittle_error *error)
+static whittle_status start_tester(whittle_inquiry *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     double left = asked->max_seconds - (whittle_now() - job->started);
@@ -291,7 +111,7 @@ static whittle_status start_tester(inquiry *job, whittle_error *error)
 }
 
 /* The user's settings with the oracle's advice, in lists of their own. */
-static whittle_engine_job engine_job(inquiry *job)
+static whittle_engine_job engine_job(whittle_inquiry *job)
 {
     whittle_arena *arena = job->held;
     whittle_advice advice = { 0 };
@@ -335,7 +155,7 @@ static whittle_engine_job engine_job(inquiry *job)
     };
 }
 
-static whittle_status prune(inquiry *job, whittle_error *error)
+static whittle_status prune(whittle_inquiry *job, whittle_error *error)
 {
     whittle_fileset before = job->input->extras;
     double limit = 30 + 10 * job->first.outcome.seconds;
@@ -344,13 +164,13 @@ static whittle_status prune(inquiry *job, whittle_error *error)
     return whittle_output_update(job->held, &job->output, &before, &job->input->extras, error);
 }
 
-static whittle_status reduce(inquiry *job, whittle_error *error)
+static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     WHITTLE_TRY(start_tester(job, error));
     if (out->resumed)
-        WHITTLE_TRY(resume(job, error));
-    WHITTLE_TRY(write_report(job, error));
+        WHITTLE_TRY(whittle_inquiry_resume(job, error));
+    WHITTLE_TRY(whittle_inquiry_report(job, error));
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_REDUCING, error));
 
     whittle_engine_job engine = engine_job(job);
@@ -369,13 +189,13 @@ static whittle_status reduce(inquiry *job, whittle_error *error)
 }
 
 /* The stages that have an output folder. */
-static whittle_status pursue(inquiry *job, whittle_error *error)
+static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     const whittle_input *input = job->input;
     job->oracle->output = job->output.path;
     if (!out->resumed || job->asked->diagnose_only)
-        WHITTLE_TRY(keep(job, NULL, &input->files, error));
+        WHITTLE_TRY(whittle_inquiry_keep(job, NULL, &input->files, error));
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_DIAGNOSING, error));
     WHITTLE_TRY(job->oracle->diagnose(job->oracle, &out->finding, error));
     WHITTLE_TRY(whittle_output_update(job->held, &job->output, NULL, &input->extras, error));
@@ -383,10 +203,10 @@ static whittle_status pursue(inquiry *job, whittle_error *error)
         out->finished = true;
     else
         WHITTLE_TRY(reduce(job, error));
-    return write_report(job, error);
+    return whittle_inquiry_report(job, error);
 }
 
-static whittle_status investigate(inquiry *job, whittle_error *error)
+static whittle_status investigate(whittle_inquiry *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     WHITTLE_TRY(gather(job, error));
@@ -397,13 +217,13 @@ static whittle_status investigate(inquiry *job, whittle_error *error)
     out->tokens_before = out->tokens_after = whittle_fileset_tokens(scratch, &job->input->files);
     out->bytes_before = out->bytes_after = whittle_fileset_bytes(&job->input->files);
     whittle_arena_free(scratch);
-    WHITTLE_TRY(claim(job, error));
+    WHITTLE_TRY(whittle_inquiry_claim(job, error));
 
     whittle_status status = pursue(job, error);
     whittle_error second;
     if (status != WHITTLE_OK && out->stage >= WHITTLE_INVESTIGATION_REDUCING) {
         out->finished = false;
-        write_report(job, &second);
+        whittle_inquiry_report(job, &second);
     }
     return status;
 }
@@ -414,14 +234,14 @@ whittle_status whittle_investigate(whittle_arena *arena, const whittle_investiga
     *out = (whittle_investigation_result){ 0 };
 
     /* In the arena, since the tester's threads may outlive this frame if memory runs out. */
-    inquiry *job = WHITTLE_NEW(arena, inquiry);
-    *job = (inquiry){ .arena = arena,
-                      .held = whittle_arena_new(arena),
-                      .asked = investigation,
-                      .out = out,
-                      .started = whittle_now(),
-                      .folder = whittle_path_absolute(arena, investigation->folder, "."),
-                      .settings = investigation->oracle };
+    whittle_inquiry *job = WHITTLE_NEW(arena, whittle_inquiry);
+    *job = (whittle_inquiry){ .arena = arena,
+                              .held = whittle_arena_new(arena),
+                              .asked = investigation,
+                              .out = out,
+                              .started = whittle_now(),
+                              .folder = whittle_path_absolute(arena, investigation->folder, "."),
+                              .settings = investigation->oracle };
     job->settings.allow_invalid = investigation->engine.allow_invalid;
     job->settings.diagnose_only = investigation->diagnose_only;
     whittle_status status = investigate(job, error);

@@ -2,6 +2,8 @@
  * has seen pass as the sign of an unreliable test. */
 #include "reducer/prune.h"
 
+#include "oracle/mapping.h"
+
 enum {
     MOST_QUESTIONS = 48
 };
@@ -18,17 +20,11 @@ typedef struct pruning {
     size_t questions;
 } pruning;
 
-static void give_slot(void *slot)
-{
-    whittle_slot_give(slot);
-}
-
 static whittle_status ask(pruning *prune, question *put, bool *fails, whittle_error *error)
 {
     whittle_trial trial = prune->trial;
     trial.arena = whittle_arena_new(prune->arena);
-    trial.slot = whittle_slot_take(prune->runner);
-    whittle_arena_defer(trial.arena, give_slot, trial.slot);
+    trial.slot = whittle_slot_hold(trial.arena, prune->runner);
     whittle_status status = put(prune->oracle, &trial, error);
     whittle_arena_free(trial.arena);
     prune->questions++;

@@ -40,7 +40,7 @@ class RealCompilers(Crash):
     @harness.needs(GCC)
     def test_gcc_does_not_slip_to_the_other_crash(self):
         original = self.fixture("crash/two-bugs.c").read_bytes()
-        self.crash("--", GCC, "-Wall", "-O2", "-g", "-march=native", "-c", "two-bugs.c", "-o", "x.o")
+        self.crash("--", GCC, "-Wall", "-O2", "-march=native", "-c", "two-bugs.c", "-o", "x.o")
         result, reduced = self.result(), self.read("whittle-out/two-bugs.c")
         self.assertEqual(result["signature"],
                          "internal compiler error: Segmentation fault in pass 'esra'")
@@ -213,9 +213,10 @@ class Folder(Crash):
 
     def test_another_crash_is_saved_and_not_followed(self):
         self.write("a.c", TRIGGER)
-        self.crash("--", self.tool(
-            'grep -qs trigger "$1" && echo "a.c:1: internal compiler error: in f, at f.c:1" && exit 1\n'
-            'grep -qs error "$1" || echo "a.c:1: internal compiler error: in g, at g.c:2"\nexit 1'), "a.c")
+        tool = self.tool('ice() { echo "a.c:1: internal compiler error: $1"; exit 1; }\n'
+                         'grep -qs trigger "$1" && ice "in f, at f.c:1"\n'
+                         'ice "in g, at g.c:2"')
+        self.crash("--", tool, "a.c")
         self.assertIn("trigger", self.read("whittle-out/a.c"))
         note, = self.folder.glob("whittle-out/other-crashes/*/crash.txt")
         self.assertIn("in g, at g.c:2", note.read_text())
@@ -235,8 +236,8 @@ class Folder(Crash):
         hold, held = self.outside / "hold", self.outside / "held"
         out = self.folder / "whittle-out/a.c"
         command = ["--", self.tool(
-            f'[ -e {hold} ] && ! [ -e {held} ] && [ -e {out} ] && ! cmp -s {out} {self.folder}/a.c &&\n'
-            f'    touch {held} && sleep 1000\n{DIES}'), "a.c"]
+            f'[ -e {hold} ] && ! [ -e {held} ] && [ -e {out} ] &&\n'
+            f'    ! cmp -s {out} {self.folder}/a.c && touch {held} && sleep 1000\n{DIES}'), "a.c"]
         hold.touch()
         run = self.start("crash", "-j1", "--timeout", "500", *command)
         self.wait_for(held.exists, "the first win")

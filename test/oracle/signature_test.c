@@ -12,7 +12,7 @@
 
 static const struct row {
     const char *name;
-    int status;
+    long status;
     const char *output, *signature, *function;
     bool weak;
 } rows[] = {

@@ -81,7 +81,7 @@ static whittle_status see_failure(whittle_crash *crash, whittle_error *error)
     enum {
         TRIES = 4
     };
-    whittle_outcome outcome;
+    whittle_outcome outcome = { 0 };
     double spent = 0;
     for (int i = 0; i < TRIES && spent < 1; i++, spent += outcome.seconds) {
         WHITTLE_TRY(run_original(crash, &outcome, error));
@@ -169,18 +169,12 @@ static whittle_strings own_call(const whittle_crash *crash, const whittle_exec *
     return whittle_map_arguments(arena, &there, &call);
 }
 
-static void give_slot(void *slot)
-{
-    whittle_slot_give(slot);
-}
-
 /* The compiler calls that the shell line makes, in order. */
 static whittle_status watch_line(const whittle_crash *crash, whittle_execs *calls,
                                  whittle_error *error)
 {
     whittle_arena *arena = crash->arena, *holding = whittle_arena_new(arena);
-    whittle_slot *slot = whittle_slot_take(crash->runner);
-    whittle_arena_defer(holding, give_slot, slot);
+    whittle_slot *slot = whittle_slot_hold(holding, crash->runner);
     bool hang = whittle_crash_hangs(crash);
     whittle_command command =
         whittle_crash_command(arena, crash, &crash->given, hang ? crash->hang_limit : 0);
