@@ -76,6 +76,21 @@ static whittle_status try_other_level(const whittle_kernel *kernel, whittle_benc
     return WHITTLE_OK;
 }
 
+static const char *simulator_checks(const whittle_kernel *kernel)
+{
+    return whittle_format(kernel->arena, "--num-threads 1 --data-races%s%s",
+                          kernel->simulator.uniform_writes ? " --uniform-writes" : "",
+                          kernel->simulator.uninitialised ? " --uninitialized" : "");
+}
+
+/* What the host program runs under, with a space after it. */
+static const char *host_wrapper(const whittle_kernel *kernel)
+{
+    return kernel->symptom == WHITTLE_SYMPTOM_FAULT
+               ? whittle_format(kernel->arena, "oclgrind %s ", simulator_checks(kernel))
+               : "";
+}
+
 static const char *script_guards(const whittle_kernel *kernel, const whittle_pairing *sides)
 {
     whittle_arena *arena = kernel->arena;
@@ -88,11 +103,10 @@ static const char *script_guards(const whittle_kernel *kernel, const whittle_pai
 
     whittle_buffer lines = { .arena = arena };
     whittle_buffer_format(&lines,
-                          "timeout 60 oclgrind-kernel --num-threads 1 --data-races%s%s \\\n"
+                          "timeout 60 oclgrind-kernel %s \\\n"
                           "    --build-options %s " WHITTLE_LAUNCH_NAME
                           " >/dev/null 2>\"$log\" || exit 1\n",
-                          kernel->simulator.uniform_writes ? " --uniform-writes" : "",
-                          kernel->simulator.uninitialised ? " --uninitialized" : "",
+                          simulator_checks(kernel),
                           whittle_shell_quote(arena, whittle_options_line(arena, &options)));
     for (whittle_flaw flaw = 0; flaw < WHITTLE_FLAW_OTHER; flaw++) {
         const char *message = whittle_flaw_message(flaw);
@@ -110,6 +124,10 @@ static const char *script_condition(const whittle_kernel *kernel, const whittle_
     whittle_arena *arena = kernel->arena;
     if (whittle_symptom_is_hang(kernel->symptom))
         return "grep -q '^It does not end' \"$log\"";
+    if (kernel->symptom == WHITTLE_SYMPTOM_FAULT)
+        return whittle_format(
+            arena, "grep -Eq %s \"$log\"",
+            whittle_shell_quote(arena, whittle_flaw_message(kernel->simulation.first)));
     if (kernel->symptom == WHITTLE_SYMPTOM_NAN)
         return "grep -q '] = -\\{0,1\\}nan, expected' \"$log\"";
     if (kernel->symptom == WHITTLE_SYMPTOM_OUTPUT)
@@ -135,10 +153,11 @@ static void attach_scripts(const whittle_kernel *kernel, const conclusion *self)
         .body = whittle_format(
             arena,
             "$CC host.c -o host.bin -lOpenCL >\"$log\" 2>&1 || exit 1\n"
-            "POCL_CACHE_DIR=$PWD/pocl-cache timeout 600 ./host.bin %s >\"$log\" 2>&1\n"
+            "POCL_CACHE_DIR=$PWD/pocl-cache timeout 600 %s./host.bin %s >\"$log\" 2>&1\n"
             "status=$?\n"
             "grep -q '^%s' \"$log\" || exit 1\n"
             "%s\n",
+            host_wrapper(kernel),
             self->interim ? "" : whittle_shell_quote(arena, kernel->launcher.source),
             kernel->launcher.launch ? WHITTLE_HOST_RUNNING : WHITTLE_HOST_BUILDING,
             script_condition(kernel, &self->shown.failing)),
@@ -154,7 +173,7 @@ static void attach_scripts(const whittle_kernel *kernel, const conclusion *self)
 static const char *describe_side(const whittle_kernel *kernel, const whittle_side *side,
                                  const whittle_kernel_run *run)
 {
-    return whittle_format(kernel->arena, "clBuildProgram with \"%s\" on %s",
+    return whittle_format(kernel->arena, "# clBuildProgram with \"%s\" on %s",
                           whittle_options_line(kernel->arena, &side->options), run->device);
 }
 
@@ -168,7 +187,9 @@ static void describe(const whittle_kernel *kernel, const conclusion *self)
                                     *options ? options : "the default options", finding->signature);
     finding->target = failing->device;
     finding->tool_version = failing->versions;
-    finding->failing_command = describe_side(kernel, &self->sides.failing, failing);
+    finding->failing_command =
+        whittle_format(arena, "%s\ncc host.c -lOpenCL && %s./a.out",
+                       describe_side(kernel, &self->sides.failing, failing), host_wrapper(kernel));
     if (kernel->has_working) {
         finding->working_command = describe_side(kernel, &self->sides.working, working);
         if (strcmp(working->versions, failing->versions) != 0)
@@ -179,6 +200,13 @@ static void describe(const whittle_kernel *kernel, const conclusion *self)
     if (whittle_symptom_in_buffers(kernel->symptom)) {
         finding->expected = self->shown.mismatch.expected;
         finding->actual = self->shown.mismatch.actual;
+        return;
+    }
+    if (kernel->symptom == WHITTLE_SYMPTOM_FAULT) {
+        whittle_match first;
+        if (whittle_pattern_find(arena, kernel->simulator.report, failing->outcome.err, &first))
+            finding->actual = whittle_text_copy(arena, first.groups[0]);
+        finding->expected = whittle_text_of("Oclgrind reports nothing.\n");
         return;
     }
     finding->expected = whittle_text_of(kernel->launcher.launch ? "The kernel runs to its end.\n"
@@ -245,8 +273,10 @@ static whittle_status conclude(whittle_kernel *kernel, whittle_bench *bench, voi
 {
     conclusion *self = context;
     WHITTLE_TRY(observe(kernel, bench, self));
-    WHITTLE_TRY(reduce_options(kernel, bench, self));
-    WHITTLE_TRY(try_other_level(kernel, bench, self));
+    if (kernel->symptom != WHITTLE_SYMPTOM_FAULT) {
+        WHITTLE_TRY(reduce_options(kernel, bench, self));
+        WHITTLE_TRY(try_other_level(kernel, bench, self));
+    }
     describe(kernel, self);
     attach_files(kernel, self);
     return WHITTLE_OK;

@@ -236,6 +236,8 @@ static whittle_cause blame_flaw(diagnosis *self)
             add_evidence(self, whittle_format(kernel->arena, "Oclgrind finds %s at %s.",
                                               whittle_flaw_name(flaw),
                                               whittle_flaw_place(simulation, flaw)));
+    if (kernel->symptom == WHITTLE_SYMPTOM_FAULT)
+        add_evidence(self, "Both sides gave the same buffers this time, which nothing guarantees.");
     if (kernel->derived)
         add_evidence(self, "The launch was derived from the kernel's signature. If the kernel is "
                            "never given such sizes or data, edit it and pass it with --launch.");
@@ -344,7 +346,8 @@ static whittle_status diagnose(whittle_kernel *kernel, whittle_bench *bench, voi
                   whittle_format(kernel->arena, "with the %s side", kernel->sides.working.name));
         WHITTLE_TRY(probe_steadiness(&self));
     }
-    WHITTLE_TRY(probe_builds(&self));
+    if (kernel->symptom != WHITTLE_SYMPTOM_FAULT)
+        WHITTLE_TRY(probe_builds(&self));
     if (clean && !self.floating_point && !self.configuration && !kernel->only_rounding)
         WHITTLE_TRY(probe_optimiser(&self));
     self.finding->cause = runs ? judge_run(&self) : judge_build(&self);

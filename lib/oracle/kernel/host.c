@@ -391,9 +391,12 @@ static void write_main(writer *self, const whittle_pairing *sides)
     WHITTLE_EACH (argument, &self->launch->arguments)
         if (is_compared(self, argument))
             write_comparison(self, argument);
-    PRINT(self, "    puts(wrong ? \"The buffers differ.\" : \"The failure does not show.\");\n"
-                "    return wrong != 0;\n"
-                "}\n");
+    PRINT(self,
+          "    puts(wrong ? \"The buffers differ.\" : \"%s\");\n"
+          "    return wrong != 0;\n"
+          "}\n",
+          kernel->symptom == WHITTLE_SYMPTOM_FAULT ? "Only Oclgrind shows the fault."
+                                                   : "The failure does not show.");
 }
 
 whittle_text whittle_host_write(const whittle_kernel *kernel, const whittle_fileset *files,

@@ -39,10 +39,30 @@ static whittle_status run_failing(const whittle_kernel *kernel, whittle_bench *b
     return whittle_bench_run(&unhurried, &request, out);
 }
 
+/* It gains no flaw, and keeps the one that the verdict names. */
+static bool keeps_flaws(const whittle_kernel *kernel, const whittle_simulation *simulation)
+{
+    return simulation->finished && !(simulation->flaws & ~kernel->simulation.flaws) &&
+           (simulation->flaws & kernel->required_flaws) == kernel->required_flaws &&
+           (simulation->run.checked_arithmetic || !kernel->simulation.run.checked_arithmetic);
+}
+
+static whittle_status show_fault(const whittle_kernel *kernel, whittle_bench *bench,
+                                 const whittle_fileset *files, whittle_showing *out)
+{
+    whittle_simulation simulation;
+    WHITTLE_TRY(whittle_simulate(bench, &kernel->simulator, files, &simulation));
+    *out =
+        (whittle_showing){ .fails = keeps_flaws(kernel, &simulation), .failing = simulation.run };
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_kernel_show(const whittle_kernel *kernel, whittle_bench *bench,
                                    const whittle_fileset *files, const whittle_pairing *pairing,
                                    const whittle_kernel_run *known, whittle_showing *out)
 {
+    if (kernel->symptom == WHITTLE_SYMPTOM_FAULT)
+        return show_fault(kernel, bench, files, out);
     *out = (whittle_showing){ 0 };
     whittle_fileset program = pairing->no_contraction ? without_contraction(bench, files) : *files;
     WHITTLE_TRY(run_failing(kernel, bench, &program, &pairing->failing, &out->failing));
@@ -95,19 +115,11 @@ whittle_status whittle_kernel_optimise(const whittle_kernel *kernel, whittle_ben
     return WHITTLE_OK;
 }
 
-/* It gains no flaw, and keeps the one that the verdict names. */
-static bool keeps_flaws(const whittle_kernel *kernel, const whittle_simulation *simulation)
-{
-    return simulation->finished && !(simulation->flaws & ~kernel->simulation.flaws) &&
-           (simulation->flaws & kernel->required_flaws) == kernel->required_flaws &&
-           (simulation->run.checked_arithmetic || !kernel->simulation.run.checked_arithmetic);
-}
-
 static whittle_status judge(const whittle_kernel *kernel, whittle_bench *bench,
                             whittle_trial *trial, bool *yes)
 {
     whittle_simulation simulation = { 0 };
-    if (kernel->guarded) {
+    if (kernel->guarded && kernel->symptom != WHITTLE_SYMPTOM_FAULT) {
         WHITTLE_TRY(whittle_simulate(bench, &kernel->simulator, trial->files, &simulation));
         trial->outcome = simulation.run.outcome;
         if (!keeps_flaws(kernel, &simulation) ||

@@ -32,6 +32,7 @@ static const struct {
     [WHITTLE_SYMPTOM_HANG] = { "hang", "" },
     [WHITTLE_SYMPTOM_OUTPUT] = { "output", "the buffers differ" },
     [WHITTLE_SYMPTOM_NAN] = { "nan", "a buffer holds NaN" },
+    [WHITTLE_SYMPTOM_FAULT] = { "fault", "Oclgrind reports " },
 };
 
 static void swap_sides(whittle_kernel *kernel)
@@ -143,50 +144,6 @@ static whittle_status try_given_launch(whittle_kernel *kernel, whittle_bench *be
     return try_launch(kernel, bench, self);
 }
 
-/* Tries each kernel until one fails. */
-static whittle_status try_derived_launches(whittle_kernel *kernel, whittle_bench *bench,
-                                           const opening *self)
-{
-    whittle_entry_points entries = kernel->shown.working.entries;
-    whittle_status status =
-        whittle_fail(bench->error, WHITTLE_ERR_UNINTERESTING,
-                     "both sides build %s, and it has no kernel to run", kernel->launcher.source);
-    whittle_fileset *attachments = &self->finding->attachments;
-    kernel->derived = true;
-    for (size_t i = 0; i < entries.count && i < MOST_DERIVED_KERNELS && !kernel->symptom; i++) {
-        whittle_launch launch;
-        status = whittle_launch_derive(kernel, bench, &entries.items[i], &launch);
-        if (status == WHITTLE_ERR_ARGUMENT)
-            continue;
-        WHITTLE_TRY(status);
-        kernel->launch = launch;
-        WHITTLE_TRY(try_launch(kernel, bench, self));
-        if (kernel->symptom)
-            attachments->count = 0;
-        WHITTLE_PUSH(kernel->arena, attachments,
-                     (whittle_file){ whittle_format(kernel->arena, "derived-%s.sim", launch.kernel),
-                                     whittle_launch_write(kernel->arena, &kernel->launch), 0644 });
-    }
-    return attachments->count ? WHITTLE_OK : status;
-}
-
-/* Oclgrind is thousands of times slower than a device, so a large launch is cut down first. */
-static whittle_status cut_launch(whittle_kernel *kernel, whittle_bench *bench,
-                                 whittle_showing *shown, whittle_launch *launch)
-{
-    whittle_launch smaller = *launch;
-    while (whittle_launch_items(launch) > MOST_SIMULATED_ITEMS && whittle_launch_halve(&smaller)) {
-        whittle_fileset files = with_launch(kernel, &smaller);
-        whittle_showing showing;
-        WHITTLE_TRY(whittle_kernel_show(kernel, bench, &files, &kernel->sides, NULL, &showing));
-        if (!showing.fails)
-            break;
-        *shown = showing;
-        *launch = smaller;
-    }
-    return WHITTLE_OK;
-}
-
 /* Turns off what Oclgrind cannot check in this kernel, or what cannot explain a failure. */
 static whittle_status simulate(whittle_kernel *kernel, whittle_bench *bench,
                                const whittle_fileset *files)
@@ -196,6 +153,7 @@ static whittle_status simulate(whittle_kernel *kernel, whittle_bench *bench,
     simulator->options =
         whittle_options_pick(kernel->arena, &kernel->sides.working.options, WHITTLE_OPTION_TEXT);
     simulator->patience = kernel->patience;
+    simulator->uninitialised = simulator->uniform_writes = true;
     WHITTLE_TRY(whittle_simulate(bench, simulator, files, simulation));
     if (simulation->run.symptom == WHITTLE_SYMPTOM_REFUSED ||
         simulation->run.symptom == WHITTLE_SYMPTOM_CRASH) {
@@ -207,6 +165,71 @@ static whittle_status simulate(whittle_kernel *kernel, whittle_bench *bench,
         WHITTLE_TRY(whittle_simulate(bench, simulator, files, &lenient));
         simulator->uniform_writes = lenient.flaws == simulation->flaws;
         *simulation = lenient;
+    }
+    return WHITTLE_OK;
+}
+
+/* A race need not show on this device today, so what Oclgrind sees is a failure by itself. Sizes
+ * that we made up prove no invalid access, though. */
+static bool is_faulty(const whittle_kernel *kernel)
+{
+    const whittle_simulation *simulation = &kernel->simulation;
+    return simulation->finished && whittle_flaws_proven(simulation->flaws) &&
+           whittle_flaw_message(simulation->first) &&
+           !(kernel->derived && (simulation->flaws & 1U << WHITTLE_FLAW_ACCESS));
+}
+
+/* Tries each kernel until one fails. Failing that, settles on the first with a fault. */
+static whittle_status try_derived_launches(whittle_kernel *kernel, whittle_bench *bench,
+                                           const opening *self)
+{
+    whittle_entry_points entries = kernel->shown.working.entries;
+    whittle_status status =
+        whittle_fail(bench->error, WHITTLE_ERR_UNINTERESTING,
+                     "both sides build %s, and it has no kernel to run", kernel->launcher.source);
+    whittle_fileset *attachments = &self->finding->attachments;
+    whittle_launch faulty = { 0 };
+    kernel->derived = true;
+    for (size_t i = 0; i < entries.count && i < MOST_DERIVED_KERNELS && !kernel->symptom; i++) {
+        whittle_launch launch;
+        status = whittle_launch_derive(kernel, bench, &entries.items[i], &launch);
+        if (status == WHITTLE_ERR_ARGUMENT)
+            continue;
+        WHITTLE_TRY(status);
+        kernel->launch = launch;
+        WHITTLE_TRY(try_launch(kernel, bench, self));
+        if (kernel->symptom)
+            attachments->count = 0;
+        else if (!faulty.kernel && entries.count > 1 && kernel->simulator.path) {
+            WHITTLE_TRY(simulate(kernel, bench, &kernel->original));
+            if (is_faulty(kernel))
+                faulty = kernel->launch;
+        }
+        WHITTLE_PUSH(kernel->arena, attachments,
+                     (whittle_file){ whittle_format(kernel->arena, "derived-%s.sim", launch.kernel),
+                                     whittle_launch_write(kernel->arena, &kernel->launch), 0644 });
+    }
+    if (!kernel->symptom && faulty.kernel) {
+        kernel->launch = faulty;
+        kernel->original = with_launch(kernel, &faulty);
+    }
+    return attachments->count ? WHITTLE_OK : status;
+}
+
+/* Oclgrind is thousands of times slower than a device, so a large launch is cut down first. */
+static whittle_status cut_launch(whittle_kernel *kernel, whittle_bench *bench,
+                                 whittle_showing *shown, whittle_launch *launch)
+{
+    whittle_launch smaller = *launch;
+    while (whittle_launch_items(launch) > MOST_SIMULATED_ITEMS && whittle_launch_halve(&smaller)) {
+        whittle_fileset files = with_launch(kernel, &smaller);
+        whittle_showing showing = { .fails = true };
+        if (kernel->symptom)
+            WHITTLE_TRY(whittle_kernel_show(kernel, bench, &files, &kernel->sides, NULL, &showing));
+        if (!showing.fails)
+            break;
+        *shown = showing;
+        *launch = smaller;
     }
     return WHITTLE_OK;
 }
@@ -264,6 +287,18 @@ static whittle_status check_both_failing(const whittle_kernel *kernel, whittle_e
                         simulator_remark(kernel), whittle_run_story(kernel->arena, run));
 }
 
+static void adopt_fault(whittle_kernel *kernel)
+{
+    kernel->symptom = WHITTLE_SYMPTOM_FAULT;
+    kernel->has_working = false;
+    kernel->original = kernel->input->files;
+    kernel->shown = (whittle_showing){ .failing = kernel->simulation.run };
+    kernel->shown.failing.signature.text = whittle_flaw_name(kernel->simulation.first);
+    whittle_strings *options = &kernel->sides.failing.options;
+    *options = whittle_options_pick(kernel->arena, &kernel->simulator.options, WHITTLE_OPTION_ANY);
+    WHITTLE_PUSH(kernel->arena, options, WHITTLE_NO_OPTIMISATION);
+}
+
 static void set_patience(whittle_kernel *kernel)
 {
     const whittle_kernel_run *run =
@@ -286,12 +321,14 @@ static whittle_status examine(whittle_kernel *kernel, whittle_bench *bench, void
     whittle_showing shown = kernel->shown;
     if (kernel->launcher.launch) {
         whittle_launch launch = kernel->launch;
-        if (kernel->symptom && kernel->has_working)
+        if (kernel->has_working)
             WHITTLE_TRY(cut_launch(kernel, bench, &shown, &launch));
         self->input->files = with_launch(kernel, &launch);
     }
     if (kernel->simulator.path)
         WHITTLE_TRY(simulate(kernel, bench, &self->input->files));
+    if (!kernel->symptom && is_faulty(kernel))
+        adopt_fault(kernel);
     if (!kernel->symptom)
         return whittle_fail(bench->error, WHITTLE_ERR_UNINTERESTING,
                             "both sides build and run, and give the same buffers%s%s",

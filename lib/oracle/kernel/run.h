@@ -16,6 +16,7 @@ typedef enum whittle_symptom {
     WHITTLE_SYMPTOM_HANG,
     WHITTLE_SYMPTOM_OUTPUT, /* these two come of comparing runs */
     WHITTLE_SYMPTOM_NAN,
+    WHITTLE_SYMPTOM_FAULT,  /* the sides happen to agree, and only Oclgrind sees it */
     WHITTLE_SYMPTOM_REFUSED /* the options or the launch do not fit; no flaw of the driver's */
 } whittle_symptom;
 

@@ -45,8 +45,7 @@ whittle_simulator whittle_simulator_find(whittle_arena *arena)
         .path = whittle_path_search(arena, "oclgrind"),
         .report = whittle_pattern_of(arena, "^[A-Z].*\\n\\tKernel:.*\\n(?:\\t.*\\n)*"),
         .place = whittle_pattern_of(arena, "At line (\\d+)(?: \\(column \\d+\\))? of (.*):$"),
-        .uninitialised = true,
-        .uniform_writes = true,
+
     };
     for (int flaw = 0; flaw < WHITTLE_FLAWS; flaw++)
         simulator.patterns[flaw] = whittle_pattern_of(arena, kinds[flaw].pattern);

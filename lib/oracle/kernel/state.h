@@ -40,7 +40,7 @@ typedef struct whittle_kernel {
     whittle_simulator simulator;
     bool diagnose_only;
 
-    /* The failure. Without `has_working`, both sides fail and only Oclgrind can run it. */
+    /* The failure. Without `has_working`, there is no side to compare with but Oclgrind. */
     whittle_pairing sides;
     bool has_working;
     whittle_symptom symptom;
