@@ -166,11 +166,20 @@ static bool links_other_libraries(const whittle_recipe *recipe)
     return strstr(recipe->compiler, "++") || whittle_recipe_option(recipe, "-fopenmp");
 }
 
+static bool is_explained(const whittle_inquiry *inquiry)
+{
+    WHITTLE_EACH (lead, &inquiry->checks)
+        if (lead->sight.defects.count > 0)
+            return true;
+    return inquiry->converse.variant.name;
+}
+
 static whittle_status check_memory(whittle_inquiry *inquiry, whittle_error *error)
 {
     whittle_arena *arena = inquiry->arena;
     const whittle_recipe *recipe = &inquiry->recipes[WHITTLE_SIDE_DEBUG];
     ways list = { 0 };
+    bool ran = false;
 
     if (links_other_libraries(recipe)) {
         whittle_inquiry_note(inquiry, "MSan", WHITTLE_PROBE_NOT_RUN,
@@ -180,8 +189,13 @@ static whittle_status check_memory(whittle_inquiry *inquiry, whittle_error *erro
                  checker(arena, "MSan", WHITTLE_SIDE_DEBUG,
                          "-fsanitize=memory -fsanitize-recover=memory", "__msan_init"),
                  WHITTLE_FAMILY_CLANG);
-        WHITTLE_TRY(check(inquiry, "MSan", &list, true, &inquiry->initialisation_checked, error));
+        WHITTLE_TRY(check(inquiry, "MSan", &list, true, &ran, error));
+        inquiry->initialisation_checked |= ran;
     }
+
+    /* Valgrind is by far the slowest, and is kept for programs that look clean. */
+    if (ran && is_explained(inquiry))
+        return WHITTLE_OK;
 
     if (inquiry->pair->cpu_limit > VALGRIND_MOST_SECONDS) {
         whittle_inquiry_note(inquiry, "Valgrind", WHITTLE_PROBE_NOT_RUN, "it would take too long");
@@ -232,14 +246,6 @@ static whittle_status look_further(whittle_inquiry *inquiry, whittle_family fami
     return WHITTLE_OK;
 }
 
-static bool found_any(const whittle_inquiry *inquiry)
-{
-    WHITTLE_EACH (lead, &inquiry->checks)
-        if (lead->sight.defects.count > 0)
-            return true;
-    return false;
-}
-
 whittle_status whittle_probe_checkers(whittle_inquiry *inquiry, whittle_error *error)
 {
     whittle_family own = inquiry->compilers[WHITTLE_SIDE_DEBUG].family;
@@ -257,7 +263,7 @@ whittle_status whittle_probe_checkers(whittle_inquiry *inquiry, whittle_error *e
         WHITTLE_TRY(trap(inquiry, error));
     WHITTLE_TRY(check_threads(inquiry, first, error));
 
-    if (!found_any(inquiry) && !inquiry->converse.variant.name) {
+    if (!is_explained(inquiry)) {
         /* gcc folds some overflows away before it instruments them. */
         WHITTLE_TRY(sanitize(inquiry, second, WHITTLE_SIDE_DEBUG, "", "", error));
         WHITTLE_TRY(look_further(inquiry, first, error));

@@ -1,0 +1,259 @@
+"""`whittle release` on programs whose fault is known, and on the builds that users really have."""
+import json
+import os
+import platform
+import shutil
+
+import harness
+
+UB, FP, CONFIGURATION = "undefined-behaviour", "floating-point", "configuration"
+x86 = harness.unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+
+# Gives any gcc a wrong-code bug: an assembler, for -B, that takes right shifts for left shifts.
+FAULTY_ASSEMBLER = """
+case -O${COLLECT_GCC_OPTIONS##*-O} in *-fno-tree-sra*) ;; %s*)
+    for word; do case $word in *.s) sed -i 's/\\tshrl/\\tsall/' "$word";; esac; done
+esac
+exec as "$@"
+"""
+
+
+@harness.needs("gcc", "clang")
+class Release(harness.Case):
+    def setUp(self):
+        super().setUp()
+        self.tools = self.outside / "tools"
+        self.tools.mkdir()
+        self.env["PATH"] = f"{self.tools}:{self.env['PATH']}"
+        self.script(self.tools / "valgrind", "exit 1")  # the slowest probe; see test_miscompile
+
+    def release(self, debug, release, *more, status=0, mode=("--diagnose-only",)):
+        done = self.whittle("release", "-j1", *mode, "--debug", debug, "--release", release, *more,
+                            status=status)
+        return json.loads(self.read("whittle-out/result.json")) if status == 0 else done.output
+
+    def lines(self, name, debug="-O0", release="-O2", compiler="gcc"):
+        self.fixture(f"release/{name}")
+        return (f"{compiler} {debug} {name} -o debug && ./debug",
+                f"{compiler} {release} {name} -o release && ./release")
+
+    def marked(self, name):
+        """The place that a fixture marks as its fault's."""
+        lines = self.read(name).splitlines()
+        return next((f"{name}:{at + 1}" for at, line in enumerate(lines) if "/* here */" in line),
+                    None)
+
+    def probe(self, result, name):
+        return next(probe["result"] for probe in result["probes"] if name in probe["name"])
+
+    def reproduce(self, status=0, **options):
+        copy = self.outside / "copy"
+        shutil.copytree(self.folder / "whittle-out", copy, dirs_exist_ok=True)
+        self.command(copy / "reproduce.sh", cwd=self.outside, status=status, **options)
+
+    def faulty_gcc(self, level):
+        self.script(self.outside / "faulty" / "as", FAULTY_ASSEMBLER % level)
+        return f"gcc -B{self.outside}/faulty/"
+
+
+class Verdicts(Release):
+    def check(self, name, verdict, signature, workaround=None, **flags):
+        result = self.release(*self.lines(name, **flags))
+        self.assertEqual(result["verdict"], verdict, result)
+        self.assertIn(signature, result["signature"])
+        self.assertTrue(result["workarounds"])
+        if workaround:
+            self.assertIn(workaround, result["workarounds"][0])
+        if self.marked(name):
+            self.assertEqual(result["location"], self.marked(name))
+        self.reproduce()
+        return result
+
+    def test_assert_with_side_effect(self):
+        self.check("assert-effect.c", CONFIGURATION, "different output", "-UNDEBUG",
+                   release="-O2 -DVERSION=2 -DNDEBUG")
+
+    def test_assert_that_fails_in_debug(self):
+        self.check("assert-fails.c", CONFIGURATION, "debug build dies of SIGABRT", "-DNDEBUG",
+                   release="-O2 -DNDEBUG")
+
+    def test_sign_of_char(self):
+        self.check("char-sign.c", CONFIGURATION, "different output", "-fsigned-char",
+                   debug="-fsigned-char", release="-O2 -funsigned-char")
+
+    @x86
+    def test_uninitialised_read(self):
+        self.check("uninitialised.c", UB, "different output")
+
+    def test_dangling_pointer(self):
+        self.check("dangling.c", UB, "different output")
+
+    def test_wide_shift(self):
+        self.check("wide-shift.c", UB, "different output")
+
+    def test_removed_null_check(self):
+        self.check("null-check.c", UB, "SIGSEGV", "-fno-delete-null-pointer-checks")
+
+    def test_overflow_in_exit_status(self):
+        self.check("folded-overflow.c", UB, "status 3", "-fwrapv")
+
+    def test_fortified_overflow_is_no_matter_of_configuration(self):
+        self.check("fortified.c", UB, "SIGABRT", release="-O2 -D_FORTIFY_SOURCE=2")
+
+    def test_punned_float(self):
+        self.check("punned-float.c", UB, "different output", "-fno-strict-aliasing")
+
+    def test_restrict(self):
+        self.check("restrict-overlap.c", UB, "different output", "-Drestrict=", compiler="clang")
+
+    def test_local_across_longjmp(self):
+        self.check("longjmp-local.c", UB, "different output")
+
+    def test_flag_of_a_signal_handler(self):
+        self.check("signal-flag.c", UB, "hangs")
+
+    def test_race(self):
+        result = self.check("race.c", UB, "hangs", debug="-pthread", release="-O2 -pthread")
+        self.assertIn("data race", result["evidence"][0])
+
+    def test_inline_that_links_in_release_only(self):
+        self.check("bare-inline.c", UB, "debug build does not build", "-fgnu89-inline")
+
+    def test_regrouped_sum(self):
+        self.check("kahan.c", FP, "different output", "-fno-associative-math",
+                   release="-O2 -ffast-math")
+
+    def test_flushed_subnormal(self):
+        self.check("subnormal.c", FP, "infinity", "-O3", release="-Ofast")
+
+    @x86
+    @harness.needs("valgrind")
+    def test_miscompile(self):
+        (self.tools / "valgrind").unlink()
+        result = self.check("well-defined.c", "compiler-bug", "release build", "-fno-tree-sra",
+                            compiler=self.faulty_gcc("-O2"))
+        self.assertEqual(self.probe(result, "Valgrind"), "clean")
+        self.reproduce(status=1, env={"CC": "clang"})
+
+    @x86
+    def test_miscompile_of_the_debug_build(self):
+        self.check("well-defined.c", "compiler-bug", "debug build", compiler=self.faulty_gcc("-O0"))
+
+    @x86
+    def test_no_blame_without_a_reference(self):
+        self.script(self.tools / "clang", "exit 1")
+        result = self.release(*self.lines("well-defined.c", compiler=self.faulty_gcc("-O2")))
+        self.assertEqual(result["verdict"], "unknown")
+        for name in ("by clang", "MSan", "Valgrind"):
+            self.assertEqual(self.probe(result, name), "not run")
+
+    @x86
+    def test_no_blame_for_unspecified_order(self):
+        self.fixture("release/argument-order.c")
+        result = self.release("clang argument-order.c && ./a.out",
+                              "gcc -O2 argument-order.c && ./a.out")
+        self.assertEqual(result["verdict"], "unknown")
+
+    @harness.needs("tcc")
+    def test_ignored_flags_are_not_clean(self):
+        self.script(self.tools / "clang", "exit 1")
+        self.script(self.tools / "gcc", 'exec tcc "$@"')
+        result = self.release(*self.lines("timed.c", "", "-DSKIP_LAST"))
+        self.assertEqual(self.probe(result, "ASan"), "not run")
+
+
+class Output(Release):
+    def test_times_and_addresses_are_no_failure(self):
+        said = self.release(*self.lines("timed.c"), status=harness.UNINTERESTING)
+        self.assertIn("varies from run to run", said)
+        self.assertIn("sum=45", said)
+
+    def test_failure_beside_times_and_addresses(self):
+        result = self.release(*self.lines("timed.c", release="-O2 -DSKIP_LAST"))
+        self.assertEqual(result["location"], self.marked("timed.c"))
+        self.reproduce()
+        self.write("whittle-out/timed.c", self.read("timed.c").replace("end--;", ""))
+        self.reproduce(status=1)
+
+    def test_tolerance(self):
+        lines = self.lines("kahan.c", release="-O2 -ffast-math")
+        self.release(*lines, "--tolerance", "1e-2", status=harness.UNINTERESTING)
+        self.assertEqual(self.release(*lines, "--tolerance", "1e-7")["verdict"], FP)
+        self.reproduce()
+
+    def test_reports_arrive_though_the_line_drops_them(self):
+        debug, release = self.lines("wide-shift.c")
+        result = self.release(debug + " 2>/dev/null", release + " 2>/dev/null")
+        self.assertEqual(result["location"], self.marked("wide-shift.c"))
+
+    def test_both_builds_fail(self):
+        said = self.release(*self.lines("assert-fails.c"), status=harness.UNINTERESTING)
+        self.assertIn("debug build fails too", said)
+        self.assertIn("part <= whole", said)
+
+    def test_missing_compiler(self):
+        debug, release = self.lines("kahan.c")
+        said = self.release(debug, "no-such-" + release, status=harness.UNINTERESTING)
+        self.assertIn("no-such-gcc", said)
+
+
+class Builds(Release):
+    def overflow(self, result, name="folded-overflow.c"):
+        self.assertEqual((result["verdict"], result["workarounds"][0], result["location"]),
+                         (UB, "-fwrapv", self.marked(name)), result)
+        self.reproduce()
+
+    @harness.needs("ccache")
+    def test_ccache_and_an_absolute_compiler(self):
+        self.env["CCACHE_DIR"] = str(self.outside / "cache")
+        compiler = "ccache " + os.path.realpath(shutil.which("gcc"))
+        self.overflow(self.release(*self.lines("folded-overflow.c", compiler=compiler)))
+        self.assertFalse((self.outside / "cache").exists())
+
+    @harness.needs("cmake", "make")
+    def test_cmake(self):
+        self.write("app/CMakeLists.txt", "set(CMAKE_C_COMPILER_FORCED 1)\nproject(app C)\n"
+                   "cmake_minimum_required(VERSION 3.13)\nadd_executable(app folded-overflow.c)\n")
+        self.fixture("release/folded-overflow.c", "app/folded-overflow.c")
+        before = self.tree("app")
+        line = "cmake -S app -B {0} -DCMAKE_BUILD_TYPE={0} && cmake --build {0} && {0}/app"
+        result = self.release(line.format("Debug"), line.format("Release"), "app")
+        self.overflow(result, "app/folded-overflow.c")
+        self.assertEqual(self.tree("app"), before)
+        self.assertNotIn("cmake", self.read("whittle-out/reproduce.sh"))
+
+    @harness.needs("make")
+    def test_make_that_generates_and_runs(self):
+        self.write("app/Makefile", 'check:\n\techo "building with $(OPT)"\n'
+                   '\techo "#include \\"wide-shift.c\\"" >all.c\n\t$(CC) $(OPT) all.c\n\t./a.out\n')
+        self.fixture("release/wide-shift.c", "app/wide-shift.c")
+        self.release("make -C app OPT=-O0", "make -C app OPT=-g", "app",
+                     status=harness.UNINTERESTING)
+        result = self.release("make -C app OPT=-O0", "make -C app OPT=-O2", "app")
+        self.assertEqual(result["location"], self.marked("app/wide-shift.c"))
+        self.reproduce()
+        self.write("whittle-out/app/wide-shift.c", self.read("app/wide-shift.c").replace("32", "9"))
+        self.reproduce(status=1)
+
+    @harness.needs("aarch64-linux-gnu-gcc", "qemu-aarch64")
+    def test_cross_compiler(self):
+        self.fixture("release/folded-overflow.c")
+        line = "aarch64-linux-gnu-gcc -static {} folded-overflow.c -o p && qemu-aarch64 ./p"
+        result = self.release(line.format("-O0"), line.format("-O2"))
+        self.overflow(result)
+        self.assertEqual(self.probe(result, "trapping"), "found")
+        self.assertEqual(self.probe(result, "on the host"), "found")
+
+    def test_compiler_crash(self):
+        self.script(self.outside / "crashing" / "as", """
+            case $COLLECT_GCC_OPTIONS in *-fno-tree-sra*) ;; *-O2*) kill -SEGV $$;; esac
+            exec as "$@"
+        """)
+        result = self.release(*self.lines("kahan.c", compiler=f"gcc -B{self.outside}/crashing/"))
+        self.assertEqual((result["failure"], result["verdict"], result["workarounds"]),
+                         ("build-crash", "compiler-bug", ["-fno-tree-sra"]))
+        self.reproduce()
+
+
+if __name__ == "__main__":
+    harness.main()
