@@ -23,6 +23,7 @@ typedef struct whittle_engine_settings {
     bool keep_names;
     bool not_c;    /* treat every file as plain text */
     bool thorough; /* also try what is very unlikely to work */
+    bool no_cache; /* test a candidate again even if it has failed before */
     whittle_strings removed_passes;
     WHITTLE_LIST(whittle_outside_pass) outside_passes;
     const char *helper_folder;

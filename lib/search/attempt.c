@@ -1,0 +1,274 @@
+/* Makes the next attempt out of the ranking. Options that are each likely to work are batched
+ * until the batch is about as likely to fail as not, which is when a test tells the most. */
+#include "search/state.h"
+
+enum {
+    LARGEST_BATCH = 32
+};
+
+typedef struct batch {
+    whittle_choice *options[LARGEST_BATCH];
+    size_t count;
+} batch;
+
+void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt)
+{
+    if (!attempt)
+        return;
+    WHITTLE_EACH (member, &attempt->members) {
+        whittle_history *history = whittle_table_entry(&s->by_edits, member->key);
+        if (history->fate == WHITTLE_FATE_UNDER_WAY)
+            history->fate = WHITTLE_FATE_OPEN;
+    }
+    whittle_history *text = whittle_table_entry(&s->by_text, attempt->hash);
+    if (text->fate == WHITTLE_FATE_UNDER_WAY)
+        text->fate = WHITTLE_FATE_OPEN;
+    whittle_arena_free(attempt->version.arena);
+}
+
+static whittle_attempt *new_attempt(whittle_search *s)
+{
+    whittle_arena *arena = whittle_arena_new(s->arena);
+    whittle_attempt *attempt = WHITTLE_NEW(arena, whittle_attempt);
+    *attempt = (whittle_attempt){ .version.arena = arena, .chance = 1 };
+    attempt->lesson = (whittle_lesson){ .reliability = 1, .cost = s->stage.version.program->cost };
+    return attempt;
+}
+
+static void apply(whittle_search *s, whittle_attempt *attempt)
+{
+    const whittle_program *parent = s->stage.version.program;
+    whittle_arena *arena = attempt->version.arena;
+    WHITTLE_EACH (edit, &attempt->edits)
+        edit->text = edit->text.size ? whittle_text_copy(arena, edit->text) : edit->text;
+    attempt->version.program = whittle_program_apply(
+        arena, parent, &attempt->edits, parent->laid_out || attempt->lays_out, &attempt->move);
+    attempt->hash = whittle_fileset_hash(&attempt->version.program->files);
+}
+
+static void add_option(whittle_search *s, whittle_attempt *attempt, const whittle_choice *option)
+{
+    whittle_arena *arena = attempt->version.arena;
+    const whittle_proposal *proposal = option->proposal;
+    if (!whittle_edits_merge(arena, &attempt->edits, &proposal->edits, &attempt->edits))
+        return;
+    WHITTLE_PUSH(arena, &attempt->members,
+                 (whittle_member){ option->key, proposal->pass, option->chance, proposal->gain });
+    attempt->chance *= option->chance;
+    attempt->lays_out |= proposal->lay_out;
+    attempt->grows |= option->grows;
+    attempt->lesson.reliability *= option->reliability;
+    if (s->subject->passes[proposal->pass].flags & WHITTLE_KEEPS_MEANING)
+        return;
+
+    whittle_edits removed = { 0 };
+    WHITTLE_EACH (edit, &proposal->edits)
+        if (edit->first < edit->end)
+            WHITTLE_PUSH(arena, &removed, (whittle_edit){ edit->first, edit->end });
+    whittle_edits_merge(arena, &attempt->lesson.removed, &removed, &attempt->lesson.removed);
+}
+
+static bool is_progress(const whittle_search *s, const whittle_attempt *attempt)
+{
+    const whittle_program *parent = s->stage.version.program, *child = attempt->version.program;
+    return whittle_program_smaller(child, parent) || attempt->grows ||
+           (child->laid_out && !parent->laid_out && child->cost <= parent->cost);
+}
+
+static whittle_fate known_fate(const whittle_search *s, const whittle_attempt *attempt)
+{
+    whittle_fate fate = whittle_table_read(&s->by_text, attempt->hash).fate;
+    return fate == WHITTLE_FATE_TIMED_OUT || (s->options.no_cache && fate == WHITTLE_FATE_FAILED)
+               ? WHITTLE_FATE_OPEN
+               : fate;
+}
+
+/* `*out` is NULL unless the batch makes an attempt that is worth a test. What is found against
+ * a lone option is remembered. */
+static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attempt **out)
+{
+    whittle_attempt *attempt = new_attempt(s);
+    for (size_t i = 0; i < b->count; i++)
+        add_option(s, attempt, b->options[i]);
+    apply(s, attempt);
+
+    whittle_choice *leader = b->options[0];
+    bool progress = is_progress(s, attempt);
+    whittle_fate fate = progress ? known_fate(s, attempt) : WHITTLE_FATE_REFUSED;
+    whittle_validity validity = WHITTLE_INVALID;
+    if (fate == WHITTLE_FATE_OPEN) {
+        bool doubted = b->count == 1 && whittle_table_read(&s->by_edits, leader->key).doubted;
+        WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
+                                    doubted ? WHITTLE_SECOND_LOOK : WHITTLE_GLANCE, &validity,
+                                    s->error));
+        s->record->refused += validity == WHITTLE_INVALID;
+        fate = WHITTLE_FATE_REFUSED;
+    }
+
+    *out = validity == WHITTLE_VALID ? attempt : NULL;
+    if (*out)
+        return WHITTLE_OK;
+    if (b->count == 1 && !progress) {
+        leader->grows = true;
+    } else if (b->count == 1 && validity == WHITTLE_DOUBTFUL) {
+        whittle_table_entry(&s->by_edits, leader->key)->doubted = true;
+    } else if (b->count == 1) {
+        whittle_history *history = whittle_table_entry(&s->by_edits, leader->key);
+        history->fate = fate == WHITTLE_FATE_UNDER_WAY ? WHITTLE_FATE_FAILED : fate;
+        history->cost = s->stage.version.program->cost;
+        if (fate == WHITTLE_FATE_REFUSED)
+            whittle_table_entry(&s->by_text, attempt->hash)->fate = fate;
+    }
+    whittle_arena_free(attempt->version.arena);
+    return WHITTLE_OK;
+}
+
+static bool overlap(const whittle_edits *a, const whittle_edits *b)
+{
+    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const whittle_edit *left = &a->items[i], *right = &b->items[j];
+        if (left->first == right->first || (left->first < right->end && right->first < left->end))
+            return true;
+        *(left->first < right->first ? &i : &j) += 1;
+    }
+    return false;
+}
+
+static bool fits(const whittle_search *s, const batch *b, const whittle_choice *option)
+{
+    whittle_history history = whittle_table_read(&s->by_edits, option->key);
+    if (history.alone || history.doubted || option->grows)
+        return false;
+    for (size_t i = 0; i < b->count; i++) {
+        const whittle_choice *other = b->options[i];
+        bool both_sure = option->chance > 0.85 && other->chance > 0.85 &&
+                         option->proposal->pass != other->proposal->pass && s->stage.grain;
+        if (!both_sure && overlap(&option->proposal->edits, &other->proposal->edits))
+            return false;
+    }
+    return true;
+}
+
+static batch gather(const whittle_search *s, const whittle_ranking *ranking, size_t leader)
+{
+    batch b = { { ranking->items[leader] }, 0 };
+    bool open = fits(s, &b, b.options[0]);
+    double chance = b.options[0]->chance, gain = b.options[0]->proposal->gain;
+    b.count = 1;
+    for (size_t i = leader + 1; open && i < ranking->count && b.count < LARGEST_BATCH; i++) {
+        whittle_choice *option = ranking->items[i];
+        double more = option->proposal->gain;
+
+        /* A large gain is not put at risk for a small one. */
+        bool pays = option->chance > 0.92 || more * 4 >= gain * (1 - option->chance);
+        if (chance * option->chance >= 0.42 && pays && fits(s, &b, option)) {
+            b.options[b.count++] = option;
+            chance *= option->chance;
+            gain += more;
+        }
+    }
+    return b;
+}
+
+/* Where the whole batch will not do, takes its options one at a time. */
+static whittle_status try_leader(whittle_search *s, const batch *whole, whittle_attempt **out)
+{
+    WHITTLE_TRY(try_batch(s, whole, out));
+    if (*out || whole->count == 1)
+        return WHITTLE_OK;
+
+    batch part = { { whole->options[0] }, 1 };
+    WHITTLE_TRY(try_batch(s, &part, out));
+    for (size_t i = 1; *out && i < whole->count; i++) {
+        whittle_attempt *larger;
+        part.options[part.count++] = whole->options[i];
+        WHITTLE_TRY(try_batch(s, &part, &larger));
+        if (larger) {
+            whittle_arena_free((*out)->version.arena);
+            *out = larger;
+        } else {
+            whittle_table_entry(&s->by_edits, part.options[--part.count]->key)->alone = true;
+        }
+    }
+    return WHITTLE_OK;
+}
+
+/* Wins on earlier programs are each likely to work on this one, and so is their union. */
+static whittle_status merge_late_wins(whittle_search *s)
+{
+    whittle_attempt *attempt = new_attempt(s);
+    whittle_arena *arena = attempt->version.arena;
+    WHITTLE_EACH (each, &s->late_wins) {
+        if (!whittle_edits_merge(arena, &attempt->edits, &(*each)->edits, &attempt->edits))
+            continue;
+        attempt->lays_out |= (*each)->lays_out;
+        WHITTLE_EACH (member, &(*each)->members) {
+            WHITTLE_PUSH(arena, &attempt->members, *member);
+            attempt->members.items[attempt->members.count - 1].chance = 0.9F;
+            attempt->chance *= 0.9;
+        }
+    }
+    apply(s, attempt);
+    WHITTLE_EACH (each, &s->late_wins)
+        whittle_search_abandon(s, *each);
+    s->late_wins.count = 0;
+
+    whittle_validity validity = WHITTLE_INVALID;
+    if (is_progress(s, attempt) && known_fate(s, attempt) == WHITTLE_FATE_OPEN)
+        WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
+                                    WHITTLE_SECOND_LOOK, &validity, s->error));
+    if (validity == WHITTLE_VALID)
+        s->ready = attempt;
+    else
+        whittle_arena_free(arena);
+    return WHITTLE_OK;
+}
+
+static void take_errand(whittle_search *s)
+{
+    whittle_attempt *attempt = s->ready = new_attempt(s);
+    whittle_program *files = WHITTLE_NEW(attempt->version.arena, whittle_program);
+    files->files = whittle_fileset_copy(attempt->version.arena, s->stage.survey.errand);
+    attempt->version.program = files;
+    attempt->is_errand = true;
+    s->stage.survey.errand = NULL;
+}
+
+/* Goes down the ranking. `*more` says that it ran dry where a finer grain may not. */
+static whittle_status choose(whittle_search *s, whittle_arena *scratch, bool *more)
+{
+    whittle_ranking ranking;
+    WHITTLE_TRY(whittle_search_rank(s, scratch, &ranking));
+    if (s->stage.survey.errand)
+        take_errand(s);
+    for (size_t i = 0; !s->ready && i < ranking.count; i++) {
+        whittle_choice *leader = ranking.items[i];
+        if (i && leader->score < 0.3 * (double)s->stage.grain)
+            break;
+        if (whittle_table_read(&s->by_edits, leader->key).cost == s->stage.version.program->cost &&
+            whittle_table_read(&s->by_edits, leader->key).fate != WHITTLE_FATE_OPEN)
+            continue;
+        batch b = gather(s, &ranking, i);
+        WHITTLE_TRY(try_leader(s, &b, &s->ready));
+    }
+    *more = !s->ready && ranking.count;
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_search_prepare(whittle_search *s)
+{
+    if (s->late_wins.count)
+        WHITTLE_TRY(merge_late_wins(s));
+    for (bool more = !s->ready; more;) {
+        whittle_arena *scratch = whittle_arena_new(s->arena);
+        WHITTLE_TRY(choose(s, scratch, &more));
+        whittle_arena_free(scratch);
+    }
+    if (!s->ready || s->ready->is_errand)
+        return WHITTLE_OK;
+    s->may_grow = false;
+    whittle_table_entry(&s->by_text, s->ready->hash)->fate = WHITTLE_FATE_UNDER_WAY;
+    WHITTLE_EACH (member, &s->ready->members)
+        whittle_table_entry(&s->by_edits, member->key)->fate = WHITTLE_FATE_UNDER_WAY;
+    return WHITTLE_OK;
+}

@@ -1,0 +1,220 @@
+/* Estimates each option's chance, and learns from how attempts turn out. */
+#include "search/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+#define SUREST 0.98
+
+static double knob(const char *name, double usual)
+{
+    const char *value = getenv(name);
+    return value ? atof(value) : usual;
+}
+
+static whittle_hash key_of(const whittle_program *program, const whittle_proposal *proposal)
+{
+    XXH128_hash_t hash = { proposal->lay_out, 0 };
+    WHITTLE_EACH (edit, &proposal->edits) {
+        const uint64_t parts[] = { hash.low64,
+                                   hash.high64,
+                                   program->tokens[edit->first].id,
+                                   edit->first < edit->end ? program->tokens[edit->end - 1].id : 0,
+                                   edit->end - edit->first,
+                                   XXH3_64bits(edit->text.bytes, edit->text.size) };
+        hash = XXH3_128bits(parts, sizeof parts);
+    }
+    return (whittle_hash){ hash.low64, hash.high64 };
+}
+
+static whittle_status survey(whittle_search *s)
+{
+    whittle_stage *stage = &s->stage;
+    whittle_arena *arena = stage->survey_arena = whittle_arena_new(stage->version.arena);
+    stage->survey = (whittle_survey){ 0 };
+    stage->choices.count = stage->choices.capacity = 0;
+    WHITTLE_TRY(s->subject->survey(s->subject, arena, &stage->version, stage->grain, &stage->survey,
+                                   s->error));
+    WHITTLE_EACH (proposal, &stage->survey.proposals)
+        WHITTLE_PUSH(arena, &stage->choices,
+                     (whittle_choice){ proposal, key_of(stage->version.program, proposal),
+                                       proposal->gain < 0 });
+    return WHITTLE_OK;
+}
+
+/* What is left of an option's chance after it met its fate on a larger program. */
+static double second_chance(const whittle_history *history, size_t cost)
+{
+    double shrunk = fmax(1 - (double)cost / (double)WHITTLE_MAX(history->cost, 1), 0);
+    switch (history->fate) {
+    case WHITTLE_FATE_OPEN:
+        return (1 - history->discount) * (history->doubted ? 0.05 : 1);
+    case WHITTLE_FATE_UNDER_WAY:
+        return 0;
+    case WHITTLE_FATE_REFUSED:
+        return shrunk > 0.2 ? 0.5 * shrunk : 0;
+    default:
+        return shrunk > 0.3 ? knob("K_SECOND", 0.3) * shrunk * shrunk : 0;
+    }
+}
+
+static void estimate(const whittle_search *s, const whittle_belief *belief, whittle_choice *option)
+{
+    const whittle_proposal *proposal = option->proposal;
+    const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
+    const whittle_pass_form *form = &s->forms[proposal->pass];
+    whittle_history history = whittle_table_read(&s->by_edits, option->key);
+
+    double weight = knob("K_FORM", 3);
+    double odds = (form->won + weight) / (form->expected + weight);
+    double prior = fmin(pass->rate * proposal->chance, SUREST), chance = prior;
+    chance *= second_chance(&history, belief->cost);
+    if (chance > 0 && !(pass->flags & WHITTLE_KEEPS_MEANING))
+        chance *= whittle_belief_spares(belief, &proposal->edits);
+    option->reliability = (float)prior;
+    option->chance = (float)(odds < 1 ? chance * odds
+                                      : fmin(chance * odds / (1 - chance + chance * odds), SUREST));
+    option->score = option->chance * (option->grows ? 1 / (8 - proposal->gain) : proposal->gain);
+}
+
+static bool is_wanted(const whittle_search *s, const whittle_choice *option)
+{
+    const whittle_proposal *proposal = option->proposal;
+    if (option->grows != s->may_grow ||
+        (!s->finishing && (s->subject->passes[proposal->pass].flags & WHITTLE_FINISHES)))
+        return false;
+    return !option->grows || -proposal->gain <= 8 + 0.25 * (double)s->stage.version.program->cost;
+}
+
+/* Of equal options the later goes first, since later code tends to use the earlier. */
+static int by_score(const void *a, const void *b)
+{
+    const whittle_choice *left = *(whittle_choice *const *)a, *right = *(whittle_choice *const *)b;
+    if (left->score != right->score)
+        return left->score > right->score ? -1 : 1;
+    return left > right ? -1 : 1;
+}
+
+static whittle_belief form_belief(whittle_search *s, whittle_arena *arena)
+{
+    whittle_lessons lessons = { 0 };
+    WHITTLE_EACH (lesson, &s->stage.lessons)
+        WHITTLE_PUSH(arena, &lessons, *lesson);
+    WHITTLE_EACH (attempt, &s->flying)
+        if ((*attempt)->lesson.removed.count)
+            WHITTLE_PUSH(arena, &lessons, (*attempt)->lesson);
+
+    /* The more that has turned out to be needed, the more is expected in what is untried. */
+    const whittle_program *program = s->stage.version.program;
+    whittle_belief belief =
+        whittle_belief_form(arena, program, s->stage.survey.risk, s->needs, &lessons);
+    s->needs = s->subject->needs + knob("K_NEEDS", 0.3) * belief.before[program->count];
+    return belief;
+}
+
+whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whittle_ranking *out)
+{
+    whittle_stage *stage = &s->stage;
+    double least = s->options.thorough     ? 1e-9
+                   : s->may_grow           ? 0.3
+                   : s->base.version.arena ? 0.1
+                                           : knob("K_LEAST", 0.02);
+    for (;;) {
+        if (!stage->survey_arena)
+            WHITTLE_TRY(survey(s));
+        whittle_belief belief = form_belief(s, arena);
+        *out = (whittle_ranking){ 0 };
+        float best = 0;
+        WHITTLE_EACH (option, &stage->choices) {
+            if (!is_wanted(s, option))
+                continue;
+            estimate(s, &belief, option);
+            if (option->chance * fmax(option->proposal->gain / 4, 1) >= least) {
+                WHITTLE_PUSH(arena, out, option);
+                best = fmaxf(best, option->score);
+            }
+        }
+        if (!stage->grain || best >= 0.3 * (double)stage->grain || stage->survey.errand)
+            break;
+        stage->grain = stage->grain < 12 ? 0 : stage->grain / 4;
+        whittle_arena_free(stage->survey_arena);
+        stage->survey_arena = NULL;
+    }
+    if (out->count)
+        qsort(out->items, out->count, sizeof *out->items, by_score);
+    return WHITTLE_OK;
+}
+
+static void note_form(whittle_search *s, const whittle_member *member, double won)
+{
+    whittle_pass_form *form = &s->forms[member->pass];
+    double unadjusted = member->chance * (form->expected + 3) / (form->won + 3);
+    form->expected = 0.95 * form->expected + fmin(unadjusted, 1);
+    form->won = 0.95 * form->won + won;
+}
+
+void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate)
+{
+    size_t cost = s->stage.version.program->cost;
+    whittle_table_entry(&s->by_text, attempt->hash)->fate = fate;
+    WHITTLE_EACH (member, &attempt->members) {
+        whittle_history *history = whittle_table_entry(&s->by_edits, member->key);
+        double innocent = fmax(member->chance - attempt->chance, 0) / (1 - attempt->chance);
+        if (attempt->members.count == 1) {
+            history->fate = fate;
+            history->cost = cost;
+        } else {
+            history->fate = WHITTLE_FATE_OPEN;
+            history->alone |= fate == WHITTLE_FATE_REFUSED;
+            history->discount = (float)(1 - (1 - history->discount) * innocent / member->chance);
+        }
+        if (fate != WHITTLE_FATE_REFUSED)
+            note_form(s, member, innocent);
+    }
+
+    if (fate == WHITTLE_FATE_REFUSED || !attempt->lesson.removed.count)
+        return;
+    whittle_arena *arena = s->stage.version.arena;
+    whittle_lesson lesson = attempt->lesson;
+    lesson.timed_out = fate == WHITTLE_FATE_TIMED_OUT;
+    lesson.removed.items =
+        whittle_arena_copy(arena, lesson.removed.items, lesson.removed.count, sizeof(whittle_edit));
+    WHITTLE_PUSH(arena, &s->stage.lessons, lesson);
+}
+
+void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt)
+{
+    WHITTLE_EACH (member, &attempt->members)
+        note_form(s, member, 1);
+}
+
+static bool forget(whittle_search *s, size_t cost, bool timeouts)
+{
+    bool any = false;
+    for (size_t i = 0; i < s->by_edits.capacity; i++) {
+        whittle_history *history = &s->by_edits.slots[i];
+        if (history->fate == WHITTLE_FATE_OPEN ||
+            (timeouts ? history->fate != WHITTLE_FATE_TIMED_OUT : history->cost <= cost))
+            continue;
+        *history = (whittle_history){ .key = history->key, .used = true };
+        any = true;
+    }
+    whittle_lessons *lessons = &s->stage.lessons;
+    size_t kept = 0;
+    WHITTLE_EACH (lesson, lessons)
+        if (timeouts ? !lesson->timed_out : lesson->cost <= cost)
+            lessons->items[kept++] = *lesson;
+    lessons->count = kept;
+    return any;
+}
+
+bool whittle_search_forget(whittle_search *s, size_t cost)
+{
+    return forget(s, cost, false);
+}
+
+bool whittle_search_forget_timeouts(whittle_search *s)
+{
+    return forget(s, 0, true);
+}

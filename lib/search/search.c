@@ -1,0 +1,243 @@
+/* The main loop: keeps the tester busy, and takes in its answers.
+ *
+ * The next attempt is made ready while tests run, on the assumption that they fail. So with one
+ * job the order of attempts depends only on the answers, never on the clock. */
+#include "search/state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MOST_EXPLORATIONS = 3,
+    CHECKPOINT_TESTS = 40,
+    LARGE = 50000
+};
+
+static void launch(whittle_search *s)
+{
+    whittle_attempt *attempt = s->ready;
+    WHITTLE_PUSH(s->arena, &s->flying, attempt);
+    s->ready = NULL;
+    WHITTLE_EACH (member, &attempt->members)
+        s->record->passes[member->pass].tries++;
+    whittle_tester_submit(s->tester, &attempt->version.program->files, attempt);
+}
+
+static void drop_ready(whittle_search *s)
+{
+    whittle_search_abandon(s, s->ready);
+    s->ready = NULL;
+}
+
+static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
+{
+    if (attempt->stale) {
+        whittle_search_credit(s, attempt);
+        drop_ready(s);
+        WHITTLE_PUSH(s->arena, &s->late_wins, attempt);
+        return WHITTLE_OK;
+    }
+
+    whittle_validity validity;
+    WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version, WHITTLE_LAST_WORD,
+                                &validity, s->error));
+    if (validity != WHITTLE_VALID) {
+        if (getenv("K_TRACE"))
+            fprintf(stderr, "   refused after all\n");
+        whittle_search_learn(s, attempt, WHITTLE_FATE_REFUSED);
+        whittle_search_abandon(s, attempt);
+        return WHITTLE_OK;
+    }
+    whittle_search_credit(s, attempt);
+    drop_ready(s);
+    return whittle_search_advance(s, attempt);
+}
+
+static void trace(whittle_search *s, whittle_attempt *attempt, whittle_answer answer)
+{
+    if (!getenv("K_TRACE"))
+        return;
+    fprintf(stderr, "%4zu %s %6u -> %6u p=%.2f k=%.1f", whittle_tester_tests(s->tester),
+            answer == 1 ? "YES"
+            : answer    ? "T/O"
+                        : " no",
+            s->stage.version.program->count, attempt->version.program->count, attempt->chance,
+            s->needs);
+    WHITTLE_EACH (member, &attempt->members)
+        fprintf(stderr, " %s", s->subject->passes[member->pass].name);
+    if (attempt->edits.count && !attempt->stale) {
+        whittle_edit *e = &attempt->edits.items[attempt->edits.count - 1];
+        whittle_text t = whittle_program_text(s->stage.version.program, e->first, e->end);
+        fprintf(stderr, " [%zu] ", attempt->edits.count);
+        for (size_t i = 0; i < t.size && i < 50; i++)
+            fputc(t.bytes[i] == '\n' ? ' ' : t.bytes[i], stderr);
+        fprintf(stderr, " => ");
+        for (size_t i = 0; i < e->text.size && i < 30; i++)
+            fputc(e->text.bytes[i] == '\n' ? ' ' : e->text.bytes[i], stderr);
+    }
+    fprintf(stderr, "\n");
+    if (answer == 1 && atoi(getenv("K_TRACE")) > (int)attempt->version.program->count)
+        WHITTLE_EACH (f, &attempt->version.program->files)
+            fprintf(stderr, "%.*s", WHITTLE_SHOW(f->text));
+}
+
+static whittle_status take_answer(whittle_search *s)
+{
+    void *ticket = NULL;
+    whittle_answer answer = WHITTLE_ANSWER_UNKNOWN;
+    while (!ticket) {
+        WHITTLE_TRY(whittle_tester_wait(s->tester, &ticket, &answer, s->error));
+        s->subject->tick(s->subject);
+    }
+    whittle_attempt *attempt = ticket;
+    WHITTLE_EACH (each, &s->flying)
+        if (*each == attempt)
+            *each = s->flying.items[--s->flying.count];
+    trace(s, attempt, answer);
+
+    if (attempt->is_errand) {
+        drop_ready(s);
+        whittle_arena_free(s->stage.survey_arena);
+        s->stage.survey_arena = NULL;
+    } else if (answer == WHITTLE_ANSWER_YES) {
+        return take_yes(s, attempt);
+    } else if (answer != WHITTLE_ANSWER_UNKNOWN || !attempt->stale) {
+        whittle_search_learn(s, attempt,
+                             answer == WHITTLE_ANSWER_TIMED_OUT ? WHITTLE_FATE_TIMED_OUT
+                                                                : WHITTLE_FATE_FAILED);
+    }
+    whittle_search_abandon(s, attempt);
+    return WHITTLE_OK;
+}
+
+static bool is_checkpoint_due(const whittle_search *s)
+{
+    const whittle_checkpoint *last = &s->checkpoints.items[s->checkpoints.count - 1];
+    size_t tests = whittle_tester_tests(s->tester) - last->tests;
+    size_t cost = s->stage.version.program->cost;
+    size_t interval = CHECKPOINT_TESTS * WHITTLE_MAX(whittle_tester_width(s->tester) / 2, 1);
+    return s->epoch != whittle_tester_epoch(s->tester) ||
+           (!s->base.version.arena && cost < last->cost && cost < LARGE &&
+            tests >= (cost * 2 < last->cost ? interval : 3 * interval));
+}
+
+/* Must the attempts under way finish before any other starts? */
+static bool must_pause(const whittle_search *s)
+{
+    WHITTLE_EACH (attempt, &s->flying)
+        if ((*attempt)->grows)
+            return true;
+    return whittle_tester_spent(s->tester) || is_checkpoint_due(s) ||
+           (s->base.version.arena && whittle_tester_tests(s->tester) >= s->exploring_until);
+}
+
+/* Working ahead is wasted if a test under way succeeds, and costly on a large program. */
+static bool should_work_ahead(const whittle_search *s)
+{
+    WHITTLE_EACH (attempt, &s->flying)
+        if ((*attempt)->chance > 0.7)
+            return false;
+    return s->stage.version.program->count < LARGE;
+}
+
+static whittle_status fill(whittle_search *s)
+{
+    while (!must_pause(s)) {
+        bool room = s->flying.count < whittle_tester_width(s->tester);
+        if (!s->ready && (room || should_work_ahead(s)))
+            WHITTLE_TRY(whittle_search_prepare(s));
+        if (!s->ready || !room)
+            break;
+        launch(s);
+    }
+    return WHITTLE_OK;
+}
+
+/* Nothing is worth a test. Widens the search by the next step, or says that there is none. */
+static bool widen(whittle_search *s)
+{
+    size_t cost = s->stage.version.program->cost;
+    if (s->may_grow) {
+        s->may_grow = false;
+        s->explorations = SIZE_MAX;
+    }
+
+    /* What failed on a larger program may work on this one. */
+    size_t slack =
+        s->options.thorough ? 0 : cost / (size_t)(getenv("K_SLACK") ? atoi(getenv("K_SLACK")) : 12);
+    if (!s->finishing && whittle_search_forget(s, cost + slack))
+        return true;
+    if (!s->finishing && s->explorations < MOST_EXPLORATIONS * (s->options.thorough ? 8 : 1)) {
+        s->explorations++;
+        return s->may_grow = true;
+    }
+    if (!s->finishing)
+        return s->finishing = true;
+    return (s->options.thorough && whittle_search_forget(s, cost)) ||
+           (whittle_search_forget_timeouts(s) && whittle_tester_extend(s->tester));
+}
+
+/* With nothing under way, decides how to go on. */
+static whittle_status regroup(whittle_search *s, bool *done)
+{
+    drop_ready(s);
+    bool spent = whittle_tester_spent(s->tester), stood;
+    if (s->base.version.arena) {
+        whittle_search_retreat(s);
+        return WHITTLE_OK;
+    }
+    if (!spent && is_checkpoint_due(s))
+        return whittle_search_checkpoint(s, &stood);
+    if (!spent && widen(s))
+        return WHITTLE_OK;
+
+    unsigned epoch = s->epoch;
+    WHITTLE_TRY(whittle_search_checkpoint(s, &stood));
+    *done = spent || (stood && epoch == s->epoch);
+    return WHITTLE_OK;
+}
+
+typedef struct start {
+    whittle_search *search;
+    const whittle_fileset *files;
+} start;
+
+static whittle_status run(void *context)
+{
+    const start *from = context;
+    whittle_search *s = from->search;
+    s->forms = WHITTLE_ARRAY(s->arena, whittle_pass_form, s->subject->pass_count);
+    whittle_search_restart(s, from->files);
+    WHITTLE_PUSH(s->arena, &s->checkpoints,
+                 (whittle_checkpoint){ NULL, *from->files, s->stage.version.program->cost, 0 });
+
+    for (bool done = false; !done;) {
+        WHITTLE_TRY(fill(s));
+        WHITTLE_TRY(s->flying.count ? take_answer(s) : regroup(s, &done));
+    }
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_search_run(whittle_arena *arena, const whittle_fileset *files,
+                                  const whittle_search_options *options, whittle_subject *subject,
+                                  whittle_tester *tester, whittle_search_record *record,
+                                  whittle_error *error)
+{
+    whittle_arena *own = whittle_arena_new(arena);
+    whittle_search s = { .arena = own,
+                         .options = *options,
+                         .subject = subject,
+                         .tester = tester,
+                         .record = record,
+                         .error = error,
+                         .by_edits.arena = own,
+                         .by_text.arena = own,
+                         .needs = subject->needs,
+                         .epoch = whittle_tester_epoch(tester) };
+
+    /* The tester's threads read our memory, so they are stopped even if that runs out. */
+    whittle_status status = whittle_arena_guard(own, run, &(start){ &s, files }, error);
+    whittle_tester_drain(tester);
+    whittle_arena_free(own);
+    return status;
+}

@@ -1,0 +1,127 @@
+/* The state that the parts of the search share. Private to this folder. */
+#ifndef WHITTLE_SEARCH_STATE_H
+#define WHITTLE_SEARCH_STATE_H
+
+#include "search/belief.h"
+#include "search/search.h"
+#include "search/table.h"
+
+/* A proposal for the present program. */
+typedef struct whittle_choice {
+    const whittle_proposal *proposal;
+    whittle_hash key; /* of its edits, by the ids of their tokens */
+    bool grows;
+    float reliability, chance, score; /* as last ranked */
+} whittle_choice;
+
+/* An option's part in an attempt, which may outlive the option. */
+typedef struct whittle_member {
+    whittle_hash key;
+    uint32_t pass;
+    float chance, gain;
+} whittle_member;
+
+/* One candidate: an option, or several at once. */
+typedef struct whittle_attempt {
+    whittle_program_version version; /* its arena holds the attempt too */
+    whittle_move move;
+    whittle_hash hash;
+    WHITTLE_LIST(whittle_member) members;
+    double chance;
+    bool is_errand, grows, lays_out;
+
+    /* Restated for the present program after each success. */
+    bool stale;
+    whittle_edits edits;
+    whittle_lesson lesson; /* in case it fails */
+} whittle_attempt;
+
+typedef WHITTLE_LIST(whittle_attempt *) whittle_attempts;
+
+/* The program being reduced, with all that is tied to its tokens' positions. */
+typedef struct whittle_stage {
+    whittle_program_version version;
+    whittle_lessons lessons;
+    size_t grain;
+
+    whittle_arena *survey_arena; /* NULL until surveyed at this grain */
+    whittle_survey survey;
+    WHITTLE_LIST(whittle_choice) choices;
+} whittle_stage;
+
+typedef struct whittle_pass_form {
+    double expected, won; /* recent successes */
+} whittle_pass_form;
+
+typedef struct whittle_checkpoint {
+    whittle_arena *arena;
+    whittle_fileset files;
+    size_t cost, tests;
+} whittle_checkpoint;
+
+typedef struct whittle_search {
+    whittle_arena *arena;
+    whittle_search_options options;
+    whittle_subject *subject;
+    whittle_tester *tester;
+    whittle_search_record *record;
+    whittle_error *error;
+
+    whittle_stage stage;
+    whittle_table by_edits, by_text;
+    whittle_pass_form *forms;
+    double needs;
+
+    whittle_attempts flying;
+    whittle_attempts late_wins; /* accepted on an earlier program */
+    whittle_attempt *ready;
+
+    bool finishing;     /* the passes that go last have their turn */
+    bool may_grow;      /* the next attempt may be one that grows */
+    whittle_stage base; /* while exploring: the best so far, to return to; else no arena */
+    size_t exploring_until, explorations;
+
+    WHITTLE_LIST(whittle_checkpoint) checkpoints;
+    unsigned epoch;
+} whittle_search;
+
+/* ranking.c */
+
+typedef WHITTLE_LIST(whittle_choice *) whittle_ranking;
+
+/* The options worth a test, best first, assuming that the attempts under way fail. Surveys the
+ * program, more finely if the coarse options are used up. */
+whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whittle_ranking *out);
+
+/* Learns from an attempt that was not accepted. */
+void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate);
+void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt);
+
+/* Forgets failures: those on programs that cost more than `cost`, or else the time-outs. True if
+ * there were any. */
+bool whittle_search_forget(whittle_search *s, size_t cost);
+bool whittle_search_forget_timeouts(whittle_search *s);
+
+/* attempt.c */
+
+/* Sets `ready` to the next attempt, valid and not yet tested, or leaves it NULL. */
+whittle_status whittle_search_prepare(whittle_search *s);
+
+/* Frees an attempt that came to nothing, and opens its options again. Accepts NULL. */
+void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt);
+
+/* stage.c */
+
+/* Starts from these files, knowing nothing of their tokens. */
+void whittle_search_restart(whittle_search *s, const whittle_fileset *files);
+
+/* Makes an accepted attempt the present program. */
+whittle_status whittle_search_advance(whittle_search *s, whittle_attempt *winner);
+
+/* Ends an exploration that did not pay. No attempt may be under way. */
+void whittle_search_retreat(whittle_search *s);
+
+/* Confirms the best, going back as far as it takes. No attempt may be under way. */
+whittle_status whittle_search_checkpoint(whittle_search *s, bool *stood);
+
+#endif
