@@ -256,14 +256,16 @@ static bool add_signal(reading *read, bool certain, int *signal)
     return true;
 }
 
+/* With a gap for each NUL, since its pieces become strings. */
 static whittle_text both_streams(whittle_arena *arena, const whittle_outcome *outcome)
 {
-    if (outcome->out.size == 0)
-        return outcome->err.size ? outcome->err : whittle_text_of("");
     whittle_buffer both = { .arena = arena };
+    whittle_buffer_reserve(&both, outcome->out.size + 1 + outcome->err.size);
     whittle_buffer_text(&both, outcome->out);
-    whittle_buffer_string(&both, "\n");
+    whittle_buffer_string(&both, outcome->out.size ? "\n" : "");
     whittle_buffer_text(&both, outcome->err);
+    for (char *at = both.bytes; (at = memchr(at, '\0', (size_t)(both.bytes + both.size - at)));)
+        *at = *GAP;
     return whittle_buffer_view(&both);
 }
 

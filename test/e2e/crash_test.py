@@ -23,6 +23,12 @@ class Crash(harness.Case):
     def diagnose(self, *arguments, **options):
         return self.crash("--diagnose-only", *arguments, **options)
 
+    def tool(self, body):
+        path = self.outside / "tool"
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
     def result(self, folder="whittle-out"):
         return json.loads((self.folder / folder / "result.json").read_text(encoding="utf-8"))
 
@@ -103,6 +109,43 @@ class RealCompilers(Crash):
         self.write("a.c", f"#define A(x) x+x+x+x\n#if {'A(' * 16}1{')' * 16}\n#endif\n")
         self.diagnose("--timeout", "0.3", "--", "tcc", "-E", "a.c")
         self.assertEqual((self.result()["failure"], self.result()["weak"]), ("hang", True))
+
+
+class Flags(Crash):
+    """Real compilers, behind a wrapper that dies when they produce a certain thing."""
+
+    def dies_on(self, compiler, pattern):
+        return self.tool(f'{compiler} "$@" || exit\ngrep -qsE "{pattern}" a.s && kill -SEGV $$\n'
+                         'exit 0')
+
+    @harness.needs(GCC)
+    def test_native_is_spelt_out(self):
+        self.write("a.c", "#ifdef __SSSE3__\nint trigger;\n#endif\n")
+        self.diagnose("--", self.dies_on(GCC, "trigger"), "-O2", "-march=native", "-S", "a.c")
+        self.assertRegex(self.result()["failing_command"], r"tool -m(?!arch=native)\S+ -S a.c$")
+
+    @harness.needs(CLANG)
+    def test_clang_pass_is_found(self):
+        self.write("a.c", "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i] += i; }\n")
+        self.diagnose("--", self.dies_on(CLANG, "padd"), "-O2", "-S", "a.c")
+        self.assertEqual(self.result()["workarounds"], ["-fno-vectorize"])
+        self.assertIn("pass 'LoopVectorizePass'", self.read("whittle-out/report.md"))
+
+    @harness.needs(GCC)
+    def test_a_tool_built_with_a_sanitizer(self):
+        self.write("tool.c", """#include <stdio.h>
+            static char text[40];
+            void slurp(FILE *f) { for (int c, n = 0; (c = getc(f)) == 'x';) text[n++] = c; }
+            int main(int count, char **words) {
+                FILE *f = fopen(words[count - 1], "r");
+                if (f) slurp(f), fclose(f);
+            }""")
+        self.command(GCC, "-fsanitize=address", "tool.c", "-o", self.outside / "lexer")
+        self.write("long.txt", "x" * 41)
+        self.diagnose("--", self.outside / "lexer", "long.txt")
+        self.assertEqual(self.result()["signature"],
+                         "AddressSanitizer: global-buffer-overflow at slurp < main")
+        self.assert_reproduces()
 
 
 @harness.needs("pcc")
@@ -192,12 +235,6 @@ class Commands(Crash):
 
 
 class Folder(Crash):
-    def tool(self, body):
-        path = self.outside / "tool"
-        path.write_text(f"#!/bin/sh\n{body}\n")
-        path.chmod(0o755)
-        return path
-
     def test_odd_names_and_bytes(self):
         tool = self.tool(f"printf 'caf\\351 \\000 ```\\n' >&2\n{DIES}")
         for name in ["a b.c", "it's \"$(touch oops)\".c", "new\nline.c", "-dash.c", "caf\udce9.c"]:
