@@ -22,7 +22,8 @@
 #include <unistd.h>
 
 enum {
-    GO_BETWEEN_STACK = 256 << 10
+    GO_BETWEEN_STACK = 256 << 10,
+    MARK_CLOSE_ON_EXEC = 4 /* CLOSE_RANGE_CLOEXEC, which older headers lack */
 };
 
 /* From the folder of the library or executable: an installation, then the build tree. */
@@ -64,60 +65,79 @@ whittle_status whittle_helper_find(whittle_arena *arena, const char *folder, con
                         folder ? folder : WHITTLE_HELPERS_INSTALLED);
 }
 
+/* clone() by its other name. ThreadSanitizer takes any call of the first for a fork, and then
+ * stops seeing the locks of the thread that made it. */
+int __clone(int (*body)(void *), void *stack, int flags, void *context, ...);
+
 typedef struct launch {
     const char *path;
-    int socket;
+    posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
 } launch;
 
-/* Has descriptors of its own. Its exit status is an errno. */
+/* Has descriptors of its own, so it can keep the host's from the helper. Its exit status is an
+ * errno. */
 static int go_between(void *context)
 {
     launch *helper = context;
-    if (dup2(helper->socket, WHITTLE_HELPER_SOCKET) < 0 ||
-        fcntl(WHITTLE_HELPER_SOCKET, F_SETFD, 0) < 0)
-        return errno;
-    syscall(SYS_close_range, WHITTLE_HELPER_SOCKET + 1, ~0U, 0);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        close(stream);
-        if (open("/dev/null", O_RDWR) < 0)
-            return errno;
-    }
+    syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, MARK_CLOSE_ON_EXEC);
     pid_t process;
     char *arguments[] = { (char *)helper->path, NULL };
-    return posix_spawn(&process, helper->path, NULL, &helper->attributes, arguments, environ);
+    return posix_spawn(&process, helper->path, &helper->actions, &helper->attributes, arguments,
+                       environ);
 }
 
 /* Returns an errno. */
-static int spawn_orphan(const char *path, int socket)
+static int prepare(launch *helper, int socket)
+{
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_init(&helper->attributes);
+    posix_spawnattr_setsigdefault(&helper->attributes, &all);
+    posix_spawnattr_setsigmask(&helper->attributes, &none);
+    posix_spawnattr_setflags(&helper->attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
+    posix_spawn_file_actions_init(&helper->actions);
+    int cause = posix_spawn_file_actions_adddup2(&helper->actions, socket, WHITTLE_HELPER_SOCKET);
+    for (int stream = STDIN_FILENO; !cause && stream <= STDERR_FILENO; stream++)
+        cause = posix_spawn_file_actions_addopen(&helper->actions, stream, "/dev/null", O_RDWR, 0);
+    return cause;
+}
+
+/* Returns an errno. */
+static int run_go_between(launch *helper)
 {
     char *stack = mmap(NULL, GO_BETWEEN_STACK, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED)
         return errno;
 
-    sigset_t all, none, before;
-    sigfillset(&all);
-    sigemptyset(&none);
-    launch helper = { .path = path, .socket = socket };
-    posix_spawnattr_init(&helper.attributes);
-    posix_spawnattr_setsigdefault(&helper.attributes, &all);
-    posix_spawnattr_setsigmask(&helper.attributes, &none);
-    posix_spawnattr_setflags(&helper.attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-
     /* The host's signal handlers must not run in the go-between. */
+    sigset_t all, before;
+    sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int status, cause;
-    pid_t child = clone(go_between, stack + GO_BETWEEN_STACK, CLONE_VM | CLONE_VFORK, &helper);
+    pid_t child = __clone(go_between, stack + GO_BETWEEN_STACK, CLONE_VM | CLONE_VFORK, helper);
     if (child < 0 || waitpid(child, &status, __WCLONE) < 0)
         cause = errno;
     else
         cause = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-
-    posix_spawnattr_destroy(&helper.attributes);
     munmap(stack, GO_BETWEEN_STACK);
+    return cause;
+}
+
+/* Returns an errno. */
+static int spawn_orphan(const char *path, int socket)
+{
+    launch helper = { .path = path };
+    int cause = prepare(&helper, socket);
+    if (cause == 0)
+        cause = run_go_between(&helper);
+    posix_spawn_file_actions_destroy(&helper.actions);
+    posix_spawnattr_destroy(&helper.attributes);
     return cause;
 }
 

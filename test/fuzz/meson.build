@@ -1,4 +1,4 @@
-foreach target : ['builder', 'lexer', 'messages', 'signature', 'state']
+foreach target : ['builder', 'lexer', 'messages', 'signature', 'sim', 'state']
   executable('fuzz-' + target, 'fuzz.c', target + '.c',
     link_args: '-fsanitize=fuzzer',
     dependencies: internal_dep)

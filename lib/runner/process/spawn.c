@@ -20,7 +20,7 @@ typedef struct setup {
     const whittle_plan *plan;
     int streams[2];
     rlim_t largest_file;
-    volatile int exec_error; /* set by the child, which shares our memory */
+    int complaints; /* takes errno if exec fails, and closes if it does not */
 } setup;
 
 /* `change` is NAME=VALUE, or NAME to unset. */
@@ -149,10 +149,12 @@ static void become_command(setup *child)
         whittle_launch_watched(child->plan, child->launch);
     else
         execute(&child->launch);
-    child->exec_error = errno;
+    int cause = errno;
+    if (write(child->complaints, &cause, sizeof cause) < 0)
+        raise(SIGKILL);
 }
 
-static pid_t start(setup *child)
+static pid_t fork_command(setup *child)
 {
     /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): we have nothing else to do. */
     pid_t process = vfork();
@@ -162,6 +164,21 @@ static pid_t start(setup *child)
         _exit(127);
     }
     return process;
+}
+
+static bool start(setup *child, whittle_child *out)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    child->complaints = ends[1];
+    out->process = fork_command(child);
+    int cause = errno;
+    close(ends[1]);
+    TEMP_FAILURE_RETRY(read(ends[0], &out->exec_error, sizeof out->exec_error));
+    close(ends[0]);
+    errno = cause;
+    return out->process > 0;
 }
 
 /* The keeper holds both ends, so that a pipe never reads as ended and marks can always be sent. */
@@ -203,10 +220,9 @@ whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_reque
         return WHITTLE_OK;
     }
 
-    out->process = start(&child);
-    if (out->process < 0)
+    if (!start(&child, out))
         return whittle_fail_errno(error, "cannot fork to run %s", arguments.items[0]);
-    int cause = errno = out->exec_error = child.exec_error;
+    int cause = errno = out->exec_error;
     if (cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE ||
         cause == ETXTBSY || cause == EIO)
         return whittle_fail_errno(error, "cannot run %s", arguments.items[0]);
