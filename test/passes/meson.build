@@ -1,0 +1,2 @@
+unit_tests += files('delete_test.c')
+test_support_sources += files('rows.c')

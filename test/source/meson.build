@@ -1,1 +1,2 @@
 unit_tests += files('load_test.c')
+test_support_sources += files('programs.c')
