@@ -32,7 +32,6 @@ endforeach
 # Defined here, so that it is build/whittle.
 cli = executable('whittle', cli_sources,
   dependencies: [whittle_dep, dependency('threads')],
-  link_args: '-Wl,--allow-shlib-undefined',
   install: true,
   install_rpath: to_prefix / get_option('libdir'))
 alias_target('program', cli, helpers)

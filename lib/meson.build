@@ -39,7 +39,6 @@ endforeach
 libwhittle = library('whittle',
   objects: internal.extract_all_objects(recursive: true),
   dependencies: lib_dependencies,
-  link_args: '-Wl,--unresolved-symbols=ignore-all',
   version: meson.project_version(),
   soversion: '0',
   install: true)

@@ -6,15 +6,13 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "oracle/kernel/kernel.h"
+#include "syntax/parser.h"
 
 #include <errno.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-whittle_status whittle_parser_version(whittle_arena *arena, const char *helper_folder,
-                                      const char **version, whittle_error *error);
 
 const char *whittle_version(void)
 {

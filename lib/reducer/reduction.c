@@ -147,12 +147,7 @@ static whittle_status try_emptied(reduction *run, whittle_answer *answer)
     whittle_fileset *emptied = WHITTLE_NEW(run->arena, whittle_fileset);
     WHITTLE_EACH (file, &run->input.files)
         WHITTLE_PUSH(run->arena, emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
-
-    /* One yes may be a false positive of a test that is only unreliable. */
-    *answer = WHITTLE_ANSWER_YES;
-    for (int i = 0; i < 2 && *answer == WHITTLE_ANSWER_YES; i++)
-        WHITTLE_TRY(whittle_tester_ask(run->tester, emptied, answer, run->error));
-    return WHITTLE_OK;
+    return whittle_tester_ask(run->tester, emptied, answer, run->error);
 }
 
 static whittle_status check_test(reduction *run)

@@ -28,6 +28,7 @@ static const struct option {
     { WHITTLE_OPTION_KEEP_NAMES, SWITCH, FIELD(engine.keep_names) },
     { WHITTLE_OPTION_NOT_C, SWITCH, FIELD(engine.not_c) },
     { WHITTLE_OPTION_THOROUGH, SWITCH, FIELD(engine.thorough) },
+    { WHITTLE_OPTION_NO_CACHE, SWITCH, FIELD(engine.no_cache) },
     { WHITTLE_OPTION_SKIP_CHECKS, SWITCH, FIELD(skip_checks) },
     { WHITTLE_OPTION_KEEP_SCRATCH, SWITCH, FIELD(keep_scratch) },
     { WHITTLE_OPTION_DIAGNOSE_ONLY, SWITCH, FIELD(diagnose_only) },

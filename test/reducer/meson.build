@@ -1,4 +1,4 @@
-unit_tests += files('workspace_test.c')
+unit_tests += files('allocation_test.c', 'api_test.c', 'guest_test.c', 'workspace_test.c')
 threaded += 'guest_test'
 wrapped += {
   'allocation_test': ['calloc', 'malloc'],
