@@ -67,13 +67,15 @@ static void add_report_settings(const whittle_session *session, const char *fold
     const char *path = whittle_path_join(arena, folder, report_name);
 
     WHITTLE_PUSH(arena, environment, whittle_format(arena, "WHITTLE_REPORT=%s", path));
+
+    /* A file for each, since UBSan starts late and would empty the one that ASan has written. */
     for (size_t i = 0; i < WHITTLE_COUNT(tools); i++)
         WHITTLE_PUSH(arena, environment,
                      whittle_format(arena,
-                                    "%s_OPTIONS=log_path=\"%s\":symbolize=%d:halt_on_error=0:"
+                                    "%s_OPTIONS=log_path=\"%s.%s\":symbolize=%d:halt_on_error=0:"
                                     "exitcode=%d:detect_leaks=0:verify_asan_link_order=0:"
                                     "detect_stack_use_after_return=1:allocator_may_return_null=1",
-                                    tools[i], path, session->explains,
+                                    tools[i], path, tools[i], session->explains,
                                     strcmp(tools[i], "TSAN") != 0));
 }
 
