@@ -180,11 +180,12 @@ typedef whittle_status whittle_pass_callback(void *context, const whittle_files 
 WHITTLE_API whittle_status whittle_reducer_add_pass(whittle_reducer *reducer, const char *name,
                                                     whittle_pass_callback *pass, void *context);
 
-/* Offers a candidate that replaces bytes [begin, end) of a file by `size` bytes of `text`. */
+/* Offers a candidate that replaces bytes [begin, end) of a file by `size` bytes of `text`. A
+ * range outside the file is WHITTLE_ERR_ARGUMENT. */
 WHITTLE_API whittle_status whittle_offers_add(whittle_offers *offers, size_t file, size_t begin,
                                               size_t end, const char *text, size_t size);
 
-/* Adds an edit to the candidate offered last. The edits of one candidate must not overlap. */
+/* Adds an edit to the candidate offered last. An overlap is WHITTLE_ERR_ARGUMENT. */
 WHITTLE_API whittle_status whittle_offers_extend(whittle_offers *offers, size_t file, size_t begin,
                                                  size_t end, const char *text, size_t size);
 

@@ -6,7 +6,6 @@ struct whittle_offers {
     whittle_arena *arena;
     const whittle_fileset *files;
     whittle_byte_candidates *candidates;
-    whittle_error *error;
 };
 
 typedef struct own_pass {
@@ -20,15 +19,9 @@ static whittle_status propose(void *context, whittle_arena *arena, const whittle
                               whittle_byte_candidates *out)
 {
     const own_pass *pass = context;
-    whittle_error error = { "" };
     whittle_fileset ended = whittle_fileset_copy(arena, files);
-    whittle_offers offers = { arena, files, out, &error };
-
-    whittle_status status = pass->callback(pass->context, whittle_files_of(&ended), &offers);
-    if (status != WHITTLE_OK)
-        whittle_fail(&pass->reducer->error, status, "the pass '%s' failed%s%s", pass->name,
-                     *error.message ? ": " : "", error.message);
-    return status;
+    whittle_offers offers = { arena, files, out };
+    return pass->callback(pass->context, whittle_files_of(&ended), &offers);
 }
 
 static whittle_status add_pass_body(void *context)
@@ -68,7 +61,7 @@ static whittle_status offer_body(void *context)
     if (edit.file >= offers->files->count || edit.begin > edit.end ||
         edit.end > offers->files->items[edit.file].text.size ||
         (!edit.text.bytes && edit.text.size))
-        return whittle_fail(offers->error, WHITTLE_ERR_ARGUMENT, "an edit lies outside its file");
+        return WHITTLE_ERR_ARGUMENT;
     edit.text = whittle_text_copy(offers->arena, edit.text);
 
     if (!job->extends) {
@@ -78,7 +71,7 @@ static whittle_status offer_body(void *context)
         return WHITTLE_OK;
     }
     if (candidates->count == 0)
-        return whittle_fail(offers->error, WHITTLE_ERR_ARGUMENT, "there is no candidate to extend");
+        return WHITTLE_ERR_ARGUMENT;
 
     /* Kept in order, which is cheap for a pass that works from the front. */
     whittle_byte_edits *edits = &candidates->items[candidates->count - 1];
@@ -88,7 +81,7 @@ static whittle_status offer_body(void *context)
         if (other->file < edit.file || (other->file == edit.file && other->end <= edit.begin))
             break;
         if (other->file == edit.file && other->begin < edit.end)
-            return whittle_fail(offers->error, WHITTLE_ERR_ARGUMENT, "two edits overlap");
+            return WHITTLE_ERR_ARGUMENT;
     }
     WHITTLE_PUSH(offers->arena, edits, edit);
     for (size_t i = edits->count - 1; i > at; i--)
@@ -101,12 +94,14 @@ whittle_status whittle_offers_add(whittle_offers *offers, size_t file, size_t be
                                   const char *text, size_t size)
 {
     offering job = { offers, { file, begin, end, { text, size } }, false };
-    return whittle_arena_guard(offers->arena, offer_body, &job, offers->error);
+    whittle_error ignored;
+    return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
 }
 
 whittle_status whittle_offers_extend(whittle_offers *offers, size_t file, size_t begin, size_t end,
                                      const char *text, size_t size)
 {
     offering job = { offers, { file, begin, end, { text, size } }, true };
-    return whittle_arena_guard(offers->arena, offer_body, &job, offers->error);
+    whittle_error ignored;
+    return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
 }

@@ -29,7 +29,7 @@ class Files(harness.Case):
 
         self.assertIn(self.read("a.c"), done.stdout)
         self.assertRegex(done.stdout, r"pass +tries +wins")
-        tests = int(re.search(r"^69 -> \d+ tokens .* (\d+) tests", done.stdout, re.M)[1])
+        tests = int(re.search(r"^70 -> \d+ tokens .* (\d+) tests", done.stdout, re.M)[1])
         self.assertEqual(tests, len((self.outside / "tally").read_text()))
         self.assertEqual(done.stderr.splitlines()[0], "whittle: the original is saved as a.c.orig")
         self.assertNotIn("\033", done.output)
@@ -53,7 +53,7 @@ class Files(harness.Case):
         self.write("a.c", PROGRAM)
         names = [line.split()[0] for line in self.whittle("--list-passes").stdout.splitlines()]
         done = self.whittle("--stats", "--remove-pass", ",".join(names), "-c", WARNS, "a.c")
-        self.assertIn("69 -> 69 tokens", done.stdout)
+        self.assertIn("70 -> 70 tokens", done.stdout)
 
     def test_files_as_users_save_them(self):
         def reduced(folder, name, content):

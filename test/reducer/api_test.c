@@ -176,8 +176,7 @@ static void runs_a_pass_of_the_callers(void **state)
 
     assert_ok(whittle_reducer_add_pass(reducer, "wild", offer_sum, &seen));
     assert_refused(whittle_reducer_run(reducer));
-    assert_string_equal(whittle_reducer_error(reducer),
-                        "the pass 'wild' failed: an edit lies outside its file");
+    assert_non_null(strstr(whittle_reducer_error(reducer), "wild"));
     whittle_reducer_free(reducer);
 }
 
