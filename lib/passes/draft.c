@@ -172,9 +172,24 @@ void whittle_offer(whittle_draft *d, double chance)
     whittle_discard(d);
 }
 
-void whittle_offer_layout(whittle_draft *d, double gain)
+static float urgent_gain(const whittle_draft *d)
 {
-    WHITTLE_PUSH(d->ledger->lasting, d->ledger->out,
-                 (whittle_proposal){
-                     .pass = d->ledger->pass, .gain = (float)gain, .chance = 1, .lay_out = true });
+    return (float)d->snapshot->program->count / 4;
+}
+
+void whittle_offer_urgently(whittle_draft *d)
+{
+    whittle_proposals *out = d->ledger->out;
+    size_t first = out->count;
+    whittle_offer(d, 1);
+    for (size_t i = first; i < out->count; i++)
+        out->items[i].gain = WHITTLE_MAX(out->items[i].gain, urgent_gain(d));
+}
+
+void whittle_offer_layout(whittle_draft *d)
+{
+    whittle_proposal layout = {
+        .pass = d->ledger->pass, .gain = urgent_gain(d), .chance = 1, .lay_out = true
+    };
+    WHITTLE_PUSH(d->ledger->lasting, d->ledger->out, layout);
 }

@@ -48,7 +48,11 @@ void whittle_release(whittle_draft *d, const whittle_entity *entity);
 
 /* `chance` is relative to the pass's rate: 1 for its usual candidate. */
 void whittle_offer(whittle_draft *d, double chance);
-void whittle_offer_layout(whittle_draft *d, double gain);
+
+/* For what clears the way: these rank as if they removed a good part of the program. */
+void whittle_offer_urgently(whittle_draft *d);
+void whittle_offer_layout(whittle_draft *d);
+
 void whittle_discard(whittle_draft *d);
 
 /* Does the range hold a token that is protected, or in a frozen file? */

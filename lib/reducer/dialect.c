@@ -231,6 +231,7 @@ static void add_check(learner *l, const char *unit, const char *compiler, const 
     append(l->arena, &arguments, flags);
     WHITTLE_PUSH(l->arena, &arguments, "-fsyntax-only");
     if (strcmp(language, "-xc") == 0) {
+        WHITTLE_PUSH(l->arena, &arguments, "-Wsystem-headers");
         WHITTLE_PUSH(l->arena, &arguments, "-Werror=implicit-int");
         WHITTLE_PUSH(l->arena, &arguments, "-Werror=implicit-function-declaration");
         WHITTLE_PUSH(l->arena, &arguments, "-Werror=int-conversion");
@@ -257,7 +258,8 @@ static void add_defaults(const learner *l, whittle_language language, whittle_st
     static const char *const common = "-ferror-limit=0 -fno-spell-checking "
                                       "-Wno-unknown-warning-option -Wno-error=implicit-int "
                                       "-Wno-error=implicit-function-declaration "
-                                      "-Wno-error=int-conversion -Wuninitialized";
+                                      "-Wno-error=int-conversion -Wuninitialized -Wpedantic "
+                                      "-Wsystem-headers";
     whittle_strings words = whittle_shell_split(l->arena, common);
     append(l->arena, flags, &words);
     if (language == WHITTLE_LANGUAGE_CUDA) {

@@ -5,7 +5,6 @@ lib_sources += files('builtin.c', 'explain.c', 'offers.c', 'reducer.c', 'reducti
 # The user's files, reduced in place.
 lib_sources += files('backup.c', 'claim.c', 'journal.c', 'places.c', 'workspace.c')
 lib_sources += files('inquiry.c', 'investigation.c', 'prune.c')
-lib_sources += files('investigation.c', 'prune.c')
 
 # The engine.
 lib_sources += files('dialect.c', 'engine.c', 'outside.c', 'validity.c')

@@ -10,6 +10,7 @@ enum {
 /* Warnings of what is not valid C. Some have no option. */
 static const char *const invalid[] = {
     "",
+    "-Wpedantic",
     "-Wimplicit-int",
     "-Wimplicit-function-declaration",
     "-Wint-conversion",

@@ -9,7 +9,8 @@ void whittle_pass_comments(whittle_draft *d)
             whittle_add_range(d, &comments, i, i + 1);
 
     /* They weigh little in tokens, but stand in the way of other passes. */
-    if (comments.count < d->situation->grain)
-        whittle_cut_chunk(d, comments.items, comments.count);
+    WHITTLE_EACH (comment, &comments)
+        whittle_cut(d, (*comment)->first, (*comment)->end);
+    whittle_offer_urgently(d);
     whittle_split(d, &comments, whittle_cut_chunk);
 }

@@ -4,7 +4,6 @@
 
 void whittle_pass_layout(whittle_draft *d)
 {
-    const whittle_program *program = d->snapshot->program;
-    if (!program->laid_out && d->snapshot->first_of_kind[WHITTLE_NODE_UNIT])
-        whittle_offer_layout(d, program->count / 4.0);
+    if (!d->snapshot->program->laid_out && d->snapshot->first_of_kind[WHITTLE_NODE_UNIT])
+        whittle_offer_layout(d);
 }
