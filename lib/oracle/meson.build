@@ -10,3 +10,4 @@ lib_sources += files('compiler.c', 'cure.c', 'flags.c', 'frames.c', 'gather.c', 
 
 lib_sources += files('callback.c', 'script.c', 'tester.c', 'tester_crew.c',
   'tester_trust.c')
+subdir('conditions')

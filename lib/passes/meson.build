@@ -19,3 +19,5 @@ lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
   'preprocessor/macros.c')
 lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
   'text/sections.c', 'text/tokens.c', 'text/words.c')
+lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'opencl/spaces.c',
+  'opencl/splats.c', 'opencl/swizzles.c', 'opencl/vectors.c')

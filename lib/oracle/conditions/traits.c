@@ -1,0 +1,159 @@
+/* Collects the traits, and says in words what their variants showed. */
+#include "oracle/conditions/survey.h"
+#include "passes/ledger.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_QUOTE = 48
+};
+
+void whittle_survey_open(whittle_survey *survey, const char *format, ...)
+{
+    whittle_buffer subject = { .arena = survey->d->arena };
+    va_list arguments;
+    va_start(arguments, format);
+    whittle_buffer_vformat(&subject, format, arguments);
+    va_end(arguments);
+    WHITTLE_PUSH(survey->d->arena, &survey->traits,
+                 (whittle_trait){ whittle_buffer_view(&subject).bytes });
+}
+
+void whittle_survey_put(whittle_survey *survey, uint32_t first, uint32_t end, const char *text)
+{
+    WHITTLE_PUSH(survey->d->arena, &survey->edits,
+                 (whittle_edit){ first, end, whittle_text_of(text) });
+}
+
+static int outer_first(const void *left, const void *right)
+{
+    const whittle_edit *a = left, *b = right;
+    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
+                                : (a->end < b->end) - (a->end > b->end);
+}
+
+void whittle_survey_add(whittle_survey *survey, const char *format, ...)
+{
+    whittle_arena *arena = survey->d->arena;
+    whittle_edits asked = survey->edits, edits = { 0 };
+    survey->edits = (whittle_edits){ 0 };
+    if (!asked.count)
+        return;
+    qsort(asked.items, asked.count, sizeof *asked.items, outer_first);
+    WHITTLE_EACH (edit, &asked) {
+        if (whittle_is_locked(survey->d, edit->first, edit->end))
+            return;
+        if (!edits.count || edit->first >= edits.items[edits.count - 1].end)
+            WHITTLE_PUSH(arena, &edits, *edit);
+    }
+
+    whittle_buffer label = { .arena = arena };
+    va_list arguments;
+    va_start(arguments, format);
+    whittle_buffer_vformat(&label, format, arguments);
+    va_end(arguments);
+    WHITTLE_PUSH(
+        arena, &survey->traits.items[survey->traits.count - 1].variants,
+        (whittle_variant){ whittle_buffer_view(&label).bytes, edits, WHITTLE_ANSWER_UNKNOWN });
+}
+
+const char *whittle_survey_quote(const whittle_survey *survey, const whittle_node *node)
+{
+    const whittle_draft *d = survey->d;
+    whittle_buffer text = { .arena = d->arena };
+    for (uint32_t i = node->first; i < node->end && text.size <= LONGEST_QUOTE; i++) {
+        bool spaced = d->tokens[i].flags & (WHITTLE_FOLLOWS_SPACE | WHITTLE_STARTS_LINE);
+        whittle_buffer_format(&text, "%s%.*s", spaced && text.size ? " " : "",
+                              WHITTLE_SHOW(whittle_token_text(&d->tokens[i])));
+    }
+    whittle_text line = whittle_buffer_view(&text);
+    if (line.size <= LONGEST_QUOTE && !strpbrk(line.bytes, "`\n"))
+        return whittle_format(d->arena, "`%s`", line.bytes);
+
+    const whittle_program *program = d->snapshot->program;
+    const whittle_file *file = &program->files.items[whittle_program_file_of(program, node->first)];
+    size_t number = 1;
+    for (const char *at = file->text.bytes; at < d->tokens[node->op].at; at++)
+        number += *at == '\n';
+    return whittle_format(d->arena, "line %zu of %s", number, file->name);
+}
+
+whittle_traits whittle_traits_find(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                   const whittle_situation *situation)
+{
+    whittle_survey survey = { whittle_draft_new(arena, snapshot, situation, arena, NULL) };
+    whittle_survey_swizzles(&survey);
+    whittle_survey_qualifiers(&survey);
+    whittle_survey_vectors(&survey);
+    whittle_survey_built_ins(&survey);
+    whittle_survey_subscripts(&survey);
+    whittle_survey_calls(&survey);
+    whittle_survey_scalars(&survey);
+    whittle_survey_operators(&survey);
+    return survey.traits;
+}
+
+/* "a", "a or b", "a, b or c". */
+static const char *join(whittle_arena *arena, const whittle_strings *labels)
+{
+    whittle_buffer text = { .arena = arena };
+    for (size_t i = 0; i < labels->count; i++)
+        whittle_buffer_format(&text, "%s%s",
+                              i == 0                   ? ""
+                              : i + 1 == labels->count ? " or "
+                                                       : ", ",
+                              labels->items[i]);
+    return whittle_buffer_view(&text).bytes;
+}
+
+static void add_once(whittle_arena *arena, whittle_strings *list, const char *phrase)
+{
+    if (!whittle_strings_contain(list, phrase))
+        WHITTLE_PUSH(arena, list, phrase);
+}
+
+static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_finding *finding)
+{
+    whittle_strings failing = { 0 }, working = { 0 };
+    WHITTLE_EACH (variant, &trait->variants) {
+        if (variant->answer == WHITTLE_ANSWER_YES)
+            WHITTLE_PUSH(arena, &failing, variant->label);
+        if (variant->answer == WHITTLE_ANSWER_NO)
+            WHITTLE_PUSH(arena, &working, variant->label);
+    }
+    if (working.count)
+        add_once(arena, &finding->needed,
+                 whittle_format(arena, "%s (not with %s)", trait->subject, join(arena, &working)));
+    if (failing.count)
+        add_once(arena, &finding->also_fails,
+                 whittle_format(arena, "%s in place of %s", join(arena, &failing), trait->subject));
+}
+
+static const char *quote_level(whittle_arena *arena, const char *level)
+{
+    return *level == '-' ? whittle_format(arena, "`%s`", level) : level;
+}
+
+void whittle_traits_phrase(whittle_arena *arena, const whittle_traits *traits,
+                           whittle_finding *finding)
+{
+    const whittle_strings *failing = &finding->failing_levels;
+    if (failing->count) {
+        whittle_trait level = { whittle_format(arena, "the optimisation level%s %s",
+                                               *failing->items[0] == '-' ? "" : " that is",
+                                               quote_level(arena, failing->items[0])) };
+        for (size_t i = 1; i < failing->count; i++)
+            WHITTLE_PUSH(arena, &level.variants,
+                         (whittle_variant){ quote_level(arena, failing->items[i]),
+                                            .answer = WHITTLE_ANSWER_YES });
+        WHITTLE_EACH (each, &finding->working_levels)
+            WHITTLE_PUSH(
+                arena, &level.variants,
+                (whittle_variant){ quote_level(arena, *each), .answer = WHITTLE_ANSWER_NO });
+        phrase(arena, &level, finding);
+    }
+    WHITTLE_EACH (trait, traits)
+        phrase(arena, trait, finding);
+}
