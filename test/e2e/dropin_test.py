@@ -103,7 +103,7 @@ class DropIn(harness.Case):
     def test_skipping_the_check(self):
         line = "grep -q keep a.txt && ! grep -q one a.txt"
         self.tool("cvise", "-c", line, "a.txt", status=harness.UNINTERESTING)
-        self.tool("cvise", "-s", "-c", line, "a.txt")
+        self.tool("cvise", "-n", "1", "-s", "-c", line, "a.txt")
         self.assertEqual(self.read("a.txt"), "keep\n")
         self.tool("cvise", "--skip-interestingness-test-check", "-c", "false", "a.txt",
                   status=harness.UNINTERESTING)
