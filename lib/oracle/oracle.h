@@ -48,9 +48,14 @@ struct whittle_oracle {
     /* Optional, built-in oracles only: called after `diagnose`, to adjust the reduction. */
     void (*advise)(whittle_oracle *oracle, whittle_advice *advice);
 
-    bool serial;         /* judge on the thread that runs the reduction, one candidate at a time */
-    bool in_process;     /* needs no slot */
-    bool learns;         /* `judge` takes over whichever check an audit has failed */
+    bool serial;     /* judge on the thread that runs the reduction, one candidate at a time */
+    bool in_process; /* needs no slot */
+    bool learns;     /* `judge` takes over whichever check an audit has failed */
+
+    /* Set while the conditions are tested: no then means that the failure is gone, and a candidate
+     * that a guard refuses, or that does not build, gets WHITTLE_ANSWER_UNKNOWN. */
+    bool discerning;
+
     const char *suspect; /* a function that the failure names, or NULL */
     const char *output;  /* built-in oracles: the output folder, set before `diagnose` */
 };

@@ -7,6 +7,7 @@
 #include "oracle/crash/crash.h"
 #include "oracle/kernel/kernel.h"
 #include "oracle/release/release.h"
+#include "reducer/conditions.h"
 #include "reducer/inquiry.h"
 #include "reducer/prune.h"
 
@@ -184,6 +185,8 @@ static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
     if (finished && job->asked->kind != WHITTLE_INVESTIGATE_KERNEL)
         WHITTLE_TRY(prune(job, error));
     WHITTLE_TRY(job->oracle->conclude(job->oracle, &out->best, &out->finding, error));
+    WHITTLE_TRY(whittle_conditions_find(job->arena, &engine, job->oracle, &out->best, &out->finding,
+                                        error));
     out->finished = finished;
     return WHITTLE_OK;
 }

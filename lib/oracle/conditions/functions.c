@@ -1,5 +1,5 @@
 /* The traits of functions: which built-in is called, and whether a function is called at all. */
-#include "oracle/conditions/survey.h"
+#include "oracle/conditions/census.h"
 
 #include <string.h>
 
@@ -72,27 +72,27 @@ static whittle_strings siblings_of(whittle_arena *arena, const char *name, const
 }
 
 /* Renames it everywhere, a prototype included. */
-static void survey_built_in(whittle_survey *survey, uint32_t token)
+static void note_built_in(whittle_census *census, uint32_t token)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     const char *name = whittle_spell(d, token, token + 1);
     whittle_strings siblings = { 0 };
     for (size_t p = 0; p < WHITTLE_COUNT(prefixes); p++)
         for (size_t s = 0; s < WHITTLE_COUNT(suffixes) && !siblings.count; s++)
             siblings = siblings_of(d->arena, name, prefixes[p], suffixes[s]);
 
-    whittle_survey_open(survey, "the built-in `%s`", name);
+    whittle_census_open(census, "the built-in `%s`", name);
     WHITTLE_EACH (sibling, &siblings) {
         for (uint32_t i = 1; i < d->snapshot->program->count; i++)
             if (d->facts[i].symbol == d->facts[token].symbol)
-                whittle_survey_put(survey, i, i + 1, *sibling);
-        whittle_survey_add(survey, "`%s`", *sibling);
+                whittle_census_put(census, i, i + 1, *sibling);
+        whittle_census_add(census, "`%s`", *sibling);
     }
 }
 
-void whittle_survey_built_ins(whittle_survey *survey)
+void whittle_census_built_ins(whittle_census *census)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     bool *seen = WHITTLE_ARRAY(d->arena, bool, d->snapshot->symbol_count + 1);
     WHITTLE_EACH_NODE (call, d->snapshot, WHITTLE_NODE_CALL) {
         const whittle_node *callee = whittle_inner(call->child);
@@ -101,28 +101,28 @@ void whittle_survey_built_ins(whittle_survey *survey)
             (entity && (entity->kind != WHITTLE_ENTITY_FUNCTION || whittle_function_of(entity))))
             continue;
         seen[d->facts[callee->op].symbol] = true;
-        survey_built_in(survey, callee->op);
+        note_built_in(census, callee->op);
     }
 }
 
-static void survey_called(whittle_survey *survey, const whittle_entity *entity, const char *name)
+static void note_called(whittle_census *census, const whittle_entity *entity, const char *name)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     if (!whittle_is_only_called(d, entity))
         return;
-    whittle_survey_open(survey, "a call of `%s`", name);
+    whittle_census_open(census, "a call of `%s`", name);
     WHITTLE_EACH (use, &entity->uses) {
         const whittle_node *call = whittle_call_at(d, *use);
-        whittle_survey_put(survey, call->first, call->end,
+        whittle_census_put(census, call->first, call->end,
                            whittle_is_discarded(d, call) ? "(void)0" : whittle_zero(d, call->type));
     }
-    whittle_survey_add(survey, "no call");
+    whittle_census_add(census, "no call");
 }
 
 /* Adds a function with the same parameters that passes them on. */
-static void survey_uncalled(whittle_survey *survey, const whittle_node *function, const char *name)
+static void note_uncalled(whittle_census *census, const whittle_node *function, const char *name)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     const whittle_node *parameters = whittle_parameters(function->child->next);
     if (!parameters)
         return;
@@ -136,26 +136,26 @@ static void survey_uncalled(whittle_survey *survey, const whittle_node *function
     }
     unsigned counter = 0;
     bool opencl = whittle_language_at(d, function->first) == WHITTLE_LANGUAGE_OPENCL;
-    whittle_survey_open(survey, "`%s` being called by nothing", name);
-    whittle_survey_put(survey, function->end - 1, function->end,
+    whittle_census_open(census, "no call of `%s`", name);
+    whittle_census_put(census, function->end - 1, function->end,
                        whittle_format(d->arena, "}\n%svoid %s%s { %s(%s); }",
                                       opencl ? "kernel " : "", whittle_fresh_name(d, &counter),
                                       whittle_source(d, parameters), name,
                                       whittle_buffer_view(&arguments).bytes));
-    whittle_survey_add(survey, opencl ? "a call from a kernel" : "a call from another function");
+    whittle_census_add(census, opencl ? "a call from a kernel" : "a call from another function");
 }
 
-void whittle_survey_calls(whittle_survey *survey)
+void whittle_census_calls(whittle_census *census)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(FUNCTION)) {
         const whittle_node *function = whittle_function_of(entity);
         if (!function || whittle_is_entry(d, entity))
             continue;
         const char *name = whittle_spell(d, entity->definition->op, entity->definition->op + 1);
         if (entity->outside_uses)
-            survey_called(survey, entity, name);
+            note_called(census, entity, name);
         else if (!d->situation->runs)
-            survey_uncalled(survey, function, name);
+            note_uncalled(census, function, name);
     }
 }

@@ -1,5 +1,5 @@
 /* Collects the traits, and says in words what their variants showed. */
-#include "oracle/conditions/survey.h"
+#include "oracle/conditions/census.h"
 #include "passes/ledger.h"
 
 #include <stdarg.h>
@@ -10,20 +10,20 @@ enum {
     LONGEST_QUOTE = 48
 };
 
-void whittle_survey_open(whittle_survey *survey, const char *format, ...)
+void whittle_census_open(whittle_census *census, const char *format, ...)
 {
-    whittle_buffer subject = { .arena = survey->d->arena };
+    whittle_buffer subject = { .arena = census->d->arena };
     va_list arguments;
     va_start(arguments, format);
     whittle_buffer_vformat(&subject, format, arguments);
     va_end(arguments);
-    WHITTLE_PUSH(survey->d->arena, &survey->traits,
+    WHITTLE_PUSH(census->d->arena, &census->traits,
                  (whittle_trait){ whittle_buffer_view(&subject).bytes });
 }
 
-void whittle_survey_put(whittle_survey *survey, uint32_t first, uint32_t end, const char *text)
+void whittle_census_put(whittle_census *census, uint32_t first, uint32_t end, const char *text)
 {
-    WHITTLE_PUSH(survey->d->arena, &survey->edits,
+    WHITTLE_PUSH(census->d->arena, &census->edits,
                  (whittle_edit){ first, end, whittle_text_of(text) });
 }
 
@@ -34,16 +34,16 @@ static int outer_first(const void *left, const void *right)
                                 : (a->end < b->end) - (a->end > b->end);
 }
 
-void whittle_survey_add(whittle_survey *survey, const char *format, ...)
+void whittle_census_add(whittle_census *census, const char *format, ...)
 {
-    whittle_arena *arena = survey->d->arena;
-    whittle_edits asked = survey->edits, edits = { 0 };
-    survey->edits = (whittle_edits){ 0 };
+    whittle_arena *arena = census->d->arena;
+    whittle_edits asked = census->edits, edits = { 0 };
+    census->edits = (whittle_edits){ 0 };
     if (!asked.count)
         return;
     qsort(asked.items, asked.count, sizeof *asked.items, outer_first);
     WHITTLE_EACH (edit, &asked) {
-        if (whittle_is_locked(survey->d, edit->first, edit->end))
+        if (whittle_is_locked(census->d, edit->first, edit->end))
             return;
         if (!edits.count || edit->first >= edits.items[edits.count - 1].end)
             WHITTLE_PUSH(arena, &edits, *edit);
@@ -54,14 +54,18 @@ void whittle_survey_add(whittle_survey *survey, const char *format, ...)
     va_start(arguments, format);
     whittle_buffer_vformat(&label, format, arguments);
     va_end(arguments);
+    whittle_trait *trait = &census->traits.items[census->traits.count - 1];
+    WHITTLE_EACH (other, &trait->variants)
+        if (whittle_text_is(whittle_buffer_view(&label), other->label))
+            return;
     WHITTLE_PUSH(
-        arena, &survey->traits.items[survey->traits.count - 1].variants,
+        arena, &trait->variants,
         (whittle_variant){ whittle_buffer_view(&label).bytes, edits, WHITTLE_ANSWER_UNKNOWN });
 }
 
-const char *whittle_survey_quote(const whittle_survey *survey, const whittle_node *node)
+const char *whittle_census_quote(const whittle_census *census, const whittle_node *node)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     whittle_buffer text = { .arena = d->arena };
     for (uint32_t i = node->first; i < node->end && text.size <= LONGEST_QUOTE; i++) {
         bool spaced = d->tokens[i].flags & (WHITTLE_FOLLOWS_SPACE | WHITTLE_STARTS_LINE);
@@ -83,16 +87,16 @@ const char *whittle_survey_quote(const whittle_survey *survey, const whittle_nod
 whittle_traits whittle_traits_find(whittle_arena *arena, const whittle_snapshot *snapshot,
                                    const whittle_situation *situation)
 {
-    whittle_survey survey = { whittle_draft_new(arena, snapshot, situation, arena, NULL) };
-    whittle_survey_swizzles(&survey);
-    whittle_survey_qualifiers(&survey);
-    whittle_survey_vectors(&survey);
-    whittle_survey_built_ins(&survey);
-    whittle_survey_subscripts(&survey);
-    whittle_survey_calls(&survey);
-    whittle_survey_scalars(&survey);
-    whittle_survey_operators(&survey);
-    return survey.traits;
+    whittle_census census = { whittle_draft_new(arena, snapshot, situation, arena, NULL) };
+    whittle_census_swizzles(&census);
+    whittle_census_qualifiers(&census);
+    whittle_census_vectors(&census);
+    whittle_census_built_ins(&census);
+    whittle_census_subscripts(&census);
+    whittle_census_calls(&census);
+    whittle_census_scalars(&census);
+    whittle_census_operators(&census);
+    return census.traits;
 }
 
 /* "a", "a or b", "a, b or c". */

@@ -1,6 +1,6 @@
 /* The traits of types: qualifiers, address spaces, vectors and scalars. Declarations have to agree
  * with each other, so a spelling is changed wherever it occurs. */
-#include "oracle/conditions/survey.h"
+#include "oracle/conditions/census.h"
 #include "passes/opencl/lanes.h"
 
 #include <string.h>
@@ -27,68 +27,68 @@ static whittle_node qualifier_at(const whittle_draft *d, uint32_t i)
 }
 
 /* Returns false, and puts nothing, if `model` is not the first of its spelling. */
-static bool put_qualifiers(whittle_survey *survey, const whittle_node *model, const char *text)
+static bool put_qualifiers(whittle_census *census, const whittle_node *model, const char *text)
 {
-    for (uint32_t i = 1; i < survey->d->snapshot->program->count; i++) {
-        whittle_node other = qualifier_at(survey->d, i);
-        if (!whittle_same_tokens(survey->d, model, &other))
+    for (uint32_t i = 1; i < census->d->snapshot->program->count; i++) {
+        whittle_node other = qualifier_at(census->d, i);
+        if (!whittle_same_tokens(census->d, model, &other))
             continue;
         if (i < model->first)
             return false;
-        whittle_survey_put(survey, other.first, other.end, text);
+        whittle_census_put(census, other.first, other.end, text);
     }
     return true;
 }
 
-void whittle_survey_qualifiers(whittle_survey *survey)
+void whittle_census_qualifiers(whittle_census *census)
 {
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     for (uint32_t i = 1; i < d->snapshot->program->count; i++) {
         whittle_node qualifier = qualifier_at(d, i);
         const char *word = whittle_spell(d, i, i + 1);
         word += strspn(word, "_");
         if (qualifier.first == qualifier.end || (d->situation->runs && !strcmp(word, "kernel")) ||
-            !put_qualifiers(survey, &qualifier, ""))
+            !put_qualifiers(census, &qualifier, ""))
             continue;
         const char *kind = is_space(word)                                      ? "address space"
                            : d->tokens[i].keyword == WHITTLE_KEYWORD_ATTRIBUTE ? "attribute"
                            : d->tokens[i].keyword == WHITTLE_KEYWORD_QUALIFIER ? "qualifier"
                                                                                : "keyword";
-        whittle_survey_open(survey, "the %s %s", kind, whittle_survey_quote(survey, &qualifier));
-        whittle_survey_add(survey, "no %s", kind);
+        whittle_census_open(census, "the %s %s", kind, whittle_census_quote(census, &qualifier));
+        whittle_census_add(census, "no %s", kind);
         for (size_t k = 0; is_space(word) && k < WHITTLE_COUNT(spaces); k++) {
             if (strcmp(word, spaces[k]) != 0)
-                put_qualifiers(survey, &qualifier, spaces[k]);
-            whittle_survey_add(survey, "`%s`", spaces[k]);
+                put_qualifiers(census, &qualifier, spaces[k]);
+            whittle_census_add(census, "`%s`", spaces[k]);
         }
     }
 }
 
-void whittle_survey_vectors(whittle_survey *survey)
+void whittle_census_vectors(whittle_census *census)
 {
     static const unsigned widths[] = { 1, 2, 4, 3, 8, 16 };
     static const char *const elements[] = { "int", "float", "char", "long", "double" };
-    whittle_vectors types = whittle_vector_types(survey->d);
+    whittle_vectors types = whittle_vector_types(census->d);
     WHITTLE_EACH (type, &types) {
-        whittle_survey_open(survey, "the vector width of `%s%u`", type->element, type->width);
+        whittle_census_open(census, "the vector width of `%s%u`", type->element, type->width);
         for (size_t i = 0; i < WHITTLE_COUNT(widths); i++) {
             if (widths[i] == type->width)
                 continue;
-            survey->edits =
-                whittle_vectors_change(survey->d, *type, (whittle_vector){ .width = widths[i] });
+            census->edits =
+                whittle_vectors_change(census->d, *type, (whittle_vector){ .width = widths[i] });
             if (widths[i] == 1)
-                whittle_survey_add(survey, "a scalar");
+                whittle_census_add(census, "a scalar");
             else
-                whittle_survey_add(survey, "`%s%u`", type->element, widths[i]);
+                whittle_census_add(census, "`%s%u`", type->element, widths[i]);
         }
 
-        whittle_survey_open(survey, "the element type of `%s%u`", type->element, type->width);
+        whittle_census_open(census, "the element type of `%s%u`", type->element, type->width);
         for (size_t i = 0; i < WHITTLE_COUNT(elements); i++) {
             if (strcmp(elements[i], type->element) == 0)
                 continue;
-            survey->edits =
-                whittle_vectors_change(survey->d, *type, (whittle_vector){ elements[i] });
-            whittle_survey_add(survey, "`%s%u`", elements[i], type->width);
+            census->edits =
+                whittle_vectors_change(census->d, *type, (whittle_vector){ elements[i] });
+            whittle_census_add(census, "`%s%u`", elements[i], type->width);
         }
     }
 }
@@ -124,35 +124,35 @@ static whittle_node scalar_words(const whittle_draft *d, const whittle_node *spe
     return words;
 }
 
-static bool put_scalars(whittle_survey *survey, const whittle_node *model, const char *type)
+static bool put_scalars(whittle_census *census, const whittle_node *model, const char *type)
 {
-    WHITTLE_EACH_NODE (specifiers, survey->d->snapshot, WHITTLE_NODE_SPECIFIERS) {
-        whittle_node other = scalar_words(survey->d, specifiers);
-        if (!whittle_same_tokens(survey->d, model, &other))
+    WHITTLE_EACH_NODE (specifiers, census->d->snapshot, WHITTLE_NODE_SPECIFIERS) {
+        whittle_node other = scalar_words(census->d, specifiers);
+        if (!whittle_same_tokens(census->d, model, &other))
             continue;
         if (other.first < model->first) {
-            survey->edits.count = 0;
+            census->edits.count = 0;
             return false;
         }
-        whittle_survey_put(survey, other.first, other.end, type);
+        whittle_census_put(census, other.first, other.end, type);
     }
     return true;
 }
 
-void whittle_survey_scalars(whittle_survey *survey)
+void whittle_census_scalars(whittle_census *census)
 {
     static const char *const integers[] = { "int", "long", "unsigned", "char", "short", NULL };
     static const char *const reals[] = { "float", "double", "int", NULL };
-    const whittle_draft *d = survey->d;
+    const whittle_draft *d = census->d;
     WHITTLE_EACH_NODE (specifiers, d->snapshot, WHITTLE_NODE_SPECIFIERS) {
         whittle_node words = scalar_words(d, specifiers);
         if (words.first == words.end)
             continue;
         const char *own = whittle_source(d, &words);
         bool real = strcasestr(own, "float") || strstr(own, "double") || strstr(own, "half");
-        whittle_survey_open(survey, "the type %s", whittle_survey_quote(survey, &words));
+        whittle_census_open(census, "the type %s", whittle_census_quote(census, &words));
         for (const char *const *type = real ? reals : integers; *type; type++)
-            if (strcmp(own, *type) != 0 && put_scalars(survey, &words, *type))
-                whittle_survey_add(survey, "`%s`", *type);
+            if (strcmp(own, *type) != 0 && put_scalars(census, &words, *type))
+                whittle_census_add(census, "`%s`", *type);
     }
 }

@@ -52,8 +52,9 @@ static whittle_status show_fault(const whittle_kernel *kernel, whittle_bench *be
 {
     whittle_simulation simulation;
     WHITTLE_TRY(whittle_simulate(bench, &kernel->simulator, files, &simulation));
-    *out =
-        (whittle_showing){ .fails = keeps_flaws(kernel, &simulation), .failing = simulation.run };
+    *out = (whittle_showing){ .fails = keeps_flaws(kernel, &simulation),
+                              .works = simulation.finished && !simulation.flaws,
+                              .failing = simulation.run };
     return WHITTLE_OK;
 }
 
@@ -115,9 +116,11 @@ whittle_status whittle_kernel_optimise(const whittle_kernel *kernel, whittle_ben
     return WHITTLE_OK;
 }
 
+/* Leaves the answer that a discerning oracle gives if it is not yes. */
 static whittle_status judge(const whittle_kernel *kernel, whittle_bench *bench,
                             whittle_trial *trial, bool *yes)
 {
+    trial->answer = WHITTLE_ANSWER_UNKNOWN;
     whittle_simulation simulation = { 0 };
     if (kernel->guarded && kernel->symptom != WHITTLE_SYMPTOM_FAULT) {
         WHITTLE_TRY(whittle_simulate(bench, &kernel->simulator, trial->files, &simulation));
@@ -137,6 +140,8 @@ static whittle_status judge(const whittle_kernel *kernel, whittle_bench *bench,
                                     stands_in ? &simulation.run : NULL, &showing));
     trial->outcome = showing.failing.outcome;
     *yes = showing.fails;
+    if (showing.works)
+        trial->answer = WHITTLE_ANSWER_NO;
     return WHITTLE_OK;
 }
 
@@ -195,8 +200,10 @@ static whittle_status decide(whittle_oracle *oracle, whittle_trial *trial,
         trial->answer = WHITTLE_ANSWER_UNKNOWN;
     else if (bench.out_of_time)
         trial->answer = WHITTLE_ANSWER_TIMED_OUT;
-    else
-        trial->answer = yes ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
+    else if (yes)
+        trial->answer = WHITTLE_ANSWER_YES;
+    else if (!oracle->discerning)
+        trial->answer = WHITTLE_ANSWER_NO;
     return status == WHITTLE_ERR_CANCELLED ? WHITTLE_OK : status;
 }
 

@@ -31,6 +31,24 @@ static bool vector_value(const whittle_draft *d, const whittle_node *node, whitt
            parse_vector(d, whittle_text_of(type->spelling), out);
 }
 
+/* What a swizzle picks from. Compilers allow `p->xy` for `(*p).xy`. */
+static bool swizzled_vector(const whittle_draft *d, const whittle_node *member, whittle_vector *out)
+{
+    const whittle_node *base = whittle_inner(member->child);
+    if (whittle_token_mark(&d->tokens[member->op - 1]) == '.')
+        return vector_value(d, base, out);
+    if (base->kind == WHITTLE_NODE_CAST)
+        base = whittle_node_last(base->child);
+    else
+        base = base->entity ? base->entity->definition : NULL;
+    const whittle_node *specifiers =
+        whittle_node_is(base, WHITTLE_NODE_DECLARATOR) ? whittle_specifiers(base) : NULL;
+    for (uint32_t i = specifiers ? specifiers->first : 0; specifiers && i < specifiers->end; i++)
+        if (vector_token(d, i, out))
+            return true;
+    return false;
+}
+
 static bool matches(whittle_vector pattern, whittle_vector vector)
 {
     return (!pattern.width || !vector.width || pattern.width == vector.width) &&
@@ -58,9 +76,9 @@ unsigned whittle_vector_width(const whittle_draft *d, const whittle_node *node)
 }
 
 /* A vector of three has the halves of a vector of four. */
-static bool read_half(const char *name, unsigned width, whittle_swizzle *out)
+static bool read_half(const char *name, whittle_swizzle *out)
 {
-    unsigned half = (width + 1) / 2;
+    unsigned half = (out->source.width + 1) / 2;
     bool alternate = strcmp(name, "even") == 0 || strcmp(name, "odd") == 0;
     bool second = strcmp(name, "hi") == 0 || strcmp(name, "odd") == 0;
     if (!alternate && !second && strcmp(name, "lo") != 0)
@@ -83,16 +101,20 @@ static bool read_letters(const char *name, const char *alphabet, whittle_swizzle
 
 bool whittle_swizzle_read(const whittle_draft *d, const whittle_node *member, whittle_swizzle *out)
 {
-    *out = (whittle_swizzle){ 0 };
-    const whittle_type *base = whittle_inner(member->child)->type;
-    if (whittle_token_mark(&d->tokens[member->op - 1]) != '.' ||
-        whittle_language_at(d, member->op) != WHITTLE_LANGUAGE_OPENCL ||
-        (base ? base->kind != WHITTLE_TYPE_VECTOR : member->entity != NULL))
+    whittle_vector vector = { 0 };
+    if (whittle_language_at(d, member->op) != WHITTLE_LANGUAGE_OPENCL ||
+        (!swizzled_vector(d, member, &vector) && member->entity))
         return false;
+    *out = (whittle_swizzle){ .source = vector };
     const char *name = whittle_spell(d, member->op, member->op + 1);
-    return read_half(name, whittle_vector_width(d, member->child), out) ||
-           read_letters(name, "xyzw", out) || read_letters(name, "rgba", out) ||
+    return read_half(name, out) || read_letters(name, "xyzw", out) ||
+           read_letters(name, "rgba", out) ||
            (tolower(*name) == 's' && read_letters(name + 1, "0123456789abcdef", out));
+}
+
+const char *whittle_swizzle_absence(const whittle_draft *d, const whittle_node *member)
+{
+    return whittle_token_mark(&d->tokens[member->op - 1]) == '.' ? "" : "[0]";
 }
 
 const char *whittle_swizzle_spell(const whittle_draft *d, const whittle_swizzle *swizzle)
@@ -192,12 +214,10 @@ static void change_literal(change *self, const whittle_node *cast)
 static void change_swizzle(change *self, const whittle_node *member)
 {
     whittle_swizzle swizzle;
-    whittle_vector vector = { 0 };
-    vector_value(self->d, member->child, &vector);
-    if (!whittle_swizzle_read(self->d, member, &swizzle) || !matches(self->from, vector))
+    if (!whittle_swizzle_read(self->d, member, &swizzle) || !matches(self->from, swizzle.source))
         return;
     if (self->to.width == 1) {
-        put(self, member->op - 1, member->end, "");
+        put(self, member->op - 1, member->end, whittle_swizzle_absence(self->d, member));
         return;
     }
 

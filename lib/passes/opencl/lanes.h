@@ -17,6 +17,7 @@ typedef struct whittle_vector {
 typedef WHITTLE_LIST(whittle_vector) whittle_vectors;
 
 typedef struct whittle_swizzle {
+    whittle_vector source; /* zeroed if it is not known */
     uint8_t lanes[WHITTLE_MOST_LANES];
     unsigned count; /* 0 for .lo, .hi, .even and .odd of a vector whose width is not known */
 } whittle_swizzle;
@@ -29,6 +30,9 @@ unsigned whittle_vector_width(const whittle_draft *d, const whittle_node *node);
 
 /* Is this MEMBER a swizzle? Without types, one whose name no record declares counts. */
 bool whittle_swizzle_read(const whittle_draft *d, const whittle_node *member, whittle_swizzle *out);
+
+/* What to put in place of `.xy` or `->xy`, to get the whole vector. */
+const char *whittle_swizzle_absence(const whittle_draft *d, const whittle_node *member);
 
 /* The shortest spelling: "xy" rather than "s01". */
 const char *whittle_swizzle_spell(const whittle_draft *d, const whittle_swizzle *swizzle);

@@ -19,7 +19,7 @@ typedef enum step {
 static bool draft(whittle_draft *d, const whittle_node *member, whittle_swizzle swizzle, step which)
 {
     if (which == REMOVE) {
-        whittle_cut(d, member->op - 1, member->end);
+        whittle_put(d, member->op - 1, member->end, "%s", whittle_swizzle_absence(d, member));
         return true;
     }
     if ((which == FIRST_LANE && swizzle.count == 1) || (which == FIRST_HALF && swizzle.count < 3) ||
