@@ -255,5 +255,30 @@ class Builds(Release):
         self.reproduce()
 
 
+class Reduction(Release):
+    def test_source_and_commands_shrink_and_keep_the_cause(self):
+        common = "-g -Wall -fno-common -DUNUSED=1 "
+        result = self.release(*self.lines("folded-overflow.c", common, common + "-O2 -pipe"),
+                              mode=("--max-tests", "20"))
+        self.assertLess(result["tokens_after"], result["tokens_before"])
+        self.assertIn("gcc -O2 folded-overflow.c && ./a.out", self.read("whittle-out/report.md"))
+        self.reproduce()
+
+        test = self.folder / "whittle-out" / "test.sh"
+        self.command(test)
+        self.write("folded-overflow.c", self.read("folded-overflow.c").replace(
+            "(void)arguments;", "int few[1] = { 0 }; volatile int past = few[count]; (void)past;"))
+        self.command(test, status=1)
+
+    @x86
+    def test_doubt_goes_with_the_code_that_raised_it(self):
+        lines = self.lines("well-defined.c", compiler=self.faulty_gcc("-O2"))
+        self.write("well-defined.c", self.read("well-defined.c")
+                   + 'void rest(void) { __asm__ volatile("pause" : : : "memory"); }\n')
+        result = self.release(*lines, mode=("--max-tests", "12"))
+        self.assertIn("inline assembly", result["evidence"][0])
+        self.assertEqual(result["verdict"], "compiler-bug")
+
+
 if __name__ == "__main__":
     harness.main()

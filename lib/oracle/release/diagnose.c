@@ -267,3 +267,34 @@ whittle_status whittle_diagnose(whittle_pair *pair, whittle_session *session,
         whittle_inquiry_say(&inquiry, "The failure does not show in every run.");
     return set_guards(&inquiry, &verdict, list_workarounds(&inquiry, &verdict), guards, error);
 }
+
+whittle_status whittle_diagnose_result(whittle_arena *arena, const whittle_pair *pair,
+                                       const whittle_defect_reader *reader,
+                                       const whittle_fileset *result, whittle_finding *finding,
+                                       whittle_error *error)
+{
+    whittle_session session = { pair, arena, result, .explains = true };
+    whittle_guards none = { reader };
+    whittle_finding second = { 0 };
+    whittle_inquiry inquiry = { arena, pair, &session, reader, &second };
+    whittle_verdict verdict = { WHITTLE_CAUSE_UNKNOWN };
+    bool fails;
+
+    WHITTLE_TRY(whittle_guards_judge(&none, &session, WHITTLE_RIGOUR_CHEAP, &fails, error));
+    if (fails)
+        WHITTLE_TRY(inquire(&inquiry, &verdict, error));
+    if (verdict.cause != WHITTLE_CAUSE_COMPILER_BUG)
+        return WHITTLE_OK;
+
+    finding->cause = verdict.cause;
+    WHITTLE_PUSH(arena, &finding->evidence,
+                 "That doubt is about the original. The reduced program is free of it, and was "
+                 "diagnosed again.");
+    WHITTLE_EACH (sentence, &second.evidence)
+        WHITTLE_PUSH(arena, &finding->evidence, *sentence);
+    WHITTLE_EACH (row, &second.probes) {
+        row->name = whittle_format(arena, "reduced program: %s", row->name);
+        WHITTLE_PUSH(arena, &finding->probes, *row);
+    }
+    return WHITTLE_OK;
+}

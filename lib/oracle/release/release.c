@@ -70,8 +70,12 @@ static whittle_status conclude(whittle_oracle *oracle, const whittle_fileset *re
                                whittle_finding *finding, whittle_error *error)
 {
     release *self = (release *)oracle;
-    return whittle_conclude(self->original.arena, &self->pair, &self->guards, result, finding,
-                            error);
+    whittle_arena *arena = self->original.arena;
+
+    if (finding->cause == WHITTLE_CAUSE_UNKNOWN)
+        WHITTLE_TRY(whittle_diagnose_result(arena, &self->pair, self->guards.reader, result,
+                                            finding, error));
+    return whittle_conclude(arena, &self->pair, &self->guards, result, finding, error);
 }
 
 static void advise(whittle_oracle *oracle, whittle_advice *advice)

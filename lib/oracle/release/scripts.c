@@ -227,7 +227,7 @@ static void write_failure(writer *out)
     whittle_buffer_format(text,
                           "fails() {\n%s    %s\n}\n"
                           "show() { echo \"$2 build, status $status:\"; "
-                          "cat \"$1.out\" \"$1.err\" | head -n 40; }\n\n",
+                          "awk 'FNR <= 20' \"$1.out\" \"$1.err\"; }\n\n",
                           in_build ? "    cat \"$1.out\" \"$1.err\" >\"$log\"\n" : "",
                           failure_condition(out));
 

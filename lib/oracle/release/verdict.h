@@ -21,4 +21,11 @@ whittle_status whittle_diagnose(whittle_pair *pair, whittle_session *session,
                                 whittle_guards *guards, whittle_finding *finding,
                                 whittle_error *error);
 
+/* What kept the original from a verdict may be gone from the result. If that is a clear compiler
+ * bug, says so in the finding. */
+whittle_status whittle_diagnose_result(whittle_arena *arena, const whittle_pair *pair,
+                                       const whittle_defect_reader *reader,
+                                       const whittle_fileset *result, whittle_finding *finding,
+                                       whittle_error *error);
+
 #endif

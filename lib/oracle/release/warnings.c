@@ -21,6 +21,7 @@ static const struct {
     { "int-conversion", GCC | CLANG },
     { "incompatible-pointer-types", GCC | CLANG },
     { "format", GCC | CLANG },
+    { "main", GCC | CLANG },
     { "return-type", GCC | CLANG | UNCHECKABLE },
     { "sequence-point", GCC | UNCHECKABLE },
     { "unsequenced", CLANG | UNCHECKABLE },
