@@ -36,6 +36,11 @@ static whittle_status put_to_test(release *self, whittle_trial *trial, whittle_r
                     : accepted        ? WHITTLE_ANSWER_YES
                                       : WHITTLE_ANSWER_NO;
 
+    if (self->oracle.discerning && trial->answer == WHITTLE_ANSWER_NO &&
+        (!session.actual.folder ||
+         whittle_behaviour_of(&session, &session.actual) != WHITTLE_AGREES))
+        trial->answer = WHITTLE_ANSWER_UNKNOWN;
+
     /* The failing side's calls come last: they are the ones whose flags the parser should use. */
     trial->outcome = session.actual.folder ? session.actual.outcome : session.expected.outcome;
     trial->outcome.seconds = session.time_spent;
