@@ -69,12 +69,17 @@ static whittle_status gcc_switches(const curing *find, whittle_strings *switches
     return WHITTLE_OK;
 }
 
-/* Switches that only keep the faulty pass from meeting the code, and say least about it. They come
- * last, since the bisection finds the first switch that cures. */
-static bool is_blunt(const char *flag)
+/* The bisection finds the first switch that cures, so those that say most about the fault come
+ * first, and last those that only keep the faulty pass from meeting the code. */
+static int bluntness(const char *flag)
 {
-    return strstr(flag, "inlin") || strstr(flag, "-ipa-") || strstr(flag, "guess-branch") ||
-           strstr(flag, "tree-loop-optimize") || strstr(flag, "strict-");
+    static const char *const enablers[] = { "inlin",        "-ipa-",
+                                            "guess-branch", "tree-loop-optimize",
+                                            "tree-ch",      "strict-" };
+    for (size_t i = 0; i < WHITTLE_COUNT(enablers); i++)
+        if (strstr(flag, enablers[i]))
+            return 2;
+    return !strstr(flag, "vectorize");
 }
 
 static whittle_status cure_gcc(curing *find)
@@ -85,9 +90,9 @@ static whittle_status cure_gcc(curing *find)
     whittle_arena *arena = find->search->arena;
     whittle_strings all = { 0 }, switches = { 0 };
     WHITTLE_TRY(gcc_switches(find, &all));
-    for (int blunt = 0; blunt <= 1; blunt++)
+    for (int blunt = 0; blunt <= 2; blunt++)
         WHITTLE_EACH (flag, &all)
-            if (is_blunt(*flag) == blunt)
+            if (bluntness(*flag) == blunt)
                 WHITTLE_PUSH(arena, &switches, *flag);
 
     /* A switch may cure only together with earlier ones. Then it is left out for another round. */

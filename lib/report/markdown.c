@@ -18,7 +18,7 @@ typedef struct page {
 /* GitHub takes 65,536 characters in an issue. */
 enum {
     MOST_SOURCE_BYTES = 30000,
-    MOST_OUTPUT_LINES = 60,
+    MOST_OUTPUT_LINES = 100,
     MOST_LINE_BYTES = 400
 };
 

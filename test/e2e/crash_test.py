@@ -66,11 +66,12 @@ class RealCompilers(Crash):
     @harness.needs(GCC)
     def test_gcc_flag_that_cures(self):
         source = self.fixture("crash/two-bugs.c")
-        source.write_text(source.read_text().replace("asm goto", "//"))
+        source.write_text(source.read_text().replace("asm goto", "//") + "#warning noise\n" * 60)
         self.diagnose("--", GCC, "-O2", "-c", "two-bugs.c")
         result = self.result()
         self.assertIn("in extract_insn, at recog.cc", result["signature"])
-        self.assertRegex(result["workarounds"][0], "^-fno-")
+        self.assertRegex(result["workarounds"][0], "^-fno-.*vectorize")
+        self.assertIn("unrecognizable insn", self.read("whittle-out/report.md"))
         self.assertIn("-O1", result["levels"]["working"])
         self.assert_reproduces()
 

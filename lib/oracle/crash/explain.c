@@ -125,6 +125,23 @@ static void describe(const whittle_crash *crash, const whittle_strings *call,
     whittle_scripts_attach(arena, &script, crash->input, finding);
 }
 
+/* Leaves out a long run of warnings, which would crowd the crash out of the report. */
+static whittle_text from_the_crash(whittle_arena *arena, whittle_text output)
+{
+    enum {
+        LONG_RUN = 1000
+    };
+    const whittle_pattern *start = whittle_pattern_of(
+        arena, "^(?![ \\t])(?!.*warning: ).*(?:error[: ]|ERROR|during \\w+ pass|Assertion|"
+               "UNREACHABLE|PLEASE submit|Stack dump)");
+    whittle_match match;
+    if (!whittle_pattern_find(arena, start, output, &match))
+        return output;
+    size_t before = (size_t)(match.groups[0].bytes - output.bytes);
+    return before < LONG_RUN ? output
+                             : (whittle_text){ output.bytes + before, output.size - before };
+}
+
 /* One more run, with a backtrace that people can read. */
 static whittle_status show_failure(const subject *about, const whittle_strings *call,
                                    whittle_finding *finding, whittle_error *error)
@@ -153,8 +170,8 @@ static whittle_status show_failure(const subject *about, const whittle_strings *
     /* clang's invitation to attach files that are gone by now. */
     const whittle_pattern *invitation = whittle_pattern_of(
         arena, "(?s)^\\S+: error: \\w+(?: frontend)? command failed[^\\n]*\\n\\K.*");
-    finding->backtrace =
-        whittle_pattern_replace(arena, invitation, whittle_buffer_view(&output), "");
+    finding->backtrace = whittle_pattern_replace(
+        arena, invitation, from_the_crash(arena, whittle_buffer_view(&output)), "");
 
     outcome.out.size = outcome.err.size = 0;
     const char *ending = whittle_outcome_describe(arena, &outcome);
@@ -194,8 +211,11 @@ static whittle_status verify_cure(const whittle_crash *crash, const whittle_cure
         WHITTLE_TRY(ask(&original, &call, &result, &messages, error));
         if (result == WHITTLE_CALL_WORKS)
             WHITTLE_PUSH(crash->arena, &finding->workarounds, *flag);
+        const char *built = whittle_starts_with(*flag, "-O")
+                                ? "the original builds with it, in place of its own level"
+                                : "the original builds with it";
         add_probe(crash, finding, *flag, result != WHITTLE_CALL_FAILS,
-                  result == WHITTLE_CALL_WORKS ? "the original builds with it"
+                  result == WHITTLE_CALL_WORKS ? built
                   : result == WHITTLE_CALL_OTHER
                       ? "but the original then fails in another way"
                       : "cures the reduced source, but not the original");
@@ -249,8 +269,9 @@ static whittle_status explain(whittle_crash *crash, const whittle_fileset *files
     WHITTLE_TRY(show_failure(&about, &call, finding, error));
     if (!crash->direct)
         return WHITTLE_OK;
-    WHITTLE_TRY(whittle_flags_levels(&search, &call, &finding->failing_levels,
-                                     &finding->working_levels, error));
+    if (!whittle_strings_contain(&call, "-fsyntax-only"))
+        WHITTLE_TRY(whittle_flags_levels(&search, &call, &finding->failing_levels,
+                                         &finding->working_levels, error));
     WHITTLE_TRY(whittle_flags_versions(&search, &call, &finding->failing_versions,
                                        &finding->working_versions, error));
     return find_cure(&about, &call, finding, error);
