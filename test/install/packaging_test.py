@@ -43,8 +43,8 @@ class Packaging(common.Case):
     def test_the_tarball_as_a_subproject(self):
         self.unpack_tarball(self.folder / "subprojects/whittle")
         self.write("meson.build", "project('host', 'c')\n"
-                   "executable('host', 'subprojects/whittle/docs/examples/callback.c',\n"
-                   "  dependencies: dependency('whittle'))\n")
+                   "executable('host', 'callback.c', dependencies: dependency('whittle'))\n")
+        shutil.copy(harness.ROOT / "docs/examples/callback.c", self.folder)
         self.command("meson", "setup", "build", "--buildtype=plain", "--wrap-mode=forcefallback")
         self.command("ninja", "-C", "build")
         self.assert_small(self.command("build/host").stdout)
