@@ -18,7 +18,8 @@ typedef struct splicer {
 static void append(splicer *s, whittle_text text)
 {
     if (text.size && s->out.size &&
-        whittle_would_join(s->out.bytes[s->out.size - 1], text.bytes[0]))
+        (whittle_would_join(s->out.bytes[s->out.size - 1], text.bytes[0]) ||
+         whittle_would_extend_number((whittle_text){ s->out.bytes, s->out.size }, text.bytes[0])))
         whittle_buffer_add(&s->out, " ", 1);
     whittle_buffer_text(&s->out, text);
 }
@@ -37,6 +38,13 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
+static bool ends_in_splice(const char *text, size_t size)
+{
+    size -= size > 0;
+    size -= size > 0 && text[size - 1] == '\r';
+    return size > 0 && text[size - 1] == '\\';
+}
+
 /* After a deletion, leaves neither a double space nor an empty line. */
 static void close_gap(splicer *s)
 {
@@ -50,11 +58,34 @@ static void close_gap(splicer *s)
     bool line_starts = kept == 0 || s->out.bytes[kept - 1] == '\n';
     if (next == s->end || *next == '\n') {
         s->out.size = kept;
-        if (line_starts)
+        if (line_starts && !ends_in_splice(s->out.bytes, kept))
             s->from = next + (next < s->end);
     } else if (line_starts || kept < s->out.size) {
         s->from = next;
     }
+}
+
+/* A directive, a line marker and a `//` comment take the rest of their line. */
+static bool takes_line(const whittle_token *token)
+{
+    return (token->flags & WHITTLE_IN_DIRECTIVE) ||
+           (token->kind == WHITTLE_TOKEN_COMMENT && token->at[1] != '*');
+}
+
+static void end_line(splicer *s)
+{
+    if (s->out.size && s->out.bytes[s->out.size - 1] != '\n')
+        whittle_buffer_add(&s->out, "\n", 1);
+}
+
+static void insert(splicer *s, const whittle_edit *edit)
+{
+    const whittle_token *next = &s->parent->tokens[edit->first];
+    if (next->kind == WHITTLE_TOKEN_BORDER && takes_line(next - 1))
+        end_line(s);
+    append(s, edit->text);
+    if (takes_line(next) && (next->flags & WHITTLE_STARTS_LINE))
+        end_line(s);
 }
 
 static whittle_text splice_file(splicer *s, size_t file, const whittle_edit *edit,
@@ -74,11 +105,14 @@ static whittle_text splice_file(splicer *s, size_t file, const whittle_edit *edi
 
     for (; edit < stop; edit++) {
         copy_until(s, edit->first < part->end ? tokens[edit->first].at : s->end, edit->first);
+        if (edit->first == edit->end) {
+            insert(s, edit);
+            continue;
+        }
         append(s, edit->text);
         if (edit->text.size && edit->end == edit->first + 1)
             s->places[edit->first] = s->out.size - edit->text.size;
-        if (edit->first < edit->end)
-            s->from = tokens[edit->end - 1].at + tokens[edit->end - 1].size;
+        s->from = tokens[edit->end - 1].at + tokens[edit->end - 1].size;
         s->token = edit->end;
         if (!edit->text.size)
             close_gap(s);
@@ -151,8 +185,9 @@ whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_progr
 
         if (lay_out && whittle_language_is_source(old->language)) {
             whittle_fileset *files = &assembly.program->files;
-            files->items[files->count - 1].text = whittle_lay_out(
-                arena, assembly.tokens.items + start, assembly.tokens.count - start, old->language);
+            whittle_lay_out(arena, &files->items[files->count - 1].text,
+                            assembly.tokens.items + start, assembly.tokens.count - start,
+                            old->language);
         }
     }
 

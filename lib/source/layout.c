@@ -16,6 +16,7 @@ typedef enum shape {
     SHAPE_LIST,   /* initialisers or enumerators, on one line */
     SHAPE_CAST,
     SHAPE_HEAD, /* the parentheses of if, for, while or switch */
+    SHAPE_SQUARE,
     SHAPE_GROUP
 } shape;
 
@@ -27,7 +28,9 @@ typedef struct printer {
 
     const whittle_token *previous, *earlier; /* code only */
     const whittle_token *statement;          /* its first token; NULL before that */
-    bool after_operand, after_prefix, has_value, break_due;
+    const whittle_token *tag;                /* the `struct` whose body may still follow */
+    size_t tag_depth;
+    bool after_operand, after_prefix, after_question, has_value, break_due;
     size_t open_questions;
     shape closed; /* of the last bracket that was closed */
 } printer;
@@ -53,6 +56,11 @@ static bool is_specifier(const whittle_token *token)
     return token && token->keyword >= WHITTLE_KEYWORD_TYPE && token->keyword <= WHITTLE_KEYWORD_TAG;
 }
 
+static bool is_quoted(const whittle_token *token)
+{
+    return token->kind == WHITTLE_TOKEN_STRING || token->kind == WHITTLE_TOKEN_CHARACTER;
+}
+
 static shape innermost(const printer *p)
 {
     return p->open.count ? p->open.items[p->open.count - 1] : SHAPE_BLOCK;
@@ -60,11 +68,8 @@ static shape innermost(const printer *p)
 
 static shape shape_of_brace(const printer *p)
 {
-    const whittle_token *tag = p->previous && p->previous->keyword ? p->previous : p->earlier;
-    if (!mark_in(p->previous, "(") && p->previous &&
-        p->previous->kind != WHITTLE_TOKEN_PUNCTUATOR && tag &&
-        (tag->keyword == WHITTLE_KEYWORD_TAG || is(tag, "class")))
-        return is(tag, "enum") ? SHAPE_LIST : SHAPE_RECORD;
+    if (p->tag && p->tag_depth == p->open.count)
+        return is(p->tag, "enum") ? SHAPE_LIST : SHAPE_RECORD;
     if (mark_in(p->previous, "("))
         return SHAPE_BLOCK;
     if (mark_in(p->previous, "=,") || innermost(p) == SHAPE_LIST ||
@@ -105,7 +110,8 @@ static bool wants_space(const printer *p, const whittle_token *token)
     const whittle_token *previous = p->previous;
     bool as_written = previous->kind == WHITTLE_TOKEN_OTHER || token->kind == WHITTLE_TOKEN_OTHER;
     if (p->cxx)
-        as_written |= strchr("<>:[", previous->at[0]) || strchr("<>:&", token->at[0]);
+        as_written |= strchr("<>:[", previous->at[0]) || strchr("<>:&", token->at[0]) ||
+                      (token->kind == WHITTLE_TOKEN_NAME && is_quoted(previous));
     if (as_written)
         return token->flags & WHITTLE_FOLLOWS_SPACE;
 
@@ -115,10 +121,16 @@ static bool wants_space(const printer *p, const whittle_token *token)
         return innermost(p) != SHAPE_LIST && !(mark_in(previous, "{") && mark_in(token, "}"));
     if (mark_in(previous, ")") && p->closed == SHAPE_CAST)
         return false;
+
+    /* C23 reads the `::` of [[gnu::unused]] as one token. */
+    if (mark_in(previous, ":") && (mark_in(token, ":") || innermost(p) == SHAPE_SQUARE))
+        return p->after_question;
     if (mark_in(token, ":") && !p->open_questions)
-        return innermost(p) != SHAPE_BLOCK && innermost(p) != SHAPE_LOOP;
+        return innermost(p) > SHAPE_LOOP && innermost(p) != SHAPE_SQUARE;
     if (mark_in(token, "(") && previous->keyword)
-        return is_specifier(previous) || previous->keyword == WHITTLE_KEYWORD_STATEMENT;
+        return (is_specifier(previous) &&
+                !(p->earlier && p->earlier->keyword == WHITTLE_KEYWORD_ASM)) ||
+               previous->keyword == WHITTLE_KEYWORD_STATEMENT;
     if (mark_in(token, "([.") || is(token, "->") || is_step(token))
         return !p->after_operand;
     return true;
@@ -134,12 +146,15 @@ static void start_line(printer *p, size_t indent)
     p->break_due = false;
 }
 
-static void put(printer *p, whittle_token *token, bool space, size_t *offset)
+static void put(printer *p, const whittle_token *token, bool space)
 {
-    bool line_is_empty = p->out.size == p->line_start || p->out.bytes[p->out.size - 1] == ' ';
-    if (!line_is_empty && (space || whittle_would_join(p->out.bytes[p->out.size - 1], *token->at)))
-        whittle_buffer_add(&p->out, " ", 1);
-    *offset = p->out.size;
+    if (p->out.size > p->line_start) {
+        char last = p->out.bytes[p->out.size - 1];
+        bool joins =
+            whittle_would_join(last, *token->at) && (p->cxx || last != *token->at || last != ':');
+        if (last != ' ' && (space || joins))
+            whittle_buffer_add(&p->out, " ", 1);
+    }
     whittle_buffer_add(&p->out, token->at, token->size);
 }
 
@@ -159,8 +174,21 @@ static void place(printer *p, const whittle_token *token, bool line_is_taken)
         p->break_due = false;
     else if (p->break_due || closes_block || line_is_taken)
         start_line(p, p->indent - (p->indent && (is(token, "case") || is(token, "default"))));
-    else if (p->out.size - p->line_start > WIDTH && mark_in(p->previous, ","))
+    else if (p->out.size - p->line_start > WIDTH && !p->after_operand && !mark_in(token, "{") &&
+             p->previous->kind == WHITTLE_TOKEN_PUNCTUATOR && wants_space(p, token))
         start_line(p, p->indent + 1);
+}
+
+/* Between `struct` and its body stand only a name, attributes and base types. */
+static void follow_tag(printer *p, const whittle_token *token, size_t depth)
+{
+    if (token->keyword == WHITTLE_KEYWORD_TAG || (p->cxx && is(token, "class") && !p->tag)) {
+        p->tag = token;
+        p->tag_depth = depth;
+    } else if (p->tag && depth == p->tag_depth && whittle_token_mark(token) &&
+               !mark_in(token, ":") && p->previous->keyword != WHITTLE_KEYWORD_ATTRIBUTE) {
+        p->tag = NULL;
+    }
 }
 
 /* Updates what is known once `token` is printed. */
@@ -168,12 +196,14 @@ static void advance(printer *p, const whittle_token *token, const whittle_token 
 {
     bool prefix = is_prefix(p, token, next), in_lines = innermost(p) < SHAPE_LIST;
     bool operand = token->kind != WHITTLE_TOKEN_PUNCTUATOR && !token->keyword;
+    size_t depth = p->open.count;
     p->statement = p->statement ? p->statement : token;
+    p->after_question = mark_in(token, ":") && p->open_questions;
 
     if (mark_in(token, "{([")) {
         shape opened = mark_in(token, "{")   ? shape_of_brace(p)
                        : mark_in(token, "(") ? shape_of_parenthesis(p, next)
-                                             : SHAPE_GROUP;
+                                             : SHAPE_SQUARE;
         WHITTLE_PUSH(p->out.arena, &p->open, opened);
         p->break_due = opened < SHAPE_LIST;
         p->indent += p->break_due;
@@ -182,8 +212,8 @@ static void advance(printer *p, const whittle_token *token, const whittle_token 
         if (p->open.count && (p->closed >= SHAPE_LIST || mark_in(token, "}")))
             p->open.count--;
         p->break_due = p->closed <= SHAPE_LOOP;
-        operand = p->closed == SHAPE_GROUP || p->closed == SHAPE_LIST;
-    } else if (mark_in(token, ":") && p->open_questions) {
+        operand = p->closed >= SHAPE_SQUARE || p->closed == SHAPE_LIST;
+    } else if (p->after_question) {
         p->open_questions--;
     } else if (mark_in(token, ":")) {
         p->break_due =
@@ -200,23 +230,22 @@ static void advance(printer *p, const whittle_token *token, const whittle_token 
         p->has_value = false;
         p->open_questions = 0;
     }
+    follow_tag(p, token, depth);
     p->after_operand = operand;
     p->after_prefix = prefix;
     p->earlier = p->previous;
     p->previous = token;
 }
 
-whittle_text whittle_lay_out(whittle_arena *arena, whittle_token *tokens, size_t count,
-                             whittle_language language)
+static whittle_text print(whittle_arena *arena, const whittle_token *tokens, size_t count,
+                          whittle_language language)
 {
-    whittle_arena *scratch = whittle_arena_new(arena);
-    printer p = { .out = { .arena = scratch }, .cxx = whittle_language_is_cxx(language) };
-    size_t *offsets = WHITTLE_ARRAY(scratch, size_t, count);
+    printer p = { .out = { .arena = arena }, .cxx = whittle_language_is_cxx(language) };
     whittle_buffer_reserve(&p.out, count * 6);
 
     bool line_is_taken = false; /* by a directive or comment */
     for (size_t i = 0; i < count; i++) {
-        whittle_token *token = &tokens[i];
+        const whittle_token *token = &tokens[i];
         bool space = token->flags & WHITTLE_FOLLOWS_SPACE;
         if (token->flags & WHITTLE_IN_DIRECTIVE) {
             if (token->flags & WHITTLE_STARTS_LINE)
@@ -231,23 +260,39 @@ whittle_text whittle_lay_out(whittle_arena *arena, whittle_token *tokens, size_t
             space = p.previous && wants_space(&p, token);
             line_is_taken = false;
         }
-
-        size_t before = p.line_start;
-        put(&p, token, space, &offsets[i]);
-        if (!(token->flags & WHITTLE_IN_DIRECTIVE)) {
-            bool starts = i == 0 || offsets[i - 1] < before;
-            bool spaced = offsets[i] && p.out.bytes[offsets[i] - 1] <= ' ';
-            token->flags =
-                (starts ? WHITTLE_STARTS_LINE : 0) | (spaced ? WHITTLE_FOLLOWS_SPACE : 0);
-        }
+        put(&p, token, space);
         if (!line_is_taken)
             advance(&p, token, i + 1 < count ? token + 1 : NULL);
     }
     start_line(&p, 0);
+    return whittle_buffer_view(&p.out);
+}
 
-    whittle_text text = whittle_text_copy(arena, whittle_buffer_view(&p.out));
-    for (size_t i = 0; i < count; i++)
-        tokens[i].at = text.bytes + offsets[i];
+static bool reads_the_same(const whittle_token *tokens, size_t count, const whittle_tokens *read)
+{
+    bool same = read->count == count;
+    for (size_t i = 0; same && i < count; i++)
+        same = read->items[i].size == tokens[i].size && read->items[i].kind == tokens[i].kind &&
+               !((read->items[i].flags ^ tokens[i].flags) & WHITTLE_IN_DIRECTIVE) &&
+               whittle_token_opens_directive(&read->items[i]) ==
+                   whittle_token_opens_directive(&tokens[i]);
+    return same;
+}
+
+void whittle_lay_out(whittle_arena *arena, whittle_text *text, whittle_token *tokens, size_t count,
+                     whittle_language language)
+{
+    whittle_arena *scratch = whittle_arena_new(arena);
+    whittle_text printed = print(scratch, tokens, count, language);
+    whittle_tokens read = { WHITTLE_ARRAY(scratch, whittle_token, count + 1), 0, count + 1 };
+    whittle_lex(scratch, printed, language, &read);
+
+    if (reads_the_same(tokens, count, &read)) {
+        *text = whittle_text_copy(arena, printed);
+        for (size_t i = 0; i < count; i++) {
+            tokens[i].at = text->bytes + (read.items[i].at - printed.bytes);
+            tokens[i].flags = read.items[i].flags;
+        }
+    }
     whittle_arena_free(scratch);
-    return text;
 }

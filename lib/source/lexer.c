@@ -51,6 +51,19 @@ bool whittle_would_join(char left, char right)
            (left == ':' && right == '>');
 }
 
+bool whittle_would_extend_number(whittle_text text, char next)
+{
+    enum {
+        LONGEST_NUMBER = 64
+    };
+    const char *end = text.bytes + text.size, *start = end;
+    if (!text.size || !(next == '.' || (among("+-", next) && among("eEpP", end[-1]))))
+        return false;
+    while (start > text.bytes && end - start < LONGEST_NUMBER && is_word(start[-1]))
+        start--;
+    return start < end && is_digit(*start);
+}
+
 static char peek(const lexer *l, size_t ahead)
 {
     return ahead < (size_t)(l->end - l->at) ? l->at[ahead] : '\0';
@@ -109,7 +122,7 @@ static whittle_token_kind take_raw_string(lexer *l)
 {
     char closer[20] = ")";
     size_t size = 1;
-    while (size < 17 && peek(l, size) && peek(l, size) != '(') {
+    while (size < 17 && peek(l, size) > ' ' && !among("()\\", peek(l, size))) {
         closer[size] = peek(l, size);
         size++;
     }

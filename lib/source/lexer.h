@@ -63,6 +63,9 @@ whittle_keyword whittle_keyword_of(whittle_text word, whittle_language language)
 /* Would these two characters, side by side, be lexed as part of one token? */
 bool whittle_would_join(char left, char right);
 
+/* Does `text` end in a number that `next` would continue, as in `1` `.` or `0xe` `+`? */
+bool whittle_would_extend_number(whittle_text text, char next);
+
 static inline whittle_text whittle_token_text(const whittle_token *token)
 {
     return (whittle_text){ token->at, token->size };

@@ -57,6 +57,18 @@ static bool is_definition(const whittle_snapshot *s, const whittle_node *node)
             !whittle_node_word(s, node->parent->child, "extern"));
 }
 
+/* Does the node declare once more the visible entity of its name and kind? */
+static bool redeclares(const binder *b, const whittle_entity *entity, const whittle_node *node)
+{
+    if (!b->scope || entity->kind == WHITTLE_ENTITY_FUNCTION ||
+        entity->kind == WHITTLE_ENTITY_FOREIGN)
+        return true;
+    if (entity->kind == WHITTLE_ENTITY_VARIABLE && !entity->function)
+        return !is_definition(b->snapshot, node);
+    return entity->function == b->function && entity->definition &&
+           entity->definition->first >= b->scope;
+}
+
 static void declare(binder *b, name_space space, whittle_entity_kind kind, whittle_node *node)
 {
     whittle_snapshot *s = b->snapshot;
@@ -65,10 +77,7 @@ static void declare(binder *b, name_space space, whittle_entity_kind kind, whitt
         return;
 
     whittle_entity *entity = *slot_of(b, space, name);
-    bool in_this_scope =
-        entity && (!b->scope || (entity->definition && entity->definition->first >= b->scope));
-    if (!entity || space == FIELDS || entity->kind != kind ||
-        !(in_this_scope || kind == WHITTLE_ENTITY_FUNCTION || kind == WHITTLE_ENTITY_FOREIGN))
+    if (!entity || space == FIELDS || entity->kind != kind || !redeclares(b, entity, node))
         entity = new_entity(b, space, kind, name);
 
     WHITTLE_PUSH(s->arena, &entity->declarations, node);
@@ -119,12 +128,18 @@ static void use_loose(binder *b, uint32_t first, uint32_t end)
     }
 }
 
+/* The `int a;` of `f(a) int a; {}`. */
+static bool is_old_style(const whittle_node *node)
+{
+    return node->kind == WHITTLE_NODE_DECLARATION && node->parent->kind == WHITTLE_NODE_FUNCTION;
+}
+
 static void declare_declarator(binder *b, whittle_node *node)
 {
     const whittle_node *holder = node->parent->parent;
     if (whittle_node_is(holder, WHITTLE_NODE_RECORD))
         declare(b, FIELDS, WHITTLE_ENTITY_FIELD, node);
-    else if (whittle_node_is(holder, WHITTLE_NODE_PARAMETERS))
+    else if (whittle_node_is(holder, WHITTLE_NODE_PARAMETERS) || is_old_style(node->parent))
         declare(b, ORDINARY, WHITTLE_ENTITY_PARAMETER, node);
     else if (whittle_node_word(b->snapshot, node->parent->child, "typedef"))
         declare(b, ORDINARY, WHITTLE_ENTITY_TYPEDEF, node);
@@ -155,7 +170,8 @@ static void declare_file_scope(binder *b, whittle_node *node, bool foreign)
 {
     declare_node(b, node);
     foreign |= node->kind == WHITTLE_NODE_FOREIGN;
-    if (foreign || (node->kind != WHITTLE_NODE_BLOCK && node->kind != WHITTLE_NODE_PARAMETERS))
+    if (foreign || (node->kind != WHITTLE_NODE_BLOCK && node->kind != WHITTLE_NODE_PARAMETERS &&
+                    !is_old_style(node)))
         for (whittle_node *child = node->child; child; child = child->next)
             declare_file_scope(b, child, foreign);
 }

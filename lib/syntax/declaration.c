@@ -20,6 +20,12 @@ static uint32_t after_stars(const whittle_grammar *g, uint32_t token)
     return token;
 }
 
+static bool opens_attribute(const whittle_grammar *g, uint32_t token)
+{
+    return whittle_grammar_mark(g, token) == '[' &&
+           whittle_grammar_mark(g, whittle_grammar_next(g, token)) == '[';
+}
+
 bool whittle_grammar_starts_type(const whittle_grammar *g, uint32_t token)
 {
     if (!is_name(g, token))
@@ -35,8 +41,9 @@ bool whittle_grammar_starts_type(const whittle_grammar *g, uint32_t token)
 bool whittle_grammar_starts_declaration(const whittle_grammar *g, bool in_block)
 {
     uint32_t token = g->at;
-    while (whittle_token_is(whittle_grammar_token(g, token), "__extension__"))
-        token = whittle_grammar_next(g, token);
+    while (whittle_token_is(whittle_grammar_token(g, token), "__extension__") ||
+           opens_attribute(g, token))
+        token = whittle_grammar_next(g, whittle_skip(g->snapshot, token) - 1);
     uint32_t next = whittle_grammar_next(g, token);
     if (whittle_grammar_starts_type(g, token))
         return true;
@@ -67,7 +74,7 @@ static bool skip_attributes(whittle_grammar *g)
         uint32_t next = whittle_grammar_mark(g, whittle_grammar_next(g, g->at));
         if ((keyword == WHITTLE_KEYWORD_ATTRIBUTE || keyword == WHITTLE_KEYWORD_ASM) && next == '(')
             whittle_grammar_take(g);
-        else if (whittle_grammar_mark(g, g->at) != '[' || next != '[')
+        else if (!opens_attribute(g, g->at))
             return g->at != start;
         whittle_grammar_skip(g);
     }
@@ -96,6 +103,18 @@ static whittle_node *enumerator(whittle_grammar *g)
     return add_tail(g, &node, '=') ? whittle_grammar_close(g, &node) : NULL;
 }
 
+/* The `: type` of `enum e : type {`, which is no width. */
+static void skip_underlying_type(whittle_grammar *g)
+{
+    if (whittle_grammar_mark(g, g->at) != ':')
+        return;
+    uint32_t token = whittle_grammar_next(g, g->at);
+    while (is_name(g, token) || is_specifier(whittle_grammar_token(g, token)))
+        token = whittle_grammar_next(g, token);
+    if (whittle_grammar_mark(g, token) == '{')
+        g->at = token;
+}
+
 static whittle_node *tagged_type(whittle_grammar *g)
 {
     bool is_enum = whittle_token_is(whittle_grammar_token(g, g->at), "enum");
@@ -104,6 +123,8 @@ static whittle_node *tagged_type(whittle_grammar *g)
     skip_attributes(g);
     if (is_name(g, g->at))
         node.node->op = whittle_grammar_take(g);
+    if (is_enum)
+        skip_underlying_type(g);
 
     uint32_t outer = whittle_grammar_enter(g, '{');
     if (outer) {
@@ -124,7 +145,7 @@ static bool names_specifier(const whittle_grammar *g, bool typed, bool abstract)
     if (is_specifier(after) && after->keyword != WHITTLE_KEYWORD_ATTRIBUTE)
         return true;
     if (typed)
-        return is_name(g, next);
+        return is_name(g, next) || whittle_token_mark(after) == '*';
     return whittle_grammar_meaning(g, g->at) == WHITTLE_MEANS_TYPE || is_name(g, next) ||
            whittle_token_mark(after) == '*' || abstract;
 }
@@ -190,6 +211,19 @@ static bool add_suffix(whittle_grammar *g, whittle_growth *node, uint32_t mark)
     return whittle_grammar_add(node, whittle_grammar_close(g, &suffix));
 }
 
+/* What `int NAME(a, b);` declares, if NAME is a macro, cannot be told from the text. */
+static bool at_macro(const whittle_grammar *g)
+{
+    const whittle_snapshot *s = g->snapshot;
+    uint32_t defined = g->defined[s->facts[g->at].symbol];
+    if (!defined || (defined > g->at && whittle_program_file_of(s->program, defined) ==
+                                            whittle_program_file_of(s->program, g->at)))
+        return false;
+    const whittle_token *after = &s->tokens[defined + 1];
+    return whittle_token_mark(after) != '(' || (after->flags & WHITTLE_FOLLOWS_SPACE) ||
+           whittle_grammar_mark(g, whittle_grammar_next(g, g->at)) == '(';
+}
+
 static bool add_derivations(whittle_grammar *g, whittle_growth *node)
 {
     bool pointer = false;
@@ -203,6 +237,8 @@ static bool add_derivations(whittle_grammar *g, whittle_growth *node)
     }
 
     if (is_name(g, g->at)) {
+        if (at_macro(g))
+            return false;
         node->node->op = whittle_grammar_take(g);
     } else if (at_grouping(g)) {
         uint32_t outer = whittle_grammar_enter(g, '(');
@@ -250,23 +286,37 @@ whittle_node *whittle_grammar_type_name(whittle_grammar *g)
     return single(g, WHITTLE_NODE_TYPE_NAME);
 }
 
+/* In a definition, a parameter that is one name and no known type is old-style: it has been read
+ * as a type without a name, and is a name without a type. */
+static bool make_old_style(const whittle_grammar *g, whittle_node *parameter)
+{
+    whittle_node *type = parameter->child;
+    if (parameter->kind != WHITTLE_NODE_DECLARATION || parameter->end - parameter->first != 1 ||
+        !type->child || whittle_grammar_meaning(g, parameter->first) == WHITTLE_MEANS_TYPE)
+        return false;
+    type->child = NULL;
+    type->end = type->next->first = type->next->op = parameter->first;
+    return true;
+}
+
 /* The old-style declarations of parameters, if any, and the body. */
 static whittle_node *function(whittle_grammar *g, whittle_growth *node, const whittle_node *head)
 {
     node->node->kind = WHITTLE_NODE_FUNCTION;
     const whittle_node *parameters = whittle_node_find(head, WHITTLE_NODE_PARAMETERS);
     size_t allowed = 0, scope = g->shadows.count;
-    WHITTLE_EACH_CHILD (each, parameters) {
+    for (whittle_node *each = parameters->child; each; each = each->next) {
+        allowed += make_old_style(g, each);
         const whittle_node *named = whittle_node_find(each, WHITTLE_NODE_DECLARATOR);
         if (named && named->op)
             mean(g, named->op, WHITTLE_MEANS_VALUE);
-        allowed += each->end - each->first == 1;
     }
 
     bool fits = g->depth++ < WHITTLE_DEEPEST;
-    while (fits && whittle_grammar_mark(g, g->at) != '{')
-        fits = allowed-- && whittle_grammar_add(node, whittle_grammar_declaration(g)) &&
-               whittle_node_last(node->node)->kind == WHITTLE_NODE_DECLARATION;
+    while (fits && whittle_grammar_mark(g, g->at) != '{') {
+        whittle_node *old = allowed-- ? whittle_grammar_declaration(g) : NULL;
+        fits = whittle_node_is(old, WHITTLE_NODE_DECLARATION) && whittle_grammar_add(node, old);
+    }
     fits = fits && whittle_grammar_add(node, whittle_grammar_block(g));
     g->depth--;
     whittle_grammar_end_scope(g, scope);

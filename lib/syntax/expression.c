@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_CHAIN = 32
+};
+
 static whittle_node *binary(whittle_grammar *g, int weakest);
 static whittle_node *unary(whittle_grammar *g);
 
@@ -137,11 +141,13 @@ static bool suffix(whittle_grammar *g, whittle_growth *node, uint32_t mark)
 
 static whittle_node *postfix(whittle_grammar *g, whittle_node *operand)
 {
-    for (unsigned length = 0; operand && length < WHITTLE_DEEPEST; length++) {
+    while (operand) {
         uint32_t mark = whittle_grammar_mark(g, g->at);
         if (mark != '[' && mark != '(' && mark != '.' && mark != WHITTLE_PAIR('-', '>') &&
             !is_step(mark))
             return operand;
+        if (operand->height >= WHITTLE_DEEPEST)
+            break;
         whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_POSTFIX, operand->first);
         node.node->op = g->at;
         whittle_grammar_add(&node, operand);
@@ -200,19 +206,64 @@ static bool right_side(whittle_grammar *g, whittle_growth *node, int binding)
            whittle_grammar_add(node, nested(g, whittle_grammar_constant));
 }
 
-static whittle_node *binary(whittle_grammar *g, int weakest)
+/* Each operator stands before the operand of its index, and the first after `left`. */
+static whittle_node *halve(whittle_node *left, whittle_node *const *operators,
+                           whittle_node *const *operands, size_t count)
 {
-    whittle_node *left = unary(g);
-    for (unsigned length = 0; left && length < WHITTLE_DEEPEST; length++) {
-        int binding = whittle_operator_binding(whittle_grammar_token(g, g->at));
-        if (binding < weakest)
-            return left;
+    if (!count)
+        return left;
+    size_t middle = count / 2;
+    whittle_node *node = operators[middle];
+    left = halve(left, operators, operands, middle);
+    whittle_node *right =
+        halve(operands[middle], operators + middle + 1, operands + middle + 1, count - middle - 1);
+    *node = (whittle_node){ node->kind, .first = left->first, .end = right->end, .op = node->op };
+    whittle_growth growth = { node, &node->child };
+    whittle_grammar_add(&growth, left);
+    whittle_grammar_add(&growth, right);
+    return node;
+}
+
+/* A chain such as a + b + ... + z leans left. In halves it is shallow, and quick to cut down. */
+static whittle_node *balance(whittle_grammar *g, whittle_node *chain, size_t count)
+{
+    whittle_arena *scratch = whittle_arena_new(g->snapshot->arena);
+    whittle_node **operators = WHITTLE_ARRAY(scratch, whittle_node *, 2 * count);
+    for (size_t i = count; i-- > 0; chain = chain->child) {
+        operators[i] = chain;
+        operators[count + i] = chain->child->next;
+    }
+    chain = halve(chain, operators, operators + count, count);
+    whittle_arena_free(scratch);
+    return chain;
+}
+
+static int binding_at(const whittle_grammar *g)
+{
+    return whittle_operator_binding(whittle_grammar_token(g, g->at));
+}
+
+/* Applies to `left` the run of operators at hand that bind equally. */
+static whittle_node *extend(whittle_grammar *g, whittle_node *left)
+{
+    size_t count = 0;
+    for (int binding = binding_at(g); binding_at(g) == binding; count++) {
         whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_BINARY, left->first);
         node.node->op = whittle_grammar_take(g);
         whittle_grammar_add(&node, left);
-        left = right_side(g, &node, binding) ? whittle_grammar_close(g, &node) : NULL;
+        if (!right_side(g, &node, binding))
+            return NULL;
+        left = whittle_grammar_close(g, &node);
     }
-    return NULL;
+    return count > LONGEST_CHAIN ? balance(g, left, count) : left;
+}
+
+static whittle_node *binary(whittle_grammar *g, int weakest)
+{
+    whittle_node *left = unary(g);
+    while (left && binding_at(g) >= weakest)
+        left = left->height < WHITTLE_DEEPEST ? extend(g, left) : NULL;
+    return left;
 }
 
 whittle_node *whittle_grammar_expression(whittle_grammar *g)

@@ -61,6 +61,12 @@ bool whittle_grammar_accept_word(whittle_grammar *g, const char *word)
     return whittle_token_is(whittle_grammar_token(g, g->at), word) && whittle_grammar_take(g);
 }
 
+void whittle_grammar_rewind(whittle_grammar *g, uint32_t token)
+{
+    g->at = token;
+    g->taken = WHITTLE_MIN(g->taken, token);
+}
+
 uint32_t whittle_grammar_enter(whittle_grammar *g, uint32_t opener)
 {
     uint32_t outer_limit = g->limit, closer = closer_at(g);
@@ -93,8 +99,13 @@ bool whittle_grammar_add(whittle_growth *growth, whittle_node *child)
 {
     if (!child)
         return false;
+
+    /* An empty node stands after the last token read, which may be before a comment. */
+    if (child->end < growth->node->first)
+        child->first = child->end = growth->node->first;
     child->parent = growth->node;
     child->next = NULL;
+    growth->node->height = WHITTLE_MAX(growth->node->height, WHITTLE_MIN(child->height + 1, 255));
     *growth->tail = child;
     growth->tail = &child->next;
     return true;
@@ -116,7 +127,7 @@ void whittle_grammar_commas(whittle_grammar *g, whittle_growth *list, whittle_ru
         uint32_t start = g->at;
         whittle_node *node = rule(g);
         if (!node || (g->at < g->limit && whittle_grammar_mark(g, g->at) != ',')) {
-            g->at = start;
+            whittle_grammar_rewind(g, start);
             node = whittle_grammar_piece(g);
         }
         whittle_grammar_add(list, node);

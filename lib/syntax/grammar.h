@@ -31,6 +31,7 @@ typedef struct whittle_grammar {
     bool in_record;
     size_t failures, failures_allowed; /* tokens read in vain; past that, all items are opaque */
     uint8_t *meanings;                 /* by symbol */
+    uint32_t *defined;                 /* by symbol: the name in its first #define, or 0 */
     WHITTLE_LIST(whittle_shadow) shadows;
     whittle_node **blocks; /* by opening token, so that starting over stays linear */
 } whittle_grammar;
@@ -46,6 +47,9 @@ uint32_t whittle_grammar_take(whittle_grammar *g);
 uint32_t whittle_grammar_skip(whittle_grammar *g);
 bool whittle_grammar_accept(whittle_grammar *g, uint32_t mark);
 bool whittle_grammar_accept_word(whittle_grammar *g, const char *word);
+
+/* Goes back to a token that has been read. */
+void whittle_grammar_rewind(whittle_grammar *g, uint32_t token);
 
 /* Narrows the limit to the inside of the brackets at `at`, and returns the old limit; or 0 if
  * there is no closed `opener`. Leaving moves past the closer, and says if all was read. */

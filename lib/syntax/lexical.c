@@ -118,6 +118,18 @@ static whittle_node *parse_unit(whittle_grammar *g, const whittle_part *part)
     return unit.node;
 }
 
+static uint32_t *find_macros(whittle_arena *arena, const whittle_snapshot *snapshot)
+{
+    uint32_t *defined = WHITTLE_ARRAY(arena, uint32_t, snapshot->symbol_count);
+    WHITTLE_EACH_NODE (directive, snapshot, WHITTLE_NODE_DIRECTIVE) {
+        uint32_t name = directive->op + 1, symbol = snapshot->facts[name].symbol;
+        if (name < directive->end && !defined[symbol] &&
+            whittle_token_is(&snapshot->tokens[directive->op], "define"))
+            defined[symbol] = name;
+    }
+    return defined;
+}
+
 whittle_snapshot *whittle_snapshot_build(whittle_arena *arena, const whittle_program *program)
 {
     whittle_snapshot *snapshot = whittle_snapshot_begin(arena, program);
@@ -125,6 +137,7 @@ whittle_snapshot *whittle_snapshot_build(whittle_arena *arena, const whittle_pro
     whittle_grammar g = { .snapshot = snapshot,
                           .failures_allowed = 8 * (size_t)program->count + 1000,
                           .meanings = WHITTLE_ARRAY(scratch, uint8_t, snapshot->symbol_count),
+                          .defined = find_macros(scratch, snapshot),
                           .blocks = WHITTLE_ARRAY(scratch, whittle_node *, program->count + 1) };
 
     /* Headers go first, so that their typedefs are known in the other files. */

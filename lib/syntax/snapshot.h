@@ -56,7 +56,7 @@ typedef enum whittle_node_kind {
     WHITTLE_NODE_PARENTHESES,
     WHITTLE_NODE_PREFIX,
     WHITTLE_NODE_POSTFIX,
-    WHITTLE_NODE_BINARY, /* the comma too */
+    WHITTLE_NODE_BINARY, /* the comma too; a very long chain is grouped in halves */
     WHITTLE_NODE_ASSIGN,
     WHITTLE_NODE_CONDITIONAL,
     WHITTLE_NODE_CALL,            /* callee, arguments; op: the `(` */
@@ -98,8 +98,9 @@ typedef struct whittle_node whittle_node;
 
 struct whittle_node {
     uint8_t kind;
-    char derived;  /* DECLARATOR: whether the name is a '(' function, '[' array, '*' or 0 */
-    bool has_body; /* RECORD and ENUM */
+    char derived;   /* DECLARATOR: whether the name is a '(' function, '[' array, '*' or 0 */
+    bool has_body;  /* RECORD and ENUM */
+    uint8_t height; /* of the tree below, up to 255; set by the lexical builder */
     uint32_t first, end, op;
     whittle_node *parent, *child, *next, *next_of_kind;
     whittle_entity *entity; /* declared or referred to; may be NULL */

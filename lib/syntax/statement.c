@@ -50,18 +50,17 @@ static bool add_body(whittle_grammar *g, whittle_growth *node)
 /* An expression that does not fit is kept as a PIECE, which saves the statement around it. */
 static void add_clause(whittle_grammar *g, whittle_growth *node)
 {
-    uint32_t start = g->at, outer = g->limit, taken = g->taken;
+    uint32_t start = g->at, outer = g->limit;
     while (g->at < outer && whittle_grammar_mark(g, g->at) != ';')
         whittle_grammar_skip(g);
     g->limit = g->at;
-    g->at = start;
-    g->taken = taken;
+    whittle_grammar_rewind(g, start);
 
     whittle_node *clause = whittle_grammar_expression(g);
     if (!clause || g->at < g->limit) {
         whittle_growth rest = whittle_grammar_open(
             g, start < g->limit ? WHITTLE_NODE_PIECE : WHITTLE_NODE_ABSENT, start);
-        for (g->at = start; g->at < g->limit;)
+        for (whittle_grammar_rewind(g, start); g->at < g->limit;)
             whittle_grammar_skip(g);
         clause = whittle_grammar_close(g, &rest);
     }
@@ -114,7 +113,7 @@ static bool add_asm(whittle_grammar *g, whittle_growth *node)
         while (g->at < closer && whittle_grammar_mark(g, g->at) != ':')
             whittle_grammar_skip(g);
         g->limit = g->at;
-        g->at = start;
+        whittle_grammar_rewind(g, start);
         whittle_grammar_commas(g, &section, asm_operand);
         whittle_grammar_add(node, whittle_grammar_close(g, &section));
     }
@@ -225,6 +224,6 @@ static whittle_node *item(whittle_grammar *g, whittle_node_kind container)
     if (node)
         return node;
     g->failures += g->at - start;
-    g->at = start;
+    whittle_grammar_rewind(g, start);
     return whittle_grammar_opaque_item(g);
 }

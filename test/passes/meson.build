@@ -1,2 +1,2 @@
-unit_tests += files('delete_test.c')
+unit_tests += files('delete_test.c', 'robustness_test.c')
 test_support_sources += files('rows.c')

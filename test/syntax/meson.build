@@ -1,0 +1,1 @@
+unit_tests += files('grammar_test.c', 'snapshot_test.c')

@@ -27,8 +27,9 @@ char *whittle_reading_string(const whittle_reading *reading, CXString string)
  * same when names and types change. */
 static uint64_t kind_of(const char *option, const char *message)
 {
-    return *option ? XXH3_64bits(option, strlen(option))
-                   : XXH3_64bits(message, strcspn(message, "'(0123456789"));
+    bool specific = *option && strcmp(option, "-Wpedantic") != 0;
+    return specific ? XXH3_64bits(option, strlen(option))
+                    : XXH3_64bits(message, strcspn(message, "'(0123456789"));
 }
 
 void whittle_reading_diagnostics(whittle_reading *reading)
