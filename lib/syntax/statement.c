@@ -20,11 +20,21 @@ void whittle_grammar_items(whittle_grammar *g, whittle_growth *list)
     g->in_record = was_in_record;
 }
 
+/* A block gets a new parent, which spoils the blocks that held it in an earlier reading. */
+static whittle_node *reuse(whittle_grammar *g, whittle_node *block)
+{
+    for (const whittle_node *above = block->parent; above; above = above->parent)
+        if (g->blocks[above->first] == above)
+            g->blocks[above->first] = NULL;
+    block->parent = NULL;
+    return block;
+}
+
 whittle_node *whittle_grammar_block(whittle_grammar *g)
 {
     uint32_t first = g->at;
     if (first < g->limit && g->blocks[first])
-        return g->blocks[whittle_grammar_skip(g)];
+        return reuse(g, g->blocks[whittle_grammar_skip(g)]);
 
     uint32_t outer = whittle_grammar_enter(g, '{');
     if (!outer)
