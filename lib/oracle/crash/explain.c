@@ -205,6 +205,11 @@ static whittle_status verify_cure(const whittle_crash *crash, const whittle_cure
 {
     subject original = { crash, &crash->input->files };
     WHITTLE_EACH (flag, &cure->flags) {
+        bool tried = false;
+        WHITTLE_EACH (probe, &finding->probes)
+            tried |= strcmp(probe->name, *flag) == 0;
+        if (tried)
+            continue;
         whittle_strings call = cured(crash, &crash->given, *flag);
         whittle_call_result result;
         whittle_text messages;

@@ -106,12 +106,15 @@ static whittle_status judge_within(const whittle_crash *crash, whittle_trial *tr
     WHITTLE_TRY(whittle_slot_run(trial->slot, trial->arena, &command, &trial->outcome, error));
 
     whittle_signature seen;
+    whittle_call_result result =
+        whittle_crash_classify(trial->arena, crash, &trial->outcome, &seen);
     trial->answer = WHITTLE_ANSWER_NO;
-    if (whittle_crash_classify(trial->arena, crash, &trial->outcome, &seen) == WHITTLE_CALL_FAILS)
+    if (result == WHITTLE_CALL_FAILS)
         trial->answer = WHITTLE_ANSWER_YES;
     else if (trial->outcome.ending == WHITTLE_OUT_OF_TIME)
         trial->answer = WHITTLE_ANSWER_TIMED_OUT;
-    else if (trial->outcome.ending == WHITTLE_INTERRUPTED)
+    else if (trial->outcome.ending == WHITTLE_INTERRUPTED ||
+             (crash->oracle.discerning && result == WHITTLE_CALL_OTHER))
         trial->answer = WHITTLE_ANSWER_UNKNOWN;
     else if (seen.text && !(crash->signature.text && same_signature(crash, &seen)))
         return whittle_aside_save(crash, trial, &seen, error);
