@@ -148,7 +148,8 @@ static whittle_status narrow(whittle_inquiry *inquiry, settings *list, whittle_e
 
         WHITTLE_TRY(try_converse(inquiry, &part, &lead, error));
         if (!fails(&lead)) {
-            part = (settings){ list->items + half, list->count - half };
+            part.items += half;
+            part.count = list->count - half;
             WHITTLE_TRY(try_converse(inquiry, &part, &lead, error));
         }
         if (!fails(&lead))
@@ -199,7 +200,7 @@ whittle_status whittle_probe_configuration(whittle_inquiry *inquiry, whittle_err
     bool cures;
 
     inquiry->configurations_differ = list.count > 0;
-    if (list.count == 0) {
+    if (!list.items) {
         whittle_inquiry_note(inquiry, "-D and -U", WHITTLE_PROBE_CLEAN,
                              "both builds have the same macros and dialect");
         return WHITTLE_OK;
@@ -221,7 +222,7 @@ whittle_status whittle_probe_configuration(whittle_inquiry *inquiry, whittle_err
                             join_flags(inquiry->arena, &list, pair->failing),
                             whittle_side_name(pair->working));
         if (list.count == 1)
-            WHITTLE_TRY(locate(inquiry, &list.items[0], error));
+            WHITTLE_TRY(locate(inquiry, list.items, error));
     }
 
     whittle_remedy remedy = { join_flags(inquiry->arena, &list, pair->working),

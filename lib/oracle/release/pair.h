@@ -78,7 +78,7 @@ typedef struct whittle_session {
     whittle_arena *arena;
     const whittle_fileset *files;
     whittle_slot *slot; /* NULL takes one for each run */
-    bool explains;      /* wants files and lines in reports, which is slow */
+    bool explains;      /* a diagnosis: looks up the lines of reports, and checks markers */
     bool patient;       /* waits as long for a hang as the first run of the original did */
 
     double time_limit, time_spent; /* over all runs; a limit of 0 means none */

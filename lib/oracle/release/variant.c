@@ -63,7 +63,7 @@ static const char *find_obstacle(const whittle_session *session, const whittle_v
                    : "no program was run";
     if (!reached_compiler(&variant->override, &sight->run.outcome.execs))
         return "the flags did not reach a compiler";
-    if (variant->marker && !sight->run.marked)
+    if (session->explains && variant->marker && !sight->run.marked)
         return "the compiler ignored the flags";
 
     /* Silence from a checker counts only if the program got to its end. */
@@ -96,7 +96,7 @@ whittle_status whittle_variant_try(whittle_session *session, const whittle_defec
                                     .override = &variant->override,
                                     .cpu_limit = whittle_session_cpu_limit(session),
                                     .collects = variant->slowdown > 0,
-                                    .marker = variant->marker };
+                                    .marker = session->explains ? variant->marker : NULL };
 
     *out = (whittle_sight){ .behaviour = WHITTLE_UNBUILT };
     if (variant->setting)
