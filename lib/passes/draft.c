@@ -186,6 +186,16 @@ void whittle_offer_urgently(whittle_draft *d)
         out->items[i].gain = WHITTLE_MAX(out->items[i].gain, urgent_gain(d));
 }
 
+void whittle_offer_leap(whittle_draft *d)
+{
+    whittle_proposals *out = d->ledger->out;
+    size_t first = out->count;
+    whittle_offer(d, 1);
+    out->count = WHITTLE_MIN(out->count, first + 1);
+    if (first < out->count && out->items[first].gain > 0)
+        out->items[first].gain = WHITTLE_MAX(out->items[first].gain, 3 * urgent_gain(d));
+}
+
 void whittle_offer_layout(whittle_draft *d)
 {
     whittle_proposal layout = {

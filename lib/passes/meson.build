@@ -14,10 +14,12 @@ lib_sources += files('function/builtins.c', 'function/calls.c', 'function/format
   'function/parameters.c', 'function/prototypes.c', 'function/returns.c')
 lib_sources += files('idiom/declarations.c', 'idiom/expressions.c', 'idiom/field_values.c',
   'idiom/functions.c', 'idiom/spelling.c')
+lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'opencl/spaces.c',
+  'opencl/splats.c', 'opencl/swizzles.c', 'opencl/vectors.c')
 lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
   'preprocessor/conditionals.c', 'preprocessor/directives.c', 'preprocessor/headers.c',
   'preprocessor/macros.c')
 lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
   'text/sections.c', 'text/tokens.c', 'text/words.c')
-lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'opencl/spaces.c',
-  'opencl/splats.c', 'opencl/swizzles.c', 'opencl/vectors.c')
+lib_sources += files('values/extract.c', 'values/freeze.c', 'values/instrument.c',
+  'values/observed.c', 'values/traces.c', 'values/unexecuted.c')

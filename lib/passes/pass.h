@@ -51,6 +51,9 @@ void whittle_offer(whittle_draft *d, double chance);
 
 /* For what clears the way: these rank as if they removed a good part of the program. */
 void whittle_offer_urgently(whittle_draft *d);
+
+/* For a candidate that is much easier to reduce than the program, if it is smaller at all. */
+void whittle_offer_leap(whittle_draft *d);
 void whittle_offer_layout(whittle_draft *d);
 
 void whittle_discard(whittle_draft *d);

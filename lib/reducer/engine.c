@@ -3,6 +3,7 @@
 
 #include "passes/registry.h"
 #include "passes/risk.h"
+#include "reducer/capture.h"
 #include "reducer/outside.h"
 #include "reducer/validity.h"
 
@@ -22,6 +23,7 @@ typedef struct engine {
     whittle_dialect dialect;
     whittle_inspector inspector;
     whittle_situation situation;
+    whittle_capture capture; /* has no folder if no values are wanted */
     bool *enabled;
 } engine;
 
@@ -70,6 +72,10 @@ static whittle_status survey(whittle_subject *subject, whittle_arena *arena,
     if (!notes->snapshot)
         WHITTLE_TRY(take_snapshot(e, version, error));
     out->risk = notes->risk;
+    if (e->capture.folder) {
+        out->errand = whittle_capture_update(&e->capture, arena, notes->snapshot);
+        e->situation.values = e->capture.current_arena ? &e->capture.current : NULL;
+    }
     e->situation.grain = grain;
     whittle_passes_run(arena, notes->snapshot, &e->situation, e->enabled, &out->proposals);
 
@@ -164,6 +170,10 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
                                         .named = job->named,
                                         .frozen = job->frozen,
                                         .fixed_names = job->fixed_names };
+
+    if (e->dialect.runs && job->runner)
+        WHITTLE_TRY(
+            whittle_capture_open(arena, whittle_runner_folder(job->runner), &e->capture, error));
 
     /* A crash tends to need one place. A wrong result needs a chain from main to the output. */
     e->subject.needs = getenv("K_BASE") ? atof(getenv("K_BASE")) : e->dialect.runs ? 2.5 : 1;

@@ -7,5 +7,5 @@ lib_sources += files('backup.c', 'claim.c', 'journal.c', 'places.c', 'workspace.
 lib_sources += files('inquiry.c', 'investigation.c', 'prune.c')
 
 # The engine.
-lib_sources += files('dialect.c', 'engine.c', 'outside.c', 'validity.c')
+lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'outside.c', 'validity.c')
 lib_sources += files('conditions.c')

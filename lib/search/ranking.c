@@ -156,7 +156,7 @@ static void note_form(whittle_search *s, const whittle_member *member, double wo
 
 void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate)
 {
-    size_t cost = s->stage.version.program->cost;
+    size_t cost = attempt->lesson.cost;
     whittle_table_entry(&s->by_text, attempt->hash)->fate = fate;
     WHITTLE_EACH (member, &attempt->members) {
         whittle_history *history = whittle_table_entry(&s->by_edits, member->key);

@@ -125,7 +125,7 @@ static bool is_checkpoint_due(const whittle_search *s)
 static bool must_pause(const whittle_search *s)
 {
     WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->grows)
+        if ((*attempt)->grows || ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1))
             return true;
     return whittle_tester_spent(s->tester) || is_checkpoint_due(s) ||
            (s->base.version.arena && whittle_tester_tests(s->tester) >= s->exploring_until);

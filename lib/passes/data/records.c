@@ -28,7 +28,8 @@ static void offer_moved(whittle_draft *d, const whittle_node *type)
         const whittle_node *mention = d->facts[*use].node;
         if (!d->facts[*use].holds || type->parent->next)
             continue;
-        if (!mention || whittle_node_above(mention, WHITTLE_NODE_PARAMETERS))
+        if (!mention || mention->parent->parent->kind != WHITTLE_NODE_DECLARATION ||
+            whittle_node_above(mention, WHITTLE_NODE_PARAMETERS))
             return;
         whittle_put(d, mention->op + (tag->uses.count > 1), mention->end, "%s",
                     whittle_spell(d, type->op + 1, type->end));

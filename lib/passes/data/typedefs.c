@@ -9,7 +9,11 @@ static const char *expansion(whittle_draft *d, const whittle_entity *entity)
     const whittle_node *declarator = entity->definition,
                        *specifiers = whittle_specifiers(declarator);
     const whittle_node *tagged = specifiers->child;
-    if (tagged && tagged->has_body && !tagged->op && entity->uses.count > 1) {
+
+    /* A type defined in a list of parameters could be named by no caller. */
+    bool moves = entity->uses.count == 1 &&
+                 !whittle_node_above(d->facts[entity->uses.items[0]].node, WHITTLE_NODE_PARAMETERS);
+    if (tagged && tagged->has_body && !tagged->op && !moves) {
         const char *name = whittle_spell(d, declarator->op, declarator->op + 1);
         const char *type = whittle_format(d->arena, "%s %s",
                                           whittle_spell(d, tagged->first, tagged->first + 1), name);

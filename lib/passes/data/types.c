@@ -64,10 +64,31 @@ static void offer_simpler(whittle_draft *d, const whittle_items *places, double 
         offer_as(d, places, "int", chance);
 }
 
+/* `typeof(e)` becomes the type of e, or a type that is written inside it. */
+static void offer_for_typeof(whittle_draft *d, const whittle_node *operand)
+{
+    uint32_t first = operand->first - 2, end = operand->end + 1;
+    if (operand->type && operand->type->spelling) {
+        whittle_put(d, first, end, "%s", operand->type->spelling);
+        whittle_offer(d, 2.5);
+    }
+    WHITTLE_EACH_INSIDE (node, operand) {
+        if (node->kind == WHITTLE_NODE_SPECIFIERS) {
+            whittle_cut(d, first, node->first);
+            whittle_cut(d, node->end, end);
+            whittle_offer(d, 1.5);
+        }
+    }
+    whittle_put(d, first, end, "int");
+    whittle_offer(d, 1);
+}
+
 void whittle_pass_types(whittle_draft *d)
 {
     whittle_items all = { 0 };
     WHITTLE_EACH_NODE (specifiers, d->snapshot, WHITTLE_NODE_SPECIFIERS) {
+        if (specifiers->child && specifiers->child->kind > WHITTLE_NODE_ENUM)
+            offer_for_typeof(d, specifiers->child);
         whittle_node words = type_words(d, specifiers);
         if (words.first < words.end && specifiers->next)
             whittle_add_range(d, &all, words.first, words.end);

@@ -4,8 +4,24 @@
  */
 #include "passes/idiom.h"
 
+/* `void f() { e; }` becomes `int f = e;`, which is enough to crash a front end. */
+static void offer_as_initialiser(whittle_draft *d, const whittle_node *function)
+{
+    const whittle_node *head = function->child->next, *only = whittle_node_last(function)->child;
+    if (!only || only->next || !only->child || head->entity->uses.count ||
+        (only->kind != WHITTLE_NODE_EVALUATE && only->kind != WHITTLE_NODE_RETURN))
+        return;
+    whittle_put(d, function->first, only->child->first,
+                "int %s =", whittle_spell(d, head->op, head->op + 1));
+    whittle_cut(d, only->end, function->end);
+    whittle_offer(d, 0.6);
+}
+
 void whittle_pass_globalize(whittle_draft *d)
 {
+    WHITTLE_EACH_NODE (function, d->snapshot, WHITTLE_NODE_FUNCTION)
+        if (!d->situation->runs)
+            offer_as_initialiser(d, function);
     WHITTLE_EACH_ENTITY (local, d, WHITTLE_KIND(VARIABLE)) {
         const whittle_node *declarator = local->definition,
                            *value = whittle_initial_value(declarator);

@@ -5,6 +5,8 @@
  */
 #include "passes/idiom.h"
 
+#include <string.h>
+
 static const whittle_node *sole_user(const whittle_draft *d, const whittle_entity *variable)
 {
     if (variable->function || !variable->uses.count)
@@ -22,7 +24,7 @@ void whittle_pass_parameterize(whittle_draft *d)
         const whittle_node *function = d->situation->runs ? NULL : sole_user(d, variable);
         const whittle_node *head = function ? function->child->next : NULL;
         if (!head || head->entity->uses.count || head->entity->declarations.count > 1 ||
-            !variable->uses.count)
+            !variable->uses.count || strchr(whittle_type_text(d, variable->definition), '{'))
             continue;
         const whittle_node *list = whittle_parameters(head), *declarator = variable->definition;
         const char *text = whittle_declarator_text(d, declarator, NULL);

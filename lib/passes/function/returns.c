@@ -8,6 +8,8 @@ static void declare_void(whittle_draft *d, const whittle_node *declarator)
 {
     const whittle_node *specifiers = whittle_specifiers(declarator);
     whittle_buffer kept = { .arena = d->arena };
+    if (specifiers->child && specifiers->child->has_body && specifiers->child->op)
+        whittle_buffer_format(&kept, "%s;\n", whittle_source(d, specifiers->child));
     for (uint32_t i = specifiers->first; i < specifiers->end; i = whittle_skip(d->snapshot, i))
         if (d->tokens[i].keyword == WHITTLE_KEYWORD_STORAGE)
             whittle_buffer_format(&kept, "%s ", whittle_spell(d, i, i + 1));
