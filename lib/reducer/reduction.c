@@ -11,7 +11,6 @@
 #include "reducer/workspace.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -98,11 +97,14 @@ static bool is_own_log(void *context, const char *path, bool is_folder)
     return false;
 }
 
+/* The files that this process has open for writing alone. They are found by name, since the
+ * descriptors belong to the host and its other threads. */
 static void find_own_logs(reduction *run)
 {
     for (int file = STDOUT_FILENO; file < FIRST_DESCRIPTORS; file++) {
-        struct stat about;
-        if (fstat(file, &about) == 0 && (file <= STDERR_FILENO || fcntl(file, F_GETFL) & O_APPEND))
+        const char *path = whittle_format(run->arena, "/proc/self/fd/%d", file);
+        struct stat link, about;
+        if (lstat(path, &link) == 0 && !(link.st_mode & S_IRUSR) && stat(path, &about) == 0)
             WHITTLE_PUSH(run->arena, &run->logs, about);
     }
 }
