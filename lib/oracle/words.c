@@ -181,6 +181,25 @@ static bool takes_source(const whittle_words *words, const whittle_word *program
     return false;
 }
 
+/* In `make OUT=/build && /build/test`, the folder is an output, since a program is run from it. */
+static void settle_make_variables(whittle_words *words)
+{
+
+    bool in_make = false;
+    WHITTLE_EACH (word, words) {
+        if (word->role == WHITTLE_WORD_PROGRAM || ends_command(word))
+            in_make = whittle_ends_with(word->shell.text, "make");
+        if (!in_make || word->role != WHITTLE_WORD_PATH || !is_assignment(word->shell.text) ||
+            whittle_path_below(word->path, word->folder))
+            continue;
+        for (const whittle_word *later = word + 1; later < words->items + words->count; later++)
+            if (ends_command(later - 1) && later->role == WHITTLE_WORD_PATH && !later->prefix &&
+                whittle_path_below(word->path, later->path) && !takes_source(words, later) &&
+                word->shell.text[word->prefix] == '/')
+                word->role = WHITTLE_WORD_OUTPUT;
+    }
+}
+
 static void settle_programs(whittle_words *words)
 {
     bool first_command = true;
@@ -283,6 +302,7 @@ whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const
         WHITTLE_PUSH(arena, &words, word);
         before = text;
     }
+    settle_make_variables(&words);
     settle_programs(&words);
     return words;
 }
