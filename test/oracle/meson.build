@@ -5,3 +5,4 @@ subdir('release')
 subdir('kernel')
 unit_tests += files('gather_test.c', 'shell_test.c', 'signature_test.c')
 threaded += ['tester_test']
+subdir('conditions')

@@ -227,8 +227,8 @@ static whittle_status match_parameter(reader *in, const header *given,
                       parameter->name);
     if (parameter->space == WHITTLE_SPACE_PRIVATE && declared &&
         given->size != declared->size * lanes)
-        return refuse(in, "'%s' is a %s and needs size=%zu", parameter->name, parameter->type,
-                      declared->size * lanes);
+        return refuse(in, "'%s' has the type %s and needs size=%zu", parameter->name,
+                      parameter->type, declared->size * lanes);
 
     if (!argument->element)
         argument->element = declared;
@@ -236,7 +236,8 @@ static whittle_status match_parameter(reader *in, const header *given,
         (argument->blank || argument->null || strcmp(parameter->type, "void*") == 0))
         argument->element = whittle_element_of("uchar", &lanes);
     if (!argument->element)
-        return refuse(in, "'%s' is a %s, so the header must give a type such as int or float",
+        return refuse(in,
+                      "'%s' has the type %s, so the header must give a type such as int or float",
                       parameter->name, parameter->type);
     return WHITTLE_OK;
 }

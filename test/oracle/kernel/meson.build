@@ -1,0 +1,1 @@
+unit_tests += files('build_options_test.c', 'launch_test.c')

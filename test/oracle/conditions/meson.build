@@ -1,0 +1,1 @@
+unit_tests += files('traits_test.c')

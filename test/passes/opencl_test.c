@@ -1,0 +1,121 @@
+#include "passes/rows.h"
+
+#define CL .file = "a.cl"
+
+static const whittle_row vectors_rows[] = {
+    { "takes literals and swizzles along",
+      "float f(float a) { float4 v = (float4)(a, 1, 2, 3); return v.w; }",
+      { "float f(float a) { float v = (float)(a); return v; }",
+        "float f(float a) { float2 v = (float2)(a, 1); return v.y; }",
+        "float f(float a) { int4 v = (int4)(a, 1, 2, 3); return v.w; }" },
+      CL },
+    { "takes conversions along, and narrows types of one width together",
+      "int4 f(uint4 v) { return convert_int4_sat(v); }",
+      { "int f(uint v) { return convert_int_sat(v); }",
+        "!int f(uint4 v) { return convert_int_sat(v); }",
+        "!int2 f(uint4 v) { return convert_int2_sat(v); }",
+        "int2 f(uint2 v) { return convert_int2_sat(v); }",
+        "!int4 f(uint v) { return convert_int4_sat(v); }",
+        "!int4 f(uint2 v) { return convert_int4_sat(v); }",
+        "int4 f(int4 v) { return convert_int4_sat(v); }" },
+      CL },
+    { "takes loads and subscripts along",
+      "int f(global int *p) { int8 v = vload8(0, p); return v[1]; }",
+      { "!int f(global int *p) { int v = vload8(0, p); return v; }",
+        "int f(global int *p) { int4 v = vload4(0, p); return v[1]; }",
+        "int f(global int *p) { int2 v = vload2(0, p); return v[1]; }" },
+      CL },
+    { "leaves the fields of a record",
+      "struct s { int x; }; int f(struct s a, int2 b) { return a.x + b.x; }",
+      { "struct s { int x; }; int f(struct s a, int b) { return a.x + b; }" },
+      CL },
+    { "leaves C alone", "typedef int int4; int4 a;", { NULL } },
+};
+
+static const whittle_row swizzles_rows[] = {
+    { "removes, shortens and orders",
+      "void f(int8 v) { v.s7264; }",
+      { "void f(int8 v) { v; }", "void f(int8 v) { v.s7; }", "void f(int8 v) { v.s72; }",
+        "void f(int8 v) { v.xyzw; }" },
+      CL },
+    { "knows the halves",
+      "void f(int4 v) { v.hi; }",
+      { "void f(int4 v) { v; }", "void f(int4 v) { v.z; }", "void f(int4 v) { v.xy; }" },
+      CL },
+    { "changes both sides at once",
+      "void f(int4 a, int4 b) { a.xy = b.zw; }",
+      { "!void f(int4 a, int4 b) { a = b.zw; }", "void f(int4 a, int4 b) { a = b; }",
+        "!void f(int4 a, int4 b) { a.x = b.zw; }", "void f(int4 a, int4 b) { a.x = b.z; }",
+        "!void f(int4 a, int4 b) { a.xy = b; }", "void f(int4 a, int4 b) { a.xy = b.z; }",
+        "void f(int4 a, int4 b) { a.xy = b.xy; }" },
+      CL },
+    { "sees through a pointer",
+      "void f(global int4 *p) { p->w = 0; }",
+      { "void f(global int4 *p) { p[0] = 0; }", "void f(global int4 *p) { p->x = 0; }" },
+      CL },
+    { "knows the colours of OpenCL C 3.0",
+      "void f(int4 v) { v.b; }",
+      { "void f(int4 v) { v; }", "void f(int4 v) { v.x; }" },
+      CL,
+      .flags = "-cl-std=CL3.0" },
+    { "leaves a field", "struct s { int y; }; int f(struct s *a) { return a->y; }", { NULL }, CL },
+};
+
+static const whittle_row splats_rows[] = {
+    { "offers each distinct value",
+      "int4 f(int a) { return (int4)(a, 1, a, 1); }",
+      { "int4 f(int a) { return (int4)(a); }", "int4 f(int a) { return (int4)(1); }" },
+      CL },
+    { "skips a value that is a vector",
+      "int3 f(int2 a) { return (int3)(a, 0); }",
+      { "int3 f(int2 a) { return (int3)(0); }" },
+      CL },
+    { "finds a literal under a swizzle",
+      "int f(void) { return (int2)(1, 2).x; }",
+      { "int f(void) { return (int2)(1).x; }", "int f(void) { return (int2)(2).x; }" },
+      CL },
+    { "leaves the comma operator", "int f(int a) { return (int)(a++, 1); }", { NULL }, CL },
+};
+
+static const whittle_row spaces_rows[] = {
+    { "shortens, and moves to global",
+      "__kernel void k(__constant int *p) { __constant int *q = p; }",
+      { "kernel void k(constant int *p) { constant int *q = p; }",
+        "__kernel void k(global int *p) { global int *q = p; }" },
+      CL },
+    { "knows the generic space of OpenCL C 2.0",
+      "void f(generic int *p) {}",
+      { "void f(global int *p) {}" },
+      CL,
+      .flags = "-cl-std=CL2.0" },
+    { "leaves C alone", "int local, __global;", { NULL } },
+};
+
+static const whittle_row items_rows[] = {
+    { "changes every call",
+      "kernel void k(global int *a) { a[get_global_id(0)] = get_global_id(0); }",
+      { "kernel void k(global int *a) { a[0] = 0; }",
+        "kernel void k(global int *a) { a[get_local_id(0)] = get_local_id(0); }" },
+      CL },
+    { "gives a size the value 1",
+      "int f(void) { return 8 / get_num_groups(0); }",
+      { "int f(void) { return 8 / 1; }" },
+      CL },
+};
+
+static const whittle_row barriers_rows[] = {
+    { "removes all, then each",
+      "void f(int x) { barrier(1); x++; if (x) mem_fence(1); }",
+      { "void f(int x) { x++; if (x); }", "void f(int x) { x++; if (x) mem_fence(1); }",
+        "void f(int x) { barrier(1); x++; if (x); }" },
+      CL },
+    { "goes back to the older name",
+      "void f(void) { work_group_barrier(1, memory_scope_work_group); }",
+      { "void f(void) { barrier(1); }", "void f(void) {}" },
+      CL,
+      .flags = "-cl-std=CL2.0" },
+    { "leaves C alone", "void barrier(void); void f(void) { barrier(); }", { NULL } },
+};
+
+WHITTLE_TABLES(WHITTLE_TABLE(vectors), WHITTLE_TABLE(swizzles), WHITTLE_TABLE(splats),
+               WHITTLE_TABLE(spaces), WHITTLE_TABLE(items), WHITTLE_TABLE(barriers))
