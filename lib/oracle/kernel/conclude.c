@@ -112,7 +112,8 @@ static const char *script_guards(const whittle_kernel *kernel, const whittle_pai
         const char *message = whittle_flaw_message(flaw);
         bool required = kernel->required_flaws & 1U << flaw;
         if (message && (required || !(kernel->simulation.flaws & 1U << flaw)))
-            whittle_buffer_format(&lines, "%sgrep -Eq %s \"$log\" || exit 1\n", required ? "" : "! ", whittle_shell_quote(arena, message));
+            whittle_buffer_format(&lines, "%sgrep -Eq %s \"$log\" || exit 1\n",
+                                  required ? "" : "! ", whittle_shell_quote(arena, message));
     }
     return whittle_buffer_view(&lines).bytes;
 }
