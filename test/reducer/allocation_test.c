@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static atomic_long allocations, doomed;
 
@@ -108,7 +109,11 @@ static long trial(scenario *prepare, long failing)
     assert_string_equal(whittle_test_list("/proc/self/fd"), descriptors);
     whittle_reducer_free(reducer);
 
-    assert_string_equal(whittle_test_list(getenv("TMPDIR")), "");
+    /* A runner that was abandoned while it started clears up by itself. */
+    for (int waits = 0; *whittle_test_list(getenv("TMPDIR")); waits++) {
+        assert_true(waits < 3000);
+        usleep(10000);
+    }
     assert_non_null(strstr(whittle_test_get("a.c"), "needle"));
     if (strcmp(whittle_test_get("a.c"), program) != 0)
         assert_string_equal(whittle_test_get("a.c.orig"), program);
