@@ -145,13 +145,13 @@ static whittle_status native_meaning(const whittle_flag_search *search, const wh
     const char *before = "";
     WHITTLE_EACH (each, &words) {
         const char *word = *each, *flag = NULL;
-        if (strcmp(before, "-target-cpu") == 0)
+        if (whittle_starts_with(before, "-target-cpu"))
             flag = whittle_format(
                 arena, "%s=%s", whittle_strings_contain(call, "-mcpu=native") ? "-mcpu" : "-march",
                 word);
-        else if (strcmp(before, "-target-feature") == 0 && *word)
+        else if (whittle_starts_with(before, "-target-feature") && *word)
             flag = whittle_format(arena, "-m%s%s", *word == '-' ? "no-" : "", word + 1);
-        else if (strcmp(before, "--param") == 0)
+        else if (whittle_text_is(whittle_text_of(before), "--param"))
             flag = whittle_format(arena, "--param=%s", word);
         else if (search->compiler->family == WHITTLE_FAMILY_GCC &&
                  (whittle_starts_with(word, "-m") || whittle_starts_with(word, "--param=")))

@@ -122,7 +122,7 @@ static whittle_status fails_alike(const whittle_crash *crash, const whittle_stri
 static whittle_status check_frames(whittle_crash *crash, whittle_error *error)
 {
     whittle_signature *own = &crash->signature;
-    if (crash->kind != WHITTLE_CRASH_SIGNATURE || !own->text[own->unplaced])
+    if (crash->kind != WHITTLE_CRASH_SIGNATURE || !own->text || !own->text[own->unplaced])
         return WHITTLE_OK;
     whittle_outcome outcome;
     whittle_signature seen;
