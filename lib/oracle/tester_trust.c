@@ -20,7 +20,7 @@ enum {
     AUDITS_TO_LEARN = 2,
     FIRST_CONTROL = 25, /* noes in a row; it doubles with each control that passes */
     LIKELY_LAST = 10,   /* noes in a row, after which a checkpoint may be the result */
-    RUNS_PER_REPEAT = 25
+    RUNS_PER_REPEAT = 20
 };
 
 static const double MISSED_SHARE = 0.05, LEAST_RATE = 0.04;
@@ -241,9 +241,9 @@ whittle_answer whittle_trust_note(whittle_tester *tester, const whittle_fileset 
     return answer;
 }
 
-static bool can_afford_repeat(const whittle_tester *tester)
+static bool can_afford(const whittle_tester *tester, size_t repeats)
 {
-    return (tester->repeats + 1) * RUNS_PER_REPEAT <= tester->tests;
+    return (tester->repeats + repeats) * RUNS_PER_REPEAT <= tester->tests;
 }
 
 static whittle_kept *latest_yes(whittle_tester *tester)
@@ -251,12 +251,13 @@ static whittle_kept *latest_yes(whittle_tester *tester)
     return tester->latest.arena ? &tester->latest : &tester->original;
 }
 
+/* One repeat is always kept back for the result. */
 void whittle_trust_control(whittle_tester *tester)
 {
     const whittle_kept *latest = latest_yes(tester);
     if (!latest->arena || tester->control.arena ||
         tester->streak >> WHITTLE_MIN(latest->repeats, 30) < FIRST_CONTROL ||
-        !can_afford_repeat(tester) || whittle_tester_runs_left(tester) < 4 * tester->patience)
+        !can_afford(tester, 2) || whittle_tester_runs_left(tester) < 4 * tester->patience)
         return;
     keep(tester, &tester->control, &latest->files);
     whittle_question question = whittle_tester_repetition(tester, &tester->control.files);
@@ -299,7 +300,7 @@ static whittle_status repeat(whittle_tester *tester, const whittle_fileset *file
     /* One run lets through one false yes in a hundred, which is too many for a result. */
     bool twice = tester->yeses > 1 || (is_latest && tester->streak >= LIKELY_LAST);
     while (whittle_tester_runs_left(tester) > (done > 0) &&
-           (done == 0 || (done == 1 && twice && can_afford_repeat(tester)))) {
+           (done == 0 || (done == 1 && twice && can_afford(tester, 1)))) {
         whittle_task *task;
         tester->repeats++;
         WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));

@@ -1,5 +1,7 @@
-foreach target : ['builder', 'lexer', 'messages', 'signature', 'sim', 'state']
+replaced = { 'reply': ['-Wl,--wrap=whittle_helper_find', '-Wl,--wrap=whittle_helper_start'] }
+
+foreach target : ['builder', 'lexer', 'messages', 'reply', 'signature', 'sim', 'state']
   executable('fuzz-' + target, 'fuzz.c', target + '.c',
-    link_args: '-fsanitize=fuzzer',
+    link_args: ['-fsanitize=fuzzer', replaced.get(target, [])],
     dependencies: internal_dep)
 endforeach
