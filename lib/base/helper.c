@@ -13,9 +13,11 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -75,6 +77,17 @@ typedef struct launch {
     posix_spawnattr_t attributes;
 } launch;
 
+/* Linux may share the CPU out by session first. A new one is not nice unless it is told to be. */
+static void pass_on_niceness(pid_t process)
+{
+    char path[40], number[16];
+    int niceness = getpriority(PRIO_PROCESS, 0);
+    snprintf(path, sizeof path, "/proc/%d/autogroup", process);
+    long group = niceness > 0 ? syscall(SYS_openat, AT_FDCWD, path, O_WRONLY) : -1;
+    if (group >= 0)
+        syscall(SYS_write, group, number, (size_t)snprintf(number, sizeof number, "%d", niceness));
+}
+
 /* Has descriptors of its own, so it can keep the host's from the helper. Its exit status is an
  * errno. */
 static int go_between(void *context)
@@ -83,8 +96,11 @@ static int go_between(void *context)
     syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, MARK_CLOSE_ON_EXEC);
     pid_t process;
     char *arguments[] = { (char *)helper->path, NULL };
-    return posix_spawn(&process, helper->path, &helper->actions, &helper->attributes, arguments,
-                       environ);
+    int cause = posix_spawn(&process, helper->path, &helper->actions, &helper->attributes,
+                            arguments, environ);
+    if (cause == 0)
+        pass_on_niceness(process);
+    return cause;
 }
 
 /* Returns an errno. */

@@ -6,6 +6,8 @@
 #include "runner/trace.h"
 
 #include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *whittle_slot_folder(const whittle_slot *slot)
@@ -46,12 +48,31 @@ static whittle_status write_files(whittle_slot *slot, const whittle_fileset *fil
     return WHITTLE_OK;
 }
 
+/* Making a folder anew costs more than all else that a small job needs, so the two are kept. */
+static whittle_status clear(whittle_slot *slot, whittle_arena *arena, whittle_error *error)
+{
+    struct stat root;
+    whittle_strings names = { 0 };
+    if (lstat(slot->root, &root) == 0 && S_ISDIR(root.st_mode) && (root.st_mode & 0700) == 0700)
+        WHITTLE_TRY(whittle_folder_list(arena, slot->root, &names, error));
+    else
+        WHITTLE_TRY(whittle_folder_empty(slot->root, error));
+
+    size_t kept = 0;
+    WHITTLE_EACH (name, &names) {
+        const char *path = whittle_path_join(arena, slot->root, *name);
+        bool keep = !strcmp(*name, WHITTLE_SLOT_WORK) || !strcmp(*name, WHITTLE_SLOT_TEMPORARY);
+        WHITTLE_TRY(keep ? whittle_folder_empty(path, error) : whittle_tree_remove(path, error));
+        kept += keep;
+    }
+    return kept == 2 ? WHITTLE_OK : make_folders(slot, arena, error);
+}
+
 static whittle_status fill(void *context)
 {
     const filling *job = context;
     whittle_slot *slot = job->slot;
-    WHITTLE_TRY(whittle_folder_empty(slot->root, job->error));
-    WHITTLE_TRY(make_folders(slot, slot->filling, job->error));
+    WHITTLE_TRY(clear(slot, slot->filling, job->error));
     /* Extras go first, so that a candidate wins over an extra of the same name. */
     if (job->extras)
         WHITTLE_TRY(write_files(slot, job->extras, job->error));

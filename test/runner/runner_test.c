@@ -73,6 +73,16 @@ static void scratch_is_private_and_goes_with_the_runner(void **state)
     assert_int_equal(access(scratch, F_OK), -1);
 }
 
+static void jobs_are_as_nice_as_the_host(void **state)
+{
+    /* Others may set it only ten times a second, over the whole machine. */
+    if (access("/proc/self/autogroup", R_OK) != 0 || geteuid() != 0)
+        skip();
+    const char *expected = whittle_format(whittle_test_arena(), " nice %d\n", nice(0));
+    assert_true(
+        whittle_ends_with(whittle_jobs_shell(*state, "cat /proc/self/autogroup"), expected));
+}
+
 static void the_host_has_no_children(void **state)
 {
     whittle_jobs_shell(*state, "true");
@@ -108,6 +118,17 @@ static whittle_ending finish(background *job)
     pthread_join(job->thread, NULL);
     assert_int_equal(job->status, WHITTLE_OK);
     return job->outcome.ending;
+}
+
+/* Joins them all before any assertion can leave the test. */
+static void finish_all(background *jobs, size_t count)
+{
+    size_t exited = 0;
+    for (size_t i = 0; i < count; i++) {
+        pthread_join(jobs[i].thread, NULL);
+        exited += jobs[i].status == WHITTLE_OK && jobs[i].outcome.ending == WHITTLE_EXITED;
+    }
+    assert_int_equal(exited, count);
 }
 
 static void an_interruption_lasts_until_the_slot_is_given_back(void **state)
@@ -159,21 +180,20 @@ static void a_pause_stops_the_job_and_its_clock(void **state)
 
 static void waiting_for_a_cpu_is_not_charged(void **state)
 {
-    /* Eight jobs that each need 0.1 s share one CPU, so all take twice their limit. */
+    /* Eight jobs that each need 0.04 s share one CPU, so all take twice their limit. */
     whittle_jobs *jobs = *state;
     whittle_jobs_write(jobs, "a.c",
                        "#include <time.h>\n"
-                       "int main(void) { while (clock() < CLOCKS_PER_SEC / 10); }");
+                       "int main(void) { while (clock() < CLOCKS_PER_SEC / 25); }");
     whittle_jobs_shell(jobs, "cc a.c -o $OUTSIDE/spin");
     const char *line =
         whittle_format(jobs->arena, "exec taskset -c %d $OUTSIDE/spin", sched_getcpu());
     background all[8];
     for (size_t i = 0; i < WHITTLE_COUNT(all); i++) {
-        all[i] = (background){ whittle_slot_take(jobs->runner), { line, .time_limit = 0.4 } };
+        all[i] = (background){ whittle_slot_take(jobs->runner), { line, .time_limit = 0.16 } };
         start(&all[i]);
     }
-    for (size_t i = 0; i < WHITTLE_COUNT(all); i++)
-        assert_int_equal(finish(&all[i]), WHITTLE_EXITED);
+    finish_all(all, WHITTLE_COUNT(all));
 }
 
 /* Each job waits for all the others, so the test passes only if 64 do run at once. */
@@ -188,8 +208,7 @@ static void sixty_four_jobs_fit_in_256_descriptors(void **state)
                                { line, .time_limit = 100 } };
         start(&all[i]);
     }
-    for (size_t i = 0; i < WHITTLE_COUNT(all); i++)
-        assert_int_equal(finish(&all[i]), WHITTLE_EXITED);
+    finish_all(all, WHITTLE_COUNT(all));
 }
 
 static void a_missing_scratch_folder_is_named(void **state)
@@ -207,12 +226,14 @@ static void a_missing_scratch_folder_is_named(void **state)
 
 int main(void)
 {
+    setpriority(PRIO_PROCESS, 0, WHITTLE_MAX(getpriority(PRIO_PROCESS, 0), 1));
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 256, 256 });
     const struct CMUnitTest tests[] = {
         WHITTLE_JOBS_TEST(reports_how_a_command_ended),
         WHITTLE_JOBS_TEST(a_command_gets_its_environment_and_nothing_else),
         WHITTLE_JOBS_TEST(filling_starts_afresh),
         WHITTLE_JOBS_TEST(scratch_is_private_and_goes_with_the_runner),
+        WHITTLE_JOBS_TEST(jobs_are_as_nice_as_the_host),
         WHITTLE_JOBS_TEST(the_host_has_no_children),
         WHITTLE_JOBS_TEST(an_interruption_lasts_until_the_slot_is_given_back),
         WHITTLE_JOBS_TEST(cancelling_ends_every_command),

@@ -1,6 +1,7 @@
 /* Only a child's number is sure not to have passed to a stranger, since it is held until we reap
  * it. So killing goes a generation at a time, as each is orphaned. A child's process group goes
- * with it, which outruns any forking: the group lies in a session that a descendant started. */
+ * with it, which outruns any forking: the group lies in a session that the runner or a job started.
+ */
 #include "runner/process/family.h"
 
 #include "base/clock.h"
@@ -86,7 +87,7 @@ static bool kill_children(whittle_arena *arena, const whittle_processes *spared)
         if (is_among(spared, *child))
             continue;
         pid_t group = getpgid(*child);
-        if (group > 1 && getsid(*child) != getsid(0))
+        if (group > 1 && group != getpgrp())
             kill(-group, SIGKILL);
         found |= kill(*child, SIGKILL) == 0;
         found |= waitpid(*child, NULL, WNOHANG | __WALL) > 0;

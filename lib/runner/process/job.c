@@ -25,8 +25,9 @@ enum {
  * laptop's lid. */
 static const double LONGEST_GAP = 1;
 
-/* A job is charged at least this share of the time, so that even a starved one ends. */
-static const double LEAST_SHARE = 0.05;
+/* A job is charged at least this share of the time, so that one whose CPU time goes unseen still
+ * ends. It is below what a very nice process gets on a busy machine. */
+static const double LEAST_SHARE = 0.002;
 
 typedef struct job {
     whittle_arena *arena;

@@ -135,7 +135,8 @@ static void forbid_core_files(void)
 
 static void become_command(setup *child)
 {
-    setsid();
+    /* Not a session, which the scheduler may treat as a user of its own, whatever its niceness. */
+    setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     forbid_core_files();
     lower_limit(RLIMIT_FSIZE, child->largest_file);

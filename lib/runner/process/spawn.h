@@ -1,4 +1,4 @@
-/* Starts a command as a child of the keeper, in a session of its own. */
+/* Starts a command as a child of the keeper, in a process group of its own. */
 #ifndef WHITTLE_RUNNER_PROCESS_SPAWN_H
 #define WHITTLE_RUNNER_PROCESS_SPAWN_H
 
