@@ -137,7 +137,8 @@ static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_fin
 
 static const char *quote_level(whittle_arena *arena, const char *level)
 {
-    return *level == '-' ? whittle_format(arena, "`%s`", level) : level;
+    return *level == '-' ? whittle_format(arena, "`%s`", level)
+                         : whittle_format(arena, "the %s level", level);
 }
 
 void whittle_traits_phrase(whittle_arena *arena, const whittle_traits *traits,
@@ -145,9 +146,10 @@ void whittle_traits_phrase(whittle_arena *arena, const whittle_traits *traits,
 {
     const whittle_strings *failing = &finding->failing_levels;
     if (failing->count) {
-        whittle_trait level = { whittle_format(arena, "the optimisation level%s %s",
-                                               *failing->items[0] == '-' ? "" : " that is",
-                                               quote_level(arena, failing->items[0])) };
+        const char *own = failing->items[0];
+        whittle_trait level = { whittle_format(
+            arena, *own == '-' ? "the optimisation level `%s`" : "the %s optimisation level",
+            own) };
         for (size_t i = 1; i < failing->count; i++)
             WHITTLE_PUSH(arena, &level.variants,
                          (whittle_variant){ quote_level(arena, failing->items[i]),

@@ -3,7 +3,7 @@
 #include "oracle/kernel/shrink.h"
 #include "oracle/kernel/state.h"
 #include "oracle/shell.h"
-#include "source/lexer.h"
+#include "syntax/snapshot.h"
 
 #include <string.h>
 
@@ -21,6 +21,29 @@ static whittle_byte_edit edit_between(size_t file, whittle_text before, whittle_
     };
 }
 
+/* The original's parameters that the kernel still seems to have. Only a driver can be sure, since
+ * a macro may hide them, but a wrong guess merely costs a test. */
+static whittle_entry_point remaining_parameters(const whittle_kernel *kernel, whittle_arena *arena,
+                                                const whittle_fileset *files)
+{
+    const whittle_entry_point *original =
+        whittle_entry_point_find(&kernel->shown.failing.entries, kernel->launch.kernel);
+    const whittle_snapshot *snapshot =
+        whittle_snapshot_build(arena, whittle_program_new(arena, files, false));
+    WHITTLE_EACH_NODE (function, snapshot, WHITTLE_NODE_FUNCTION) {
+        const whittle_node *head = function->child->next;
+        if (!whittle_token_is(&snapshot->tokens[head->op], original->name))
+            continue;
+        whittle_entry_point remaining = { .name = original->name };
+        for (uint32_t i = head->op + 1; i < head->end; i++)
+            WHITTLE_EACH (parameter, &original->parameters)
+                if (whittle_token_is(&snapshot->tokens[i], parameter->name))
+                    WHITTLE_PUSH(arena, &remaining.parameters, *parameter);
+        return remaining;
+    }
+    return *original;
+}
+
 static whittle_status propose_launches(void *context, whittle_arena *arena,
                                        const whittle_fileset *files, whittle_byte_candidates *out)
 {
@@ -28,19 +51,9 @@ static whittle_status propose_launches(void *context, whittle_arena *arena,
     whittle_launch launch = whittle_kernel_launch_of(kernel, arena, files);
     if (!launch.kernel)
         return WHITTLE_OK;
-    whittle_tokens tokens = { 0 };
-    WHITTLE_EACH (file, files)
-        if (strcmp(file->name, WHITTLE_LAUNCH_NAME) != 0)
-            whittle_lex(arena, file->text, WHITTLE_LANGUAGE_OPENCL, &tokens);
-    whittle_strings live = { 0 };
-    WHITTLE_EACH (argument, &launch.arguments)
-        WHITTLE_EACH (token, &tokens)
-            if (whittle_token_is(token, argument->name) &&
-                !whittle_strings_contain(&live, argument->name))
-                WHITTLE_PUSH(arena, &live, argument->name);
-
+    whittle_entry_point entry = remaining_parameters(kernel, arena, files);
     const whittle_file *file = whittle_fileset_find(files, WHITTLE_LAUNCH_NAME);
-    whittle_launches launches = whittle_launch_shrink(arena, &launch, &live);
+    whittle_launches launches = whittle_launch_shrink(arena, &launch, &entry);
     WHITTLE_EACH (smaller, &launches) {
         whittle_byte_edits edits = { 0 };
         WHITTLE_PUSH(arena, &edits,

@@ -56,7 +56,7 @@ static whittle_status reduce_options(const whittle_kernel *kernel, whittle_bench
 static whittle_status try_other_level(const whittle_kernel *kernel, whittle_bench *bench,
                                       conclusion *self)
 {
-    static const char *const names[] = { "the default optimisation", WHITTLE_NO_OPTIMISATION };
+    static const char *const names[] = { "default", WHITTLE_NO_OPTIMISATION };
     whittle_arena *arena = kernel->arena;
     whittle_pairing other = self->sides;
     bool disabled = whittle_strings_contain(&other.failing.options, WHITTLE_NO_OPTIMISATION);

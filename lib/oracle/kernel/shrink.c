@@ -19,31 +19,6 @@ bool whittle_launch_halve(whittle_launch *launch)
     return groups > 1;
 }
 
-static void offer_sizes(whittle_arena *arena, const whittle_launch *launch, whittle_launches *out)
-{
-    whittle_launch smaller = *launch;
-    memcpy(smaller.global, smaller.local, sizeof smaller.global);
-    if (whittle_launch_items(&smaller) < whittle_launch_items(launch))
-        WHITTLE_PUSH(arena, out, smaller);
-    size_t one_group = whittle_launch_items(&smaller);
-    smaller = *launch;
-    if (whittle_launch_halve(&smaller) && whittle_launch_items(&smaller) > one_group)
-        WHITTLE_PUSH(arena, out, smaller);
-
-    for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
-        size_t size = launch->local[i], last = 0;
-        const size_t sizes[] = { 1, 2, 4, size / 2 };
-        for (size_t k = 0; k < WHITTLE_COUNT(sizes); k++) {
-            if (sizes[k] >= size || sizes[k] <= last)
-                continue;
-            smaller = *launch;
-            smaller.local[i] = last = sizes[k];
-            smaller.global[i] = launch->global[i] / size * last;
-            WHITTLE_PUSH(arena, out, smaller);
-        }
-    }
-}
-
 /* Offers a copy of the launch, and returns its argument for the caller to change. */
 static whittle_argument *offer(whittle_arena *arena, const whittle_launch *launch, size_t index,
                                whittle_launches *out)
@@ -56,6 +31,54 @@ static whittle_argument *offer(whittle_arena *arena, const whittle_launch *launc
     return &copy.arguments.items[index];
 }
 
+static bool is_memory(const whittle_entry_point *entry, const whittle_argument *argument)
+{
+    const whittle_parameter *parameter = whittle_parameter_find(entry, argument->name);
+    return parameter && parameter->space != WHITTLE_SPACE_PRIVATE;
+}
+
+/* Offers fewer work-items, with the buffers in proportion and with the buffers as they are. */
+static void offer_shape(whittle_arena *arena, const whittle_launch *smaller, size_t items,
+                        const whittle_entry_point *entry, whittle_launches *out)
+{
+    whittle_argument *arguments = NULL;
+    for (size_t i = 0; i < smaller->arguments.count; i++) {
+        size_t count = smaller->arguments.items[i].count;
+        if (!is_memory(entry, &smaller->arguments.items[i]) || !count || !items || count % items)
+            continue;
+        arguments = arguments ? arguments : offer(arena, smaller, 0, out);
+        arguments[i].count = count / items * whittle_launch_items(smaller);
+    }
+    WHITTLE_PUSH(arena, out, *smaller);
+}
+
+static void offer_sizes(whittle_arena *arena, const whittle_launch *launch,
+                        const whittle_entry_point *entry, whittle_launches *out)
+{
+    size_t items = whittle_launch_items(launch);
+    whittle_launch smaller = *launch;
+    memcpy(smaller.global, smaller.local, sizeof smaller.global);
+    if (whittle_launch_items(&smaller) < items)
+        offer_shape(arena, &smaller, items, entry, out);
+    size_t one_group = whittle_launch_items(&smaller);
+    smaller = *launch;
+    if (whittle_launch_halve(&smaller) && whittle_launch_items(&smaller) > one_group)
+        offer_shape(arena, &smaller, items, entry, out);
+
+    for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
+        size_t size = launch->local[i], last = 0;
+        const size_t sizes[] = { 1, 2, 4, size / 2 };
+        for (size_t k = 0; k < WHITTLE_COUNT(sizes); k++) {
+            if (sizes[k] >= size || sizes[k] <= last)
+                continue;
+            smaller = *launch;
+            smaller.local[i] = last = sizes[k];
+            smaller.global[i] = launch->global[i] / size * last;
+            offer_shape(arena, &smaller, items, entry, out);
+        }
+    }
+}
+
 static void offer_series(whittle_argument *argument, whittle_value start, whittle_value step)
 {
     argument->values = NULL;
@@ -63,18 +86,23 @@ static void offer_series(whittle_argument *argument, whittle_value start, whittl
     argument->step = step;
 }
 
-static void offer_argument(whittle_arena *arena, const whittle_launch *launch, size_t index,
-                           whittle_launches *out)
+static void offer_lengths(whittle_arena *arena, const whittle_launch *launch, size_t index,
+                          whittle_launches *out)
 {
     const whittle_argument *argument = &launch->arguments.items[index];
     size_t items = whittle_launch_items(launch), half = argument->count / 2;
+    if (half > 1 && items > 1)
+        offer(arena, launch, index, out)->count = 1;
     if (items < half)
         offer(arena, launch, index, out)->count = items;
     if (half)
         offer(arena, launch, index, out)->count = half;
-    if (argument->blank)
-        return;
+}
 
+static void offer_values(whittle_arena *arena, const whittle_launch *launch, size_t index,
+                         whittle_launches *out)
+{
+    const whittle_argument *argument = &launch->arguments.items[index];
     bool varies = argument->values || argument->step != 0;
     whittle_value first = argument->values ? argument->values[0] : argument->start;
     if (varies || first != 0)
@@ -88,18 +116,24 @@ static void offer_argument(whittle_arena *arena, const whittle_launch *launch, s
 }
 
 whittle_launches whittle_launch_shrink(whittle_arena *arena, const whittle_launch *launch,
-                                       const whittle_strings *live)
+                                       const whittle_entry_point *entry)
 {
     whittle_launches launches = { 0 };
-    offer_sizes(arena, launch, &launches);
+    whittle_launch fitted = whittle_launch_fit(arena, launch, entry);
+    if (fitted.arguments.count < launch->arguments.count)
+        WHITTLE_PUSH(arena, &launches, fitted);
+    offer_sizes(arena, launch, entry, &launches);
+
     size_t dumps = 0;
-    WHITTLE_EACH (argument, &launch->arguments)
-        dumps += argument->dump && whittle_strings_contain(live, argument->name);
+    WHITTLE_EACH (argument, &fitted.arguments)
+        dumps += argument->dump;
     for (size_t i = 0; i < launch->arguments.count; i++) {
-        if (!whittle_strings_contain(live, launch->arguments.items[i].name))
-            continue;
-        offer_argument(arena, launch, i, &launches);
-        if (dumps > 1 && launch->arguments.items[i].dump)
+        const whittle_argument *argument = &launch->arguments.items[i];
+        if (is_memory(entry, argument))
+            offer_lengths(arena, launch, i, &launches);
+        if (whittle_parameter_find(entry, argument->name) && !argument->blank)
+            offer_values(arena, launch, i, &launches);
+        if (is_memory(entry, argument) && dumps > 1 && argument->dump)
             offer(arena, launch, i, &launches)->dump = false;
     }
     return launches;

@@ -6,10 +6,10 @@
 
 typedef WHITTLE_LIST(whittle_launch) whittle_launches;
 
-/* Launches that differ from this one in one respect, boldest first. Only the arguments named in
- * `live` are changed, since the others no longer reach the kernel. */
+/* Launches that differ from this one in one respect, boldest first. Arguments that the kernel has
+ * no parameter for are only offered to go. */
 whittle_launches whittle_launch_shrink(whittle_arena *arena, const whittle_launch *launch,
-                                       const whittle_strings *live);
+                                       const whittle_entry_point *entry);
 
 /* Half as many work-groups along the longest dimension. False if there is only one. */
 bool whittle_launch_halve(whittle_launch *launch);

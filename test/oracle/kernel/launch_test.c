@@ -138,15 +138,18 @@ static void shrinks_sizes_and_data(void **state)
                                         "<size=1024 int range=1:2:511 dump> # out\n"
                                         "<size=1024 int fill=9> # gone\n",
                                         NULL);
-    const whittle_strings live = { (const char *[]){ "out" }, 1, 1 };
-    whittle_launches launches = whittle_launch_shrink(whittle_test_arena(), &launch, &live);
+
+    whittle_launches launches = whittle_launch_shrink(whittle_test_arena(), &launch, &entry);
     assert_true(offers(&launches, "\n16 1 1\n16 1 1\n"));
     assert_true(offers(&launches, "\n8 1 1\n2 1 1\n"));
     assert_true(offers(&launches, "<size=256 int range=1:2:127 dump>"));
     assert_true(offers(&launches, "<size=1024 int fill=0 dump>"));
+    assert_true(offers(&launches, "\n8 1 1\n2 1 1\n\n<size=128 int range=1:2:63 dump>"));
     WHITTLE_EACH (smaller, &launches) {
         const char *text = written(smaller);
-        assert_non_null(strstr(text, "<size=1024 int fill=9> # gone"));
+        assert_true(smaller == launches.items
+                        ? !strstr(text, "gone")
+                        : strstr(text, "<size=1024 int fill=9> # gone") != NULL);
         assert_true(read_launch(text, NULL).arguments.items[0].dump);
     }
 }
