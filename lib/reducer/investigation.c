@@ -10,6 +10,7 @@
 #include "reducer/conditions.h"
 #include "reducer/inquiry.h"
 #include "reducer/prune.h"
+#include "reducer/revisit.h"
 
 static whittle_status enter(whittle_inquiry *job, whittle_investigation_stage stage,
                             whittle_error *error)
@@ -179,6 +180,7 @@ static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
     whittle_status status = whittle_engine_run(job->arena, &engine, &progress, error);
     out->progress = progress;
     WHITTLE_TRY(status);
+    WHITTLE_TRY(whittle_revisit(job->held, &engine, &out->best, error));
     bool finished = !whittle_tester_spent(job->tester);
 
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_CONCLUDING, error));

@@ -8,4 +8,4 @@ lib_sources += files('inquiry.c', 'investigation.c', 'prune.c')
 
 # The engine.
 lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'outside.c', 'validity.c')
-lib_sources += files('conditions.c')
+lib_sources += files('conditions.c', 'revisit.c')
