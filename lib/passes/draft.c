@@ -35,6 +35,7 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
     *ledger = (whittle_ledger){
         .lasting = lasting,
         .out = out,
+        .offer = 1,
         .cost = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
         .locked = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
         .bulk = WHITTLE_ARRAY(scratch, float, program->count + 1),
@@ -108,8 +109,14 @@ void whittle_release(whittle_draft *d, const whittle_entity *entity)
         WHITTLE_PUSH(d->arena, &d->ledger->released, entity);
 }
 
+void whittle_hold(whittle_draft *d, const whittle_entity *entity)
+{
+    d->ledger->pinned[entity->symbol] = d->ledger->offer;
+}
+
 void whittle_discard(whittle_draft *d)
 {
+    d->ledger->offer++;
     d->ledger->asked.count = d->ledger->dropped.count = d->ledger->released.count = 0;
 }
 
@@ -153,7 +160,6 @@ static void add_proposal(whittle_draft *d, double chance)
 void whittle_offer(whittle_draft *d, double chance)
 {
     whittle_ledger *ledger = d->ledger;
-    ledger->offer++;
     WHITTLE_EACH (edit, &ledger->asked) {
         const whittle_tokens *added = lex_edit(d, edit);
         WHITTLE_EACH (token, added)

@@ -46,6 +46,9 @@ void whittle_drop(whittle_draft *d, const whittle_node *node);
 /* Drops the entity's declarations if the candidate leaves it unused. Accepts NULL. */
 void whittle_release(whittle_draft *d, const whittle_entity *entity);
 
+/* Keeps the entity's declarations even if the candidate leaves it unused. */
+void whittle_hold(whittle_draft *d, const whittle_entity *entity);
+
 /* `chance` is relative to the pass's rate: 1 for its usual candidate. */
 void whittle_offer(whittle_draft *d, double chance);
 

@@ -76,7 +76,9 @@ static void propose(whittle_arena *arena, const whittle_program *program, uint32
     double saved = 0;
     WHITTLE_EACH (edit, edits)
         saved += (double)(edit->end - edit->begin) - (double)edit->text.size;
-    proposal.gain = (float)WHITTLE_MAX(saved / 3, 0.3);
+
+    /* Whoever wrote the pass thinks it worth more than its bytes. */
+    proposal.gain = (float)WHITTLE_MAX(saved / 3, 8);
 
     for (const whittle_byte_edit *next = edits->items, *stop = next + edits->count; next < stop;) {
         whittle_edit edit = convert(arena, program, &next, stop);

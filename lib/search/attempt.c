@@ -160,7 +160,7 @@ static batch gather(const whittle_search *s, const whittle_ranking *ranking, siz
         double more = option->proposal->gain;
 
         /* A large gain is not put at risk for a small one. */
-        bool pays = option->chance > 0.92 || more * 4 >= gain * (1 - option->chance);
+        bool pays = option->chance > 0.92 || more * 2 >= gain * (1 - option->chance);
         if (chance * option->chance >= 0.42 && pays && fits(s, &b, option)) {
             b.options[b.count++] = option;
             chance *= option->chance;
@@ -193,11 +193,20 @@ static whittle_status try_leader(whittle_search *s, const batch *whole, whittle_
     return WHITTLE_OK;
 }
 
+bool whittle_search_is_merging(const whittle_search *s)
+{
+    WHITTLE_EACH (attempt, &s->flying)
+        if ((*attempt)->is_merge)
+            return true;
+    return false;
+}
+
 /* Wins on earlier programs are each likely to work on this one, and so is their union. */
 static whittle_status merge_late_wins(whittle_search *s)
 {
     whittle_attempt *attempt = new_attempt(s);
     whittle_arena *arena = attempt->version.arena;
+    attempt->is_merge = true;
     WHITTLE_EACH (each, &s->late_wins) {
         if (!whittle_edits_merge(arena, &attempt->edits, &(*each)->edits, &attempt->edits))
             continue;
@@ -257,7 +266,7 @@ static whittle_status choose(whittle_search *s, whittle_arena *scratch, bool *mo
 
 whittle_status whittle_search_prepare(whittle_search *s)
 {
-    if (s->late_wins.count)
+    if (s->late_wins.count && !whittle_search_is_merging(s))
         WHITTLE_TRY(merge_late_wins(s));
     for (bool more = !s->ready; more;) {
         whittle_arena *scratch = whittle_arena_new(s->arena);

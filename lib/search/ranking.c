@@ -28,6 +28,11 @@ static whittle_hash key_of(const whittle_program *program, const whittle_proposa
     return (whittle_hash){ hash.low64, hash.high64 };
 }
 
+static double prior_of(const whittle_search *s, const whittle_proposal *proposal)
+{
+    return fmin(s->subject->passes[proposal->pass].rate * proposal->chance, SUREST);
+}
+
 static whittle_status survey(whittle_search *s)
 {
     whittle_stage *stage = &s->stage;
@@ -36,10 +41,21 @@ static whittle_status survey(whittle_search *s)
     stage->choices.count = stage->choices.capacity = 0;
     WHITTLE_TRY(s->subject->survey(s->subject, arena, &stage->version, stage->grain, &stage->survey,
                                    s->error));
-    WHITTLE_EACH (proposal, &stage->survey.proposals)
-        WHITTLE_PUSH(arena, &stage->choices,
-                     (whittle_choice){ proposal, key_of(stage->version.program, proposal),
-                                       proposal->gain < 0 });
+
+    /* Of proposals with the same edits, the most promising stands for all. */
+    whittle_table places = { .arena = whittle_arena_new(arena) };
+    WHITTLE_EACH (proposal, &stage->survey.proposals) {
+        whittle_choice choice = { proposal, key_of(stage->version.program, proposal),
+                                  proposal->gain < 0 };
+        size_t *place = &whittle_table_entry(&places, choice.key)->cost;
+        if (!*place) {
+            WHITTLE_PUSH(arena, &stage->choices, choice);
+            *place = stage->choices.count;
+        } else if (prior_of(s, proposal) > prior_of(s, stage->choices.items[*place - 1].proposal)) {
+            stage->choices.items[*place - 1] = choice;
+        }
+    }
+    whittle_arena_free(places.arena);
     return WHITTLE_OK;
 }
 
@@ -68,7 +84,7 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
 
     double weight = knob("K_FORM", 3);
     double odds = (form->won + weight) / (form->expected + weight);
-    double prior = fmin(pass->rate * proposal->chance, SUREST), chance = prior;
+    double prior = prior_of(s, proposal), chance = prior;
     chance *= second_chance(&history, belief->cost);
     if (chance > 0 && !(pass->flags & WHITTLE_KEEPS_MEANING))
         chance *= whittle_belief_spares(belief, &proposal->edits);
@@ -81,8 +97,9 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
 static bool is_wanted(const whittle_search *s, const whittle_choice *option)
 {
     const whittle_proposal *proposal = option->proposal;
+    bool finishes = s->subject->passes[proposal->pass].flags & WHITTLE_FINISHES;
     if (option->grows != s->may_grow ||
-        (!s->finishing && (s->subject->passes[proposal->pass].flags & WHITTLE_FINISHES)))
+        (finishes != s->finishing && (finishes || !s->options.thorough)))
         return false;
     return !option->grows || -proposal->gain <= 8 + 0.25 * (double)s->stage.version.program->cost;
 }

@@ -31,7 +31,8 @@ static void drop_ready(whittle_search *s)
 
 static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
 {
-    if (attempt->stale) {
+    /* A lone win waits for a merge under way, which would otherwise never get its turn. */
+    if (attempt->stale || whittle_search_is_merging(s)) {
         whittle_search_credit(s, attempt);
         drop_ready(s);
         WHITTLE_PUSH(s->arena, &s->late_wins, attempt);
@@ -94,6 +95,8 @@ static whittle_status take_answer(whittle_search *s)
         if (*each == attempt)
             *each = s->flying.items[--s->flying.count];
     trace(s, attempt, answer);
+    if (attempt->is_merge)
+        drop_ready(s);
 
     if (attempt->is_errand) {
         drop_ready(s);
@@ -137,7 +140,7 @@ static bool should_work_ahead(const whittle_search *s)
     WHITTLE_EACH (attempt, &s->flying)
         if ((*attempt)->chance > 0.7)
             return false;
-    return s->stage.version.program->count < LARGE;
+    return !s->late_wins.count && s->stage.version.program->count < LARGE;
 }
 
 static whittle_status fill(whittle_search *s)
@@ -171,10 +174,11 @@ static bool widen(whittle_search *s)
         s->explorations++;
         return s->may_grow = true;
     }
-    if (!s->finishing)
-        return s->finishing = true;
-    return (s->options.thorough && whittle_search_forget(s, cost)) ||
-           (whittle_search_forget_timeouts(s) && whittle_tester_extend(s->tester));
+    if (!s->finishing) {
+        s->finishing = !(whittle_search_forget_timeouts(s) && whittle_tester_extend(s->tester));
+        return true;
+    }
+    return s->options.thorough && whittle_search_forget(s, cost);
 }
 
 /* With nothing under way, decides how to go on. */

@@ -28,7 +28,7 @@ typedef struct whittle_attempt {
     whittle_hash hash;
     WHITTLE_LIST(whittle_member) members;
     double chance;
-    bool is_errand, grows, lays_out;
+    bool is_errand, is_merge, grows, lays_out;
 
     /* Restated for the present program after each success. */
     bool stale;
@@ -103,6 +103,8 @@ bool whittle_search_forget(whittle_search *s, size_t cost);
 bool whittle_search_forget_timeouts(whittle_search *s);
 
 /* attempt.c */
+
+bool whittle_search_is_merging(const whittle_search *s);
 
 /* Sets `ready` to the next attempt, valid and not yet tested, or leaves it NULL. */
 whittle_status whittle_search_prepare(whittle_search *s);

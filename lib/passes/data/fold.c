@@ -23,7 +23,8 @@ void whittle_pass_fold(whittle_draft *d)
     WHITTLE_EACH_EXPRESSION (node, d) {
         const whittle_node *parent = whittle_outer(node)->parent;
         if (!node->value || node->kind == WHITTLE_NODE_LITERAL ||
-            node->kind == WHITTLE_NODE_PARENTHESES || !whittle_is_read(d, node))
+            node->kind == WHITTLE_NODE_PARENTHESES ||
+            (node->kind == WHITTLE_NODE_NAME && !node->entity) || !whittle_is_read(d, node))
             continue;
         whittle_replace_by_value(d, node, node->value);
         bool outermost = !whittle_node_is_expression(parent) || !parent->value;

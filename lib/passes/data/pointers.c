@@ -82,7 +82,11 @@ void whittle_pass_pointers(whittle_draft *d)
         WHITTLE_EACH (use, &entity->uses)
             if (d->facts[*use].node)
                 mend_use(d, d->facts[*use].node, declarator->derived == '[');
-        follow(d, whittle_initial_value(declarator));
+        const whittle_node *value = whittle_initial_value(declarator);
+        if (value && !entity->function && whittle_node_is_expression(value))
+            whittle_cut(d, value->parent->first, value->end);
+        else
+            follow(d, value);
         if (entity->kind == WHITTLE_ENTITY_PARAMETER)
             mend_callers(d, declarator);
         whittle_offer(d, 1);

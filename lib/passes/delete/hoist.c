@@ -24,6 +24,14 @@ static void hoist_condition(whittle_draft *d, const whittle_node *whole, const w
 
 static void hoist_parts(whittle_draft *d, const whittle_node *statement)
 {
+    /* The loops pass keeps the declaration along with the body. */
+    if (statement->kind == WHITTLE_NODE_FOR && statement->child->kind == WHITTLE_NODE_DECLARATION) {
+        const whittle_node *counter = statement->child->child->next,
+                           *body = whittle_node_last(statement);
+        const whittle_indices *uses = counter && counter->entity ? &counter->entity->uses : NULL;
+        if (uses && uses->count && uses->items[uses->count - 1] >= body->first)
+            return;
+    }
     WHITTLE_EACH_CHILD (part, statement) {
         if (whittle_node_is_item(part) && part->kind != WHITTLE_NODE_DECLARATION &&
             statement->kind != WHITTLE_NODE_SWITCH)

@@ -29,7 +29,7 @@ void whittle_pass_initializers(whittle_draft *d)
     whittle_split(d, &items, draft_whole);
 
     WHITTLE_EACH_NODE (width, d->snapshot, WHITTLE_NODE_WIDTH)
-        if (whittle_is_worth(d, width))
+        if (width->parent->op && whittle_is_worth(d, width))
             draft_whole(d, &width, 1);
 
     WHITTLE_EACH_NODE (list, d->snapshot, WHITTLE_NODE_LIST) {

@@ -43,8 +43,12 @@ static void offer_shorter(whittle_draft *d, uint32_t first, uint32_t end)
 
     size_t size = strlen(text);
     if (!*conversions && end == first + 1 && size > 6 && *text == '"') {
-        offer_as(d, first, end, (whittle_text){ text + 1, size / 2 - 1 }, 0.3);
-        offer_as(d, first, end, (whittle_text){ text + size / 2, size - size / 2 - 1 }, 0.3);
+        /* Neither an escape nor a UTF-8 character is cut in two. */
+        size_t half = size / 2;
+        while (half > 1 && (text[half - 1] == '\\' || (text[half] & 0xc0) == 0x80))
+            half--;
+        offer_as(d, first, end, (whittle_text){ text + 1, half - 1 }, 0.3);
+        offer_as(d, first, end, (whittle_text){ text + half, size - half - 1 }, 0.3);
     }
 }
 

@@ -10,7 +10,10 @@ static const whittle_node *statement_of(const whittle_node *node)
     while (whittle_node_is_expression(node) || node->kind == WHITTLE_NODE_INITIALIZER ||
            node->kind == WHITTLE_NODE_DECLARATOR)
         node = node->parent;
-    return whittle_node_is(node->parent, WHITTLE_NODE_BLOCK) ? node : NULL;
+    return whittle_node_is_item(node) && node->parent->kind >= WHITTLE_NODE_BLOCK &&
+                   !(node->parent->kind == WHITTLE_NODE_FOR && node->next)
+               ? node
+               : NULL;
 }
 
 static void offer_before(whittle_draft *d, const whittle_node *node, const whittle_node *first,
@@ -19,7 +22,10 @@ static void offer_before(whittle_draft *d, const whittle_node *node, const whitt
     const whittle_node *statement = statement_of(node);
     if (!statement)
         return;
-    whittle_put(d, statement->first, statement->first, "%s;\n", whittle_operand(d, first, 0));
+    bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
+    whittle_put(d, statement->first, statement->first, "%s%s;\n", braces ? "{" : "",
+                whittle_operand(d, first, 0));
+    whittle_put(d, statement->end, statement->end, "%s", braces ? "}" : "");
     whittle_keep_only(d, node, rest);
     whittle_offer(d, 1);
 }

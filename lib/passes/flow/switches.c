@@ -1,4 +1,4 @@
-/* Replaces a switch by the statements of one case.
+/* Replaces a switch by the statements of one case, and those that it falls through to.
  *
  *     switch (x) { case 1: a(); break; default: b(); }   ->   { a(); }   or   { b(); }
  */
@@ -7,11 +7,13 @@
 static void offer_case(whittle_draft *d, const whittle_node *statement, const whittle_node *label)
 {
     const whittle_node *body = label->parent, *stop = label->next;
-    for (; stop && stop->kind != WHITTLE_NODE_CASE && stop->kind != WHITTLE_NODE_JUMP;
-         stop = stop->next)
-        whittle_drop_jumps(d, statement, stop);
-    if (stop == label->next)
+    if (!stop || stop->kind == WHITTLE_NODE_CASE || stop->kind == WHITTLE_NODE_JUMP)
         return;
+    for (; stop && stop->kind != WHITTLE_NODE_JUMP; stop = stop->next) {
+        whittle_drop_jumps(d, statement, stop);
+        if (stop->kind == WHITTLE_NODE_CASE)
+            whittle_drop(d, stop);
+    }
     whittle_cut(d, statement->first, body->first);
     whittle_cut(d, body->first + 1, label->end);
     if (stop)

@@ -4,13 +4,39 @@
  */
 #include "passes/idiom.h"
 
-/* `void f() { e; }` becomes `int f = e;`, which is enough to crash a front end. */
+static bool has_global_namesake(const whittle_draft *d, const whittle_entity *local)
+{
+    WHITTLE_EACH_ENTITY (other, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(FUNCTION))
+        if (other->symbol == local->symbol && !other->function)
+            return true;
+    return false;
+}
+
+static void make_global(whittle_draft *d, const whittle_entity *local, const char *initialiser)
+{
+    unsigned counter = 0;
+    const char *name = has_global_namesake(d, local) ? whittle_fresh_name(d, &counter) : NULL;
+    WHITTLE_EACH (use, &local->uses)
+        if (name)
+            whittle_put(d, *use, *use + 1, "%s", name);
+    whittle_add_global(d, local->function, whittle_type_text(d, local->definition),
+                       whittle_format(d->arena, "%s %s",
+                                      whittle_declarator_text(d, local->definition, name),
+                                      initialiser));
+    whittle_drop(d, local->definition);
+}
+
+/* `void f() { e; }`  becomes `int f = e;`, which is enough to crash a front end. */
 static void offer_as_initialiser(whittle_draft *d, const whittle_node *function)
 {
     const whittle_node *head = function->child->next, *only = whittle_node_last(function)->child;
     if (!only || only->next || !only->child || head->entity->uses.count ||
         (only->kind != WHITTLE_NODE_EVALUATE && only->kind != WHITTLE_NODE_RETURN))
         return;
+    WHITTLE_EACH_INSIDE (node, only)
+        if (whittle_node_is(node, WHITTLE_NODE_NAME) && node->entity &&
+            node->entity->kind != WHITTLE_ENTITY_ENUMERATOR)
+            return;
     whittle_put(d, function->first, only->child->first,
                 "int %s =", whittle_spell(d, head->op, head->op + 1));
     whittle_cut(d, only->end, function->end);
@@ -28,15 +54,12 @@ void whittle_pass_globalize(whittle_draft *d)
         if (!local->function || !local->uses.count ||
             whittle_language_at(d, declarator->op) == WHITTLE_LANGUAGE_OPENCL)
             continue;
-        const char *type = whittle_type_text(d, declarator);
-        whittle_add_global(d, local->function, type, whittle_declarator_text(d, declarator, NULL));
-        whittle_drop(d, declarator);
+        make_global(d, local, "");
         bool zero = !value || whittle_token_is(&d->tokens[value->first], "0");
         whittle_offer(d, zero ? 1.2 : d->situation->runs ? 0.3 : 0.7);
 
         if (value && (value->value || value->kind == WHITTLE_NODE_LITERAL) && !zero) {
-            whittle_add_global(d, local->function, type, whittle_source(d, declarator));
-            whittle_drop(d, declarator);
+            make_global(d, local, whittle_source(d, value->parent));
             whittle_offer(d, 1.2);
         }
     }

@@ -1,5 +1,5 @@
 /* Turns a parameter into a local or a global. Where every call passes the same, that is its
- * value; a lone call assigns the global instead.
+ * value.
  *
  *     void f(int a) { g(a); } ... f(1)   ->   void f() { int a = 1; g(a); } ... f()
  */
@@ -16,6 +16,9 @@ static const whittle_node *common_argument(const whittle_draft *d, const whittle
             return NULL;
         common = argument;
     }
+    WHITTLE_EACH_INSIDE (node, common)
+        if (node->entity && node->entity->function)
+            return NULL;
     return common;
 }
 
@@ -24,8 +27,9 @@ static void offer_moves(whittle_draft *d, const whittle_entity *entity, size_t i
 {
     const whittle_node *function = whittle_function_of(entity), *body = whittle_node_last(function);
     const whittle_node *argument = common_argument(d, entity, index);
-    const char *type = whittle_type_text(d, parameter->definition);
-    const char *declarator = whittle_declarator_text(d, parameter->definition, NULL);
+    const whittle_node *typed = parameter->declarations.items[parameter->declarations.count - 1];
+    const char *type = whittle_type_text(d, typed);
+    const char *declarator = whittle_declarator_text(d, typed, NULL);
 
     if (argument) {
         whittle_drop_parameter(d, entity, index);

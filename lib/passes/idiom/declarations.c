@@ -60,8 +60,10 @@ void whittle_add_global(whittle_draft *d, const whittle_node *place, const char 
 {
     const whittle_node *top = whittle_top_item(place);
     for (const whittle_node *item = top->parent->child; item != top; item = item->next) {
-        if (item->kind == WHITTLE_NODE_DECLARATION && item->child->next &&
+        if (item->kind == WHITTLE_NODE_DECLARATION && whittle_node_last(item)->entity &&
+            whittle_node_last(item)->derived != '(' &&
             strcmp(whittle_source(d, item->child), type) == 0) {
+            whittle_hold(d, whittle_node_last(item)->entity);
             whittle_put(d, item->end - 1, item->end - 1, ", %s", declarator);
             return;
         }
@@ -79,6 +81,15 @@ void whittle_retype(whittle_draft *d, const whittle_node *use, const whittle_nod
         suffix = "";
     }
     whittle_put(d, use->first, use->end, "%s", type);
+
+    /* With `typedef char *s`, `const s` is `char *const`. */
+    for (uint32_t i = use->parent->first; *prefix == '*' && i < use->parent->end;
+         i = whittle_skip(d->snapshot, i)) {
+        if (d->tokens[i].keyword == WHITTLE_KEYWORD_QUALIFIER) {
+            prefix = whittle_format(d->arena, "%s %s ", prefix, whittle_spell(d, i, i + 1));
+            whittle_cut(d, i, i + 1);
+        }
+    }
 
     for (const whittle_node *each = use->parent->next;
          whittle_node_is(each, WHITTLE_NODE_DECLARATOR); each = each->next) {

@@ -58,6 +58,12 @@ bool whittle_is_only_called(const whittle_draft *d, const whittle_entity *functi
 
 void whittle_drop_parameter(whittle_draft *d, const whittle_entity *function, size_t index)
 {
+    /* An old-style parameter is declared a second time. */
+    const whittle_node *definition = whittle_function_of(function);
+    const whittle_entity *entity = definition ? whittle_parameter_entity(definition, index) : NULL;
+    if (entity && entity->declarations.count > 1)
+        whittle_drop(d, entity->declarations.items[1]);
+
     WHITTLE_EACH (declaration, &function->declarations) {
         const whittle_node *parameter = whittle_node_child(whittle_parameters(*declaration), index);
         if (parameter)

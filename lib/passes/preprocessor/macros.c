@@ -29,7 +29,29 @@ static macro read_macro(whittle_draft *d, const whittle_node *directive)
     return m;
 }
 
-static whittle_strings read_arguments(whittle_draft *d, const macro *m, uint32_t open)
+static whittle_edit expansion_at(whittle_draft *d, uint32_t use, int depth);
+
+/* The text of an argument, in which the macro that takes it is expanded too. */
+static const char *read_argument(whittle_draft *d, const whittle_entity *entity, uint32_t first,
+                                 uint32_t end, int depth)
+{
+    enum {
+        DEEPEST = 8
+    };
+    whittle_buffer text = { .arena = d->arena };
+    for (uint32_t i = first; i < end && depth < DEEPEST; i++) {
+        if (d->facts[i].entity != entity || i < first)
+            continue;
+        whittle_edit inner = expansion_at(d, i, depth + 1);
+        whittle_buffer_format(&text, "%s %.*s ", whittle_spell(d, first, i),
+                              WHITTLE_SHOW(inner.text));
+        first = inner.end;
+    }
+    whittle_buffer_string(&text, whittle_spell(d, first, end));
+    return whittle_buffer_view(&text).bytes;
+}
+
+static whittle_strings read_arguments(whittle_draft *d, const macro *m, uint32_t open, int depth)
 {
     whittle_strings arguments = { 0 };
     uint32_t close = d->facts[open].partner, first = open + 1;
@@ -37,7 +59,8 @@ static whittle_strings read_arguments(whittle_draft *d, const macro *m, uint32_t
          i = whittle_token_mark(&d->tokens[i]) == '(' ? whittle_skip(d->snapshot, i) : i + 1) {
         bool takes_rest = m->variadic && arguments.count + 1 == m->parameters.count;
         if (i == close || (whittle_token_mark(&d->tokens[i]) == ',' && !takes_rest)) {
-            WHITTLE_PUSH(d->arena, &arguments, whittle_spell(d, first, i));
+            WHITTLE_PUSH(d->arena, &arguments,
+                         read_argument(d, d->facts[open - 1].entity, first, i, depth));
             first = i + 1;
         }
     }
@@ -115,18 +138,28 @@ static const whittle_node *undef_at(const whittle_draft *d, uint32_t use)
                : NULL;
 }
 
-static void expand_use(whittle_draft *d, const whittle_entity *entity, uint32_t use)
+/* Changes no token if the macro takes arguments and has none here. */
+static whittle_edit expansion_at(whittle_draft *d, uint32_t use, int depth)
 {
-    macro m = read_macro(d, definition_for(entity, use));
+    macro m = read_macro(d, definition_for(d->facts[use].entity, use));
     whittle_strings arguments = { 0 };
+    uint32_t close = d->facts[use + 1].partner;
+    if (!m.takes_arguments)
+        return (whittle_edit){ use, use + 1, expand(d, &m, &arguments) };
+    if (whittle_token_mark(&d->tokens[use + 1]) != '(' || !close)
+        return (whittle_edit){ use, use, { "", 0 } };
+    arguments = read_arguments(d, &m, use + 1, depth);
+    return (whittle_edit){ use, close + 1, expand(d, &m, &arguments) };
+}
+
+static void expand_use(whittle_draft *d, uint32_t use)
+{
     if (undef_at(d, use)) {
         whittle_drop(d, undef_at(d, use));
-    } else if (!m.takes_arguments) {
-        whittle_put_text(d, use, use + 1, expand(d, &m, &arguments));
-    } else if (whittle_token_mark(&d->tokens[use + 1]) == '(' && d->facts[use + 1].partner) {
-        arguments = read_arguments(d, &m, use + 1);
-        whittle_put_text(d, use, d->facts[use + 1].partner + 1, expand(d, &m, &arguments));
+        return;
     }
+    whittle_edit edit = expansion_at(d, use, 0);
+    whittle_put_text(d, edit.first, edit.end, edit.text);
 }
 
 void whittle_pass_macros(whittle_draft *d)
@@ -136,7 +169,7 @@ void whittle_pass_macros(whittle_draft *d)
             continue;
         WHITTLE_EACH (use, &entity->uses)
             if (d->facts[*use].holds)
-                expand_use(d, entity, *use);
+                expand_use(d, *use);
         whittle_release(d, entity);
         whittle_offer(d, 1);
     }

@@ -4,7 +4,7 @@
 
 enum {
     LONGEST_RUN = 3,
-    LONG_LINE = 200
+    LONG_LINE = 48
 };
 
 /* Would the brackets still match without the run? */

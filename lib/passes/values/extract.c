@@ -152,10 +152,18 @@ static void write_print(extractor *x, const whittle_node *node)
     whittle_buffer_string(&x->body, cast ? "));\n" : ");\n");
 }
 
+/* Is it printed by main as it stands, as after an earlier extraction? */
+static bool is_extracted(const whittle_draft *d, const whittle_node *node)
+{
+    const whittle_node *statement = whittle_node_above(node, WHITTLE_NODE_EVALUATE);
+    return statement && whittle_token_is(&d->tokens[statement->first], "__builtin_printf") &&
+           statement->parent->parent->kind == WHITTLE_NODE_FUNCTION;
+}
+
 static bool is_worth_extracting(const whittle_draft *d, const whittle_node *node)
 {
     const whittle_trace *trace = whittle_trace_at(d, node);
-    if (!trace || !trace->count || !whittle_node_is_expression(node))
+    if (!trace || !trace->count || !whittle_node_is_expression(node) || is_extracted(d, node))
         return false;
     if (node->kind == WHITTLE_NODE_ASSIGN)
         return whittle_trace_at(d, node->child) && count_operations(d, node->child->next) >= 1;
@@ -165,9 +173,9 @@ static bool is_worth_extracting(const whittle_draft *d, const whittle_node *node
 static void offer_written(extractor *x)
 {
     whittle_draft *d = x->d;
-    uint32_t end = x->entry->parent->end;
     if (!x->body.size)
         return;
+    uint32_t end = x->entry->parent->end;
     whittle_cut(d, x->entry->first, x->entry->end);
     whittle_put(d, end, end, "\n%sint main() {\n%s}\n", whittle_buffer_view(&x->globals).bytes,
                 whittle_buffer_view(&x->body).bytes);
