@@ -112,8 +112,9 @@ class OnPocl(Kernel):
         self.write("k.cl", "kernel void k(global int *out) {\n#ifdef __SPIR__\n*out = 1;\n"
                            "#else\n*out = 2;\n#endif\n}\n")
         self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
-        self.diagnose("k.cl", "--launch", "k.sim", "--debug-device", "oclgrind",
-                      "--release-device", "portable")
+        result = self.diagnose("k.cl", "--launch", "k.sim", "--debug-device", "oclgrind",
+                               "--release-device", "portable")
+        self.assert_finding(result, "output", "unknown")
         self.use_drivers(pocl=True)
         self.assertIn("out[0] = 2, expected 1", self.host())
 
@@ -189,6 +190,22 @@ class OnSimulator(Kernel):
         self.assert_finding(result, "build-error", "configuration")
         self.assertIn("-DV=0", result["failing_command"])
         self.command("out/reproduce.sh")
+
+    def test_options_define_macros_too(self):
+        self.write("my dir/k.cl", b"\xef\xbb\xbf#include <n.h>\r\n// caf\xe9\r\n"
+                                  b"kernel void k(global int *p) {\r\n"
+                                  b"#ifdef __OPTIMIZE__\r\n*p = N;\r\n#endif\r\n}")
+        self.write("my dir/inc/n.h", "#define N 7\n")
+        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
+        result = self.diagnose("my dir/k.cl", "--launch", "k.sim", '--release=-I "my dir/inc"')
+        self.assert_finding(result, "output", "configuration")
+        self.assertIn("p[0] = 7, expected 0", self.host())
+
+    def test_large_launch_is_cut_down_for_oclgrind(self):
+        self.write("k.cl", "kernel void k(global int *p) { p[get_global_id(0)] = V; }\n")
+        self.write("k.sim", "k.cl k 8192 1 1 64 1 1 <size=32768 fill=0>")
+        self.diagnose("k.cl", "--launch", "k.sim", *self.SIDES)
+        self.assertIn("1024 1 1\n64 1 1\n\n<size=4096 int", self.read("out/launch.sim"))
 
     def test_hang_on_one_side(self):
         self.write("k.cl", "kernel void k(global int *p) { while (V); }\n")

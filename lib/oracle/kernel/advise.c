@@ -28,6 +28,8 @@ static whittle_entry_point remaining_parameters(const whittle_kernel *kernel, wh
 {
     const whittle_entry_point *original =
         whittle_entry_point_find(&kernel->shown.failing.entries, kernel->launch.kernel);
+    if (!original)
+        return (whittle_entry_point){ 0 };
     const whittle_snapshot *snapshot =
         whittle_snapshot_build(arena, whittle_program_new(arena, files, false));
     WHITTLE_EACH_NODE (function, snapshot, WHITTLE_NODE_FUNCTION) {

@@ -85,8 +85,8 @@ static whittle_status probe(diagnosis *self, const char *name, const whittle_pai
 {
     whittle_kernel *kernel = self->kernel;
     whittle_showing showing = { .works = kernel->has_working };
-    bool same_working = !pairing->no_contraction &&
-                        same_side(kernel->arena, &pairing->working, &kernel->sides.working);
+    bool same_working =
+        !pairing->rewrite && same_side(kernel->arena, &pairing->working, &kernel->sides.working);
     if (!same_working || !same_side(kernel->arena, &pairing->failing, &pairing->working)) {
         whittle_bench bench = *self->bench;
         bench.arena = whittle_arena_new(kernel->arena);
@@ -102,7 +102,7 @@ static whittle_status probe(diagnosis *self, const char *name, const whittle_pai
     *cures = showing.works;
     add_probe(self, name, *cures ? WHITTLE_PROBE_CURES : WHITTLE_PROBE_NO_EFFECT,
               showing.works || showing.fails ? NULL : "it fails in another way");
-    if (*cures && (same_working || pairing->no_contraction))
+    if (*cures && (same_working || pairing->rewrite == WHITTLE_REWRITE_CONTRACTION))
         WHITTLE_PUSH(kernel->arena, &self->finding->workarounds, name);
     return WHITTLE_OK;
 }
@@ -152,7 +152,7 @@ static whittle_status probe_strict_math(diagnosis *self)
     whittle_pairing pairing = self->kernel->sides;
     whittle_strings relaxed =
         whittle_options_pick(arena, &pairing.failing.options, WHITTLE_OPTION_MATH);
-    pairing.no_contraction = true;
+    pairing.rewrite = WHITTLE_REWRITE_CONTRACTION;
     pairing.failing.options = whittle_options_minus(arena, &pairing.failing.options, &relaxed);
     pairing.working.options =
         whittle_options_pick(arena, &pairing.working.options, ~(unsigned)WHITTLE_OPTION_MATH);
@@ -160,6 +160,18 @@ static whittle_status probe_strict_math(diagnosis *self)
         whittle_format(arena, "#pragma OPENCL FP_CONTRACT OFF%s%s",
                        relaxed.count ? ", without " : "", whittle_options_line(arena, &relaxed));
     return probe(self, name, &pairing, true, &self->floating_point);
+}
+
+/* Oclgrind has seen only the working side's text, and options define macros too. */
+static whittle_status probe_option_macros(diagnosis *self, bool keep)
+{
+    static const char *const macros[] = { WHITTLE_OPTION_MACROS, NULL };
+    whittle_pairing pairing = self->kernel->sides;
+    pairing.rewrite = WHITTLE_REWRITE_MACROS;
+    if (!whittle_files_mention(self->kernel->arena, &self->kernel->original, macros))
+        return WHITTLE_OK;
+    return probe(self, "hiding __FAST_RELAXED_MATH__, __OPTIMIZE__ and their like", &pairing, keep,
+                 &self->configuration);
 }
 
 static whittle_status probe_builds(diagnosis *self)
@@ -171,6 +183,8 @@ static whittle_status probe_builds(diagnosis *self)
     bool keep = !whittle_flaws_proven(kernel->simulation.flaws);
     WHITTLE_TRY(probe_kinds(self, WHITTLE_OPTION_TEXT | WHITTLE_OPTION_WARNING, keep,
                             &self->configuration));
+    if (runs && !self->configuration)
+        WHITTLE_TRY(probe_option_macros(self, keep));
     WHITTLE_TRY(probe_kinds(self, WHITTLE_OPTION_MATH, keep, &cures));
     self->floating_point = cures && has_floats;
     if (has_floats && keep && !cures && !self->configuration)
@@ -265,12 +279,23 @@ static whittle_cause judge_build(diagnosis *self)
     return WHITTLE_CAUSE_UNKNOWN;
 }
 
+static bool asks_about_device(const whittle_kernel *kernel)
+{
+    const whittle_pattern *question =
+        whittle_pattern_of(kernel->arena, "^\\s*#\\s*(?:el)?if.*\\b(?:__|cl_|CL_|POCL_|FP_FAST)");
+    WHITTLE_EACH (file, &kernel->original)
+        if (whittle_pattern_find(kernel->arena, question, file->text, NULL))
+            return true;
+    return false;
+}
+
 /* Why a clean kernel that Oclgrind can run still cannot be blamed on the compiler; or NULL. */
 static const char *find_doubt(const diagnosis *self)
 {
     static const char *const loose[] = { "atom_", "atomic_", "native_", "half_", NULL };
     const whittle_kernel *kernel = self->kernel;
     bool compares = whittle_symptom_in_buffers(kernel->symptom);
+    bool two_devices = strcmp(kernel->shown.failing.device, kernel->shown.working.device) != 0;
     if (!kernel->simulator.uninitialised || !kernel->simulation.run.checked_arithmetic)
         return "Not all of Oclgrind's checks could be run, so the kernel may have a fault.";
     if (self->unsteady)
@@ -280,8 +305,10 @@ static const char *find_doubt(const diagnosis *self)
     if (self->optimiser_differs)
         return "Oclgrind's own optimiser changes the result too. Either both compilers have one "
                "bug, or the kernel breaks a promise that nothing checks, such as `restrict`.";
-    if (compares && strcmp(kernel->shown.failing.device, kernel->shown.working.device) != 0 &&
-        whittle_files_mention(kernel->arena, &kernel->original, loose))
+    if ((two_devices || !kernel->has_working) && asks_about_device(kernel))
+        return "The source tests macros that the driver defines, so the device may be given code "
+               "that Oclgrind has not seen.";
+    if (compares && two_devices && whittle_files_mention(kernel->arena, &kernel->original, loose))
         return "The kernel uses atomics or functions of unspecified precision, whose results may "
                "rightly differ between devices.";
     return NULL;

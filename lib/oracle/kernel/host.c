@@ -3,6 +3,7 @@
 #include "oracle/kernel/host.h"
 
 #include "base/fs.h"
+#include "oracle/kernel/host_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,105 +25,6 @@ typedef struct writer {
     whittle_strings inlined; /* headers that may be included only once */
     bool two_devices;
 } writer;
-
-static const char heading[] =
-    "/* Shows a failure of an OpenCL kernel. Written by whittle.\n"
-    " *\n"
-    " *     cc host.c -lOpenCL && ./a.out [FILE.cl]\n"
-    " *\n"
-    " * FILE.cl replaces the source below. $DEVICE, part of a device's name, chooses another\n"
-    " * device. Exits with 1 or by a signal if the failure shows, with 0 if it does not, and with\n"
-    " * 2 if something else goes wrong. */\n"
-    "#define CL_TARGET_OPENCL_VERSION 120\n"
-    "#ifdef __APPLE__\n"
-    "#include <OpenCL/opencl.h>\n"
-    "#else\n"
-    "#include <CL/cl.h>\n"
-    "#endif\n"
-    "#include <math.h>\n"
-    "#include <stdio.h>\n"
-    "#include <stdlib.h>\n"
-    "#include <string.h>\n";
-
-static const char helpers[] =
-    "static int trouble = 2; /* the exit status for an OpenCL error */\n"
-    "\n"
-    "static void check(cl_int result, const char *call)\n"
-    "{\n"
-    "    if (result != CL_SUCCESS) {\n"
-    "        printf(\"%s failed with OpenCL error %d\\n\", call, result);\n"
-    "        exit(trouble);\n"
-    "    }\n"
-    "}\n"
-    "\n"
-    "static const char *read_file(const char *path)\n"
-    "{\n"
-    "    FILE *file = fopen(path, \"rb\");\n"
-    "    long size = file && !fseek(file, 0, SEEK_END) ? ftell(file) : -1;\n"
-    "    char *text = size < 0 ? NULL : (char *)calloc(size + 1, 1);\n"
-    "    if (!text || fseek(file, 0, SEEK_SET) || (long)fread(text, 1, size, file) != size) {\n"
-    "        perror(path);\n"
-    "        exit(2);\n"
-    "    }\n"
-    "    fclose(file);\n"
-    "    return text;\n"
-    "}\n"
-    "\n"
-    "static cl_device_id find_device(const char *wanted)\n"
-    "{\n"
-    "    cl_platform_id platforms[64];\n"
-    "    cl_device_id devices[64];\n"
-    "    cl_uint platform_count = 0, count, p, d;\n"
-    "    char name[1024];\n"
-    "    clGetPlatformIDs(64, platforms, &platform_count);\n"
-    "    for (p = 0; p < platform_count && p < 64; p++) {\n"
-    "        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &count))\n"
-    "            continue;\n"
-    "        for (d = 0; d < count && d < 64; d++)\n"
-    "            if (!clGetDeviceInfo(devices[d], CL_DEVICE_NAME, sizeof name, name, NULL) &&\n"
-    "                strstr(name, wanted))\n"
-    "                return devices[d];\n"
-    "    }\n"
-    "    return NULL;\n"
-    "}\n"
-    "\n"
-    "static cl_program build(const char *side, cl_device_id device, cl_context *context,\n"
-    "                        const char *options)\n"
-    "{\n"
-    "    static char text[1 << 16];\n"
-    "    cl_program program;\n"
-    "    cl_int result;\n"
-    "    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof text, text, NULL), "
-    "\"clGetDeviceInfo\");\n"
-    "    *context = clCreateContext(NULL, 1, &device, NULL, NULL, &result);\n"
-    "    check(result, \"clCreateContext\");\n"
-    "    printf(\"%s side: building with \\\"%s\\\" on %s\\n\", side, options, text);\n"
-    "    program = clCreateProgramWithSource(*context, 1, &source, NULL, &result);\n"
-    "    check(result, \"clCreateProgramWithSource\");\n"
-    "    result = clBuildProgram(program, 1, &device, options, NULL, NULL);\n"
-    "    if (result &&\n"
-    "        !clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof text, text, "
-    "NULL))\n"
-    "        puts(text);\n"
-    "    check(result, \"clBuildProgram\");\n"
-    "    return program;\n"
-    "}\n\n";
-
-static const char watchdog[] = "static void give_up(int number)\n"
-                               "{\n"
-                               "    static const char message[] = \"It does not end.\\n\";\n"
-                               "    (void)number;\n"
-                               "    _exit(write(1, message, sizeof message - 1) < 0 ? 2 : 1);\n"
-                               "}\n\n";
-
-static const char closeness[] =
-    "static int differs(double a, double b)\n"
-    "{\n"
-    "    double x = a < 0 ? -a : a, y = b < 0 ? -b : b, gap = a < b ? b - a : a - b;\n"
-    "    if (isnan(a) || isnan(b))\n"
-    "        return !isnan(a) || !isnan(b);\n"
-    "    return a != b && (isinf(a) || isinf(b) || gap > TOLERANCE * (x > y ? x : y));\n"
-    "}\n\n";
 
 #define PRINT(self, ...) whittle_buffer_format(&(self)->out, __VA_ARGS__)
 

@@ -26,6 +26,19 @@ static whittle_fileset without_contraction(const whittle_bench *bench, const whi
     return changed;
 }
 
+static whittle_fileset without_option_macros(whittle_arena *arena, const whittle_fileset *files)
+{
+    static const char *const macros[] = { WHITTLE_OPTION_MACROS };
+    whittle_fileset changed = whittle_fileset_copy(arena, files);
+    for (size_t i = 0; i < WHITTLE_COUNT(macros); i++) {
+        const whittle_pattern *macro =
+            whittle_pattern_of(arena, whittle_format(arena, "\\b(%s)\\b", macros[i]));
+        WHITTLE_EACH (file, &changed)
+            file->text = whittle_pattern_replace(arena, macro, file->text, "whittle$1");
+    }
+    return changed;
+}
+
 static whittle_status run_failing(const whittle_kernel *kernel, whittle_bench *bench,
                                   const whittle_fileset *files, const whittle_side *side,
                                   whittle_kernel_run *out)
@@ -65,7 +78,11 @@ whittle_status whittle_kernel_show(const whittle_kernel *kernel, whittle_bench *
     if (kernel->symptom == WHITTLE_SYMPTOM_FAULT)
         return show_fault(kernel, bench, files, out);
     *out = (whittle_showing){ 0 };
-    whittle_fileset program = pairing->no_contraction ? without_contraction(bench, files) : *files;
+    whittle_fileset program = *files;
+    if (pairing->rewrite == WHITTLE_REWRITE_CONTRACTION)
+        program = without_contraction(bench, files);
+    else if (pairing->rewrite == WHITTLE_REWRITE_MACROS)
+        program = without_option_macros(bench->arena, files);
     WHITTLE_TRY(run_failing(kernel, bench, &program, &pairing->failing, &out->failing));
     bool ended = out->failing.symptom == WHITTLE_SYMPTOM_NONE;
     bool same = out->failing.symptom == kernel->symptom &&

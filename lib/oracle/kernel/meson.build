@@ -1,6 +1,6 @@
 lib_sources += files('advise.c', 'conclude.c', 'derive.c', 'diagnose.c', 'host.c', 'judge.c',
-  'launch.c', 'launch_read.c', 'mismatch.c', 'open.c', 'options.c', 'run.c', 'shrink.c',
-  'simulator.c', 'state.c')
+  'launch.c', 'launch_read.c', 'mismatch.c', 'open.c', 'options.c', 'reference.c', 'run.c',
+  'shrink.c', 'simulator.c', 'state.c')
 
 opencl = dependency('OpenCL', required: get_option('opencl'))
 if opencl.found()

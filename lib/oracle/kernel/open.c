@@ -4,14 +4,13 @@
 
 #include "base/fs.h"
 #include "oracle/kernel/derive.h"
-#include "oracle/kernel/shrink.h"
+#include "oracle/kernel/reference.h"
 
 #include <string.h>
 
 enum {
     FIRST_PATIENCE = 20,
     HANG_FACTOR = 10, /* a hang lasts at least this many times as long as the other side */
-    MOST_SIMULATED_ITEMS = 1024,
     MOST_DERIVED_KERNELS = 16
 };
 
@@ -83,12 +82,6 @@ static const char *program_word(whittle_arena *arena, const char *source)
     return word;
 }
 
-static whittle_fileset with_launch(const whittle_kernel *kernel, const whittle_launch *launch)
-{
-    return whittle_files_with(kernel->arena, &kernel->input->files, WHITTLE_LAUNCH_NAME,
-                              whittle_launch_write(kernel->arena, launch));
-}
-
 static size_t count_mismatches(const whittle_kernel *kernel, const whittle_kernel_run *a,
                                const whittle_kernel_run *b, double tolerance)
 {
@@ -107,7 +100,7 @@ static void compare_sides(whittle_kernel *kernel)
 static whittle_status try_launch(whittle_kernel *kernel, whittle_bench *bench, const opening *self)
 {
     kernel->launch.program = program_word(kernel->arena, kernel->launcher.source);
-    kernel->original = with_launch(kernel, &kernel->launch);
+    kernel->original = whittle_kernel_with_launch(kernel, &kernel->launch);
     WHITTLE_TRY(run_both(kernel, bench, self, &kernel->original));
     if (kernel->symptom)
         return WHITTLE_OK;
@@ -144,31 +137,6 @@ static whittle_status try_given_launch(whittle_kernel *kernel, whittle_bench *be
     return try_launch(kernel, bench, self);
 }
 
-/* Turns off what Oclgrind cannot check in this kernel, or what cannot explain a failure. */
-static whittle_status simulate(whittle_kernel *kernel, whittle_bench *bench,
-                               const whittle_fileset *files)
-{
-    whittle_simulator *simulator = &kernel->simulator;
-    whittle_simulation *simulation = &kernel->simulation, lenient;
-    simulator->options =
-        whittle_options_pick(kernel->arena, &kernel->sides.working.options, WHITTLE_OPTION_TEXT);
-    simulator->patience = kernel->patience;
-    simulator->uninitialised = simulator->uniform_writes = true;
-    WHITTLE_TRY(whittle_simulate(bench, simulator, files, simulation));
-    if (simulation->run.symptom == WHITTLE_SYMPTOM_REFUSED ||
-        simulation->run.symptom == WHITTLE_SYMPTOM_CRASH) {
-        simulator->uninitialised = false;
-        WHITTLE_TRY(whittle_simulate(bench, simulator, files, simulation));
-    }
-    if (simulation->finished && (simulation->flaws & 1U << WHITTLE_FLAW_RACE)) {
-        simulator->uniform_writes = false;
-        WHITTLE_TRY(whittle_simulate(bench, simulator, files, &lenient));
-        simulator->uniform_writes = lenient.flaws == simulation->flaws;
-        *simulation = lenient;
-    }
-    return WHITTLE_OK;
-}
-
 /* A race need not show on this device today, so what Oclgrind sees is a failure by itself. Sizes
  * that we made up prove no invalid access, though. */
 static bool is_faulty(const whittle_kernel *kernel)
@@ -201,7 +169,7 @@ static whittle_status try_derived_launches(whittle_kernel *kernel, whittle_bench
         if (kernel->symptom)
             attachments->count = 0;
         else if (!faulty.kernel && entries.count > 1 && kernel->simulator.path) {
-            WHITTLE_TRY(simulate(kernel, bench, &kernel->original));
+            WHITTLE_TRY(whittle_reference_take(kernel, bench, &kernel->original));
             if (is_faulty(kernel))
                 faulty = kernel->launch;
         }
@@ -211,27 +179,9 @@ static whittle_status try_derived_launches(whittle_kernel *kernel, whittle_bench
     }
     if (!kernel->symptom && faulty.kernel) {
         kernel->launch = faulty;
-        kernel->original = with_launch(kernel, &faulty);
+        kernel->original = whittle_kernel_with_launch(kernel, &faulty);
     }
     return attachments->count ? WHITTLE_OK : status;
-}
-
-/* Oclgrind is thousands of times slower than a device, so a large launch is cut down first. */
-static whittle_status cut_launch(whittle_kernel *kernel, whittle_bench *bench,
-                                 whittle_showing *shown, whittle_launch *launch)
-{
-    whittle_launch smaller = *launch;
-    while (whittle_launch_items(launch) > MOST_SIMULATED_ITEMS && whittle_launch_halve(&smaller)) {
-        whittle_fileset files = with_launch(kernel, &smaller);
-        whittle_showing showing = { .fails = true };
-        if (kernel->symptom)
-            WHITTLE_TRY(whittle_kernel_show(kernel, bench, &files, &kernel->sides, NULL, &showing));
-        if (!showing.fails)
-            break;
-        *shown = showing;
-        *launch = smaller;
-    }
-    return WHITTLE_OK;
 }
 
 /* The side that Oclgrind agrees with is the working one. Failing that, the one without NaN. */
@@ -322,11 +272,11 @@ static whittle_status examine(whittle_kernel *kernel, whittle_bench *bench, void
     if (kernel->launcher.launch) {
         whittle_launch launch = kernel->launch;
         if (kernel->has_working)
-            WHITTLE_TRY(cut_launch(kernel, bench, &shown, &launch));
-        self->input->files = with_launch(kernel, &launch);
+            WHITTLE_TRY(whittle_reference_cut(kernel, bench, &shown, &launch));
+        self->input->files = whittle_kernel_with_launch(kernel, &launch);
     }
     if (kernel->simulator.path)
-        WHITTLE_TRY(simulate(kernel, bench, &self->input->files));
+        WHITTLE_TRY(whittle_reference_take(kernel, bench, &self->input->files));
     if (!kernel->symptom && is_faulty(kernel))
         adopt_fault(kernel);
     if (!kernel->symptom)
@@ -378,8 +328,8 @@ whittle_status whittle_kernel_open(whittle_arena *arena, whittle_runner *runner,
     };
     opening self = { settings, input, finding };
     if (settings->launch) {
-        const char *path = whittle_path_absolute(
-            arena, whittle_path_join(arena, input->root, input->folder), settings->launch);
+        const char *path =
+            whittle_path_absolute(arena, whittle_options_origin(arena, input), settings->launch);
         if (whittle_file_read(arena, path, &self.launch_text, error) != WHITTLE_OK)
             return WHITTLE_ERR_ARGUMENT;
     }

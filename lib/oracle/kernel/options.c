@@ -35,11 +35,15 @@ static whittle_option_kind kind_of(const char *option)
     return WHITTLE_OPTION_OTHER;
 }
 
+const char *whittle_options_origin(whittle_arena *arena, const whittle_input *input)
+{
+    return input->origin ? input->origin : whittle_path_join(arena, input->root, input->folder);
+}
+
 static const char *include_option(whittle_arena *arena, const whittle_input *input,
                                   const char *start, const char *folder)
 {
-    const char *absolute =
-        whittle_path_absolute(arena, whittle_path_join(arena, input->root, start), folder);
+    const char *absolute = whittle_path_absolute(arena, start, folder);
     const char *below = whittle_path_below(input->root, absolute);
     const char *path = !below ? absolute : *below ? below : ".";
     return whittle_format(arena, strchr(path, ' ') ? "-I \"%s\"" : "-I%s", path);
@@ -61,13 +65,15 @@ whittle_strings whittle_options_parse(whittle_arena *arena, const char *line,
         if (whittle_starts_with(option, "-I")) {
             whittle_strings folder = whittle_shell_split(arena, option + 2);
             if (folder.count == 1)
-                option = include_option(arena, input, input->folder, folder.items[0]);
+                option = include_option(arena, input, whittle_options_origin(arena, input),
+                                        folder.items[0]);
         }
         WHITTLE_PUSH(arena, &options, option);
         at = end + strspn(end, " \t\r\n");
     }
 
-    const char *beside = include_option(arena, input, "", whittle_path_folder(arena, source));
+    const char *beside =
+        include_option(arena, input, input->root, whittle_path_folder(arena, source));
     if (input->files.count + input->extras.count > 1 && !whittle_strings_contain(&options, beside))
         WHITTLE_PUSH(arena, &options, beside);
     return options;

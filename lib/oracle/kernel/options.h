@@ -16,6 +16,9 @@ typedef enum whittle_option_kind {
     WHITTLE_OPTION_ANY = 31
 } whittle_option_kind;
 
+/* Where the user's relative paths start. */
+const char *whittle_options_origin(whittle_arena *arena, const whittle_input *input);
+
 /* Include folders become relative to the input's root, where jobs start. A driver is handed text
  * and not a file, so the folder of `source` is added if there are headers. */
 whittle_strings whittle_options_parse(whittle_arena *arena, const char *line,

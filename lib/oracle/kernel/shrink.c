@@ -19,14 +19,19 @@ bool whittle_launch_halve(whittle_launch *launch)
     return groups > 1;
 }
 
+static void own_arguments(whittle_arena *arena, whittle_launch *launch)
+{
+    launch->arguments.capacity = launch->arguments.count;
+    launch->arguments.items = whittle_arena_copy(arena, launch->arguments.items,
+                                                 launch->arguments.count, sizeof(whittle_argument));
+}
+
 /* Offers a copy of the launch, and returns its argument for the caller to change. */
 static whittle_argument *offer(whittle_arena *arena, const whittle_launch *launch, size_t index,
                                whittle_launches *out)
 {
     whittle_launch copy = *launch;
-    copy.arguments.capacity = copy.arguments.count;
-    copy.arguments.items = whittle_arena_copy(arena, launch->arguments.items,
-                                              launch->arguments.count, sizeof(whittle_argument));
+    own_arguments(arena, &copy);
     WHITTLE_PUSH(arena, out, copy);
     return &copy.arguments.items[index];
 }
@@ -37,18 +42,29 @@ static bool is_memory(const whittle_entry_point *entry, const whittle_argument *
     return parameter && parameter->space != WHITTLE_SPACE_PRIVATE;
 }
 
+bool whittle_launch_scale(whittle_arena *arena, whittle_launch *launch, size_t items,
+                          const whittle_entry_point *entry)
+{
+    bool scaled = false;
+    size_t left = whittle_launch_items(launch);
+    own_arguments(arena, launch);
+    WHITTLE_EACH (argument, &launch->arguments) {
+        if (left >= items || !is_memory(entry, argument) || !argument->count ||
+            argument->count % items)
+            continue;
+        argument->count = argument->count / items * left;
+        scaled = true;
+    }
+    return scaled;
+}
+
 /* Offers fewer work-items, with the buffers in proportion and with the buffers as they are. */
 static void offer_shape(whittle_arena *arena, const whittle_launch *smaller, size_t items,
                         const whittle_entry_point *entry, whittle_launches *out)
 {
-    whittle_argument *arguments = NULL;
-    for (size_t i = 0; i < smaller->arguments.count; i++) {
-        size_t count = smaller->arguments.items[i].count;
-        if (!is_memory(entry, &smaller->arguments.items[i]) || !count || !items || count % items)
-            continue;
-        arguments = arguments ? arguments : offer(arena, smaller, 0, out);
-        arguments[i].count = count / items * whittle_launch_items(smaller);
-    }
+    whittle_launch scaled = *smaller;
+    if (whittle_launch_scale(arena, &scaled, items, entry))
+        WHITTLE_PUSH(arena, out, scaled);
     WHITTLE_PUSH(arena, out, *smaller);
 }
 

@@ -72,3 +72,10 @@ void whittle_files_drop(whittle_arena *arena, whittle_fileset *files, const char
             WHITTLE_PUSH(arena, &kept, *file);
     *files = kept;
 }
+
+whittle_fileset whittle_kernel_with_launch(const whittle_kernel *kernel,
+                                           const whittle_launch *launch)
+{
+    return whittle_files_with(kernel->arena, &kernel->input->files, WHITTLE_LAUNCH_NAME,
+                              whittle_launch_write(kernel->arena, launch));
+}

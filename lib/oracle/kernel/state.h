@@ -11,10 +11,22 @@
 /* Floating-point results this close may differ by rounding alone. */
 #define WHITTLE_ROUNDING 1e-4
 
+/* The macros by which a source can tell what options it is built with. */
+#define WHITTLE_OPTION_MACROS                                                                      \
+    "__FAST_RELAXED_MATH__", "__FAST_MATH__", "__FINITE_MATH_ONLY__", "__OPTIMIZE__",              \
+        "__NO_INLINE__"
+
+/* A change that a probe makes to the source, for both sides. */
+typedef enum whittle_rewrite {
+    WHITTLE_REWRITE_NOTHING,
+    WHITTLE_REWRITE_CONTRACTION, /* FP_CONTRACT is off */
+    WHITTLE_REWRITE_MACROS       /* none of WHITTLE_OPTION_MACROS seems to be defined */
+} whittle_rewrite;
+
 /* Two builds to set against each other. */
 typedef struct whittle_pairing {
     whittle_side failing, working;
-    bool no_contraction; /* with FP_CONTRACT off in the source */
+    whittle_rewrite rewrite;
 } whittle_pairing;
 
 /* What a pairing does with a program. */
@@ -73,6 +85,10 @@ whittle_status whittle_kernel_with_bench(whittle_kernel *kernel,
 /* Empty if the set has no launch that can be read. */
 whittle_launch whittle_kernel_launch_of(const whittle_kernel *kernel, whittle_arena *arena,
                                         const whittle_fileset *files);
+
+/* The input's files with this launch. */
+whittle_fileset whittle_kernel_with_launch(const whittle_kernel *kernel,
+                                           const whittle_launch *launch);
 
 /* A copy of the set, in which the file `name` is added or replaced. */
 whittle_fileset whittle_files_with(whittle_arena *arena, const whittle_fileset *files,
