@@ -51,6 +51,8 @@ whittle_status whittle_claim(whittle_arena *arena, const whittle_places *places,
         WHITTLE_TRY(take(root, place->path, WHOLE, INSIDE, place, error));
         for (const char *path = place->path; strcmp(path, "/") != 0;) {
             path = whittle_path_folder(arena, path);
+            if (place > places->items && whittle_path_below(path, place[-1].path))
+                break; /* taken already, with all the folders around it */
             WHITTLE_TRY(take(root, path, INSIDE, WHOLE, place, error));
         }
     }
