@@ -105,6 +105,16 @@ class OnPocl(Kernel):
         self.assertFalse((self.folder / "out/launch.sim").exists())
         self.command("out/reproduce.sh")
 
+    def test_options_define_macros_too(self):
+        self.write("my dir/k.cl", b"\xef\xbb\xbf#include <n.h>\r\n// caf\xe9\r\n"
+                                  b"kernel void k(global int *p) {\r\n"
+                                  b"#ifdef __FAST_RELAXED_MATH__\r\n*p = N;\r\n#endif\r\n}")
+        self.write("my dir/inc/n.h", "#define N 7\n")
+        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
+        result = self.diagnose("my dir/k.cl", "--launch", "k.sim", RELAXED + ' -I "my dir/inc"')
+        self.assert_finding(result, "output", "configuration")
+        self.assertIn("p[0] = 7, expected 0", self.host())
+
     def test_two_devices(self):
         self.use_drivers(pocl=True, simulator=True)
         listed = self.whittle("kernel", "--list-devices").stdout
@@ -190,16 +200,6 @@ class OnSimulator(Kernel):
         self.assert_finding(result, "build-error", "configuration")
         self.assertIn("-DV=0", result["failing_command"])
         self.command("out/reproduce.sh")
-
-    def test_options_define_macros_too(self):
-        self.write("my dir/k.cl", b"\xef\xbb\xbf#include <n.h>\r\n// caf\xe9\r\n"
-                                  b"kernel void k(global int *p) {\r\n"
-                                  b"#ifdef __OPTIMIZE__\r\n*p = N;\r\n#endif\r\n}")
-        self.write("my dir/inc/n.h", "#define N 7\n")
-        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
-        result = self.diagnose("my dir/k.cl", "--launch", "k.sim", '--release=-I "my dir/inc"')
-        self.assert_finding(result, "output", "configuration")
-        self.assertIn("p[0] = 7, expected 0", self.host())
 
     def test_large_launch_is_cut_down_for_oclgrind(self):
         self.write("k.cl", "kernel void k(global int *p) { p[get_global_id(0)] = V; }\n")
