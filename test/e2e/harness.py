@@ -66,7 +66,9 @@ class Case(unittest.TestCase):
         for folder in (self.folder, self.scratch, self.outside):
             folder.mkdir()
         self.env = dict(os.environ, TMPDIR=str(self.scratch))
-        self.env.pop("MALLOC_PERTURB_", None)  # Meson sets it, and it slows compilers down.
+        # Meson sets these. One slows compilers down, and the other hides an installed library.
+        self.env.pop("MALLOC_PERTURB_", None)
+        self.env.pop("LD_LIBRARY_PATH", None)
 
     def write(self, name, content, mode=0o644):
         path = self.folder / name
