@@ -95,8 +95,8 @@ class Installed(common.Case):
 
     @harness.needs("llvm-config")
     def test_a_host_with_llvm_loaded(self):
-        llvm = self.command("llvm-config", "--ldflags", "--libs").stdout.split()
-        self.compile_shared("callback.c", "-Wl,--no-as-needed", *llvm)
+        libdir = self.command("llvm-config", "--libdir").stdout.strip()
+        self.compile_shared("callback.c", "-Wl,--no-as-needed", f"-L{libdir}", "-lclang")
         self.assertIn("libLLVM", self.command("ldd", "example").stdout)
         self.assert_small(self.command("./example").stdout)
 
