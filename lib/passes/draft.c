@@ -3,7 +3,7 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <xxhash.h>
 
 /* Each use of a global carries an equal share of its bulk. A few rounds reach far enough. */
 static void sum_bulk(whittle_draft *d)
@@ -142,6 +142,29 @@ static float gain_of(whittle_draft *d)
     return (float)(cost != 0 ? cost : bytes < -3 ? -0.5 : 0.1 + sqrt(fmax(bytes, 0)) / 20);
 }
 
+static uint64_t mix(uint64_t hash, uint64_t a, uint64_t b, uint64_t c)
+{
+    const uint64_t parts[] = { hash, a, b, c };
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+/* Of what the pass asked for. Consequences change with every success, and are left out. */
+static uint64_t identity_of(const whittle_draft *d)
+{
+    const whittle_ledger *ledger = d->ledger;
+    const whittle_token *tokens = d->tokens;
+    uint64_t hash = ledger->reach + 1;
+    WHITTLE_EACH (edit, &ledger->asked)
+        hash = mix(hash, tokens[edit->first].id, tokens[edit->end - 1].id,
+                   XXH3_64bits(edit->text.bytes, edit->text.size));
+    WHITTLE_EACH (node, &ledger->dropped)
+        hash = mix(hash, tokens[(*node)->first].id, tokens[(*node)->end - 1].id, 0);
+    WHITTLE_EACH (entity, &ledger->released)
+        if ((*entity)->definition)
+            hash = mix(hash, tokens[(*entity)->definition->op].id, 0, 0);
+    return hash;
+}
+
 static void add_proposal(whittle_draft *d, double chance)
 {
     whittle_ledger *ledger = d->ledger;
@@ -152,8 +175,9 @@ static void add_proposal(whittle_draft *d, double chance)
     WHITTLE_EACH (edit, &edits)
         if (edit->text.size)
             edit->text = whittle_text_copy(ledger->lasting, edit->text);
-    WHITTLE_PUSH(ledger->lasting, ledger->out,
-                 (whittle_proposal){ edits, ledger->pass, gain_of(d), (float)chance });
+    WHITTLE_PUSH(
+        ledger->lasting, ledger->out,
+        (whittle_proposal){ edits, ledger->pass, gain_of(d), (float)chance, identity_of(d) });
 }
 
 /* Unused code can be what triggers the failure, so a sweep is offered, never assumed. */
@@ -192,14 +216,16 @@ void whittle_offer_urgently(whittle_draft *d)
         out->items[i].gain = WHITTLE_MAX(out->items[i].gain, urgent_gain(d));
 }
 
-void whittle_offer_leap(whittle_draft *d)
+void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity)
 {
     whittle_proposals *out = d->ledger->out;
     size_t first = out->count;
-    whittle_offer(d, 1);
-    out->count = WHITTLE_MIN(out->count, first + 1);
-    if (first < out->count && out->items[first].gain > 0)
-        out->items[first].gain = WHITTLE_MAX(out->items[first].gain, 3 * urgent_gain(d));
+    whittle_offer(d, chance);
+    out->count = first + (first < out->count && out->items[first].gain > 0);
+    if (first == out->count)
+        return;
+    out->items[first].gain = WHITTLE_MAX(out->items[first].gain, 3 * urgent_gain(d));
+    out->items[first].identity = mix(d->ledger->pass, identity, 0, 0);
 }
 
 void whittle_offer_layout(whittle_draft *d)

@@ -21,5 +21,5 @@ lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
   'preprocessor/macros.c')
 lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
   'text/sections.c', 'text/tokens.c', 'text/words.c')
-lib_sources += files('values/extract.c', 'values/freeze.c', 'values/instrument.c',
-  'values/observed.c', 'values/traces.c', 'values/unexecuted.c')
+lib_sources += files('values/entry.c', 'values/extract.c', 'values/freeze.c', 'values/instrument.c',
+  'values/observed.c', 'values/shortcut.c', 'values/traces.c', 'values/unexecuted.c')

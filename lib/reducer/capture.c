@@ -26,7 +26,7 @@ whittle_status whittle_capture_open(whittle_arena *arena, const char *parent, wh
 static void collect(whittle_capture *capture)
 {
     whittle_arena *arena = capture->awaited_arena;
-    whittle_values values = { 0 };
+    whittle_values values = { .run = capture->runs };
     whittle_text traces = { 0 };
     whittle_error ignored;
     WHITTLE_EACH (site, &capture->awaited.sites) {

@@ -48,6 +48,8 @@ static whittle_status survey(whittle_search *s)
         whittle_choice choice = { proposal, key_of(stage->version.program, proposal),
                                   proposal->gain < 0 };
         size_t *place = &whittle_table_entry(&places, choice.key)->cost;
+        if (proposal->identity)
+            choice.key = (whittle_hash){ proposal->identity, 0 };
         if (!*place) {
             WHITTLE_PUSH(arena, &stage->choices, choice);
             *place = stage->choices.count;

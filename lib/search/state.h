@@ -9,7 +9,7 @@
 /* A proposal for the present program. */
 typedef struct whittle_choice {
     const whittle_proposal *proposal;
-    whittle_hash key; /* of its edits, by the ids of their tokens */
+    whittle_hash key; /* its identity, or else its edits by the ids of their tokens */
     bool grows;
     float reliability, chance, score; /* as last ranked */
 } whittle_choice;

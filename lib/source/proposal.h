@@ -9,6 +9,9 @@ typedef struct whittle_proposal {
     uint32_t pass;
     float gain;   /* in tokens; a fraction if it only saves bytes, and negative if it grows */
     float chance; /* relative to the other proposals of its pass */
+
+    /* The same for the same idea on a later program. 0 lets the edits speak for themselves. */
+    uint64_t identity;
     bool lay_out; /* from here on, give the program our layout */
 } whittle_proposal;
 

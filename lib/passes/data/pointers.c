@@ -41,6 +41,13 @@ static void mend_use(whittle_draft *d, const whittle_node *use, bool in_array)
         whittle_put(d, node->first, node->first, "&");
 }
 
+static bool allocates(const whittle_draft *d, const whittle_node *value)
+{
+    value = value->kind == WHITTLE_NODE_CAST ? value->child->next : value;
+    return value->kind == WHITTLE_NODE_CALL &&
+           whittle_text_contains(whittle_token_text(&d->tokens[value->first]), "alloc");
+}
+
 static bool cut_star(whittle_draft *d, const whittle_node *declarator)
 {
     uint32_t end = declarator->op ? declarator->op : declarator->end;
@@ -85,6 +92,8 @@ void whittle_pass_pointers(whittle_draft *d)
         const whittle_node *value = whittle_initial_value(declarator);
         if (value && !entity->function && whittle_node_is_expression(value))
             whittle_cut(d, value->parent->first, value->end);
+        else if (value && allocates(d, value))
+            whittle_put(d, value->first, value->end, "{0}");
         else
             follow(d, value);
         if (entity->kind == WHITTLE_ENTITY_PARAMETER)

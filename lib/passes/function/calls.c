@@ -1,5 +1,5 @@
-/* Replaces a call by those of its arguments that do something, and drops the spare arguments of
- * a function that takes any number.
+/* Replaces a call by those of its arguments that do something, drops the spare arguments of
+ * a function that takes any number, and makes a call through a pointer direct.
  *
  *     f(g(), 1, x++);   ->   g(), x++;
  */
@@ -18,6 +18,25 @@ static void offer_effects(whittle_draft *d, const whittle_node *call)
     whittle_offer(d, 1);
 }
 
+static void offer_direct(whittle_draft *d, const whittle_node *call)
+{
+    enum {
+        MOST_TARGETS = 8
+    };
+    const whittle_node *callee = whittle_inner(call->child);
+    if (callee->kind == WHITTLE_NODE_NAME &&
+        !(callee->entity && callee->entity->kind <= WHITTLE_ENTITY_PARAMETER))
+        return;
+    size_t targets = 0;
+    WHITTLE_EACH_ENTITY (function, d, WHITTLE_KIND(FUNCTION)) {
+        if (whittle_is_only_called(d, function) || targets++ >= MOST_TARGETS)
+            continue;
+        uint32_t name = function->definition->op;
+        whittle_replace(d, callee, whittle_spell(d, name, name + 1), WHITTLE_BINDS_POSTFIX);
+        whittle_offer(d, 1);
+    }
+}
+
 /* How many arguments a call cannot do without. */
 static size_t fixed_arguments(const whittle_node *call)
 {
@@ -33,6 +52,7 @@ void whittle_pass_calls(whittle_draft *d)
 {
     WHITTLE_EACH_NODE (call, d->snapshot, WHITTLE_NODE_CALL) {
         offer_effects(d, call);
+        offer_direct(d, call);
         if (whittle_node_is(call->child->next, WHITTLE_NODE_LITERAL) &&
             whittle_text_contains(whittle_token_text(&d->tokens[call->child->next->first]), "%"))
             continue;

@@ -56,10 +56,9 @@ static void offer_as_taken(whittle_draft *d, const group_list *groups)
         for (uint32_t i = range->first; i < range->end; i++)
             skipped[i] = true;
 
-    /* A skipped range ends with the name of the directive that ends it. */
     WHITTLE_EACH (g, groups) {
         size_t branch = 0;
-        while (branch + 1 < g->count && skipped[g->items[branch + 1]->first])
+        while (branch + 1 < g->count && skipped[g->items[branch + 1]->first - 1])
             branch++;
         if (!is_guard(d, g))
             keep_branch(d, g, branch);

@@ -13,7 +13,7 @@
 typedef struct extractor {
     whittle_draft *d;
     const whittle_node *entry;
-    size_t sample;
+    size_t sample, offers;
     unsigned names;
     whittle_buffer globals, body;
     whittle_items operands; /* of the expression at hand */
@@ -130,14 +130,10 @@ static const whittle_type *stored_type(const whittle_node *node)
 static void write_print(extractor *x, const whittle_node *node)
 {
     const whittle_type *type = stored_type(node);
-    const char *conversion = type->kind == WHITTLE_TYPE_FLOAT      ? "a"
-                             : strstr(type->spelling, "long long") ? "lld"
-                             : strstr(type->spelling, "long")      ? "ld"
-                                                                   : "d";
     bool cast =
         strcmp(type->spelling, node->type->spelling) != 0 || node->kind == WHITTLE_NODE_ASSIGN;
     x->operands.count = x->operand_names.count = 0;
-    whittle_buffer_format(&x->body, "__builtin_printf(\"%%%s \", ", conversion);
+    whittle_buffer_format(&x->body, "__builtin_printf(\"%s \", ", whittle_conversion_for(type));
     if (cast)
         whittle_buffer_format(&x->body, "(%s)(", type->spelling);
     if (node->kind == WHITTLE_NODE_ASSIGN) {
@@ -172,38 +168,31 @@ static bool is_worth_extracting(const whittle_draft *d, const whittle_node *node
 
 static void offer_written(extractor *x)
 {
-    whittle_draft *d = x->d;
     if (!x->body.size)
         return;
-    uint32_t end = x->entry->parent->end;
-    whittle_cut(d, x->entry->first, x->entry->end);
-    whittle_put(d, end, end, "\n%sint main() {\n%s}\n", whittle_buffer_view(&x->globals).bytes,
-                whittle_buffer_view(&x->body).bytes);
-    whittle_offer_leap(d);
-    x->globals.size = x->body.size = x->names = 0;
+    whittle_replace_main(x->d, x->entry, &x->globals, &x->body);
+    whittle_offer_leap(x->d, 1, x->d->situation->values->run << 16 | x->offers++);
+    x->names = 0;
 }
 
 void whittle_pass_extract(whittle_draft *d)
 {
-    extractor x = { .d = d, .globals.arena = d->arena, .body.arena = d->arena };
+    extractor x = { d, whittle_find_main(d), .globals.arena = d->arena, .body.arena = d->arena };
+    if (!d->situation->values || !x.entry)
+        return;
     whittle_items expressions = { 0 };
     uint32_t covered = 0;
-    WHITTLE_EACH_NODE (function, d->snapshot, WHITTLE_NODE_FUNCTION) {
-        if (!d->situation->values)
-            return;
-        if (whittle_is_entry(d, function->child->next->entity))
-            x.entry = function;
+    WHITTLE_EACH_NODE (function, d->snapshot, WHITTLE_NODE_FUNCTION)
         WHITTLE_EACH_INSIDE (node, function) {
             if (node->first >= covered && is_worth_extracting(d, node)) {
                 WHITTLE_PUSH(d->arena, &expressions, node);
                 covered = node->end;
             }
         }
-    }
 
     /* Text takes about four bytes a token, and a candidate has to be smaller than the program. */
     size_t room = (size_t)d->snapshot->program->count * 2;
-    for (x.sample = WHITTLE_SAMPLES - 1; x.entry && x.sample > 0; x.sample--) {
+    for (x.sample = WHITTLE_SAMPLES - 1; x.sample > 0; x.sample--) {
         WHITTLE_EACH (each, &expressions) {
             const whittle_trace *trace = whittle_trace_at(d, *each);
             bool repeats = x.sample < WHITTLE_SAMPLES - 1 && trace->count == 1;

@@ -27,6 +27,7 @@ typedef struct whittle_site {
 
 struct whittle_values {
     WHITTLE_LIST(whittle_site) sites;
+    size_t run; /* tells the values of different runs apart */
 };
 
 /* Lists the sites, and returns files whose program writes the traces of file N, by number, to
@@ -43,6 +44,16 @@ const whittle_trace *whittle_trace_at(const whittle_draft *d, const whittle_node
 /* A literal, or NULL for infinity and NaN. */
 const char *whittle_sample_text(const whittle_draft *d, const whittle_node *node,
                                 const whittle_trace *trace, size_t sample);
+
+/* The FUNCTION main of a C program, or NULL. */
+const whittle_node *whittle_find_main(const whittle_draft *d);
+
+/* Drafts a main of these statements, after these declarations, and empties both buffers. */
+void whittle_replace_main(whittle_draft *d, const whittle_node *entry, whittle_buffer *globals,
+                          whittle_buffer *body);
+
+/* For printf. */
+const char *whittle_conversion_for(const whittle_type *number);
 
 static inline bool whittle_is_number(const whittle_type *type)
 {
