@@ -136,13 +136,18 @@ void whittle_tester_drain(whittle_tester *tester)
     whittle_trust_control_done(tester, WHITTLE_ANSWER_UNKNOWN, NULL);
 }
 
+bool whittle_tester_cancelled(const whittle_tester *tester)
+{
+    const whittle_tester_options *options = &tester->options;
+    return (options->cancelled && *options->cancelled) ||
+           (options->runner && whittle_runner_cancelled(options->runner));
+}
+
 /* `task` may be NULL. */
 static whittle_status check(whittle_tester *tester, const whittle_task *task, whittle_error *error)
 {
-    const whittle_tester_options *options = &tester->options;
     whittle_status status = WHITTLE_OK;
-    if ((options->cancelled && *options->cancelled) ||
-        (options->runner && whittle_runner_cancelled(options->runner)))
+    if (whittle_tester_cancelled(tester))
         status = whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
     else if (task && task->status != WHITTLE_OK)
         status = whittle_fail(error, task->status, "%s", task->error.message);

@@ -31,6 +31,9 @@ size_t whittle_tester_tests(const whittle_tester *tester);
 /* A budget is used up, but for what is under way and a last checkpoint: submit no more. */
 bool whittle_tester_spent(const whittle_tester *tester);
 
+/* Whether the tester or its runner has been cancelled. For long work between answers. */
+bool whittle_tester_cancelled(const whittle_tester *tester);
+
 /* Judges the original, watched and without a time limit unless one is fixed, and calibrates on
  * it. A no is tried again for a while, in case the test is flaky. `*out` lives in `arena`. */
 whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena,
