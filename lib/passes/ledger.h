@@ -39,6 +39,7 @@ typedef struct whittle_ledger {
     uint32_t attempt, *gone;
     whittle_entity_marks *marks;
     whittle_entities queue;
+    const whittle_node *held_part;
     whittle_items list_items, statements;
     whittle_edits edits;
     bool swept_code, swept_substance;

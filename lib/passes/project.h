@@ -6,13 +6,17 @@
 
 #define WHITTLE_NO_FILE ((size_t)-1)
 
-/* The file of the program that an #include names, or WHITTLE_NO_FILE. */
-size_t whittle_included_file(const whittle_draft *d, const whittle_node *directive);
+typedef struct whittle_mentions {
+    whittle_items includes; /* directives */
+    whittle_items words;    /* of text files, that name the file or its object file */
+} whittle_mentions;
+
+/* WHITTLE_NO_FILE has the #include lines that name no file of the program. */
+const whittle_mentions *whittle_mentions_of(whittle_draft *d, size_t file);
 
 bool whittle_may_drop_file(const whittle_draft *d, size_t file);
 
-/* Drops the file, the #include lines that name it, and the words in text files that name it or
- * its object file. A file that may not be dropped is emptied. */
+/* Drops the file and its mentions. A file that may not be dropped is emptied. */
 void whittle_drop_file(whittle_draft *d, size_t file);
 
 /* One past the last token of the run without spaces that starts here. */

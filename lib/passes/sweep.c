@@ -51,6 +51,21 @@ static void cut(whittle_draft *d, uint32_t first, uint32_t end)
         apply(d, (whittle_edit){ first, end, { "", 0 } });
 }
 
+/* Asked once for each enumerator that goes, so the last reason is tried first. */
+static bool defines_held_type(whittle_draft *d, const whittle_node *specifiers)
+{
+    const whittle_node *last = d->ledger->held_part;
+    if (last && whittle_node_holds(specifiers, last->first) && is_held(d, last->entity))
+        return true;
+    WHITTLE_EACH_INSIDE (node, specifiers) {
+        if ((node->has_body || node->kind == WHITTLE_NODE_ENUMERATOR) && is_held(d, node->entity)) {
+            d->ledger->held_part = node;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Once a declaration has no declarator left, only a type that it defines can keep it. */
 static void settle(whittle_draft *d, const whittle_node *declaration)
 {
@@ -61,11 +76,7 @@ static void settle(whittle_draft *d, const whittle_node *declaration)
         if (each->first == each->end || !is_gone(d, each->first))
             return;
 
-    bool needed = false;
-    WHITTLE_EACH_INSIDE (node, specifiers)
-        needed |=
-            (node->has_body || node->kind == WHITTLE_NODE_ENUMERATOR) && is_held(d, node->entity);
-    if (needed)
+    if (defines_held_type(d, specifiers))
         cut(d, specifiers->first, specifiers->child->first);
     else
         drop(d, declaration);
@@ -105,7 +116,7 @@ static void drop(whittle_draft *d, const whittle_node *node)
     } else {
         cut(d, node->first, node->end);
         WHITTLE_PUSH(d->arena, &d->ledger->list_items, node);
-        if (node->kind == WHITTLE_NODE_DECLARATOR)
+        if (node->kind == WHITTLE_NODE_DECLARATOR && (!node->next || is_gone(d, node->next->first)))
             settle(d, parent);
     }
 }

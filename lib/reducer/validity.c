@@ -1,5 +1,7 @@
 #include "reducer/validity.h"
 
+#include "passes/endless.h"
+
 #include <string.h>
 
 /* Above this many tokens, parsing costs too much to spend on candidates that may fail anyway. */
@@ -174,6 +176,19 @@ static whittle_status ask_compiler(whittle_inspector *in, whittle_program_versio
     return WHITTLE_OK;
 }
 
+static size_t count_endless_loops(whittle_program_version *version)
+{
+    whittle_version_notes *notes = whittle_notes_of(version);
+    if (!notes->loops_counted) {
+        whittle_arena *scratch = whittle_arena_new(version->arena);
+        notes->endless_loops =
+            whittle_count_endless_loops(scratch, whittle_snapshot_build(scratch, version->program));
+        notes->loops_counted = true;
+        whittle_arena_free(scratch);
+    }
+    return notes->endless_loops;
+}
+
 whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *parent,
                                whittle_program_version *candidate, whittle_scrutiny scrutiny,
                                whittle_validity *out, whittle_error *error)
@@ -183,6 +198,12 @@ whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *p
     if (!in->dialect->units.count || (lenient && scrutiny != WHITTLE_GLANCE) ||
         (scrutiny != WHITTLE_LAST_WORD && candidate->program->count > CHECKED_BEFORE_TESTING))
         return WHITTLE_OK;
+
+    if (in->dialect->runs && scrutiny == WHITTLE_GLANCE &&
+        count_endless_loops(candidate) > count_endless_loops(parent)) {
+        *out = WHITTLE_DOUBTFUL;
+        return WHITTLE_OK;
+    }
 
     WHITTLE_TRY(parse(in, candidate, error));
     const whittle_version_notes *child = candidate->notes;

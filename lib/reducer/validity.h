@@ -12,6 +12,9 @@ struct whittle_version_notes {
     whittle_snapshot *snapshot;
     const float *risk;
 
+    bool loops_counted;
+    size_t endless_loops;
+
     bool parsed, crashed, has_errors;
     WHITTLE_LIST(whittle_diagnostic) faults; /* errors, and the warnings that count */
     enum {

@@ -67,7 +67,7 @@ static double second_chance(const whittle_history *history, size_t cost)
     double shrunk = fmax(1 - (double)cost / (double)WHITTLE_MAX(history->cost, 1), 0);
     switch (history->fate) {
     case WHITTLE_FATE_OPEN:
-        return (1 - history->discount) * (history->doubted ? 0.05 : 1);
+        return (1 - history->discount) * (history->doubted ? 0.02 : 1);
     case WHITTLE_FATE_UNDER_WAY:
         return 0;
     case WHITTLE_FATE_REFUSED:

@@ -22,6 +22,14 @@ static void hoist_condition(whittle_draft *d, const whittle_node *whole, const w
     whittle_offer(d, whittle_has_effects(d, part) ? 0.7 : 0.2);
 }
 
+static bool has_case(const whittle_node *body)
+{
+    WHITTLE_EACH_INSIDE (node, body)
+        if (node->kind == WHITTLE_NODE_CASE)
+            return true;
+    return false;
+}
+
 static void hoist_parts(whittle_draft *d, const whittle_node *statement)
 {
     /* The loops pass keeps the declaration along with the body. */
@@ -34,7 +42,7 @@ static void hoist_parts(whittle_draft *d, const whittle_node *statement)
     }
     WHITTLE_EACH_CHILD (part, statement) {
         if (whittle_node_is_item(part) && part->kind != WHITTLE_NODE_DECLARATION &&
-            statement->kind != WHITTLE_NODE_SWITCH)
+            !(statement->kind == WHITTLE_NODE_SWITCH && has_case(part)))
             hoist_statement(d, statement, part);
         else if (whittle_node_is_expression(part) && statement->kind != WHITTLE_NODE_CASE)
             hoist_condition(d, statement, part);

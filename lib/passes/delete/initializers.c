@@ -16,6 +16,24 @@ static void draft_whole(whittle_draft *d, const whittle_node *const *tails, size
     whittle_offer(d, 1);
 }
 
+/* Generated code can be one long chain of locals, each of which holds the one before. */
+static void offer_runs_of_locals(whittle_draft *d, const whittle_node *block)
+{
+    enum {
+        MANY = 100
+    };
+    whittle_items tails = { 0 };
+    WHITTLE_EACH_CHILD (item, block) {
+        if (item->kind != WHITTLE_NODE_DECLARATION)
+            continue;
+        const whittle_node *tail = whittle_node_find(item->child->next, WHITTLE_NODE_INITIALIZER);
+        if (tail)
+            WHITTLE_PUSH(d->arena, &tails, tail);
+    }
+    if (tails.count > MANY)
+        whittle_split(d, &tails, draft_whole);
+}
+
 void whittle_pass_initializers(whittle_draft *d)
 {
     whittle_items items = { 0 };
@@ -27,6 +45,10 @@ void whittle_pass_initializers(whittle_draft *d)
             draft_whole(d, &tail, 1);
     }
     whittle_split(d, &items, draft_whole);
+
+    WHITTLE_EACH_NODE (block, d->snapshot, WHITTLE_NODE_BLOCK)
+        if (!d->situation->runs && whittle_is_worth(d, block))
+            offer_runs_of_locals(d, block);
 
     WHITTLE_EACH_NODE (width, d->snapshot, WHITTLE_NODE_WIDTH)
         if (width->parent->op && whittle_is_worth(d, width))

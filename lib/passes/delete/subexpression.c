@@ -6,7 +6,8 @@
 #include "passes/idiom.h"
 
 enum {
-    LONG_EXPRESSION = 16
+    LONG_EXPRESSION = 16,
+    MOST_PARTS = 64 /* each costs a walk over the whole */
 };
 
 static double fit(const whittle_draft *d, const whittle_node *whole, const whittle_node *part)
@@ -35,8 +36,10 @@ void whittle_pass_subexpression(whittle_draft *d)
     WHITTLE_EACH_EXPRESSION (node, d) {
         if (node->kind == WHITTLE_NODE_PARENTHESES || node->kind == WHITTLE_NODE_CAST)
             continue;
+        bool few = whittle_node_count(node) <= MOST_PARTS;
         WHITTLE_EACH_CHILD (part, node)
-            offer_part(d, node, part, 1);
+            if (few || whittle_is_worth(d, part))
+                offer_part(d, node, part, 1);
 
         uint32_t size = node->end - node->first;
         if (size < LONG_EXPRESSION || whittle_node_is_expression(whittle_outer(node)->parent))

@@ -29,6 +29,14 @@ static void offer_as(whittle_draft *d, uint32_t first, uint32_t end, whittle_tex
     whittle_offer(d, chance);
 }
 
+/* Neither an escape nor a UTF-8 character is cut in two. */
+static size_t cut_near(const char *text, size_t at)
+{
+    while (at > 1 && (text[at - 1] == '\\' || (text[at] & 0xc0) == 0x80))
+        at--;
+    return at;
+}
+
 static void offer_shorter(whittle_draft *d, uint32_t first, uint32_t end)
 {
     const char *text = whittle_spell(d, first, end), *conversions = conversions_of(d, text, false);
@@ -43,12 +51,12 @@ static void offer_shorter(whittle_draft *d, uint32_t first, uint32_t end)
 
     size_t size = strlen(text);
     if (!*conversions && end == first + 1 && size > 6 && *text == '"') {
-        /* Neither an escape nor a UTF-8 character is cut in two. */
-        size_t half = size / 2;
-        while (half > 1 && (text[half - 1] == '\\' || (text[half] & 0xc0) == 0x80))
-            half--;
+        size_t quarter = cut_near(text, size / 4), half = cut_near(text, size / 2),
+               last = cut_near(text, size - size / 4);
         offer_as(d, first, end, (whittle_text){ text + 1, half - 1 }, 0.3);
         offer_as(d, first, end, (whittle_text){ text + half, size - half - 1 }, 0.3);
+        if (size > 16)
+            offer_as(d, first, end, (whittle_text){ text + quarter, last - quarter }, 0.3);
     }
 }
 

@@ -4,6 +4,11 @@
  */
 #include "passes/idiom.h"
 
+/* Each candidate costs a walk over the switch, so a larger one is first halved as statements. */
+enum {
+    MOST_STATEMENTS = 400
+};
+
 static void offer_case(whittle_draft *d, const whittle_node *statement, const whittle_node *label)
 {
     const whittle_node *body = label->parent, *stop = label->next;
@@ -23,10 +28,13 @@ static void offer_case(whittle_draft *d, const whittle_node *statement, const wh
 
 void whittle_pass_switches(whittle_draft *d)
 {
-    WHITTLE_EACH_NODE (label, d->snapshot, WHITTLE_NODE_CASE) {
-        const whittle_node *statement = label->parent->parent;
-        if (label->parent->kind == WHITTLE_NODE_BLOCK && statement->kind == WHITTLE_NODE_SWITCH &&
-            whittle_is_worth(d, statement))
-            offer_case(d, statement, label);
+    WHITTLE_EACH_NODE (statement, d->snapshot, WHITTLE_NODE_SWITCH) {
+        const whittle_node *body = statement->child->next;
+        if (body->kind != WHITTLE_NODE_BLOCK || !whittle_is_worth(d, statement) ||
+            whittle_node_count(body) > MOST_STATEMENTS)
+            continue;
+        WHITTLE_EACH_CHILD (label, body)
+            if (label->kind == WHITTLE_NODE_CASE)
+                offer_case(d, statement, label);
     }
 }

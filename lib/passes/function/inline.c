@@ -109,6 +109,29 @@ static void replace_by_result(inliner *in, const whittle_node *call)
                     cast ? WHITTLE_BINDS_PREFIX : binding);
 }
 
+/* Is the call in a clause of a loop, where nothing can go before it? */
+static bool is_in_loop_head(const whittle_node *node)
+{
+    while (whittle_node_is_expression(node))
+        node = node->parent;
+    return node->kind >= WHITTLE_NODE_WHILE && node->kind <= WHITTLE_NODE_FOR;
+}
+
+/* Joins a body of nothing but expressions with commas. */
+static bool inline_as_sequence(const inliner *in, const whittle_node *call)
+{
+    whittle_buffer text = { .arena = in->d->arena };
+    WHITTLE_EACH_CHILD (statement, in->body) {
+        if (!statement->child ||
+            (statement->kind != WHITTLE_NODE_EVALUATE && statement != in->last_return))
+            return false;
+        whittle_buffer_string(&text, text.size ? ", " : "");
+        render(in, &text, statement->child->first, statement->child->end);
+    }
+    whittle_replace(in->d, call, whittle_buffer_view(&text).bytes, WHITTLE_BINDS_COMMA);
+    return true;
+}
+
 static bool inline_call(inliner *in, const whittle_node *call)
 {
     whittle_draft *d = in->d;
@@ -125,8 +148,23 @@ static bool inline_call(inliner *in, const whittle_node *call)
             rename_local(in, node->entity);
     if (in->changes.count)
         qsort(in->changes.items, in->changes.count, sizeof(whittle_edit), by_position);
+    if (is_in_loop_head(call) && in->d->situation->runs &&
+        (before.size || in->body->child != in->last_return))
+        return !before.size && inline_as_sequence(in, call);
     render(in, &before, in->body->first + 1,
            in->last_return ? in->last_return->first : in->body->end - 1);
+
+    /* A call that is a whole statement gives its place to the body. */
+    const whittle_node *parent = whittle_outer(call)->parent;
+    const whittle_node *value = whittle_node_child(in->last_return, 0);
+    if (parent->kind == WHITTLE_NODE_EVALUATE && whittle_is_discarded(d, call) && before.size &&
+        !(value && whittle_has_effects(d, value)) &&
+        !(parent->parent->kind == WHITTLE_NODE_FOR && parent->next)) {
+        whittle_put(d, parent->first, parent->end,
+                    parent->parent->kind == WHITTLE_NODE_BLOCK ? "%s" : "{%s}",
+                    whittle_buffer_view(&before).bytes);
+        return true;
+    }
 
     replace_by_result(in, call);
     if (!before.size)

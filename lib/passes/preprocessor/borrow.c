@@ -15,12 +15,11 @@ void whittle_pass_borrow(whittle_draft *d)
         return;
 
     bool any = false;
-    WHITTLE_EACH_NODE (directive, d->snapshot, WHITTLE_NODE_DIRECTIVE) {
+    const whittle_items *includes = &whittle_mentions_of(d, WHITTLE_NO_FILE)->includes;
+    WHITTLE_EACH (directive, includes) {
         /* What <assert.h> means depends on flags, which may differ between the test's builds. */
-        if (whittle_is_directive(d, directive, "include") &&
-            whittle_included_file(d, directive) == WHITTLE_NO_FILE &&
-            !strstr(whittle_source(d, directive), "<assert.h>")) {
-            whittle_drop(d, directive);
+        if (!strstr(whittle_source(d, *directive), "<assert.h>")) {
+            whittle_drop(d, *directive);
             any = true;
         }
     }

@@ -24,14 +24,10 @@ static void offer_inlined(whittle_draft *d, size_t header, const whittle_items *
 void whittle_pass_headers(whittle_draft *d)
 {
     const whittle_program *program = d->snapshot->program;
-    whittle_items *includes = WHITTLE_ARRAY(d->arena, whittle_items, program->files.count);
-    WHITTLE_EACH_NODE (directive, d->snapshot, WHITTLE_NODE_DIRECTIVE) {
-        size_t header = whittle_included_file(d, directive);
-        if (header != WHITTLE_NO_FILE &&
-            header != whittle_program_file_of(program, directive->first))
-            WHITTLE_PUSH(d->arena, &includes[header], directive);
+    for (size_t header = 0; header < program->files.count; header++) {
+        const whittle_items *includes = &whittle_mentions_of(d, header)->includes;
+        if (includes->count &&
+            header != whittle_program_file_of(program, includes->items[0]->first))
+            offer_inlined(d, header, includes);
     }
-    for (size_t header = 0; header < program->files.count; header++)
-        if (includes[header].count)
-            offer_inlined(d, header, &includes[header]);
 }

@@ -1,7 +1,8 @@
 /* Deletes a bracketed group, its contents, its brackets, or runs of what lies between its commas.
  *
  *     m(a, b)   ->   m   or   m()   or   m a, b   or   m(b)
- */
+ *
+ * A nest too deep for the tree also loses runs of its levels. */
 #include "passes/idiom.h"
 
 static void draft_pieces(whittle_draft *d, const whittle_node *const *pieces, size_t count)
@@ -25,8 +26,44 @@ static void offer_pieces(whittle_draft *d, uint32_t open, uint32_t close)
     whittle_split(d, &pieces, draft_pieces);
 }
 
+/* A level runs from one opener to the next. What lies within the last takes their place. */
+static void draft_levels(whittle_draft *d, const whittle_node *const *levels, size_t count)
+{
+    uint32_t outer = levels[0]->first, inner = levels[count - 1]->end;
+    whittle_cut(d, outer, inner);
+    whittle_cut(d, d->facts[inner].partner + 1, d->facts[outer].partner + 1);
+    whittle_offer(d, 12);
+}
+
+static void offer_deepest_nest(whittle_draft *d)
+{
+    enum {
+        DEEP = 40
+    };
+    uint32_t deepest = 0, most = DEEP, depth = 0;
+    for (uint32_t i = 1; i < d->snapshot->program->count; i++) {
+        depth += (d->facts[i].partner > i) - (d->facts[i].partner && d->facts[i].partner < i);
+        if (depth > most) {
+            most = depth;
+            deepest = i;
+        }
+    }
+
+    whittle_items levels = { 0 };
+    for (uint32_t i = 1, outer = 0; i <= deepest; i++) {
+        if (d->facts[i].partner < deepest)
+            continue;
+        if (outer)
+            whittle_add_range(d, &levels, outer, i);
+        outer = i;
+    }
+    whittle_split(d, &levels, draft_levels);
+}
+
 void whittle_pass_brackets(whittle_draft *d)
 {
+    offer_deepest_nest(d);
+
     /* In a deep nest, levels close together make much the same candidate. */
     WHITTLE_LIST(uint32_t) offered = { 0 };
     for (uint32_t open = 1; open < d->snapshot->program->count; open++) {
@@ -46,10 +83,5 @@ void whittle_pass_brackets(whittle_draft *d)
         whittle_cut(d, open, open + 1);
         whittle_cut(d, close, close + 1);
         whittle_offer(d, 1);
-        if (around && close - open > 64) {
-            whittle_cut(d, around, open);
-            whittle_cut(d, close + 1, d->facts[around].partner + 1);
-            whittle_offer(d, 1);
-        }
     }
 }
