@@ -22,40 +22,30 @@ static whittle_status enter(whittle_inquiry *job, whittle_investigation_stage st
     return WHITTLE_OK;
 }
 
-static whittle_status gather(whittle_inquiry *job, whittle_error *error)
+whittle_status whittle_investigation_gather(whittle_arena *arena,
+                                            const whittle_investigation *asked,
+                                            whittle_oracle_settings *settings, whittle_input *input,
+                                            whittle_strings *named, whittle_error *error)
 {
-    const whittle_investigation *asked = job->asked;
-    whittle_gather_request request = { .folder = job->folder,
+    *settings = asked->oracle;
+    settings->allow_invalid = asked->engine.allow_invalid;
+    settings->diagnose_only = asked->diagnose_only;
+    whittle_gather_request request = { .folder = whittle_path_absolute(arena, asked->folder, "."),
                                        .paths = asked->paths,
                                        .files = asked->files,
                                        .extras = asked->extras,
                                        .lines_run = asked->kind == WHITTLE_INVESTIGATE_RELEASE };
     if (asked->kind == WHITTLE_INVESTIGATE_CRASH) {
-        WHITTLE_TRY(whittle_crash_prepare(job->arena, &job->settings.command, &request, error));
+        WHITTLE_TRY(whittle_crash_prepare(arena, &settings->command, &request, error));
     } else {
         /* Build options are read as the arguments of a command. */
-        const char *lines[] = { job->settings.debug, job->settings.release };
+        const char *lines[] = { settings->debug, settings->release };
         for (size_t i = 0; i < WHITTLE_COUNT(lines); i++)
             if (lines[i])
-                WHITTLE_PUSH(
-                    job->arena, &request.lines,
-                    whittle_format(job->arena, request.lines_run ? "%s" : "cc %s", lines[i]));
+                WHITTLE_PUSH(arena, &request.lines,
+                             whittle_format(arena, request.lines_run ? "%s" : "cc %s", lines[i]));
     }
-    job->input = WHITTLE_NEW(job->arena, whittle_input);
-    return whittle_input_gather(job->arena, &request, job->input, &job->named, error);
-}
-
-static whittle_status open_kind(whittle_inquiry *job, whittle_error *error)
-{
-    whittle_finding *finding = &job->out->finding;
-    if (job->asked->kind == WHITTLE_INVESTIGATE_CRASH)
-        return whittle_crash_open(job->arena, job->runner, &job->settings, job->input, finding,
-                                  &job->oracle, error);
-    if (job->asked->kind == WHITTLE_INVESTIGATE_RELEASE)
-        return whittle_release_open(job->arena, job->runner, &job->settings, job->input, finding,
-                                    &job->oracle, error);
-    return whittle_kernel_open(job->arena, job->runner, &job->settings, job->input, finding,
-                               &job->oracle, error);
+    return whittle_input_gather(arena, &request, input, named, error);
 }
 
 static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
@@ -68,7 +58,15 @@ static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
                                            .keep_scratch = asked->keep_scratch };
         WHITTLE_TRY(whittle_runner_start(job->held, &options, &job->runner, error));
     }
-    whittle_status status = open_kind(job, error);
+    whittle_oracle_opener *const openers[] = {
+        [WHITTLE_INVESTIGATE_CRASH] = whittle_crash_open,
+        [WHITTLE_INVESTIGATE_RELEASE] = whittle_release_open,
+        [WHITTLE_INVESTIGATE_KERNEL] = whittle_kernel_open,
+        [WHITTLE_INVESTIGATE_OTHER] = asked->open,
+    };
+    whittle_status status =
+        openers[asked->kind](job->arena, job->runner, &job->settings, job->input,
+                             &job->out->finding, &job->oracle, error);
     if (status == WHITTLE_ERR_UNINTERESTING && job->out->finding.attachments.count)
         return whittle_inquiry_leave_attachments(job, error);
     return status;
@@ -97,6 +95,7 @@ static whittle_status start_tester(whittle_inquiry *job, whittle_error *error)
         .oracle = job->oracle,
         .runner = job->runner,
         .jobs = asked->jobs,
+        .share = asked->share,
         .timeout = job->settings.timeout,
         .max_seconds = asked->max_seconds > 0 ? WHITTLE_MAX(left, 1e-3) : 0,
         .max_tests = asked->max_tests,
@@ -214,7 +213,9 @@ static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
 static whittle_status investigate(whittle_inquiry *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
-    WHITTLE_TRY(gather(job, error));
+    job->input = WHITTLE_NEW(job->arena, whittle_input);
+    WHITTLE_TRY(whittle_investigation_gather(job->arena, job->asked, &job->settings, job->input,
+                                             &job->named, error));
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_OPENING, error));
     WHITTLE_TRY(open_oracle(job, error));
 
@@ -245,10 +246,7 @@ whittle_status whittle_investigate(whittle_arena *arena, const whittle_investiga
                               .asked = investigation,
                               .out = out,
                               .started = whittle_now(),
-                              .folder = whittle_path_absolute(arena, investigation->folder, "."),
-                              .settings = investigation->oracle };
-    job->settings.allow_invalid = investigation->engine.allow_invalid;
-    job->settings.diagnose_only = investigation->diagnose_only;
+                              .folder = whittle_path_absolute(arena, investigation->folder, ".") };
     whittle_status status = investigate(job, error);
     whittle_arena_free(job->held);
     return status;

@@ -11,7 +11,8 @@
 typedef enum whittle_investigation_kind {
     WHITTLE_INVESTIGATE_CRASH,
     WHITTLE_INVESTIGATE_RELEASE,
-    WHITTLE_INVESTIGATE_KERNEL
+    WHITTLE_INVESTIGATE_KERNEL,
+    WHITTLE_INVESTIGATE_OTHER /* with the caller's `open` */
 } whittle_investigation_kind;
 
 typedef enum whittle_investigation_stage {
@@ -38,6 +39,7 @@ typedef struct whittle_investigation_result {
 
 typedef struct whittle_investigation {
     whittle_investigation_kind kind;
+    whittle_oracle_opener *open;
     whittle_oracle_settings oracle;
     whittle_engine_settings engine;
 
@@ -52,11 +54,12 @@ typedef struct whittle_investigation {
     bool exact_output; /* never another name: another run's output there is replaced */
     bool diagnose_only;
 
-    whittle_runner *runner; /* may be shared; NULL starts one with `jobs` slots */
-    unsigned jobs;          /* at least 1 */
-    bool keep_scratch;      /* for a runner started here */
-    double max_seconds;     /* 0 means no budget */
-    size_t max_tests;       /* 0 means no budget */
+    whittle_runner *runner;   /* may be shared; NULL starts one with `jobs` slots */
+    unsigned jobs;            /* at least 1 */
+    const atomic_uint *share; /* see whittle_tester_options */
+    bool keep_scratch;        /* for a runner started here */
+    double max_seconds;       /* 0 means no budget */
+    size_t max_tests;         /* 0 means no budget */
 
     /* May be NULL. To end the commands under way at once, cancel the runner as well. */
     const atomic_bool *cancelled;
@@ -67,6 +70,12 @@ typedef struct whittle_investigation {
     whittle_status (*on_best)(void *context, const whittle_fileset *best, whittle_error *error);
     void *context;
 } whittle_investigation;
+
+/* The first step alone: finds the input, and runs nothing. `*settings` is what the opener takes. */
+whittle_status whittle_investigation_gather(whittle_arena *arena,
+                                            const whittle_investigation *asked,
+                                            whittle_oracle_settings *settings, whittle_input *input,
+                                            whittle_strings *named, whittle_error *error);
 
 /* Call it under a guard. A spent budget is WHITTLE_OK: the report is written, and the folder can
  * be resumed. Whatever the status, `*out` says how far it got and the folder holds the best. */

@@ -56,6 +56,15 @@ static void hide_user(whittle_publisher *publisher, const char *home, const char
     replace_literal(publisher, "\\b", name, "(?=@)", "user");
 }
 
+static const whittle_publisher *with_cleaning(whittle_arena *arena, whittle_publisher *publisher)
+{
+    WHITTLE_PUSH(arena, &publisher->replacements,
+                 (replacement){ whittle_pattern_of(arena, terminal_codes), "" });
+    WHITTLE_PUSH(arena, &publisher->replacements,
+                 (replacement){ whittle_pattern_of(arena, bad_byte), "\xEF\xBF\xBD" });
+    return publisher;
+}
+
 const whittle_publisher *whittle_publisher_new(whittle_arena *arena, const char *root,
                                                const char *scratch)
 {
@@ -76,11 +85,13 @@ const whittle_publisher *whittle_publisher_new(whittle_arena *arena, const char 
     if (getpwuid_r(getuid(), &entry, room, sizeof room, &found) == 0 && found)
         hide_user(publisher, entry.pw_dir, entry.pw_name);
 
-    WHITTLE_PUSH(arena, &publisher->replacements,
-                 (replacement){ whittle_pattern_of(arena, terminal_codes), "" });
-    WHITTLE_PUSH(arena, &publisher->replacements,
-                 (replacement){ whittle_pattern_of(arena, bad_byte), "\xEF\xBF\xBD" });
-    return publisher;
+    return with_cleaning(arena, publisher);
+}
+
+const whittle_publisher *whittle_publisher_plain(whittle_arena *arena)
+{
+    return with_cleaning(arena, whittle_arena_copy(arena, &(whittle_publisher){ arena }, 1,
+                                                   sizeof(whittle_publisher)));
 }
 
 const char *whittle_publish(const whittle_publisher *publisher, whittle_text text)

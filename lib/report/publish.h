@@ -11,6 +11,9 @@ typedef struct whittle_publisher whittle_publisher;
 const whittle_publisher *whittle_publisher_new(whittle_arena *arena, const char *root,
                                                const char *scratch);
 
+/* One that only makes text valid, and leaves paths and names as they are. */
+const whittle_publisher *whittle_publisher_plain(whittle_arena *arena);
+
 /* Paths below the root or a job's folder become relative, the home folder becomes ~, and the
  * user's name becomes "user" where it is part of a path or an address. */
 const char *whittle_publish(const whittle_publisher *publisher, whittle_text text);
