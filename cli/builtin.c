@@ -102,6 +102,15 @@ static int set_device(whittle_cli *cli, whittle_option side, const char *name)
                                         device ? device : whittle_cli_value(cli, "device")));
 }
 
+int whittle_cli_use_kernel(whittle_cli *cli)
+{
+    WHITTLE_CLI_TRY(set_device(cli, WHITTLE_OPTION_DEBUG_DEVICE, "debug-device"));
+    WHITTLE_CLI_TRY(set_device(cli, WHITTLE_OPTION_RELEASE_DEVICE, "release-device"));
+    return whittle_cli_check(cli, whittle_reducer_use_kernel(cli->reducer,
+                                                             whittle_cli_value(cli, "debug"),
+                                                             whittle_cli_value(cli, "release")));
+}
+
 static int run_kernel(whittle_cli *cli)
 {
     if (whittle_cli_value(cli, "list-devices")) {
@@ -112,11 +121,7 @@ static int run_kernel(whittle_cli *cli)
     }
     if (cli->operand_count == 0)
         return whittle_cli_misuse(cli, "name the kernel's source file");
-    WHITTLE_CLI_TRY(set_device(cli, WHITTLE_OPTION_DEBUG_DEVICE, "debug-device"));
-    WHITTLE_CLI_TRY(set_device(cli, WHITTLE_OPTION_RELEASE_DEVICE, "release-device"));
-    WHITTLE_CLI_TRY(whittle_cli_check(
-        cli, whittle_reducer_use_kernel(cli->reducer, whittle_cli_value(cli, "debug"),
-                                        whittle_cli_value(cli, "release"))));
+    WHITTLE_CLI_TRY(whittle_cli_use_kernel(cli));
     return whittle_cli_run(cli, cli->operands, cli->operand_count);
 }
 

@@ -18,7 +18,8 @@ enum {
     WHITTLE_EXIT_UNINTERESTING = 3,
     WHITTLE_EXIT_VACUOUS = 4,
     WHITTLE_EXIT_LIMIT = 5,
-    WHITTLE_EXIT_BUSY = 6
+    WHITTLE_EXIT_BUSY = 6,
+    WHITTLE_EXIT_NEW_BUGS = 7
 };
 
 typedef enum whittle_cli_action {
@@ -32,7 +33,7 @@ typedef enum whittle_cli_action {
 typedef struct whittle_cli_option {
     const char *name;
     char letter;          /* 0 for none */
-    const char *argument; /* what the help calls it; NULL for none */
+    const char *argument; /* what the help calls it; NULL for none, "[=X]" if optional */
     const char *help;     /* NULL hides the option */
     whittle_cli_action action;
     whittle_option sets;
@@ -67,7 +68,7 @@ struct whittle_cli {
 };
 
 extern const whittle_cli_command whittle_cli_reduce, whittle_cli_crash, whittle_cli_release,
-    whittle_cli_kernel;
+    whittle_cli_kernel, whittle_cli_batch;
 
 /* Ends with NULL. */
 extern const whittle_cli_command *const whittle_cli_commands[];
@@ -124,8 +125,16 @@ int whittle_cli_dropin(whittle_cli *cli);
 
 /* run.c */
 
+/* Adds the paths and every --extra, and starts the display, which shows the reducer's notes. */
+int whittle_cli_begin(whittle_cli *cli, char **paths, int count);
+
 /* Adds the paths and every --extra, runs the reducer, and shows how it goes and how it ended. */
 int whittle_cli_run(whittle_cli *cli, char **paths, int count);
+
+/* builtin.c */
+
+/* Makes the kernel oracle the reducer's, with the devices and build options that were given. */
+int whittle_cli_use_kernel(whittle_cli *cli);
 
 /* diff.c */
 

@@ -12,6 +12,7 @@ static const char exit_statuses[] =
     "4      the outcome does not depend on the input\n"
     "5      the input is past a limit\n"
     "6      another run, or an editor, has the same files\n"
+    "7      batch --fail-on-new: there are new bugs\n"
     "128+N  stopped by signal N; the best result so far is saved\n";
 
 static const char environment[] =
@@ -33,7 +34,8 @@ static const char *spelling(const whittle_cli_option *option, char text[64])
 {
     snprintf(text, 64, "%s--%s%s%s",
              option->letter ? (char[]){ '-', option->letter, ',', ' ', '\0' } : "", option->name,
-             option->argument ? " " : "", option->argument ? option->argument : "");
+             option->argument && *option->argument != '[' ? " " : "",
+             option->argument ? option->argument : "");
     return text;
 }
 

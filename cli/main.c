@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 const whittle_cli_command *const whittle_cli_commands[] = {
-    &whittle_cli_reduce, &whittle_cli_crash, &whittle_cli_release, &whittle_cli_kernel, NULL,
+    &whittle_cli_reduce, &whittle_cli_crash, &whittle_cli_release,
+    &whittle_cli_kernel, &whittle_cli_batch, NULL,
 };
 
 static int print_version(const whittle_cli *cli)

@@ -64,8 +64,11 @@ static void build_grammar(grammar *out, const whittle_cli_command *command)
         for (const whittle_cli_option *each = *group; each->name && out->count < MOST_OPTIONS;
              each++) {
             out->options[out->count] = each;
-            out->words[out->count] = (struct option){ each->name, each->argument != NULL, NULL,
-                                                      FIRST_CODE + out->count };
+            int takes = !each->argument          ? no_argument
+                        : *each->argument == '[' ? optional_argument
+                                                 : required_argument;
+            out->words[out->count] =
+                (struct option){ each->name, takes, NULL, FIRST_CODE + out->count };
             out->count++;
             if (each->letter)
                 *letter++ = each->letter;

@@ -183,14 +183,22 @@ static void pause_jobs(void *reducer, int paused)
     whittle_reducer_pause(reducer, paused);
 }
 
-static int add_input(whittle_cli *cli, char **paths, int count)
+int whittle_cli_begin(whittle_cli *cli, char **paths, int count)
 {
+    whittle_display_options options = { whittle_cli_value(cli, "quiet"),
+                                        whittle_cli_value(cli, "log-file"), cancel, pause_jobs,
+                                        cli->reducer };
+
     for (int i = 0; i < count; i++)
         WHITTLE_CLI_TRY(whittle_cli_check(cli, whittle_reducer_add_path(cli->reducer, paths[i])));
     for (const whittle_cli_given *given = cli->given; given->option; given++)
         if (strcmp(given->option->name, "extra") == 0)
             WHITTLE_CLI_TRY(
                 whittle_cli_check(cli, whittle_reducer_add_extra(cli->reducer, given->value)));
+    whittle_reducer_on_note(cli->reducer, on_note, NULL);
+    if (!whittle_display_start(&options))
+        return WHITTLE_EXIT_SYSTEM;
+    whittle_display_status("checking");
     return WHITTLE_EXIT_OK;
 }
 
@@ -198,18 +206,10 @@ int whittle_cli_run(whittle_cli *cli, char **paths, int count)
 {
     bool brief = whittle_cli_value(cli, "diagnose-only"); /* then the end comes soon enough */
     show shown = { { -1 }, whittle_cli_value(cli, "print-diff"), brief, brief };
-    whittle_display_options options = { whittle_cli_value(cli, "quiet"),
-                                        whittle_cli_value(cli, "log-file"), cancel, pause_jobs,
-                                        cli->reducer };
 
-    WHITTLE_CLI_TRY(add_input(cli, paths, count));
     whittle_reducer_on_progress(cli->reducer, on_progress, &shown);
     whittle_reducer_on_best(cli->reducer, shown.diffs ? on_best : NULL, &shown);
-    whittle_reducer_on_note(cli->reducer, on_note, NULL);
-
-    if (!whittle_display_start(&options))
-        return WHITTLE_EXIT_SYSTEM;
-    whittle_display_status("checking");
+    WHITTLE_CLI_TRY(whittle_cli_begin(cli, paths, count));
     whittle_status status = whittle_reducer_run(cli->reducer);
     int signal = whittle_display_stop();
     if (shown.differ.before >= 0)

@@ -134,6 +134,7 @@ typedef enum whittle_option {
     WHITTLE_OPTION_SKIP_CHECKS = 8,    /* go on if the original fails or empty files pass */
     WHITTLE_OPTION_KEEP_SCRATCH = 9,   /* leave the scratch folders behind */
     WHITTLE_OPTION_DIAGNOSE_ONLY = 10, /* built-in oracles: reach the verdict, and stop */
+    WHITTLE_OPTION_REDUCE_ALL = 11,    /* batch: reduce every file that fails */
 
     /* Numbers, for whittle_reducer_set_number(). */
     WHITTLE_OPTION_JOBS = 100,             /* tests at once; by default one per available CPU */
@@ -142,6 +143,8 @@ typedef enum whittle_option {
     WHITTLE_OPTION_MAX_TESTS = 103,        /* or after this many tests */
     WHITTLE_OPTION_TOLERANCE = 104,        /* release, kernel: relative difference of numbers */
     WHITTLE_OPTION_ALSO_INTERESTING = 105, /* script: save candidates that get this exit status */
+    WHITTLE_OPTION_SHARD = 106,            /* batch: do only this share of the work, from 1, */
+    WHITTLE_OPTION_SHARDS = 107,           /* out of this many */
 
     /* Strings, for whittle_reducer_set_string(). */
     WHITTLE_OPTION_PARSE_FLAGS = 200,    /* replaces the flags learnt from the compiler */
@@ -151,10 +154,14 @@ typedef enum whittle_option {
     WHITTLE_OPTION_LAUNCH = 204,         /* kernel: the path of a .sim file */
     WHITTLE_OPTION_DEBUG_DEVICE = 205,   /* kernel: part of the device's name */
     WHITTLE_OPTION_RELEASE_DEVICE = 206, /* kernel: the same for the other side */
+    WHITTLE_OPTION_BASELINE = 207,       /* batch: an earlier output folder, to tell what is new */
+    WHITTLE_OPTION_FILE_NAME = 208,      /* batch: the name under which a script finds each file */
+    WHITTLE_OPTION_SLURM = 209,          /* batch: run on Slurm with these sbatch options, or "" */
 
     /* Lists: each whittle_reducer_set_string() adds an item, and NULL empties the list. */
-    WHITTLE_OPTION_REMOVE_PASS = 300,   /* a built-in pass that is not to run */
-    WHITTLE_OPTION_ADD_PARSE_FLAG = 301 /* one argument for the parser, after the learnt ones */
+    WHITTLE_OPTION_REMOVE_PASS = 300,    /* a built-in pass that is not to run */
+    WHITTLE_OPTION_ADD_PARSE_FLAG = 301, /* one argument for the parser, after the learnt ones */
+    WHITTLE_OPTION_SLURM_TASK = 302      /* a word of the same batch as `whittle batch ...` */
 } whittle_option;
 
 /* An option of another type, or a value out of range, is WHITTLE_ERR_ARGUMENT. After any
@@ -213,6 +220,21 @@ WHITTLE_API void whittle_reducer_on_note(whittle_reducer *reducer, whittle_note_
  * status, the best result so far stays available. A second run starts from the input again. */
 WHITTLE_API whittle_status whittle_reducer_run(whittle_reducer *reducer);
 
+typedef enum whittle_batch_step {
+    WHITTLE_BATCH_WHOLE = 0,
+    WHITTLE_BATCH_SORT = 1,   /* only run each file once */
+    WHITTLE_BATCH_REDUCE = 2, /* only reduce what has been sorted */
+    WHITTLE_BATCH_MERGE = 3   /* only write the summary; the paths are output folders to take in */
+} whittle_batch_step;
+
+/* A run in which the paths are a corpus, and each file in it is an input of its own: sorts them by
+ * how they fail, reduces one of each kind, and writes WHITTLE_OPTION_OUTPUT. Does only what that
+ * folder lacks. In a command, {} stands for the file; a script gets its name as an argument. The
+ * budgets are for each file. Takes no judge callback, and calls no best callback. A caller's pass
+ * is called on several threads at once. */
+WHITTLE_API whittle_status whittle_reducer_run_batch(whittle_reducer *reducer,
+                                                     whittle_batch_step step);
+
 /* Makes the run, or the next one if none is under way, return WHITTLE_ERR_CANCELLED soon. Safe
  * from any thread and from a signal handler for as long as the reducer exists. */
 WHITTLE_API void whittle_reducer_cancel(whittle_reducer *reducer);
@@ -242,7 +264,17 @@ typedef enum whittle_figure {
     /* Of the pass whose name is WHITTLE_FACT_PASS at the same index. */
     WHITTLE_FIGURE_PASS_TRIES = 100,
     WHITTLE_FIGURE_PASS_WINS = 101,
-    WHITTLE_FIGURE_PASS_TOKENS = 102 /* removed by it */
+    WHITTLE_FIGURE_PASS_TOKENS = 102, /* removed by it */
+
+    /* Of a batch. */
+    WHITTLE_FIGURE_FILES = 200,
+    WHITTLE_FIGURE_FILES_SORTED = 201,
+    WHITTLE_FIGURE_FILES_FAILING = 202,
+    WHITTLE_FIGURE_BUGS = 203,
+    WHITTLE_FIGURE_NEW_BUGS = 204, /* not in WHITTLE_OPTION_BASELINE */
+    WHITTLE_FIGURE_REDUCTIONS = 205,
+    WHITTLE_FIGURE_REDUCTIONS_DONE = 206,
+    WHITTLE_FIGURE_RUNNING = 207 /* reductions, or Slurm's tasks */
 } whittle_figure;
 
 /* `index` is 0 for all but the figures of a pass. What is not known is 0. */
@@ -263,7 +295,11 @@ typedef enum whittle_fact {
     WHITTLE_FACT_EVIDENCE = 104,   /* list: sentences that support the verdict */
     WHITTLE_FACT_WORKAROUND = 105, /* list: flags, each verified on the original */
     WHITTLE_FACT_NEEDED = 106,     /* list: what the failure needs */
-    WHITTLE_FACT_ALSO_FAILS = 107  /* list: variations that fail too */
+    WHITTLE_FACT_ALSO_FAILS = 107, /* list: variations that fail too */
+
+    /* Of a batch, whose stages are "checking", "sorting", "reducing" and "reporting". */
+    WHITTLE_FACT_BUG = 200,  /* list: a line about each bug */
+    WHITTLE_FACT_TALLY = 201 /* list: how many files have each status, as in "6 ok" */
 } whittle_fact;
 
 /* NULL if the fact is not known, and past the end of a list. `index` is 0 for all but lists. */

@@ -14,7 +14,7 @@ helper_programs = []
 helper_folder = get_option('libexecdir') / 'whittle'
 
 foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'oracle', 'search', 'report',
-                'reducer']
+                'reducer', 'batch']
   subdir(room)
 endforeach
 

@@ -112,7 +112,8 @@ whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_opt
 
 unsigned whittle_tester_width(const whittle_tester *tester)
 {
-    return tester->options.jobs;
+    unsigned share = tester->options.share ? *tester->options.share : tester->options.jobs;
+    return WHITTLE_MIN(WHITTLE_MAX(share, 1), tester->options.jobs);
 }
 
 size_t whittle_tester_tests(const whittle_tester *tester)

@@ -18,6 +18,9 @@ typedef struct whittle_tester_options {
     double max_seconds;           /* 0 means no budget */
     size_t max_tests;             /* 0 means no budget */
     const atomic_bool *cancelled; /* may be NULL */
+
+    /* May be NULL. How many of `jobs` to use for now, since other testers use the rest. */
+    const atomic_uint *share;
 } whittle_tester_options;
 
 /* Its threads are ended and joined when `arena` is freed. */

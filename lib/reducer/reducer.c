@@ -183,15 +183,23 @@ static whittle_status run_body(whittle_reducer *reducer, whittle_arena *arena, v
                : whittle_reducer_investigate(reducer, arena);
 }
 
-whittle_status whittle_reducer_run(whittle_reducer *reducer)
+whittle_status whittle_reducer_conduct(whittle_reducer *reducer,
+                                       whittle_status (*body)(whittle_reducer *reducer,
+                                                              whittle_arena *arena, void *context),
+                                       void *context)
 {
     whittle_arena_free(reducer->results.arena);
     reducer->results = (whittle_results){ .stage = "checking", .started = whittle_now() };
 
-    whittle_status status = whittle_reducer_perform(reducer, run_body, NULL);
+    whittle_status status = whittle_reducer_perform(reducer, body, context);
     reducer->results.ended = whittle_now();
     reducer->cancelled = false;
     return status;
+}
+
+whittle_status whittle_reducer_run(whittle_reducer *reducer)
+{
+    return whittle_reducer_conduct(reducer, run_body, NULL);
 }
 
 static whittle_status parser_version_body(whittle_reducer *reducer, whittle_arena *arena, void *out)

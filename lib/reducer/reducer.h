@@ -29,6 +29,13 @@ typedef struct whittle_request {
     bool in_place, no_backup, concurrent, skip_checks, keep_scratch, diagnose_only;
     double jobs, max_seconds, max_tests, also_interesting;
 
+    struct {
+        bool reduce_all;
+        double shard, shards;
+        const char *baseline, *file_name, *slurm;
+        whittle_strings slurm_task;
+    } batch;
+
     whittle_progress_callback *on_progress;
     whittle_best_callback *on_best;
     whittle_note_callback *on_note;
@@ -51,6 +58,7 @@ typedef struct whittle_results {
     size_t tokens_before, bytes_before, tests;
     double started, ended, rate_before, rate;
     bool budget_spent;
+    size_t batch[WHITTLE_FIGURE_RUNNING - WHITTLE_FIGURE_FILES + 1]; /* its figures, in order */
 } whittle_results;
 
 struct whittle_reducer {
@@ -74,6 +82,12 @@ static inline const whittle_files *whittle_files_of(const whittle_fileset *files
 /* Runs `body` under a guard, with the cancel flag and a runner's lifetime seen to. `arena` is
  * freed afterwards, and `body` works in it. */
 whittle_status whittle_reducer_perform(whittle_reducer *reducer,
+                                       whittle_status (*body)(whittle_reducer *reducer,
+                                                              whittle_arena *arena, void *context),
+                                       void *context);
+
+/* The same for a body that leaves results, which replace those of the last run. */
+whittle_status whittle_reducer_conduct(whittle_reducer *reducer,
                                        whittle_status (*body)(whittle_reducer *reducer,
                                                               whittle_arena *arena, void *context),
                                        void *context);

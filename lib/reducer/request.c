@@ -47,6 +47,13 @@ static const struct option {
     { WHITTLE_OPTION_RELEASE_DEVICE, STRING, FIELD(oracle.release_device) },
     { WHITTLE_OPTION_REMOVE_PASS, LIST, FIELD(engine.removed_passes) },
     { WHITTLE_OPTION_ADD_PARSE_FLAG, LIST, FIELD(engine.more_parse_flags) },
+    { WHITTLE_OPTION_REDUCE_ALL, SWITCH, FIELD(batch.reduce_all) },
+    { WHITTLE_OPTION_SHARD, WHOLE, FIELD(batch.shard), 1e6 },
+    { WHITTLE_OPTION_SHARDS, WHOLE, FIELD(batch.shards), 1e6 },
+    { WHITTLE_OPTION_BASELINE, STRING, FIELD(batch.baseline) },
+    { WHITTLE_OPTION_FILE_NAME, STRING, FIELD(batch.file_name) },
+    { WHITTLE_OPTION_SLURM, STRING, FIELD(batch.slurm) },
+    { WHITTLE_OPTION_SLURM_TASK, LIST, FIELD(batch.slurm_task) },
 };
 
 static whittle_status refuse(whittle_reducer *reducer, const char *why)

@@ -119,8 +119,11 @@ double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure fig
         return (double)pass.wins;
     case WHITTLE_FIGURE_PASS_TOKENS:
         return (double)pass.tokens_removed;
+    default:
+        return figure >= WHITTLE_FIGURE_FILES && figure <= WHITTLE_FIGURE_RUNNING
+                   ? (double)results->batch[figure - WHITTLE_FIGURE_FILES]
+                   : 0;
     }
-    return 0;
 }
 
 const char *whittle_reducer_fact(const whittle_reducer *reducer, whittle_fact fact, size_t index)

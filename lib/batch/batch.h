@@ -1,0 +1,79 @@
+/* Many inputs, one output folder. The folder is the only channel between threads, shards, Slurm's
+ * tasks and later runs: whoever does a piece of work writes it down there, and whoever plans or
+ * summarises reads it back. So resuming, sharding and merging are all the ordinary path.
+ *
+ *     results.jsonl, index.html   the summary, made anew from the rest
+ *     bugs/ID/                    the usual output folder of one reduction
+ *     state/                      see store.h; not hidden, since CI uploads skip hidden files */
+#ifndef WHITTLE_BATCH_BATCH_H
+#define WHITTLE_BATCH_BATCH_H
+
+#include "batch/ledger.h"
+#include "oracle/pattern.h"
+#include "oracle/signature.h"
+#include "reducer/reducer.h"
+
+/* Other threads read the request, the model, the rules and the store, and append to the ledger. */
+typedef struct whittle_batch {
+    whittle_reducer *reducer;
+    const whittle_request *request;
+    whittle_batch_step step;
+    whittle_arena *arena;
+    whittle_error *error;
+
+    whittle_investigation model; /* with {} where the file goes */
+    const whittle_signature_rules *rules;
+    const whittle_pattern *match; /* may be NULL */
+    const whittle_pattern *clang; /* knows its driver by name */
+    const char *description;      /* the commands, for people */
+
+    whittle_store store;
+    whittle_ledger ledger;
+    json_t *baseline;     /* the set of marks by which earlier bugs are known, or NULL */
+    whittle_arena *facts; /* of the last summary, or NULL */
+} whittle_batch;
+
+static inline void whittle_batch_set(const whittle_batch *batch, whittle_figure figure,
+                                     size_t value)
+{
+    batch->reducer->results.batch[figure - WHITTLE_FIGURE_FILES] = value;
+}
+
+static inline size_t whittle_batch_get(const whittle_batch *batch, whittle_figure figure)
+{
+    return batch->reducer->results.batch[figure - WHITTLE_FIGURE_FILES];
+}
+
+/* Whether the piece of work with this number falls to this run. */
+static inline bool whittle_batch_owns(const whittle_batch *batch, uint64_t number)
+{
+    uint64_t shards = (uint64_t)batch->request->batch.shards;
+    return shards == 0 || number % shards + 1 == (uint64_t)batch->request->batch.shard;
+}
+
+/* batch.c. Reads what has been added to the ledger, and tells the caller how things stand. */
+whittle_status whittle_batch_tick(whittle_batch *batch);
+void whittle_batch_note(const whittle_batch *batch, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* command.c. Sets the fields from `model` to `description`, from the request. */
+whittle_status whittle_batch_model(whittle_batch *batch);
+
+/* The model, for one file. Any thread. */
+whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
+                                        const char *file);
+
+/* corpus.c. The files that the request's paths hold. */
+whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out);
+
+/* crew.c. Does this run's share of the work on this machine. With `only_check`, runs nothing, and
+ * only marks the files that have changed as pending. */
+whittle_status whittle_batch_work(whittle_batch *batch, bool only_check);
+
+/* slurm.c. Has all of the work done by job arrays. */
+whittle_status whittle_batch_slurm(whittle_batch *batch);
+
+/* merge.c. Takes in the output folders that the request names, and opens the ledger. */
+whittle_status whittle_batch_merge(whittle_batch *batch);
+
+#endif

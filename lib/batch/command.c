@@ -1,0 +1,155 @@
+/* From the request to one file's investigation: {} becomes the file, whatever its name holds. */
+#include "batch/batch.h"
+
+#include "base/fs.h"
+#include "batch/script.h"
+#include "oracle/words.h"
+
+#include <string.h>
+
+static const char *put_in_word(whittle_arena *arena, const char *word, const char *file)
+{
+    whittle_buffer out = { .arena = arena };
+    for (const char *at; (at = strstr(word, "{}")); word = at + 2)
+        whittle_buffer_format(&out, "%.*s%s", (int)(at - word), word, file);
+    whittle_buffer_string(&out, word);
+    return whittle_buffer_view(&out).bytes;
+}
+
+/* Quotes that the user put around {} are closed before the name, and opened again after it. */
+static const char *put_in_line(whittle_arena *arena, const char *line, const char *file)
+{
+    whittle_buffer out = { .arena = arena };
+    char quote[2] = "";
+    for (const char *at = line; *at; at++) {
+        if (at[0] == '{' && at[1] == '}') {
+            whittle_buffer_format(&out, "%s%s%s", quote, whittle_shell_quote(arena, file), quote);
+            at++;
+            continue;
+        }
+        if (*at == '\\' && *quote != '\'' && at[1])
+            whittle_buffer_add(&out, at++, 1);
+        else if (*quote ? *at == *quote : *at == '"' || *at == '\'')
+            *quote = *quote ? '\0' : *at;
+        whittle_buffer_add(&out, at, 1);
+    }
+    return whittle_buffer_view(&out).bytes;
+}
+
+/* Whether a shell will read this word of the command. */
+static bool is_line(const whittle_strings *command, size_t index)
+{
+    if (command->count == 1)
+        return true;
+    const char *option = index >= 2 ? command->items[index - 1] : "";
+    return *option == '-' && whittle_ends_with(option, "c") &&
+           whittle_ends_with(command->items[index - 2], "sh");
+}
+
+static const char *find_launch(whittle_arena *arena, const char *given, const char *file)
+{
+    if (given)
+        return whittle_path_absolute(arena, NULL, put_in_word(arena, given, file));
+    const char *dot = strrchr(whittle_path_base(file), '.');
+    int stem = (int)(dot ? (size_t)(dot - file) : strlen(file));
+    const char *beside = whittle_format(arena, "%.*s.sim", stem, file);
+    return whittle_path_is_file(beside) ? whittle_path_absolute(arena, NULL, beside) : NULL;
+}
+
+whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
+                                        const char *file)
+{
+    whittle_investigation job = batch->model;
+    const whittle_oracle_settings *model = &batch->model.oracle;
+    if (*file == '-' || *file == '@')
+        file = whittle_format(arena, "./%s", file);
+    WHITTLE_PUSH(arena, &job.paths, file);
+
+    job.oracle.command = (whittle_strings){ 0 };
+    switch (job.kind) {
+    case WHITTLE_INVESTIGATE_CRASH:
+        for (size_t i = 0; i < model->command.count; i++)
+            WHITTLE_PUSH(arena, &job.oracle.command,
+                         (is_line(&model->command, i) ? put_in_line : put_in_word)(
+                             arena, model->command.items[i], file));
+        break;
+    case WHITTLE_INVESTIGATE_RELEASE:
+        job.oracle.debug = put_in_line(arena, model->debug, file);
+        job.oracle.release = put_in_line(arena, model->release, file);
+        break;
+    case WHITTLE_INVESTIGATE_KERNEL:
+        job.oracle.launch = find_launch(arena, model->launch, file);
+        break;
+    case WHITTLE_INVESTIGATE_OTHER:
+        job.oracle.command = whittle_batch_script_words(arena, batch->request, file);
+        break;
+    }
+    return job;
+}
+
+static whittle_status model_crash(whittle_batch *batch)
+{
+    whittle_oracle_settings *settings = &batch->model.oracle;
+    const whittle_strings given = settings->command;
+    if (given.count == 0)
+        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT, "the command is empty");
+
+    /* As with xargs, the file goes last unless a place is marked. */
+    bool marked = false;
+    settings->command = (whittle_strings){ 0 };
+    WHITTLE_EACH (word, &given) {
+        marked |= strstr(*word, "{}") != NULL;
+        WHITTLE_PUSH(batch->arena, &settings->command, *word);
+    }
+    const char **last = &settings->command.items[given.count - 1];
+    if (!marked && is_line(&given, given.count - 1))
+        *last = whittle_format(batch->arena, "%s {}", *last);
+    else if (!marked)
+        WHITTLE_PUSH(batch->arena, &settings->command, "{}");
+
+    whittle_buffer line = { .arena = batch->arena };
+    WHITTLE_EACH (word, &settings->command)
+        whittle_buffer_format(&line, "%s%s", line.size ? " " : "",
+                              strcmp(*word, "{}") ? whittle_shell_quote(batch->arena, *word)
+                                                  : "{}");
+    batch->description = whittle_buffer_view(&line).bytes;
+    return settings->match
+               ? whittle_pattern_compile(batch->arena, settings->match, &batch->match, batch->error)
+               : WHITTLE_OK;
+}
+
+whittle_status whittle_batch_model(whittle_batch *batch)
+{
+    const whittle_request *request = batch->request;
+    const char *debug = request->oracle.debug, *release = request->oracle.release;
+    batch->model = whittle_reducer_investigation(batch->reducer, batch->arena);
+    batch->model.folder = whittle_path_absolute(batch->arena, NULL, ".");
+    batch->model.paths = (whittle_strings){ 0 };
+    batch->model.exact_output = true;
+    batch->rules = whittle_signature_rules_new(batch->arena);
+    batch->clang = whittle_pattern_of(batch->arena, "^clang(\\+\\+)?(-\\d+)?$");
+    batch->description =
+        whittle_format(batch->arena, "debug:   %s\nrelease: %s", debug ? debug : "(default)",
+                       release ? release : "(default)");
+
+    switch (request->method) {
+    case WHITTLE_METHOD_CRASH:
+        return model_crash(batch);
+    case WHITTLE_METHOD_RELEASE:
+        if (!debug || !release || !strstr(debug, "{}") || !strstr(release, "{}"))
+            return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                                "the debug and the release command each need {} for the file");
+        return WHITTLE_OK;
+    case WHITTLE_METHOD_KERNEL:
+        return WHITTLE_OK;
+    case WHITTLE_METHOD_SCRIPT:
+    case WHITTLE_METHOD_COMMAND:
+        batch->model.kind = WHITTLE_INVESTIGATE_OTHER;
+        batch->model.open = whittle_batch_script_open;
+        batch->description = request->test;
+        return whittle_batch_script_check(batch->arena, request, batch->error);
+    default:
+        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                            "a batch needs a command, a script or a built-in oracle");
+    }
+}

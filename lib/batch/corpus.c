@@ -1,0 +1,132 @@
+/* A file that is named is always an input. From a folder come its source files, so that the logs,
+ * headers and launches beside them are not run; from a folder with no source file come all files,
+ * since fuzzers name theirs as they like. */
+#include "batch/batch.h"
+
+#include "base/fs.h"
+#include "oracle/products.h"
+#include "oracle/words.h"
+#include "source/load.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct walk {
+    const whittle_batch *batch;
+    whittle_arena *arena;
+    whittle_strings sources, others;
+} walk;
+
+static bool is_input(const walk *self, const char *path)
+{
+    const whittle_file file = { .name = path };
+    if (self->batch->model.kind == WHITTLE_INVESTIGATE_KERNEL &&
+        whittle_file_language(&file) != WHITTLE_LANGUAGE_OPENCL)
+        return false;
+    return whittle_path_is_source(path) && !whittle_file_is_header(&file);
+}
+
+static bool is_companion(const char *path)
+{
+    return whittle_file_is_header(&(whittle_file){ .name = path }) ||
+           whittle_ends_with(path, ".sim");
+}
+
+static bool is_output(whittle_arena *arena, const char *folder)
+{
+    return whittle_store_is_at(arena, folder) ||
+           access(whittle_path_join(arena, folder, WHITTLE_OUTPUT_STATE), F_OK) == 0;
+}
+
+static void visit(walk *self, const char *folder)
+{
+    whittle_arena *scratch = whittle_arena_new(self->arena);
+    whittle_strings names;
+    whittle_error ignored;
+
+    /* As an input, a folder that cannot be listed gets a status like any other. */
+    if (whittle_folder_list(scratch, folder, &names, &ignored) != WHITTLE_OK)
+        WHITTLE_PUSH(self->arena, &self->sources, folder);
+    WHITTLE_EACH (name, &names) {
+        if (**name == '.')
+            continue;
+        const char *path = strcmp(folder, ".") == 0 ? whittle_format(self->arena, "%s", *name)
+                                                    : whittle_path_join(self->arena, folder, *name);
+        struct stat about;
+        if (lstat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
+            if (!is_output(scratch, path))
+                visit(self, path);
+        } else if (is_input(self, path)) {
+            WHITTLE_PUSH(self->arena, &self->sources, path);
+        } else if (!is_companion(path) && whittle_path_is_file(path)) {
+            WHITTLE_PUSH(self->arena, &self->others, path);
+        }
+    }
+    whittle_arena_free(scratch);
+}
+
+/* One spelling for ./a, a/ and $PWD/a, so that a later run knows the files again. */
+static const char *plain_spelling(whittle_arena *arena, const char *here, const char *path)
+{
+    const char *below = whittle_path_below(here, whittle_path_absolute(arena, here, path));
+    if (!below || strcmp(here, "/") == 0)
+        return path;
+    return *below ? below : ".";
+}
+
+static whittle_status add_folder(const whittle_batch *batch, const char *path, whittle_strings *out)
+{
+    if (whittle_store_is_at(batch->arena, path))
+        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                            "%s is the output folder of a batch, and no corpus", path);
+    walk self = { batch, batch->arena };
+    visit(&self, path);
+    bool all = !self.sources.count && batch->model.kind != WHITTLE_INVESTIGATE_KERNEL;
+    const whittle_strings *found = all ? &self.others : &self.sources;
+    if (self.sources.count && self.others.count)
+        whittle_batch_note(batch,
+                           "taking the source files in %s, and leaving out %zu more, such as %s",
+                           path, self.others.count, self.others.items[0]);
+    WHITTLE_EACH (file, found)
+        WHITTLE_PUSH(batch->arena, out, *file);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out)
+{
+    whittle_arena *arena = batch->arena;
+    const whittle_strings *paths = &batch->request->paths;
+    const char *here = whittle_path_absolute(arena, NULL, ".");
+    const char *output = whittle_load_real_path(arena, batch->store.path);
+
+    *out = (whittle_strings){ 0 };
+    WHITTLE_EACH (given, paths) {
+        struct stat about;
+        if (lstat(*given, &about) != 0) {
+            whittle_fail_errno(batch->error, "cannot read %s", *given);
+            return WHITTLE_ERR_ARGUMENT;
+        }
+
+        /* A wildcard of the shell's takes in what the last run wrote. */
+        const char *real = whittle_load_real_path(arena, *given);
+        if (output && real && whittle_path_below(output, real))
+            continue;
+        const char *path = plain_spelling(arena, here, *given);
+        if (whittle_path_is_folder(path))
+            WHITTLE_TRY(add_folder(batch, path, out));
+        else
+            WHITTLE_PUSH(arena, out, path);
+    }
+    if (out->count)
+        return WHITTLE_OK;
+    if (!paths->count)
+        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                            "name the corpus: files, or folders that hold them");
+    return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                        batch->model.kind == WHITTLE_INVESTIGATE_KERNEL
+                            ? "there is no kernel (.cl) in %s; other files need a command with {} "
+                              "in it, or a test"
+                            : "there is no input in %s, the output folder aside",
+                        paths->items[0]);
+}

@@ -1,0 +1,225 @@
+/* A line of results.jsonl carries all that a later batch needs to know its bug again, so that this
+ * one file serves as a baseline. */
+#include "batch/summary.h"
+
+#include "base/fs.h"
+#include "batch/plan.h"
+#include "report/publish.h"
+
+#include <string.h>
+
+enum {
+    RESULTS_FORMAT = 1,
+    MARKS = 3
+};
+
+/* A bug is an old one if any of its files has a strong signature that was seen before, reduces to
+ * the same program, or is itself a file that failed in the same way. */
+static void marks_of(whittle_arena *arena, const json_t *line, const char *marks[MARKS])
+{
+    const char *signature = whittle_string_at(line, "signature");
+    const char *fingerprint = whittle_string_at(line, "fingerprint");
+    marks[0] = whittle_format(arena, "file %s %s", whittle_string_at(line, "content"), signature);
+    marks[1] = json_is_false(json_object_get(line, "weak"))
+                   ? whittle_format(arena, "signature %s", signature)
+                   : marks[0];
+    marks[2] = *fingerprint ? whittle_format(arena, "fingerprint %s", fingerprint) : marks[0];
+}
+
+static bool learn_line(whittle_batch *batch, whittle_arena *arena, whittle_text text)
+{
+    json_t *line = json_loadb(text.bytes, text.size, 0, NULL);
+    if (!line || json_integer_value(json_object_get(whittle_json_own(arena, line), "format")) !=
+                     RESULTS_FORMAT)
+        return false;
+    const char *marks[MARKS];
+    marks_of(arena, line, marks);
+    for (size_t i = 0; i < MARKS && *whittle_string_at(line, "group"); i++)
+        whittle_json_set(arena, batch->baseline, marks[i], json_true());
+    return true;
+}
+
+whittle_status whittle_batch_read_baseline(whittle_batch *batch)
+{
+    const char *path = batch->request->batch.baseline;
+    if (!path)
+        return WHITTLE_OK;
+    whittle_arena *scratch = whittle_arena_new(batch->arena);
+    whittle_text rest;
+    if (!whittle_ends_with(path, ".jsonl"))
+        path = whittle_path_join(scratch, path, "results.jsonl");
+    if (whittle_file_read(scratch, path, &rest, batch->error) != WHITTLE_OK)
+        return WHITTLE_ERR_ARGUMENT;
+
+    batch->baseline = whittle_json_own(batch->arena, json_object());
+    size_t number = 1;
+    for (whittle_text line; whittle_text_next_line(&rest, &line); number++) {
+        whittle_arena *brief = whittle_arena_new(scratch);
+        if (line.size && !learn_line(batch, brief, line))
+            return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                                "%s:%zu is no line of a batch's results in format %d", path, number,
+                                RESULTS_FORMAT);
+        whittle_arena_free(brief);
+    }
+    whittle_arena_free(scratch);
+    return WHITTLE_OK;
+}
+
+typedef struct writer {
+    whittle_arena *arena;
+    const whittle_publisher *cleaner;
+    json_t *line;
+} writer;
+
+/* NULL and "" are null. */
+static void set_text(const writer *out, const char *key, const char *text)
+{
+    whittle_json_set(out->arena, out->line, key,
+                     text && *text
+                         ? json_string(whittle_publish(out->cleaner, whittle_text_of(text)))
+                         : json_null());
+}
+
+static void set_id(const writer *out, const char *key, const whittle_id *id)
+{
+    whittle_json_set(out->arena, out->line, key,
+                     id ? json_string(whittle_id_name(out->arena, *id)) : json_null());
+}
+
+static json_t *line_of(whittle_arena *arena, const whittle_publisher *cleaner,
+                       const whittle_record *record, const whittle_membership *member)
+{
+    const writer out = { arena, cleaner, whittle_json_own(arena, json_object()) };
+    const whittle_bug *bug = member->bug;
+    const whittle_reduced *own = member->reduced, *shown = own || !bug ? own : bug->best;
+
+    whittle_json_set(arena, out.line, "format", json_integer(RESULTS_FORMAT));
+    set_text(&out, "file", record->file);
+    whittle_json_set(arena, out.line, "status",
+                     json_string(whittle_file_status_name(record->status)));
+    set_text(&out, "signature", record->signature);
+    set_id(&out, "group", bug ? &bug->id : NULL);
+    set_text(&out, "detail", record->detail);
+    if (!bug)
+        return out.line;
+
+    whittle_json_set(arena, out.line, "weak", json_boolean(record->weak));
+    set_text(&out, "output", shown ? whittle_reduction_folder(arena, shown->id) : NULL);
+    set_text(&out, "verdict", shown ? shown->verdict : NULL);
+    json_t *flags = whittle_json_set(arena, out.line, "workarounds", json_array());
+    for (size_t i = 0; shown && i < shown->workarounds.count; i++)
+        whittle_json_append(arena, flags, json_string(shown->workarounds.items[i]));
+    set_id(&out, "content", &record->content);
+    set_id(&out, "fingerprint", own && own->over ? &own->fingerprint : NULL);
+    return out.line;
+}
+
+static void find_new(const whittle_batch *batch, whittle_arena *arena,
+                     const whittle_publisher *cleaner, whittle_bugs *bugs)
+{
+    WHITTLE_EACH (bug, &bugs->list)
+        (*bug)->is_new = true;
+    for (size_t i = 0; i < batch->ledger.records.count; i++) {
+        whittle_bug *bug = bugs->members[i].bug;
+        if (!bug || !bug->is_new)
+            continue;
+        whittle_arena *scratch = whittle_arena_new(arena);
+        const char *marks[MARKS];
+        marks_of(scratch,
+                 line_of(scratch, cleaner, batch->ledger.records.items[i], &bugs->members[i]),
+                 marks);
+        for (size_t mark = 0; mark < MARKS; mark++)
+            bug->is_new &= !json_object_get(batch->baseline, marks[mark]);
+        whittle_arena_free(scratch);
+    }
+}
+
+static whittle_text results_text(const whittle_batch *batch, whittle_arena *arena,
+                                 const whittle_publisher *cleaner, const whittle_bugs *bugs)
+{
+    whittle_buffer out = { .arena = arena };
+    for (size_t i = 0; i < batch->ledger.records.count; i++) {
+        whittle_arena *scratch = whittle_arena_new(arena);
+        const whittle_membership *member = &bugs->members[i];
+        json_t *line = line_of(scratch, cleaner, batch->ledger.records.items[i], member);
+        if (member->bug && batch->baseline)
+            whittle_json_set(scratch, line, "new", json_boolean(member->bug->is_new));
+        whittle_buffer_text(&out, whittle_json_text(scratch, line, 0));
+        whittle_arena_free(scratch);
+    }
+    return whittle_buffer_view(&out);
+}
+
+static const char *describe(const whittle_batch *batch, whittle_arena *arena,
+                            const whittle_bug *bug)
+{
+    const whittle_reduced *best = bug->best;
+    whittle_buffer line = { .arena = arena };
+    whittle_buffer_format(&line, "%s%s (%zu file%s", bug->is_new ? "new: " : "",
+                          whittle_bug_title(bug), bug->files.count,
+                          bug->files.count == 1 ? "" : "s");
+    if (best)
+        whittle_buffer_format(&line, ", %s, %zu token%s in %s)", best->verdict, best->tokens,
+                              best->tokens == 1 ? "" : "s",
+                              whittle_path_join(arena, batch->store.shown,
+                                                whittle_reduction_folder(arena, best->id)));
+    else
+        whittle_buffer_string(&line, ", not reduced)");
+    return whittle_buffer_view(&line).bytes;
+}
+
+/* In `facts`, which the next summary frees. */
+static void tell_facts(whittle_batch *batch, const whittle_bugs *bugs)
+{
+    whittle_results *results = &batch->reducer->results;
+    size_t fresh = 0;
+    results->facts = (__typeof__(results->facts)){ 0 };
+    whittle_arena_free(batch->facts);
+    whittle_arena *arena = batch->facts = whittle_arena_new(results->arena);
+
+    WHITTLE_PUSH(arena, &results->facts,
+                 (whittle_known_fact){ WHITTLE_FACT_OUTPUT,
+                                       whittle_format(arena, "%s", batch->store.shown) });
+    for (int status = 0; status < WHITTLE_FILE_STATUSES; status++)
+        if (batch->ledger.tally[status])
+            WHITTLE_PUSH(
+                arena, &results->facts,
+                (whittle_known_fact){ WHITTLE_FACT_TALLY,
+                                      whittle_format(arena, "%zu %s", batch->ledger.tally[status],
+                                                     whittle_file_status_name(status)) });
+    WHITTLE_EACH (bug, &bugs->list) {
+        WHITTLE_PUSH(arena, &results->facts,
+                     (whittle_known_fact){ WHITTLE_FACT_BUG, describe(batch, arena, *bug) });
+        fresh += (*bug)->is_new;
+    }
+    whittle_batch_set(batch, WHITTLE_FIGURE_BUGS, bugs->list.count);
+    whittle_batch_set(batch, WHITTLE_FIGURE_NEW_BUGS, fresh);
+}
+
+static whittle_status summarise(whittle_batch *batch, whittle_arena *arena)
+{
+    const whittle_store *store = &batch->store;
+    const whittle_publisher *cleaner = whittle_publisher_plain(arena);
+
+    /* Inside the gate, so that the last to write is also the last to have read. */
+    WHITTLE_TRY(whittle_store_enter(arena, &batch->store, batch->error));
+    WHITTLE_TRY(whittle_ledger_refresh(&batch->ledger, batch->error));
+    whittle_bugs bugs = whittle_bugs_find(batch, arena);
+    if (batch->baseline)
+        find_new(batch, arena, cleaner, &bugs);
+    tell_facts(batch, &bugs);
+
+    WHITTLE_TRY(whittle_file_replace(whittle_path_join(arena, store->path, "results.jsonl"),
+                                     results_text(batch, arena, cleaner, &bugs), 0644,
+                                     batch->error));
+    return whittle_file_replace(whittle_path_join(arena, store->path, "index.html"),
+                                whittle_batch_page(batch, arena, &bugs), 0644, batch->error);
+}
+
+whittle_status whittle_batch_summarise(whittle_batch *batch)
+{
+    whittle_arena *arena = whittle_arena_new(batch->arena);
+    whittle_status status = summarise(batch, arena);
+    whittle_arena_free(arena);
+    return status;
+}
