@@ -7,7 +7,7 @@ test_support_sources = []
 threaded = []
 wrapped = {}
 foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'oracle', 'search', 'report',
-                'reducer']
+                'reducer', 'batch']
   subdir(room)
 endforeach
 

@@ -36,10 +36,11 @@ OK, SYSTEM, USAGE, UNINTERESTING, VACUOUS, LIMIT, BUSY = range(7)
 
 
 def needs(*programs):
-    """Skips a test or class without these programs. Under $WHITTLE_TEST_ALL it fails instead."""
+    """Skips a test or class without these programs. With CI=true or $WHITTLE_TEST_ALL it fails."""
     path = os.environ["PATH"] + ":/usr/sbin"
     missing = [name for name in programs if not shutil.which(name, path=path)]
-    return unittest.skipIf(missing and not os.environ.get("WHITTLE_TEST_ALL"),
+    required = os.environ.get("WHITTLE_TEST_ALL") or os.environ.get("CI") == "true"
+    return unittest.skipIf(missing and not required,
                            "not installed: " + ", ".join(missing))
 
 
