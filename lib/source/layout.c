@@ -110,7 +110,7 @@ static bool wants_space(const printer *p, const whittle_token *token)
     const whittle_token *previous = p->previous;
     bool as_written = previous->kind == WHITTLE_TOKEN_OTHER || token->kind == WHITTLE_TOKEN_OTHER;
     if (p->cxx)
-        as_written |= strchr("<>:[", previous->at[0]) || strchr("<>:&", token->at[0]) ||
+        as_written |= strchr("<>:[&*", previous->at[0]) || strchr("<>:&*", token->at[0]) ||
                       (token->kind == WHITTLE_TOKEN_NAME && is_quoted(previous));
     if (as_written)
         return token->flags & WHITTLE_FOLLOWS_SPACE;

@@ -4,6 +4,7 @@
 #include "base/message.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@ struct whittle_parser {
     const char *helper_folder;
     const whittle_fileset *extras;
     int socket;
+    bool (*cancelled)(void *context);
+    void *context;
 };
 
 /* Waits until the process has removed its folder and gone. */
@@ -36,6 +39,24 @@ whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_fold
     return parser;
 }
 
+void whittle_parser_heed(whittle_parser *parser, bool (*cancelled)(void *context), void *context)
+{
+    parser->cancelled = cancelled;
+    parser->context = context;
+}
+
+static whittle_status await_reply(whittle_parser *parser, whittle_error *error)
+{
+    struct pollfd reply = { .fd = parser->socket, .events = POLLIN };
+    while (parser->cancelled && poll(&reply, 1, 100) <= 0) {
+        if (parser->cancelled(parser->context)) {
+            stop(parser);
+            return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
+        }
+    }
+    return WHITTLE_OK;
+}
+
 static whittle_status exchange(whittle_parser *parser, whittle_arena *arena, whittle_text request,
                                whittle_reader *reply, whittle_error *error)
 {
@@ -48,9 +69,11 @@ static whittle_status exchange(whittle_parser *parser, whittle_arena *arena, whi
             WHITTLE_TRY(whittle_helper_start(path, &socket, error));
             parser->socket = socket;
         }
-        if (whittle_message_send(parser->socket, request) &&
-            whittle_message_receive(arena, parser->socket, reply))
-            return WHITTLE_OK;
+        if (whittle_message_send(parser->socket, request)) {
+            WHITTLE_TRY(await_reply(parser, error));
+            if (whittle_message_receive(arena, parser->socket, reply))
+                return WHITTLE_OK;
+        }
         stop(parser);
     }
     return whittle_fail(error, WHITTLE_ERR_SYSTEM,
@@ -73,6 +96,7 @@ static whittle_text write_request(const whittle_parser *parser, whittle_arena *a
     whittle_buffer request = { .arena = arena };
     whittle_buffer_reserve(&request, program->bytes + 1024);
     whittle_message_put_number(&request, wishes);
+    whittle_message_put_number(&request, program->files.count);
     whittle_message_put_number(&request, program->files.count + extras->count);
     WHITTLE_EACH (file, &program->files)
         put_file(&request, file);

@@ -42,6 +42,10 @@ typedef struct whittle_parse {
 whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_folder,
                                    const whittle_fileset *extras);
 
+/* From now on `cancelled` is asked about ten times a second during a parse. If it says so, the
+ * parse is given up with WHITTLE_ERR_CANCELLED. */
+void whittle_parser_heed(whittle_parser *parser, bool (*cancelled)(void *context), void *context);
+
 /* Parses those of `units` that the program has. `wishes` are WHITTLE_WISH flags. */
 whittle_status whittle_parser_read(whittle_parser *parser, whittle_arena *arena,
                                    const whittle_program *program, const whittle_units *units,

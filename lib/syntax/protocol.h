@@ -1,6 +1,6 @@
 /* What the library and the parser process say to each other.
  *
- *   request:  wishes, files (name, text), units (file, flags)
+ *   request:  wishes, how many files are ours, files (name, text), units (file, flags)
  *   reply:    records, each led by its tag, and then WHITTLE_RECORD_END
  *
  * A list is a count and then its items. Positions are a file's index and byte offsets. */

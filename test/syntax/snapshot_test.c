@@ -235,6 +235,32 @@ static void outlives_a_crash_of_libclang(void **state)
     assert_string_equal(value_of(s, "1 + 2"), "3");
 }
 
+static bool always(void *asked)
+{
+    return *(bool *)asked = true;
+}
+
+static void gives_up_a_parse_when_cancelled(void **state)
+{
+    (void)state;
+    whittle_arena *arena = whittle_arena_new(whittle_test_arena());
+    whittle_buffer endless = { .arena = arena };
+    for (int i = 0; i < 40; i++)
+        whittle_buffer_format(&endless, "#define A%d A%d A%d\n", i, i + 1, i + 1);
+    whittle_buffer_string(&endless, "#define A40\nA0\n");
+    const whittle_program *program = program_of(whittle_buffer_view(&endless).bytes);
+    whittle_units units = whittle_test_units(arena, program, NULL);
+
+    bool asked = false;
+    whittle_parser *parser = whittle_parser_new(arena, whittle_test_helpers(), NULL);
+    whittle_parser_heed(parser, always, &asked);
+    assert_int_equal(whittle_parser_read(parser, arena, program, &units, 0, &(whittle_parse){ 0 },
+                                         &(whittle_error){ 0 }),
+                     WHITTLE_ERR_CANCELLED);
+    assert_true(asked);
+    whittle_arena_free(arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +277,7 @@ int main(void)
         cmocka_unit_test(reports_inactive_branches),
         cmocka_unit_test(borrows_what_is_used_of_system_headers),
         cmocka_unit_test(outlives_a_crash_of_libclang),
+        cmocka_unit_test(gives_up_a_parse_when_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

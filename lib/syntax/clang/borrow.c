@@ -56,6 +56,24 @@ static const char *macro_text(const whittle_reading *reading, CXCursor cursor)
                  : "";
 }
 
+/* From 22 on, clang prints the types of built-in functions by names that no header declares. */
+static const char *without_private_types(const whittle_reading *reading, const char *text)
+{
+    whittle_tokens tokens = { 0 };
+    whittle_lex(reading->arena, whittle_text_of(text), WHITTLE_LANGUAGE_C, &tokens);
+    whittle_buffer out = { .arena = reading->arena };
+    WHITTLE_EACH (token, &tokens) {
+        bool size = whittle_token_is(token, "__size_t");
+        if (!size && !whittle_token_is(token, "__ptrdiff_t"))
+            continue;
+        whittle_buffer_format(&out, "%.*s%s", (int)(token->at - text), text,
+                              size ? "__SIZE_TYPE__" : "__PTRDIFF_TYPE__");
+        text = token->at + token->size;
+    }
+    whittle_buffer_string(&out, text);
+    return whittle_buffer_view(&out).bytes;
+}
+
 static const char *declaration_text(const whittle_reading *reading, const offer *each)
 {
     CXCursor cursor = each->cursor;
@@ -81,8 +99,13 @@ static const char *declaration_text(const whittle_reading *reading, const offer 
     const char *text =
         whittle_reading_string(reading, clang_getCursorPrettyPrinted(cursor, policy));
     clang_PrintingPolicy_dispose(policy);
+
+    /* From 16 on, such a record also goes by that name itself. */
+    if (whittle_starts_with(text, "struct {") || whittle_starts_with(text, "union {"))
+        return "";
     bool has_body = cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor);
-    return whittle_format(reading->arena, "%s%s", text, has_body ? "" : ";");
+    return whittle_format(reading->arena, "%s%s", without_private_types(reading, text),
+                          has_body ? "" : ";");
 }
 
 static int by_name(const void *a, const void *b)
@@ -142,9 +165,8 @@ void whittle_reading_borrow(whittle_reading *reading)
     if (!l.offers.count)
         return;
     qsort(l.offers.items, l.offers.count, sizeof(offer), by_name);
-    for (size_t file = 0; file < reading->files->count; file++)
-        if (reading->handles[file])
-            want_names(&l, reading->files->items[file].text, true);
+    WHITTLE_EACH (opened, &reading->opened)
+        want_names(&l, reading->files->items[opened->file].text, true);
     qsort(l.offers.items, l.offers.count, sizeof(offer), by_order);
 
     /* Declarations are printed with macros expanded, so they go before the macros. */

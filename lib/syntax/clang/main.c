@@ -7,6 +7,9 @@
 #include "base/helper.h"
 #include "syntax/clang/reading.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -50,11 +53,18 @@ static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth,
     (void)stack;
     (void)depth;
     whittle_reading *reading = data;
-    if (whittle_reading_string(reading, clang_getFileName(file))[0] == '/')
+    const char *path = whittle_reading_string(reading, clang_getFileName(file));
+    if (*path == '/')
         return;
-    for (size_t i = 0; i < reading->files->count; i++)
-        if (clang_File_isEqual(file, clang_getFile(reading->unit, reading->files->items[i].name)))
-            reading->handles[i] = file;
+    const whittle_file *found =
+        whittle_fileset_find(reading->files, whittle_path_absolute(reading->arena, "/", path) + 1);
+    if (!found || found >= reading->files->items + reading->ours)
+        return;
+    uint32_t index = (uint32_t)(found - reading->files->items);
+    WHITTLE_EACH (opened, &reading->opened)
+        if (opened->file == index)
+            return;
+    WHITTLE_PUSH(reading->arena, &reading->opened, (whittle_opened){ file, index });
 }
 
 static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whittle_strings flags)
@@ -70,8 +80,10 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
                                     options, &reading->unit) != CXError_Success)
         return false;
 
-    reading->handles = WHITTLE_ARRAY(w->arena, CXFile, reading->files->count);
-    reading->handles[reading->main_file] = clang_getFile(reading->unit, path);
+    reading->opened.count = 0;
+    WHITTLE_PUSH(
+        w->arena, &reading->opened,
+        (whittle_opened){ clang_getFile(reading->unit, path), (uint32_t)reading->main_file });
     if (reading->files->count > 1)
         clang_getInclusions(reading->unit, note_inclusion, reading);
 
@@ -82,8 +94,8 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
         whittle_reading_skipped(reading);
         whittle_reading_borrow(reading);
     }
-    for (size_t i = 0; i < reading->files->count; i++)
-        reading->described[i] |= reading->handles[i] != NULL;
+    WHITTLE_EACH (opened, &reading->opened)
+        reading->described[opened->file] = true;
     clang_disposeTranslationUnit(reading->unit);
     return true;
 }
@@ -104,6 +116,7 @@ static void limit_cpu(size_t bytes)
 static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
 {
     uint64_t wishes = whittle_message_number(request);
+    uint64_t ours = whittle_message_number(request);
     whittle_fileset files = { 0 };
     for (uint64_t left = whittle_message_number(request); left && !request->broken; left--) {
         const char *name = whittle_message_text(request).bytes;
@@ -115,7 +128,11 @@ static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
     }
 
     size_t types_sent = 0;
-    whittle_reading reading = { w->arena, reply, &files, .types_sent = &types_sent,
+    whittle_reading reading = { w->arena,
+                                reply,
+                                &files,
+                                WHITTLE_MIN(ours, files.count),
+                                .types_sent = &types_sent,
                                 .described = WHITTLE_ARRAY(w->arena, bool, files.count) };
     for (uint64_t left = whittle_message_number(request); left; left--) {
         reading.main_file = whittle_message_number(request);
@@ -156,6 +173,18 @@ static whittle_status serve(void *context)
     }
 }
 
+/* Waits for the worker to end, which closes `lifeline`. Ends it if the library goes first. */
+static bool outlive(pid_t child, int lifeline)
+{
+    struct pollfd watched[] = { { .fd = WHITTLE_HELPER_SOCKET, .events = POLLRDHUP },
+                                { .fd = lifeline, .events = POLLIN } };
+    while (poll(watched, WHITTLE_COUNT(watched), -1) < 0 && errno == EINTR)
+        continue;
+    kill(child, SIGKILL);
+    close(lifeline);
+    return waitpid(child, NULL, 0) == child && !watched[0].revents;
+}
+
 /* Returns when the library has gone, or when a worker has died between two requests. The
  * library then finds the socket closed, and starts over. */
 static whittle_status supervise(void *context)
@@ -163,10 +192,14 @@ static whittle_status supervise(void *context)
     worker *w = context;
     for (;;) {
         *w->busy = false;
-        pid_t child = fork();
+        int lifeline[2];
+        pid_t child = pipe(lifeline) == 0 ? fork() : -1;
         if (child == 0)
             _exit(whittle_arena_guard(w->arena, serve, w, &w->error));
-        if (child < 0 || waitpid(child, NULL, 0) < 0 || !*w->busy)
+        if (child < 0)
+            return WHITTLE_OK;
+        close(lifeline[1]);
+        if (!outlive(child, lifeline[0]) || !*w->busy)
             return WHITTLE_OK;
         report_crash(w->arena);
     }

@@ -9,9 +9,12 @@ whittle_position whittle_reading_locate(const whittle_reading *reading, CXSource
     CXFile file;
     whittle_position position = { WHITTLE_ELSEWHERE, 0 };
     clang_getFileLocation(location, &file, NULL, NULL, &position.offset);
-    for (size_t i = 0; file && i < reading->files->count; i++)
-        if (reading->handles[i] && clang_File_isEqual(reading->handles[i], file))
-            position.file = (uint32_t)i;
+    WHITTLE_EACH (opened, &reading->opened) {
+        if (file && clang_File_isEqual(opened->handle, file)) {
+            position.file = opened->file;
+            break;
+        }
+    }
     return position;
 }
 
@@ -61,13 +64,13 @@ void whittle_reading_diagnostics(whittle_reading *reading)
 
 void whittle_reading_skipped(whittle_reading *reading)
 {
-    for (size_t file = 0; file < reading->files->count; file++) {
-        if (!reading->handles[file] || reading->described[file])
+    WHITTLE_EACH (opened, &reading->opened) {
+        if (reading->described[opened->file])
             continue;
-        CXSourceRangeList *list = clang_getSkippedRanges(reading->unit, reading->handles[file]);
+        CXSourceRangeList *list = clang_getSkippedRanges(reading->unit, opened->handle);
         for (unsigned i = 0; i < list->count; i++) {
             whittle_message_put_number(reading->reply, WHITTLE_RECORD_SKIPPED);
-            whittle_message_put_number(reading->reply, file);
+            whittle_message_put_number(reading->reply, opened->file);
             whittle_message_put_number(
                 reading->reply,
                 whittle_reading_locate(reading, clang_getRangeStart(list->ranges[i])).offset);

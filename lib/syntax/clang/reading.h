@@ -8,13 +8,20 @@
 
 #include <clang-c/Index.h>
 
+/* One of our files, which the unit is or includes. */
+typedef struct whittle_opened {
+    CXFile handle;
+    uint32_t file;
+} whittle_opened;
+
 typedef struct whittle_reading {
     whittle_arena *arena;
     whittle_buffer *reply;
     const whittle_fileset *files;
+    size_t ours; /* the files after these are extras, which count as the system's */
     size_t main_file;
     CXTranslationUnit unit;
-    CXFile *handles; /* by file; NULL for one that the unit does not include */
+    WHITTLE_LIST(whittle_opened) opened;
     bool *described; /* by file: an earlier unit has sent its cursors */
     size_t *types_sent;
 } whittle_reading;
