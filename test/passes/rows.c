@@ -1,8 +1,11 @@
 #include "passes/rows.h"
 
+#include "base/fs.h"
 #include "passes/registry.h"
+#include "reducer/capture.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct trial {
@@ -27,6 +30,24 @@ static bool is_valid(whittle_arena *arena, const whittle_program *program, const
     return valid;
 }
 
+static const whittle_values *trace(whittle_arena *arena, const whittle_snapshot *snapshot)
+{
+    whittle_capture *capture = WHITTLE_NEW(arena, whittle_capture);
+    whittle_error error;
+    if (whittle_capture_open(arena, P_tmpdir, capture, &error))
+        fail_msg("%s", error.message);
+    const whittle_fileset *files = whittle_capture_update(capture, arena, snapshot);
+    assert_non_null(files);
+    if (whittle_file_write(whittle_path_join(arena, capture->folder, "a.c"), files->items[0].text,
+                           0600, &error))
+        fail_msg("%s", error.message);
+    const char *line =
+        whittle_format(arena, "cd %s && cc -w a.c && ./a.out >/dev/null", capture->folder);
+    assert_int_equal(system(line), 0); // NOLINT(cert-env33-c)
+    whittle_capture_update(capture, arena, snapshot);
+    return &capture->current;
+}
+
 static whittle_proposals propose(whittle_arena *arena, const whittle_program *program,
                                  const trial *t)
 {
@@ -35,8 +56,11 @@ static whittle_proposals propose(whittle_arena *arena, const whittle_program *pr
         known |= enabled[i] = strcmp(whittle_passes[i].traits.name, t->pass) == 0;
     assert_true(known);
     whittle_proposals proposals = { 0 };
-    whittle_passes_run(arena, whittle_test_exact(arena, program, t->row->flags), &t->row->situation,
-                       enabled, &proposals);
+    const whittle_snapshot *snapshot = whittle_test_exact(arena, program, t->row->flags);
+    whittle_situation situation = t->row->situation;
+    situation.runs |= t->row->traced;
+    situation.values = t->row->traced ? trace(arena, snapshot) : NULL;
+    whittle_passes_run(arena, snapshot, &situation, enabled, &proposals);
     return proposals;
 }
 
@@ -47,9 +71,10 @@ static void list(whittle_buffer *out, const whittle_program *program, bool refus
     const char *text =
         whittle_test_spelling(out->arena, program, whittle_starts_with(row->before, "== "));
     whittle_buffer_string(out, refused ? "  \"!" : "  \"");
-    for (; *text; text++)
-        whittle_buffer_text(out,
-                            *text == '\n' ? whittle_text_of("\\n") : (whittle_text){ text, 1 });
+    for (; *text; text++) {
+        whittle_buffer_string(out, *text == '\n' || *text == '\\' ? "\\" : "");
+        whittle_buffer_add(out, *text == '\n' ? "n" : text, 1);
+    }
     whittle_buffer_string(out, "\"\n");
 }
 

@@ -23,6 +23,7 @@ typedef struct whittle_row {
     const char *file;  /* the input's name, if not "a.c" */
     const char *flags; /* for libclang */
     whittle_situation situation;
+    bool traced; /* the input is built and run first, for the values that it has */
 } whittle_row;
 
 /* A list of one string, for a row's situation. */

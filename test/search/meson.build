@@ -1,0 +1,2 @@
+unit_tests += files('search_test.c')
+threaded += ['search_test']

@@ -1,0 +1,39 @@
+"""Languages other than C, each with its own compiler."""
+import re
+
+import harness
+
+
+class Languages(harness.Case):
+    def reduce(self, name, test, tokens, *options):
+        self.fixture(f"languages/{name}")
+        self.whittle("-j", "1", "--tidy", *options, "-c", test, name)
+        self.command("bash", "-c", test)
+        result = self.read(name)
+        self.assertLessEqual(len(re.findall(r"\w+|\S", result)), tokens, result)
+        return result
+
+    @harness.needs("g++")
+    def test_cxx(self):
+        self.reduce("shapes.cpp", "g++ -fsyntax-only -Wall shapes.cpp 2>log && "
+                    "grep -q 'delete-non-virtual-dtor' log", 34)
+
+    @harness.needs("gfortran")
+    def test_fortran(self):
+        self.reduce("sums.f90", "gfortran -fsyntax-only sums.f90 2>log && "
+                    "grep -q 'is out of bounds' log", 16)
+
+    @harness.needs("fpc")
+    def test_pascal(self):
+        self.reduce("ranges.pas", "fpc -Cn -s ranges.pas >log && "
+                    "grep -qi 'range check error' log", 22)
+
+    @harness.needs("nvcc")
+    def test_cuda(self):
+        result = self.reduce("scale.cu", "nvcc -ptx -o scale.ptx scale.cu && "
+                             "grep -q bar.sync scale.ptx", 50, "--max-tests", "14")
+        self.assertIn("__syncthreads", result)
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,288 @@
+/* The search, through the engine, against tests that are functions. */
+
+#include "reducer/engine.h"
+#include "search/search.h"
+#include "source/soup.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct reduction {
+    whittle_arena *arena;
+    whittle_strings needed; /* the test: all of these are in the first file */
+    const char *audited;    /* what the audit alone needs, or NULL */
+    whittle_engine_settings settings;
+    unsigned jobs;
+    size_t max_tests;
+
+    const whittle_program *best;
+    size_t setbacks, tests;
+    WHITTLE_LIST(whittle_hash) asked; /* with one job */
+} reduction;
+
+typedef struct audited_oracle {
+    whittle_oracle oracle;
+    reduction *reduction;
+} audited_oracle;
+
+static bool passes(const reduction *r, const whittle_fileset *files)
+{
+    bool all = files->count > 0;
+    WHITTLE_EACH (word, &r->needed)
+        all = all && whittle_text_contains(files->items[0].text, *word);
+    return all;
+}
+
+static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
+{
+    (void)error;
+    reduction *r = ((audited_oracle *)oracle)->reduction;
+    if (r->jobs == 1)
+        WHITTLE_PUSH(r->arena, &r->asked, whittle_fileset_hash(trial->files));
+    else
+        usleep(1000);
+    trial->answer = passes(r, trial->files) ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
+    return WHITTLE_OK;
+}
+
+static whittle_status audit(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
+{
+    (void)error;
+    const reduction *r = ((audited_oracle *)oracle)->reduction;
+    if (!whittle_text_contains(trial->files->items[0].text, r->audited))
+        trial->answer = WHITTLE_ANSWER_NO;
+    return WHITTLE_OK;
+}
+
+/* The one step that need not shrink the program is the first to give it our layout. */
+static whittle_status on_best(void *context, const whittle_fileset *files, whittle_error *error)
+{
+    (void)error;
+    reduction *r = context;
+    assert_true(passes(r, files));
+    whittle_fileset copy = whittle_fileset_copy(r->arena, files);
+    const whittle_program *best = whittle_program_new(r->arena, &copy, false);
+    r->setbacks += !whittle_program_smaller(best, r->best);
+    assert_true(r->audited || best->cost <= r->best->cost);
+    r->best = best;
+    return WHITTLE_OK;
+}
+
+static void reduce(reduction *r, const char *name, whittle_text text)
+{
+    r->arena = whittle_arena_new(whittle_test_arena());
+    r->best = whittle_test_file(r->arena, name, text);
+    r->settings.helper_folder = whittle_test_helpers();
+    audited_oracle oracle = {
+        { judge, r->audited ? audit : NULL, .serial = r->jobs == 1, .in_process = true }, r
+    };
+    whittle_arena *arena = whittle_arena_new(r->arena);
+    whittle_tester_options options = { &oracle.oracle, .jobs = r->jobs, .timeout = 600,
+                                       .max_tests = r->max_tests };
+    whittle_engine_job job = { &r->settings, &r->best->files, .on_best = on_best, .context = r };
+    whittle_trial trial;
+    whittle_engine_progress progress;
+    whittle_error error;
+    if (whittle_tester_new(arena, &options, &job.tester, &error) ||
+        whittle_tester_begin(job.tester, arena, job.files, &trial, &error) ||
+        whittle_engine_run(arena, &job, &progress, &error))
+        fail_msg("%s", error.message);
+    assert_int_equal(progress.tokens, whittle_program_tokens(r->best));
+    r->tests = whittle_tester_tests(job.tester);
+    whittle_arena_free(arena);
+}
+
+static void reduce_tour(reduction *r, uint64_t seed, uint32_t changes)
+{
+    whittle_arena *arena = whittle_test_arena();
+    whittle_text text = whittle_test_mutant(arena, &seed, changes);
+    const whittle_program *program = whittle_test_file(arena, "a.c", text);
+    while (r->needed.count < 2) {
+        const whittle_token *token = &program->tokens[whittle_test_random(&seed, program->count)];
+        if (token->keyword)
+            WHITTLE_PUSH(arena, &r->needed,
+                         whittle_text_copy(arena, whittle_token_text(token)).bytes);
+    }
+    reduce(r, "a.c", text);
+}
+
+/* `count` lines, of which `needed` at random places make up the test. */
+static void reduce_lines(reduction *r, uint32_t count, uint32_t needed)
+{
+    whittle_arena *arena = whittle_test_arena();
+    whittle_buffer text = { .arena = arena };
+    uint64_t seed = count;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *line = whittle_format(arena, "line%uend", i);
+        whittle_buffer_format(&text, "%s\n", line);
+        if (whittle_test_random(&seed, count - i) < needed - r->needed.count)
+            WHITTLE_PUSH(arena, &r->needed, line);
+    }
+    reduce(r, "a.txt", whittle_buffer_view(&text));
+}
+
+static void every_best_passes_its_test_and_is_smaller(void **state)
+{
+    (void)state;
+    for (uint64_t round = 0; round < whittle_test_rounds(4); round++) {
+        reduction r = { .jobs = round % 2 ? 3 : 1 };
+        reduce_tour(&r, round, round % 4 < 2 ? 0 : 6);
+        assert_in_range(r.setbacks, 0, 1);
+        assert_in_range(whittle_program_tokens(r.best), 1, 30);
+    }
+}
+
+static void one_job_is_deterministic(void **state)
+{
+    (void)state;
+    reduction first = { .jobs = 1 }, second = { .jobs = 1 };
+    reduce_tour(&first, 7, 0);
+    reduce_tour(&second, 7, 0);
+    assert_int_equal(first.asked.count, second.asked.count);
+    assert_memory_equal(first.asked.items, second.asked.items,
+                        first.asked.count * sizeof(whittle_hash));
+}
+
+static void asks_nothing_twice_but_to_confirm(void **state)
+{
+    (void)state;
+    reduction r = { .jobs = 1 };
+    reduce_lines(&r, 200, 20);
+    size_t repeats = 0;
+    WHITTLE_EACH (hash, &r.asked) {
+        const whittle_hash *earlier = r.asked.items;
+        while (earlier->low != hash->low)
+            earlier++;
+        repeats += earlier < hash;
+    }
+    assert_in_range(repeats, 0, 2 + r.tests / 20);
+}
+
+/* Offers each word alone, and rates that so low that nothing is batched before a test. */
+static whittle_status offer_words(whittle_subject *subject, whittle_arena *arena,
+                                  whittle_program_version *version, size_t grain,
+                                  whittle_survey *out, whittle_error *error)
+{
+    (void)subject, (void)grain, (void)error;
+    out->risk = WHITTLE_ARRAY(arena, float, version->program->count);
+    for (uint32_t i = 1; i < version->program->count; i++) {
+        whittle_proposal proposal = { .gain = 1, .chance = 1 };
+        WHITTLE_PUSH(arena, &proposal.edits, (whittle_edit){ i, i + 1 });
+        WHITTLE_PUSH(arena, &out->proposals, proposal);
+    }
+    return WHITTLE_OK;
+}
+
+static whittle_status accept_all(whittle_subject *subject, whittle_program_version *parent,
+                                 whittle_program_version *candidate, whittle_scrutiny scrutiny,
+                                 whittle_validity *out, whittle_error *error)
+{
+    (void)subject, (void)parent, (void)candidate, (void)scrutiny, (void)error;
+    *out = WHITTLE_VALID;
+    return WHITTLE_OK;
+}
+
+typedef struct word_subject {
+    whittle_subject subject;
+    size_t left, steps;
+} word_subject;
+
+static whittle_status count_step(whittle_subject *subject, const whittle_program *best,
+                                 whittle_error *error)
+{
+    (void)error;
+    ((word_subject *)subject)->left = whittle_program_tokens(best);
+    ((word_subject *)subject)->steps++;
+    return WHITTLE_OK;
+}
+
+static void ignore_tick(whittle_subject *subject)
+{
+    (void)subject;
+}
+
+static void merges_parallel_wins(void **state)
+{
+    (void)state;
+    enum {
+        WORDS = 16
+    };
+    whittle_arena *arena = whittle_arena_new(whittle_test_arena());
+    const whittle_program *words =
+        whittle_test_program(arena, "a.txt", "a b c d e f g h i j k l m n o p");
+    audited_oracle oracle = { { judge, .in_process = true }, &(reduction){ .jobs = WORDS } };
+    whittle_pass_traits pass = { "words", 0.1F, WHITTLE_KEEPS_MEANING };
+    word_subject subject = { { &pass, 1, 1, offer_words, accept_all, count_step, ignore_tick } };
+
+    whittle_tester *tester;
+    whittle_error error;
+    if (whittle_tester_new(
+            arena, &(whittle_tester_options){ &oracle.oracle, .jobs = WORDS, .timeout = 600 },
+            &tester, &error) ||
+        whittle_tester_begin(tester, arena, &words->files, &(whittle_trial){ 0 }, &error) ||
+        whittle_search_run(arena, &words->files, &(whittle_search_options){ 0 }, &subject.subject,
+                           tester, &(whittle_search_record){ &(whittle_pass_record){ 0 } }, &error))
+        fail_msg("%s", error.message);
+
+    /* Taking one win of each round and testing the others again would need WORDS steps. */
+    assert_int_equal(subject.left, 0);
+    assert_in_range(subject.steps, 1, WORDS - 1);
+    assert_in_range(whittle_tester_tests(tester), WORDS, 4 * WORDS);
+    whittle_arena_free(arena);
+}
+
+static void many_jobs_reach_the_same_result(void **state)
+{
+    (void)state;
+    reduction r = { .jobs = 8 };
+    reduce_lines(&r, 600, 30);
+    assert_int_equal(whittle_program_tokens(r.best), 30);
+}
+
+static void goes_back_when_a_checkpoint_fails(void **state)
+{
+    (void)state;
+    for (unsigned jobs = 1; jobs <= 4; jobs += 3) {
+        reduction r = { .jobs = jobs, .audited = "line77end" };
+        reduce_lines(&r, 100, 5);
+        assert_false(whittle_strings_contain(&r.needed, r.audited));
+        assert_true(r.setbacks > 0);
+        assert_true(whittle_text_contains(r.best->files.items[0].text, r.audited));
+        assert_int_equal(whittle_program_tokens(r.best), 6);
+    }
+}
+
+static void keeps_to_a_budget(void **state)
+{
+    (void)state;
+    reduction r = { .jobs = 4, .max_tests = 25 };
+    reduce_lines(&r, 1000, 20);
+    assert_in_range(r.tests, 20, 25);
+}
+
+/* Finding k of n lines takes about k log2(n / k) tests at best, and k more to be sure. */
+static void scattered_needs_take_near_linear_tests(void **state)
+{
+    (void)state;
+    reduction few = { .jobs = 1 }, many = { .jobs = 1 };
+    reduce_lines(&few, 250, 50);
+    reduce_lines(&many, 1000, 200);
+    assert_int_equal(whittle_program_tokens(many.best), 200);
+    assert_in_range(many.tests, 200, 12 * 200);
+    assert_in_range(many.tests, 200, 5 * few.tests);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_best_passes_its_test_and_is_smaller),
+        cmocka_unit_test(one_job_is_deterministic),
+        cmocka_unit_test(asks_nothing_twice_but_to_confirm),
+        cmocka_unit_test(merges_parallel_wins),
+        cmocka_unit_test(many_jobs_reach_the_same_result),
+        cmocka_unit_test(goes_back_when_a_checkpoint_fails),
+        cmocka_unit_test(keeps_to_a_budget),
+        cmocka_unit_test(scattered_needs_take_near_linear_tests),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
