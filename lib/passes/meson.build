@@ -1,7 +1,8 @@
 lib_sources += files('draft.c', 'endless.c', 'project.c', 'registry.c', 'risk.c', 'split.c',
   'sweep.c')
 lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/pointers.c', 'data/records.c',
-  'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unknown.c', 'data/unwrap.c')
+  'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unify.c', 'data/unknown.c',
+  'data/unwrap.c')
 lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', 'delete/constant.c',
   'delete/declarations.c', 'delete/enumerators.c', 'delete/erase.c', 'delete/fields.c',
   'delete/files.c', 'delete/hoist.c', 'delete/initializers.c', 'delete/qualifiers.c',
@@ -18,8 +19,8 @@ lib_sources += files('idiom/declarations.c', 'idiom/expressions.c', 'idiom/field
 lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'opencl/spaces.c',
   'opencl/splats.c', 'opencl/swizzles.c', 'opencl/vectors.c')
 lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
-  'preprocessor/conditionals.c', 'preprocessor/directives.c', 'preprocessor/headers.c',
-  'preprocessor/macros.c')
+  'preprocessor/conditionals.c', 'preprocessor/directives.c', 'preprocessor/expansion.c',
+  'preprocessor/headers.c', 'preprocessor/macros.c')
 lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
   'text/sections.c', 'text/tokens.c', 'text/words.c')
 lib_sources += files('values/entry.c', 'values/extract.c', 'values/freeze.c', 'values/instrument.c',

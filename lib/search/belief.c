@@ -108,7 +108,7 @@ whittle_belief whittle_belief_form(whittle_arena *arena, const whittle_program *
     whittle_belief belief = {
         WHITTLE_ARRAY(arena, double, program->count + 1),
         { whittle_arena_copy(arena, lessons->items, count, sizeof(whittle_lesson)), count, count },
-        program->cost
+        .cost = program->cost
     };
     qsort(belief.by_position.items, count, sizeof(whittle_lesson), by_first_token);
     sized *order = WHITTLE_ARRAY(arena, sized, count);
@@ -127,6 +127,7 @@ whittle_belief whittle_belief_form(whittle_arena *arena, const whittle_program *
         learn(&belief, density, order[i].lesson);
     for (uint32_t i = 0; i < program->count; i++)
         belief.before[i + 1] += belief.before[i];
+    belief.total = belief.before[program->count];
     return belief;
 }
 
@@ -135,5 +136,8 @@ double whittle_belief_spares(const whittle_belief *belief, const whittle_edits *
     double mass = 0;
     WHITTLE_EACH (edit, edits)
         mass += belief->before[edit->end] - belief->before[edit->first];
-    return mass > 12 ? exp(-mass) : exp(-mass) * despite_lessons(belief, edits, NULL);
+
+    /* Something is needed, so it has to lie in what is left. */
+    double chance = exp(-mass) * expm1(fmin(mass - belief->total, -0.01)) / expm1(-belief->total);
+    return chance < 1e-5 ? chance : chance * despite_lessons(belief, edits, NULL);
 }

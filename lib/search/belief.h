@@ -21,6 +21,7 @@ typedef WHITTLE_LIST(whittle_lesson) whittle_lessons;
 typedef struct whittle_belief {
     double *before; /* by token: the expected number of needed tokens before it */
     whittle_lessons by_position;
+    double total;
     size_t cost;
 } whittle_belief;
 

@@ -77,6 +77,17 @@ static double second_chance(const whittle_history *history, size_t cost)
     }
 }
 
+/* Removing half of a program is worth more than twice a quarter, since it is the number of
+ * halvings that counts. And a smaller candidate is quicker to test, beyond a compiler's start. */
+static double worth_of(double gain, double size)
+{
+    enum {
+        START_UP_TOKENS = 10000
+    };
+    double left = fmax(size - gain, size / 16);
+    return size * log(size / left) * sqrt((size + START_UP_TOKENS) / (left + START_UP_TOKENS));
+}
+
 static void estimate(const whittle_search *s, const whittle_belief *belief, whittle_choice *option)
 {
     const whittle_proposal *proposal = option->proposal;
@@ -93,7 +104,9 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
     option->reliability = (float)prior;
     option->chance = (float)(odds < 1 ? chance * odds
                                       : fmin(chance * odds / (1 - chance + chance * odds), SUREST));
-    option->score = option->chance * (option->grows ? 1 / (8 - proposal->gain) : proposal->gain);
+    option->score =
+        option->chance *
+        (option->grows ? 1 / (8 - proposal->gain) : worth_of(proposal->gain, (double)belief->cost));
 }
 
 static bool is_wanted(const whittle_search *s, const whittle_choice *option)
@@ -138,7 +151,7 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
     double least = s->options.thorough     ? 1e-9
                    : s->may_grow           ? 0.3
                    : s->base.version.arena ? 0.1
-                                           : knob("K_LEAST", 0.02);
+                                           : knob("K_LEAST", 0.012);
     for (;;) {
         if (!stage->survey_arena)
             WHITTLE_TRY(survey(s));

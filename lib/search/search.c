@@ -167,7 +167,7 @@ static bool widen(whittle_search *s)
 
     /* What failed on a larger program may work on this one. */
     size_t slack =
-        s->options.thorough ? 0 : cost / (size_t)(getenv("K_SLACK") ? atoi(getenv("K_SLACK")) : 12);
+        s->options.thorough ? 0 : cost / (size_t)(getenv("K_SLACK") ? atoi(getenv("K_SLACK")) : 25);
     if (!s->finishing && whittle_search_forget(s, cost + slack))
         return true;
     if (!s->finishing && s->explorations < MOST_EXPLORATIONS * (s->options.thorough ? 8 : 1)) {

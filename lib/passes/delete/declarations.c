@@ -23,7 +23,7 @@ static void release_declaration(whittle_draft *d, const whittle_node *item)
         whittle_drop(d, item);
 }
 
-static void draft(whittle_draft *d, const whittle_node *const *items, size_t count)
+static void remove_items(whittle_draft *d, const whittle_node *const *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const whittle_node *item = items[i];
@@ -39,6 +39,11 @@ static void draft(whittle_draft *d, const whittle_node *const *items, size_t cou
             whittle_drop(d, item);
         }
     }
+}
+
+static void draft(whittle_draft *d, const whittle_node *const *items, size_t count)
+{
+    remove_items(d, items, count);
     whittle_offer(d, 1);
 
     /* Uses found by name alone may be no uses at all, and a type may be used but not needed. */
@@ -46,6 +51,29 @@ static void draft(whittle_draft *d, const whittle_node *const *items, size_t cou
                        (items[0]->kind == WHITTLE_NODE_DECLARATION && !items[0]->child->next))) {
         whittle_drop(d, items[0]);
         whittle_offer(d, 0.5);
+    }
+}
+
+/* A large program is slow to test, and a small part of it that fails by itself is quick to find. */
+static void offer_parts_alone(whittle_draft *d, const whittle_items *items)
+{
+    enum {
+        LARGE = 20000,
+        PARTS = 6
+    };
+    size_t code = 0, seen = 0, first = 0, part = 1;
+    WHITTLE_EACH (item, items)
+        code += (*item)->kind == WHITTLE_NODE_DECLARATION ? 0 : (*item)->end - (*item)->first;
+    for (size_t i = 0; code > LARGE && i < items->count; i++) {
+        const whittle_node *item = items->items[i];
+        seen += item->kind == WHITTLE_NODE_DECLARATION ? 0 : item->end - item->first;
+        if (seen * PARTS < code * part)
+            continue;
+        remove_items(d, items->items, first);
+        remove_items(d, items->items + i + 1, items->count - i - 1);
+        whittle_offer(d, 1);
+        first = i + 1;
+        part = seen * PARTS / code + 1;
     }
 }
 
@@ -63,6 +91,8 @@ void whittle_pass_declarations(whittle_draft *d)
     WHITTLE_EACH_NODE (unit, d->snapshot, WHITTLE_NODE_UNIT)
         add_children(d, &items, unit);
     whittle_split(d, &items, draft);
+    if (!d->situation->runs)
+        offer_parts_alone(d, &items);
 
     /* Namespaces and classes. */
     WHITTLE_EACH_NODE (scope, d->snapshot, WHITTLE_NODE_FOREIGN) {

@@ -49,7 +49,7 @@ static const char *next_name(const whittle_draft *d, const bool *taken, unsigned
 }
 
 /* Each item is the first token of a symbol. */
-static void draft(whittle_draft *d, const whittle_node *const *items, size_t count)
+static void rename_symbols(whittle_draft *d, const whittle_node *const *items, size_t count)
 {
     const whittle_snapshot *s = d->snapshot;
     bool *chosen = WHITTLE_ARRAY(d->arena, bool, s->symbol_count);
@@ -73,7 +73,12 @@ static void draft(whittle_draft *d, const whittle_node *const *items, size_t cou
         if (!whittle_token_is(&d->tokens[i], names[symbol]))
             whittle_put(d, i, i + 1, "%s", names[symbol]);
     }
-    whittle_offer(d, 1);
+}
+
+static void draft(whittle_draft *d, const whittle_node *const *items, size_t count)
+{
+    rename_symbols(d, items, count);
+    whittle_offer(d, 0.6);
 }
 
 void whittle_pass_rename(whittle_draft *d)
@@ -94,7 +99,8 @@ void whittle_pass_rename(whittle_draft *d)
         if (d->tokens[i].size > 2)
             whittle_add_range(d, &long_ones, i, i + 1);
     }
-    draft(d, all.items, all.count);
+    rename_symbols(d, all.items, all.count);
+    whittle_offer(d, 1);
 
     /* Each run costs a walk over the program. */
     enum {

@@ -17,6 +17,8 @@ void whittle_pass_blocks(whittle_draft *d)
                     !(only->kind == WHITTLE_NODE_IF && block->next);
         if (!only) {
             whittle_drop(d, block);
+            whittle_offer(d, 1);
+            whittle_put(d, block->first, block->end, ";");
         } else if (lone || parent->kind == WHITTLE_NODE_BLOCK) {
             whittle_cut(d, block->first, block->first + 1);
             whittle_cut(d, block->end - 1, block->end);

@@ -2,9 +2,11 @@
  *
  *     x = x + y  ->  x += y      x += 1  ->  x++        p[0]  ->  *p      (*p).f  ->  p->f
  *     x == 0     ->  !x          *&x     ->  x          if (c) ; else s   ->  if (!c) s
- *     if (c) return a; return b;  ->  return c ? a : b;
+ *     if (c) return a; return b;  ->  return c ? a : b;   (long)1  ->  1l
  */
 #include "passes/idiom.h"
+
+#include <string.h>
 
 static bool is_literal(const whittle_draft *d, const whittle_node *node, const char *spelling)
 {
@@ -34,6 +36,22 @@ static void offer_assignment(whittle_draft *d, const whittle_node *node)
     }
 }
 
+static void offer_suffixed(whittle_draft *d, const whittle_node *cast)
+{
+    static const char *const suffixes[][2] = {
+        { "unsigned", "u" }, { "long", "l" },   { "unsigned long", "ul" }, { "long long", "ll" },
+        { "float", ".f" },   { "double", "." }, { "_Complex int", "i" },
+    };
+    const char *type = whittle_source(d, cast->child),
+               *digits = whittle_source(d, cast->child->next);
+    for (size_t i = 0; !digits[strspn(digits, "0123456789")] && i < WHITTLE_COUNT(suffixes); i++) {
+        if (strcmp(type, suffixes[i][0]) == 0) {
+            whittle_put(d, cast->first, cast->end, "%s%s", digits, suffixes[i][1]);
+            whittle_offer(d, 1);
+        }
+    }
+}
+
 static void offer_expression(whittle_draft *d, const whittle_node *node)
 {
     const whittle_node *left = node->child, *inner = left ? whittle_inner(left) : NULL;
@@ -43,6 +61,9 @@ static void offer_expression(whittle_draft *d, const whittle_node *node)
         return;
     if (node->kind == WHITTLE_NODE_ASSIGN) {
         offer_assignment(d, node);
+    } else if (node->kind == WHITTLE_NODE_CAST &&
+               whittle_node_is(left->next, WHITTLE_NODE_LITERAL)) {
+        offer_suffixed(d, node);
     } else if (node->kind == WHITTLE_NODE_INDEX && is_literal(d, left->next, "0")) {
         offer_prefixed(d, node, "*", left);
     } else if (whittle_is_operator(d, node, WHITTLE_NODE_BINARY, "==") &&
