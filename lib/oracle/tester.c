@@ -13,7 +13,7 @@ static const double LEAST_SECONDS = 0.25, MOST_RISE = 1.5, EXTENSION = 3;
 
 static double limit_for(double seconds)
 {
-    return LEAST_SECONDS + fmin(10 * seconds, 3 * seconds + 2);
+    return LEAST_SECONDS + fmin(10 * seconds, 1.5 * seconds + 0.3);
 }
 
 void whittle_tester_reset_time(whittle_tester *tester, double original_seconds)

@@ -61,7 +61,7 @@ static void a_much_slower_candidate_is_no_win(void **state)
 static void the_limit_follows_the_accepted_runs(void **state)
 {
     whittle_tester *tester = begin(*state, (whittle_tester_options){ 0 }, "sleep 1");
-    assert_int_equal(ask(tester, "sleep 1.5"), WHITTLE_ANSWER_YES);
+    assert_int_equal(ask(tester, "sleep 1.2"), WHITTLE_ANSWER_YES);
     for (int i = 0; i < 4; i++)
         assert_int_equal(ask(tester, "true"), WHITTLE_ANSWER_YES);
     assert_int_equal(ask(tester, "sleep 4"), WHITTLE_ANSWER_TIMED_OUT);
