@@ -38,6 +38,8 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
         .offer = 1,
         .cost = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
         .locked = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
+        .holders_before = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
+        .holders = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
         .bulk = WHITTLE_ARRAY(scratch, float, program->count + 1),
         .pinned = WHITTLE_ARRAY(scratch, uint32_t, snapshot->symbol_count),
         .gone = WHITTLE_ARRAY(scratch, uint32_t, program->count + 1),
@@ -47,6 +49,8 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
         bool frozen = whittle_strings_contain(&situation->frozen, program->files.items[file].name);
         for (uint32_t i = program->parts[file].border; i < program->parts[file].end; i++) {
             ledger->cost[i + 1] = ledger->cost[i] + whittle_token_cost(&program->tokens[i]);
+            ledger->holders[ledger->holders_before[i]] = i;
+            ledger->holders_before[i + 1] = ledger->holders_before[i] + snapshot->facts[i].holds;
             ledger->locked[i + 1] =
                 ledger->locked[i] + (frozen || (program->tokens[i].flags & WHITTLE_PROTECTED));
         }
@@ -195,7 +199,7 @@ void whittle_offer(whittle_draft *d, double chance)
         add_proposal(d, chance);
         if (ledger->swept_code && whittle_sweep(d, WHITTLE_SWEEP_DATA))
             add_proposal(d, chance * (d->situation->runs ? 0.1 : 0.9));
-        if (ledger->swept_substance && !d->situation->runs &&
+        if (ledger->swept_substance && !d->situation->runs && !d->situation->grain &&
             whittle_sweep(d, WHITTLE_SWEEP_NOTHING))
             add_proposal(d, chance * 0.03);
     }

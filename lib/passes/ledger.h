@@ -28,6 +28,7 @@ typedef struct whittle_ledger {
     /* Running sums over the tokens. */
     uint32_t *cost, *locked;
     float *bulk;
+    uint32_t *holders_before, *holders; /* the tokens that hold an entity, in order */
 
     whittle_edits asked;
     whittle_items dropped;

@@ -37,12 +37,15 @@ static void apply(whittle_draft *d, whittle_edit edit)
 {
     whittle_ledger *ledger = d->ledger;
     WHITTLE_PUSH(d->arena, &ledger->edits, edit);
-    for (uint32_t i = edit.first; i < edit.end; i++) {
-        if (d->facts[i].holds && !is_gone(d, i) &&
-            --marks_of(d, d->facts[i].entity)->uses_left == 0)
-            WHITTLE_PUSH(d->arena, &ledger->queue, d->facts[i].entity);
-        ledger->gone[i] = ledger->attempt;
+    for (uint32_t k = ledger->holders_before[edit.first]; k < ledger->holders_before[edit.end];
+         k++) {
+        const whittle_entity *entity = d->facts[ledger->holders[k]].entity;
+        if (!is_gone(d, ledger->holders[k]) && --marks_of(d, entity)->uses_left == 0)
+            WHITTLE_PUSH(d->arena, &ledger->queue, entity);
     }
+    uint32_t *gone = ledger->gone, attempt = ledger->attempt;
+    for (uint32_t i = edit.first; i < edit.end; i++)
+        gone[i] = attempt;
 }
 
 static void cut(whittle_draft *d, uint32_t first, uint32_t end)

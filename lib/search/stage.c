@@ -8,7 +8,7 @@ enum {
 
 static size_t grain_for(const whittle_program *program)
 {
-    return program->count < 400 ? 0 : program->count / 64;
+    return program->count < 400 ? 0 : program->count / (program->count < 20000 ? 48 : 16);
 }
 
 void whittle_search_restart(whittle_search *s, const whittle_fileset *files)
