@@ -76,7 +76,7 @@ static void settle(whittle_draft *d, const whittle_node *declaration)
     if (declaration->kind != WHITTLE_NODE_DECLARATION || is_gone(d, declaration->end - 1))
         return;
     for (const whittle_node *each = specifiers->next; each; each = each->next)
-        if (each->first == each->end || !is_gone(d, each->first))
+        if (each->first == each->end || !is_gone(d, each->first) || !is_gone(d, each->end - 1))
             return;
 
     if (defines_held_type(d, specifiers))

@@ -4,8 +4,14 @@
  *     do i = 1, n
  *       call f(i)      ->   nothing,   or   call f(i)
  *     end do
- */
+ *
+ * That one of these lines cannot go alone says nothing about the lines together, so the pass counts
+ * as keeping the meaning. For the same reason a short text also loses lines in twos and threes. */
 #include "passes/pass.h"
+
+enum {
+    FEW_LINES = 16
+};
 
 typedef struct line {
     uint32_t first;
@@ -58,6 +64,10 @@ void whittle_pass_sections(whittle_draft *d)
                 after++;
             if (after > head + 1)
                 offer_section(d, head, after, end);
+            for (int run = 2; lines.count <= FEW_LINES && run <= 3 && head + run <= end; run++) {
+                whittle_cut(d, head->first, head[run].first);
+                whittle_offer(d, 0.15);
+            }
         }
     }
 }

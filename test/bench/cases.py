@@ -1,0 +1,151 @@
+"""The benchmark's cases: an input and a test script in C-Reduce's convention.
+
+Each is written for this project or generated from Debian 12's packages, and the failures are
+those of Debian 12's compilers.
+"""
+import json
+import random
+import re
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
+PROLOGUE = '#!/bin/sh\nulimit -c 0\nexport LC_ALL=C TMPDIR="$PWD" LLVM_DISABLE_SYMBOLIZATION=1\n'
+CLANG = "timeout 30 clang-14 -fno-crash-diagnostics -w -S -o /dev/null"
+STRICT = "-Werror=implicit-int -Werror=implicit-function-declaration -Werror=int-conversion"
+
+
+@dataclass
+class Case:
+    name: str
+    input: Path  # a file or a folder
+    test: Path
+
+
+def write(folder, name, file, source, test):
+    folder = folder / name
+    folder.mkdir(parents=True)
+    (folder / file).write_bytes(source)
+    (folder / "test.sh").write_text(PROLOGUE + test + "\n")
+    (folder / "test.sh").chmod(0o755)
+    return Case(name, folder / file, folder / "test.sh")
+
+
+def preprocessed(source):
+    return subprocess.run(["clang-14", "-E", "-w", "-I/usr/include/csmith", "-xc", "-"],
+                          input=source, stdout=subprocess.PIPE, check=True).stdout
+
+
+def csmith(folder, seed, options=""):
+    return subprocess.run(["csmith", "--seed", str(seed), *options.split()], cwd=folder,
+                          stdout=subprocess.PIPE, check=True).stdout
+
+
+def prints(command, pattern):
+    return f"{command} 2>&1 | grep -Eq {shlex.quote(pattern)}"
+
+
+def pcc(folder):
+    source = csmith(folder, 201, "--builtins --enable-builtin-kinds generic --inline-function "
+                                 "--no-packed-struct")
+    return write(folder, "pcc", "input.c", preprocessed(source),
+                 f"gcc-12 -msse4.2 -fsyntax-only {STRICT} input.c 2>/dev/null || exit 1\n"
+                 "cp input.c input.i\n"
+                 + prints("timeout 30 pcc -w -S -o out.s input.i", "Cannot generate code.* op =$"))
+
+
+def avr(folder):
+    source = preprocessed(csmith(folder, 104, "--no-bitfields --float"))
+    return write(folder, "avr", "input.c", source,
+                 prints(f"{CLANG} --target=avr -O0 input.c", "Running pass 'AVR pseudo instr"))
+
+
+def scheduler(folder):
+    source = "".join(f"#define STB_{name.upper()}_IMPLEMENTATION\n#include <stb/stb_{name}.h>\n"
+                     for name in ("rect_pack", "truetype", "image_resize"))
+    return write(folder, "scheduler", "input.c", preprocessed(source.encode()),
+                 prints("timeout 30 gcc-12 -w -O1 -fschedule-insns2 -fselective-scheduling2 "
+                        "-fsel-sched-pipelining -fvar-tracking-assignments -S -o /dev/null input.c",
+                        "in create_block_for_bookkeeping"))
+
+
+def swizzle(folder):
+    return write(folder, "swizzle", "input.cl", (FIXTURES / "kernel/particles.cl").read_bytes(),
+                 prints(f"{CLANG} -cl-std=CL1.2 -target r600 -mcpu=cypress -O2 input.cl",
+                        "Cannot select: .*v4f32 = insert_subvector"))
+
+
+def subscript(folder):
+    return write(folder, "subscript", "input.cl", (FIXTURES / "kernel/tracer.cl").read_bytes(),
+                 prints(f"{CLANG} -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=tahiti -nogpulib "
+                        "-cl-opt-disable input.cl", "Cannot select: .*f32 = extract_vector_elt"))
+
+
+def checksum(folder):
+    """Much has to stay: the program must print what it printed, clean under the sanitizers."""
+    source = preprocessed(csmith(folder, 7, "--max-funcs 3 --no-argc"))
+    build = (f"gcc-12 -O0 {STRICT} -Werror=uninitialized -Werror=return-type -o program "
+             "-fsanitize=address,undefined -fno-sanitize-recover=all")
+    (folder / "checksum.c").write_bytes(source)
+    expected = subprocess.run(f"{build} checksum.c && ./program", shell=True, cwd=folder, text=True,
+                              capture_output=True, check=True).stdout.strip()
+    return write(folder, "checksum", "input.c", source,
+                 f"{build} input.c 2>/dev/null &&\n"
+                 f'output=$(timeout 5 ./program) && [ "$output" = "{expected}" ]')
+
+
+def scattered(folder, needed=500):
+    """One statement in ten is needed."""
+    marked = set(random.Random(1).sample(range(10 * needed), needed))
+    body = "".join(f"    {'need' if i in marked else 'skip'}({i + 10000});\n"
+                   for i in range(10 * needed))
+    source = f"void need(int), skip(int);\nvoid f(void)\n{{\n{body}}}\n"
+    return write(folder, "scattered", "input.c", source.encode(),
+                 "gcc-12 -fsyntax-only input.c 2>/dev/null &&\n"
+                 f"[ \"$(grep -Eo 'need ?\\([0-9]{{5}}\\)' input.c | sort -u | wc -l)\" = {needed} ]")
+
+
+RECIPES = {recipe.__name__: recipe
+           for recipe in (pcc, avr, scheduler, swizzle, subscript, checksum, scattered)}
+
+BACK_ENDS = ["-O1 -mllvm -global-isel", "--target=bpf -O1", "--target=avr -O1",
+             "--target=riscv64 -O0 -mllvm -global-isel", "--target=r600 -O1",
+             "--target=mips -O1 -mllvm -global-isel", "--target=msp430 -O2",
+             "--target=powerpc64 -O0 -mllvm -global-isel"]
+
+
+def fresh(folder, count, seed):
+    """The first Csmith programs from `seed` on that stop each of clang's back ends in turn."""
+    cases = []
+    for number in range(seed, seed + 40 * count):
+        flags = BACK_ENDS[number % len(BACK_ENDS)]
+        source = preprocessed(csmith(folder, number, "--float" if number % 3 == 0 else ""))
+        said = subprocess.run(f"{CLANG} {flags} -xc -", shell=True, input=source,
+                              capture_output=True, env={"LLVM_DISABLE_SYMBOLIZATION": "1",
+                                                        "PATH": "/usr/bin:/bin"}).stderr
+        said = said.decode(errors="replace")
+        message = re.search(r"error in backend: [A-Za-z ]+", said)
+        opcode = re.search(r"error in backend: .*?\b(G_\w+|(?<=i\d\d = )\w+)", said)
+        if message:
+            pattern = message[0] + (f".*{opcode[1]}" if opcode else "")
+            cases.append(write(folder, f"fresh-{number}", "input.c", source,
+                               prints(f"{CLANG} {flags} input.c", pattern)))
+        if len(cases) == count:
+            break
+    return cases
+
+
+def from_folder(folder):
+    """Each subfolder with a test.sh and a case.json whose "input" names the file or folder."""
+    return [Case(each.parent.name, each.parent / json.loads(each.read_text())["input"],
+                 each.parent / "test.sh") for each in sorted(folder.resolve().glob("*/case.json"))]
+
+
+def copy_input(case, folder):
+    target = folder / case.input.name
+    (shutil.copytree if case.input.is_dir() else shutil.copy)(case.input, target)
+    subprocess.run(["chmod", "-R", "u+w", target], check=True)
+    return target

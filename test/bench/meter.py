@@ -1,0 +1,139 @@
+"""Runs one reducer on one case, and takes every figure from outside it."""
+import ctypes
+import os
+import re
+import resource
+import shlex
+import signal
+import subprocess
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cases
+
+PR_SET_CHILD_SUBREAPER = 36
+NOT_CODE = rb"/\*.*?\*/|//[^\n]*|^[ \t]*#[ \t]*(?:line )?[0-9][^\n]*"
+TOKEN = re.compile(
+    rb"(?:" + NOT_CODE + rb")|(" + rb"|".join([
+        rb'"(?:[^"\\\n]|\\.)*"', rb"'(?:[^'\\\n]|\\.)*'", rb"\.?[0-9](?:[eEpP][-+]|[.\w])*",
+        rb"\w+", rb"<<=?|>>=?|\.\.\.|->|\+\+|--|&&|\|\||[^\s(),;\[\]{}]=", rb"[^\s\\]"]) + rb")",
+    re.DOTALL | re.MULTILINE)
+
+
+@dataclass
+class Result:
+    case: str
+    reducer: str
+    tokens_before: int
+    tokens: int = 0
+    valid: bool = False  # and still failing
+    finished: bool = True
+    tests: int = 0
+    seconds: float = 0
+    cpu: float = 0  # of everything
+    own_cpu: float = 0  # all but the tests that ran to their end
+    own_mib: float = 0
+    curve: list = field(default_factory=list)  # (seconds, tests, bytes)
+
+
+def files_of(path):
+    return [path] if path.is_file() else sorted(p for p in path.rglob("*") if p.is_file())
+
+
+def count_tokens(path):
+    return sum(bool(token) for file in files_of(path) if file.suffix in (".c", ".h", ".cl")
+               for token in TOKEN.findall(file.read_bytes()))
+
+
+def is_valid(case, result):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    folder = result.parent.parent / "check"
+    folder.mkdir()
+    cases.copy_input(cases.Case(case.name, result, case.test), folder)
+    compiler = "clang-14" if result.suffix == ".cl" else "gcc-12"
+    return not subprocess.run([case.test], cwd=folder, **quiet).returncode and (
+        result.is_dir() or not subprocess.run(
+            [compiler, "-fsyntax-only", *cases.STRICT.split(), result], **quiet).returncode)
+
+
+def own_memory(pid="self"):
+    """Proportional set size, in KiB, of our descendants outside the tests."""
+    total = 0
+    try:
+        if pid != "self":
+            if b"counted.sh" in b" ".join(Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")[:2]):
+                return 0
+            found = re.search(r"^Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
+            total = int(found[1]) if found else 0
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            total += sum(own_memory(child) for child in listing.read_text().split())
+    except OSError:
+        pass  # it has just ended
+    return total
+
+
+def children_cpu():
+    """Waits for every descendant, orphans too, so that their time is counted."""
+    try:
+        while os.wait():
+            pass
+    except ChildProcessError:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def write_counter(case, folder, delay):
+    """A test that notes its start and its CPU time. bash's `times` has milliseconds."""
+    started, times = (shlex.quote(str(folder / name)) for name in ("started", "times"))
+    script = folder / "work/counted.sh"
+    script.write_text(f"#!/bin/bash\nprintf . >>{started}\n" + (f"sleep {delay}\n" if delay else "")
+                      + f"{shlex.quote(str(case.test))}\nstatus=$?\ntimes >>{times}\nexit $status\n")
+    script.chmod(0o755)
+    for name in ("started", "times"):
+        (folder / name).touch()
+
+
+def watch(child, target, folder, limit, result):
+    start = time.monotonic()
+    while True:
+        try:
+            child.wait(0.1)
+        except subprocess.TimeoutExpired:
+            result.own_mib = max(result.own_mib, own_memory() / 1024)
+        result.seconds = time.monotonic() - start
+        result.tests = (folder / "started").stat().st_size
+        try:
+            size = sum(file.stat().st_size for file in files_of(target))
+        except OSError:
+            size = 0  # it is being replaced
+        if size and (not result.curve or size != result.curve[-1][2]):
+            result.curve.append((result.seconds, result.tests, size))
+        if child.returncode is not None:
+            return
+        if result.seconds > limit:
+            os.killpg(child.pid, signal.SIGINT if result.finished else signal.SIGKILL)
+            result.finished, limit = False, limit + 10
+
+
+def measure(case, name, command, folder, limit, delay=0):
+    """`command` gets the test and the input appended. The result stays in `folder`/work."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    (folder / "work").mkdir(parents=True)
+    target = cases.copy_input(case, folder / "work")
+    write_counter(case, folder, delay)
+    result = Result(case.name, name, count_tokens(target))
+
+    before = children_cpu()
+    with open(folder / "log", "wb") as log:
+        child = subprocess.Popen([*command, "./counted.sh", target.name], cwd=target.parent,
+                                 stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                                 start_new_session=True)
+    watch(child, target, folder, limit, result)
+    result.finished &= child.returncode == 0
+    result.cpu = children_cpu() - before
+    spans = re.findall(r"(\d+)m([\d.]+)s", (folder / "times").read_text().replace(",", "."))
+    result.own_cpu = result.cpu - sum(60 * int(minutes) + float(rest) for minutes, rest in spans)
+    result.tokens = count_tokens(target)
+    result.valid = is_valid(case, target)
+    return result
