@@ -149,7 +149,14 @@ static whittle_status try_emptied(reduction *run, whittle_answer *answer)
     whittle_fileset *emptied = WHITTLE_NEW(run->arena, whittle_fileset);
     WHITTLE_EACH (file, &run->input.files)
         WHITTLE_PUSH(run->arena, emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
-    return whittle_tester_ask(run->tester, emptied, answer, run->error);
+
+    /* A machine that stalls for a moment must not let a useless test empty the user's files. */
+    for (int tries = 0; tries < 3; tries++) {
+        WHITTLE_TRY(whittle_tester_ask(run->tester, emptied, answer, run->error));
+        if (*answer == WHITTLE_ANSWER_YES || *answer == WHITTLE_ANSWER_NO)
+            break;
+    }
+    return WHITTLE_OK;
 }
 
 static whittle_status check_test(reduction *run)

@@ -67,9 +67,10 @@ class Case(unittest.TestCase):
         for folder in (self.folder, self.scratch, self.outside):
             folder.mkdir()
         self.env = dict(os.environ, TMPDIR=str(self.scratch))
-        # Meson sets these. One slows compilers down, and the other hides an installed library.
-        self.env.pop("MALLOC_PERTURB_", None)
-        self.env.pop("LD_LIBRARY_PATH", None)
+        # Meson sets the first two, which slow compilers down and hide an installed library. The
+        # compiler that built whittle must not replace the one in a reproduce.sh.
+        for name in ("MALLOC_PERTURB_", "LD_LIBRARY_PATH", "CC"):
+            self.env.pop(name, None)
 
     def write(self, name, content, mode=0o644):
         path = self.folder / name

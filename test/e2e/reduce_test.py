@@ -149,6 +149,10 @@ class Refusals(harness.Case):
         self.assertIn("reads the original",
                       self.refused(harness.VACUOUS, "-c", f"grep area {self.folder}/a.c", "a.c"))
 
+    def test_a_stall_does_not_hide_that(self):
+        stall = f"[ -s a.c ] || ! mkdir {self.outside}/stalled || sleep 100"
+        self.refused(harness.VACUOUS, "-c", stall, "a.c")
+
     def test_unusable_input(self):
         self.write("empty.c", "")
         self.write("wide.c", PROGRAM.encode("utf-16"))
