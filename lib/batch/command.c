@@ -99,12 +99,13 @@ static whittle_status model_crash(whittle_batch *batch)
     settings->command = (whittle_strings){ 0 };
     WHITTLE_EACH (word, &given) {
         marked |= strstr(*word, "{}") != NULL;
-        WHITTLE_PUSH(batch->arena, &settings->command, *word);
+        bool takes_it =
+            !marked && word + 1 == given.items + given.count && is_line(&given, given.count - 1);
+        WHITTLE_PUSH(batch->arena, &settings->command,
+                     takes_it ? whittle_format(batch->arena, "%s {}", *word) : *word);
+        marked |= takes_it;
     }
-    const char **last = &settings->command.items[given.count - 1];
-    if (!marked && is_line(&given, given.count - 1))
-        *last = whittle_format(batch->arena, "%s {}", *last);
-    else if (!marked)
+    if (!marked)
         WHITTLE_PUSH(batch->arena, &settings->command, "{}");
 
     whittle_buffer line = { .arena = batch->arena };

@@ -54,6 +54,12 @@ static whittle_status ask(const cluster *self, whittle_arena *arena, const char 
     /* The tasks inherit it, and the runner's own is gone by the time they start. */
     WHITTLE_PUSH(arena, &command.environment,
                  scratch ? whittle_format(arena, "TMPDIR=%s", scratch) : "TMPDIR");
+
+    /* Defaults that the user has set for these commands would hide our jobs. */
+    for (char **variable = environ; *variable; variable++)
+        if (whittle_starts_with(*variable, "SQUEUE_") || whittle_starts_with(*variable, "SCANCEL_"))
+            WHITTLE_PUSH(arena, &command.environment,
+                         whittle_format(arena, "%.*s", (int)strcspn(*variable, "="), *variable));
     whittle_outcome outcome;
     WHITTLE_TRY(
         whittle_run_once(arena, self->runner, NULL, NULL, &command, &outcome, batch->error));
@@ -196,12 +202,10 @@ static whittle_status look_at_queue(const cluster *self, whittle_arena *arena, b
 {
     size_t tasks = 0, running = 0, stuck = 0;
     whittle_text rest;
-    WHITTLE_TRY(ask(self, arena,
-                    whittle_format(arena,
-                                   "squeue %s --all --noheader --format='%%t %%r' "
-                                   "--states=PD,CF,R,CG,S,ST,RQ,RH,RF,RS,SI,SO",
-                                   self->selection),
-                    &rest));
+    WHITTLE_TRY(
+        ask(self, arena,
+            whittle_format(arena, "squeue %s --all --noheader --format='%%t %%r'", self->selection),
+            &rest));
     for (whittle_text line; whittle_text_next_line(&rest, &line); tasks++) {
         running += whittle_starts_with(line.bytes, "R ");
         stuck += whittle_text_contains(line, "launch failed");
@@ -231,7 +235,7 @@ static whittle_status await_queue(const cluster *self, bool reducing)
         whittle_status status = look_at_queue(self, scratch, &empty);
         if (status == WHITTLE_OK)
             answered = whittle_now();
-        else if (!self->last_job || whittle_now() - answered > OUTAGE_SECONDS)
+        else if (whittle_now() - answered > OUTAGE_SECONDS)
             return status;
         if (reducing)
             reducing_backlog(self, scratch);
@@ -306,7 +310,12 @@ static whittle_status forget_problems(const whittle_batch *batch)
 static whittle_status run_steps(cluster *self)
 {
     whittle_batch *batch = self->batch;
-    WHITTLE_TRY(await_queue(self, false));
+    bool empty = false;
+    WHITTLE_TRY(look_at_queue(self, batch->arena, &empty));
+    if (!empty) {
+        whittle_batch_note(batch, "waiting for the jobs of an earlier run, named %s", self->name);
+        WHITTLE_TRY(await_queue(self, false));
+    }
     WHITTLE_TRY(whittle_batch_work(batch, true));
     WHITTLE_TRY(complete(self, sorting_backlog));
     WHITTLE_TRY(forget_problems(batch));

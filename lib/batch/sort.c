@@ -85,7 +85,7 @@ static whittle_status run(sorting *self, whittle_command *command, whittle_outco
     command->watch = self->watch;
     WHITTLE_TRY(whittle_run_once(self->arena, self->batch->model.runner, &self->input.files,
                                  &self->input.extras, command, out, self->error));
-    if (out->ending == WHITTLE_NOT_STARTED)
+    if (out->ending == WHITTLE_NOT_STARTED && command->arguments.count)
         return whittle_fail(self->error, WHITTLE_ERR_ARGUMENT, "%s %s", command->arguments.items[0],
                             whittle_outcome_describe(self->arena, out));
     return check_ending(self, out);

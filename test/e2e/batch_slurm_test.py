@@ -119,8 +119,7 @@ class Slurm(corpora.Case):
         """The ID of the task in which the compiler is waiting."""
         path = self.outside / "task"
         self.held()
-        self.wait_for(lambda: path.exists() and path.read_text().endswith("\n"), "the task")
-        return path.read_text().split()
+        return path.read_text().split()[-1]
 
     def test_gives_the_same_groups_within_the_limits(self):
         self.script("bin/fakecc", 'echo "$SLURM_JOB_ID" >>"$OUTSIDE/jobs"' + corpora.COMPILER)
@@ -143,20 +142,20 @@ class Slurm(corpora.Case):
 
     def test_survives_a_requeued_and_a_killed_task(self):
         self.script("bin/fakecc", corpora.COMPILER.replace(
-            "do echo", 'do echo ${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID >"$OUTSIDE/task"; echo'))
+            "do echo", 'do echo ${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID >>$OUTSIDE/task; echo'))
         (self.folder / "corpus/b1.c").unlink()  # So that only one task waits.
         self.hold()
         child = self.start(*self.arguments("--slurm"))
 
-        [task] = self.held_task()
+        task = self.held_task()
         self.ask("scontrol", "requeue", task)
         self.wait_for(lambda: self.ask("squeue", "-ho", "%t", "-j", task) == "PD\n", "the requeue")
+        self.wait_for(lambda: self.ask("squeue", "-ho", "%t", "-j", task) == "R\n", "the restart")
         self.take("held")
-        self.ask("scontrol", "update", f"JobId={task}", "StartTime=now")
-        self.assertEqual(self.held_task(), [task])
+        self.assertEqual(self.held_task(), task)
 
         self.ask("scancel", "--batch", "--signal=KILL", task)
-        self.wait_for(lambda: self.held_task() != [task], "another task to take over")
+        self.wait_for(lambda: self.held_task() != task, "another task to take over")
         self.release()
         self.finish(child)
         self.assertEqual(self.groups(), [corpora.GROUPS[0], ["b2.c"], ["c1.c"]])
@@ -165,12 +164,25 @@ class Slurm(corpora.Case):
     def test_ctrl_c_cancels_its_jobs_and_no_others(self):
         other = self.ask("sbatch", "--parsable", "--hold", "--wrap=true").strip()
         self.hold()
-        child = self.start(*self.arguments("--slurm"))
+        child = self.start(*self.arguments("--slurm"),
+                           env={"SQUEUE_STATES": "CD", "SCANCEL_STATE": "SUSPENDED"})
         self.held()
         child.send_signal(signal.SIGINT)
         self.finish(child, 130)
         self.wait_for(lambda: self.queue() == [other], "its jobs to go")
         self.assertEqual(self.statuses()["b1.c"], "pending")
+
+    def test_waits_for_the_jobs_of_a_killed_run(self):
+        self.hold()
+        first = self.start(*self.arguments("--slurm"))
+        self.held()
+        first.kill()
+        self.finish(first, -signal.SIGKILL)
+        second = self.start(*self.arguments("--slurm"))
+        self.assertIn("waiting for the jobs", second.stderr.readline())
+        self.release()
+        self.assertNotIn("to sort", self.finish(second).stderr)
+        self.assert_complete()
 
     def test_says_why_when_it_cannot_go_on(self):
         done = self.whittle(*self.arguments("--slurm=-p nowhere"), status=harness.SYSTEM)
