@@ -7,9 +7,6 @@
 #include "reducer/outside.h"
 #include "reducer/validity.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Above this many tokens, the search deletes large pieces, for which names are enough. */
 enum {
     EXACT_BELOW = 16000
@@ -182,7 +179,7 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
             whittle_capture_open(arena, whittle_runner_folder(job->runner), &e->capture, error));
 
     /* A crash tends to need one place. A wrong result needs a chain from main to the output. */
-    e->subject.needs = getenv("K_BASE") ? atof(getenv("K_BASE")) : e->dialect.runs ? 2.5 : 1;
+    e->subject.needs = e->dialect.runs ? 2.5 : 1;
     return WHITTLE_OK;
 }
 

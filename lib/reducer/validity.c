@@ -201,7 +201,7 @@ whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *p
 
     if (in->dialect->runs && scrutiny == WHITTLE_GLANCE &&
         count_endless_loops(candidate) > count_endless_loops(parent)) {
-        *out = WHITTLE_DOUBTFUL;
+        *out = in->job->settings->thorough ? WHITTLE_DOUBTFUL : WHITTLE_INVALID;
         return WHITTLE_OK;
     }
 

@@ -1,4 +1,4 @@
-/* Makes the next attempt out of the ranking. Options that are each likely to work are batched
+/* Makes the next attempt out of the ranking. Choices that are each likely to work are batched
  * until the batch is about as likely to fail as not, which is when a test tells the most. */
 #include "search/state.h"
 
@@ -7,7 +7,7 @@ enum {
 };
 
 typedef struct batch {
-    whittle_choice *options[LARGEST_BATCH];
+    whittle_choice *choices[LARGEST_BATCH];
     size_t count;
 } batch;
 
@@ -46,18 +46,18 @@ static void apply(whittle_search *s, whittle_attempt *attempt)
     attempt->hash = whittle_fileset_hash(&attempt->version.program->files);
 }
 
-static void add_option(whittle_search *s, whittle_attempt *attempt, const whittle_choice *option)
+static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittle_choice *choice)
 {
     whittle_arena *arena = attempt->version.arena;
-    const whittle_proposal *proposal = option->proposal;
+    const whittle_proposal *proposal = choice->proposal;
     if (!whittle_edits_merge(arena, &attempt->edits, &proposal->edits, &attempt->edits))
         return;
     WHITTLE_PUSH(arena, &attempt->members,
-                 (whittle_member){ option->key, proposal->pass, option->chance, proposal->gain });
-    attempt->chance *= option->chance;
+                 (whittle_member){ choice->key, proposal->pass, choice->chance, proposal->gain });
+    attempt->chance *= choice->chance;
     attempt->lays_out |= proposal->lay_out;
-    attempt->grows |= option->grows;
-    attempt->lesson.reliability *= option->reliability;
+    attempt->grows |= choice->grows;
+    attempt->lesson.reliability *= choice->reliability;
     if (s->subject->passes[proposal->pass].flags & WHITTLE_KEEPS_MEANING)
         return;
 
@@ -84,15 +84,15 @@ static whittle_fate known_fate(const whittle_search *s, const whittle_attempt *a
 }
 
 /* `*out` is NULL unless the batch makes an attempt that is worth a test. What is found against
- * a lone option is remembered. */
+ * a lone choice is remembered. */
 static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attempt **out)
 {
     whittle_attempt *attempt = new_attempt(s);
     for (size_t i = 0; i < b->count; i++)
-        add_option(s, attempt, b->options[i]);
+        add_choice(s, attempt, b->choices[i]);
     apply(s, attempt);
 
-    whittle_choice *leader = b->options[0];
+    whittle_choice *leader = b->choices[0];
     bool progress = is_progress(s, attempt);
     whittle_fate fate = progress ? known_fate(s, attempt) : WHITTLE_FATE_REFUSED;
     whittle_validity validity = WHITTLE_INVALID;
@@ -134,16 +134,16 @@ static bool overlap(const whittle_edits *a, const whittle_edits *b)
     return false;
 }
 
-static bool fits(const whittle_search *s, const batch *b, const whittle_choice *option)
+static bool fits(const whittle_search *s, const batch *b, const whittle_choice *choice)
 {
-    whittle_history history = whittle_table_read(&s->by_edits, option->key);
-    if (history.alone || history.doubted || option->grows)
+    whittle_history history = whittle_table_read(&s->by_edits, choice->key);
+    if (history.alone || history.doubted || choice->grows)
         return false;
     for (size_t i = 0; i < b->count; i++) {
-        const whittle_choice *other = b->options[i];
-        bool both_sure = option->chance > 0.85 && other->chance > 0.85 &&
-                         option->proposal->pass != other->proposal->pass && s->stage.grain;
-        if (!both_sure && overlap(&option->proposal->edits, &other->proposal->edits))
+        const whittle_choice *other = b->choices[i];
+        bool both_sure = choice->chance > 0.85 && other->chance > 0.85 &&
+                         choice->proposal->pass != other->proposal->pass && s->stage.grain;
+        if (!both_sure && overlap(&choice->proposal->edits, &other->proposal->edits))
             return false;
     }
     return true;
@@ -152,42 +152,42 @@ static bool fits(const whittle_search *s, const batch *b, const whittle_choice *
 static batch gather(const whittle_search *s, const whittle_ranking *ranking, size_t leader)
 {
     batch b = { { ranking->items[leader] }, 0 };
-    bool open = fits(s, &b, b.options[0]);
-    double chance = b.options[0]->chance, gain = b.options[0]->proposal->gain;
+    bool open = fits(s, &b, b.choices[0]);
+    double chance = b.choices[0]->chance, gain = b.choices[0]->proposal->gain;
     b.count = 1;
     for (size_t i = leader + 1; open && i < ranking->count && b.count < LARGEST_BATCH; i++) {
-        whittle_choice *option = ranking->items[i];
-        double more = option->proposal->gain;
+        whittle_choice *choice = ranking->items[i];
+        double more = choice->proposal->gain;
 
         /* A large gain is not put at risk for a small one. */
-        bool pays = option->chance > 0.92 || more * 2 >= gain * (1 - option->chance);
-        if (chance * option->chance >= 0.42 && pays && fits(s, &b, option)) {
-            b.options[b.count++] = option;
-            chance *= option->chance;
+        bool pays = choice->chance > 0.92 || more * 2 >= gain * (1 - choice->chance);
+        if (chance * choice->chance >= 0.42 && pays && fits(s, &b, choice)) {
+            b.choices[b.count++] = choice;
+            chance *= choice->chance;
             gain += more;
         }
     }
     return b;
 }
 
-/* Where the whole batch will not do, takes its options one at a time. */
+/* Where the whole batch will not do, takes its choices one at a time. */
 static whittle_status try_leader(whittle_search *s, const batch *whole, whittle_attempt **out)
 {
     WHITTLE_TRY(try_batch(s, whole, out));
     if (*out || whole->count == 1)
         return WHITTLE_OK;
 
-    batch part = { { whole->options[0] }, 1 };
+    batch part = { { whole->choices[0] }, 1 };
     WHITTLE_TRY(try_batch(s, &part, out));
     for (size_t i = 1; *out && i < whole->count; i++) {
         whittle_attempt *larger;
-        part.options[part.count++] = whole->options[i];
+        part.choices[part.count++] = whole->choices[i];
         WHITTLE_TRY(try_batch(s, &part, &larger));
         if (larger) {
             whittle_arena_free((*out)->version.arena);
             *out = larger;
         } else {
-            whittle_table_entry(&s->by_edits, part.options[--part.count]->key)->alone = true;
+            whittle_table_entry(&s->by_edits, part.choices[--part.count]->key)->alone = true;
         }
     }
     return WHITTLE_OK;

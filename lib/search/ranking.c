@@ -1,4 +1,4 @@
-/* Estimates each option's chance, and learns from how attempts turn out. */
+/* Estimates each choice's chance, and learns from how attempts turn out. */
 #include "search/state.h"
 
 #include <math.h>
@@ -6,12 +6,6 @@
 #include <xxhash.h>
 
 #define SUREST 0.98
-
-static double knob(const char *name, double usual)
-{
-    const char *value = getenv(name);
-    return value ? atof(value) : usual;
-}
 
 static whittle_hash key_of(const whittle_program *program, const whittle_proposal *proposal)
 {
@@ -61,19 +55,19 @@ static whittle_status survey(whittle_search *s)
     return WHITTLE_OK;
 }
 
-/* What is left of an option's chance after it met its fate on a larger program. */
+/* What is left of a choice's chance after it met its fate on a larger program. */
 static double second_chance(const whittle_history *history, size_t cost)
 {
     double shrunk = fmax(1 - (double)cost / (double)WHITTLE_MAX(history->cost, 1), 0);
     switch (history->fate) {
     case WHITTLE_FATE_OPEN:
-        return (1 - history->discount) * (history->doubted ? 0.02 : 1);
+        return 1 - history->discount;
     case WHITTLE_FATE_UNDER_WAY:
         return 0;
     case WHITTLE_FATE_REFUSED:
         return shrunk > 0.2 ? 0.5 * shrunk : 0;
     default:
-        return shrunk > 0.3 ? knob("K_SECOND", 0.3) * shrunk * shrunk : 0;
+        return shrunk > 0.3 ? 0.3 * shrunk * shrunk : 0;
     }
 }
 
@@ -88,38 +82,48 @@ static double worth_of(double gain, double size)
     return size * log(size / left) * sqrt((size + START_UP_TOKENS) / (left + START_UP_TOKENS));
 }
 
-static void estimate(const whittle_search *s, const whittle_belief *belief, whittle_choice *option)
+/* How much more often than expected the pass has lately won. */
+static double odds_of(const whittle_pass_form *form)
 {
-    const whittle_proposal *proposal = option->proposal;
-    const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
-    const whittle_pass_form *form = &s->forms[proposal->pass];
-    whittle_history history = whittle_table_read(&s->by_edits, option->key);
-
-    double weight = knob("K_FORM", 3);
-    double odds = (form->won + weight) / (form->expected + weight);
-    double prior = prior_of(s, proposal), chance = prior;
-    chance *= second_chance(&history, belief->cost);
-    if (chance > 0 && !(pass->flags & WHITTLE_KEEPS_MEANING))
-        chance *= whittle_belief_spares(belief, &proposal->edits);
-    option->reliability = (float)prior;
-    option->chance = (float)(odds < 1 ? chance * odds
-                                      : fmin(chance * odds / (1 - chance + chance * odds), SUREST));
-    option->score =
-        option->chance *
-        (option->grows ? 1 / (8 - proposal->gain) : worth_of(proposal->gain, (double)belief->cost));
+    return (form->won + 3) / (form->expected + 3);
 }
 
-static bool is_wanted(const whittle_search *s, const whittle_choice *option)
+static void estimate(const whittle_search *s, const whittle_belief *belief, whittle_choice *choice)
 {
-    const whittle_proposal *proposal = option->proposal;
+    const whittle_proposal *proposal = choice->proposal;
+    whittle_history history = whittle_table_read(&s->by_edits, choice->key);
+    double prior = prior_of(s, proposal), odds = odds_of(&s->forms[proposal->pass]);
+    double chance = prior * second_chance(&history, belief->cost);
+    if (chance > 0 && !(s->subject->passes[proposal->pass].flags & WHITTLE_KEEPS_MEANING))
+        chance *= whittle_belief_spares(belief, &proposal->edits);
+    chance = odds < 1 ? chance * odds : fmin(chance * odds / (1 - chance + chance * odds), SUREST);
+
+    double worth =
+        choice->grows ? 1 / (8 - proposal->gain) : worth_of(proposal->gain, (double)belief->cost);
+    choice->reliability = (float)prior;
+    choice->chance = (float)chance;
+    choice->score = (float)(chance * worth * (history.doubted ? 0.02 : 1));
+}
+
+/* The chance below which a choice that removes a few tokens is not worth a test. */
+static double least_chance(const whittle_search *s)
+{
+    if (s->options.thorough)
+        return 1e-9;
+    return s->may_grow ? 0.3 : s->base.version.arena ? 0.1 : 0.012;
+}
+
+static bool is_wanted(const whittle_search *s, const whittle_choice *choice)
+{
+    const whittle_proposal *proposal = choice->proposal;
     bool finishes = s->subject->passes[proposal->pass].flags & WHITTLE_FINISHES;
-    if (option->grows != s->may_grow ||
+    if (choice->grows != s->may_grow ||
         (finishes != s->finishing && (finishes || !s->options.thorough)))
         return false;
-    return !option->grows || -proposal->gain <= 8 + 0.25 * (double)s->stage.version.program->cost;
+    return !choice->grows || -proposal->gain <= 8 + 0.25 * (double)s->stage.version.program->cost;
 }
 
-/* Of equal options the later goes first, since later code tends to use the earlier. */
+/* Of equal choices the later goes first, since later code tends to use the earlier. */
 static int by_score(const void *a, const void *b)
 {
     const whittle_choice *left = *(whittle_choice *const *)a, *right = *(whittle_choice *const *)b;
@@ -137,34 +141,27 @@ static whittle_belief form_belief(whittle_search *s, whittle_arena *arena)
         if ((*attempt)->lesson.removed.count)
             WHITTLE_PUSH(arena, &lessons, (*attempt)->lesson);
 
-    /* The more that has turned out to be needed, the more is expected in what is untried. */
-    const whittle_program *program = s->stage.version.program;
-    whittle_belief belief =
-        whittle_belief_form(arena, program, s->stage.survey.risk, s->needs, &lessons);
-    s->needs = s->subject->needs + knob("K_NEEDS", 0.3) * belief.before[program->count];
-    return belief;
+    return whittle_belief_form(arena, s->stage.version.program, s->stage.survey.risk, s->needs,
+                               &lessons);
 }
 
 whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whittle_ranking *out)
 {
     whittle_stage *stage = &s->stage;
-    double least = s->options.thorough     ? 1e-9
-                   : s->may_grow           ? 0.3
-                   : s->base.version.arena ? 0.1
-                                           : knob("K_LEAST", 0.012);
+    double least = least_chance(s);
     for (;;) {
         if (!stage->survey_arena)
             WHITTLE_TRY(survey(s));
         whittle_belief belief = form_belief(s, arena);
         *out = (whittle_ranking){ 0 };
         float best = 0;
-        WHITTLE_EACH (option, &stage->choices) {
-            if (!is_wanted(s, option))
+        WHITTLE_EACH (choice, &stage->choices) {
+            if (!is_wanted(s, choice))
                 continue;
-            estimate(s, &belief, option);
-            if (option->chance * fmax(option->proposal->gain / 4, 1) >= least) {
-                WHITTLE_PUSH(arena, out, option);
-                best = fmaxf(best, option->score);
+            estimate(s, &belief, choice);
+            if (choice->chance * fmax(choice->proposal->gain / 4, 1) >= least) {
+                WHITTLE_PUSH(arena, out, choice);
+                best = fmaxf(best, choice->score);
             }
         }
         if (!stage->grain || best >= 0.3 * (double)stage->grain || stage->survey.errand)
@@ -181,9 +178,20 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
 static void note_form(whittle_search *s, const whittle_member *member, double won)
 {
     whittle_pass_form *form = &s->forms[member->pass];
-    double unadjusted = member->chance * (form->expected + 3) / (form->won + 3);
+    double unadjusted = member->chance / odds_of(form);
     form->expected = 0.95 * form->expected + fmin(unadjusted, 1);
     form->won = 0.95 * form->won + won;
+}
+
+/* Moves the expected number of needed places up the gradient of the outcome's likelihood. */
+static void calibrate(whittle_search *s, const whittle_attempt *attempt, bool won)
+{
+    if (!attempt->lesson.removed.count)
+        return;
+    double chance = attempt->chance, least = s->subject->needs;
+    double mass = fmin(fmax(log(attempt->lesson.reliability / chance), 0), 2);
+    s->needs *= exp(0.2 * (won ? -mass : mass * chance / (1 - chance)));
+    s->needs = fmin(fmax(s->needs, least), least + s->stage.version.program->count / 16.0);
 }
 
 void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate)
@@ -207,6 +215,7 @@ void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whi
 
     if (fate == WHITTLE_FATE_REFUSED || !attempt->lesson.removed.count)
         return;
+    calibrate(s, attempt, false);
     whittle_arena *arena = s->stage.version.arena;
     whittle_lesson lesson = attempt->lesson;
     lesson.timed_out = fate == WHITTLE_FATE_TIMED_OUT;
@@ -219,6 +228,7 @@ void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt)
 {
     WHITTLE_EACH (member, &attempt->members)
         note_form(s, member, 1);
+    calibrate(s, attempt, true);
 }
 
 static bool forget(whittle_search *s, size_t cost, bool timeouts)

@@ -4,9 +4,6 @@
  * job the order of attempts depends only on the answers, never on the clock. */
 #include "search/state.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum {
     MOST_EXPLORATIONS = 3,
     CHECKPOINT_TESTS = 40,
@@ -43,8 +40,6 @@ static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
     WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version, WHITTLE_LAST_WORD,
                                 &validity, s->error));
     if (validity != WHITTLE_VALID) {
-        if (getenv("K_TRACE"))
-            fprintf(stderr, "   refused after all\n");
         whittle_search_learn(s, attempt, WHITTLE_FATE_REFUSED);
         whittle_search_abandon(s, attempt);
         return WHITTLE_OK;
@@ -52,34 +47,6 @@ static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
     whittle_search_credit(s, attempt);
     drop_ready(s);
     return whittle_search_advance(s, attempt);
-}
-
-static void trace(whittle_search *s, whittle_attempt *attempt, whittle_answer answer)
-{
-    if (!getenv("K_TRACE"))
-        return;
-    fprintf(stderr, "%4zu %s %6u -> %6u p=%.2f k=%.1f", whittle_tester_tests(s->tester),
-            answer == 1 ? "YES"
-            : answer    ? "T/O"
-                        : " no",
-            s->stage.version.program->count, attempt->version.program->count, attempt->chance,
-            s->needs);
-    WHITTLE_EACH (member, &attempt->members)
-        fprintf(stderr, " %s", s->subject->passes[member->pass].name);
-    if (attempt->edits.count && !attempt->stale) {
-        whittle_edit *e = &attempt->edits.items[attempt->edits.count - 1];
-        whittle_text t = whittle_program_text(s->stage.version.program, e->first, e->end);
-        fprintf(stderr, " [%zu] ", attempt->edits.count);
-        for (size_t i = 0; i < t.size && i < 50; i++)
-            fputc(t.bytes[i] == '\n' ? ' ' : t.bytes[i], stderr);
-        fprintf(stderr, " => ");
-        for (size_t i = 0; i < e->text.size && i < 30; i++)
-            fputc(e->text.bytes[i] == '\n' ? ' ' : e->text.bytes[i], stderr);
-    }
-    fprintf(stderr, "\n");
-    if (answer == 1 && atoi(getenv("K_TRACE")) > (int)attempt->version.program->count)
-        WHITTLE_EACH (f, &attempt->version.program->files)
-            fprintf(stderr, "%.*s", WHITTLE_SHOW(f->text));
 }
 
 static whittle_status take_answer(whittle_search *s)
@@ -94,7 +61,6 @@ static whittle_status take_answer(whittle_search *s)
     WHITTLE_EACH (each, &s->flying)
         if (*each == attempt)
             *each = s->flying.items[--s->flying.count];
-    trace(s, attempt, answer);
     if (attempt->is_merge)
         drop_ready(s);
 
@@ -166,8 +132,7 @@ static bool widen(whittle_search *s)
     }
 
     /* What failed on a larger program may work on this one. */
-    size_t slack =
-        s->options.thorough ? 0 : cost / (size_t)(getenv("K_SLACK") ? atoi(getenv("K_SLACK")) : 25);
+    size_t slack = s->options.thorough ? 0 : cost / 25;
     if (!s->finishing && whittle_search_forget(s, cost + slack))
         return true;
     if (!s->finishing && s->explorations < MOST_EXPLORATIONS * (s->options.thorough ? 8 : 1)) {

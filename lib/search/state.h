@@ -14,14 +14,14 @@ typedef struct whittle_choice {
     float reliability, chance, score; /* as last ranked */
 } whittle_choice;
 
-/* An option's part in an attempt, which may outlive the option. */
+/* A choice's part in an attempt, which may outlive the choice. */
 typedef struct whittle_member {
     whittle_hash key;
     uint32_t pass;
     float chance, gain;
 } whittle_member;
 
-/* One candidate: an option, or several at once. */
+/* One candidate: a choice, or several at once. */
 typedef struct whittle_attempt {
     whittle_program_version version; /* its arena holds the attempt too */
     whittle_move move;
@@ -89,8 +89,8 @@ typedef struct whittle_search {
 
 typedef WHITTLE_LIST(whittle_choice *) whittle_ranking;
 
-/* The options worth a test, best first, assuming that the attempts under way fail. Surveys the
- * program, more finely if the coarse options are used up. */
+/* The choices worth a test, best first, assuming that the attempts under way fail. Surveys the
+ * program, more finely if the coarse choices are used up. */
 whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whittle_ranking *out);
 
 /* Learns from an attempt that was not accepted. */
@@ -109,7 +109,7 @@ bool whittle_search_is_merging(const whittle_search *s);
 /* Sets `ready` to the next attempt, valid and not yet tested, or leaves it NULL. */
 whittle_status whittle_search_prepare(whittle_search *s);
 
-/* Frees an attempt that came to nothing, and opens its options again. Accepts NULL. */
+/* Frees an attempt that came to nothing, and opens its choices again. Accepts NULL. */
 void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt);
 
 /* stage.c */
