@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import unittest
+from pathlib import Path
 
 import harness
 
@@ -90,6 +91,16 @@ class OnPocl(Kernel):
         result = self.diagnose("relaxed.cl", RELAXED)
         self.assert_finding(result, "nan", "floating-point")
         self.assertIn("without -cl-fast-relaxed-math", result["workarounds"])
+
+    def test_contraction(self):
+        if " fma " not in Path("/proc/cpuinfo").read_text():
+            self.skipTest("the processor has no fused multiply-add")
+        self.write("k.cl", "kernel void k(global float *out) {\n    float a = 0.1f, b = 0.3f;\n"
+                           "    volatile float product = a * b;\n    *out = a * b - product;\n}\n")
+        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
+        result = self.diagnose("k.cl", "--launch", "k.sim")
+        self.assert_finding(result, "output", "floating-point")
+        self.assertIn("#pragma OPENCL FP_CONTRACT OFF", result["workarounds"])
 
     def test_kernel_that_never_ends(self):
         self.write("k.cl", "kernel void k(volatile global int *p) { while (*p >= 0); }\n")

@@ -253,7 +253,8 @@ static void set_patience(whittle_kernel *kernel)
 {
     const whittle_kernel_run *run =
         kernel->has_working ? &kernel->shown.working : &kernel->simulation.run;
-    kernel->hang_patience = WHITTLE_MIN(3 * whittle_run_effort(run) + 2, kernel->patience);
+    kernel->hang_patience =
+        WHITTLE_MIN(3 * (kernel->build_effort + whittle_run_effort(run)) + 2, kernel->patience);
 }
 
 static whittle_status examine(whittle_kernel *kernel, whittle_bench *bench, void *context)
@@ -262,6 +263,7 @@ static whittle_status examine(whittle_kernel *kernel, whittle_bench *bench, void
     kernel->original = self->input->files;
     WHITTLE_TRY(run_both(kernel, bench, self, &kernel->original));
     if (!kernel->symptom) {
+        kernel->build_effort = whittle_run_effort(&kernel->shown.working);
         kernel->launcher.launch = WHITTLE_LAUNCH_NAME;
         WHITTLE_TRY(self->settings->launch ? try_given_launch(kernel, bench, self)
                                            : try_derived_launches(kernel, bench, self));

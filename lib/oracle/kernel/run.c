@@ -197,7 +197,9 @@ static whittle_command make_command(const whittle_bench *bench, const whittle_ru
 
     /* Thousands of candidates are not to fill the caches in the user's home folder. */
     const char *environment[] = {
-        whittle_format(arena, "POCL_CACHE_DIR=%s/" CACHE, whittle_slot_folder(bench->slot)),
+        whittle_format(arena, "POCL_CACHE_DIR=%s/" CACHE,
+                       bench->cache_folder ? bench->cache_folder
+                                           : whittle_slot_folder(bench->slot)),
         "CUDA_CACHE_DISABLE=1",
         "MESA_SHADER_CACHE_DISABLE=true",
         "NEO_CACHE_PERSISTENT=0",

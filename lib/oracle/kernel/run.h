@@ -74,6 +74,8 @@ typedef struct whittle_bench {
     whittle_error *error;
     double time_limit; /* the tester's, for each run that is not expected to hang; 0 means none */
     bool out_of_time;  /* a run has met that limit */
+    const char
+        *cache_folder; /* where the driver's cache goes; NULL for the slot, emptied each run */
 } whittle_bench;
 
 typedef struct whittle_run_request {

@@ -19,6 +19,9 @@ whittle_status whittle_kernel_with_bench(whittle_kernel *kernel,
     whittle_bench bench = { &kernel->launcher, kernel->arena, whittle_slot_take(kernel->runner),
                             error };
     whittle_arena_defer(loan, give_slot, bench.slot);
+
+    /* These stages run few programs, each several times. */
+    bench.cache_folder = whittle_runner_folder(kernel->runner);
     whittle_status status = body(kernel, &bench, context);
     whittle_arena_free(loan);
     return status;

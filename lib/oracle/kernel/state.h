@@ -58,6 +58,7 @@ typedef struct whittle_kernel {
     whittle_symptom symptom;
     double tolerance;
     double patience, hang_patience; /* for runs that should end, and for those that should not */
+    double build_effort;            /* of the working side, before the driver had it cached */
 
     /* The original, with the launch as it was given or derived, and its runs. */
     whittle_fileset original;
