@@ -35,8 +35,10 @@ def write(folder, name, file, source, test):
 
 
 def preprocessed(source):
-    return subprocess.run(["clang-14", "-E", "-w", "-I/usr/include/csmith", "-xc", "-"],
+    """By clang, less the typedefs of what gcc has as keywords, so that both accept it."""
+    text = subprocess.run(["clang-14", "-E", "-w", "-I/usr/include/csmith", "-xc", "-"],
                           input=source, stdout=subprocess.PIPE, check=True).stdout
+    return re.sub(rb"typedef [a-z ]+ _Float\d+x?;", b"", text)
 
 
 def csmith(folder, seed, options=""):

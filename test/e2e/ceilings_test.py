@@ -1,0 +1,40 @@
+"""A few of the benchmark's cases stay under ceilings for tests and tokens. With one job and a
+fixed time limit neither depends on the machine's speed."""
+import sys
+from pathlib import Path
+
+import harness
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
+import cases  # noqa: E402
+import meter  # noqa: E402
+
+
+@harness.needs("clang-14", "gcc-12")
+class Ceilings(harness.Case):
+    def check(self, recipe, tests, tokens):
+        folder = Path(self.folder)
+        case = recipe(folder)
+        work = folder / "run/work"
+        work.mkdir(parents=True)
+        meter.write_counter(case, work.parent, 0)
+        result = cases.copy_input(case, work)
+        self.whittle("-j1", "--timeout", "60", "./counted.sh", result.name, cwd=work)
+
+        self.assertTrue(meter.is_valid(case, result), result.read_text())
+        self.assertLessEqual(meter.count_tokens(result), tokens, result.read_text())
+        self.assertLessEqual((folder / "run/started").stat().st_size, tests)
+
+    @harness.needs("csmith", "pcc")
+    def test_a_csmith_program_that_stops_pcc(self):
+        self.check(cases.pcc, tests=110, tokens=14)
+
+    def test_a_swizzle_that_stops_the_r600_back_end(self):
+        self.check(cases.swizzle, tests=90, tokens=20)
+
+    def test_a_subscript_that_stops_the_gcn_back_end(self):
+        self.check(cases.subscript, tests=90, tokens=22)
+
+
+if __name__ == "__main__":
+    harness.main()
