@@ -84,7 +84,7 @@ static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const u
 }
 
 void whittle_trace_read(whittle_arena *arena, whittle_text trace, const char *folder,
-                          whittle_outcome *outcome)
+                        whittle_outcome *outcome)
 {
     WHITTLE_LIST(uint64_t) ends = { 0 };
     record next = { 0 };
