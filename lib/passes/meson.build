@@ -1,8 +1,8 @@
 lib_sources += files('draft.c', 'endless.c', 'project.c', 'registry.c', 'risk.c', 'split.c',
   'sweep.c')
-lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/pointers.c', 'data/records.c',
-  'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unify.c', 'data/unknown.c',
-  'data/unwrap.c')
+lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/namespaces.c', 'data/pointers.c',
+  'data/records.c', 'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unify.c',
+  'data/unknown.c', 'data/unwrap.c')
 lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', 'delete/constant.c',
   'delete/declarations.c', 'delete/enumerators.c', 'delete/erase.c', 'delete/fields.c',
   'delete/files.c', 'delete/hoist.c', 'delete/initializers.c', 'delete/qualifiers.c',

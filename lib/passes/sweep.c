@@ -76,7 +76,8 @@ static void settle(whittle_draft *d, const whittle_node *declaration)
     if (declaration->kind != WHITTLE_NODE_DECLARATION || is_gone(d, declaration->end - 1))
         return;
     for (const whittle_node *each = specifiers->next; each; each = each->next)
-        if (each->first == each->end || !is_gone(d, each->first) || !is_gone(d, each->end - 1))
+        if (each->first == each->end || !is_gone(d, each->op ? each->op : each->first) ||
+            !is_gone(d, each->end - 1))
             return;
 
     if (defines_held_type(d, specifiers))
@@ -143,7 +144,9 @@ static bool is_spared(whittle_draft *d, const whittle_entity *entity)
     if (is_gone(d, extent->end - 1))
         return false;
     bool function = extent->kind == WHITTLE_NODE_FUNCTION;
-    if (function || (entity->function && whittle_has_effects(d, extent))) {
+    bool method =
+        extent->kind == WHITTLE_NODE_FOREIGN && whittle_node_find(extent, WHITTLE_NODE_BLOCK);
+    if (function || method || (entity->function && whittle_has_effects(d, extent))) {
         ledger->swept_code = true;
         if (ledger->reach != WHITTLE_SWEEP_ALL && function && !entity->function &&
             !d->situation->runs)

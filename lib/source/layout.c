@@ -216,8 +216,8 @@ static void advance(printer *p, const whittle_token *token, const whittle_token 
     } else if (p->after_question) {
         p->open_questions--;
     } else if (mark_in(token, ":")) {
-        p->break_due =
-            innermost(p) <= SHAPE_LOOP && (p->previous == p->statement || is(p->statement, "case"));
+        bool labels = innermost(p) <= SHAPE_LOOP || (p->cxx && in_lines);
+        p->break_due = labels && (p->previous == p->statement || is(p->statement, "case"));
     } else {
         p->break_due = mark_in(token, ";") && in_lines;
         p->open_questions += mark_in(token, "?");

@@ -74,6 +74,7 @@ whittle_program *whittle_assembly_end(whittle_assembly *assembly, uint32_t next_
     WHITTLE_PUSH(assembly->arena, &assembly->tokens,
                  (whittle_token){ "", .flags = WHITTLE_STARTS_LINE });
     program->tokens = assembly->tokens.items;
+    program->bytes = whittle_fileset_bytes(&program->files);
 
     for (uint32_t i = 0; i < program->count; i++) {
         whittle_token *token = &program->tokens[i];
@@ -81,12 +82,13 @@ whittle_program *whittle_assembly_end(whittle_assembly *assembly, uint32_t next_
             token->id = next_id++;
         program->cost += whittle_token_cost(token);
 
-        /* A struct is plainer than a union, although its name is longer. */
+        /* A struct is plainer than a union, and void than int, although the words are longer. */
         if (token->keyword == WHITTLE_KEYWORD_TAG && token->at[0] == 'u')
             program->bytes += 2;
+        if (token->keyword == WHITTLE_KEYWORD_TYPE && token->at[0] == 'v')
+            program->bytes -= 2;
     }
     program->next_id = next_id;
-    program->bytes += whittle_fileset_bytes(&program->files);
     for (size_t file = 0; file < program->files.count; file++)
         protect_regions(program, file);
     return program;

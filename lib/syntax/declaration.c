@@ -333,8 +333,9 @@ whittle_node *whittle_grammar_declaration(whittle_grammar *g)
 
     for (bool first = true; !whittle_grammar_accept(g, ';'); first = false) {
         whittle_node *each = first || whittle_grammar_accept(g, ',') ? declarator(g) : NULL;
-        if (!whittle_grammar_add(&node, each) || (!each->op && !each->child))
+        if (!each || (!each->op && !each->child))
             return NULL;
+        whittle_grammar_add(&node, each);
         uint32_t mark = whittle_grammar_mark(g, g->at);
         bool defines = first && each->derived == '(' && mark != ';' && mark != ',';
 

@@ -68,8 +68,8 @@ static void drops_a_file_with_its_border(void **state)
 static void orders_programs_strictly(void **state)
 {
     (void)state;
-    static const char *const rising[] = { "a;",    "b;",          "aa;",           "a; /* c */",
-                                          "a b c", "#define a\n", "#include <a>\n" };
+    static const char *const rising[] = { "a;",      "b;",     "aa;",         "a; /* c */",
+                                          "void a;", "int a;", "#define a\n", "#include <a>\n" };
     for (size_t i = 0; i < WHITTLE_COUNT(rising); i++)
         for (size_t j = 0; j < WHITTLE_COUNT(rising); j++)
             assert_int_equal(whittle_program_smaller(program_of(rising[i]), program_of(rising[j])),

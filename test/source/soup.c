@@ -66,6 +66,7 @@ static const char *scrap(uint64_t *seed)
         "kernel",
         "float4",
         "class",
+        "namespace a {",
         ":",
         "?",
         ".",

@@ -1,6 +1,6 @@
 /* Splits a record or array into a variable for each member or element that is used.
  *
- *     int a[3] = { 1, 2, 3 }; ... a[1]   ->   int b = 2; ... b
+ *     int a[3] = { 1, 2, 3 }; ... a[1]   ->   int a = 2; ... a
  */
 #include "passes/idiom.h"
 

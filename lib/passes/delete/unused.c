@@ -1,7 +1,7 @@
 /* Deletes all that cannot be reached, cycles included. The roots are main if the test runs the
  * program, and otherwise the functions that a compiler would emit.
  *
- *     typedef int t; static int h() { return 1; } void f() { int x; }   ->   void f() { }
+ *     typedef int t; static int h() { return 1; } void f() { }   ->   void f() { }
  */
 #include "passes/idiom.h"
 
