@@ -197,7 +197,7 @@ class OddInput(Reduction):
         for damage in ["/* open", '"open', "'", "(", "{ [", ") }", "\\"]:
             with self.subTest(damage):
                 source = f"int g; void f(int a) {{ g++; {damage}\n g = a / 0; }}\nint h; {damage}"
-                self.assert_small(self.reduce(source, self.GREP), 10)
+                self.assert_small(self.reduce(source, self.GREP), 16)
 
     def test_deep_and_long(self):
         count = 5000

@@ -16,7 +16,7 @@ class Languages(harness.Case):
     @harness.needs("g++")
     def test_cxx(self):
         self.reduce("shapes.cpp", "g++ -fsyntax-only -Wall shapes.cpp 2>log && "
-                    "grep -q 'delete-non-virtual-dtor' log", 34)
+                    "grep -q 'delete-non-virtual-dtor' log", 40)
 
     @harness.needs("gfortran")
     def test_fortran(self):

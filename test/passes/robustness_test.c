@@ -1,10 +1,11 @@
 /* What holds for every pass, on any input. */
+#include "base/fs.h"
 #include "passes/registry.h"
 #include "passes/risk.h"
 #include "source/soup.h"
+#include "support/sandbox.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 static whittle_proposals propose(whittle_arena *arena, const whittle_snapshot *snapshot,
@@ -121,12 +122,35 @@ static void survives_its_own_candidates(void **state)
     }
 }
 
+static void has_a_table(void **state)
+{
+    (void)state;
+    whittle_arena *arena = whittle_test_arena();
+    const char *folder = whittle_test_fixture("../test/passes");
+    whittle_strings names = { 0 };
+    whittle_buffer sources = { .arena = arena };
+    whittle_error error;
+    assert_int_equal(whittle_folder_list(arena, folder, &names, &error), WHITTLE_OK);
+    WHITTLE_EACH (name, &names)
+        if (whittle_ends_with(*name, "_test.c"))
+            whittle_buffer_string(&sources,
+                                  whittle_test_get(whittle_path_join(arena, folder, *name)));
+
+    for (size_t i = 0; i < whittle_pass_count; i++) {
+        const char *name = whittle_passes[i].traits.name;
+        if (!whittle_text_contains(whittle_buffer_view(&sources),
+                                   whittle_format(arena, "WHITTLE_TABLE(%s)", name)))
+            fail_msg("the pass %s has no table", name);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(survives_token_soup),
         cmocka_unit_test(survives_mutated_c),
         cmocka_unit_test(survives_its_own_candidates),
+        cmocka_unit_test(has_a_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

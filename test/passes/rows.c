@@ -87,10 +87,15 @@ static void check_row(void **state)
     whittle_proposals proposals = propose(arena, program, t);
     bool valid = proposals.count && is_valid(arena, program, row);
 
+    whittle_strings seen = { 0 };
     whittle_buffer offered = { .arena = arena }, wanted = { .arena = arena };
     WHITTLE_EACH (proposal, &proposals) {
         const whittle_program *child =
             whittle_program_apply(arena, program, &proposal->edits, proposal->lay_out, NULL);
+        const char *text = whittle_test_spelling(arena, child, true);
+        if (whittle_strings_contain(&seen, text))
+            continue;
+        WHITTLE_PUSH(arena, &seen, text);
         list(&offered, child, valid && !is_valid(arena, child, row), row);
     }
     for (size_t i = 0; i < WHITTLE_COUNT(row->after) && row->after[i]; i++) {

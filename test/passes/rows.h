@@ -6,7 +6,8 @@
  *     };
  *     WHITTLE_TABLES(WHITTLE_TABLE(casts))
  *
- * Texts are compared token by token. For several files, see source/programs.h.
+ * Texts are compared token by token, and one that is offered again is listed once, as the search
+ * tests it once. For several files, see source/programs.h.
  *
  * If libclang accepts the input it must accept each candidate, except those marked with a
  * leading "!", which it must refuse: they are guesses that the search drops without a test. */

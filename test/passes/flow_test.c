@@ -1,0 +1,116 @@
+/* The passes of lib/passes/flow. */
+#include "passes/rows.h"
+
+static const whittle_row propagate_rows[] = {
+    { "replaces a variable by its one value",
+      "int f(int a, int b) { int t = a + b; return t * 2; }",
+      { "int f(int a, int b) { return (a + b) * 2; }" } },
+    { "follows an assignment into the next statement",
+      "int g, h; void f(int a) { g = a; h = g; g++; }",
+      { "int g, h; void f(int a) { h = a; g++; }",
+        "int h; void f(int a) { int g = a; h = g; g++; }",
+        "int g; void f(int a) { g = a; int h = g; g++; }" } },
+    { "leaves a variable whose address is taken", "int t = 1, *p = &t;", { NULL } },
+};
+
+static const whittle_row reuse_rows[] = {
+    { "uses one variable for another",
+      "int a, b; int f() { return a + b; }",
+      { "int b; int f() { return b + b; }", "int a; int f() { return a + a; }",
+        "int b; int f() { return b; }" } },
+    { "leaves variables of different types", "int a; long *b; void f() { a++; b++; }", { NULL } },
+};
+
+static const whittle_row loops_rows[] = {
+    { "simplifies a for",
+      "void f(int i, int n) { for (i = 0; i < n; i++) f(i, n); }",
+      { "void f(int i, int n) { i = 0; f(i, n); }",
+        "void f(int i, int n) { for (i = 0;; i++) f(i, n); }",
+        "void f(int i, int n) { for (i = 0; i < n;) f(i, n); }" } },
+    { "keeps the counter with the body",
+      "void f(int c) { for (int i = 0; c;) c = i; }",
+      { "void f(int c) { int i = 0; c = i; }", "void f(int c) { for (int i = 0;;) c = i; }" } },
+    { "simplifies a do",
+      "void f(int i) { do i++; while (i); }",
+      { "void f(int i) { while (i) i++; }" } },
+    { "leaves an if", "void f(int i) { if (i) i++; }", { NULL } },
+};
+
+static const whittle_row switches_rows[] = {
+    { "keeps one case",
+      "void f(int x) { switch (x) { case 1: x++; break; default: x--; } }",
+      { "void f(int x) { { x++; } }", "void f(int x) { { x--; } }" } },
+    { "follows a case that falls through",
+      "void f(int x) { switch (x) { case 1: case 2: x++; case 3: x--; break; } }",
+      { "void f(int x) { { x++; x--; } }", "void f(int x) { { x--; } }" } },
+    { "leaves an if", "void f(int i) { if (i) i++; }", { NULL } },
+};
+
+static const whittle_row gotos_rows[] = {
+    { "removes a label with its gotos",
+      "void f(int c) { if (c) goto out; c++; out: ; }",
+      { "void f(int c) { if (c); c++;; }", "void f(int c) { if (c); c++; out: ; }",
+        "void f(int c) { if (c) return; c++;; }",
+        "void f(int c) { if (c) return; c++; out: ; }" } },
+    { "sends gotos to another label",
+      "int f(int c) { a: if (c) goto b; goto a; b: return c; }",
+      { "int f(int c) { if (c) goto b; b : return c; }",
+        "int f(int c) { a : if (c) goto b; b : return c; }",
+        "int f(int c) { a : if (c); goto a; return c; }",
+        "int f(int c) { a : if (c); goto a; b : return c; }",
+        "int f(int c) { a : if (c) goto a; goto a; return c; }",
+        "int f(int c) { a : if (c) goto a; goto a; b : return c; }" } },
+    { "leaves a function with no label", "void f() { return; }", { NULL } },
+};
+
+static const whittle_row sequence_rows[] = {
+    { "splits a nested assignment",
+      "void f(int x, int y, int z) { x = (y = 1) + z; }",
+      { "void f(int x, int y, int z) { y = 1; x = y + z; }" } },
+    { "splits a comma under an if",
+      "void f(int x, int y) { if (x) x++, y++; }",
+      { "void f(int x, int y) { if (x) { x++; y++; } }" } },
+    { "leaves a plain assignment", "void f(int x) { x = 1; }", { NULL } },
+};
+
+static const whittle_row blocks_rows[] = {
+    { "drops the braces of one statement",
+      "void f(int c) { if (c) { c++; } }",
+      { "void f(int c) { if (c) c++; }" } },
+    { "drops an empty else and an empty statement",
+      "void f(int c) { if (c) c++; else ; ; }",
+      { "void f(int c) { if (c) c++;; }", "void f(int c) { if (c) c++; else ; }" } },
+    { "keeps the braces that an else needs",
+      "void f(int c) { if (c) { if (c) c++; } else c--; }",
+      { NULL } },
+    { "keeps the braces around a declaration", "void f(int c) { if (c) { int a; } }", { NULL } },
+};
+
+static const whittle_row shorthand_rows[] = {
+    { "shortens assignments",
+      "void f(int x, int y) { x = x + y; y += 1; }",
+      { "void f(int x, int y) { x += y; y += 1; }", "void f(int x, int y) { x = x + y; ++ y; }" } },
+    { "shortens accesses",
+      "struct s { int a; }; int f(struct s *p, int *q) { return (*p).a + q[0] + *&q[1]; }",
+      { "struct s { int a; }; int f(struct s *p, int *q) { return (*p).a + q[0] + q[1]; }",
+        "struct s { int a; }; int f(struct s *p, int *q) { return (*p).a + *q + *&q[1]; }",
+        "struct s { int a; }; int f(struct s *p, int *q) { return p->a + q[0] + *&q[1]; }" } },
+    { "shortens conditions",
+      "int f(int x) { if (x == 0) ; else x++; if (x) return 1; return 2; }",
+      { "int f(int x) { if (!x); else x++; if (x) return 1; return 2; }",
+        "int f(int x) { if (!(x == 0)) x++; if (x) return 1; return 2; }",
+        "int f(int x) { if (x == 0); else x++; return x ? 1 : 2; }" } },
+    { "leaves what is short", "void f(int x) { x++; }", { NULL } },
+};
+
+static const whittle_row operators_rows[] = {
+    { "offers plainer operators",
+      "int f(int x, int y) { x += y; return x <= y; }",
+      { "int f(int x, int y) { x = y; return x <= y; }",
+        "int f(int x, int y) { x += y; return x < y; }" } },
+    { "leaves the plainest", "void f(int x) { x = x + 1; }", { NULL } },
+};
+
+WHITTLE_TABLES(WHITTLE_TABLE(propagate), WHITTLE_TABLE(reuse), WHITTLE_TABLE(loops),
+               WHITTLE_TABLE(switches), WHITTLE_TABLE(gotos), WHITTLE_TABLE(sequence),
+               WHITTLE_TABLE(blocks), WHITTLE_TABLE(shorthand), WHITTLE_TABLE(operators))

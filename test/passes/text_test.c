@@ -1,0 +1,54 @@
+/* The passes of lib/passes/text. */
+#include "passes/rows.h"
+
+static const whittle_row layout_rows[] = {
+    { "offers the same tokens", "int  a ;", { "int a;" } },
+    { "leaves plain text", "a  b", { NULL }, .file = "a.txt" },
+};
+
+static const whittle_row comments_rows[] = {
+    { "deletes comments and line markers",
+      "# 1 \"a.c\"\nint a; /* b */",
+      { "int a;", "int a; /* b */", "# 1 \"a.c\"\nint a;" } },
+    { "leaves the markers of a kept region",
+      "/* whittle:keep */ int a; /* b */ /* whittle:end */",
+      { NULL } },
+};
+
+static const whittle_row lines_rows[] = {
+    { "halves plain text",
+      "a\nb\nc d\n",
+      { "", "c d", "b\nc d", "a\nc d", "a\nb" },
+      .file = "a.txt" },
+    { "accepts empty input", "", { NULL } },
+};
+
+static const whittle_row sections_rows[] = {
+    { "deletes or unwraps a section",
+      "x\ndo i\n  call f\nend do\n",
+      { "call f\nend do", "end do", "x\nend do", "x", "x\ncall f", "x\ndo i" },
+      .file = "a.f90" },
+    { "leaves source code", "int a =\n  1;\n", { NULL } },
+};
+
+static const whittle_row words_rows[] = {
+    { "deletes words within a line",
+      "CFLAGS = -Wall\n",
+      { "", "-Wall", "= -Wall", "CFLAGS -Wall", "CFLAGS =" },
+      .file = "Makefile" },
+    { "leaves source code", "int a;", { NULL } },
+};
+
+static const whittle_row brackets_rows[] = {
+    { "deletes a group or its parts", "m(a, b)", { "m", "m()", "m(b)", "m(a)", "m a, b" } },
+    { "leaves a bracket that is never closed", "m(a, b", { NULL } },
+};
+
+static const whittle_row tokens_rows[] = {
+    { "deletes short runs", "a + ;", { "+;", ";", "", "a;", "a", "a +" } },
+    { "accepts empty input", "", { NULL } },
+};
+
+WHITTLE_TABLES(WHITTLE_TABLE(layout), WHITTLE_TABLE(comments), WHITTLE_TABLE(lines),
+               WHITTLE_TABLE(sections), WHITTLE_TABLE(words), WHITTLE_TABLE(brackets),
+               WHITTLE_TABLE(tokens))
