@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "oracle/compiler.h"
 #include "oracle/shell.h"
+#include "runner/compilers.h"
 
 #include <string.h>
 
@@ -130,7 +131,8 @@ static whittle_status ask_compiler(learner *l, const char *compiler)
     l->asked_compiler = compiler;
     l->compiler_flags = (whittle_strings){ 0 };
     const char *name = whittle_path_base(compiler);
-    if (!l->job->runner || !strchr(name, '-') || strchr(name, '-') == strrchr(name, '-'))
+    const char *first_word = whittle_format(l->arena, "%.*s", (int)strcspn(name, "-"), name);
+    if (!l->job->runner || whittle_program_is_compiler(first_word))
         return WHITTLE_OK;
 
     whittle_command command = {

@@ -52,7 +52,7 @@ def parse_arguments():
     parser.add_argument("--folder", type=Path, help=cases.from_folder.__doc__)
     parser.add_argument("--fresh", type=int, metavar="N", help=cases.fresh.__doc__)
     parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--delay", type=float, default=0, help="seconds that each test first sleeps")
+    parser.add_argument("--delay", type=float, default=0, help="seconds that each test sleeps")
     parser.add_argument("--limit", type=float, default=1800, help="seconds for each run (1800)")
     parser.add_argument("--output", type=Path, help="a new folder (one in build/)")
     return parser.parse_args()
@@ -73,7 +73,7 @@ def choose_cases(arguments, folder):
 def main():
     arguments = parse_arguments()
     whittle = arguments.whittle.resolve()
-    output = (arguments.output or Path(tempfile.mkdtemp(prefix="bench-", dir=whittle.parent))).resolve()
+    output = Path(arguments.output or tempfile.mkdtemp("", "bench-", whittle.parent)).resolve()
     ours = [whittle, "-j", arguments.j]
     reducers = {"whittle": ours}
     reducers |= {f"whittle {each}": ours + shlex.split(each) for each in arguments.variant}

@@ -107,7 +107,8 @@ def scattered(folder, needed=500):
     source = f"void need(int), skip(int);\nvoid f(void)\n{{\n{body}}}\n"
     return write(folder, "scattered", "input.c", source.encode(),
                  "gcc-12 -fsyntax-only input.c 2>/dev/null &&\n"
-                 f"[ \"$(grep -Eo 'need ?\\([0-9]{{5}}\\)' input.c | sort -u | wc -l)\" = {needed} ]")
+                 "grep -Eo 'need ?\\([0-9]{5}\\)' input.c | sort -u | wc -l | "
+                 f"grep -qx {needed}")
 
 
 RECIPES = {recipe.__name__: recipe

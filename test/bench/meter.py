@@ -62,7 +62,8 @@ def own_memory(pid="self"):
     total = 0
     try:
         if pid != "self":
-            if b"counted.sh" in b" ".join(Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")[:2]):
+            words = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+            if any(word.endswith(b"counted.sh") for word in words[:2]):
                 return 0
             found = re.search(r"^Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
             total = int(found[1]) if found else 0
@@ -87,8 +88,9 @@ def write_counter(case, folder, delay):
     """A test that notes its start and its CPU time. bash's `times` has milliseconds."""
     started, times = (shlex.quote(str(folder / name)) for name in ("started", "times"))
     script = folder / "work/counted.sh"
-    script.write_text(f"#!/bin/bash\nprintf . >>{started}\n" + (f"sleep {delay}\n" if delay else "")
-                      + f"{shlex.quote(str(case.test))}\nstatus=$?\ntimes >>{times}\nexit $status\n")
+    lines = ["#!/bin/bash", f"printf . >>{started}", f"sleep {delay}" if delay else "",
+             shlex.quote(str(case.test)), "status=$?", f"times >>{times}", "exit $status"]
+    script.write_text("\n".join(lines) + "\n")
     script.chmod(0o755)
     for name in ("started", "times"):
         (folder / name).touch()

@@ -30,8 +30,8 @@ def panel(case, results, colours):
         parts.append(text(MARGIN - 4, y(10**power) + 4, label, 'text-anchor="end"'))
     for result in results:
         steps = "".join(f"H{x(seconds):.1f}V{y(size):.1f}" for seconds, _, size in result.curve)
-        parts.append(f'<path d="M{MARGIN} {y(result.curve[0][2]):.1f}{steps}H{x(result.seconds):.1f}"'
-                     f' fill="none" stroke-width="2" stroke="{colours[result.reducer]}"/>')
+        path = f"M{MARGIN} {y(result.curve[0][2]):.1f}{steps}H{x(result.seconds):.1f}"
+        parts.append(f'<path d="{path}" fill="none" stroke-width="2" stroke="{colours[result.reducer]}"/>')
     return "".join(parts)
 
 
@@ -42,7 +42,8 @@ def draw(results):
     parts = [text(MARGIN + 150 * i, 20, name, f'fill="{colour}" font-weight="bold"')
              for i, (name, colour) in enumerate(colours.items())]
     for i, case in enumerate(cases):
-        parts.append(f'<g transform="translate({i % COLUMNS * WIDTH} {30 + i // COLUMNS * HEIGHT})">'
+        row, column = divmod(i, COLUMNS)
+        parts.append(f'<g transform="translate({column * WIDTH} {30 + row * HEIGHT})">'
                      + panel(case, [r for r in results if r.case == case], colours) + "</g>")
     height = 30 + math.ceil(len(cases) / COLUMNS) * HEIGHT
     return (f'<svg xmlns="http://www.w3.org/2000/svg" width="{COLUMNS * WIDTH}" height="{height}" '
