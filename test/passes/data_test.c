@@ -26,6 +26,9 @@ static const whittle_row fold_rows[] = {
       { "int f(int a) { return a - (-1); }", "enum { A = -1 }; int f(int a) { return a - (-1); }",
         "int f(int a) { return a - - 1; }", "enum { A = -1 }; int f(int a) { return a - - 1; }",
         "enum { A = -1 }; int f(int a) { return a - A; }" } },
+    { "computes small numbers when libclang crashes",
+      "#pragma clang __debug parser_crash\nint a = 1 << 0x10, b = 1 << 31, c = 1u + 2;",
+      { "#pragma clang __debug parser_crash\nint a = 65536, b = 1 << 31, c = 1u + 2;" } },
     { "leaves a literal, and what varies", "int f(int a) { return a + 1; }", { NULL } },
 };
 

@@ -15,12 +15,15 @@ static const whittle_row parentheses_rows[] = {
 static const whittle_row literals_rows[] = {
     { "makes a number small and plain",
       "long a = 0x1234UL;",
-      { "long a = 0;", "long a = 1;", "long a = 8;", "long a = 4660;" } },
+      { "long a = 0;", "long a = 1;", "long a = 8;", "long a = 128;", "long a = 4660;" } },
     { "makes a character and a real number plain",
       "double a = 'x', b = 2.5e3f;",
       { "double a = 0, b = 2.5e3f;", "double a = 1, b = 2.5e3f;", "double a = 8, b = 2.5e3f;",
         "double a = 'x', b = 0;", "double a = 'x', b = 1;", "double a = 'x', b = 1.f;",
         "double a = 'x', b = .1f;" } },
+    { "halves the bits of a large number",
+      "long a = 2147483648;",
+      { "long a = 0;", "long a = 1;", "long a = 8;", "long a = 65536;" } },
     { "leaves zero", "int a = 0;", { NULL } },
 };
 

@@ -10,6 +10,7 @@ static const whittle_row propagate_rows[] = {
       { "int g, h; void f(int a) { h = a; g++; }",
         "int h; void f(int a) { int g = a; h = g; g++; }",
         "int g; void f(int a) { g = a; int h = g; g++; }" } },
+    { "initialises no variable with itself", "void f() { int c; c = c == 1; c++; }", { NULL } },
     { "leaves a variable whose address is taken", "int t = 1, *p = &t;", { NULL } },
 };
 
@@ -50,8 +51,8 @@ static const whittle_row gotos_rows[] = {
     { "removes a label with its gotos",
       "void f(int c) { if (c) goto out; c++; out: ; }",
       { "void f(int c) { if (c); c++;; }", "void f(int c) { if (c); c++; out: ; }",
-        "void f(int c) { if (c) return; c++;; }",
-        "void f(int c) { if (c) return; c++; out: ; }" } },
+        "void f(int c) { if (c) return; c++;; }", "void f(int c) { if (c) return; c++; out: ; }",
+        "void f(int c) { if (c) goto out; out: c++; }" } },
     { "sends gotos to another label",
       "int f(int c) { a: if (c) goto b; goto a; b: return c; }",
       { "int f(int c) { if (c) goto b; b : return c; }",
@@ -60,6 +61,10 @@ static const whittle_row gotos_rows[] = {
         "int f(int c) { a : if (c); goto a; b : return c; }",
         "int f(int c) { a : if (c) goto a; goto a; return c; }",
         "int f(int c) { a : if (c) goto a; goto a; b : return c; }" } },
+    { "moves a last label up",
+      "int f(int c) { goto l; c++; l: ; }",
+      { "int f(int c) { c++; ; }", "int f(int c) { c++; l: ; }",
+        "int f(int c) { goto l; l: c++; }" } },
     { "leaves a function with no label", "void f() { return; }", { NULL } },
 };
 
@@ -80,6 +85,9 @@ static const whittle_row blocks_rows[] = {
     { "drops an empty else and an empty statement",
       "void f(int c) { if (c) c++; else ; ; }",
       { "void f(int c) { if (c) c++;; }", "void f(int c) { if (c) c++; else ; }" } },
+    { "drops a switch around one case",
+      "int f(int c) { switch (0) case 0: default: return c; }",
+      { "int f(int c) { return c; }" } },
     { "keeps the braces that an else needs",
       "void f(int c) { if (c) { if (c) c++; } else c--; }",
       { NULL } },

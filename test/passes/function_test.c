@@ -72,6 +72,7 @@ static const whittle_row returns_rows[] = {
     { "keeps the effects of what was returned",
       "int g(); int f() { return g(); }",
       { "int g(); void f() { g(); }" } },
+    { "takes a function that has no return", "int f() {}", { "void f() {}" } },
     { "changes prototypes and callers",
       "int f(); int f() { return 1; } void g(int a) { a = f(); }",
       { "void f(); void f() {} void g(int a) { a = (f(), 0); }" } },

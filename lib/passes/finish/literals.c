@@ -1,6 +1,6 @@
 /* Makes numbers and characters small and plain.
  *
- *     0x1234UL   ->   0   or   1   or   4660   or   9
+ *     0x1234UL   ->   0   or   1   or   8   or   128   or   4660
  */
 #include "passes/idiom.h"
 
@@ -31,7 +31,14 @@ static void offer_smaller(whittle_draft *d, const whittle_node *node)
         offer_as(d, node->op, single ? "1.f" : "1.", 1);
         offer_as(d, node->op, single ? ".1f" : ".1", 0.7);
     } else if (strlen(text) > 1) {
-        offer_as(d, node->op, strtoull(text, NULL, 0) % 2 ? "9" : "8", 0.5);
+        unsigned long long value = strtoull(text, NULL, 0);
+        offer_as(d, node->op, value % 2 ? "9" : "8", 0.5);
+
+        /* For a failure that needs a large number, the power of two with half the bits. */
+        if (value >= 1024)
+            offer_as(d, node->op,
+                     whittle_format(d->arena, "%llu", 1ULL << (65 - __builtin_clzll(value)) / 2),
+                     0.4);
     }
     if (node->value)
         offer_as(d, node->op, node->value, 2);

@@ -1,11 +1,26 @@
-/* Drops braces that group nothing, an empty statement or an empty else.
+/* Drops braces that group nothing, an empty statement, an empty else, or a switch that has only
+ * one statement to go to.
  *
  *     if (c) { f(); }   ->   if (c) f();
  */
 #include "passes/idiom.h"
 
+static void offer_lone_case(whittle_draft *d, const whittle_node *statement)
+{
+    const whittle_node *body = whittle_node_last(statement);
+    while (body->kind == WHITTLE_NODE_CASE)
+        body = whittle_node_last(body);
+    if (body->parent == statement || body->kind == WHITTLE_NODE_JUMP)
+        return;
+    whittle_keep_only(d, statement, body);
+    whittle_drop_jumps(d, statement, body);
+    whittle_offer(d, 0.6);
+}
+
 void whittle_pass_blocks(whittle_draft *d)
 {
+    WHITTLE_EACH_NODE (statement, d->snapshot, WHITTLE_NODE_SWITCH)
+        offer_lone_case(d, statement);
     WHITTLE_EACH_NODE (block, d->snapshot, WHITTLE_NODE_BLOCK) {
         const whittle_node *parent = block->parent, *only = block->child;
         if (!whittle_node_is_item(parent) || parent->kind < WHITTLE_NODE_OPAQUE)

@@ -1,5 +1,5 @@
 /* Removes a label with its gotos, which may leave a return instead; or sends them to another
- * label of the function.
+ * label of the function. A label at the end of a block moves up, which spares its `;`.
  *
  *     if (c) goto out; f(); out: ;   ->   if (c) ; f(); ;
  */
@@ -14,6 +14,22 @@ static void replace_gotos(whittle_draft *d, const whittle_entity *label, const c
         else if (whittle_node_is(jump, WHITTLE_NODE_GOTO))
             whittle_drop(d, jump);
     }
+}
+
+static void offer_moved_up(whittle_draft *d, const whittle_node *label)
+{
+    const whittle_node *empty = label->next, *before = label->parent->child;
+    if (label->parent->kind != WHITTLE_NODE_BLOCK || !whittle_node_is(empty, WHITTLE_NODE_EMPTY) ||
+        empty->next || before == label)
+        return;
+    while (before->next != label)
+        before = before->next;
+    if (before->kind == WHITTLE_NODE_DECLARATION || before->kind == WHITTLE_NODE_FUNCTION ||
+        before->kind == WHITTLE_NODE_LABEL || before->kind == WHITTLE_NODE_CASE)
+        return;
+    whittle_put(d, before->first, before->first, "%s", whittle_source(d, label));
+    whittle_cut(d, label->first, empty->end);
+    whittle_offer(d, 0.6);
 }
 
 void whittle_pass_gotos(whittle_draft *d)
@@ -32,6 +48,7 @@ void whittle_pass_gotos(whittle_draft *d)
                                  whittle_token_text(&d->tokens[previous->definition->op]));
             whittle_offer(d, 0.6);
         }
+        offer_moved_up(d, label->definition);
         previous = label;
     }
 }

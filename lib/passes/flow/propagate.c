@@ -80,7 +80,9 @@ static void offer_initialised(whittle_draft *d, const whittle_entity *variable,
                               const whittle_node *assignment)
 {
     const whittle_node *declarator = variable->definition;
-    if (assignment->parent->kind != WHITTLE_NODE_BLOCK)
+    bool reads_itself =
+        variable->uses.count > 1 && whittle_node_holds(assignment, variable->uses.items[1]);
+    if (assignment->parent->kind != WHITTLE_NODE_BLOCK || reads_itself)
         return;
     whittle_put(d, assignment->first, assignment->first + 1, "%s %s",
                 whittle_type_text(d, declarator), whittle_declarator_text(d, declarator, NULL));
