@@ -37,12 +37,14 @@ static whittle_attempt *new_attempt(whittle_search *s)
 
 static void apply(whittle_search *s, whittle_attempt *attempt)
 {
-    const whittle_program *parent = s->stage.version.program;
     whittle_arena *arena = attempt->version.arena;
     WHITTLE_EACH (edit, &attempt->edits)
         edit->text = edit->text.size ? whittle_text_copy(arena, edit->text) : edit->text;
+
+    whittle_program parent = *s->stage.version.program;
+    parent.next_id = WHITTLE_MAX(parent.next_id, s->next_id);
     attempt->version.program = whittle_program_apply(
-        arena, parent, &attempt->edits, parent->laid_out || attempt->lays_out, &attempt->move);
+        arena, &parent, &attempt->edits, parent.laid_out || attempt->lays_out, &attempt->move);
     attempt->hash = whittle_fileset_hash(&attempt->version.program->files);
 }
 
@@ -193,44 +195,44 @@ static whittle_status try_leader(whittle_search *s, const batch *whole, whittle_
     return WHITTLE_OK;
 }
 
-bool whittle_search_is_merging(const whittle_search *s)
+/* Two wins that each keep a different copy of the trigger would together keep none. The sign of
+ * it is that the later now takes a far larger share of the program than it did. */
+static bool takes_too_much(const whittle_search *s, const whittle_attempt *win,
+                           const whittle_attempt *carried)
 {
-    WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->is_merge)
-            return true;
-    return false;
+    double left_then = (double)win->version.program->cost / (double)win->lesson.cost;
+    double left_now =
+        (double)carried->version.program->cost / (double)s->stage.version.program->cost;
+    return left_now < 0.6 * left_then;
 }
 
-/* Wins on earlier programs are each likely to work on this one, and so is their union. */
-static whittle_status merge_late_wins(whittle_search *s)
+whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attempt *win,
+                                         whittle_attempt **out)
 {
     whittle_attempt *attempt = new_attempt(s);
-    whittle_arena *arena = attempt->version.arena;
-    attempt->is_merge = true;
-    WHITTLE_EACH (each, &s->late_wins) {
-        if (!whittle_edits_merge(arena, &attempt->edits, &(*each)->edits, &attempt->edits))
-            continue;
-        attempt->lays_out |= (*each)->lays_out;
-        WHITTLE_EACH (member, &(*each)->members) {
-            WHITTLE_PUSH(arena, &attempt->members, *member);
-            attempt->members.items[attempt->members.count - 1].chance = 0.9F;
-            attempt->chance *= 0.9;
-        }
-    }
+    whittle_edits_merge(attempt->version.arena, &attempt->edits, &win->edits, &attempt->edits);
+    attempt->lays_out = win->lays_out;
     apply(s, attempt);
-    WHITTLE_EACH (each, &s->late_wins)
-        whittle_search_abandon(s, *each);
-    s->late_wins.count = 0;
 
     whittle_validity validity = WHITTLE_INVALID;
-    if (is_progress(s, attempt) && known_fate(s, attempt) == WHITTLE_FATE_OPEN)
+    if (whittle_program_smaller(attempt->version.program, s->stage.version.program) &&
+        known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY && !takes_too_much(s, win, attempt))
         WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
                                     WHITTLE_SECOND_LOOK, &validity, s->error));
-    if (validity == WHITTLE_VALID)
-        s->ready = attempt;
+    *out = validity == WHITTLE_VALID ? attempt : NULL;
+    if (*out)
+        s->next_id = attempt->version.program->next_id;
     else
-        whittle_arena_free(arena);
+        whittle_arena_free(attempt->version.arena);
     return WHITTLE_OK;
+}
+
+whittle_attempt *whittle_search_new_check(whittle_search *s)
+{
+    whittle_attempt *attempt = new_attempt(s);
+    attempt->is_check = true;
+    apply(s, attempt);
+    return attempt;
 }
 
 static void take_errand(whittle_search *s)
@@ -266,8 +268,6 @@ static whittle_status choose(whittle_search *s, whittle_arena *scratch, bool *mo
 
 whittle_status whittle_search_prepare(whittle_search *s)
 {
-    if (s->late_wins.count && !whittle_search_is_merging(s))
-        WHITTLE_TRY(merge_late_wins(s));
     for (bool more = !s->ready; more;) {
         whittle_arena *scratch = whittle_arena_new(s->arena);
         WHITTLE_TRY(choose(s, scratch, &more));

@@ -110,7 +110,7 @@ static double least_chance(const whittle_search *s)
 {
     if (s->options.thorough)
         return 1e-9;
-    return s->may_grow ? 0.3 : s->base.version.arena ? 0.1 : 0.012;
+    return s->may_grow ? 0.3 : whittle_search_is_exploring(s) ? 0.1 : 0.012;
 }
 
 static bool is_wanted(const whittle_search *s, const whittle_choice *choice)
@@ -138,7 +138,7 @@ static whittle_belief form_belief(whittle_search *s, whittle_arena *arena)
     WHITTLE_EACH (lesson, &s->stage.lessons)
         WHITTLE_PUSH(arena, &lessons, *lesson);
     WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->lesson.removed.count)
+        if ((*attempt)->lesson.removed.count && !(*attempt)->orphaned)
             WHITTLE_PUSH(arena, &lessons, (*attempt)->lesson);
 
     return whittle_belief_form(arena, s->stage.version.program, s->stage.survey.risk, s->needs,
@@ -259,4 +259,13 @@ bool whittle_search_forget(whittle_search *s, size_t cost)
 bool whittle_search_forget_timeouts(whittle_search *s)
 {
     return forget(s, 0, true);
+}
+
+void whittle_search_pardon(whittle_search *s, size_t cost)
+{
+    for (size_t i = 0; i < s->by_edits.capacity; i++) {
+        whittle_history *history = &s->by_edits.slots[i];
+        if (history->fate > WHITTLE_FATE_UNDER_WAY && history->cost < cost)
+            history->fate = WHITTLE_FATE_OPEN;
+    }
 }

@@ -10,11 +10,10 @@ enum {
     LARGE = 50000
 };
 
-static void launch(whittle_search *s)
+static void launch(whittle_search *s, whittle_attempt *attempt)
 {
-    whittle_attempt *attempt = s->ready;
     WHITTLE_PUSH(s->arena, &s->flying, attempt);
-    s->ready = NULL;
+    s->next_id = WHITTLE_MAX(s->next_id, attempt->version.program->next_id);
     WHITTLE_EACH (member, &attempt->members)
         s->record->passes[member->pass].tries++;
     whittle_tester_submit(s->tester, &attempt->version.program->files, attempt);
@@ -26,27 +25,33 @@ static void drop_ready(whittle_search *s)
     s->ready = NULL;
 }
 
+static void take_no(whittle_search *s, whittle_attempt *attempt, whittle_fate fate)
+{
+    whittle_search_learn(s, attempt, fate);
+    s->doubts += whittle_search_is_unverified(s);
+
+    /* Unless a later success has vouched for it, the union has lost the failure. */
+    if (attempt->is_check && s->base.version.arena &&
+        whittle_program_smaller(attempt->version.program, s->base.version.program)) {
+        drop_ready(s);
+        whittle_search_retreat(s);
+    }
+    whittle_search_abandon(s, attempt);
+}
+
 static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
 {
-    /* A lone win waits for a merge under way, which would otherwise never get its turn. */
-    if (attempt->stale || whittle_search_is_merging(s)) {
-        whittle_search_credit(s, attempt);
-        drop_ready(s);
-        WHITTLE_PUSH(s->arena, &s->late_wins, attempt);
-        return WHITTLE_OK;
-    }
-
     whittle_validity validity;
-    WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version, WHITTLE_LAST_WORD,
-                                &validity, s->error));
+    WHITTLE_TRY(s->subject->vet(s->subject,
+                                s->base.version.arena ? &s->base.version : &s->stage.version,
+                                &attempt->version, WHITTLE_LAST_WORD, &validity, s->error));
     if (validity != WHITTLE_VALID) {
-        whittle_search_learn(s, attempt, WHITTLE_FATE_REFUSED);
-        whittle_search_abandon(s, attempt);
+        take_no(s, attempt, WHITTLE_FATE_REFUSED);
         return WHITTLE_OK;
     }
     whittle_search_credit(s, attempt);
     drop_ready(s);
-    return whittle_search_advance(s, attempt);
+    return whittle_search_accept(s, attempt);
 }
 
 static whittle_status take_answer(whittle_search *s)
@@ -61,22 +66,31 @@ static whittle_status take_answer(whittle_search *s)
     WHITTLE_EACH (each, &s->flying)
         if (*each == attempt)
             *each = s->flying.items[--s->flying.count];
-    if (attempt->is_merge)
-        drop_ready(s);
 
     if (attempt->is_errand) {
         drop_ready(s);
         whittle_arena_free(s->stage.survey_arena);
         s->stage.survey_arena = NULL;
-    } else if (answer == WHITTLE_ANSWER_YES) {
-        return take_yes(s, attempt);
-    } else if (answer != WHITTLE_ANSWER_UNKNOWN || !attempt->stale) {
-        whittle_search_learn(s, attempt,
-                             answer == WHITTLE_ANSWER_TIMED_OUT ? WHITTLE_FATE_TIMED_OUT
-                                                                : WHITTLE_FATE_FAILED);
     }
-    whittle_search_abandon(s, attempt);
+    if (attempt->is_errand || attempt->orphaned ||
+        (answer == WHITTLE_ANSWER_UNKNOWN && attempt->stale))
+        whittle_search_abandon(s, attempt);
+    else if (answer == WHITTLE_ANSWER_YES)
+        return take_yes(s, attempt);
+    else
+        take_no(s, attempt,
+                answer == WHITTLE_ANSWER_TIMED_OUT ? WHITTLE_FATE_TIMED_OUT : WHITTLE_FATE_FAILED);
     return WHITTLE_OK;
+}
+
+/* A union gets a test of its own if slots are plenty, or once failures have made it suspect. */
+static bool is_check_due(const whittle_search *s)
+{
+    WHITTLE_EACH (attempt, &s->flying)
+        if ((*attempt)->is_check && !(*attempt)->orphaned)
+            return false;
+    return whittle_search_is_unverified(s) &&
+           (s->doubts >= 3 || whittle_tester_width(s->tester) > 4);
 }
 
 static bool is_checkpoint_due(const whittle_search *s)
@@ -86,7 +100,7 @@ static bool is_checkpoint_due(const whittle_search *s)
     size_t cost = s->stage.version.program->cost;
     size_t interval = CHECKPOINT_TESTS * WHITTLE_MAX(whittle_tester_width(s->tester) / 2, 1);
     return s->epoch != whittle_tester_epoch(s->tester) ||
-           (!s->base.version.arena && cost < last->cost && cost < LARGE &&
+           (!whittle_search_is_exploring(s) && cost < last->cost && cost < LARGE &&
             tests >= (cost * 2 < last->cost ? interval : 3 * interval));
 }
 
@@ -97,7 +111,8 @@ static bool must_pause(const whittle_search *s)
         if ((*attempt)->grows || ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1))
             return true;
     return whittle_tester_spent(s->tester) || is_checkpoint_due(s) ||
-           (s->base.version.arena && whittle_tester_tests(s->tester) >= s->exploring_until);
+           (whittle_search_is_exploring(s) &&
+            whittle_tester_tests(s->tester) >= s->exploring_until);
 }
 
 /* Working ahead is wasted if a test under way succeeds, and costly on a large program. */
@@ -106,18 +121,23 @@ static bool should_work_ahead(const whittle_search *s)
     WHITTLE_EACH (attempt, &s->flying)
         if ((*attempt)->chance > 0.7)
             return false;
-    return !s->late_wins.count && s->stage.version.program->count < LARGE;
+    return s->stage.version.program->count < LARGE;
 }
 
 static whittle_status fill(whittle_search *s)
 {
     while (!must_pause(s)) {
         bool room = s->flying.count < whittle_tester_width(s->tester);
+        if (room && is_check_due(s)) {
+            launch(s, whittle_search_new_check(s));
+            continue;
+        }
         if (!s->ready && (room || should_work_ahead(s)))
             WHITTLE_TRY(whittle_search_prepare(s));
         if (!s->ready || !room)
             break;
-        launch(s);
+        launch(s, s->ready);
+        s->ready = NULL;
     }
     return WHITTLE_OK;
 }
@@ -151,6 +171,10 @@ static whittle_status regroup(whittle_search *s, bool *done)
 {
     drop_ready(s);
     bool spent = whittle_tester_spent(s->tester), stood;
+    if (!spent && whittle_search_is_unverified(s)) {
+        launch(s, whittle_search_new_check(s));
+        return WHITTLE_OK;
+    }
     if (s->base.version.arena) {
         whittle_search_retreat(s);
         return WHITTLE_OK;

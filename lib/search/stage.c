@@ -1,5 +1,8 @@
-/* Moves from one program to the next: forward after a success, and back after an exploration
- * that did not pay or a checkpoint that did not stand. */
+/* Moves from one program to the next.
+ *
+ * A win on an earlier program is applied to the present one at once, without a test of its own:
+ * the next success vouches for it. Until then the best accepted program is kept as the base, to
+ * return to if the union turns out not to fail. A detour through a larger program works alike. */
 #include "search/state.h"
 
 enum {
@@ -30,18 +33,27 @@ static void restate(whittle_attempt *attempt, const whittle_move *move)
     attempt->lesson.removed = whittle_edits_move(arena, &attempt->lesson.removed, move);
 }
 
-/* An attempt is moot once its work is done, or once it would be quicker to start it again. */
-static void restate_others(whittle_search *s, const whittle_attempt *winner)
+bool whittle_search_is_unverified(const whittle_search *s)
 {
-    WHITTLE_EACH (each, &s->late_wins)
-        restate(*each, &winner->move);
+    return s->base.version.arena &&
+           whittle_program_smaller(s->stage.version.program, s->base.version.program);
+}
+
+bool whittle_search_is_exploring(const whittle_search *s)
+{
+    return s->base.version.arena && !whittle_search_is_unverified(s);
+}
+
+/* An attempt is moot once its work is done, or once it would be quicker to start it again. */
+static void restate_flying(whittle_search *s, const whittle_attempt *step)
+{
     WHITTLE_EACH (each, &s->flying) {
         whittle_attempt *attempt = *each;
-        if (attempt->is_errand)
+        if (attempt->is_errand || attempt->orphaned)
             continue;
-        restate(attempt, &winner->move);
-        if ((!attempt->edits.count && !attempt->lays_out) ||
-            attempt->version.program->cost > 4 * winner->version.program->cost + 2000)
+        restate(attempt, &step->move);
+        if ((!attempt->edits.count && !attempt->lays_out && !attempt->is_check) ||
+            attempt->version.program->cost > 4 * step->version.program->cost + 2000)
             whittle_tester_withdraw(s->tester, attempt);
     }
 }
@@ -53,58 +65,141 @@ static void record_win(whittle_search *s, const whittle_attempt *winner)
         pass->wins++;
         pass->removed += (size_t)WHITTLE_MAX(member->gain, 0);
 
-        /* The same edit could only come up again after going back. */
+        /* A detour is not taken twice. Any other edit could only come up again after going back. */
         whittle_history *history = whittle_table_entry(&s->by_edits, member->key);
         history->fate = winner->grows ? WHITTLE_FATE_FAILED : WHITTLE_FATE_OPEN;
         history->cost = s->stage.version.program->cost;
     }
     whittle_table_entry(&s->by_text, winner->hash)->fate = WHITTLE_FATE_OPEN;
-    s->record->winner = s->subject->passes[winner->members.items[0].pass].name;
+    if (winner->members.count)
+        s->record->winner = s->subject->passes[winner->members.items[0].pass].name;
 }
 
-whittle_status whittle_search_advance(whittle_search *s, whittle_attempt *winner)
+static void move_lessons(const whittle_stage *from, const whittle_move *move, size_t least_cost,
+                         whittle_stage *to)
+{
+    WHITTLE_EACH (old, &from->lessons) {
+        whittle_lesson lesson = *old;
+        lesson.removed = whittle_edits_move(to->version.arena, &old->removed, move);
+        if (lesson.removed.count && lesson.cost >= least_cost)
+            WHITTLE_PUSH(to->version.arena, &to->lessons, lesson);
+    }
+}
+
+/* Makes a child of the present program the present one. */
+static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_base)
+{
+    restate_flying(s, step);
+    whittle_stage next = { .version = step->version };
+    next.grain = WHITTLE_MIN(grain_for(next.version.program), s->stage.grain * 2);
+    move_lessons(&s->stage, &step->move, 0, &next);
+
+    if (keep_base && !s->base.version.arena)
+        s->base = s->stage;
+    else
+        whittle_arena_free(s->stage.version.arena);
+    s->stage = next;
+}
+
+static whittle_status publish(whittle_search *s, const whittle_program *best)
+{
+    s->doubts = s->explorations = 0;
+    return s->subject->publish(s->subject, best, s->error);
+}
+
+static void drop_base(whittle_search *s)
+{
+    whittle_arena_free(s->base.version.arena);
+    s->base = (whittle_stage){ 0 };
+}
+
+static whittle_status accept_child(whittle_search *s, const whittle_attempt *winner)
+{
+    if (winner->grows) {
+        s->exploring_until = whittle_tester_tests(s->tester) + EXPLORATION_TESTS;
+        whittle_hash way_back = whittle_fileset_hash(&s->stage.version.program->files);
+        whittle_table_entry(&s->by_text, way_back)->fate = WHITTLE_FATE_REFUSED;
+    }
+    step_to(s, winner, winner->grows);
+    if (whittle_search_is_exploring(s))
+        return WHITTLE_OK;
+    drop_base(s);
+    return publish(s, s->stage.version.program);
+}
+
+/* Between two programs that are not parent and child, tokens are matched by their ids. */
+static whittle_move match_tokens(whittle_arena *arena, const whittle_program *from,
+                                 const whittle_program *to)
+{
+    uint32_t *places = WHITTLE_ARRAY(arena, uint32_t, WHITTLE_MAX(from->next_id, to->next_id));
+    for (uint32_t i = 0; i < to->count; i++)
+        places[to->tokens[i].id] = i + 1;
+    whittle_move move = { WHITTLE_ARRAY(arena, uint32_t, from->count + 1),
+                          WHITTLE_ARRAY(arena, bool, from->count + 1) };
+    move.to[from->count] = to->count;
+    for (uint32_t i = from->count; i-- > 0;) {
+        uint32_t place = places[from->tokens[i].id];
+        move.kept[i] = place && place <= move.to[i + 1];
+        move.to[i] = move.kept[i] ? place - 1 : move.to[i + 1];
+    }
+    return move;
+}
+
+/* Only what was learnt on programs no smaller than its parent is known to be sound. */
+static void make_base(whittle_search *s, const whittle_attempt *winner)
+{
+    whittle_arena *scratch = whittle_arena_new(s->arena);
+    whittle_move move = match_tokens(scratch, s->stage.version.program, winner->version.program);
+    drop_base(s);
+    s->base = (whittle_stage){ .version = winner->version };
+    s->base.grain = WHITTLE_MIN(grain_for(winner->version.program), s->stage.grain * 2);
+    move_lessons(&s->stage, &move, winner->lesson.cost, &s->base);
+    whittle_arena_free(scratch);
+}
+
+static whittle_status accept_late(whittle_search *s, whittle_attempt *winner)
+{
+    whittle_attempt *carried = NULL;
+    if (winner->edits.count)
+        WHITTLE_TRY(whittle_search_carry_over(s, winner, &carried));
+    if (carried)
+        step_to(s, carried, true);
+
+    const whittle_program *accepted = winner->version.program;
+    const whittle_stage *best = s->base.version.arena ? &s->base : &s->stage;
+    if (!whittle_program_smaller(accepted, best->version.program)) {
+        whittle_arena_free(winner->version.arena);
+        return WHITTLE_OK;
+    }
+
+    make_base(s, winner);
+    WHITTLE_TRY(publish(s, accepted));
+    whittle_hash present = whittle_fileset_hash(&s->stage.version.program->files);
+    if (present.low == winner->hash.low && present.high == winner->hash.high)
+        drop_base(s);
+    else if (!whittle_search_is_unverified(s))
+        whittle_search_retreat(s);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_search_accept(whittle_search *s, whittle_attempt *winner)
 {
     record_win(s, winner);
-    restate_others(s, winner);
-
-    whittle_stage next = { .version = winner->version };
-    whittle_arena *arena = next.version.arena;
-    next.grain = WHITTLE_MIN(grain_for(next.version.program), s->stage.grain * 2);
-    WHITTLE_EACH (old, &s->stage.lessons) {
-        whittle_lesson lesson = *old;
-        lesson.removed = whittle_edits_move(arena, &old->removed, &winner->move);
-        if (lesson.removed.count)
-            WHITTLE_PUSH(arena, &next.lessons, lesson);
-    }
-
-    if (winner->grows) {
-        s->base = s->stage;
-        s->exploring_until = whittle_tester_tests(s->tester) + EXPLORATION_TESTS;
-        whittle_hash way_back = whittle_fileset_hash(&s->base.version.program->files);
-        whittle_table_entry(&s->by_text, way_back)->fate = WHITTLE_FATE_REFUSED;
-    } else {
-        whittle_arena_free(s->stage.version.arena);
-    }
-    s->stage = next;
-
-    if (s->base.version.arena) {
-        if (!whittle_program_smaller(next.version.program, s->base.version.program))
-            return WHITTLE_OK;
-        whittle_arena_free(s->base.version.arena);
-        s->base = (whittle_stage){ 0 };
-        s->explorations = 0;
-    }
-    return s->subject->publish(s->subject, next.version.program, s->error);
+    return winner->stale || winner->is_check ? accept_late(s, winner) : accept_child(s, winner);
 }
 
 void whittle_search_retreat(whittle_search *s)
 {
-    WHITTLE_EACH (each, &s->late_wins)
-        whittle_search_abandon(s, *each);
-    s->late_wins.count = 0;
+    WHITTLE_EACH (each, &s->flying) {
+        (*each)->orphaned = !(*each)->is_errand;
+        if ((*each)->orphaned)
+            whittle_tester_withdraw(s->tester, *each);
+    }
+    whittle_search_pardon(s, s->base.version.program->cost);
     whittle_arena_free(s->stage.version.arena);
     s->stage = s->base;
     s->base = (whittle_stage){ 0 };
+    s->doubts = 0;
 }
 
 /* The first checkpoint is the original, which always stands. */
@@ -117,9 +212,6 @@ static whittle_status go_back(whittle_search *s)
             break;
         whittle_arena_free(last->arena);
     }
-    WHITTLE_EACH (each, &s->late_wins)
-        whittle_search_abandon(s, *each);
-    s->late_wins.count = 0;
     last->tests = whittle_tester_tests(s->tester);
     whittle_search_restart(s, &last->files);
     return s->subject->publish(s->subject, s->stage.version.program, s->error);

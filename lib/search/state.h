@@ -28,7 +28,10 @@ typedef struct whittle_attempt {
     whittle_hash hash;
     WHITTLE_LIST(whittle_member) members;
     double chance;
-    bool is_errand, is_merge, grows, lays_out;
+    bool grows, lays_out;
+    bool is_errand; /* see whittle_survey */
+    bool is_check;  /* the present program itself, which no test has seen */
+    bool orphaned;  /* its parent has been given up */
 
     /* Restated for the present program after each success. */
     bool stale;
@@ -73,13 +76,17 @@ typedef struct whittle_search {
     double needs;
 
     whittle_attempts flying;
-    whittle_attempts late_wins; /* accepted on an earlier program */
     whittle_attempt *ready;
+    uint32_t next_id; /* no two attempts give new tokens the same id */
 
-    bool finishing;     /* the passes that go last have their turn */
-    bool may_grow;      /* the next attempt may be one that grows */
-    whittle_stage base; /* while exploring: the best so far, to return to; else no arena */
+    /* The best that the test has accepted, whenever the present program is something else: a
+     * union of parallel wins, which is smaller, or a detour through a larger one. Else no arena. */
+    whittle_stage base;
+    size_t doubts; /* failures since the union was formed */
     size_t exploring_until, explorations;
+
+    bool finishing; /* the passes that go last have their turn */
+    bool may_grow;  /* the next attempt may be one that grows */
 
     WHITTLE_LIST(whittle_checkpoint) checkpoints;
     unsigned epoch;
@@ -102,9 +109,15 @@ void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt);
 bool whittle_search_forget(whittle_search *s, size_t cost);
 bool whittle_search_forget_timeouts(whittle_search *s);
 
+/* Reopens the choices that failed on programs cheaper than `cost`, which were never sound. */
+void whittle_search_pardon(whittle_search *s, size_t cost);
+
 /* attempt.c */
 
-bool whittle_search_is_merging(const whittle_search *s);
+/* The edits of a win on an earlier program, applied to the present one; or NULL. */
+whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attempt *win,
+                                         whittle_attempt **out);
+whittle_attempt *whittle_search_new_check(whittle_search *s);
 
 /* Sets `ready` to the next attempt, valid and not yet tested, or leaves it NULL. */
 whittle_status whittle_search_prepare(whittle_search *s);
@@ -117,10 +130,13 @@ void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt);
 /* Starts from these files, knowing nothing of their tokens. */
 void whittle_search_restart(whittle_search *s, const whittle_fileset *files);
 
-/* Makes an accepted attempt the present program. */
-whittle_status whittle_search_advance(whittle_search *s, whittle_attempt *winner);
+bool whittle_search_is_unverified(const whittle_search *s);
+bool whittle_search_is_exploring(const whittle_search *s);
 
-/* Ends an exploration that did not pay. No attempt may be under way. */
+/* Takes in an attempt that the test has accepted, and owns it from then on. */
+whittle_status whittle_search_accept(whittle_search *s, whittle_attempt *winner);
+
+/* Gives up the present program for the base. */
 void whittle_search_retreat(whittle_search *s);
 
 /* Confirms the best, going back as far as it takes. No attempt may be under way. */

@@ -31,7 +31,8 @@ def panel(case, results, colours):
     for result in results:
         steps = "".join(f"H{x(seconds):.1f}V{y(size):.1f}" for seconds, _, size in result.curve)
         path = f"M{MARGIN} {y(result.curve[0][2]):.1f}{steps}H{x(result.seconds):.1f}"
-        parts.append(f'<path d="{path}" fill="none" stroke-width="2" stroke="{colours[result.reducer]}"/>')
+        parts.append(f'<path d="{path}" fill="none" stroke-width="2" '
+                     f'stroke="{colours[result.reducer]}"/>')
     return "".join(parts)
 
 

@@ -10,6 +10,7 @@
 typedef struct reduction {
     whittle_arena *arena;
     whittle_strings needed; /* the test: all of these are in the first file */
+    size_t spare;           /* or all but this many */
     const char *audited;    /* what the audit alone needs, or NULL */
     whittle_engine_settings settings;
     unsigned jobs;
@@ -27,10 +28,10 @@ typedef struct audited_oracle {
 
 static bool passes(const reduction *r, const whittle_fileset *files)
 {
-    bool all = files->count > 0;
+    size_t missing = 0;
     WHITTLE_EACH (word, &r->needed)
-        all = all && whittle_text_contains(files->items[0].text, *word);
-    return all;
+        missing += !files->count || !whittle_text_contains(files->items[0].text, *word);
+    return files->count && missing <= r->spare;
 }
 
 static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
@@ -184,15 +185,14 @@ static whittle_status accept_all(whittle_subject *subject, whittle_program_versi
 
 typedef struct word_subject {
     whittle_subject subject;
-    size_t left, steps;
+    size_t left;
 } word_subject;
 
-static whittle_status count_step(whittle_subject *subject, const whittle_program *best,
-                                 whittle_error *error)
+static whittle_status note_size(whittle_subject *subject, const whittle_program *best,
+                                whittle_error *error)
 {
     (void)error;
     ((word_subject *)subject)->left = whittle_program_tokens(best);
-    ((word_subject *)subject)->steps++;
     return WHITTLE_OK;
 }
 
@@ -212,7 +212,7 @@ static void merges_parallel_wins(void **state)
         whittle_test_program(arena, "a.txt", "a b c d e f g h i j k l m n o p");
     audited_oracle oracle = { { judge, .in_process = true }, &(reduction){ .jobs = WORDS } };
     whittle_pass_traits pass = { "words", 0.1F, WHITTLE_KEEPS_MEANING };
-    word_subject subject = { { &pass, 1, 1, offer_words, accept_all, count_step, ignore_tick } };
+    word_subject subject = { { &pass, 1, 1, offer_words, accept_all, note_size, ignore_tick } };
 
     whittle_tester *tester;
     whittle_error error;
@@ -224,9 +224,9 @@ static void merges_parallel_wins(void **state)
                            tester, &(whittle_search_record){ &(whittle_pass_record){ 0 } }, &error))
         fail_msg("%s", error.message);
 
-    /* Taking one win of each round and testing the others again would need WORDS steps. */
+    /* Taking one win of each round and testing the others again would need WORDS * WORDS / 2 tests.
+     */
     assert_int_equal(subject.left, 0);
-    assert_in_range(subject.steps, 1, WORDS - 1);
     assert_in_range(whittle_tester_tests(tester), WORDS, 4 * WORDS);
     whittle_arena_free(arena);
 }
@@ -237,6 +237,18 @@ static void many_jobs_reach_the_same_result(void **state)
     reduction r = { .jobs = 8 };
     reduce_lines(&r, 600, 30);
     assert_int_equal(whittle_program_tokens(r.best), 30);
+}
+
+/* Each of two wins may take the last line to spare, and then their union fails. */
+static void gives_up_a_union_that_loses_the_failure(void **state)
+{
+    (void)state;
+    for (unsigned jobs = 2; jobs <= 32; jobs *= 2) {
+        reduction r = { .jobs = jobs, .spare = 20 };
+        reduce_lines(&r, 200, 30);
+        assert_int_equal(whittle_program_tokens(r.best), 10);
+        assert_int_equal(r.setbacks, 0);
+    }
 }
 
 static void goes_back_when_a_checkpoint_fails(void **state)
@@ -280,6 +292,7 @@ int main(void)
         cmocka_unit_test(asks_nothing_twice_but_to_confirm),
         cmocka_unit_test(merges_parallel_wins),
         cmocka_unit_test(many_jobs_reach_the_same_result),
+        cmocka_unit_test(gives_up_a_union_that_loses_the_failure),
         cmocka_unit_test(goes_back_when_a_checkpoint_fails),
         cmocka_unit_test(keeps_to_a_budget),
         cmocka_unit_test(scattered_needs_take_near_linear_tests),
