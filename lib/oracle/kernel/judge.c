@@ -1,6 +1,7 @@
 /* Is a candidate interesting? A driver takes several times as long as Oclgrind, so Oclgrind goes
  * first: it refuses faulty candidates before they reach a device, and its values stand in for the
- * working side's. What seldom refuses anything is left to the audit. */
+ * working side's until a candidate looks interesting. What seldom refuses anything is left to the
+ * audit. */
 #include "oracle/kernel/state.h"
 
 #include <string.h>
@@ -152,13 +153,29 @@ static whittle_status judge(const whittle_kernel *kernel, whittle_bench *bench,
     bool stands_in = kernel->guarded && kernel->symptom != WHITTLE_SYMPTOM_BUILD_ERROR &&
                      !kernel->required_flaws &&
                      (kernel->reference_agrees || !whittle_symptom_in_buffers(kernel->symptom));
+
+    /* A miscompiled kernel easily turns into one that never ends, which is another failure. */
+    whittle_kernel brisk = *kernel;
+    brisk.patience = kernel->hang_patience;
     whittle_showing showing;
-    WHITTLE_TRY(whittle_kernel_show(kernel, bench, trial->files, &kernel->sides,
+    WHITTLE_TRY(whittle_kernel_show(&brisk, bench, trial->files, &kernel->sides,
                                     stands_in ? &simulation.run : NULL, &showing));
     trial->outcome = showing.failing.outcome;
     *yes = showing.fails;
     if (showing.works)
         trial->answer = WHITTLE_ANSWER_NO;
+    if (!*yes || !stands_in || !whittle_symptom_in_buffers(kernel->symptom))
+        return WHITTLE_OK;
+
+    /* A driver's bug may spread to the working side. Finding that out at the next audit would cost
+     * all progress since the last, and few candidates get this far. */
+    whittle_run_request request = { trial->files, &kernel->sides.working, brisk.patience };
+    WHITTLE_TRY(whittle_bench_run(bench, &request, &showing.working));
+    whittle_launch launch = whittle_kernel_launch_of(kernel, bench->arena, trial->files);
+    *yes = showing.working.symptom == WHITTLE_SYMPTOM_NONE &&
+           !whittle_dumps_compare(bench->arena, &launch, &simulation.run, &showing.working,
+                                  kernel->tolerance)
+                .count;
     return WHITTLE_OK;
 }
 
@@ -233,5 +250,7 @@ whittle_status whittle_kernel_judge(whittle_oracle *oracle, whittle_trial *trial
 whittle_status whittle_kernel_audit(whittle_oracle *oracle, whittle_trial *trial,
                                     whittle_error *error)
 {
+    /* Each run has a limit of its own, and one learnt from single runs says nothing here. */
+    trial->time_limit = 0;
     return decide(oracle, trial, audit, error);
 }

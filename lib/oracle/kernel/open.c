@@ -253,8 +253,10 @@ static void set_patience(whittle_kernel *kernel)
 {
     const whittle_kernel_run *run =
         kernel->has_working ? &kernel->shown.working : &kernel->simulation.run;
-    kernel->hang_patience =
-        WHITTLE_MIN(3 * (kernel->build_effort + whittle_run_effort(run)) + 2, kernel->patience);
+    double effort = whittle_run_effort(run);
+    if (!whittle_symptom_is_hang(kernel->symptom))
+        effort = WHITTLE_MAX(effort, whittle_run_effort(&kernel->shown.failing));
+    kernel->hang_patience = WHITTLE_MIN(2 * (kernel->build_effort + effort) + 2, kernel->patience);
 }
 
 static whittle_status examine(whittle_kernel *kernel, whittle_bench *bench, void *context)
@@ -263,7 +265,8 @@ static whittle_status examine(whittle_kernel *kernel, whittle_bench *bench, void
     kernel->original = self->input->files;
     WHITTLE_TRY(run_both(kernel, bench, self, &kernel->original));
     if (!kernel->symptom) {
-        kernel->build_effort = whittle_run_effort(&kernel->shown.working);
+        kernel->build_effort = WHITTLE_MAX(whittle_run_effort(&kernel->shown.working),
+                                           whittle_run_effort(&kernel->shown.failing));
         kernel->launcher.launch = WHITTLE_LAUNCH_NAME;
         WHITTLE_TRY(self->settings->launch ? try_given_launch(kernel, bench, self)
                                            : try_derived_launches(kernel, bench, self));

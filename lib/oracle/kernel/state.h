@@ -57,8 +57,8 @@ typedef struct whittle_kernel {
     bool has_working;
     whittle_symptom symptom;
     double tolerance;
-    double patience, hang_patience; /* for runs that should end, and for those that should not */
-    double build_effort;            /* of the working side, before the driver had it cached */
+    double patience, hang_patience; /* for the original; and what makes a candidate a hang */
+    double build_effort;            /* of the slower side, before the driver had it cached */
 
     /* The original, with the launch as it was given or derived, and its runs. */
     whittle_fileset original;
