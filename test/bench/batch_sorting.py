@@ -6,6 +6,9 @@
 
 The two take turns, and each figure is the median over the rounds. CPU time is that of the whole
 process tree, whittle's helpers included. Memory is the peak of its largest process.
+
+On a busy machine, wall times under `nice` do not compare: where Linux shares the CPU out by
+session, whittle makes its jobs' session nice as well, and xargs does not.
 """
 import argparse
 import ctypes
