@@ -54,10 +54,12 @@ static void offer_unwrapped(whittle_draft *d, const whittle_node *record, const 
 void whittle_pass_unwrap(whittle_draft *d)
 {
     WHITTLE_EACH_NODE (record, d->snapshot, WHITTLE_NODE_RECORD) {
+        if (!record->child)
+            continue;
         const whittle_node *field = whittle_node_find(record->child, WHITTLE_NODE_DECLARATOR);
 
         /* The members of an anonymous record are its parent's already. */
-        if (record->child && !record->op && !record->parent->next &&
+        if (!record->op && !record->parent->next &&
             record->parent->parent->parent->kind == WHITTLE_NODE_RECORD) {
             whittle_cut(d, record->parent->parent->first, record->child->first);
             whittle_cut(d, record->end - 1, record->parent->parent->end);

@@ -10,9 +10,7 @@ static void draft(whittle_draft *d, const whittle_node *const *bodies, size_t co
         const whittle_node *body = bodies[i], *function = body->parent;
         if (function->kind == WHITTLE_NODE_FOREIGN && !d->situation->runs)
             whittle_put(d, body->first, body->end, ";");
-        else if (function->kind == WHITTLE_NODE_FOREIGN)
-            whittle_cut(d, body->first + 1, body->end - 1);
-        else if (whittle_returns_void(d, function))
+        else if (function->kind == WHITTLE_NODE_FOREIGN || whittle_returns_void(d, function))
             whittle_cut(d, body->first + 1, body->end - 1);
         else
             whittle_put(d, body->first + 1, body->end - 1, "return %s;",

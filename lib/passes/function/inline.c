@@ -173,7 +173,7 @@ static bool inline_call(inliner *in, const whittle_node *call)
     while (statement->parent && (!whittle_node_is_item(statement) ||
                                  (statement->parent->kind == WHITTLE_NODE_FOR && statement->next)))
         statement = statement->parent;
-    if (!whittle_node_above(statement, WHITTLE_NODE_BLOCK))
+    if (!statement->parent || !whittle_node_above(statement, WHITTLE_NODE_BLOCK))
         return false;
     bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
     whittle_put(d, statement->first, statement->first, "%s%s\n", braces ? "{" : "",

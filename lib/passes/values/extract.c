@@ -123,7 +123,7 @@ static const whittle_type *stored_type(const whittle_node *node)
         : parent->kind == WHITTLE_NODE_INITIALIZER ? parent->parent
         : parent->kind == WHITTLE_NODE_RETURN
             ? whittle_node_child(whittle_node_above(parent, WHITTLE_NODE_FUNCTION), 1)
-            : node;
+            : NULL;
     return holder && whittle_is_number(holder->type) ? holder->type : node->type;
 }
 
