@@ -33,6 +33,8 @@ foreach source : unit_tests
     timeout: 300)
 endforeach
 
+executable('rate', 'bench/rate.c', dependencies: whittle_dep)
+
 subdir('e2e')
 subdir('install')
 

@@ -7,7 +7,7 @@
 
 /* Over everything in one whittle_load. */
 enum {
-    WHITTLE_MOST_BYTES = 256 << 20,
+    WHITTLE_MOST_BYTES = 64 << 20, /* dense code takes a hundred times its size in memory */
     WHITTLE_MOST_FILES = 20000,
     WHITTLE_MOST_DEPTH = 64 /* of folders */
 };

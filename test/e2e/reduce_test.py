@@ -163,7 +163,7 @@ class Refusals(harness.Case):
     def test_input_past_the_limits(self):
         os.truncate(self.write("huge.c", ""), 1 << 40)
         done = self.whittle("-c", "true", "huge.c", status=harness.LIMIT)
-        self.assertIn("limit of 256 MiB", done.stderr)
+        self.assertIn("limit of 64 MiB", done.stderr)
         self.assertEqual(os.listdir(self.folder), ["huge.c"])
 
     def test_mistakes_in_the_command_line(self):

@@ -80,7 +80,7 @@ static void refuses_past_the_limits_before_reading(void **state)
     whittle_test_put("p/huge.c", "");
     assert_int_equal(truncate("p/huge.c", WHITTLE_MOST_BYTES), 0);
     assert_int_equal(whittle_load_path(&load, "p", "p", false, &error), WHITTLE_ERR_LIMIT);
-    assert_string_equal(error.message, "p/huge.c takes the input past the limit of 256 MiB");
+    assert_string_equal(error.message, "p/huge.c takes the input past the limit of 64 MiB");
     assert_int_equal(load.files.count, 0);
 
     load = (whittle_load){ .arena = load.arena, .count = WHITTLE_MOST_FILES - 1 };
