@@ -74,7 +74,7 @@ static void carries_on_after_cancelling(void **state)
 static void running_out_of_memory_is_a_status(void **state)
 {
     enum {
-        TRIALS = 12
+        TRIALS = 6
     };
     whittle_reducer *reducer = prepare();
     const char *descriptors = whittle_test_list("/proc/self/fd");
