@@ -154,6 +154,15 @@ class Verdicts(Release):
                               "gcc -O2 argument-order.c && ./a.out")
         self.assertEqual(result["verdict"], "unknown")
 
+    @x86
+    def test_no_blame_for_where_objects_lie(self):
+        for name in ("variable-order.c", "shared-string.c"):
+            with self.subTest(name):
+                shutil.rmtree(self.folder / "whittle-out", ignore_errors=True)
+                result = self.release(*self.lines(name))
+                self.assertEqual(result["verdict"], "unknown")
+                self.assertIn("are placed", result["evidence"][0])
+
     @harness.needs("tcc")
     def test_ignored_flags_are_not_clean(self):
         self.script(self.tools / "clang", "exit 1")

@@ -266,11 +266,44 @@ static const char *doubt(const whittle_inquiry *inquiry)
     return NULL;
 }
 
-static void blame_compiler(whittle_inquiry *inquiry, whittle_verdict *verdict)
+/* gcc orders variables and merges strings only when it optimises, and no checker minds a program
+ * that relies on either. These flags give both sides one placement, and leave the code alone. */
+static whittle_status doubt_placement(whittle_inquiry *inquiry, const char **reason,
+                                      whittle_error *error)
+{
+    const whittle_pair *pair = inquiry->pair;
+
+    for (whittle_side side = WHITTLE_SIDE_DEBUG; side <= WHITTLE_SIDE_RELEASE && !*reason; side++) {
+        if (inquiry->compilers[side].family != WHITTLE_FAMILY_GCC || pair->unreliable)
+            continue;
+        const char *name = whittle_format(inquiry->arena, "%s build with its data placed otherwise",
+                                          whittle_side_name(side));
+        whittle_variant variant =
+            whittle_variant_of(inquiry->arena, name, side,
+                               "-fno-merge-constants -fdata-sections -Wl,--sort-section=name");
+        whittle_lead lead;
+        WHITTLE_TRY(whittle_inquiry_try(inquiry, &variant, &lead, error));
+
+        const char *obstacle = lead.sight.obstacle;
+        if (!obstacle && (lead.sight.behaviour == WHITTLE_AGREES) != (side == pair->working))
+            *reason = "The result changes with where variables and string literals are placed, "
+                      "which C leaves open. Look for a comparison of unrelated addresses.";
+        whittle_inquiry_note(inquiry, name,
+                             obstacle  ? WHITTLE_PROBE_NOT_RUN
+                             : *reason ? WHITTLE_PROBE_FOUND
+                                       : WHITTLE_PROBE_NO_EFFECT,
+                             obstacle);
+    }
+    return WHITTLE_OK;
+}
+
+static whittle_status blame_compiler(whittle_inquiry *inquiry, whittle_verdict *verdict,
+                                     whittle_error *error)
 {
     const char *reason = doubt(inquiry);
     const whittle_remedy *hiding = whittle_inquiry_hinted(inquiry, WHITTLE_HINT_CHECKABLE);
 
+    WHITTLE_TRY(doubt_placement(inquiry, &reason, error));
     *verdict = (whittle_verdict){ reason ? WHITTLE_CAUSE_UNKNOWN : WHITTLE_CAUSE_COMPILER_BUG };
     if (reason)
         whittle_inquiry_say(inquiry, "%s", reason);
@@ -289,6 +322,7 @@ static void blame_compiler(whittle_inquiry *inquiry, whittle_verdict *verdict)
     else if (hiding)
         whittle_inquiry_say(inquiry, "%s hides the failure, which hints at undefined behaviour.",
                             hiding->flags);
+    return WHITTLE_OK;
 }
 
 static void mention_others(whittle_inquiry *inquiry, const whittle_verdict *verdict)
@@ -335,7 +369,7 @@ static whittle_status weigh_program(whittle_inquiry *inquiry, whittle_verdict *v
     WHITTLE_TRY(blame_handler(inquiry, verdict, error));
     if (verdict->cause != undefined && !blame_warning(inquiry, verdict) &&
         !blame_both(inquiry, verdict))
-        blame_compiler(inquiry, verdict);
+        return blame_compiler(inquiry, verdict, error);
     return WHITTLE_OK;
 }
 
