@@ -84,7 +84,7 @@ static void offer_sizes(whittle_arena *arena, const whittle_launch *launch,
     for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
         size_t size = launch->local[i], last = 0;
         const size_t sizes[] = { 1, 2, 4, size / 2 };
-        for (size_t k = 0; k < WHITTLE_COUNT(sizes); k++) {
+        for (size_t k = 0; size > 1 && k < WHITTLE_COUNT(sizes); k++) {
             if (sizes[k] >= size || sizes[k] <= last)
                 continue;
             smaller = *launch;
