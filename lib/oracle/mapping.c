@@ -115,7 +115,8 @@ static const char *new_path(mapping *map, const whittle_word *word)
     }
 
     /* What is left out of the job is still read where it is, unless the line has to build it. */
-    bool looked_up = word->prefix || word->role == WHITTLE_WORD_HEADERS;
+    bool looked_up =
+        word->role == WHITTLE_WORD_HEADERS || (word->prefix && word->role != WHITTLE_WORD_OUTPUT);
     bool built = !looked_up && whittle_path_is_product(word->path) && access(word->path, X_OK) == 0;
     if (name &&
         (job_holds(map->input, name) || !exists || built || (!map->flatten && !looked_up))) {

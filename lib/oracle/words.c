@@ -184,7 +184,6 @@ static bool takes_source(const whittle_words *words, const whittle_word *program
 /* In `make OUT=/build && /build/test`, the folder is an output, since a program is run from it. */
 static void settle_make_variables(whittle_words *words)
 {
-
     bool in_make = false;
     WHITTLE_EACH (word, words) {
         if (word->role == WHITTLE_WORD_PROGRAM || ends_command(word))
@@ -194,8 +193,7 @@ static void settle_make_variables(whittle_words *words)
             continue;
         for (const whittle_word *later = word + 1; later < words->items + words->count; later++)
             if (ends_command(later - 1) && later->role == WHITTLE_WORD_PATH && !later->prefix &&
-                whittle_path_below(word->path, later->path) && !takes_source(words, later) &&
-                word->shell.text[word->prefix] == '/')
+                whittle_path_below(word->path, later->path) && !takes_source(words, later))
                 word->role = WHITTLE_WORD_OUTPUT;
     }
 }
