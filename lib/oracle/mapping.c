@@ -43,7 +43,7 @@ static bool job_holds(const whittle_input *input, const char *name)
 static bool stays_inside(const mapping *map, const whittle_word *word)
 {
     const char *at = word->shell.text + word->prefix;
-    if (*at == '/' || !map->attached)
+    if (*at == '/' || !map->attached || !whittle_path_below(map->input->root, word->folder))
         return false;
     for (at += strcspn(at, "/");; at += 1 + strcspn(at + 1, "/")) {
         const char *start = word->shell.text + word->prefix;
@@ -90,6 +90,43 @@ static bool line_makes(const mapping *map, const char *path)
     return false;
 }
 
+/* The first word of the simple command that holds this one. */
+static const char *program_of(const mapping *map, const whittle_word *word)
+{
+    while (word > map->words->items && !word[-1].shell.is_operator)
+        word--;
+    return word->shell.text;
+}
+
+/* Whether the line names a source, or a folder of sources, while it stands in this folder. */
+static bool builds_in(const mapping *map, const char *folder)
+{
+    WHITTLE_EACH (word, map->words) {
+        const char *name = word->path ? whittle_path_below(map->input->root, word->path) : NULL;
+        if (name && set_holds(&map->input->files, name) && strcmp(word->folder, folder) == 0 &&
+            strcmp(program_of(map, word), "cd") != 0)
+            return true;
+    }
+    return false;
+}
+
+/* The stand-in for something of the user's outside the root that the line changes, or NULL. */
+static const char *stand_in(mapping *map, const whittle_word *word)
+{
+    const char *program = program_of(map, word), *name = output_name(map, word);
+    if (strcmp(program, "rm") == 0 || strcmp(program, "mkdir") == 0 || strcmp(program, "tee") == 0)
+        return whittle_starts_with(word->path, "/dev/") || !*name ? NULL : name;
+    if (strcmp(program, "cd") != 0 || !builds_in(map, word->path))
+        return NULL;
+
+    /* The name of a folder above the root may be the user's own. */
+    if (whittle_path_below(word->path, map->input->root))
+        name = "above";
+    if (!line_makes(map, word->path) && !whittle_strings_contain(&map->folders, name))
+        WHITTLE_PUSH(map->arena, &map->folders, name);
+    return name;
+}
+
 /* Returns a name in the job, an absolute path, or NULL if the word is right as it stands. */
 static const char *new_path(mapping *map, const whittle_word *word)
 {
@@ -107,6 +144,9 @@ static const char *new_path(mapping *map, const whittle_word *word)
         if (map->flatten || !name || !(absolute || map->attached))
             return output_name(map, word);
     }
+    const char *changed = !name && exists && !map->flatten ? stand_in(map, word) : NULL;
+    if (changed)
+        return changed;
     if (name && !map->flatten) {
         bool entered = word->role == WHITTLE_WORD_FOLDER;
         const char *folder = entered ? word->path : whittle_path_folder(map->arena, word->path);
@@ -120,7 +160,9 @@ static const char *new_path(mapping *map, const whittle_word *word)
     bool built = !looked_up && whittle_path_is_product(word->path) && access(word->path, X_OK) == 0;
     if (name &&
         (job_holds(map->input, name) || !exists || built || (!map->flatten && !looked_up))) {
-        if (stays_inside(map, word) || (!absolute && !exists && !job_holds(map->input, name)))
+        bool strayed = map->attached && !whittle_path_below(map->input->root, word->folder);
+        if (stays_inside(map, word) ||
+            (!absolute && !exists && !strayed && !job_holds(map->input, name)))
             return NULL;
         return name;
     }
