@@ -66,6 +66,8 @@ static whittle_status take_answer(whittle_search *s)
     WHITTLE_EACH (each, &s->flying)
         if (*each == attempt)
             *each = s->flying.items[--s->flying.count];
+    s->unanswered |= answer == WHITTLE_ANSWER_UNKNOWN && !attempt->is_errand &&
+                     !attempt->orphaned && !attempt->stale;
 
     if (attempt->is_errand) {
         drop_ready(s);
@@ -79,7 +81,7 @@ static whittle_status take_answer(whittle_search *s)
         return take_yes(s, attempt);
     else
         take_no(s, attempt,
-                answer == WHITTLE_ANSWER_TIMED_OUT ? WHITTLE_FATE_TIMED_OUT : WHITTLE_FATE_FAILED);
+                answer == WHITTLE_ANSWER_NO ? WHITTLE_FATE_FAILED : WHITTLE_FATE_TIMED_OUT);
     return WHITTLE_OK;
 }
 
@@ -142,6 +144,19 @@ static whittle_status fill(whittle_search *s)
     return WHITTLE_OK;
 }
 
+/* Time-outs are asked again with a longer limit. What got no answer is, for as long as it pays. */
+static bool ask_again(whittle_search *s)
+{
+    size_t cost = s->stage.version.program->cost;
+    if (!whittle_search_forget_timeouts(s))
+        return false;
+    if (!s->unanswered || cost >= s->asked_again_at)
+        return whittle_tester_extend(s->tester);
+    s->unanswered = false;
+    s->asked_again_at = cost;
+    return true;
+}
+
 /* Nothing is worth a test. Widens the search by the next step, or says that there is none. */
 static bool widen(whittle_search *s)
 {
@@ -160,7 +175,7 @@ static bool widen(whittle_search *s)
         return s->may_grow = true;
     }
     if (!s->finishing) {
-        s->finishing = !(whittle_search_forget_timeouts(s) && whittle_tester_extend(s->tester));
+        s->finishing = !ask_again(s);
         return true;
     }
     return s->options.thorough && whittle_search_forget(s, cost);
@@ -226,6 +241,7 @@ whittle_status whittle_search_run(whittle_arena *arena, const whittle_fileset *f
                          .by_edits.arena = own,
                          .by_text.arena = own,
                          .needs = subject->needs,
+                         .asked_again_at = SIZE_MAX,
                          .epoch = whittle_tester_epoch(tester) };
 
     /* The tester's threads read our memory, so they are stopped even if that runs out. */

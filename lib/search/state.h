@@ -85,6 +85,9 @@ typedef struct whittle_search {
     size_t doubts; /* failures since the union was formed */
     size_t exploring_until, explorations;
 
+    bool unanswered;       /* the test could not tell, for some attempt */
+    size_t asked_again_at; /* the program's cost when such attempts were last reopened */
+
     bool finishing; /* the passes that go last have their turn */
     bool may_grow;  /* the next attempt may be one that grows */
 

@@ -8,8 +8,8 @@ typedef enum whittle_fate {
     WHITTLE_FATE_OPEN,
     WHITTLE_FATE_UNDER_WAY,
     WHITTLE_FATE_FAILED,
-    WHITTLE_FATE_TIMED_OUT,
-    WHITTLE_FATE_REFUSED /* not valid, or no smaller */
+    WHITTLE_FATE_TIMED_OUT, /* or got no answer for another reason */
+    WHITTLE_FATE_REFUSED    /* not valid, or no smaller */
 } whittle_fate;
 
 typedef struct whittle_history {

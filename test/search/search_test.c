@@ -12,6 +12,7 @@ typedef struct reduction {
     whittle_strings needed; /* the test: all of these are in the first file */
     size_t spare;           /* or all but this many */
     const char *audited;    /* what the audit alone needs, or NULL */
+    size_t hesitations;     /* times that it cannot tell, for each candidate but the original */
     whittle_engine_settings settings;
     unsigned jobs;
     size_t max_tests;
@@ -43,6 +44,12 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
     else
         usleep(1000);
     trial->answer = passes(r, trial->files) ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
+
+    size_t times = 0;
+    WHITTLE_EACH (hash, &r->asked)
+        times += hash->low == r->asked.items[r->asked.count - 1].low;
+    if (times && times <= r->hesitations && r->asked.count > times)
+        trial->answer = WHITTLE_ANSWER_UNKNOWN;
     return WHITTLE_OK;
 }
 
@@ -264,6 +271,16 @@ static void goes_back_when_a_checkpoint_fails(void **state)
     }
 }
 
+static void asks_again_where_the_test_could_not_tell(void **state)
+{
+    (void)state;
+    reduction once = { .jobs = 1, .hesitations = 1 }, always = { .jobs = 1, .hesitations = 1000 };
+    reduce_lines(&once, 20, 2);
+    assert_int_equal(whittle_program_tokens(once.best), 2);
+    reduce_lines(&always, 20, 2);
+    assert_int_equal(whittle_program_tokens(always.best), 20);
+}
+
 static void keeps_to_a_budget(void **state)
 {
     (void)state;
@@ -294,6 +311,7 @@ int main(void)
         cmocka_unit_test(many_jobs_reach_the_same_result),
         cmocka_unit_test(gives_up_a_union_that_loses_the_failure),
         cmocka_unit_test(goes_back_when_a_checkpoint_fails),
+        cmocka_unit_test(asks_again_where_the_test_could_not_tell),
         cmocka_unit_test(keeps_to_a_budget),
         cmocka_unit_test(scattered_needs_take_near_linear_tests),
     };
