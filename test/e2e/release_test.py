@@ -148,6 +148,10 @@ class Verdicts(Release):
             self.assertEqual(self.probe(result, name), "not run")
 
     @x86
+    def test_sign_of_nan(self):
+        self.check("nan-sign.c", FP, "different output")
+
+    @x86
     def test_no_blame_for_unspecified_order(self):
         self.fixture("release/argument-order.c")
         result = self.release("clang argument-order.c && ./a.out",
@@ -155,13 +159,14 @@ class Verdicts(Release):
         self.assertEqual(result["verdict"], "unknown")
 
     @x86
-    def test_no_blame_for_where_objects_lie(self):
-        for name in ("variable-order.c", "shared-string.c"):
+    def test_no_blame_for_placement_or_padding(self):
+        for name, doubt in (("variable-order.c", "are placed"), ("shared-string.c", "are placed"),
+                            ("local-order.c", "different objects"), ("padding.c", "padding")):
             with self.subTest(name):
                 shutil.rmtree(self.folder / "whittle-out", ignore_errors=True)
                 result = self.release(*self.lines(name))
                 self.assertEqual(result["verdict"], "unknown")
-                self.assertIn("are placed", result["evidence"][0])
+                self.assertIn(doubt, result["evidence"][0])
 
     @harness.needs("tcc")
     def test_ignored_flags_are_not_clean(self):

@@ -105,6 +105,10 @@ whittle_prober whittle_probe_flags, whittle_probe_optimisations, whittle_probe_l
 whittle_prober whittle_probe_checkers;
 whittle_prober whittle_probe_references;
 
+/* Unless `*reason` is set already, looks for one not to blame the compiler. */
+whittle_status whittle_probe_liberties(whittle_inquiry *inquiry, const char **reason,
+                                       whittle_error *error);
+
 /* The warnings that the original does not draw, as errors. `blamed` says that the program is at
  * fault: shrinking it may then make that fault plain enough for a warning. */
 whittle_status whittle_warnings_strict(whittle_inquiry *inquiry, bool blamed, whittle_override *out,

@@ -7,6 +7,7 @@ lib_sources += files(
   'failure.c',
   'guards.c',
   'inquiry.c',
+  'liberties.c',
   'mends.c',
   'observe.c',
   'pair.c',

@@ -4,6 +4,7 @@
  * two things that agree. The compiler is blamed last, and only on evidence of its own. */
 #include "oracle/release/verdict.h"
 
+#include "oracle/pattern.h"
 #include "oracle/release/mends.h"
 
 #include <string.h>
@@ -218,6 +219,24 @@ static bool blame_warning(whittle_inquiry *inquiry, whittle_verdict *verdict)
     return true;
 }
 
+static bool blame_nan_sign(whittle_inquiry *inquiry, whittle_verdict *verdict)
+{
+    whittle_arena *arena = inquiry->arena;
+    const whittle_session *session = inquiry->session;
+    const whittle_pattern *signed_nan = whittle_pattern_of(arena, "(?i)[-+ ]*\\bnan\\b");
+
+    if (inquiry->pair->failure.kind != WHITTLE_FAILURE_OUTPUT ||
+        !whittle_output_has_nan(session->actual.out) ||
+        !whittle_text_equal(
+            whittle_pattern_replace(arena, signed_nan, session->expected.out, "nan"),
+            whittle_pattern_replace(arena, signed_nan, session->actual.out, "nan")))
+        return false;
+    *verdict = (whittle_verdict){ WHITTLE_CAUSE_FLOATING_POINT };
+    whittle_inquiry_say(inquiry, "The outputs differ only in the sign of a NaN, which IEEE 754 "
+                                 "leaves open for arithmetic.");
+    return true;
+}
+
 static bool blame_both(whittle_inquiry *inquiry, whittle_verdict *verdict)
 {
     if (!second_fails_too(inquiry))
@@ -266,44 +285,13 @@ static const char *doubt(const whittle_inquiry *inquiry)
     return NULL;
 }
 
-/* gcc orders variables and merges strings only when it optimises, and no checker minds a program
- * that relies on either. These flags give both sides one placement, and leave the code alone. */
-static whittle_status doubt_placement(whittle_inquiry *inquiry, const char **reason,
-                                      whittle_error *error)
-{
-    const whittle_pair *pair = inquiry->pair;
-
-    for (whittle_side side = WHITTLE_SIDE_DEBUG; side <= WHITTLE_SIDE_RELEASE && !*reason; side++) {
-        if (inquiry->compilers[side].family != WHITTLE_FAMILY_GCC || pair->unreliable)
-            continue;
-        const char *name = whittle_format(inquiry->arena, "%s build with its data placed otherwise",
-                                          whittle_side_name(side));
-        whittle_variant variant =
-            whittle_variant_of(inquiry->arena, name, side,
-                               "-fno-merge-constants -fdata-sections -Wl,--sort-section=name");
-        whittle_lead lead;
-        WHITTLE_TRY(whittle_inquiry_try(inquiry, &variant, &lead, error));
-
-        const char *obstacle = lead.sight.obstacle;
-        if (!obstacle && (lead.sight.behaviour == WHITTLE_AGREES) != (side == pair->working))
-            *reason = "The result changes with where variables and string literals are placed, "
-                      "which C leaves open. Look for a comparison of unrelated addresses.";
-        whittle_inquiry_note(inquiry, name,
-                             obstacle  ? WHITTLE_PROBE_NOT_RUN
-                             : *reason ? WHITTLE_PROBE_FOUND
-                                       : WHITTLE_PROBE_NO_EFFECT,
-                             obstacle);
-    }
-    return WHITTLE_OK;
-}
-
 static whittle_status blame_compiler(whittle_inquiry *inquiry, whittle_verdict *verdict,
                                      whittle_error *error)
 {
     const char *reason = doubt(inquiry);
     const whittle_remedy *hiding = whittle_inquiry_hinted(inquiry, WHITTLE_HINT_CHECKABLE);
 
-    WHITTLE_TRY(doubt_placement(inquiry, &reason, error));
+    WHITTLE_TRY(whittle_probe_liberties(inquiry, &reason, error));
     *verdict = (whittle_verdict){ reason ? WHITTLE_CAUSE_UNKNOWN : WHITTLE_CAUSE_COMPILER_BUG };
     if (reason)
         whittle_inquiry_say(inquiry, "%s", reason);
@@ -356,7 +344,8 @@ static whittle_status weigh_program(whittle_inquiry *inquiry, whittle_verdict *v
 
     if (blame_defect(inquiry, is_cured, verdict) ||
         blame_remedy(inquiry, WHITTLE_HINT_FLOATING_POINT, WHITTLE_CAUSE_FLOATING_POINT, verdict) ||
-        blame_defect(inquiry, is_grave, verdict) || blame_garbage(inquiry, verdict))
+        blame_defect(inquiry, is_grave, verdict) || blame_garbage(inquiry, verdict) ||
+        blame_nan_sign(inquiry, verdict))
         return WHITTLE_OK;
     if (blame_remedy(inquiry, WHITTLE_HINT_UNCHECKABLE, undefined, verdict))
         return support_flag(inquiry, verdict, error);
