@@ -89,7 +89,7 @@ static void reduce(reduction *r, const char *name, whittle_text text)
                                        .max_tests = r->max_tests };
     whittle_engine_job job = { &r->settings, &r->best->files, .on_best = on_best, .context = r };
     whittle_trial trial;
-    whittle_engine_progress progress;
+    whittle_engine_progress progress = { 0 };
     whittle_error error;
     if (whittle_tester_new(arena, &options, &job.tester, &error) ||
         whittle_tester_begin(job.tester, arena, job.files, &trial, &error) ||
