@@ -220,6 +220,13 @@ static bool is_wide(whittle_text text)
     return half_empty * 4 > pairs * 3;
 }
 
+/* Compilers end a line at a lone CR. To us, the first comment or directive would take the rest. */
+static bool needs_line_feeds(whittle_text text)
+{
+    return whittle_text_contains(text, "\r") && !whittle_text_contains(text, "\n") &&
+           (whittle_text_contains(text, "//") || whittle_text_contains(text, "#"));
+}
+
 whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *error)
 {
     size_t count = 0, bytes = 0;
@@ -234,6 +241,11 @@ whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *e
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
                                 "%s is saved as UTF-16 or UTF-32: save it as UTF-8, for example "
                                 "with `iconv -f UTF-16 -t UTF-8`",
+                                file->name);
+        if (whittle_file_language(file) < WHITTLE_LANGUAGE_TEXT && needs_line_feeds(file->text))
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
+                                "%s ends its lines with CR alone: save it with LF or CRLF, for "
+                                "example with `tr '\\r' '\\n'`",
                                 file->name);
     }
     if (bytes > 0)

@@ -113,6 +113,8 @@ static void names_the_cause_of_unusable_text(void **state)
         { TEXT("\0\0\xFE\xFF\0\0\0i"), "UTF-32" },
         { TEXT("\xEF\xBB\xBFint x;\r\n"), NULL },
         { TEXT("int x; /* \xE9\0 */"), NULL },
+        { TEXT("// x\rint x;\r"), "CR alone" },
+        { TEXT("int x;\rint y;\r"), NULL },
         { TEXT(";"), NULL },
     };
     for (size_t i = 0; i < WHITTLE_COUNT(rows); i++) {
