@@ -152,7 +152,8 @@ void *whittle_arena_alloc(whittle_arena *arena, size_t count, size_t size)
             return add_block(arena, bytes);
         arena->cursor = add_block(arena, arena->block_size);
         arena->room = arena->block_size;
-        arena->block_size = WHITTLE_MIN(arena->block_size * 2, LARGEST_BLOCK);
+        arena->block_size =
+            arena->block_size == LARGEST_BLOCK ? LARGEST_BLOCK : arena->block_size * 2;
     }
     char *object = arena->cursor;
     arena->cursor += padded;

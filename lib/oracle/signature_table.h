@@ -3,8 +3,9 @@
 #ifndef WHITTLE_ORACLE_SIGNATURE_TABLE_H
 #define WHITTLE_ORACLE_SIGNATURE_TABLE_H
 
-/* The start of a line that is no quotation of the source: those are indented or hold a string. */
-#define OWN "^(?![ \\t#])[^\"\\n]*?"
+/* The start of a line that is no quotation of the source: those are indented or hold a string.
+ * A file's name in front may hold a quote all the same. */
+#define OWN "^(?![ \\t#])(?:[^(;\\n]*?:\\d+:\\d+: |[^\"\\n]*?)"
 #define ICE OWN "(internal compiler error: "
 #define BACKEND OWN "(?|(error in backend: )|(LLVM ERROR: ))"
 

@@ -31,6 +31,10 @@ bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive,
 /* Counts `*counter` up to a name that the program does not have. */
 const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter);
 
+/* A fresh name for what stands in for the node. Where names are kept it is made from the node's
+ * own, such as `gain_1` for `s->gain[i]`, so that the author can find the place. */
+const char *whittle_name_for(const whittle_draft *d, const whittle_node *node, unsigned *counter);
+
 /* Expressions. Those that look at a node's place see through the parentheses around it. */
 
 const whittle_node *whittle_inner(const whittle_node *node); /* without its parentheses */

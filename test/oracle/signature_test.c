@@ -21,6 +21,8 @@ static const struct row {
       "a.c:9:3: error: no puts\n  9 | puts(\"a.c: internal compiler error: in f, at x.c:1\");\n"
       "puts(\"fatal error: error in backend: no\");\n",
       NULL },
+    { "a quote in the file's name", 1, "a\"b.c:1:1: internal compiler error: in f, at x.cc:1\n",
+      "internal compiler error: in f, at x.cc:1" },
     { "a message from a tool that succeeds", 0, "a.c:1:1: internal compiler error: no\n", NULL },
     { "a kill from outside", 137, "gcc: fatal error: Killed signal terminated program cc1\n",
       NULL },

@@ -171,8 +171,11 @@ static void nests_properly_on_any_input(void **state)
     for (uint64_t round = 0; round < whittle_test_rounds(3000); round++) {
         whittle_arena *arena = whittle_arena_new(whittle_test_arena());
         uint64_t seed = round;
-        whittle_text text =
-            round % 10 ? whittle_test_soup(arena, &seed, 40) : whittle_test_mutant(arena, &seed, 30);
+        whittle_text text;
+        if (round % 10)
+            text = whittle_test_soup(arena, &seed, 40);
+        else
+            text = whittle_test_mutant(arena, &seed, 30);
         check_tree(arena, whittle_test_file(arena, round % 3 ? "a.c" : "a.cl", text));
         whittle_arena_free(arena);
     }

@@ -84,12 +84,15 @@ static void offer_sizes(whittle_arena *arena, const whittle_launch *launch,
     for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
         size_t size = launch->local[i], last = 0;
         const size_t sizes[] = { 1, 2, 4, size / 2 };
-        for (size_t k = 0; size > 1 && k < WHITTLE_COUNT(sizes); k++) {
+        if (size < 2)
+            continue;
+        size_t groups = launch->global[i] / size;
+        for (size_t k = 0; k < WHITTLE_COUNT(sizes); k++) {
             if (sizes[k] >= size || sizes[k] <= last)
                 continue;
             smaller = *launch;
             smaller.local[i] = last = sizes[k];
-            smaller.global[i] = launch->global[i] / size * last;
+            smaller.global[i] = groups * last;
             offer_shape(arena, &smaller, items, entry, out);
         }
     }

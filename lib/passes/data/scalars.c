@@ -77,7 +77,8 @@ static void offer_split(whittle_draft *d, const whittle_entity *variable)
             bool zeroed = variable->function && whittle_initial_value(declarator);
             WHITTLE_PUSH(d->arena, &parts, access);
             WHITTLE_PUSH(d->arena, &names,
-                         i ? whittle_fresh_name(d, &counter) : whittle_spell(d, *use, *use + 1));
+                         i ? whittle_name_for(d, access, &counter)
+                           : whittle_spell(d, *use, *use + 1));
             whittle_buffer_format(&text, "%s %s%s%s;\n", access->type->spelling, names.items[i],
                                   value || zeroed ? " = " : "",
                                   value    ? whittle_source(d, value)

@@ -10,7 +10,7 @@
 static void offer_variable(whittle_draft *d, const whittle_node *node, const whittle_node *function)
 {
     unsigned counter = 0;
-    const char *name = whittle_fresh_name(d, &counter), *type = node->type->spelling;
+    const char *name = whittle_name_for(d, node, &counter), *type = node->type->spelling;
     WHITTLE_EACH_INSIDE (each, function) {
         if (each->kind != node->kind || !whittle_same_tokens(d, each, node))
             continue;

@@ -15,7 +15,8 @@ static bool has_global_namesake(const whittle_draft *d, const whittle_entity *lo
 static void make_global(whittle_draft *d, const whittle_entity *local, const char *initialiser)
 {
     unsigned counter = 0;
-    const char *name = has_global_namesake(d, local) ? whittle_fresh_name(d, &counter) : NULL;
+    const char *name =
+        has_global_namesake(d, local) ? whittle_name_for(d, local->definition, &counter) : NULL;
     WHITTLE_EACH (use, &local->uses)
         if (name)
             whittle_put(d, *use, *use + 1, "%s", name);

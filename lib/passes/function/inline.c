@@ -41,7 +41,7 @@ static void render(const inliner *in, whittle_buffer *out, uint32_t first, uint3
 
 static const char *rename_local(inliner *in, const whittle_entity *local)
 {
-    const char *name = whittle_fresh_name(in->d, &in->names);
+    const char *name = whittle_name_for(in->d, local->definition, &in->names);
     WHITTLE_EACH (use, &local->uses)
         WHITTLE_PUSH(in->d->arena, &in->changes,
                      (whittle_edit){ *use, *use + 1, whittle_text_of(name) });

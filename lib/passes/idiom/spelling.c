@@ -57,14 +57,40 @@ bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive,
     return whittle_token_is(&d->tokens[directive->op], name);
 }
 
+static bool is_taken(const whittle_draft *d, const char *name)
+{
+    whittle_tokens lexed = { 0 };
+    whittle_lex(d->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
+    return whittle_snapshot_symbol(d->snapshot, lexed.items);
+}
+
 const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter)
 {
-    for (whittle_tokens lexed = { 0 };; lexed.count = 0) {
+    for (;;) {
         unsigned number = (*counter)++;
         const char *name = number < 26 ? whittle_format(d->arena, "%c", 'a' + number)
                                        : whittle_format(d->arena, "v%u", number - 26);
-        whittle_lex(d->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
-        if (!whittle_snapshot_symbol(d->snapshot, lexed.items))
+        if (!is_taken(d, name))
+            return name;
+    }
+}
+
+const char *whittle_name_for(const whittle_draft *d, const whittle_node *node, unsigned *counter)
+{
+    while (node && d->tokens[node->op].kind != WHITTLE_TOKEN_NAME)
+        node = node->child;
+    if (!node || !d->situation->keep_names)
+        return whittle_fresh_name(d, counter);
+
+    /* A number from an earlier turn is replaced, not added to. */
+    const whittle_token *own = &d->tokens[node->op];
+    uint32_t stem = own->size;
+    while (stem > 1 && own->at[stem - 1] >= '0' && own->at[stem - 1] <= '9')
+        stem--;
+    stem = stem > 1 && stem < own->size && own->at[stem - 1] == '_' ? stem - 1 : own->size;
+    for (;;) {
+        const char *name = whittle_format(d->arena, "%.*s_%u", (int)stem, own->at, ++*counter);
+        if (!is_taken(d, name))
             return name;
     }
 }

@@ -85,7 +85,7 @@ static const char *name_operand(extractor *x, const whittle_node *node)
         if (whittle_same_tokens(d, x->operands.items[i], node))
             return x->operand_names.items[i];
 
-    const char *name = whittle_fresh_name(d, &x->names);
+    const char *name = whittle_name_for(d, node, &x->names);
     const char *value = whittle_sample_text(d, node, whittle_trace_at(d, node), x->sample);
     whittle_buffer_format(&x->globals, "%s %s = %s;\n", node->type->spelling, name,
                           value ? value : "0. / 0");

@@ -25,7 +25,7 @@ static void offer_frozen(whittle_draft *d, const whittle_entity *entity, const w
                          const char *value, double chance)
 {
     unsigned counter = 0;
-    const char *name = whittle_fresh_name(d, &counter);
+    const char *name = whittle_name_for(d, entity->definition, &counter);
     const whittle_node *first = NULL;
     WHITTLE_EACH (use, &entity->uses) {
         const whittle_node *node = d->facts[*use].node;

@@ -19,12 +19,13 @@ static const char *value_of(const whittle_draft *d, const whittle_entity *parame
     return value ? value : "0";
 }
 
-static bool add_argument(whittle_draft *d, const whittle_entity *parameter, const char *name,
+static bool add_argument(whittle_draft *d, const whittle_entity *parameter, unsigned *names,
                          whittle_buffer *globals, whittle_buffer *call)
 {
     const whittle_type *type = parameter ? parameter->definition->type : NULL;
     if (!type || !type->spelling || strpbrk(type->spelling, "(["))
         return false;
+    const char *name = whittle_name_for(d, parameter->definition, names);
     if (type->kind != WHITTLE_TYPE_POINTER) {
         whittle_buffer_format(globals, "%s %s = %s;\n", type->spelling, name,
                               whittle_is_number(type) ? value_of(d, parameter) : "{0}");
@@ -49,8 +50,7 @@ static void offer_call(whittle_draft *d, const whittle_node *entry, const whittl
     whittle_buffer_format(&call, "%s(", whittle_spell(d, head->op, head->op + 1));
     for (size_t i = 0; i < whittle_node_count(whittle_parameters(head)); i++) {
         whittle_buffer_string(&call, i ? ", " : "");
-        if (!add_argument(d, whittle_parameter_entity(function, i), whittle_fresh_name(d, &names),
-                          &globals, &call))
+        if (!add_argument(d, whittle_parameter_entity(function, i), &names, &globals, &call))
             return;
     }
     if (whittle_is_number(head->type))
