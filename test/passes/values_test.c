@@ -46,6 +46,11 @@ static const whittle_row extract_rows[] = {
       "g[0]; printf(\"%f\", y); }",
       { "float a = 0.5f; float b = 2.f; int main() { __builtin_printf(\"%a \", a * b + a); }" },
       .traced = true },
+    { "keeps the type of a constant",
+      "int printf(const char *, ...); int g[] = { 5, 2 }; int main() { long y = 2 * g[0] * sizeof "
+      "g; printf(\"%ld %d\", y, g[1]); }",
+      { "int a = 5; int main() { __builtin_printf(\"%ld \", (long)(2 * a * (unsigned long)8)); }" },
+      .traced = true },
     { "accepts a program with no main", "int spare;", { NULL }, .situation.runs = true },
 };
 

@@ -97,10 +97,14 @@ static const char *name_operand(extractor *x, const whittle_node *node)
 static void write_expression(extractor *x, const whittle_node *node)
 {
     whittle_draft *d = x->d;
-    if (node->value) {
-        whittle_buffer_format(&x->body, " %s ",
-                              node->kind == WHITTLE_NODE_LITERAL ? whittle_source(d, node)
-                                                                 : node->value);
+    if (node->kind == WHITTLE_NODE_LITERAL) {
+        whittle_buffer_format(&x->body, " %s ", whittle_source(d, node));
+    } else if (node->value) {
+        /* The value of `sizeof x` is no int. */
+        bool plain = !whittle_is_number(node->type) || strcmp(node->type->spelling, "int") == 0;
+        if (!plain)
+            whittle_buffer_format(&x->body, " (%s)", node->type->spelling);
+        whittle_buffer_format(&x->body, " %s ", node->value);
     } else if (node->kind != WHITTLE_NODE_PARENTHESES && !is_arithmetic(d, node)) {
         whittle_buffer_format(&x->body, " %s ", name_operand(x, node));
     } else {
