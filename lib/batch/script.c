@@ -2,7 +2,6 @@
 #include "batch/script.h"
 
 #include "base/fs.h"
-#include "oracle/mapping.h"
 #include "oracle/reproduce.h"
 #include "oracle/script.h"
 #include "oracle/words.h"

@@ -34,9 +34,6 @@ whittle_status whittle_map_check(whittle_arena *arena, const whittle_input *inpu
                                  const whittle_outcome *outcome, bool unchanged,
                                  whittle_error *error);
 
-/* Takes a slot, which is given back when `arena` is freed. */
-whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner);
-
 /* Takes a slot, fills it, runs the command and gives the slot back. `files` and `extras` may be
  * NULL. An interrupted command is WHITTLE_ERR_CANCELLED. */
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,

@@ -9,18 +9,6 @@
 
 #define MARKER "whittle_checks_that_this_file_is_built"
 
-static void give_slot(void *slot)
-{
-    whittle_slot_give(slot);
-}
-
-whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner)
-{
-    whittle_slot *slot = whittle_slot_take(runner);
-    whittle_arena_defer(arena, give_slot, slot);
-    return slot;
-}
-
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
                                 const whittle_fileset *files, const whittle_fileset *extras,
                                 const whittle_command *command, whittle_outcome *out,

@@ -141,9 +141,8 @@ static whittle_status ask_compiler(learner *l, const char *compiler)
         .time_limit = 20,
     };
     whittle_outcome outcome;
-    whittle_slot *slot = whittle_slot_take(l->job->runner);
     whittle_arena *visit = whittle_arena_new(l->arena);
-    whittle_arena_defer(visit, (void (*)(void *))whittle_slot_give, slot);
+    whittle_slot *slot = whittle_slot_hold(visit, l->job->runner);
     whittle_status status = whittle_slot_run(slot, l->arena, &command, &outcome, l->error);
     whittle_arena_free(visit);
     WHITTLE_TRY(status);

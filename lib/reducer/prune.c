@@ -2,8 +2,6 @@
  * has seen pass as the sign of an unreliable test. */
 #include "reducer/prune.h"
 
-#include "oracle/mapping.h"
-
 enum {
     MOST_QUESTIONS = 48
 };

@@ -113,11 +113,6 @@ static bool has_new_fault(const whittle_version_notes *parent, const whittle_ver
     return false;
 }
 
-static void give_slot(void *slot)
-{
-    whittle_slot_give(slot);
-}
-
 static whittle_status run_check(whittle_inspector *in, const whittle_program *program,
                                 const whittle_syntax_check *check, bool *passes,
                                 whittle_error *error)
@@ -126,8 +121,7 @@ static whittle_status run_check(whittle_inspector *in, const whittle_program *pr
     if (!whittle_fileset_find(&program->files, check->unit))
         return WHITTLE_OK;
     whittle_arena *scratch = whittle_arena_new(in->arena);
-    whittle_slot *slot = whittle_slot_take(in->job->runner);
-    whittle_arena_defer(scratch, give_slot, slot);
+    whittle_slot *slot = whittle_slot_hold(scratch, in->job->runner);
 
     whittle_command command = { .arguments = check->arguments,
                                 .time_limit = 10 + (double)program->bytes / 1e5 };

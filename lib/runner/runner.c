@@ -260,3 +260,15 @@ void whittle_slot_give(whittle_slot *slot)
     pthread_cond_broadcast(&runner->freed);
     pthread_mutex_unlock(&runner->lock);
 }
+
+static void give_slot(void *slot)
+{
+    whittle_slot_give(slot);
+}
+
+whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner)
+{
+    whittle_slot *slot = whittle_slot_take(runner);
+    whittle_arena_defer(arena, give_slot, slot);
+    return slot;
+}

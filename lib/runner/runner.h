@@ -104,6 +104,9 @@ void whittle_runner_pause(whittle_runner *runner, bool paused);
 whittle_slot *whittle_slot_take(whittle_runner *runner);
 void whittle_slot_give(whittle_slot *slot);
 
+/* Takes a slot, which is given back when `arena` is freed. */
+whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner);
+
 /* Absolute. Commands start here, and their TMPDIR lies elsewhere in the slot. */
 const char *whittle_slot_folder(const whittle_slot *slot);
 

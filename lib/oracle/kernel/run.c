@@ -261,9 +261,10 @@ whittle_status whittle_kernel_devices(whittle_arena *arena, whittle_runner *runn
                  whittle_format(arena, "POCL_CACHE_DIR=%s/" CACHE, whittle_runner_folder(runner)));
 
     whittle_outcome outcome;
-    whittle_slot *slot = whittle_slot_take(runner);
+    whittle_arena *holding = whittle_arena_new(arena);
+    whittle_slot *slot = whittle_slot_hold(holding, runner);
     whittle_status status = whittle_slot_run(slot, arena, &command, &outcome, error);
-    whittle_slot_give(slot);
+    whittle_arena_free(holding);
     WHITTLE_TRY(status);
     if (outcome.ending != WHITTLE_EXITED || outcome.code != 0)
         return launcher_failed(&outcome, error);

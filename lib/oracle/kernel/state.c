@@ -5,20 +5,14 @@
 
 #include <string.h>
 
-static void give_slot(void *slot)
-{
-    whittle_slot_give(slot);
-}
-
 whittle_status whittle_kernel_with_bench(whittle_kernel *kernel,
                                          whittle_status (*body)(whittle_kernel *, whittle_bench *,
                                                                 void *),
                                          void *context, whittle_error *error)
 {
     whittle_arena *loan = whittle_arena_new(kernel->arena);
-    whittle_bench bench = { &kernel->launcher, kernel->arena, whittle_slot_take(kernel->runner),
-                            error };
-    whittle_arena_defer(loan, give_slot, bench.slot);
+    whittle_bench bench = { &kernel->launcher, kernel->arena,
+                            whittle_slot_hold(loan, kernel->runner), error };
 
     /* These stages run few programs, each several times. */
     bench.cache_folder = whittle_runner_folder(kernel->runner);

@@ -198,10 +198,10 @@ whittle_status whittle_session_run(whittle_session *session, const whittle_run_r
     if (hurried)
         command.time_limit = left;
 
-    whittle_slot *slot = session->slot ? session->slot : whittle_slot_take(pair->runner);
+    whittle_arena *holding = whittle_arena_new(session->arena);
+    whittle_slot *slot = session->slot ? session->slot : whittle_slot_hold(holding, pair->runner);
     whittle_status status = run_in(session, slot, request, &command, out, error);
-    if (!session->slot)
-        whittle_slot_give(slot);
+    whittle_arena_free(holding);
 
     session->time_spent += out->outcome.seconds;
     session->timed_out |= hurried && out->outcome.ending == WHITTLE_OUT_OF_TIME;
