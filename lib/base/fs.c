@@ -210,11 +210,6 @@ static void close_folder(void *folder)
     closedir(folder);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static const char *next_name(DIR *folder)
 {
     for (struct dirent *entry; (entry = readdir(folder));)
@@ -238,8 +233,7 @@ whittle_status whittle_folder_list(whittle_arena *arena, const char *path, whitt
         status = whittle_fail_errno(error, "cannot list %s", path);
     }
     whittle_arena_free(scope);
-    if (out->count)
-        qsort(out->items, out->count, sizeof *out->items, compare_names);
+    whittle_strings_sort(out);
     return status;
 }
 

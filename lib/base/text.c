@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 whittle_text whittle_text_of(const char *string)
@@ -85,6 +86,23 @@ bool whittle_strings_contain(const whittle_strings *strings, const char *string)
         if (strcmp(*each, string) == 0)
             return true;
     return false;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void whittle_strings_sort(whittle_strings *strings)
+{
+    if (strings->count)
+        qsort(strings->items, strings->count, sizeof *strings->items, compare_strings);
+}
+
+void whittle_strings_add_once(whittle_arena *arena, whittle_strings *strings, const char *string)
+{
+    if (!whittle_strings_contain(strings, string))
+        WHITTLE_PUSH(arena, strings, string);
 }
 
 void whittle_buffer_reserve(whittle_buffer *buffer, size_t more)

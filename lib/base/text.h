@@ -32,6 +32,10 @@ char *whittle_format(whittle_arena *arena, const char *format, ...)
 bool whittle_starts_with(const char *string, const char *prefix);
 bool whittle_ends_with(const char *string, const char *suffix);
 bool whittle_strings_contain(const whittle_strings *strings, const char *string);
+void whittle_strings_sort(whittle_strings *strings);
+
+/* Appends `string` itself, not a copy, unless the list has an equal one. */
+void whittle_strings_add_once(whittle_arena *arena, whittle_strings *strings, const char *string);
 
 /* Text under construction. Start with `{ .arena = arena }`. */
 typedef struct whittle_buffer {

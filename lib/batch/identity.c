@@ -120,8 +120,7 @@ static void add_tool(whittle_arena *arena, whittle_strings *names, const char *p
 {
     const char *found = whittle_path_search(arena, whittle_path_base(path));
     const char *name = found && strcmp(found, path) == 0 ? whittle_path_base(path) : path;
-    if (!whittle_strings_contain(names, name))
-        WHITTLE_PUSH(arena, names, name);
+    whittle_strings_add_once(arena, names, name);
 }
 
 static whittle_status add_libraries(const whittle_batch *batch, whittle_arena *arena,

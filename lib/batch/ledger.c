@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -24,11 +23,6 @@ const char *whittle_file_status_name(whittle_file_status status)
     return names[status];
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 whittle_strings whittle_inputs_load(whittle_arena *arena, const whittle_store *store)
 {
     whittle_reader reader = whittle_store_read(arena, store, "inputs");
@@ -39,8 +33,7 @@ whittle_status whittle_inputs_save(whittle_arena *arena, const whittle_store *st
                                    whittle_strings *files, whittle_error *error)
 {
     size_t kept = 0;
-    if (files->count)
-        qsort(files->items, files->count, sizeof *files->items, by_name);
+    whittle_strings_sort(files);
     WHITTLE_EACH (file, files)
         if (kept == 0 || strcmp(files->items[kept - 1], *file) != 0)
             files->items[kept++] = *file;

@@ -22,12 +22,6 @@ typedef struct gathering {
     const char *root;
 } gathering;
 
-static void add_once(whittle_arena *arena, whittle_strings *paths, const char *path)
-{
-    if (!whittle_strings_contain(paths, path))
-        WHITTLE_PUSH(arena, paths, path);
-}
-
 static void release_glob(void *found)
 {
     globfree(found);
@@ -84,7 +78,7 @@ static whittle_status choose_from_commands(gathering *gather, whittle_error *err
     whittle_arena *arena = gather->arena;
     WHITTLE_EACH (word, &gather->words) {
         if (names_source(word))
-            add_once(arena, &gather->reduced, word->path);
+            whittle_strings_add_once(arena, &gather->reduced, word->path);
         else if (word->role == WHITTLE_WORD_PATH && whittle_path_is_source(word->path) &&
                  gather->request->arguments.count)
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "there is no file %s",
@@ -96,7 +90,7 @@ static whittle_status choose_from_commands(gathering *gather, whittle_error *err
     WHITTLE_EACH (word, &gather->words) {
         if (word->role == WHITTLE_WORD_FOLDER && strcmp(before, "cd") != 0 &&
             is_project(arena, word->path) && !whittle_products_skip(arena, word->path, true))
-            add_once(arena, &gather->folders, word->path);
+            whittle_strings_add_once(arena, &gather->folders, word->path);
         before = word->shell.text;
     }
     if (gather->reduced.count)
@@ -105,16 +99,16 @@ static whittle_status choose_from_commands(gathering *gather, whittle_error *err
     WHITTLE_EACH (word, &gather->words)
         if ((word->role == WHITTLE_WORD_FOLDER || word->role == WHITTLE_WORD_PATH) &&
             is_project(arena, word->path) && !whittle_products_skip(arena, word->path, true))
-            add_once(arena, &gather->folders, word->path);
+            whittle_strings_add_once(arena, &gather->folders, word->path);
     if (!gather->folders.count && gather->request->lines_run &&
         is_project(arena, gather->request->folder))
-        add_once(arena, &gather->folders, gather->request->folder);
+        whittle_strings_add_once(arena, &gather->folders, gather->request->folder);
     if (gather->folders.count)
         return WHITTLE_OK;
 
     WHITTLE_EACH (word, &gather->words)
         if (gather->request->arguments.count && names_file(word) && access(word->path, X_OK) != 0)
-            add_once(arena, &gather->reduced, word->path);
+            whittle_strings_add_once(arena, &gather->reduced, word->path);
     if (gather->reduced.count)
         return WHITTLE_OK;
     return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
@@ -131,8 +125,9 @@ static whittle_status choose(gathering *gather, whittle_error *error)
             whittle_fail_errno(error, "cannot read %s", *given);
             return WHITTLE_ERR_ARGUMENT;
         }
-        add_once(gather->arena, whittle_path_is_folder(path) ? &gather->folders : &gather->reduced,
-                 path);
+        whittle_strings_add_once(gather->arena,
+                                 whittle_path_is_folder(path) ? &gather->folders : &gather->reduced,
+                                 path);
     }
     if (!request->paths.count)
         WHITTLE_TRY(choose_from_commands(gather, error));
@@ -185,7 +180,7 @@ static whittle_status add_headers(gathering *gather, whittle_error *error)
     whittle_strings searched = { 0 };
     WHITTLE_EACH (word, &gather->words)
         if (word->role == WHITTLE_WORD_HEADERS && is_local(gather, word))
-            add_once(arena, &searched, word->path);
+            whittle_strings_add_once(arena, &searched, word->path);
 
     WHITTLE_EACH (word, &gather->words) {
         if (word->role == WHITTLE_WORD_INCLUDE && is_local(gather, word)) {
@@ -194,9 +189,9 @@ static whittle_status add_headers(gathering *gather, whittle_error *error)
                     ? word->path
                     : whittle_include_find(arena, &searched, NULL, word->shell.text + word->prefix);
             if (header)
-                add_once(arena, &gather->reduced, header);
+                whittle_strings_add_once(arena, &gather->reduced, header);
         } else if (names_source(word) && is_local(gather, word)) {
-            add_once(arena, &gather->fixed, word->path);
+            whittle_strings_add_once(arena, &gather->fixed, word->path);
         }
     }
     WHITTLE_TRY(whittle_includes_follow(arena, &searched, &gather->reduced, error));
@@ -240,14 +235,14 @@ static void add_mentioned(gathering *gather)
         if (names_file(word) && whittle_path_below(gather->root, word->path) &&
             !(whittle_path_is_product(word->path) &&
               (access(word->path, X_OK) == 0 || has_source(gather, word->path))))
-            add_once(gather->arena, &gather->fixed, word->path);
+            whittle_strings_add_once(gather->arena, &gather->fixed, word->path);
         if (word->role != WHITTLE_WORD_PROGRAM || strcmp(word->shell.text, "make") != 0)
             continue;
         for (size_t i = 0; i < WHITTLE_COUNT(makefiles); i++) {
             const char *path = whittle_path_join(gather->arena, word->folder, makefiles[i]);
             if (whittle_path_is_file(path) && whittle_path_below(gather->root, path) &&
                 !whittle_products_skip(gather->arena, path, false))
-                add_once(gather->arena, &gather->fixed, path);
+                whittle_strings_add_once(gather->arena, &gather->fixed, path);
         }
     }
 }

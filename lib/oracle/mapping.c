@@ -122,8 +122,8 @@ static const char *stand_in(mapping *map, const whittle_word *word)
     /* The name of a folder above the root may be the user's own. */
     if (whittle_path_below(word->path, map->input->root))
         name = "above";
-    if (!line_makes(map, word->path) && !whittle_strings_contain(&map->folders, name))
-        WHITTLE_PUSH(map->arena, &map->folders, name);
+    if (!line_makes(map, word->path))
+        whittle_strings_add_once(map->arena, &map->folders, name);
     return name;
 }
 

@@ -112,12 +112,6 @@ static const char *join(whittle_arena *arena, const whittle_strings *labels)
     return whittle_buffer_view(&text).bytes;
 }
 
-static void add_once(whittle_arena *arena, whittle_strings *list, const char *phrase)
-{
-    if (!whittle_strings_contain(list, phrase))
-        WHITTLE_PUSH(arena, list, phrase);
-}
-
 static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_finding *finding)
 {
     whittle_strings failing = { 0 }, working = { 0 };
@@ -128,11 +122,13 @@ static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_fin
             WHITTLE_PUSH(arena, &working, variant->label);
     }
     if (working.count)
-        add_once(arena, &finding->needed,
-                 whittle_format(arena, "%s (not with %s)", trait->subject, join(arena, &working)));
+        whittle_strings_add_once(
+            arena, &finding->needed,
+            whittle_format(arena, "%s (not with %s)", trait->subject, join(arena, &working)));
     if (failing.count)
-        add_once(arena, &finding->also_fails,
-                 whittle_format(arena, "%s in place of %s", join(arena, &failing), trait->subject));
+        whittle_strings_add_once(
+            arena, &finding->also_fails,
+            whittle_format(arena, "%s in place of %s", join(arena, &failing), trait->subject));
 }
 
 static const char *quote_level(whittle_arena *arena, const char *level)
