@@ -5,7 +5,7 @@
 
 static const char *labels[] = { "./debug", "./release" };
 
-static struct row {
+static const struct row {
     const char *name;
     whittle_leeway leeway;
     const char *expected, *again, *actual;
@@ -60,11 +60,7 @@ static void finds_special_values(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WHITTLE_COUNT(rows) + 1] = { cmocka_unit_test(finds_special_values) };
-
-    for (size_t i = 0; i < WHITTLE_COUNT(rows); i++)
-        tests[i + 1] = (struct CMUnitTest){ .name = rows[i].name,
-                                            .test_func = check_row,
-                                            .initial_state = &rows[i] };
-    return cmocka_run_group_tests_name("compare", tests, NULL, NULL);
+    WHITTLE_ADD_TEST(finds_special_values);
+    WHITTLE_ADD_ROWS(rows, name, check_row);
+    return whittle_test_run(NULL, NULL);
 }

@@ -156,10 +156,6 @@ static int remove_tree(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WHITTLE_COUNT(rows)];
-    for (size_t i = 0; i < WHITTLE_COUNT(rows); i++)
-        tests[i] = (struct CMUnitTest){ .name = rows[i].command,
-                                        .test_func = check_row,
-                                        .initial_state = (void *)&rows[i] };
-    return cmocka_run_group_tests(tests, make_tree, remove_tree);
+    WHITTLE_ADD_ROWS(rows, command, check_row);
+    return whittle_test_run(make_tree, remove_tree);
 }

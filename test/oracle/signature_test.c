@@ -185,14 +185,9 @@ static void damaged_output_gives_one_line_or_nothing(void **state)
 int main(void)
 {
     rules = whittle_signature_rules_new(whittle_test_arena());
-    struct CMUnitTest tests[WHITTLE_COUNT(rows) + 3] = {
-        cmocka_unit_test(damaged_output_gives_one_line_or_nothing),
-        cmocka_unit_test(a_bare_signal_gets_its_place),
-        cmocka_unit_test(recursion_reads_the_same_wherever_the_stack_ends),
-    };
-    for (size_t i = 0; i < WHITTLE_COUNT(rows); i++)
-        tests[i + 3] = (struct CMUnitTest){ .name = rows[i].name,
-                                            .test_func = check_row,
-                                            .initial_state = (void *)&rows[i] };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    WHITTLE_ADD_TEST(damaged_output_gives_one_line_or_nothing);
+    WHITTLE_ADD_TEST(a_bare_signal_gets_its_place);
+    WHITTLE_ADD_TEST(recursion_reads_the_same_wherever_the_stack_ends);
+    WHITTLE_ADD_ROWS(rows, name, check_row);
+    return whittle_test_run(NULL, NULL);
 }

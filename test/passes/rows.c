@@ -116,14 +116,13 @@ static void check_row(void **state)
 int whittle_test_tables(const whittle_table *tables, size_t count, const char *only)
 {
     whittle_arena *arena = whittle_test_arena();
-    WHITTLE_LIST(struct CMUnitTest) tests = { 0 };
     for (const whittle_table *table = tables; table < tables + count; table++) {
         for (size_t i = 0; i < table->count && (!only || strcmp(only, table->pass) == 0); i++) {
             trial *t = WHITTLE_NEW(arena, trial);
             *t = (trial){ table->pass, &table->rows[i] };
             const char *name = whittle_format(arena, "%s: %s", t->pass, t->row->name);
-            WHITTLE_PUSH(arena, &tests, (struct CMUnitTest){ name, check_row, .initial_state = t });
+            whittle_test_add(name, check_row, t);
         }
     }
-    return _cmocka_run_group_tests("passes", tests.items, tests.count, NULL, NULL);
+    return whittle_test_run(NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 static whittle_arena *arena;
+static WHITTLE_LIST(struct CMUnitTest) tests;
 
 static void free_arena(void)
 {
@@ -41,4 +42,15 @@ uint32_t whittle_test_random(uint64_t *seed, uint32_t bound)
 {
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
     return (uint32_t)(*seed >> 33) % bound;
+}
+
+void whittle_test_add(const char *name, CMUnitTestFunction test, const void *state)
+{
+    WHITTLE_PUSH(whittle_test_arena(), &tests,
+                 (struct CMUnitTest){ name, test, .initial_state = (void *)state });
+}
+
+int whittle_test_run(CMFixtureFunction setup, CMFixtureFunction teardown)
+{
+    return _cmocka_run_group_tests("tests", tests.items, tests.count, setup, teardown);
 }

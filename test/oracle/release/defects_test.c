@@ -1,7 +1,7 @@
 #include "oracle/release/defects.h"
 #include "support/support.h"
 
-static struct row {
+static const struct row {
     const char *name, *report;
     const char *kind, *location; /* of the first defect; NULL if there is none */
     size_t count;
@@ -51,11 +51,6 @@ static void check_row(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WHITTLE_COUNT(rows)];
-
-    for (size_t i = 0; i < WHITTLE_COUNT(rows); i++)
-        tests[i] = (struct CMUnitTest){ .name = rows[i].name,
-                                        .test_func = check_row,
-                                        .initial_state = &rows[i] };
-    return cmocka_run_group_tests_name("defects", tests, NULL, NULL);
+    WHITTLE_ADD_ROWS(rows, name, check_row);
+    return whittle_test_run(NULL, NULL);
 }

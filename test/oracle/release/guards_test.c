@@ -26,7 +26,7 @@ typedef struct variant {
     bool accepted;
 } variant;
 
-static struct row {
+static const struct row {
     const char *name, *original;
     whittle_cause cause;
     variant variants[6];
@@ -136,11 +136,6 @@ static void check_row(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WHITTLE_COUNT(rows)];
-
-    for (size_t i = 0; i < WHITTLE_COUNT(rows); i++)
-        tests[i] = (struct CMUnitTest){ .name = rows[i].name,
-                                        .test_func = check_row,
-                                        .initial_state = &rows[i] };
-    return cmocka_run_group_tests_name("guards", tests, NULL, NULL);
+    WHITTLE_ADD_ROWS(rows, name, check_row);
+    return whittle_test_run(NULL, NULL);
 }
