@@ -1,6 +1,10 @@
 /* libFuzzer's entry point. Running out of memory is an answer that any parser may give. */
 #include "fuzz.h"
 
+#include "base/fs.h"
+
+#include <stdlib.h>
+
 typedef struct attempt {
     whittle_arena *arena;
     whittle_text input;
@@ -12,6 +16,22 @@ whittle_arena *whittle_fuzz_lasting(void)
     if (!arena)
         arena = whittle_arena_root();
     return arena;
+}
+
+static char folder[] = "/tmp/whittle-fuzz-XXXXXX";
+
+static void remove_folder(void)
+{
+    whittle_tree_remove(folder, &(whittle_error){ 0 });
+}
+
+const char *whittle_fuzz_folder(void)
+{
+    static bool made;
+    if (!made && (!mkdtemp(folder) || atexit(remove_folder) != 0))
+        abort();
+    made = true;
+    return folder;
 }
 
 unsigned whittle_fuzz_choose(whittle_text *input, unsigned count)

@@ -14,6 +14,9 @@ void whittle_fuzz(whittle_arena *arena, whittle_text input);
 /* For what is made once. */
 whittle_arena *whittle_fuzz_lasting(void);
 
+/* A temporary folder, made at the first call and removed at exit. */
+const char *whittle_fuzz_folder(void);
+
 /* Takes the first byte of the input, to choose among `count` things. */
 unsigned whittle_fuzz_choose(whittle_text *input, unsigned count);
 

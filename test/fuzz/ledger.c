@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char top[] = "/tmp/whittle-fuzz-XXXXXX";
 static whittle_error error;
 static whittle_store store;
 static const char *names[] = { "a.c", "b.c" };
@@ -15,17 +14,12 @@ static const whittle_strings files = { names, WHITTLE_COUNT(names) };
 static const char *journal_path;
 static whittle_text journal;
 
-static void remove_top(void)
-{
-    whittle_tree_remove(top, &error);
-}
-
 static void write_journal(whittle_arena *arena)
 {
     static whittle_ledger ledger;
     whittle_record record = { "a.c", 1, WHITTLE_FILE_FAILED, .signature = "s", .detail = "d" };
-    if (!mkdtemp(top) || atexit(remove_top) != 0 ||
-        whittle_store_choose(arena, whittle_path_join(arena, top, "out"), &store, &error) ||
+    const char *top = whittle_fuzz_folder();
+    if (whittle_store_choose(arena, whittle_path_join(arena, top, "out"), &store, &error) ||
         whittle_store_open(arena, &store, &error) ||
         whittle_ledger_open(arena, &store, &files, &ledger, &error) ||
         whittle_ledger_append(&ledger, arena, &record, &error) ||

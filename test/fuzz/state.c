@@ -4,29 +4,18 @@
 #include "fuzz.h"
 #include "reducer/workspace.h"
 
-#include <stdlib.h>
-
-static char top[] = "/tmp/whittle-fuzz-XXXXXX";
 static whittle_error error;
-
-static void remove_top(void)
-{
-    whittle_tree_remove(top, &error);
-}
 
 static void put(whittle_arena *arena, const char *name, whittle_text text)
 {
-    whittle_status status =
-        whittle_file_write(whittle_path_join(arena, top, name), text, 0600, &error);
+    whittle_status status = whittle_file_write(
+        whittle_path_join(arena, whittle_fuzz_folder(), name), text, 0600, &error);
     assert(status == WHITTLE_OK);
 }
 
 void whittle_fuzz(whittle_arena *arena, whittle_text input)
 {
-    static bool made;
-    if (!made && (!mkdtemp(top) || atexit(remove_top) != 0))
-        abort();
-    made = true;
+    const char *top = whittle_fuzz_folder();
     whittle_folder_empty(top, &error);
 
     /* The folder is deep enough that a journal which did escape would still land in `top`. */
