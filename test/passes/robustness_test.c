@@ -2,6 +2,7 @@
 #include "base/fs.h"
 #include "passes/registry.h"
 #include "passes/risk.h"
+#include "passes/values/values.h"
 #include "source/soup.h"
 #include "support/sandbox.h"
 
@@ -40,11 +41,33 @@ static const char *fault_of(const whittle_program *program, const whittle_propos
     return NULL;
 }
 
+/* Any traces at all, some of them missing, as after edits. */
+static const whittle_values *invent_values(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                           uint64_t *seed)
+{
+    whittle_values *values = WHITTLE_NEW(arena, whittle_values);
+    whittle_instrument(arena, snapshot, "traces", values);
+    size_t kept = 0;
+    WHITTLE_EACH (site, &values->sites) {
+        site->trace.count = whittle_test_random(seed, 4);
+        site->trace.varied = whittle_test_random(seed, 2);
+        for (size_t i = 0; i < WHITTLE_SAMPLES; i++)
+            site->trace.samples[i] = (uint64_t)whittle_test_random(seed, 3) - 1;
+        if (whittle_test_random(seed, 6))
+            values->sites.items[kept++] = *site;
+    }
+    values->sites.count = kept;
+    whittle_values_index(values);
+    return values;
+}
+
 static void check(whittle_arena *arena, const whittle_snapshot *snapshot, uint64_t *seed)
 {
     const whittle_program *program = snapshot->program;
     whittle_situation situation = { .runs = whittle_test_random(seed, 2),
                                     .grain = whittle_test_random(seed, 8) ? 0 : 8 };
+    if (situation.runs)
+        situation.values = invent_values(arena, snapshot, seed);
     const float *risk = whittle_assess_risk(arena, snapshot, "walk");
     for (uint32_t i = 0; i < program->count; i++)
         assert_true(isfinite(risk[i]) && risk[i] >= 0);

@@ -51,6 +51,10 @@ static const whittle_row extract_rows[] = {
       "g; printf(\"%ld %d\", y, g[1]); }",
       { "int a = 5; int main() { __builtin_printf(\"%ld \", (long)(2 * a * (unsigned long)8)); }" },
       .traced = true },
+    { "reads the left of an assignment in parentheses",
+      "int g = 5, h = 2, *p = &g; int main() { (*p) += h * h; return g - 9; }",
+      { "int a = 5; int b = 2; int main() { __builtin_printf(\"%d \", (int)(a + (b * b))); }" },
+      .traced = true },
     { "accepts a program with no main", "int spare;", { NULL }, .situation.runs = true },
 };
 

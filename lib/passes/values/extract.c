@@ -105,7 +105,8 @@ static void write_expression(extractor *x, const whittle_node *node)
         if (!plain)
             whittle_buffer_format(&x->body, " (%s)", node->type->spelling);
         whittle_buffer_format(&x->body, " %s ", node->value);
-    } else if (node->kind != WHITTLE_NODE_PARENTHESES && !is_arithmetic(d, node)) {
+    } else if (node->kind == WHITTLE_NODE_PARENTHESES ? !is_known(d, node)
+                                                      : !is_arithmetic(d, node)) {
         whittle_buffer_format(&x->body, " %s ", name_operand(x, node));
     } else {
         uint32_t copied = node->first;
