@@ -19,6 +19,17 @@ static const whittle_row reuse_rows[] = {
       "int a, b; int f() { return a + b; }",
       { "int b; int f() { return b + b; }", "int a; int f() { return a + a; }",
         "int b; int f() { return b; }" } },
+    { "assigns what an undefined function swallows",
+      "void g(long); void f(long a) { g(a * 2); }",
+      { "void f(long a) { f(a * 2); }", "void g(long); void f(long a) { g(a); }",
+        "void f(long a) { a = a * 2; }" } },
+    { "computes what an undefined function yields",
+      "int g(); long f(int a) { return g(); }",
+      { "long f(int a) { return a; }", "long f(int a) { return !a; }" } },
+    { "keeps the calls of a program that runs",
+      "void g(long); void f(long a) { g(a); }",
+      { NULL },
+      .situation.runs = true },
     { "leaves variables of different types", "int a; long *b; void f() { a++; b++; }", { NULL } },
 };
 

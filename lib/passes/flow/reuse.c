@@ -1,7 +1,9 @@
 /* Uses one variable or function in place of another of its type, and a variable in place of an
- * expression of its type.
+ * expression of its type. A variable can also do the work of a function that is only declared,
+ * which is to swallow a value or to yield one that the compiler has to compute.
  *
- *     int a, b; ... a + b   ->   int a; ... a + a
+ *     int a, b; ... a + b    ->   int a; ... a + a
+ *     int f(), a; f(f());    ->   int a; a = !a;
  */
 #include "passes/idiom.h"
 
@@ -54,18 +56,46 @@ static void offer_for_entity(whittle_draft *d, const whittle_entity *entity, uns
     }
 }
 
-static void offer_for_expression(whittle_draft *d, const whittle_node *node)
+/* The name of the last variable that is visible at the node and has its type, or NULL. */
+static const char *variable_for(const whittle_draft *d, const whittle_node *node)
 {
     const whittle_entity *nearest = NULL;
     WHITTLE_EACH_ENTITY (other, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(PARAMETER))
         if (same_type(other->definition->type, node->type) &&
             is_visible(other, node->first, node->first))
             nearest = other;
-    if (!nearest)
+    return nearest ? whittle_spell(d, nearest->definition->op, nearest->definition->op + 1) : NULL;
+}
+
+static bool is_opaque_call(const whittle_draft *d, const whittle_node *node)
+{
+    const whittle_entity *callee = node->kind == WHITTLE_NODE_CALL ? node->child->entity : NULL;
+    return !d->situation->runs && callee && callee->kind == WHITTLE_ENTITY_FUNCTION &&
+           !whittle_function_of(callee);
+}
+
+static void offer_for_value(whittle_draft *d, const whittle_node *node)
+{
+    const char *name = variable_for(d, node);
+    if (!name)
         return;
-    uint32_t name = nearest->definition->op;
-    whittle_replace(d, node, whittle_spell(d, name, name + 1), WHITTLE_BINDS_POSTFIX);
+    whittle_replace(d, node, name, WHITTLE_BINDS_POSTFIX);
     whittle_offer(d, 0.8);
+    if (is_opaque_call(d, node) && node->type->kind == WHITTLE_TYPE_INTEGER) {
+        whittle_replace(d, node, whittle_format(d->arena, "!%s", name), WHITTLE_BINDS_PREFIX);
+        whittle_offer(d, 0.8);
+    }
+}
+
+static void offer_for_sink(whittle_draft *d, const whittle_node *call)
+{
+    const whittle_node *argument = call->child->next;
+    const char *name = argument && !argument->next ? variable_for(d, argument) : NULL;
+    if (!name || call->parent->kind != WHITTLE_NODE_EVALUATE)
+        return;
+    whittle_put(d, call->first, argument->first, "%s =", name);
+    whittle_cut(d, argument->end, call->end);
+    whittle_offer(d, 1);
 }
 
 void whittle_pass_reuse(whittle_draft *d)
@@ -77,7 +107,12 @@ void whittle_pass_reuse(whittle_draft *d)
     WHITTLE_EACH_ENTITY (entity, d, kinds)
         if (entity->uses.count)
             offer_for_entity(d, entity, kinds);
-    WHITTLE_EACH_EXPRESSION (node, d)
-        if (node->kind > WHITTLE_NODE_PARENTHESES && !node->value && !whittle_is_discarded(d, node))
-            offer_for_expression(d, node);
+    WHITTLE_EACH_EXPRESSION (node, d) {
+        if (node->kind <= WHITTLE_NODE_PARENTHESES || node->value)
+            continue;
+        if (!whittle_is_discarded(d, node))
+            offer_for_value(d, node);
+        else if (is_opaque_call(d, node))
+            offer_for_sink(d, node);
+    }
 }
