@@ -58,7 +58,6 @@ static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittl
                  (whittle_member){ choice->key, proposal->pass, choice->chance, proposal->gain });
     attempt->chance *= choice->chance;
     attempt->lays_out |= proposal->lay_out;
-    attempt->grows |= choice->grows;
     attempt->lesson.reliability *= choice->reliability;
     if (s->subject->passes[proposal->pass].flags & WHITTLE_KEEPS_MEANING)
         return;
@@ -73,7 +72,7 @@ static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittl
 static bool is_progress(const whittle_search *s, const whittle_attempt *attempt)
 {
     const whittle_program *parent = s->stage.version.program, *child = attempt->version.program;
-    return whittle_program_smaller(child, parent) || attempt->grows ||
+    return whittle_program_smaller(child, parent) ||
            (child->laid_out && !parent->laid_out && child->cost <= parent->cost);
 }
 
@@ -111,7 +110,7 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
     if (*out)
         return WHITTLE_OK;
     if (b->count == 1 && !progress) {
-        leader->grows = true;
+        leader->is_futile = true;
     } else if (b->count == 1 && validity == WHITTLE_DOUBTFUL) {
         whittle_table_entry(&s->by_edits, leader->key)->doubted = true;
     } else if (b->count == 1) {
@@ -139,7 +138,7 @@ static bool overlap(const whittle_edits *a, const whittle_edits *b)
 static bool fits(const whittle_search *s, const batch *b, const whittle_choice *choice)
 {
     whittle_history history = whittle_table_read(&s->by_edits, choice->key);
-    if (history.alone || history.doubted || choice->grows)
+    if (history.alone || history.doubted || choice->is_futile)
         return false;
     for (size_t i = 0; i < b->count; i++) {
         const whittle_choice *other = b->choices[i];
@@ -275,7 +274,6 @@ whittle_status whittle_search_prepare(whittle_search *s)
     }
     if (!s->ready || s->ready->is_errand)
         return WHITTLE_OK;
-    s->may_grow = false;
     whittle_table_entry(&s->by_text, s->ready->hash)->fate = WHITTLE_FATE_UNDER_WAY;
     WHITTLE_EACH (member, &s->ready->members)
         whittle_table_entry(&s->by_edits, member->key)->fate = WHITTLE_FATE_UNDER_WAY;

@@ -39,8 +39,9 @@ static whittle_status survey(whittle_search *s)
     /* Of proposals with the same edits, the most promising stands for all. */
     whittle_table places = { .arena = whittle_arena_new(arena) };
     WHITTLE_EACH (proposal, &stage->survey.proposals) {
-        whittle_choice choice = { proposal, key_of(stage->version.program, proposal),
-                                  proposal->gain < 0 };
+        if (proposal->gain < 0)
+            continue;
+        whittle_choice choice = { proposal, key_of(stage->version.program, proposal) };
         size_t *place = &whittle_table_entry(&places, choice.key)->cost;
         if (proposal->identity)
             choice.key = (whittle_hash){ proposal->identity, 0 };
@@ -98,8 +99,7 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
         chance *= whittle_belief_spares(belief, &proposal->edits);
     chance = odds < 1 ? chance * odds : fmin(chance * odds / (1 - chance + chance * odds), SUREST);
 
-    double worth =
-        choice->grows ? 1 / (8 - proposal->gain) : worth_of(proposal->gain, (double)belief->cost);
+    double worth = worth_of(proposal->gain, (double)belief->cost);
     choice->reliability = (float)prior;
     choice->chance = (float)chance;
     choice->score = (float)(chance * worth * (history.doubted ? 0.02 : 1));
@@ -108,19 +108,14 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
 /* The chance below which a choice that removes a few tokens is not worth a test. */
 static double least_chance(const whittle_search *s)
 {
-    if (s->options.thorough)
-        return 1e-9;
-    return s->may_grow ? 0.3 : whittle_search_is_exploring(s) ? 0.1 : 0.012;
+    return s->options.thorough ? 1e-9 : 0.012;
 }
 
 static bool is_wanted(const whittle_search *s, const whittle_choice *choice)
 {
     const whittle_proposal *proposal = choice->proposal;
     bool finishes = s->subject->passes[proposal->pass].flags & WHITTLE_FINISHES;
-    if (choice->grows != s->may_grow ||
-        (finishes != s->finishing && (finishes || !s->options.thorough)))
-        return false;
-    return !choice->grows || -proposal->gain <= 8 + 0.25 * (double)s->stage.version.program->cost;
+    return !choice->is_futile && (finishes == s->finishing || (!finishes && s->options.thorough));
 }
 
 /* Of equal choices the later goes first, since later code tends to use the earlier. */

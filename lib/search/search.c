@@ -5,7 +5,6 @@
 #include "search/state.h"
 
 enum {
-    MOST_EXPLORATIONS = 3,
     CHECKPOINT_TESTS = 40,
     LARGE = 50000
 };
@@ -102,7 +101,7 @@ static bool is_checkpoint_due(const whittle_search *s)
     size_t cost = s->stage.version.program->cost;
     size_t interval = CHECKPOINT_TESTS * WHITTLE_MAX(whittle_tester_width(s->tester) / 2, 1);
     return s->epoch != whittle_tester_epoch(s->tester) ||
-           (!whittle_search_is_exploring(s) && cost < last->cost && cost < LARGE &&
+           (cost < last->cost && cost < LARGE &&
             tests >= (cost * 2 < last->cost ? interval : 3 * interval));
 }
 
@@ -110,11 +109,9 @@ static bool is_checkpoint_due(const whittle_search *s)
 static bool must_pause(const whittle_search *s)
 {
     WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->grows || ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1))
+        if ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1)
             return true;
-    return whittle_tester_spent(s->tester) || is_checkpoint_due(s) ||
-           (whittle_search_is_exploring(s) &&
-            whittle_tester_tests(s->tester) >= s->exploring_until);
+    return whittle_tester_spent(s->tester) || is_checkpoint_due(s);
 }
 
 /* Working ahead is wasted if a test under way succeeds, and costly on a large program. */
@@ -161,19 +158,11 @@ static bool ask_again(whittle_search *s)
 static bool widen(whittle_search *s)
 {
     size_t cost = s->stage.version.program->cost;
-    if (s->may_grow) {
-        s->may_grow = false;
-        s->explorations = SIZE_MAX;
-    }
 
     /* What failed on a larger program may work on this one. */
     size_t slack = s->options.thorough ? 0 : cost / 25;
     if (!s->finishing && whittle_search_forget(s, cost + slack))
         return true;
-    if (!s->finishing && s->explorations < MOST_EXPLORATIONS * (s->options.thorough ? 8 : 1)) {
-        s->explorations++;
-        return s->may_grow = true;
-    }
     if (!s->finishing) {
         s->finishing = !ask_again(s);
         return true;

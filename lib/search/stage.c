@@ -2,12 +2,8 @@
  *
  * A win on an earlier program is applied to the present one at once, without a test of its own:
  * the next success vouches for it. Until then the best accepted program is kept as the base, to
- * return to if the union turns out not to fail. A detour through a larger program works alike. */
+ * return to if the union turns out not to fail. */
 #include "search/state.h"
-
-enum {
-    EXPLORATION_TESTS = 12
-};
 
 static size_t grain_for(const whittle_program *program)
 {
@@ -22,7 +18,7 @@ void whittle_search_restart(whittle_search *s, const whittle_fileset *files)
     whittle_arena_free(s->stage.version.arena);
     s->stage = (whittle_stage){ .version = { arena, program }, .grain = grain_for(program) };
     whittle_table_clear(&s->by_edits);
-    s->finishing = s->may_grow = false;
+    s->finishing = false;
 }
 
 static void restate(whittle_attempt *attempt, const whittle_move *move)
@@ -35,13 +31,7 @@ static void restate(whittle_attempt *attempt, const whittle_move *move)
 
 bool whittle_search_is_unverified(const whittle_search *s)
 {
-    return s->base.version.arena &&
-           whittle_program_smaller(s->stage.version.program, s->base.version.program);
-}
-
-bool whittle_search_is_exploring(const whittle_search *s)
-{
-    return s->base.version.arena && !whittle_search_is_unverified(s);
+    return s->base.version.arena != NULL;
 }
 
 /* An attempt is moot once its work is done, or once it would be quicker to start it again. */
@@ -65,10 +55,8 @@ static void record_win(whittle_search *s, const whittle_attempt *winner)
         pass->wins++;
         pass->removed += (size_t)WHITTLE_MAX(member->gain, 0);
 
-        /* A detour is not taken twice. Any other edit could only come up again after going back. */
-        whittle_history *history = whittle_table_entry(&s->by_edits, member->key);
-        history->fate = winner->grows ? WHITTLE_FATE_FAILED : WHITTLE_FATE_OPEN;
-        history->cost = s->stage.version.program->cost;
+        /* It can only come up again after going back. */
+        whittle_table_entry(&s->by_edits, member->key)->fate = WHITTLE_FATE_OPEN;
     }
     whittle_table_entry(&s->by_text, winner->hash)->fate = WHITTLE_FATE_OPEN;
     if (winner->members.count)
@@ -103,7 +91,7 @@ static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_ba
 
 static whittle_status publish(whittle_search *s, const whittle_program *best)
 {
-    s->doubts = s->explorations = 0;
+    s->doubts = 0;
     return s->subject->publish(s->subject, best, s->error);
 }
 
@@ -115,14 +103,7 @@ static void drop_base(whittle_search *s)
 
 static whittle_status accept_child(whittle_search *s, const whittle_attempt *winner)
 {
-    if (winner->grows) {
-        s->exploring_until = whittle_tester_tests(s->tester) + EXPLORATION_TESTS;
-        whittle_hash way_back = whittle_fileset_hash(&s->stage.version.program->files);
-        whittle_table_entry(&s->by_text, way_back)->fate = WHITTLE_FATE_REFUSED;
-    }
-    step_to(s, winner, winner->grows);
-    if (whittle_search_is_exploring(s))
-        return WHITTLE_OK;
+    step_to(s, winner, false);
     drop_base(s);
     return publish(s, s->stage.version.program);
 }
@@ -177,7 +158,7 @@ static whittle_status accept_late(whittle_search *s, whittle_attempt *winner)
     whittle_hash present = whittle_fileset_hash(&s->stage.version.program->files);
     if (present.low == winner->hash.low && present.high == winner->hash.high)
         drop_base(s);
-    else if (!whittle_search_is_unverified(s))
+    else if (!whittle_program_smaller(s->stage.version.program, accepted))
         whittle_search_retreat(s);
     return WHITTLE_OK;
 }

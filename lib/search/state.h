@@ -10,7 +10,7 @@
 typedef struct whittle_choice {
     const whittle_proposal *proposal;
     whittle_hash key; /* its identity, or else its edits by the ids of their tokens */
-    bool grows;
+    bool is_futile;   /* turned out to make nothing smaller */
     float reliability, chance, score; /* as last ranked */
 } whittle_choice;
 
@@ -28,7 +28,7 @@ typedef struct whittle_attempt {
     whittle_hash hash;
     WHITTLE_LIST(whittle_member) members;
     double chance;
-    bool grows, lays_out;
+    bool lays_out;
     bool is_errand; /* see whittle_survey */
     bool is_check;  /* the present program itself, which no test has seen */
     bool orphaned;  /* its parent has been given up */
@@ -79,17 +79,15 @@ typedef struct whittle_search {
     whittle_attempt *ready;
     uint32_t next_id; /* no two attempts give new tokens the same id */
 
-    /* The best that the test has accepted, whenever the present program is something else: a
-     * union of parallel wins, which is smaller, or a detour through a larger one. Else no arena. */
+    /* The best that the test has accepted, while the present program is a union of parallel wins
+     * that no test has seen. Else it has no arena. */
     whittle_stage base;
     size_t doubts; /* failures since the union was formed */
-    size_t exploring_until, explorations;
 
     bool unanswered;       /* the test could not tell, for some attempt */
     size_t asked_again_at; /* the program's cost when such attempts were last reopened */
 
     bool finishing; /* the passes that go last have their turn */
-    bool may_grow;  /* the next attempt may be one that grows */
 
     WHITTLE_LIST(whittle_checkpoint) checkpoints;
     unsigned epoch;
@@ -134,7 +132,6 @@ void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt);
 void whittle_search_restart(whittle_search *s, const whittle_fileset *files);
 
 bool whittle_search_is_unverified(const whittle_search *s);
-bool whittle_search_is_exploring(const whittle_search *s);
 
 /* Takes in an attempt that the test has accepted, and owns it from then on. */
 whittle_status whittle_search_accept(whittle_search *s, whittle_attempt *winner);
