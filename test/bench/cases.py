@@ -100,15 +100,14 @@ def checksum(folder):
 
 
 def scattered(folder, needed=500):
-    """One statement in ten is needed."""
-    marked = set(random.Random(1).sample(range(10 * needed), needed))
-    body = "".join(f"    {'need' if i in marked else 'skip'}({i + 10000});\n"
-                   for i in range(10 * needed))
-    source = f"void need(int), skip(int);\nvoid f(void)\n{{\n{body}}}\n"
-    return write(folder, "scattered", "input.c", source.encode(),
+    """One statement in ten is needed, and only the test knows which."""
+    numbers = range(10000, 10000 + 10 * needed)
+    body = "".join(f"    use({number});\n" for number in numbers)
+    wanted = "\n".join(f"use({number});" for number in random.Random(1).sample(numbers, needed))
+    return write(folder, "scattered", "input.c",
+                 f"void use(int);\nvoid f(void)\n{{\n{body}}}\n".encode(),
                  "gcc-12 -fsyntax-only input.c 2>/dev/null &&\n"
-                 "grep -Eo 'need ?\\([0-9]{5}\\)' input.c | sort -u | wc -l | "
-                 f"grep -qx {needed}")
+                 f"grep -Fo '{wanted}' input.c | sort -u | wc -l | grep -qx {needed}")
 
 
 RECIPES = {recipe.__name__: recipe
