@@ -48,7 +48,8 @@ static void apply(whittle_search *s, whittle_attempt *attempt)
     attempt->hash = whittle_fileset_hash(&attempt->version.program->files);
 }
 
-static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittle_choice *choice)
+static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittle_choice *choice,
+                       bool alone)
 {
     whittle_arena *arena = attempt->version.arena;
     const whittle_proposal *proposal = choice->proposal;
@@ -59,8 +60,12 @@ static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittl
     attempt->chance *= choice->chance;
     attempt->lays_out |= proposal->lay_out;
     attempt->lesson.reliability *= choice->reliability;
-    if (s->subject->passes[proposal->pass].flags & WHITTLE_KEEPS_MEANING)
-        return;
+    const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
+    if (pass->flags & WHITTLE_KEEPS_MEANING) {
+        if (!alone)
+            return;
+        attempt->lesson.rewriter = pass;
+    }
 
     whittle_edits removed = { 0 };
     WHITTLE_EACH (edit, &proposal->edits)
@@ -90,7 +95,7 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
 {
     whittle_attempt *attempt = new_attempt(s);
     for (size_t i = 0; i < b->count; i++)
-        add_choice(s, attempt, b->choices[i]);
+        add_choice(s, attempt, b->choices[i], b->count == 1);
     apply(s, attempt);
 
     whittle_choice *leader = b->choices[0];

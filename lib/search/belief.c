@@ -41,7 +41,7 @@ static size_t first_from(const whittle_lessons *by_position, uint32_t token)
 /* The chance that every lesson whose tokens these edits all remove was misleading. Code that
  * was needed may stop being so as the code around it goes, so an old lesson counts for less. */
 static double despite_lessons(const whittle_belief *belief, const whittle_edits *edits,
-                              const whittle_lesson *except)
+                              const whittle_pass_traits *rewriter, const whittle_lesson *except)
 {
     const whittle_lessons *lessons = &belief->by_position;
     size_t own_size = except ? size_of(edits) : 0;
@@ -52,7 +52,8 @@ static double despite_lessons(const whittle_belief *belief, const whittle_edits 
             const whittle_lesson *lesson = &lessons->items[i];
             if (lesson->removed.items[0].first >= edit->end)
                 break;
-            if (lesson == except || !covers(edits, edit, &lesson->removed) ||
+            if (lesson == except || lesson->rewriter != rewriter ||
+                !covers(edits, edit, &lesson->removed) ||
                 (except && lesson > except && size_of(&lesson->removed) == own_size))
                 continue;
             double freshness = fmin((double)belief->cost / (double)lesson->cost, 1);
@@ -95,7 +96,7 @@ static void learn(const whittle_belief *belief, double *density, const whittle_l
         for (uint32_t i = edit->first; i < edit->end; i++)
             mass += density[i];
     double chance =
-        lesson->reliability * exp(-mass) * despite_lessons(belief, &lesson->removed, lesson);
+        lesson->reliability * exp(-mass) * despite_lessons(belief, &lesson->removed, NULL, lesson);
     WHITTLE_EACH (edit, &lesson->removed)
         for (uint32_t i = edit->first; i < edit->end; i++)
             density[i] /= 1 - chance;
@@ -124,7 +125,8 @@ whittle_belief whittle_belief_form(whittle_arena *arena, const whittle_program *
     for (uint32_t i = 0; i < program->count; i++)
         density[i] = risk[i] * needs / total;
     for (size_t i = 0; i < count; i++)
-        learn(&belief, density, order[i].lesson);
+        if (!order[i].lesson->rewriter)
+            learn(&belief, density, order[i].lesson);
     for (uint32_t i = 0; i < program->count; i++)
         belief.before[i + 1] += belief.before[i];
     belief.total = belief.before[program->count];
@@ -139,5 +141,11 @@ double whittle_belief_spares(const whittle_belief *belief, const whittle_edits *
 
     /* Something is needed, so it has to lie in what is left. */
     double chance = exp(-mass) * expm1(fmin(mass - belief->total, -0.01)) / expm1(-belief->total);
-    return chance < 1e-5 ? chance : chance * despite_lessons(belief, edits, NULL);
+    return chance < 1e-5 ? chance : chance * despite_lessons(belief, edits, NULL, NULL);
+}
+
+double whittle_belief_allows(const whittle_belief *belief, const whittle_edits *edits,
+                             const whittle_pass_traits *rewriter)
+{
+    return despite_lessons(belief, edits, rewriter, NULL);
 }

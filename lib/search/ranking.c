@@ -95,8 +95,11 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
     whittle_history history = whittle_table_read(&s->by_edits, choice->key);
     double prior = prior_of(s, proposal), odds = odds_of(&s->forms[proposal->pass]);
     double chance = prior * second_chance(&history, belief->cost);
-    if (chance > 0 && !(s->subject->passes[proposal->pass].flags & WHITTLE_KEEPS_MEANING))
-        chance *= whittle_belief_spares(belief, &proposal->edits);
+    const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
+    if (chance > 0)
+        chance *= pass->flags & WHITTLE_KEEPS_MEANING
+                      ? whittle_belief_allows(belief, &proposal->edits, pass)
+                      : whittle_belief_spares(belief, &proposal->edits);
     chance = odds < 1 ? chance * odds : fmin(chance * odds / (1 - chance + chance * odds), SUREST);
 
     double worth = worth_of(proposal->gain, (double)belief->cost);
@@ -173,15 +176,18 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
 static void note_form(whittle_search *s, const whittle_member *member, double won)
 {
     whittle_pass_form *form = &s->forms[member->pass];
-    double unadjusted = member->chance / odds_of(form);
-    form->expected = 0.95 * form->expected + fmin(unadjusted, 1);
-    form->won = 0.95 * form->won + won;
+    double expected = fmin(member->chance / odds_of(form), 1);
+
+    /* A long shot that misses tells little, so it displaces little of the record. */
+    double kept = 1 - 0.08 * fmax(expected, won);
+    form->expected = kept * form->expected + expected;
+    form->won = kept * form->won + won;
 }
 
 /* Moves the expected number of needed places up the gradient of the outcome's likelihood. */
 static void calibrate(whittle_search *s, const whittle_attempt *attempt, bool won)
 {
-    if (!attempt->lesson.removed.count)
+    if (!attempt->lesson.removed.count || attempt->lesson.rewriter)
         return;
     double chance = attempt->chance, least = s->subject->needs;
     double mass = fmin(fmax(log(attempt->lesson.reliability / chance), 0), 2);
