@@ -4,8 +4,14 @@
 #include <xxhash.h>
 
 enum {
-    RECENT_WORDS = 512
+    RECENT_WORDS = 512,
+    FEW_WORDS = 8
 };
+
+typedef struct recent_word {
+    uint64_t hash;
+    uint8_t keyword;
+} recent_word;
 
 typedef struct lexer {
     const char *at, *end;
@@ -14,10 +20,8 @@ typedef struct lexer {
     bool no_comment_closes;
 
     /* Most words recur soon, which spares looking them up as keywords. */
-    struct recent {
-        uint64_t hash;
-        uint8_t keyword;
-    } recent[RECENT_WORDS];
+    recent_word *recent;
+    size_t recent_mask;
 } lexer;
 
 static bool is_digit(char c)
@@ -149,9 +153,9 @@ static whittle_token_kind take_word(lexer *l, whittle_token *token)
     }
 
     uint64_t hash = XXH3_64bits(word.bytes, word.size);
-    struct recent *recent = &l->recent[hash % RECENT_WORDS];
+    recent_word *recent = &l->recent[hash & l->recent_mask];
     if (recent->hash != hash)
-        *recent = (struct recent){ hash, whittle_keyword_of(word, l->language) };
+        *recent = (recent_word){ hash, whittle_keyword_of(word, l->language) };
     token->code = (uint32_t)(hash >> 32);
     token->keyword = recent->keyword;
     return token->keyword ? WHITTLE_TOKEN_KEYWORD : WHITTLE_TOKEN_NAME;
@@ -260,7 +264,13 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
         return;
     }
 
-    lexer l = { .at = text.bytes, .end = text.bytes + text.size, .language = language };
+    /* Passes lex thousands of short edits, for which clearing the whole table is the main cost. */
+    recent_word recent[RECENT_WORDS];
+    size_t slots = text.size < RECENT_WORDS ? FEW_WORDS : RECENT_WORDS;
+    memset(recent, 0, slots * sizeof *recent);
+
+    lexer l = { text.bytes, text.bytes + text.size, language, .recent = recent,
+                .recent_mask = slots - 1 };
     if (text.size >= 3 && !memcmp(text.bytes, "\xEF\xBB\xBF", 3))
         l.at += 3;
 
