@@ -3,7 +3,10 @@
 #include "search/state.h"
 
 enum {
-    LARGEST_BATCH = 32
+    LARGEST_BATCH = 32,
+    CHEAP_TO_VET = 1000, /* tokens */
+    TRUSTED_AFTER = 64,
+    SPOT_CHECK_EVERY = 8
 };
 
 typedef struct batch {
@@ -89,6 +92,26 @@ static whittle_fate known_fate(const whittle_search *s, const whittle_attempt *a
                : fate;
 }
 
+/* Parsing a candidate can cost as much as testing it, so passes that have long offered only valid
+ * ones are spot-checked. A winner is always vetted. */
+static whittle_status glance(whittle_search *s, whittle_attempt *attempt, bool doubted,
+                             whittle_validity *out)
+{
+    bool trusted = attempt->version.program->count > CHEAP_TO_VET && !doubted;
+    WHITTLE_EACH (member, &attempt->members) {
+        size_t run = ++s->forms[member->pass].valid_run;
+        trusted &= run > TRUSTED_AFTER && run % SPOT_CHECK_EVERY != 0;
+    }
+    *out = WHITTLE_VALID;
+    if (!trusted)
+        WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
+                                    doubted ? WHITTLE_SECOND_LOOK : WHITTLE_GLANCE, out, s->error));
+    WHITTLE_EACH (member, &attempt->members)
+        if (*out != WHITTLE_VALID)
+            s->forms[member->pass].valid_run = 0;
+    return WHITTLE_OK;
+}
+
 /* `*out` is NULL unless the batch makes an attempt that is worth a test. What is found against
  * a lone choice is remembered. */
 static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attempt **out)
@@ -104,9 +127,7 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
     whittle_validity validity = WHITTLE_INVALID;
     if (fate == WHITTLE_FATE_OPEN) {
         bool doubted = b->count == 1 && whittle_table_read(&s->by_edits, leader->key).doubted;
-        WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
-                                    doubted ? WHITTLE_SECOND_LOOK : WHITTLE_GLANCE, &validity,
-                                    s->error));
+        WHITTLE_TRY(glance(s, attempt, doubted, &validity));
         s->record->refused += validity == WHITTLE_INVALID;
         fate = WHITTLE_FATE_REFUSED;
     }
@@ -114,7 +135,7 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
     *out = validity == WHITTLE_VALID ? attempt : NULL;
     if (*out)
         return WHITTLE_OK;
-    if (b->count == 1 && !progress) {
+    if (b->count == 1 && (!progress || (s->stage.inherited && fate == WHITTLE_FATE_REFUSED))) {
         leader->is_futile = true;
     } else if (b->count == 1 && validity == WHITTLE_DOUBTFUL) {
         whittle_table_entry(&s->by_edits, leader->key)->doubted = true;
@@ -129,17 +150,6 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
     return WHITTLE_OK;
 }
 
-static bool overlap(const whittle_edits *a, const whittle_edits *b)
-{
-    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
-        const whittle_edit *left = &a->items[i], *right = &b->items[j];
-        if (left->first == right->first || (left->first < right->end && right->first < left->end))
-            return true;
-        *(left->first < right->first ? &i : &j) += 1;
-    }
-    return false;
-}
-
 static bool fits(const whittle_search *s, const batch *b, const whittle_choice *choice)
 {
     whittle_history history = whittle_table_read(&s->by_edits, choice->key);
@@ -149,7 +159,7 @@ static bool fits(const whittle_search *s, const batch *b, const whittle_choice *
         const whittle_choice *other = b->choices[i];
         bool both_sure = choice->chance > 0.85 && other->chance > 0.85 &&
                          choice->proposal->pass != other->proposal->pass && s->stage.grain;
-        if (!both_sure && overlap(&choice->proposal->edits, &other->proposal->edits))
+        if (!both_sure && whittle_edits_overlap(&choice->proposal->edits, &other->proposal->edits))
             return false;
     }
     return true;
@@ -279,6 +289,7 @@ whittle_status whittle_search_prepare(whittle_search *s)
     }
     if (!s->ready || s->ready->is_errand)
         return WHITTLE_OK;
+    s->stage.attempts++;
     whittle_table_entry(&s->by_text, s->ready->hash)->fate = WHITTLE_FATE_UNDER_WAY;
     WHITTLE_EACH (member, &s->ready->members)
         whittle_table_entry(&s->by_edits, member->key)->fate = WHITTLE_FATE_UNDER_WAY;

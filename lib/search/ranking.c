@@ -3,58 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <xxhash.h>
-
-#define SUREST 0.98
-
-static whittle_hash key_of(const whittle_program *program, const whittle_proposal *proposal)
-{
-    XXH128_hash_t hash = { proposal->lay_out, 0 };
-    WHITTLE_EACH (edit, &proposal->edits) {
-        const uint64_t parts[] = { hash.low64,
-                                   hash.high64,
-                                   program->tokens[edit->first].id,
-                                   edit->first < edit->end ? program->tokens[edit->end - 1].id : 0,
-                                   edit->end - edit->first,
-                                   XXH3_64bits(edit->text.bytes, edit->text.size) };
-        hash = XXH3_128bits(parts, sizeof parts);
-    }
-    return (whittle_hash){ hash.low64, hash.high64 };
-}
-
-static double prior_of(const whittle_search *s, const whittle_proposal *proposal)
-{
-    return fmin(s->subject->passes[proposal->pass].rate * proposal->chance, SUREST);
-}
-
-static whittle_status survey(whittle_search *s)
-{
-    whittle_stage *stage = &s->stage;
-    whittle_arena *arena = stage->survey_arena = whittle_arena_new(stage->version.arena);
-    stage->survey = (whittle_survey){ 0 };
-    stage->choices.count = stage->choices.capacity = 0;
-    WHITTLE_TRY(s->subject->survey(s->subject, arena, &stage->version, stage->grain, &stage->survey,
-                                   s->error));
-
-    /* Of proposals with the same edits, the most promising stands for all. */
-    whittle_table places = { .arena = whittle_arena_new(arena) };
-    WHITTLE_EACH (proposal, &stage->survey.proposals) {
-        if (proposal->gain < 0)
-            continue;
-        whittle_choice choice = { proposal, key_of(stage->version.program, proposal) };
-        size_t *place = &whittle_table_entry(&places, choice.key)->cost;
-        if (proposal->identity)
-            choice.key = (whittle_hash){ proposal->identity, 0 };
-        if (!*place) {
-            WHITTLE_PUSH(arena, &stage->choices, choice);
-            *place = stage->choices.count;
-        } else if (prior_of(s, proposal) > prior_of(s, stage->choices.items[*place - 1].proposal)) {
-            stage->choices.items[*place - 1] = choice;
-        }
-    }
-    whittle_arena_free(places.arena);
-    return WHITTLE_OK;
-}
 
 /* What is left of a choice's chance after it met its fate on a larger program. */
 static double second_chance(const whittle_history *history, size_t cost)
@@ -93,17 +41,17 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
 {
     const whittle_proposal *proposal = choice->proposal;
     whittle_history history = whittle_table_read(&s->by_edits, choice->key);
-    double prior = prior_of(s, proposal), odds = odds_of(&s->forms[proposal->pass]);
+    double prior = choice->reliability, odds = odds_of(&s->forms[proposal->pass]);
     double chance = prior * second_chance(&history, belief->cost);
     const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
     if (chance > 0)
         chance *= pass->flags & WHITTLE_KEEPS_MEANING
                       ? whittle_belief_allows(belief, &proposal->edits, pass)
                       : whittle_belief_spares(belief, &proposal->edits);
-    chance = odds < 1 ? chance * odds : fmin(chance * odds / (1 - chance + chance * odds), SUREST);
+    chance = odds < 1 ? chance * odds
+                      : fmin(chance * odds / (1 - chance + chance * odds), WHITTLE_SUREST);
 
     double worth = worth_of(proposal->gain, (double)belief->cost);
-    choice->reliability = (float)prior;
     choice->chance = (float)chance;
     choice->score = (float)(chance * worth * (history.doubted ? 0.02 : 1));
 }
@@ -148,8 +96,7 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
     whittle_stage *stage = &s->stage;
     double least = least_chance(s);
     for (;;) {
-        if (!stage->survey_arena)
-            WHITTLE_TRY(survey(s));
+        WHITTLE_TRY(whittle_search_survey(s));
         whittle_belief belief = form_belief(s, arena);
         *out = (whittle_ranking){ 0 };
         float best = 0;
@@ -162,11 +109,12 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
                 best = fmaxf(best, choice->score);
             }
         }
-        if (!stage->grain || best >= 0.3 * (double)stage->grain || stage->survey.errand)
+        bool used_up = !out->count || best < 0.3 * (double)stage->grain;
+        if (!used_up || stage->survey.errand || (!stage->grain && !stage->inherited))
             break;
-        stage->grain = stage->grain < 12 ? 0 : stage->grain / 4;
-        whittle_arena_free(stage->survey_arena);
-        stage->survey_arena = NULL;
+        if (!stage->inherited)
+            stage->grain = stage->grain < 12 ? 0 : stage->grain / 4;
+        whittle_stage_drop_survey(stage);
     }
     if (out->count)
         qsort(out->items, out->count, sizeof *out->items, by_score);
@@ -210,7 +158,9 @@ void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whi
             history->alone |= fate == WHITTLE_FATE_REFUSED;
             history->discount = (float)(1 - (1 - history->discount) * innocent / member->chance);
         }
-        if (fate != WHITTLE_FATE_REFUSED)
+        if (fate == WHITTLE_FATE_REFUSED)
+            s->forms[member->pass].valid_run = 0;
+        else
             note_form(s, member, innocent);
     }
 

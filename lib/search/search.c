@@ -70,8 +70,7 @@ static whittle_status take_answer(whittle_search *s)
 
     if (attempt->is_errand) {
         drop_ready(s);
-        whittle_arena_free(s->stage.survey_arena);
-        s->stage.survey_arena = NULL;
+        whittle_stage_drop_survey(&s->stage);
     }
     if (attempt->is_errand || attempt->orphaned ||
         (answer == WHITTLE_ANSWER_UNKNOWN && attempt->stale))

@@ -81,6 +81,7 @@ static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_ba
     whittle_stage next = { .version = step->version };
     next.grain = WHITTLE_MIN(grain_for(next.version.program), s->stage.grain * 2);
     move_lessons(&s->stage, &step->move, 0, &next);
+    whittle_stage_inherit(&s->stage, step, &next);
 
     if (keep_base && !s->base.version.arena)
         s->base = s->stage;

@@ -6,13 +6,18 @@
 #include "search/search.h"
 #include "search/table.h"
 
+#define WHITTLE_SUREST 0.98
+
 /* A proposal for the present program. */
 typedef struct whittle_choice {
     const whittle_proposal *proposal;
-    whittle_hash key; /* its identity, or else its edits by the ids of their tokens */
-    bool is_futile;   /* turned out to make nothing smaller */
-    float reliability, chance, score; /* as last ranked */
+    whittle_hash key;    /* its identity, or else its edits by the ids of their tokens */
+    float reliability;   /* its chance, if it removes nothing that is needed */
+    bool is_futile;      /* is not to be tried before the next survey */
+    float chance, score; /* as last ranked */
 } whittle_choice;
+
+typedef WHITTLE_LIST(whittle_choice) whittle_choices;
 
 /* A choice's part in an attempt, which may outlive the choice. */
 typedef struct whittle_member {
@@ -49,11 +54,14 @@ typedef struct whittle_stage {
 
     whittle_arena *survey_arena; /* NULL until surveyed at this grain */
     whittle_survey survey;
-    WHITTLE_LIST(whittle_choice) choices;
+    whittle_choices choices;
+    bool inherited;                 /* the survey was of an earlier program */
+    size_t surveyed_cost, attempts; /* that program's cost, and the attempts made since */
 } whittle_stage;
 
 typedef struct whittle_pass_form {
     double expected, won; /* recent successes */
+    size_t valid_run;     /* candidates since the last that was not valid */
 } whittle_pass_form;
 
 typedef struct whittle_checkpoint {
@@ -92,6 +100,16 @@ typedef struct whittle_search {
     WHITTLE_LIST(whittle_checkpoint) checkpoints;
     unsigned epoch;
 } whittle_search;
+
+/* survey.c */
+
+/* Makes sure that the present program has choices that are not outdated. */
+whittle_status whittle_search_survey(whittle_search *s);
+void whittle_stage_drop_survey(whittle_stage *stage);
+
+/* Passes choices on to the program that `step` leads to, unless a new survey is due. */
+void whittle_stage_inherit(const whittle_stage *from, const whittle_attempt *step,
+                           whittle_stage *to);
 
 /* ranking.c */
 

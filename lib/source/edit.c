@@ -220,6 +220,17 @@ bool whittle_edits_merge(whittle_arena *arena, const whittle_edits *a, const whi
     return true;
 }
 
+bool whittle_edits_overlap(const whittle_edits *a, const whittle_edits *b)
+{
+    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const whittle_edit *left = &a->items[i], *right = &b->items[j];
+        if (left->first == right->first || (left->first < right->end && right->first < left->end))
+            return true;
+        *(left->first < right->first ? &i : &j) += 1;
+    }
+    return false;
+}
+
 whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edits,
                                  const whittle_move *move)
 {

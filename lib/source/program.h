@@ -71,6 +71,9 @@ whittle_text whittle_program_text(const whittle_program *program, uint32_t first
 bool whittle_edits_merge(whittle_arena *arena, const whittle_edits *a, const whittle_edits *b,
                          whittle_edits *out);
 
+/* Do any two of them share a token, or start at the same one? */
+bool whittle_edits_overlap(const whittle_edits *a, const whittle_edits *b);
+
 /* The edits of a parent, restated for its child. Those left with no tokens are dropped. */
 whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edits,
                                  const whittle_move *move);
