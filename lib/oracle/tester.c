@@ -11,6 +11,9 @@
 /* With these, a run 100 times as long as one of 20 ms is past even the extended limit. */
 static const double LEAST_SECONDS = 0.25, MOST_RISE = 1.5, EXTENSION = 3;
 
+/* As a share of the time that a run takes. */
+static const double NEAR = 0.3;
+
 static double limit_for(double seconds)
 {
     return LEAST_SECONDS + fmin(10 * seconds, 1.5 * seconds + 0.3);
@@ -221,6 +224,16 @@ whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittl
     *ticket = task->ticket;
     *answer = take_answer(tester, task);
     return WHITTLE_OK;
+}
+
+bool whittle_tester_has_answer(whittle_tester *tester)
+{
+    return whittle_crew_linger(tester->crew, 0);
+}
+
+bool whittle_tester_answer_is_near(whittle_tester *tester)
+{
+    return whittle_crew_linger(tester->crew, NEAR);
 }
 
 unsigned whittle_tester_epoch(const whittle_tester *tester)

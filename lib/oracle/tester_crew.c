@@ -2,6 +2,8 @@
  * only when there is work for it. A serial oracle has no thread: collecting does the work. */
 #include "oracle/tester_crew.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -25,6 +27,7 @@ struct whittle_crew {
     pthread_cond_t queued, done, withdrawn;
     whittle_task *tasks;
     uint64_t next_order;
+    double last_span; /* seconds that the last task took, of those that ran to their end */
     bool ending;
 };
 
@@ -157,6 +160,7 @@ static void set_slot(whittle_crew *crew, whittle_task *task, whittle_slot *slot)
 static void carry_out(whittle_crew *crew, whittle_task *task)
 {
     task->state = WHITTLE_TASK_RUNNING;
+    task->started = whittle_now();
     pthread_mutex_unlock(&crew->lock);
 
     const whittle_tester_options *options = crew->options;
@@ -172,6 +176,8 @@ static void carry_out(whittle_crew *crew, whittle_task *task)
     }
 
     pthread_mutex_lock(&crew->lock);
+    if (!task->withdrawn)
+        crew->last_span = whittle_now() - task->started;
     finish(crew, task);
 }
 
@@ -305,6 +311,25 @@ whittle_task *whittle_crew_collect(whittle_crew *crew, const void *ticket)
     }
     pthread_mutex_unlock(&crew->lock);
     return task;
+}
+
+bool whittle_crew_linger(whittle_crew *crew, double share)
+{
+    pthread_mutex_lock(&crew->lock);
+    double now = whittle_now(), margin = share * crew->last_span, wait = 0;
+    for (const whittle_task *task = crew->tasks; task; task = task->next) {
+        double left = task->started + crew->last_span - now;
+        if (task->state == WHITTLE_TASK_RUNNING && left < margin)
+            wait = WHITTLE_MAX(wait, left + margin);
+    }
+    struct timespec deadline =
+        after_milliseconds((long)WHITTLE_MIN(1000 * wait, COLLECT_MILLISECONDS));
+    bool done;
+    while (!(done = first_task(crew, WHITTLE_TASK_DONE, NULL)) && wait > 0 &&
+           pthread_cond_clockwait(&crew->done, &crew->lock, CLOCK_MONOTONIC, &deadline) == 0)
+        continue;
+    pthread_mutex_unlock(&crew->lock);
+    return done || 1000 * wait > COLLECT_MILLISECONDS;
 }
 
 size_t whittle_crew_outstanding(const whittle_crew *crew)

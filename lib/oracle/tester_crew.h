@@ -37,6 +37,7 @@ typedef struct whittle_task {
         WHITTLE_TASK_DONE
     } state;
     uint64_t order; /* of being added, and then of being done */
+    double started;
     bool withdrawn;
     whittle_slot *slot;
     struct whittle_task *next;
@@ -53,6 +54,10 @@ void whittle_crew_withdraw(whittle_crew *crew, const void *ticket);
 
 /* The task that was done first, or NULL after about 0.1 s. It is valid until the next call. */
 whittle_task *whittle_crew_collect(whittle_crew *crew, const void *ticket);
+
+/* Is a task done, or due within `share` of the time that the last one took? Waits for it, but at
+ * most about 0.1 s. */
+bool whittle_crew_linger(whittle_crew *crew, double share);
 
 /* Tasks that were added and not yet collected. */
 size_t whittle_crew_outstanding(const whittle_crew *crew);

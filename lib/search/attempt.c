@@ -229,8 +229,8 @@ whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attemp
     apply(s, attempt);
 
     whittle_validity validity = WHITTLE_INVALID;
-    if (whittle_program_smaller(attempt->version.program, s->stage.version.program) &&
-        known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY && !takes_too_much(s, win, attempt))
+    if (is_progress(s, attempt) && known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY &&
+        !takes_too_much(s, win, attempt))
         WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
                                     WHITTLE_SECOND_LOOK, &validity, s->error));
     *out = validity == WHITTLE_VALID ? attempt : NULL;
@@ -289,7 +289,6 @@ whittle_status whittle_search_prepare(whittle_search *s)
     }
     if (!s->ready || s->ready->is_errand)
         return WHITTLE_OK;
-    s->stage.attempts++;
     whittle_table_entry(&s->by_text, s->ready->hash)->fate = WHITTLE_FATE_UNDER_WAY;
     WHITTLE_EACH (member, &s->ready->members)
         whittle_table_entry(&s->by_edits, member->key)->fate = WHITTLE_FATE_UNDER_WAY;

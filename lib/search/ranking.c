@@ -37,6 +37,17 @@ static double odds_of(const whittle_pass_form *form)
     return (form->won + 3) / (form->expected + 3);
 }
 
+/* A choice comes too late if an attempt under way wins in the same place. */
+static double chance_of_use(const whittle_search *s, const whittle_choice *choice)
+{
+    double chance = 1;
+    WHITTLE_EACH (attempt, &s->flying)
+        if (!(*attempt)->orphaned &&
+            whittle_edits_overlap(&(*attempt)->edits, &choice->proposal->edits))
+            chance *= 1 - (*attempt)->chance;
+    return chance;
+}
+
 static void estimate(const whittle_search *s, const whittle_belief *belief, whittle_choice *choice)
 {
     const whittle_proposal *proposal = choice->proposal;
@@ -54,6 +65,8 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
     double worth = worth_of(proposal->gain, (double)belief->cost);
     choice->chance = (float)chance;
     choice->score = (float)(chance * worth * (history.doubted ? 0.02 : 1));
+    if (chance > 0 && whittle_tester_width(s->tester) > 1)
+        choice->score *= (float)chance_of_use(s, choice);
 }
 
 /* The chance below which a choice that removes a few tokens is not worth a test. */
@@ -187,7 +200,7 @@ static bool forget(whittle_search *s, size_t cost, bool timeouts)
     bool any = false;
     for (size_t i = 0; i < s->by_edits.capacity; i++) {
         whittle_history *history = &s->by_edits.slots[i];
-        if (history->fate == WHITTLE_FATE_OPEN ||
+        if (history->fate <= WHITTLE_FATE_UNDER_WAY ||
             (timeouts ? history->fate != WHITTLE_FATE_TIMED_OUT : history->cost <= cost))
             continue;
         *history = (whittle_history){ .key = history->key, .used = true };
@@ -205,6 +218,12 @@ static bool forget(whittle_search *s, size_t cost, bool timeouts)
 bool whittle_search_forget(whittle_search *s, size_t cost)
 {
     return forget(s, cost, false);
+}
+
+bool whittle_search_forget_old(whittle_search *s)
+{
+    size_t cost = whittle_search_best(s)->program->cost;
+    return !s->finishing && forget(s, cost + (s->options.thorough ? 0 : cost / 25), false);
 }
 
 bool whittle_search_forget_timeouts(whittle_search *s)

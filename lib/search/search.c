@@ -1,22 +1,5 @@
-/* The main loop: keeps the tester busy, and takes in its answers.
- *
- * The next attempt is made ready while tests run, on the assumption that they fail. So with one
- * job the order of attempts depends only on the answers, never on the clock. */
+/* The main loop: takes in the tester's answers, and decides when the search is over. */
 #include "search/state.h"
-
-enum {
-    CHECKPOINT_TESTS = 40,
-    LARGE = 50000
-};
-
-static void launch(whittle_search *s, whittle_attempt *attempt)
-{
-    WHITTLE_PUSH(s->arena, &s->flying, attempt);
-    s->next_id = WHITTLE_MAX(s->next_id, attempt->version.program->next_id);
-    WHITTLE_EACH (member, &attempt->members)
-        s->record->passes[member->pass].tries++;
-    whittle_tester_submit(s->tester, &attempt->version.program->files, attempt);
-}
 
 static void drop_ready(whittle_search *s)
 {
@@ -30,7 +13,7 @@ static void take_no(whittle_search *s, whittle_attempt *attempt, whittle_fate fa
     s->doubts += whittle_search_is_unverified(s);
 
     /* Unless a later success has vouched for it, the union has lost the failure. */
-    if (attempt->is_check && s->base.version.arena &&
+    if (attempt->is_check && whittle_search_is_unverified(s) &&
         whittle_program_smaller(attempt->version.program, s->base.version.program)) {
         drop_ready(s);
         whittle_search_retreat(s);
@@ -40,10 +23,12 @@ static void take_no(whittle_search *s, whittle_attempt *attempt, whittle_fate fa
 
 static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
 {
-    whittle_validity validity;
-    WHITTLE_TRY(s->subject->vet(s->subject,
-                                s->base.version.arena ? &s->base.version : &s->stage.version,
-                                &attempt->version, WHITTLE_LAST_WORD, &validity, s->error));
+    /* Of a late winner that is not the best, only the edits are taken. */
+    whittle_program_version *best = whittle_search_best(s);
+    whittle_validity validity = WHITTLE_VALID;
+    if (!attempt->stale || whittle_program_smaller(attempt->version.program, best->program))
+        WHITTLE_TRY(s->subject->vet(s->subject, best, &attempt->version, WHITTLE_LAST_WORD,
+                                    &validity, s->error));
     if (validity != WHITTLE_VALID) {
         take_no(s, attempt, WHITTLE_FATE_REFUSED);
         return WHITTLE_OK;
@@ -53,90 +38,36 @@ static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
     return whittle_search_accept(s, attempt);
 }
 
-static whittle_status take_answer(whittle_search *s)
+/* Unless `insists`, returns soon even if none has come. */
+static whittle_status take_answer(whittle_search *s, bool insists)
 {
-    void *ticket = NULL;
-    whittle_answer answer = WHITTLE_ANSWER_UNKNOWN;
-    while (!ticket) {
+    void *ticket;
+    whittle_answer answer;
+    do {
         WHITTLE_TRY(whittle_tester_wait(s->tester, &ticket, &answer, s->error));
         s->subject->tick(s->subject);
-    }
+    } while (!ticket && insists);
+    if (!ticket)
+        return WHITTLE_OK;
     whittle_attempt *attempt = ticket;
     WHITTLE_EACH (each, &s->flying)
         if (*each == attempt)
             *each = s->flying.items[--s->flying.count];
-    s->unanswered |= answer == WHITTLE_ANSWER_UNKNOWN && !attempt->is_errand &&
-                     !attempt->orphaned && !attempt->stale;
+    bool moot = attempt->is_errand || attempt->orphaned ||
+                (attempt->withdrawn && answer == WHITTLE_ANSWER_UNKNOWN);
+    s->unanswered |= answer == WHITTLE_ANSWER_UNKNOWN && !moot;
 
     if (attempt->is_errand) {
         drop_ready(s);
         whittle_stage_drop_survey(&s->stage);
     }
-    if (attempt->is_errand || attempt->orphaned ||
-        (answer == WHITTLE_ANSWER_UNKNOWN && attempt->stale))
+    if (moot)
         whittle_search_abandon(s, attempt);
     else if (answer == WHITTLE_ANSWER_YES)
         return take_yes(s, attempt);
     else
         take_no(s, attempt,
                 answer == WHITTLE_ANSWER_NO ? WHITTLE_FATE_FAILED : WHITTLE_FATE_TIMED_OUT);
-    return WHITTLE_OK;
-}
-
-/* A union gets a test of its own if slots are plenty, or once failures have made it suspect. */
-static bool is_check_due(const whittle_search *s)
-{
-    WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->is_check && !(*attempt)->orphaned)
-            return false;
-    return whittle_search_is_unverified(s) &&
-           (s->doubts >= 3 || whittle_tester_width(s->tester) > 4);
-}
-
-static bool is_checkpoint_due(const whittle_search *s)
-{
-    const whittle_checkpoint *last = &s->checkpoints.items[s->checkpoints.count - 1];
-    size_t tests = whittle_tester_tests(s->tester) - last->tests;
-    size_t cost = s->stage.version.program->cost;
-    size_t interval = CHECKPOINT_TESTS * WHITTLE_MAX(whittle_tester_width(s->tester) / 2, 1);
-    return s->epoch != whittle_tester_epoch(s->tester) ||
-           (cost < last->cost && cost < LARGE &&
-            tests >= (cost * 2 < last->cost ? interval : 3 * interval));
-}
-
-/* Must the attempts under way finish before any other starts? */
-static bool must_pause(const whittle_search *s)
-{
-    WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1)
-            return true;
-    return whittle_tester_spent(s->tester) || is_checkpoint_due(s);
-}
-
-/* Working ahead is wasted if a test under way succeeds, and costly on a large program. */
-static bool should_work_ahead(const whittle_search *s)
-{
-    WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->chance > 0.7)
-            return false;
-    return s->stage.version.program->count < LARGE;
-}
-
-static whittle_status fill(whittle_search *s)
-{
-    while (!must_pause(s)) {
-        bool room = s->flying.count < whittle_tester_width(s->tester);
-        if (room && is_check_due(s)) {
-            launch(s, whittle_search_new_check(s));
-            continue;
-        }
-        if (!s->ready && (room || should_work_ahead(s)))
-            WHITTLE_TRY(whittle_search_prepare(s));
-        if (!s->ready || !room)
-            break;
-        launch(s, s->ready);
-        s->ready = NULL;
-    }
     return WHITTLE_OK;
 }
 
@@ -156,17 +87,13 @@ static bool ask_again(whittle_search *s)
 /* Nothing is worth a test. Widens the search by the next step, or says that there is none. */
 static bool widen(whittle_search *s)
 {
-    size_t cost = s->stage.version.program->cost;
-
-    /* What failed on a larger program may work on this one. */
-    size_t slack = s->options.thorough ? 0 : cost / 25;
-    if (!s->finishing && whittle_search_forget(s, cost + slack))
+    if (whittle_search_forget_old(s))
         return true;
     if (!s->finishing) {
         s->finishing = !ask_again(s);
         return true;
     }
-    return s->options.thorough && whittle_search_forget(s, cost);
+    return s->options.thorough && whittle_search_forget(s, s->stage.version.program->cost);
 }
 
 /* With nothing under way, decides how to go on. */
@@ -175,14 +102,14 @@ static whittle_status regroup(whittle_search *s, bool *done)
     drop_ready(s);
     bool spent = whittle_tester_spent(s->tester), stood;
     if (!spent && whittle_search_is_unverified(s)) {
-        launch(s, whittle_search_new_check(s));
+        whittle_search_launch_check(s);
         return WHITTLE_OK;
     }
-    if (s->base.version.arena) {
+    if (whittle_search_is_unverified(s)) {
         whittle_search_retreat(s);
         return WHITTLE_OK;
     }
-    if (!spent && is_checkpoint_due(s))
+    if (!spent && whittle_search_is_checkpoint_due(s))
         return whittle_search_checkpoint(s, &stood);
     if (!spent && widen(s))
         return WHITTLE_OK;
@@ -208,8 +135,10 @@ static whittle_status run(void *context)
                  (whittle_checkpoint){ NULL, *from->files, s->stage.version.program->cost, 0 });
 
     for (bool done = false; !done;) {
-        WHITTLE_TRY(fill(s));
-        WHITTLE_TRY(s->flying.count ? take_answer(s) : regroup(s, &done));
+        bool lingers = whittle_search_linger(s);
+        if (!lingers)
+            WHITTLE_TRY(whittle_search_fill(s));
+        WHITTLE_TRY(s->flying.count ? take_answer(s, !lingers) : regroup(s, &done));
     }
     return WHITTLE_OK;
 }

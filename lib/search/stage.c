@@ -2,7 +2,7 @@
  *
  * A win on an earlier program is applied to the present one at once, without a test of its own:
  * the next success vouches for it. Until then the best accepted program is kept as the base, to
- * return to if the union turns out not to fail. */
+ * return to if the union turns out not to fail. An attempt that is presumed to win works alike. */
 #include "search/state.h"
 
 static size_t grain_for(const whittle_program *program)
@@ -34,6 +34,11 @@ bool whittle_search_is_unverified(const whittle_search *s)
     return s->base.version.arena != NULL;
 }
 
+whittle_program_version *whittle_search_best(whittle_search *s)
+{
+    return whittle_search_is_unverified(s) ? &s->base.version : &s->stage.version;
+}
+
 /* An attempt is moot once its work is done, or once it would be quicker to start it again. */
 static void restate_flying(whittle_search *s, const whittle_attempt *step)
 {
@@ -43,8 +48,10 @@ static void restate_flying(whittle_search *s, const whittle_attempt *step)
             continue;
         restate(attempt, &step->move);
         if ((!attempt->edits.count && !attempt->lays_out && !attempt->is_check) ||
-            attempt->version.program->cost > 4 * step->version.program->cost + 2000)
+            attempt->version.program->cost > 4 * step->version.program->cost + 2000) {
+            attempt->withdrawn = true;
             whittle_tester_withdraw(s->tester, attempt);
+        }
     }
 }
 
@@ -88,6 +95,7 @@ static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_ba
     else
         whittle_arena_free(s->stage.version.arena);
     s->stage = next;
+    s->unchecked = keep_base ? s->unchecked + 1 : 0;
 }
 
 static whittle_status publish(whittle_search *s, const whittle_program *best)
@@ -142,14 +150,13 @@ static void make_base(whittle_search *s, const whittle_attempt *winner)
 static whittle_status accept_late(whittle_search *s, whittle_attempt *winner)
 {
     whittle_attempt *carried = NULL;
-    if (winner->edits.count)
+    if (winner->edits.count || (winner->lays_out && !s->stage.version.program->laid_out))
         WHITTLE_TRY(whittle_search_carry_over(s, winner, &carried));
     if (carried)
         step_to(s, carried, true);
 
     const whittle_program *accepted = winner->version.program;
-    const whittle_stage *best = s->base.version.arena ? &s->base : &s->stage;
-    if (!whittle_program_smaller(accepted, best->version.program)) {
+    if (!whittle_program_smaller(accepted, whittle_search_best(s)->program)) {
         whittle_arena_free(winner->version.arena);
         return WHITTLE_OK;
     }
@@ -168,6 +175,18 @@ whittle_status whittle_search_accept(whittle_search *s, whittle_attempt *winner)
 {
     record_win(s, winner);
     return winner->stale || winner->is_check ? accept_late(s, winner) : accept_child(s, winner);
+}
+
+whittle_status whittle_search_presume(whittle_search *s, whittle_attempt *attempt)
+{
+    whittle_attempt *copy;
+    WHITTLE_TRY(whittle_search_carry_over(s, attempt, &copy));
+    if (!copy)
+        return WHITTLE_OK;
+    attempt->is_check = true;
+    step_to(s, copy, true);
+    attempt->edits.count = s->unchecked = 0;
+    return WHITTLE_OK;
 }
 
 void whittle_search_retreat(whittle_search *s)

@@ -35,8 +35,9 @@ typedef struct whittle_attempt {
     double chance;
     bool lays_out;
     bool is_errand; /* see whittle_survey */
-    bool is_check;  /* the present program itself, which no test has seen */
-    bool orphaned;  /* its parent has been given up */
+    bool is_check;  /* of a program that the search has already moved to */
+    bool withdrawn;
+    bool orphaned; /* its parent has been given up */
 
     /* Restated for the present program after each success. */
     bool stale;
@@ -87,10 +88,11 @@ typedef struct whittle_search {
     whittle_attempt *ready;
     uint32_t next_id; /* no two attempts give new tokens the same id */
 
-    /* The best that the test has accepted, while the present program is a union of parallel wins
-     * that no test has seen. Else it has no arena. */
+    /* The best that the test has accepted, while it has not yet accepted the present program: a
+     * union of parallel wins, or an attempt that is presumed to win. Else it has no arena. */
     whittle_stage base;
-    size_t doubts; /* failures since the union was formed */
+    size_t unchecked; /* steps since the last that a test was started on */
+    size_t doubts;    /* failures since the union was formed */
 
     bool unanswered;       /* the test could not tell, for some attempt */
     size_t asked_again_at; /* the program's cost when such attempts were last reopened */
@@ -123,9 +125,10 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
 void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate);
 void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt);
 
-/* Forgets failures: those on programs that cost more than `cost`, or else the time-outs. True if
- * there were any. */
+/* These forget failures: those on programs that cost more than `cost`, those on programs that were
+ * enough larger to be worth another try, and the time-outs. True if there were any. */
 bool whittle_search_forget(whittle_search *s, size_t cost);
+bool whittle_search_forget_old(whittle_search *s);
 bool whittle_search_forget_timeouts(whittle_search *s);
 
 /* Reopens the choices that failed on programs cheaper than `cost`, which were never sound. */
@@ -144,15 +147,31 @@ whittle_status whittle_search_prepare(whittle_search *s);
 /* Frees an attempt that came to nothing, and opens its choices again. Accepts NULL. */
 void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt);
 
+/* slots.c */
+
+/* Starts attempts until the slots are full, or nothing is worth a test for now. */
+whittle_status whittle_search_fill(whittle_search *s);
+
+/* Should more answers be taken in first? A slot that is filled just before others win is spent on
+ * an outdated program. */
+bool whittle_search_linger(whittle_search *s);
+
+void whittle_search_launch_check(whittle_search *s);
+bool whittle_search_is_checkpoint_due(const whittle_search *s);
+
 /* stage.c */
 
 /* Starts from these files, knowing nothing of their tokens. */
 void whittle_search_restart(whittle_search *s, const whittle_fileset *files);
 
 bool whittle_search_is_unverified(const whittle_search *s);
+whittle_program_version *whittle_search_best(whittle_search *s); /* that the test has accepted */
 
 /* Takes in an attempt that the test has accepted, and owns it from then on. */
 whittle_status whittle_search_accept(whittle_search *s, whittle_attempt *winner);
+
+/* Moves on as if the attempt, which is under way, had won. It becomes the check of that step. */
+whittle_status whittle_search_presume(whittle_search *s, whittle_attempt *attempt);
 
 /* Gives up the present program for the base. */
 void whittle_search_retreat(whittle_search *s);

@@ -1,2 +1,2 @@
-unit_tests += files('search_test.c')
-threaded += ['search_test']
+unit_tests += files('scheduling_test.c', 'search_test.c')
+threaded += ['scheduling_test', 'search_test']

@@ -1,7 +1,6 @@
 /* The search, through the engine, against tests that are functions. */
 
 #include "reducer/engine.h"
-#include "search/search.h"
 #include "source/soup.h"
 
 #include <string.h>
@@ -166,78 +165,6 @@ static void asks_nothing_twice_but_to_confirm(void **state)
     assert_in_range(repeats, 0, 2 + r.tests / 20);
 }
 
-/* Offers each word alone, and rates that so low that nothing is batched before a test. */
-static whittle_status offer_words(whittle_subject *subject, whittle_arena *arena,
-                                  whittle_program_version *version, size_t grain,
-                                  whittle_survey *out, whittle_error *error)
-{
-    (void)subject, (void)grain, (void)error;
-    out->risk = WHITTLE_ARRAY(arena, float, version->program->count);
-    for (uint32_t i = 1; i < version->program->count; i++) {
-        whittle_proposal proposal = { .gain = 1, .chance = 1 };
-        WHITTLE_PUSH(arena, &proposal.edits, (whittle_edit){ i, i + 1 });
-        WHITTLE_PUSH(arena, &out->proposals, proposal);
-    }
-    return WHITTLE_OK;
-}
-
-static whittle_status accept_all(whittle_subject *subject, whittle_program_version *parent,
-                                 whittle_program_version *candidate, whittle_scrutiny scrutiny,
-                                 whittle_validity *out, whittle_error *error)
-{
-    (void)subject, (void)parent, (void)candidate, (void)scrutiny, (void)error;
-    *out = WHITTLE_VALID;
-    return WHITTLE_OK;
-}
-
-typedef struct word_subject {
-    whittle_subject subject;
-    size_t left;
-} word_subject;
-
-static whittle_status note_size(whittle_subject *subject, const whittle_program *best,
-                                whittle_error *error)
-{
-    (void)error;
-    ((word_subject *)subject)->left = whittle_program_tokens(best);
-    return WHITTLE_OK;
-}
-
-static void ignore_tick(whittle_subject *subject)
-{
-    (void)subject;
-}
-
-static void merges_parallel_wins(void **state)
-{
-    (void)state;
-    enum {
-        WORDS = 16
-    };
-    whittle_arena *arena = whittle_arena_new(whittle_test_arena());
-    const whittle_program *words =
-        whittle_test_program(arena, "a.txt", "a b c d e f g h i j k l m n o p");
-    audited_oracle oracle = { { judge, .in_process = true }, &(reduction){ .jobs = WORDS } };
-    whittle_pass_traits pass = { "words", 0.1F, WHITTLE_KEEPS_MEANING };
-    word_subject subject = { { &pass, 1, 1, offer_words, accept_all, note_size, ignore_tick } };
-
-    whittle_tester *tester;
-    whittle_error error;
-    if (whittle_tester_new(
-            arena, &(whittle_tester_options){ &oracle.oracle, .jobs = WORDS, .timeout = 600 },
-            &tester, &error) ||
-        whittle_tester_begin(tester, arena, &words->files, &(whittle_trial){ 0 }, &error) ||
-        whittle_search_run(arena, &words->files, &(whittle_search_options){ 0 }, &subject.subject,
-                           tester, &(whittle_search_record){ &(whittle_pass_record){ 0 } }, &error))
-        fail_msg("%s", error.message);
-
-    /* Taking one win of each round and testing the others again would need WORDS * WORDS / 2 tests.
-     */
-    assert_int_equal(subject.left, 0);
-    assert_in_range(whittle_tester_tests(tester), WORDS, 4 * WORDS);
-    whittle_arena_free(arena);
-}
-
 static void many_jobs_reach_the_same_result(void **state)
 {
     (void)state;
@@ -307,7 +234,6 @@ int main(void)
         cmocka_unit_test(every_best_passes_its_test_and_is_smaller),
         cmocka_unit_test(one_job_is_deterministic),
         cmocka_unit_test(asks_nothing_twice_but_to_confirm),
-        cmocka_unit_test(merges_parallel_wins),
         cmocka_unit_test(many_jobs_reach_the_same_result),
         cmocka_unit_test(gives_up_a_union_that_loses_the_failure),
         cmocka_unit_test(goes_back_when_a_checkpoint_fails),
