@@ -229,8 +229,9 @@ whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attemp
     apply(s, attempt);
 
     whittle_validity validity = WHITTLE_INVALID;
-    if (is_progress(s, attempt) && known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY &&
-        !takes_too_much(s, win, attempt))
+    if (is_progress(s, attempt) &&
+        whittle_program_smaller(attempt->version.program, whittle_search_best(s)->program) &&
+        known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY && !takes_too_much(s, win, attempt))
         WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
                                     WHITTLE_SECOND_LOOK, &validity, s->error));
     *out = validity == WHITTLE_VALID ? attempt : NULL;

@@ -136,7 +136,8 @@ void whittle_search_pardon(whittle_search *s, size_t cost);
 
 /* attempt.c */
 
-/* The edits of a win on an earlier program, applied to the present one; or NULL. */
+/* The edits of a win on an earlier program, applied to the present one. NULL unless that is
+ * progress, and smaller than the best, as a program has to be for its check to settle anything. */
 whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attempt *win,
                                          whittle_attempt **out);
 whittle_attempt *whittle_search_new_check(whittle_search *s);

@@ -131,9 +131,11 @@ static void reduce_lines(reduction *r, uint32_t count, uint32_t needed)
 static void every_best_passes_its_test_and_is_smaller(void **state)
 {
     (void)state;
-    for (uint64_t round = 0; round < whittle_test_rounds(4); round++) {
-        reduction r = { .jobs = round % 2 ? 3 : 1 };
+    static const unsigned jobs[] = { 1, 2, 16, 3, 6 };
+    for (uint64_t round = 0; round < whittle_test_rounds(6); round++) {
+        reduction r = { .jobs = jobs[round % WHITTLE_COUNT(jobs)], .max_tests = 3000 };
         reduce_tour(&r, round, round % 4 < 2 ? 0 : 6);
+        assert_in_range(r.tests, 1, 2000);
         assert_in_range(r.setbacks, 0, 1);
         assert_in_range(whittle_program_tokens(r.best), 1, 30);
     }
@@ -208,6 +210,21 @@ static void asks_again_where_the_test_could_not_tell(void **state)
     assert_int_equal(whittle_program_tokens(always.best), 20);
 }
 
+/* Our layout is a step forward that need not make the program smaller. */
+static void ends_where_only_the_layout_can_change(void **state)
+{
+    (void)state;
+    static const char *const texts[] = { "int a;\n", "int a;", "int a=1;\n", "int  a;\n" };
+    for (size_t i = 0; i < WHITTLE_COUNT(texts); i++) {
+        for (unsigned jobs = 2; jobs <= 8; jobs *= 4) {
+            reduction r = { .jobs = jobs, .max_tests = 100 };
+            WHITTLE_PUSH(whittle_test_arena(), &r.needed, " a");
+            reduce(&r, "a.c", whittle_text_of(texts[i]));
+            assert_in_range(r.tests, 1, 50);
+        }
+    }
+}
+
 static void keeps_to_a_budget(void **state)
 {
     (void)state;
@@ -238,6 +255,7 @@ int main(void)
         cmocka_unit_test(gives_up_a_union_that_loses_the_failure),
         cmocka_unit_test(goes_back_when_a_checkpoint_fails),
         cmocka_unit_test(asks_again_where_the_test_could_not_tell),
+        cmocka_unit_test(ends_where_only_the_layout_can_change),
         cmocka_unit_test(keeps_to_a_budget),
         cmocka_unit_test(scattered_needs_take_near_linear_tests),
     };
