@@ -23,20 +23,10 @@ static const char *origin_of(whittle_arena *arena, const whittle_input *input)
     return input->origin ? input->origin : whittle_path_absolute(arena, input->root, input->folder);
 }
 
-/* Whether `name` is a file of the set, or a folder above one. */
-static bool set_holds(const whittle_fileset *files, const char *name)
-{
-    size_t size = strlen(name);
-    WHITTLE_EACH (file, files)
-        if (size == 0 || (whittle_starts_with(file->name, name) &&
-                          (file->name[size] == '\0' || file->name[size] == '/')))
-            return true;
-    return false;
-}
-
 static bool job_holds(const whittle_input *input, const char *name)
 {
-    return set_holds(&input->files, name) || set_holds(&input->extras, name);
+    return whittle_fileset_holds(&input->files, name) ||
+           whittle_fileset_holds(&input->extras, name);
 }
 
 /* Whether the relative path means the same in the job, because it never leaves the root. */
@@ -103,8 +93,8 @@ static bool builds_in(const mapping *map, const char *folder)
 {
     WHITTLE_EACH (word, map->words) {
         const char *name = word->path ? whittle_path_below(map->input->root, word->path) : NULL;
-        if (name && set_holds(&map->input->files, name) && strcmp(word->folder, folder) == 0 &&
-            strcmp(program_of(map, word), "cd") != 0)
+        if (name && whittle_fileset_holds(&map->input->files, name) &&
+            strcmp(word->folder, folder) == 0 && strcmp(program_of(map, word), "cd") != 0)
             return true;
     }
     return false;

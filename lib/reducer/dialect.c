@@ -324,8 +324,7 @@ static void note_call(learner *l, const whittle_exec *call)
         if (!call->compiler || !whittle_starts_with(*word, "-Werror="))
             continue;
         const char *warning = whittle_format(l->arena, "-W%s", *word + strlen("-Werror="));
-        if (!whittle_strings_contain(&l->out->fatal_warnings, warning))
-            WHITTLE_PUSH(l->arena, &l->out->fatal_warnings, warning);
+        whittle_strings_add_once(l->arena, &l->out->fatal_warnings, warning);
     }
 }
 

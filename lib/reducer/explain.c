@@ -66,14 +66,6 @@ static void add_output(whittle_buffer *message, const char *title, whittle_text 
     }
 }
 
-static bool set_holds(const whittle_fileset *files, const char *name)
-{
-    WHITTLE_EACH (file, files)
-        if (whittle_place_holds(&(whittle_place){ .name = name }, file->name))
-            return true;
-    return false;
-}
-
 /* `name` is relative to the working directory. */
 static bool is_only_here(whittle_arena *arena, const whittle_test_case *test, const char *name)
 {
@@ -81,8 +73,8 @@ static bool is_only_here(whittle_arena *arena, const whittle_test_case *test, co
         return false;
     const char *below = whittle_path_below(whittle_path_absolute(arena, NULL, "."),
                                            whittle_path_absolute(arena, NULL, name));
-    return !below ||
-           !(set_holds(&test->input->files, below) || set_holds(&test->input->fixed, below));
+    return !below || !(whittle_fileset_holds(&test->input->files, below) ||
+                       whittle_fileset_holds(&test->input->fixed, below));
 }
 
 /* The first word that is such a path, other than one that the text writes to. */

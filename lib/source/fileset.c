@@ -52,6 +52,16 @@ const whittle_file *whittle_fileset_find(const whittle_fileset *files, const cha
     return NULL;
 }
 
+bool whittle_fileset_holds(const whittle_fileset *files, const char *name)
+{
+    size_t size = strlen(name);
+    WHITTLE_EACH (file, files)
+        if (size == 0 || (whittle_starts_with(file->name, name) &&
+                          (file->name[size] == '\0' || file->name[size] == '/')))
+            return true;
+    return false;
+}
+
 whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset *files)
 {
     whittle_fileset copy = { 0 };

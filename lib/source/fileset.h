@@ -30,6 +30,10 @@ whittle_language whittle_file_language(const whittle_file *file);
 bool whittle_file_is_header(const whittle_file *file);
 
 const whittle_file *whittle_fileset_find(const whittle_fileset *files, const char *name);
+
+/* Whether `name` is a file of the set, or a folder above one. */
+bool whittle_fileset_holds(const whittle_fileset *files, const char *name);
+
 whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset *files);
 whittle_hash whittle_fileset_hash(const whittle_fileset *files);
 size_t whittle_fileset_bytes(const whittle_fileset *files);

@@ -6,14 +6,21 @@
 #include "passes/idiom.h"
 #include "passes/values/values.h"
 
+/* The use with its subscripts, or NULL. */
+static const whittle_node *access_at(const whittle_draft *d, uint32_t use)
+{
+    const whittle_node *node = d->facts[use].node;
+    while (node && node->parent->kind == WHITTLE_NODE_INDEX && node->next)
+        node = node->parent;
+    return node;
+}
+
 /* The last read that was traced, which is the nearest to the output. */
 static const whittle_node *last_read(const whittle_draft *d, const whittle_entity *entity)
 {
     const whittle_node *found = NULL;
     WHITTLE_EACH (use, &entity->uses) {
-        const whittle_node *node = d->facts[*use].node;
-        while (node && node->parent->kind == WHITTLE_NODE_INDEX && node->next)
-            node = node->parent;
+        const whittle_node *node = access_at(d, *use);
         const whittle_trace *trace = node ? whittle_trace_at(d, node) : NULL;
         if (trace && trace->count && !whittle_is_written(d, node))
             found = node;
@@ -28,9 +35,7 @@ static void offer_frozen(whittle_draft *d, const whittle_entity *entity, const w
     const char *name = whittle_name_for(d, entity->definition, &counter);
     const whittle_node *first = NULL;
     WHITTLE_EACH (use, &entity->uses) {
-        const whittle_node *node = d->facts[*use].node;
-        while (node && node->parent->kind == WHITTLE_NODE_INDEX && node->next)
-            node = node->parent;
+        const whittle_node *node = access_at(d, *use);
         if (!node)
             continue;
         first = first ? first : node;
