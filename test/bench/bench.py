@@ -19,13 +19,14 @@ import cases
 import meter
 import plot
 
-HEADER = ("| case | reducer | tokens before | tokens | valid | tests | seconds | own CPU, s "
-          "| own share | own MiB |\n| --- | --- | --: | --: | --- | --: | --: | --: | --: | --: |")
+HEADER = ("| case | reducer | tokens before | tokens | valid | tests | to 99% | seconds "
+          "| own CPU, s | own share | own MiB |\n| --- | --- | --: | --: | --- |" + " --: |" * 6)
 
 
 def row(r):
     cells = [r.case, r.reducer + ("" if r.finished else " (stopped)"), f"{r.tokens_before:,}",
-             f"{r.tokens:,}", "yes" if r.valid else "no", f"{r.tests:,}", f"{r.seconds:.1f}",
+             f"{r.tokens:,}", "yes" if r.valid else "no", f"{r.tests:,}",
+             f"{r.tests_to_useful:,}" if r.tests_to_useful else "", f"{r.seconds:.1f}",
              f"{r.own_cpu:.1f}", f"{r.own_cpu / r.cpu:.0%}", f"{r.own_mib:.0f}"]
     return "| " + " | ".join(cells) + " |"
 

@@ -10,6 +10,7 @@ import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
@@ -86,15 +87,15 @@ def subscript(folder):
                         "-cl-opt-disable input.cl", "Cannot select: .*f32 = extract_vector_elt"))
 
 
-def checksum(folder):
+def checksum(folder, seed):
     """Much has to stay: the program must print what it printed, clean under the sanitizers."""
-    source = preprocessed(csmith(folder, 7, "--max-funcs 3 --no-argc"))
+    source = preprocessed(csmith(folder, seed, "--max-funcs 3 --no-argc"))
     build = (f"gcc-12 -O0 {STRICT} -Werror=uninitialized -Werror=return-type -o program "
              "-fsanitize=address,undefined -fno-sanitize-recover=all")
     (folder / "checksum.c").write_bytes(source)
     expected = subprocess.run(f"{build} checksum.c && ./program", shell=True, cwd=folder, text=True,
                               capture_output=True, check=True).stdout.strip()
-    return write(folder, "checksum", "input.c", source,
+    return write(folder, f"checksum-{seed}", "input.c", source,
                  f"{build} input.c 2>/dev/null &&\n"
                  f'output=$(timeout 5 ./program) && [ "$output" = "{expected}" ]')
 
@@ -111,7 +112,8 @@ def scattered(folder, needed=500):
 
 
 RECIPES = {recipe.__name__: recipe
-           for recipe in (pcc, avr, scheduler, swizzle, subscript, checksum, scattered)}
+           for recipe in (pcc, avr, scheduler, swizzle, subscript, scattered)}
+RECIPES |= {f"checksum-{seed}": partial(checksum, seed=seed) for seed in (7, 13)}
 
 BACK_ENDS = ["-O1 -mllvm -global-isel", "--target=bpf -O1", "--target=avr -O1",
              "--target=riscv64 -O0 -mllvm -global-isel", "--target=r600 -O1",

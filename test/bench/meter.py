@@ -30,6 +30,7 @@ class Result:
     valid: bool = False  # and still failing
     finished: bool = True
     tests: int = 0
+    tests_to_useful: int = 0  # started by the time that 99% of the tokens were seen to be gone
     seconds: float = 0
     cpu: float = 0  # of everything
     own_cpu: float = 0  # all but the tests that ran to their end
@@ -96,6 +97,18 @@ def write_counter(case, folder, delay):
         (folder / name).touch()
 
 
+def note_size(target, result):
+    size = sum(file.stat().st_size for file in files_of(target))
+    if not size or (result.curve and size == result.curve[-1][2]):
+        return
+    result.curve.append((result.seconds, result.tests, size))
+
+    # Counting tokens would take CPU time from the reducer while the file is large.
+    if (not result.tests_to_useful and size < result.tokens_before
+            and count_tokens(target) <= result.tokens_before / 100):
+        result.tests_to_useful = result.tests
+
+
 def watch(child, target, folder, limit, result):
     start = time.monotonic()
     while True:
@@ -106,11 +119,9 @@ def watch(child, target, folder, limit, result):
         result.seconds = time.monotonic() - start
         result.tests = (folder / "started").stat().st_size
         try:
-            size = sum(file.stat().st_size for file in files_of(target))
+            note_size(target, result)
         except OSError:
-            size = 0  # it is being replaced
-        if size and (not result.curve or size != result.curve[-1][2]):
-            result.curve.append((result.seconds, result.tests, size))
+            pass  # it is being replaced
         if child.returncode is not None:
             return
         if result.seconds > limit:
