@@ -136,7 +136,8 @@ static const whittle_fileset *empty_files(reduction *run)
 }
 
 /* With a job to spare, a script sees the emptied files meanwhile. They have no time limit yet, so
- * they get little longer than the original took. */
+ * they get little longer than the original took. Under a fixed limit the original has to go first,
+ * since only the runner's first command may then use all the memory that it needs. */
 static whittle_status try_original(reduction *run, whittle_answer *emptied)
 {
     if (!run->oracle)
@@ -150,7 +151,8 @@ static whittle_status try_original(reduction *run, whittle_answer *emptied)
                                        .max_tests = (size_t)run->request->max_tests,
                                        .cancelled = &run->reducer->cancelled };
     WHITTLE_TRY(whittle_tester_new(run->arena, &options, &run->tester, run->error));
-    bool both = run->runner && !run->request->skip_checks && whittle_tester_width(run->tester) > 1;
+    bool both = run->runner && !run->request->skip_checks && options.timeout == 0 &&
+                whittle_tester_width(run->tester) > 1;
     if (both)
         whittle_tester_submit(run->tester, empty_files(run), run);
     WHITTLE_TRY(

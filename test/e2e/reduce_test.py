@@ -151,7 +151,9 @@ class Refusals(harness.Case):
 
     def test_a_stall_does_not_hide_that(self):
         stall = f"[ -s a.c ] || ! mkdir {self.outside}/stalled || sleep 100"
-        self.refused(harness.VACUOUS, "-c", stall, "a.c")
+        for jobs in ("-j1", "-j2"):
+            self.refused(harness.VACUOUS, jobs, "-c", stall, "a.c")
+            (self.outside / "stalled").rmdir()
 
     def test_unusable_input(self):
         self.write("empty.c", "")
