@@ -127,18 +127,7 @@ static whittle_status load(reduction *run)
     return whittle_load_check(&run->input.files, run->error);
 }
 
-static const whittle_fileset *empty_files(reduction *run)
-{
-    whittle_fileset *emptied = WHITTLE_NEW(run->arena, whittle_fileset);
-    WHITTLE_EACH (file, &run->input.files)
-        WHITTLE_PUSH(run->arena, emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
-    return emptied;
-}
-
-/* With a job to spare, a script sees the emptied files meanwhile. They have no time limit yet, so
- * they get little longer than the original took. Under a fixed limit the original has to go first,
- * since only the runner's first command may then use all the memory that it needs. */
-static whittle_status try_original(reduction *run, whittle_answer *emptied)
+static whittle_status try_original(reduction *run)
 {
     if (!run->oracle)
         WHITTLE_TRY(open_oracle(run, &run->oracle));
@@ -151,25 +140,15 @@ static whittle_status try_original(reduction *run, whittle_answer *emptied)
                                        .max_tests = (size_t)run->request->max_tests,
                                        .cancelled = &run->reducer->cancelled };
     WHITTLE_TRY(whittle_tester_new(run->arena, &options, &run->tester, run->error));
-    bool both = run->runner && !run->request->skip_checks && options.timeout == 0 &&
-                whittle_tester_width(run->tester) > 1;
-    if (both)
-        whittle_tester_submit(run->tester, empty_files(run), run);
-    WHITTLE_TRY(
-        whittle_tester_begin(run->tester, run->arena, &run->input.files, &run->first, run->error));
-
-    *emptied = WHITTLE_ANSWER_UNKNOWN;
-    for (void *ticket = NULL; both && !ticket;) {
-        if (!whittle_tester_answer_is_near(run->tester))
-            whittle_tester_withdraw(run->tester, run);
-        WHITTLE_TRY(whittle_tester_wait(run->tester, &ticket, emptied, run->error));
-    }
-    return WHITTLE_OK;
+    return whittle_tester_begin(run->tester, run->arena, &run->input.files, &run->first,
+                                run->error);
 }
 
 static whittle_status try_emptied(reduction *run, whittle_answer *answer)
 {
-    const whittle_fileset *emptied = empty_files(run);
+    whittle_fileset *emptied = WHITTLE_NEW(run->arena, whittle_fileset);
+    WHITTLE_EACH (file, &run->input.files)
+        WHITTLE_PUSH(run->arena, emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
 
     /* A machine that stalls for a moment must not let a useless test empty the user's files. */
     for (int tries = 0; tries < 3; tries++) {
@@ -191,15 +170,14 @@ static whittle_status check_test(reduction *run)
     };
     whittle_answer answer;
 
-    whittle_status status = try_original(run, &answer);
+    whittle_status status = try_original(run);
     if (status == WHITTLE_ERR_ARGUMENT)
         return whittle_explain_unstartable(run->arena, &test, run->error);
     if (status != WHITTLE_OK || request->skip_checks)
         return status;
     if (run->first.answer != WHITTLE_ANSWER_YES)
         return whittle_explain_refusal(run->arena, &test, &run->first, run->error);
-    if (answer != WHITTLE_ANSWER_NO)
-        WHITTLE_TRY(try_emptied(run, &answer));
+    WHITTLE_TRY(try_emptied(run, &answer));
     return answer == WHITTLE_ANSWER_YES ? whittle_explain_vacuous(run->arena, &test, run->error)
                                         : WHITTLE_OK;
 }
