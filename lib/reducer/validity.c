@@ -193,9 +193,10 @@ whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *p
         (scrutiny != WHITTLE_LAST_WORD && candidate->program->count > CHECKED_BEFORE_TESTING))
         return WHITTLE_OK;
 
-    if (in->dialect->runs && scrutiny == WHITTLE_GLANCE &&
+    bool thorough = in->job->settings->thorough;
+    if (in->dialect->runs && (scrutiny == WHITTLE_GLANCE || !thorough) &&
         count_endless_loops(candidate) > count_endless_loops(parent)) {
-        *out = in->job->settings->thorough ? WHITTLE_DOUBTFUL : WHITTLE_INVALID;
+        *out = thorough ? WHITTLE_DOUBTFUL : WHITTLE_INVALID;
         return WHITTLE_OK;
     }
 
