@@ -80,13 +80,13 @@ static const whittle_row gotos_rows[] = {
 };
 
 static const whittle_row sequence_rows[] = {
-    { "splits a nested assignment",
-      "void f(int x, int y, int z) { x = (y = 1) + z; }",
-      { "void f(int x, int y, int z) { y = 1; x = y + z; }" } },
-    { "splits a comma under an if",
-      "void f(int x, int y) { if (x) x++, y++; }",
-      { "void f(int x, int y) { if (x) { x++; y++; } }" } },
-    { "leaves a plain assignment", "void f(int x) { x = 1; }", { NULL } },
+    { "splits a comma in parentheses",
+      "void f(int x, int y) { x = (y++, y) + 1; }",
+      { "void f(int x, int y) { y++; x = y + 1; }" } },
+    { "leaves one that would need braces",
+      "void f(int x, int y) { if (x) x = (y++, y); }",
+      { NULL } },
+    { "leaves a bare one", "void f(int x, int y) { x++, y++; }", { NULL } },
 };
 
 static const whittle_row blocks_rows[] = {

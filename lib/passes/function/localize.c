@@ -1,7 +1,7 @@
-/* Turns a parameter into a local or a global. Where every call passes the same, that is its
- * value.
+/* Turns a parameter into a global. Where every call passes the same, the parameter can also become
+ * that value, or a variable that starts with it.
  *
- *     void f(int a) { g(a); } ... f(1)   ->   void f() { int a = 1; g(a); } ... f()
+ *     void f(int a) { g(a); } ... f(1)   ->   void f() { g(1); } ... f()
  */
 #include "passes/idiom.h"
 
