@@ -33,7 +33,9 @@ static whittle_attempt *new_attempt(whittle_search *s)
 {
     whittle_arena *arena = whittle_arena_new(s->arena);
     whittle_attempt *attempt = WHITTLE_NEW(arena, whittle_attempt);
-    *attempt = (whittle_attempt){ .version.arena = arena, .chance = 1 };
+    *attempt = (whittle_attempt){ .version.arena = arena,
+                                  .chance = 1,
+                                  .on_trust = whittle_search_is_unverified(s) };
     attempt->lesson = (whittle_lesson){ .reliability = 1, .cost = s->stage.version.program->cost };
     return attempt;
 }
@@ -143,6 +145,7 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
         whittle_history *history = whittle_table_entry(&s->by_edits, leader->key);
         history->fate = fate == WHITTLE_FATE_UNDER_WAY ? WHITTLE_FATE_FAILED : fate;
         history->cost = s->stage.version.program->cost;
+        history->on_trust = attempt->on_trust;
         if (fate == WHITTLE_FATE_REFUSED)
             whittle_table_entry(&s->by_text, attempt->hash)->fate = fate;
     }

@@ -166,6 +166,7 @@ void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whi
         if (attempt->members.count == 1) {
             history->fate = fate;
             history->cost = cost;
+            history->on_trust = attempt->on_trust;
         } else {
             history->fate = WHITTLE_FATE_OPEN;
             history->alone |= fate == WHITTLE_FATE_REFUSED;
@@ -235,7 +236,7 @@ void whittle_search_pardon(whittle_search *s, size_t cost)
 {
     for (size_t i = 0; i < s->by_edits.capacity; i++) {
         whittle_history *history = &s->by_edits.slots[i];
-        if (history->fate > WHITTLE_FATE_UNDER_WAY && history->cost < cost)
+        if (history->fate > WHITTLE_FATE_UNDER_WAY && history->on_trust && history->cost <= cost)
             history->fate = WHITTLE_FATE_OPEN;
     }
 }

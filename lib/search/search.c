@@ -12,13 +12,30 @@ static void take_no(whittle_search *s, whittle_attempt *attempt, whittle_fate fa
     whittle_search_learn(s, attempt, fate);
     s->doubts += whittle_search_is_unverified(s);
 
-    /* Unless a later success has vouched for it, the union has lost the failure. */
-    if (attempt->is_check && whittle_search_is_unverified(s) &&
-        whittle_program_smaller(attempt->version.program, s->base.version.program)) {
-        drop_ready(s);
-        whittle_search_retreat(s);
+    if (attempt->is_check) {
+        size_t cost = attempt->version.program->cost;
+        whittle_search_pardon(s, cost);
+        s->lost_at = s->lost ? WHITTLE_MAX(s->lost_at, cost) : cost;
+        s->lost = true;
     }
     whittle_search_abandon(s, attempt);
+}
+
+/* Goes back after a failed check, unless something smaller has been accepted. Checks of earlier
+ * steps are waited for, since each that passes leaves less to give up. */
+static void settle_loss(whittle_search *s)
+{
+    s->lost &= whittle_search_is_unverified(s) && s->base.version.program->cost >= s->lost_at;
+    if (!s->lost)
+        return;
+    WHITTLE_EACH (each, &s->flying) {
+        size_t cost = (*each)->version.program->cost;
+        if ((*each)->is_check && !(*each)->orphaned && cost > s->lost_at &&
+            cost < s->base.version.program->cost)
+            return;
+    }
+    drop_ready(s);
+    whittle_search_retreat(s);
 }
 
 static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
@@ -64,10 +81,11 @@ static whittle_status take_answer(whittle_search *s, bool insists)
     if (moot)
         whittle_search_abandon(s, attempt);
     else if (answer == WHITTLE_ANSWER_YES)
-        return take_yes(s, attempt);
+        WHITTLE_TRY(take_yes(s, attempt));
     else
         take_no(s, attempt,
                 answer == WHITTLE_ANSWER_NO ? WHITTLE_FATE_FAILED : WHITTLE_FATE_TIMED_OUT);
+    settle_loss(s);
     return WHITTLE_OK;
 }
 

@@ -67,7 +67,7 @@ static bool must_pause(const whittle_search *s)
     WHITTLE_EACH (attempt, &s->flying)
         if ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1)
             return true;
-    return whittle_tester_spent(s->tester) || whittle_search_is_checkpoint_due(s);
+    return s->lost || whittle_tester_spent(s->tester) || whittle_search_is_checkpoint_due(s);
 }
 
 /* Working ahead is wasted if a test under way succeeds, and costly on a large program. */

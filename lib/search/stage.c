@@ -201,6 +201,7 @@ void whittle_search_retreat(whittle_search *s)
     s->stage = s->base;
     s->base = (whittle_stage){ 0 };
     s->doubts = 0;
+    s->lost = false;
 }
 
 /* The first checkpoint is the original, which always stands. */

@@ -36,6 +36,7 @@ typedef struct whittle_attempt {
     bool lays_out;
     bool is_errand; /* see whittle_survey */
     bool is_check;  /* of a program that the search has already moved to */
+    bool on_trust;  /* no test had accepted its parent */
     bool withdrawn;
     bool orphaned; /* its parent has been given up */
 
@@ -92,6 +93,8 @@ typedef struct whittle_search {
      * union of parallel wins, or an attempt that is presumed to win. Else it has no arena. */
     whittle_stage base;
     size_t unchecked; /* steps since the last that a test was started on */
+    bool lost;        /* a check has failed, so the search waits to go back */
+    size_t lost_at;   /* the cost of the largest program whose check failed */
     size_t doubts;    /* failures since the union was formed */
 
     bool unanswered;       /* the test could not tell, for some attempt */
@@ -131,7 +134,7 @@ bool whittle_search_forget(whittle_search *s, size_t cost);
 bool whittle_search_forget_old(whittle_search *s);
 bool whittle_search_forget_timeouts(whittle_search *s);
 
-/* Reopens the choices that failed on programs cheaper than `cost`, which were never sound. */
+/* Reopens the choices that failed on untested programs of at most this cost. */
 void whittle_search_pardon(whittle_search *s, size_t cost);
 
 /* attempt.c */

@@ -9,14 +9,15 @@ typedef enum whittle_fate {
     WHITTLE_FATE_UNDER_WAY,
     WHITTLE_FATE_FAILED,
     WHITTLE_FATE_TIMED_OUT, /* or got no answer for another reason */
-    WHITTLE_FATE_REFUSED    /* not valid, or no smaller */
+    WHITTLE_FATE_REFUSED    /* not valid */
 } whittle_fate;
 
 typedef struct whittle_history {
     whittle_hash key;
     bool used;
-    bool doubted; /* may not be valid */
-    bool alone;   /* spoilt a batch */
+    bool doubted;  /* may not be valid */
+    bool alone;    /* spoilt a batch */
+    bool on_trust; /* met its fate on a program that no test had accepted */
     uint8_t fate;
     float discount; /* how much of its chance failed batches have taken */
     size_t cost;    /* of the program on which it met its fate */

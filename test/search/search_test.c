@@ -10,6 +10,7 @@ typedef struct reduction {
     whittle_arena *arena;
     whittle_strings needed; /* the test: all of these are in the first file */
     size_t spare;           /* or all but this many */
+    const char *slow;       /* with several jobs, what makes a test take longer, or NULL */
     const char *audited;    /* what the audit alone needs, or NULL */
     size_t hesitations;     /* times that it cannot tell, for each candidate but the original */
     whittle_engine_settings settings;
@@ -41,7 +42,8 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
     if (r->jobs == 1)
         WHITTLE_PUSH(r->arena, &r->asked, whittle_fileset_hash(trial->files));
     else
-        usleep(1000);
+        usleep(r->slow && whittle_text_contains(trial->files->items[0].text, r->slow) ? 30000
+                                                                                      : 1000);
     trial->answer = passes(r, trial->files) ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
 
     size_t times = 0;
@@ -225,6 +227,19 @@ static void ends_where_only_the_layout_can_change(void **state)
     }
 }
 
+/* Deleting the comment is presumed to win. Deleting b fails on top of it, and sooner. */
+static void tries_again_what_failed_on_a_wrong_presumption(void **state)
+{
+    (void)state;
+    for (unsigned jobs = 2; jobs <= 8; jobs *= 2) {
+        reduction r = { .jobs = jobs, .slow = "int b" };
+        WHITTLE_PUSH(whittle_test_arena(), &r.needed, "keep");
+        WHITTLE_PUSH(whittle_test_arena(), &r.needed, "int a");
+        reduce(&r, "a.c", whittle_text_of("/* keep */ int a; int b;\n"));
+        assert_int_equal(whittle_program_tokens(r.best), 3);
+    }
+}
+
 static void keeps_to_a_budget(void **state)
 {
     (void)state;
@@ -256,6 +271,7 @@ int main(void)
         cmocka_unit_test(goes_back_when_a_checkpoint_fails),
         cmocka_unit_test(asks_again_where_the_test_could_not_tell),
         cmocka_unit_test(ends_where_only_the_layout_can_change),
+        cmocka_unit_test(tries_again_what_failed_on_a_wrong_presumption),
         cmocka_unit_test(keeps_to_a_budget),
         cmocka_unit_test(scattered_needs_take_near_linear_tests),
     };
