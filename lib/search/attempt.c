@@ -274,8 +274,7 @@ static whittle_status choose(whittle_search *s, whittle_arena *scratch, bool *mo
         whittle_choice *leader = ranking.items[i];
         if (i && leader->score < 0.3 * (double)s->stage.grain)
             break;
-        if (whittle_table_read(&s->by_edits, leader->key).cost == s->stage.version.program->cost &&
-            whittle_table_read(&s->by_edits, leader->key).fate != WHITTLE_FATE_OPEN)
+        if (whittle_table_read(&s->by_edits, leader->key).fate != WHITTLE_FATE_OPEN)
             continue;
         batch b = gather(s, &ranking, i);
         WHITTLE_TRY(try_leader(s, &b, &s->ready));

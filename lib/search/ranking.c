@@ -4,22 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* What is left of a choice's chance after it met its fate on a larger program. */
-static double second_chance(const whittle_history *history, size_t cost)
-{
-    double shrunk = fmax(1 - (double)cost / (double)WHITTLE_MAX(history->cost, 1), 0);
-    switch (history->fate) {
-    case WHITTLE_FATE_OPEN:
-        return 1 - history->discount;
-    case WHITTLE_FATE_UNDER_WAY:
-        return 0;
-    case WHITTLE_FATE_REFUSED:
-        return shrunk > 0.2 ? 0.5 * shrunk : 0;
-    default:
-        return shrunk > 0.3 ? 0.3 * shrunk * shrunk : 0;
-    }
-}
-
 /* Removing half of a program is worth more than twice a quarter, since it is the number of
  * halvings that counts. And a smaller candidate is quicker to test, beyond a compiler's start. */
 static double worth_of(double gain, double size)
@@ -53,7 +37,7 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
     const whittle_proposal *proposal = choice->proposal;
     whittle_history history = whittle_table_read(&s->by_edits, choice->key);
     double prior = choice->reliability, odds = odds_of(&s->forms[proposal->pass]);
-    double chance = prior * second_chance(&history, belief->cost);
+    double chance = history.fate == WHITTLE_FATE_OPEN ? prior * (1 - history.discount) : 0;
     const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
     if (chance > 0)
         chance *= pass->flags & WHITTLE_KEEPS_MEANING
