@@ -93,14 +93,13 @@ typedef struct whittle_search {
      * union of parallel wins, or an attempt that is presumed to win. Else it has no arena. */
     whittle_stage base;
     size_t unchecked; /* steps since the last that a test was started on */
-    bool lost;        /* a check has failed, so the search waits to go back */
-    size_t lost_at;   /* the cost of the largest program whose check failed */
     size_t doubts;    /* failures since the union was formed */
+    size_t lost_at;   /* the cost of the largest program whose check failed */
+    bool lost;        /* a check has failed, so the search waits to go back */
 
+    bool finishing;        /* the passes that go last have their turn */
     bool unanswered;       /* the test could not tell, for some attempt */
     size_t asked_again_at; /* the program's cost when such attempts were last reopened */
-
-    bool finishing; /* the passes that go last have their turn */
 
     WHITTLE_LIST(whittle_checkpoint) checkpoints;
     unsigned epoch;
