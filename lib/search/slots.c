@@ -9,12 +9,14 @@ enum {
     CHECKPOINT_TESTS = 40,
     LARGE = 50000,
     FEW_SLOTS = 4,
+    FULL_WAVE = 8,
     MOST_DOUBTS = 3,
     MOST_UNCHECKED = 3
 };
 
 /* With several slots, the search does not wait for an attempt that is this likely to win. */
 static const double SURE = 0.8;
+static const double LONG_SHOT = 0.1, IN_FLUX = 0.1;
 
 static bool has_room(const whittle_search *s)
 {
@@ -79,6 +81,31 @@ static bool should_work_ahead(const whittle_search *s)
     return s->stage.version.program->count < LARGE;
 }
 
+/* The share of the program that the attempts under way are expected to remove. */
+static double expected_share(const whittle_search *s)
+{
+    double share = 0;
+    WHITTLE_EACH (each, &s->flying) {
+        const whittle_attempt *attempt = *each;
+        if (!attempt->is_errand && !attempt->orphaned)
+            share += attempt->chance *
+                     (1 - (double)attempt->version.program->cost / (double)attempt->lesson.cost);
+    }
+    return share;
+}
+
+/* Making attempts takes time, so a large wave ends early: once its answers start to come, or once
+ * it is about to change the program and only long shots are left. */
+static bool is_wave_over(whittle_search *s)
+{
+    if (s->flying.count < FULL_WAVE || expected_share(s) <= IN_FLUX)
+        return false;
+    size_t long_shots = 0;
+    WHITTLE_EACH (attempt, &s->flying)
+        long_shots += (*attempt)->chance < LONG_SHOT;
+    return long_shots >= FULL_WAVE / 2 || whittle_tester_has_answer(s->tester);
+}
+
 whittle_status whittle_search_fill(whittle_search *s)
 {
     while (!must_pause(s)) {
@@ -87,6 +114,8 @@ whittle_status whittle_search_fill(whittle_search *s)
             whittle_search_launch_check(s);
             continue;
         }
+        if (is_wave_over(s))
+            break;
         if (!s->ready && (room || should_work_ahead(s)))
             WHITTLE_TRY(whittle_search_prepare(s));
         if (!s->ready && room && s->flying.count && whittle_search_forget_old(s))
@@ -103,25 +132,12 @@ whittle_status whittle_search_fill(whittle_search *s)
     return WHITTLE_OK;
 }
 
-/* Has the program just changed much, or are the attempts under way likely to change it much? */
-static bool is_in_flux(const whittle_search *s)
-{
-    double share = 0;
-    WHITTLE_EACH (each, &s->flying) {
-        const whittle_attempt *attempt = *each;
-        if (!attempt->is_errand && !attempt->orphaned)
-            share += attempt->chance *
-                     (1 - (double)attempt->version.program->cost / (double)attempt->lesson.cost);
-    }
-    return share > 0.1 || !s->stage.survey_arena;
-}
-
 bool whittle_search_linger(whittle_search *s)
 {
     unsigned width = whittle_tester_width(s->tester);
     if (width == 1 || !s->flying.count)
         return false;
-    if (width <= FEW_SLOTS || !is_in_flux(s))
+    if (width <= FEW_SLOTS || (s->stage.survey_arena && expected_share(s) <= IN_FLUX))
         return whittle_tester_has_answer(s->tester);
 
     /* If the wave's union loses the failure, these checks tell how much of it can stay. */
