@@ -59,10 +59,11 @@ void whittle_tester_withdraw(whittle_tester *tester, void *ticket);
 whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittle_answer *answer,
                                    whittle_error *error);
 
+/* Has an answer come? Does not wait. */
 bool whittle_tester_has_answer(whittle_tester *tester);
 
-/* Or is one about to come, to judge by the time that the last run took? May wait for it, as long
- * as whittle_tester_wait() would. */
+/* Has one come, or is one about to, to judge by the time that the last run took? May wait for it,
+ * as long as whittle_tester_wait() would. */
 bool whittle_tester_answer_is_near(whittle_tester *tester);
 
 /* Withdraws every candidate and returns once none is in use. No ticket comes back. */

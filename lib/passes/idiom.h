@@ -45,6 +45,10 @@ bool whittle_has_effects(const whittle_draft *d, const whittle_node *node);
 bool whittle_is_discarded(const whittle_draft *d, const whittle_node *node);
 bool whittle_is_scalar(const whittle_type *type);
 
+/* Has it a spelling, and one with no parentheses that a name would have to go into? Accepts NULL.
+ */
+bool whittle_is_declarable(const whittle_type *type);
+
 /* Assigned, stepped, or its address taken. */
 bool whittle_is_written(const whittle_draft *d, const whittle_node *node);
 

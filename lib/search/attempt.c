@@ -95,7 +95,7 @@ static whittle_fate known_fate(const whittle_search *s, const whittle_attempt *a
 }
 
 /* Parsing a candidate can cost as much as testing it, so passes that have long offered only valid
- * ones are spot-checked. A winner is always vetted. */
+ * ones are spot-checked. A new best is always vetted. */
 static whittle_status glance(whittle_search *s, whittle_attempt *attempt, bool doubted,
                              whittle_validity *out)
 {

@@ -90,7 +90,7 @@ static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_ba
     move_lessons(&s->stage, &step->move, 0, &next);
     whittle_stage_inherit(&s->stage, step, &next);
 
-    if (keep_base && !s->base.version.arena)
+    if (keep_base && !whittle_search_is_unverified(s))
         s->base = s->stage;
     else
         whittle_arena_free(s->stage.version.arena);

@@ -5,8 +5,6 @@
  */
 #include "passes/idiom.h"
 
-#include <string.h>
-
 static void offer_variable(whittle_draft *d, const whittle_node *node, const whittle_node *function)
 {
     unsigned counter = 0;
@@ -38,7 +36,7 @@ void whittle_pass_unknown(whittle_draft *d)
     WHITTLE_EACH_EXPRESSION (node, d) {
         const whittle_node *function = whittle_node_above(node, WHITTLE_NODE_FUNCTION);
         const whittle_type *type = node->type;
-        if (function && type && type->spelling && !strchr(type->spelling, '(') && !node->value &&
+        if (function && whittle_is_declarable(type) && !node->value &&
             (whittle_is_scalar(type) || type->kind >= WHITTLE_TYPE_RECORD) &&
             node->kind > WHITTLE_NODE_PARENTHESES && !whittle_is_discarded(d, node))
             offer_variable(d, node, function);

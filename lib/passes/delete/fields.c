@@ -6,8 +6,6 @@
  */
 #include "passes/idiom.h"
 
-#include <string.h>
-
 /* Its accesses become `stand_in`, or are erased if that is NULL. */
 static void drop_field(whittle_draft *d, const whittle_node *field, const char *stand_in)
 {
@@ -31,9 +29,8 @@ static void drop_field(whittle_draft *d, const whittle_node *field, const char *
 static void offer_as_global(whittle_draft *d, const whittle_node *field)
 {
     const whittle_type *type = field->type;
-    if (d->situation->runs || d->situation->grain || !type || !whittle_is_scalar(type) ||
-        !type->spelling || strchr(type->spelling, '(') ||
-        whittle_language_at(d, field->first) != WHITTLE_LANGUAGE_C)
+    if (d->situation->runs || d->situation->grain || !whittle_is_declarable(type) ||
+        !whittle_is_scalar(type) || whittle_language_at(d, field->first) != WHITTLE_LANGUAGE_C)
         return;
     const whittle_node *first = NULL;
     WHITTLE_EACH (use, &field->entity->uses)

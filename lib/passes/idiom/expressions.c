@@ -1,6 +1,8 @@
 /* An expression's place, and putting something else there. */
 #include "passes/idiom.h"
 
+#include <string.h>
+
 const whittle_node *whittle_inner(const whittle_node *node)
 {
     while (node->kind == WHITTLE_NODE_PARENTHESES)
@@ -47,6 +49,11 @@ bool whittle_is_discarded(const whittle_draft *d, const whittle_node *node)
         return node == whittle_node_child(parent, 2);
     return parent->kind == WHITTLE_NODE_EVALUATE &&
            (parent->next || !whittle_node_is(parent->parent->parent, WHITTLE_NODE_STATEMENT_VALUE));
+}
+
+bool whittle_is_declarable(const whittle_type *type)
+{
+    return type && type->spelling && !strchr(type->spelling, '(');
 }
 
 bool whittle_is_scalar(const whittle_type *type)
