@@ -13,8 +13,8 @@ lib_sources = []
 helper_programs = []
 helper_folder = get_option('libexecdir') / 'whittle'
 
-foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'oracle', 'search', 'report',
-                'reducer', 'batch']
+foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'tester', 'search',
+                'engine', 'workspace', 'diagnose', 'modes', 'report', 'driver', 'batch', 'api']
   subdir(room)
 endforeach
 

@@ -6,8 +6,8 @@ test_support_sources = []
 # replaces by its own __wrap_NAME.
 threaded = []
 wrapped = {}
-foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'oracle', 'search', 'report',
-                'reducer', 'batch']
+foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'tester', 'search',
+                'workspace', 'diagnose', 'modes', 'report', 'batch', 'api']
   subdir(room)
 endforeach
 

@@ -1,4 +1,5 @@
-lib_sources += files('arena.c', 'error.c', 'fs.c', 'helper.c', 'message.c', 'text.c')
+lib_sources += files('arena.c', 'error.c', 'fs.c', 'helper.c', 'message.c', 'pattern.c',
+  'shell.c', 'text.c')
 
 locations = configuration_data()
 locations.set_quoted('WHITTLE_HELPERS_RELATIVE', helper_folder)

@@ -8,10 +8,10 @@
 #ifndef WHITTLE_BATCH_BATCH_H
 #define WHITTLE_BATCH_BATCH_H
 
+#include "api/reducer.h"
+#include "base/pattern.h"
 #include "batch/ledger.h"
-#include "oracle/pattern.h"
-#include "oracle/signature.h"
-#include "reducer/reducer.h"
+#include "toolchain/signature.h"
 
 /* Other threads read the request, the model, the rules and the store, and append to the ledger. */
 typedef struct whittle_batch {

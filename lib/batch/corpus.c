@@ -4,9 +4,9 @@
 #include "batch/batch.h"
 
 #include "base/fs.h"
-#include "oracle/products.h"
-#include "oracle/words.h"
-#include "source/load.h"
+#include "workspace/load.h"
+#include "workspace/products.h"
+#include "workspace/words.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -7,10 +7,10 @@
 #include "base/fs.h"
 #include "batch/script.h"
 #include "batch/sort.h"
-#include "oracle/kernel/kernel.h"
-#include "oracle/mapping.h"
-#include "oracle/words.h"
-#include "source/load.h"
+#include "modes/kernel/kernel.h"
+#include "workspace/load.h"
+#include "workspace/mapping.h"
+#include "workspace/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #include "batch/plan.h"
 
 #include "base/fs.h"
-#include "oracle/products.h"
-#include "oracle/words.h"
+#include "workspace/products.h"
+#include "workspace/words.h"
 
 #include <string.h>
 

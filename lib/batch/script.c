@@ -2,9 +2,9 @@
 #include "batch/script.h"
 
 #include "base/fs.h"
-#include "oracle/reproduce.h"
-#include "oracle/script.h"
-#include "oracle/words.h"
+#include "diagnose/reproduce.h"
+#include "tester/script.h"
+#include "workspace/words.h"
 
 #include <string.h>
 

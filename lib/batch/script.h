@@ -3,7 +3,7 @@
 #ifndef WHITTLE_BATCH_SCRIPT_H
 #define WHITTLE_BATCH_SCRIPT_H
 
-#include "reducer/reducer.h"
+#include "api/reducer.h"
 
 /* WHITTLE_ERR_ARGUMENT if the test is missing, or the name for the files is no plain name. */
 whittle_status whittle_batch_script_check(whittle_arena *arena, const whittle_request *request,

@@ -7,9 +7,9 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
+#include "base/shell.h"
 #include "batch/plan.h"
-#include "oracle/mapping.h"
-#include "oracle/shell.h"
+#include "workspace/mapping.h"
 
 #include <fcntl.h>
 #include <math.h>

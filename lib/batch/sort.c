@@ -5,11 +5,11 @@
 
 #include "base/fs.h"
 #include "batch/script.h"
-#include "oracle/flags.h"
-#include "oracle/kernel/kernel.h"
-#include "oracle/mapping.h"
-#include "oracle/release/release.h"
-#include "oracle/words.h"
+#include "modes/kernel/kernel.h"
+#include "modes/release/release.h"
+#include "toolchain/flags.h"
+#include "workspace/mapping.h"
+#include "workspace/words.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -94,7 +94,7 @@ static whittle_status run(sorting *self, whittle_command *command, whittle_outco
 static whittle_command line_command(sorting *self, const char *line)
 {
     return (whittle_command){ .shell = whittle_map_line(self->arena, &self->input, line),
-                              .environment = whittle_map_environment(self->arena) };
+                              .environment = whittle_tool_environment(self->arena) };
 }
 
 static whittle_command crash_command(sorting *self)
@@ -106,7 +106,7 @@ static whittle_command crash_command(sorting *self)
         return line_command(self, given->items[2]);
 
     whittle_command command = { .arguments = whittle_map_arguments(arena, &self->input, given),
-                                .environment = whittle_map_environment(arena) };
+                                .environment = whittle_tool_environment(arena) };
     whittle_strings *words = &command.arguments;
     for (; words->count > 1 && words->items[0][strcspn(words->items[0], "=/")] == '=';
          words->items++, words->capacity = --words->count)

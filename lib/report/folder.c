@@ -10,8 +10,8 @@
 
 #include "base/fs.h"
 #include "base/message.h"
-#include "oracle/products.h"
 #include "report/json.h"
+#include "workspace/products.h"
 
 #include <errno.h>
 #include <fcntl.h>

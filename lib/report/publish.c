@@ -1,7 +1,7 @@
 /* A list of replacements, made in order. */
 #include "report/publish.h"
 
-#include "oracle/pattern.h"
+#include "base/pattern.h"
 
 #include <pwd.h>
 #include <stdlib.h>

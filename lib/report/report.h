@@ -2,7 +2,7 @@
 #ifndef WHITTLE_REPORT_REPORT_H
 #define WHITTLE_REPORT_REPORT_H
 
-#include "oracle/finding.h"
+#include "diagnose/finding.h"
 
 typedef struct whittle_history_point {
     size_t tests, tokens;

@@ -1,4 +1,4 @@
-lib_sources += files('allowance.c', 'compilers.c', 'protocol.c', 'runner.c',
+lib_sources += files('allowance.c', 'command.c', 'compilers.c', 'protocol.c', 'runner.c',
   'shortage.c', 'slot.c', 'trace.c')
 
 launch_sources = files('preload/launch.c', 'preload/plan.c', 'preload/target.c')

@@ -6,7 +6,7 @@
 #ifndef WHITTLE_RUNNER_RUNNER_H
 #define WHITTLE_RUNNER_RUNNER_H
 
-#include "source/fileset.h"
+#include "source/input.h"
 
 typedef struct whittle_runner whittle_runner;
 typedef struct whittle_slot whittle_slot;

@@ -5,8 +5,8 @@
 #ifndef WHITTLE_SEARCH_SEARCH_H
 #define WHITTLE_SEARCH_SEARCH_H
 
-#include "oracle/tester.h"
 #include "source/proposal.h"
+#include "tester/tester.h"
 
 typedef struct whittle_survey {
     whittle_proposals proposals;

@@ -1,2 +1,1 @@
-unit_tests += files('arena_test.c')
-unit_tests += files('fs_test.c', 'message_test.c')
+unit_tests += files('arena_test.c', 'fs_test.c', 'message_test.c', 'shell_test.c')

@@ -2,7 +2,7 @@
  * leave them. No journal may reach the file that lies outside the folder. */
 #include "base/fs.h"
 #include "fuzz.h"
-#include "reducer/workspace.h"
+#include "workspace/workspace.h"
 
 static whittle_error error;
 

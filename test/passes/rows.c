@@ -1,8 +1,8 @@
 #include "passes/rows.h"
 
 #include "base/fs.h"
+#include "engine/capture.h"
 #include "passes/registry.h"
-#include "reducer/capture.h"
 
 #include <stdio.h>
 #include <stdlib.h>

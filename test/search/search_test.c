@@ -1,6 +1,6 @@
 /* The search, through the engine, against tests that are functions. */
 
-#include "reducer/engine.h"
+#include "engine/engine.h"
 #include "source/soup.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "source/programs.h"
 
-#include "oracle/shell.h"
+#include "base/shell.h"
 
 #include <string.h>
 

@@ -1,0 +1,228 @@
+/* Most tests that fail in a job's folder work where the user tried them. The cause is found by
+ * reading, never by running the test among the user's files, which it might change. */
+#include "api/explain.h"
+
+#include "base/fs.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MOST_OUTPUT = 2500,     /* bytes shown of each stream */
+    MOST_SEARCHED = 1 << 16 /* bytes of each text in which paths are looked for */
+};
+
+static whittle_text text_of_test(whittle_arena *arena, const whittle_test_case *test)
+{
+    whittle_text text = whittle_text_of(test->line ? test->line : "");
+    whittle_error ignored;
+    if (test->script && whittle_file_read(arena, test->script, &text, &ignored) != WHITTLE_OK)
+        return whittle_text_of("");
+    return memchr(text.bytes, '\0', text.size) ? whittle_text_of("") : text;
+}
+
+static void add_ending(whittle_buffer *message, const whittle_outcome *outcome)
+{
+    switch (outcome->ending) {
+    case WHITTLE_EXITED:
+        whittle_buffer_format(message, "exit status %d, where 0 means \"still fails\"",
+                              outcome->code);
+        break;
+    case WHITTLE_SIGNALLED:
+        whittle_buffer_format(message, "it died of signal %d", outcome->code);
+        break;
+    case WHITTLE_OUT_OF_TIME:
+    case WHITTLE_OUT_OF_CPU:
+        whittle_buffer_format(message, "it ran out of time after %.1f s", outcome->seconds);
+        break;
+    case WHITTLE_OUT_OF_ROOM:
+        whittle_buffer_string(message,
+                              "it went past the limit on memory, disk, output or processes");
+        break;
+    default:
+        whittle_buffer_string(message, "it did not run to its end");
+        break;
+    }
+}
+
+static void add_output(whittle_buffer *message, const char *title, whittle_text rest)
+{
+    size_t cut = rest.size > MOST_OUTPUT ? rest.size - MOST_OUTPUT : 0;
+    if (rest.size == 0)
+        return;
+    whittle_buffer_format(message, "\n%s %s:", cut ? "The end of its" : "Its", title);
+    rest = (whittle_text){ rest.bytes + cut, rest.size - cut };
+
+    size_t lines = 0;
+    for (whittle_text counted = rest, line; whittle_text_next_line(&counted, &line);)
+        lines++;
+    for (whittle_text line; whittle_text_next_line(&rest, &line); lines--) {
+        if (lines > 30)
+            continue;
+        whittle_buffer_string(message, "\n    ");
+        for (size_t i = 0; i < line.size; i++)
+            whittle_buffer_add(message, line.bytes[i] ? &line.bytes[i] : "?", 1);
+    }
+}
+
+/* `name` is relative to the working directory. */
+static bool is_only_here(whittle_arena *arena, const whittle_test_case *test, const char *name)
+{
+    if (*name == '/' || !name[strspn(name, "./")] || access(name, F_OK) != 0)
+        return false;
+    const char *below = whittle_path_below(whittle_path_absolute(arena, NULL, "."),
+                                           whittle_path_absolute(arena, NULL, name));
+    return !below || !(whittle_fileset_holds(&test->input->files, below) ||
+                       whittle_fileset_holds(&test->input->fixed, below));
+}
+
+/* The first word that is such a path, other than one that the text writes to. */
+static const char *find_in_words(whittle_arena *arena, const whittle_test_case *test,
+                                 whittle_text text)
+{
+    static const char separators[] = " \t\r\n\"'`<>|&;:(),=";
+    const char *at = whittle_text_copy(
+                         arena, (whittle_text){ text.bytes, WHITTLE_MIN(text.size, MOST_SEARCHED) })
+                         .bytes;
+    bool written = false;
+
+    while (*at) {
+        size_t gap = strspn(at, separators), size = strcspn(at + gap, separators);
+        const char *word = whittle_format(arena, "%.*s", (int)size, at + gap);
+        const char *path =
+            word + (whittle_starts_with(word, "-I") || whittle_starts_with(word, "-L") ? 2 : 0);
+        written |= memchr(at, '>', gap) != NULL;
+        if (!written && is_only_here(arena, test, path) && !whittle_ends_with(path, "a.out") &&
+            !(test->script &&
+              strcmp(whittle_path_base(path), whittle_path_base(test->script)) == 0))
+            return path;
+        written = strcmp(word, "-o") == 0;
+        at += gap + (*word == '#' ? strcspn(at + gap, "\n") : size);
+    }
+    return NULL;
+}
+
+/* A test often hides the compiler's complaint about a missing header. */
+static const char *find_in_includes(whittle_arena *arena, const whittle_test_case *test)
+{
+    WHITTLE_EACH (place, test->places) {
+        const whittle_file *file = whittle_fileset_find(&test->input->files, place->name);
+        if (!file)
+            continue;
+        whittle_text rest = { file->text.bytes, WHITTLE_MIN(file->text.size, MOST_SEARCHED) }, line;
+        while (whittle_text_next_line(&rest, &line)) {
+            const char *quote = strchr(whittle_text_copy(arena, line).bytes, '"');
+            if (!quote || !whittle_text_contains(line, "include"))
+                continue;
+            const char *path = whittle_format(
+                arena, "%.*s%.*s", (int)(whittle_path_base(place->given) - place->given),
+                place->given, (int)strcspn(quote + 1, "\""), quote + 1);
+            if (is_only_here(arena, test, path))
+                return path;
+        }
+    }
+    return NULL;
+}
+
+static const char *cause_in_encoding(whittle_text script)
+{
+    const char *first_end = strchr(script.bytes, '\n');
+
+    if (whittle_starts_with(script.bytes, "\xEF\xBB\xBF"))
+        return "the script starts with a byte order mark (BOM). Save it without one.";
+    if (whittle_starts_with(script.bytes, "#!") && first_end && first_end[-1] == '\r')
+        return "the #! line ends in CRLF. Save the script with LF line endings.";
+    if (whittle_text_contains(script, "\r\n"))
+        return "the script has CRLF line endings. Save it with LF.";
+    return NULL;
+}
+
+static const char *likely_cause(whittle_arena *arena, const whittle_test_case *test,
+                                const whittle_outcome *outcome)
+{
+    whittle_text text = text_of_test(arena, test);
+    if (cause_in_encoding(text))
+        return cause_in_encoding(text);
+
+    const char *path = find_in_words(arena, test, outcome->err);
+    path = path ? path : find_in_includes(arena, test);
+    path = path ? path : find_in_words(arena, test, text);
+    if (path)
+        return whittle_format(arena,
+                              "the relative path %s works here, but not in the scratch folder "
+                              "where the test runs. Add it with --extra, or make it absolute.",
+                              path);
+    if (whittle_text_contains(text, "$1") || whittle_text_contains(text, "$@"))
+        return "the test expects an argument, and gets none. Name the file in it.";
+    if (outcome->ending == WHITTLE_EXITED && outcome->code == 127)
+        return "a program that the test runs was not found.";
+    return NULL;
+}
+
+whittle_status whittle_explain_refusal(whittle_arena *arena, const whittle_test_case *test,
+                                       const whittle_trial *trial, whittle_error *error)
+{
+    const whittle_fileset *files = &test->input->files;
+    whittle_buffer message = { .arena = arena };
+
+    whittle_buffer_string(&message, "the original does not pass the test");
+    if (test->script || test->line) {
+        whittle_buffer_string(&message, ": ");
+        add_ending(&message, &trial->outcome);
+        add_output(&message, "standard output", trial->outcome.out);
+        add_output(&message, "standard error", trial->outcome.err);
+
+        const char *cause = likely_cause(arena, test, &trial->outcome);
+        if (cause)
+            whittle_buffer_format(&message, "\nLikely cause: %s", cause);
+        else
+            whittle_buffer_format(&message,
+                                  "\nThe test runs with no arguments, in a fresh folder that "
+                                  "holds only %s%s.",
+                                  files->items[0].name,
+                                  files->count + test->input->fixed.count > 1
+                                      ? " and the other files that were named"
+                                      : "");
+        whittle_buffer_string(&message, "\nNothing was changed.");
+    }
+    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s",
+                        whittle_buffer_view(&message).bytes);
+}
+
+whittle_status whittle_explain_unstartable(whittle_arena *arena, const whittle_test_case *test,
+                                           whittle_error *error)
+{
+    struct stat about;
+    if (!test->script || stat(test->script, &about) != 0 || !S_ISREG(about.st_mode))
+        return WHITTLE_ERR_ARGUMENT;
+
+    const char *cause = cause_in_encoding(text_of_test(arena, test));
+    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
+                        "the original does not pass the test: %s%s%s\nNothing was changed.",
+                        whittle_format(arena, "%s", error->message),
+                        cause ? "\nLikely cause: " : "", cause ? cause : "");
+}
+
+whittle_status whittle_explain_vacuous(whittle_arena *arena, const whittle_test_case *test,
+                                       whittle_error *error)
+{
+    whittle_text text = text_of_test(arena, test);
+    const char *cause = "it checks too little, or it never reads the candidate.";
+
+    WHITTLE_EACH (place, test->places) {
+        const char *folder = whittle_path_folder(arena, place->path);
+        if (whittle_text_contains(text, place->path))
+            cause = whittle_format(arena,
+                                   "it reads the original at %s. The candidate is %s, in the "
+                                   "folder where the test starts.",
+                                   place->path, *place->name ? place->name : ".");
+        else if (whittle_text_contains(text, "cd ") &&
+                 (whittle_text_contains(text, folder) || whittle_text_contains(text, "$0")))
+            cause = "it leaves the folder where it starts, which holds the candidate.";
+    }
+    return whittle_fail(error, WHITTLE_ERR_VACUOUS,
+                        "the test also accepts an empty file, so it cannot guide a reduction\n"
+                        "Likely cause: %s\nNothing was changed.",
+                        cause);
+}

@@ -1,0 +1,1 @@
+lib_sources += files('conditions.c', 'expressions.c', 'functions.c', 'traits.c', 'types.c')

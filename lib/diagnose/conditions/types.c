@@ -1,0 +1,158 @@
+/* The traits of types: qualifiers, address spaces, vectors and scalars. Declarations have to agree
+ * with each other, so a spelling is changed wherever it occurs. */
+#include "diagnose/conditions/census.h"
+#include "passes/opencl/lanes.h"
+
+#include <string.h>
+
+static const char *const spaces[] = { "global", "local", "constant" };
+
+static bool is_space(const char *word)
+{
+    return !strcmp(word, "global") || !strcmp(word, "local") || !strcmp(word, "constant") ||
+           !strcmp(word, "private") || !strcmp(word, "generic");
+}
+
+/* The qualifier, storage class or attribute that starts here; empty if there is none. */
+static whittle_node qualifier_at(const whittle_draft *d, uint32_t i)
+{
+    const whittle_token *token = &d->tokens[i];
+    whittle_node range = { .first = i, .end = i, .op = i };
+    if (token->keyword == WHITTLE_KEYWORD_ATTRIBUTE && whittle_token_mark(token + 1) == '(')
+        range.end = whittle_skip(d->snapshot, i + 1);
+    else if (token->keyword == WHITTLE_KEYWORD_QUALIFIER ||
+             (token->keyword == WHITTLE_KEYWORD_STORAGE && !whittle_token_is(token, "typedef")))
+        range.end = i + 1;
+    return range;
+}
+
+/* Returns false, and puts nothing, if `model` is not the first of its spelling. */
+static bool put_qualifiers(whittle_census *census, const whittle_node *model, const char *text)
+{
+    for (uint32_t i = 1; i < census->d->snapshot->program->count; i++) {
+        whittle_node other = qualifier_at(census->d, i);
+        if (!whittle_same_tokens(census->d, model, &other))
+            continue;
+        if (i < model->first)
+            return false;
+        whittle_census_put(census, other.first, other.end, text);
+    }
+    return true;
+}
+
+void whittle_census_qualifiers(whittle_census *census)
+{
+    const whittle_draft *d = census->d;
+    for (uint32_t i = 1; i < d->snapshot->program->count; i++) {
+        whittle_node qualifier = qualifier_at(d, i);
+        const char *word = whittle_spell(d, i, i + 1);
+        word += strspn(word, "_");
+        if (qualifier.first == qualifier.end || (d->situation->runs && !strcmp(word, "kernel")) ||
+            !put_qualifiers(census, &qualifier, ""))
+            continue;
+        const char *kind = is_space(word)                                      ? "address space"
+                           : d->tokens[i].keyword == WHITTLE_KEYWORD_ATTRIBUTE ? "attribute"
+                           : d->tokens[i].keyword == WHITTLE_KEYWORD_QUALIFIER ? "qualifier"
+                                                                               : "keyword";
+        whittle_census_open(census, "the %s %s", kind, whittle_census_quote(census, &qualifier));
+        whittle_census_add(census, "no %s", kind);
+        for (size_t k = 0; is_space(word) && k < WHITTLE_COUNT(spaces); k++) {
+            if (strcmp(word, spaces[k]) != 0)
+                put_qualifiers(census, &qualifier, spaces[k]);
+            whittle_census_add(census, "`%s`", spaces[k]);
+        }
+    }
+}
+
+void whittle_census_vectors(whittle_census *census)
+{
+    static const unsigned widths[] = { 1, 2, 4, 3, 8, 16 };
+    static const char *const elements[] = { "int", "float", "char", "long", "double" };
+    whittle_vectors types = whittle_vector_types(census->d);
+    WHITTLE_EACH (type, &types) {
+        whittle_census_open(census, "the vector width of `%s%u`", type->element, type->width);
+        for (size_t i = 0; i < WHITTLE_COUNT(widths); i++) {
+            if (widths[i] == type->width)
+                continue;
+            census->edits =
+                whittle_vectors_change(census->d, *type, (whittle_vector){ .width = widths[i] });
+            if (widths[i] == 1)
+                whittle_census_add(census, "a scalar");
+            else
+                whittle_census_add(census, "`%s%u`", type->element, widths[i]);
+        }
+
+        whittle_census_open(census, "the element type of `%s%u`", type->element, type->width);
+        for (size_t i = 0; i < WHITTLE_COUNT(elements); i++) {
+            if (strcmp(elements[i], type->element) == 0)
+                continue;
+            census->edits =
+                whittle_vectors_change(census->d, *type, (whittle_vector){ elements[i] });
+            whittle_census_add(census, "`%s%u`", elements[i], type->width);
+        }
+    }
+}
+
+/* What main returns and what a library function takes are not the program's to choose. Nor, once a
+ * launch has laid out the data, are the parameters of a kernel. */
+static bool is_dictated(const whittle_draft *d, const whittle_node *specifiers)
+{
+    const whittle_node *item = whittle_top_item(specifiers), *head = item->child;
+    head = head ? head->next : NULL;
+    if (!whittle_node_is(head, WHITTLE_NODE_DECLARATOR) || !head->entity ||
+        head->entity->kind != WHITTLE_ENTITY_FUNCTION || specifiers->first >= head->end)
+        return false;
+    if (whittle_token_is(&d->tokens[head->op], "main"))
+        return true;
+    return d->situation->runs &&
+           (!whittle_function_of(head->entity) || whittle_is_entry(d, head->entity));
+}
+
+/* The words that name a built-in scalar type; empty if the specifiers have none. */
+static whittle_node scalar_words(const whittle_draft *d, const whittle_node *specifiers)
+{
+    whittle_node words = { .first = specifiers->first };
+    while (words.first < specifiers->end && d->tokens[words.first].keyword != WHITTLE_KEYWORD_TYPE)
+        words.first = whittle_skip(d->snapshot, words.first);
+    words.end = words.op = words.first;
+    while (words.end < specifiers->end && d->tokens[words.end].keyword == WHITTLE_KEYWORD_TYPE)
+        words.end++;
+    const char *text = words.first < words.end ? whittle_source(d, &words) : "";
+    bool vector = *text != '_' && strpbrk(text, "123468");
+    if (vector || strstr(text, "void") || strstr(text, "_t") || is_dictated(d, specifiers))
+        words.end = words.first;
+    return words;
+}
+
+static bool put_scalars(whittle_census *census, const whittle_node *model, const char *type)
+{
+    WHITTLE_EACH_NODE (specifiers, census->d->snapshot, WHITTLE_NODE_SPECIFIERS) {
+        whittle_node other = scalar_words(census->d, specifiers);
+        if (!whittle_same_tokens(census->d, model, &other))
+            continue;
+        if (other.first < model->first) {
+            census->edits.count = 0;
+            return false;
+        }
+        whittle_census_put(census, other.first, other.end, type);
+    }
+    return true;
+}
+
+void whittle_census_scalars(whittle_census *census)
+{
+    static const char *const integers[] = { "int", "long", "unsigned", "char", "short", NULL };
+    static const char *const reals[] = { "float", "double", "int", NULL };
+    const whittle_draft *d = census->d;
+    WHITTLE_EACH_NODE (specifiers, d->snapshot, WHITTLE_NODE_SPECIFIERS) {
+        whittle_node words = scalar_words(d, specifiers);
+        if (words.first == words.end)
+            continue;
+        const char *own = whittle_source(d, &words);
+        bool real = strcasestr(own, "float") || strstr(own, "double") || strstr(own, "half");
+        whittle_census_open(census, "the type %s", whittle_census_quote(census, &words));
+        for (const char *const *type = real ? reals : integers; *type; type++)
+            if (strcmp(own, *type) != 0 && put_scalars(census, &words, *type))
+                whittle_census_add(census, "`%s`", *type);
+    }
+}

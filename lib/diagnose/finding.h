@@ -1,0 +1,60 @@
+/* What a built-in oracle has found out. The report is written from this alone. Strings that
+ * are not known are NULL. */
+#ifndef WHITTLE_DIAGNOSE_FINDING_H
+#define WHITTLE_DIAGNOSE_FINDING_H
+
+#include "source/fileset.h"
+
+typedef enum whittle_cause {
+    WHITTLE_CAUSE_UNKNOWN,
+    WHITTLE_CAUSE_COMPILER_BUG,
+    WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR,
+    WHITTLE_CAUSE_FLOATING_POINT,
+    WHITTLE_CAUSE_CONFIGURATION
+} whittle_cause;
+
+typedef enum whittle_probe_result {
+    WHITTLE_PROBE_NOT_RUN,
+    WHITTLE_PROBE_CLEAN,
+    WHITTLE_PROBE_FOUND,
+    WHITTLE_PROBE_CURES,
+    WHITTLE_PROBE_NO_EFFECT,
+    WHITTLE_PROBE_AGREES,
+    WHITTLE_PROBE_DISAGREES
+} whittle_probe_result;
+
+typedef struct whittle_probe {
+    const char *name;
+    whittle_probe_result result;
+    const char *detail;
+} whittle_probe;
+
+typedef struct whittle_finding {
+    const char *kind;    /* "crash", "release" or "kernel" */
+    const char *failure; /* "crash", "hang", "build-crash", "signal", "output", "nan", ... */
+    const char *signature;
+    bool weak; /* different bugs may share the signature */
+
+    whittle_cause cause;
+    whittle_strings evidence; /* sentences */
+    const char *location;     /* FILE:LINE in the original */
+    WHITTLE_LIST(whittle_probe) probes;
+    whittle_strings workarounds; /* flags, each verified on the original */
+
+    /* Of the result. */
+    const char *title;
+    const char *tool_version; /* the compiler's -v, or the platform, device and driver */
+    const char *target;
+    const char *failing_command, *working_command;
+    whittle_text expected, actual, backtrace;
+    whittle_strings failing_versions, working_versions;
+    /* Optimisation levels tried in the failing command, such as "-O2", its own level first. */
+    whittle_strings failing_levels, working_levels;
+    whittle_strings needed, also_fails; /* the conditions, as phrases */
+    whittle_strings other_failures;     /* met on the way: "FOLDER: SIGNATURE" */
+
+    /* reproduce.sh, test.sh and whatever else the output folder needs besides the source. */
+    whittle_fileset attachments;
+} whittle_finding;
+
+#endif

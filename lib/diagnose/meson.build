@@ -1,0 +1,2 @@
+lib_sources += files('compare.c', 'reproduce.c')
+subdir('conditions')

@@ -1,0 +1,35 @@
+/* What the user asked of a built-in oracle. */
+#ifndef WHITTLE_DIAGNOSE_SETTINGS_H
+#define WHITTLE_DIAGNOSE_SETTINGS_H
+
+#include "diagnose/finding.h"
+#include "tester/oracle.h"
+
+/* Strings that were not given are NULL. */
+typedef struct whittle_oracle_settings {
+    whittle_strings command; /* crash: the compiler and its arguments */
+    const char *match;       /* crash: a pattern that replaces the signature */
+
+    const char *debug, *release; /* release: shell lines; kernel: build options */
+    double tolerance;            /* relative; 0 means exact */
+
+    const char *launch; /* kernel: the path of a .sim file */
+    const char *debug_device, *release_device;
+
+    double timeout; /* seconds; 0 adapts */
+    const char *helper_folder;
+
+    /* Set by the investigation. */
+    bool allow_invalid; /* candidates may have errors that the original lacks */
+    bool diagnose_only; /* `conclude` will not be called */
+} whittle_oracle_settings;
+
+/* The shape of whittle_crash_open(), whittle_release_open() and whittle_kernel_open(). Runs the
+ * original, and returns WHITTLE_ERR_UNINTERESTING with the command's own output if it does not
+ * fail. May add to `input`. The oracle and all that it puts in the finding live in `arena`. */
+typedef whittle_status whittle_oracle_opener(whittle_arena *arena, whittle_runner *runner,
+                                             const whittle_oracle_settings *settings,
+                                             whittle_input *input, whittle_finding *finding,
+                                             whittle_oracle **out, whittle_error *error);
+
+#endif

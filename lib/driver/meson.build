@@ -1,0 +1,1 @@
+lib_sources += files('inquiry.c', 'investigation.c', 'prune.c')

@@ -1,0 +1,25 @@
+/* Learns how to parse each file from the compiler calls that the test was seen to make. */
+#ifndef WHITTLE_ENGINE_DIALECT_H
+#define WHITTLE_ENGINE_DIALECT_H
+
+#include "engine/engine.h"
+#include "syntax/parser.h"
+
+/* A compiler's command line that only checks the syntax of one unit. */
+typedef struct whittle_syntax_check {
+    const char *unit;
+    whittle_strings arguments;
+} whittle_syntax_check;
+
+typedef struct whittle_dialect {
+    whittle_units units;
+    WHITTLE_LIST(whittle_syntax_check) checks; /* the user's own compilers first */
+    whittle_strings fatal_warnings;            /* "-Wformat" for the test's -Werror=format */
+    bool runs;                                 /* the test ran a program that it had built */
+} whittle_dialect;
+
+whittle_status whittle_dialect_learn(whittle_arena *arena, const whittle_engine_job *job,
+                                     const whittle_program *program, whittle_parser *parser,
+                                     whittle_dialect *out, whittle_error *error);
+
+#endif

@@ -1,0 +1,205 @@
+/* The subject of the search: snapshots, passes and the check of validity behind its interface. */
+#include "engine/engine.h"
+
+#include "engine/capture.h"
+#include "engine/outside.h"
+#include "engine/validity.h"
+#include "passes/registry.h"
+#include "passes/risk.h"
+
+/* Above this many tokens, the search deletes large pieces, for which names are enough. */
+enum {
+    EXACT_BELOW = 16000
+};
+
+typedef struct engine {
+    whittle_subject subject;
+    const whittle_engine_job *job;
+    whittle_engine_progress *progress;
+    whittle_search_record record;
+    whittle_dialect dialect;
+    whittle_inspector inspector;
+    whittle_situation situation;
+    whittle_capture capture; /* has no folder if no values are wanted */
+    bool *enabled;
+} engine;
+
+const char *whittle_engine_pass_name(size_t index)
+{
+    return index < whittle_pass_count ? whittle_passes[index].traits.name : NULL;
+}
+
+const char *whittle_engine_pass_summary(size_t index)
+{
+    return index < whittle_pass_count ? whittle_passes[index].summary : NULL;
+}
+
+static bool has_conditionals(const whittle_program *program)
+{
+    WHITTLE_EACH (file, &program->files)
+        if (whittle_text_contains(file->text, "#if"))
+            return true;
+    return false;
+}
+
+static whittle_status take_snapshot(engine *e, whittle_program_version *version,
+                                    whittle_error *error)
+{
+    whittle_version_notes *notes = whittle_notes_of(version);
+    const whittle_program *program = version->program;
+    bool exact = program->count < EXACT_BELOW || has_conditionals(program);
+    for (size_t file = 0; file < program->files.count; file++)
+        exact |= whittle_language_is_cxx(program->parts[file].language);
+
+    if (exact && e->dialect.units.count)
+        WHITTLE_TRY(whittle_parser_snapshot(e->inspector.parser, version->arena, program,
+                                            &e->dialect.units, &notes->snapshot, error));
+    else
+        notes->snapshot = whittle_snapshot_build(version->arena, program);
+    notes->risk = whittle_assess_risk(version->arena, notes->snapshot, e->job->suspect);
+    return WHITTLE_OK;
+}
+
+static whittle_status survey(whittle_subject *subject, whittle_arena *arena,
+                             whittle_program_version *version, size_t grain, whittle_survey *out,
+                             whittle_error *error)
+{
+    engine *e = (engine *)subject;
+    whittle_version_notes *notes = whittle_notes_of(version);
+    if (!notes->snapshot)
+        WHITTLE_TRY(take_snapshot(e, version, error));
+    out->risk = notes->risk;
+    if (e->capture.folder) {
+        out->errand = whittle_capture_update(&e->capture, arena, notes->snapshot);
+        e->situation.values = e->capture.current_arena ? &e->capture.current : NULL;
+    }
+    e->situation.grain = grain;
+    whittle_passes_run(arena, notes->snapshot, &e->situation, e->enabled, &out->proposals);
+
+    uint32_t number = (uint32_t)whittle_pass_count;
+    WHITTLE_EACH (pass, &e->job->settings->outside_passes) {
+        if (e->enabled[number])
+            WHITTLE_TRY(whittle_outside_propose(arena, pass, number, version->program,
+                                                &out->proposals, error));
+        number++;
+    }
+    return WHITTLE_OK;
+}
+
+static whittle_status vet(whittle_subject *subject, whittle_program_version *parent,
+                          whittle_program_version *candidate, whittle_scrutiny scrutiny,
+                          whittle_validity *out, whittle_error *error)
+{
+    return whittle_inspect(&((engine *)subject)->inspector, parent, candidate, scrutiny, out,
+                           error);
+}
+
+static void update_progress(engine *e)
+{
+    e->progress->refused = e->record.refused;
+    e->progress->pass = e->record.winner;
+    for (size_t i = 0; i < e->subject.pass_count; i++) {
+        const whittle_pass_record *pass = &e->record.passes[i];
+        e->progress->passes.items[i] = (whittle_pass_tally){ e->subject.passes[i].name, pass->tries,
+                                                             pass->wins, pass->removed };
+    }
+}
+
+static void tick(whittle_subject *subject)
+{
+    engine *e = (engine *)subject;
+    if (!e->job->on_progress)
+        return;
+    update_progress(e);
+    e->job->on_progress(e->job->context, e->progress);
+}
+
+static void measure(engine *e, const whittle_program *program)
+{
+    e->progress->tokens = whittle_program_tokens(program);
+    e->progress->bytes = whittle_fileset_bytes(&program->files);
+}
+
+static whittle_status publish(whittle_subject *subject, const whittle_program *best,
+                              whittle_error *error)
+{
+    engine *e = (engine *)subject;
+    measure(e, best);
+    WHITTLE_TRY(e->job->on_best(e->job->context, &best->files, error));
+    tick(subject);
+    return WHITTLE_OK;
+}
+
+static void list_passes(engine *e, whittle_arena *arena)
+{
+    const whittle_engine_settings *settings = e->job->settings;
+    size_t count = whittle_pass_count + settings->outside_passes.count;
+    whittle_pass_traits *traits = WHITTLE_ARRAY(arena, whittle_pass_traits, count);
+    e->enabled = WHITTLE_ARRAY(arena, bool, count);
+    e->record.passes = WHITTLE_ARRAY(arena, whittle_pass_record, count);
+    for (size_t i = 0; i < count; i++) {
+        traits[i] = i < whittle_pass_count
+                        ? whittle_passes[i].traits
+                        : (whittle_pass_traits){
+                              settings->outside_passes.items[i - whittle_pass_count].name, 0.6F,
+                              WHITTLE_KEEPS_MEANING
+                          };
+        e->enabled[i] = !whittle_strings_contain(&settings->removed_passes, traits[i].name);
+        WHITTLE_PUSH(arena, &e->progress->passes, (whittle_pass_tally){ traits[i].name });
+    }
+    e->subject.passes = traits;
+    e->subject.pass_count = count;
+}
+
+static bool is_cancelled(void *tester)
+{
+    return whittle_tester_cancelled(tester);
+}
+
+static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *error)
+{
+    const whittle_engine_job *job = e->job;
+    whittle_parser *parser = whittle_parser_new(arena, job->settings->helper_folder, job->extras);
+    whittle_parser_heed(parser, is_cancelled, job->tester);
+    whittle_arena *scratch = whittle_arena_new(arena);
+    const whittle_program *program = whittle_program_new(scratch, job->files, job->settings->not_c);
+    measure(e, program);
+    WHITTLE_TRY(whittle_dialect_learn(arena, job, program, parser, &e->dialect, error));
+    whittle_arena_free(scratch);
+
+    e->inspector = (whittle_inspector){ job, &e->dialect, parser, arena };
+    e->situation = (whittle_situation){ .runs = e->dialect.runs,
+                                        .keep_names = job->settings->keep_names,
+                                        .named = job->named,
+                                        .frozen = job->frozen,
+                                        .fixed_names = job->fixed_names };
+
+    if (e->dialect.runs && job->runner)
+        WHITTLE_TRY(
+            whittle_capture_open(arena, whittle_runner_folder(job->runner), &e->capture, error));
+
+    /* A crash tends to need one place. A wrong result needs a chain from main to the output. */
+    e->subject.needs = e->dialect.runs ? 2.5 : 1;
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job *job,
+                                  whittle_engine_progress *progress, whittle_error *error)
+{
+    *progress = (whittle_engine_progress){ 0 };
+    engine e = { .subject = { .survey = survey, .vet = vet, .publish = publish, .tick = tick },
+                 .job = job,
+                 .progress = progress };
+    list_passes(&e, arena);
+
+    whittle_arena *own = whittle_arena_new(arena);
+    whittle_search_options options = { job->settings->not_c, job->settings->thorough,
+                                       job->settings->no_cache };
+    whittle_status status = prepare(&e, own, error);
+    if (status == WHITTLE_OK)
+        status = whittle_search_run(own, job->files, &options, &e.subject, job->tester, &e.record,
+                                    error);
+    update_progress(&e);
+    whittle_arena_free(own);
+    return status;
+}

@@ -1,0 +1,1 @@
+lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'outside.c', 'revisit.c', 'validity.c')

@@ -1,0 +1,18 @@
+/* The oracle behind `whittle crash`: a command crashes or hangs, and must go on doing so in the
+ * same way while its input shrinks. */
+#ifndef WHITTLE_MODES_CRASH_CRASH_H
+#define WHITTLE_MODES_CRASH_CRASH_H
+
+#include "diagnose/settings.h"
+#include "workspace/gather.h"
+
+/* Before gathering: spells out clang's crash reproducer and response files in `*command`, and
+ * puts the command into the request. A command that names no input, such as a script or make,
+ * becomes `sh -c LINE`. */
+whittle_status whittle_crash_prepare(whittle_arena *arena, whittle_strings *command,
+                                     whittle_gather_request *request, whittle_error *error);
+
+/* Uses `command`, `match`, `timeout`, `allow_invalid` and `diagnose_only` of the settings. */
+whittle_oracle_opener whittle_crash_open;
+
+#endif

@@ -1,0 +1,37 @@
+/* What the oracle and the launcher program agree on.
+ *
+ *     whittle-launcher list
+ *     whittle-launcher build|run|check DEVICE OPTIONS SOURCE REPORT [LAUNCH]
+ *
+ * `check` is `run` inside Oclgrind, with checks on arithmetic added. The launcher adds to the
+ * file REPORT, as a message, after each stage, so what is there tells where a driver died:
+ *
+ *     device chosen   its description and its name
+ *     program built   the number of kernels; for each its name, required work-group size and
+ *                     number of parameters; for each of those name, type, space and constness
+ *     kernel run      whether arithmetic was checked; the name and bytes of each dumped buffer
+ *
+ * The build log and all complaints go to standard error. */
+#ifndef WHITTLE_MODES_KERNEL_PROTOCOL_H
+#define WHITTLE_MODES_KERNEL_PROTOCOL_H
+
+/* Exit statuses, away from those that a driver might exit with. */
+enum {
+    WHITTLE_LAUNCHER_BROKEN = 110, /* the machine failed */
+    WHITTLE_LAUNCHER_NO_DEVICE,
+    WHITTLE_LAUNCHER_BAD_OPTIONS,
+    WHITTLE_LAUNCHER_BUILD_ERROR,
+    WHITTLE_LAUNCHER_BAD_LAUNCH,
+    WHITTLE_LAUNCHER_RUN_ERROR
+};
+
+/* Precedes the frames that the launcher prints when a signal ends it. */
+#define WHITTLE_LAUNCHER_BACKTRACE "Backtrace of the launcher:\n"
+
+/* A failed check on arithmetic makes Oclgrind report an invalid write through a pointer of one
+ * of these names. */
+#define WHITTLE_MARK_OVERFLOW "whittle.overflow"
+#define WHITTLE_MARK_DIVISION "whittle.division"
+#define WHITTLE_MARK_CONVERSION "whittle.conversion"
+
+#endif

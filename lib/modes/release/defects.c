@@ -1,0 +1,163 @@
+/* A report starts with a line that says what happened, and goes on with a stack. The first line
+ * gives the kind, which is all that stays the same while the program shrinks. The first frame
+ * in the input gives the place. */
+#include "modes/release/defects.h"
+
+#include "base/pattern.h"
+
+#include <string.h>
+
+const whittle_defect_kind whittle_defect_overflow = { "a signed overflow",
+                                                      "signed integer overflow|negation of",
+                                                      "-fwrapv", true };
+const whittle_defect_kind whittle_defect_uninitialised = { "a read of uninitialised memory",
+                                                           "[Uu]niniti?ali[sz]ed",
+                                                           "-ftrivial-auto-var-init=zero" };
+const whittle_defect_kind whittle_defect_trap = { "undefined behaviour that traps", "" };
+
+/* The first that matches is the kind. */
+static const whittle_defect_kind others[] = {
+    { "an array index out of bounds", "index .* out of bounds",
+      "-fno-aggressive-loop-optimizations" },
+    { "a left shift that overflows", "left shift of", "-fwrapv", true },
+    { "a shift by too much", "shift exponent" },
+    { "a division by zero", "division by zero" },
+    { "a division that overflows", "division of" },
+    { "a conversion of a number that is out of range", "outside the range of representable" },
+    { "a misaligned access", "misaligned address", "-fno-tree-vectorize", true },
+    { "a null pointer where none is allowed", "null pointer", "-fno-delete-null-pointer-checks",
+      true },
+    { "a pointer overflow", "pointer index expression|unsigned offset", "-fno-strict-overflow" },
+    { "an invalid _Bool or enum value", "not a valid value for type" },
+    { "a path that is declared unreachable", "unreachable program point" },
+    { "an invalid argument of a built-in function", "which is not a valid argument" },
+    { "an array of a size that is not positive", "variable length array bound" },
+    { "an access past the end of an object", "insufficient space" },
+    { "an access outside a heap block", "heap-buffer-overflow" },
+    { "an access outside a local variable", "stack-buffer-(over|under)flow" },
+    { "an access outside a global variable", "global-buffer-overflow" },
+    { "a use after free", "heap-use-after-free" },
+    { "a use of a local variable after its lifetime", "stack-use-after-" },
+    { "an invalid free", "double-free|attempting free|Invalid free" },
+    { "a copy between overlapping objects", "param-overlap|destination overlap" },
+    { "a stack overflow", "stack-overflow" },
+    { "an invalid memory access", "Invalid (read|write)|unaddressable" },
+    { "a data race", "data race" },
+    { "undefined behaviour", "runtime error: |Sanitizer: " },
+};
+
+const char whittle_defect_any_pattern[] =
+    "runtime error: |(ERROR|WARNING): [A-Za-z]+Sanitizer: |^==[0-9]+== (Invalid |Conditional jump|"
+    "Use of uninit|Syscall param|Source and destination)";
+
+struct whittle_defect_reader {
+    const whittle_pattern *start, *harmless, *message, *place;
+    struct {
+        const whittle_defect_kind *kind;
+        const whittle_pattern *pattern;
+    } kinds[WHITTLE_COUNT(others) + 2];
+};
+
+const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
+{
+    whittle_defect_reader *reader = WHITTLE_NEW(arena, whittle_defect_reader);
+
+    reader->start = whittle_pattern_of(
+        arena, whittle_format(arena, "^.*?(?:%s).*", whittle_defect_any_pattern));
+
+    /* A fatal signal is a symptom, and the others are no undefined behaviour. */
+    reader->harmless = whittle_pattern_of(
+        arena, "Sanitizer: (SEGV|BUS|FPE|ILL|ABRT|TRAP|thread leak|lock-order|signal-unsafe|"
+               "requested allocation|allocator is out|out of memory|failed to|unexpected memory)");
+    reader->message = whittle_pattern_of(
+        arena, "(?:runtime error: |Sanitizer: |^==\\d+== )(.*?)(?: on (?:unknown )?address .*|"
+               " \\(pid=.*|: memory ranges.*)?$");
+    reader->place = whittle_pattern_of(
+        arena,
+        "(?|^([^:#=\\s][^:\\n]*)|#\\d+ (?:0x\\w+ in )?\\S+ ([^:\\n]+)|\\(([^:()\\n]+)):(\\d+)");
+
+    reader->kinds[0].kind = &whittle_defect_overflow;
+    reader->kinds[1].kind = &whittle_defect_uninitialised;
+    for (size_t i = 0; i < WHITTLE_COUNT(others); i++)
+        reader->kinds[i + 2].kind = &others[i];
+    for (size_t i = 0; i < WHITTLE_COUNT(reader->kinds); i++)
+        reader->kinds[i].pattern = whittle_pattern_of(arena, reader->kinds[i].kind->pattern);
+    return reader;
+}
+
+static bool ends_with_path(const char *path, const char *end)
+{
+    size_t extra = strlen(path) - strlen(end);
+    return whittle_ends_with(path, end) && (extra == 0 || path[extra - 1] == '/');
+}
+
+/* Tools give a path from the compiler's folder, or only its last part. */
+static const whittle_file *find_file(const whittle_fileset *files, const char *path)
+{
+    const whittle_file *found = NULL;
+
+    while (whittle_starts_with(path, "./") || whittle_starts_with(path, "../"))
+        path = strchr(path, '/') + 1;
+    WHITTLE_EACH (file, files) {
+        if (strcmp(file->name, path) == 0)
+            return file;
+        if (!found && (ends_with_path(file->name, path) || ends_with_path(path, file->name)))
+            found = file;
+    }
+    return found;
+}
+
+const char *whittle_defect_locate(whittle_arena *arena, const whittle_defect_reader *reader,
+                                  whittle_text text, const whittle_fileset *files)
+{
+    whittle_match match;
+    while (whittle_pattern_next(arena, reader->place, &text, &match)) {
+        const whittle_file *file =
+            find_file(files, whittle_text_copy(arena, match.groups[1]).bytes);
+        if (file)
+            return whittle_format(arena, "%s:%.*s", file->name, WHITTLE_SHOW(match.groups[2]));
+    }
+    return NULL;
+}
+
+static const whittle_defect_kind *kind_of(whittle_arena *arena, const whittle_defect_reader *reader,
+                                          whittle_text message)
+{
+    size_t i = 0;
+    while (i + 1 < WHITTLE_COUNT(reader->kinds) &&
+           !whittle_pattern_find(arena, reader->kinds[i].pattern, message, NULL))
+        i++;
+    return reader->kinds[i].kind;
+}
+
+whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_reader *reader,
+                                     whittle_text reports, const whittle_fileset *files)
+{
+    whittle_defects defects = { 0 };
+    const char *end = reports.bytes + reports.size;
+    whittle_match next, match;
+
+    for (bool more = whittle_pattern_next(arena, reader->start, &reports, &next); more;) {
+        whittle_text line = next.groups[0];
+        more = whittle_pattern_next(arena, reader->start, &reports, &next);
+        whittle_text report = { line.bytes,
+                                (size_t)((more ? next.groups[0].bytes : end) - line.bytes) };
+
+        if (whittle_pattern_find(arena, reader->harmless, line, NULL) ||
+            !whittle_pattern_find(arena, reader->message, line, &match))
+            continue;
+        WHITTLE_PUSH(arena, &defects,
+                     (whittle_defect){ kind_of(arena, reader, match.groups[1]),
+                                       whittle_text_copy(arena, match.groups[1]).bytes,
+                                       whittle_defect_locate(arena, reader, report, files) });
+    }
+    return defects;
+}
+
+size_t whittle_defects_count(const whittle_defects *defects, const whittle_defect_kind *kind)
+{
+    size_t count = 0;
+    WHITTLE_EACH (defect, defects)
+        count += defect->kind == kind;
+    return count;
+}

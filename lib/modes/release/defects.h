@@ -1,0 +1,44 @@
+/* Faults of the program, as sanitizers and Valgrind report them. */
+#ifndef WHITTLE_MODES_RELEASE_DEFECTS_H
+#define WHITTLE_MODES_RELEASE_DEFECTS_H
+
+#include "source/fileset.h"
+
+typedef struct whittle_defect_kind {
+    const char *name;    /* "a signed overflow" */
+    const char *pattern; /* finds its report; valid for PCRE2 and for grep -E */
+    const char *flag;    /* takes away the compiler's licence to exploit it, or NULL */
+    bool mild;           /* mostly harmless in practice, so a poor suspect if there is another */
+} whittle_defect_kind;
+
+typedef struct whittle_defect {
+    const whittle_defect_kind *kind;
+    const char *message;  /* the tool's words */
+    const char *location; /* FILE:LINE in `files`, or NULL */
+} whittle_defect;
+
+typedef WHITTLE_LIST(whittle_defect) whittle_defects;
+
+/* Kinds that are also found by other means than a report. */
+extern const whittle_defect_kind whittle_defect_uninitialised, whittle_defect_overflow,
+    whittle_defect_trap;
+
+/* For grep -E: the first line of any report. */
+extern const char whittle_defect_any_pattern[];
+
+/* Several threads may use one reader at once. */
+typedef struct whittle_defect_reader whittle_defect_reader;
+
+const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena);
+
+/* One defect for each report, in order. */
+whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_reader *reader,
+                                     whittle_text reports, const whittle_fileset *files);
+
+size_t whittle_defects_count(const whittle_defects *defects, const whittle_defect_kind *kind);
+
+/* The first FILE:LINE in `text` that names one of the files, under the set's name for it. */
+const char *whittle_defect_locate(whittle_arena *arena, const whittle_defect_reader *reader,
+                                  whittle_text text, const whittle_fileset *files);
+
+#endif

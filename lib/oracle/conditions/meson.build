@@ -1,1 +1,0 @@
-lib_sources += files('expressions.c', 'functions.c', 'traits.c', 'types.c')

@@ -1,0 +1,252 @@
+/* Turns candidates into questions for the crew, and keeps the budgets and the time limit.
+ *
+ * The limit follows the runs that were accepted, since a script rejects early. It falls as the
+ * files shrink, and never rises far above the original's, so that slower and slower candidates
+ * cannot ratchet it up. */
+#include "base/clock.h"
+#include "tester/tester_state.h"
+
+#include <math.h>
+
+/* With these, a run 100 times as long as one of 20 ms is past even the extended limit. */
+static const double LEAST_SECONDS = 0.25, MOST_RISE = 1.5, EXTENSION = 3;
+
+/* As a share of the time that a run takes. */
+static const double NEAR = 0.3;
+
+static double limit_for(double seconds)
+{
+    return LEAST_SECONDS + fmin(10 * seconds, 1.5 * seconds + 0.3);
+}
+
+void whittle_tester_reset_time(whittle_tester *tester, double original_seconds)
+{
+    tester->timed = true;
+    tester->original_seconds = original_seconds;
+    for (size_t i = 0; i < WHITTLE_COUNT(tester->recent_seconds); i++)
+        tester->recent_seconds[i] = original_seconds;
+}
+
+static void note_time(whittle_tester *tester, double seconds)
+{
+    if (!tester->timed)
+        whittle_tester_reset_time(tester, seconds);
+    tester->recent_seconds[tester->next_recent++ % WHITTLE_COUNT(tester->recent_seconds)] =
+        fmin(seconds, MOST_RISE * tester->original_seconds);
+}
+
+static double time_limit(const whittle_tester *tester)
+{
+    if (tester->options.timeout > 0 || !tester->timed)
+        return tester->options.timeout;
+    double longest = 0;
+    for (size_t i = 0; i < WHITTLE_COUNT(tester->recent_seconds); i++)
+        longest = fmax(longest, tester->recent_seconds[i]);
+    return limit_for(longest) * (tester->extended ? EXTENSION : 1);
+}
+
+bool whittle_tester_extend(whittle_tester *tester)
+{
+    if (tester->options.timeout > 0 || tester->extended || tester->options.oracle->in_process)
+        return false;
+    tester->extended = true;
+    return true;
+}
+
+size_t whittle_tester_runs_left(const whittle_tester *tester)
+{
+    size_t used = tester->tests + whittle_crew_outstanding(tester->crew);
+    size_t most = tester->options.max_tests ? tester->options.max_tests : SIZE_MAX;
+    return most - WHITTLE_MIN(used, most);
+}
+
+static bool out_of_time(const whittle_tester *tester)
+{
+    double most = tester->options.max_seconds;
+    return most > 0 && whittle_now() - tester->started >= most;
+}
+
+bool whittle_tester_spent(const whittle_tester *tester)
+{
+    size_t for_last_checkpoint = tester->options.oracle->audit ? 2 : 1;
+    return out_of_time(tester) || whittle_tester_runs_left(tester) <= for_last_checkpoint;
+}
+
+whittle_question whittle_tester_repetition(const whittle_tester *tester,
+                                           const whittle_fileset *files)
+{
+    double limit = tester->options.timeout;
+    if (limit == 0 && tester->timed)
+        limit = EXTENSION * limit_for(2 * MOST_RISE * tester->original_seconds);
+    return (whittle_question){ files, limit, .yeses = 1, .patience = 1, .most_runs = SIZE_MAX };
+}
+
+whittle_question whittle_tester_question(const whittle_tester *tester, const whittle_fileset *files)
+{
+    return (whittle_question){
+        .files = files,
+        .time_limit = time_limit(tester),
+        .yeses = tester->yeses,
+        .patience = tester->patience,
+        .most_runs = WHITTLE_MAX(whittle_tester_runs_left(tester), 1),
+        .audit_limit = tester->audit_all ? whittle_tester_audit_limit(tester) : 0,
+    };
+}
+
+double whittle_tester_audit_limit(const whittle_tester *tester)
+{
+    /* An audit builds with sanitizers or runs a simulator, which the test's time says little of. */
+    return 60 + 10 * whittle_tester_repetition(tester, NULL).time_limit;
+}
+
+whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_options *options,
+                                  whittle_tester **out, whittle_error *error)
+{
+    whittle_tester *tester = *out = WHITTLE_NEW(arena, whittle_tester);
+    *tester = (whittle_tester){ .options = *options,
+                                .arena = whittle_arena_new(arena),
+                                .started = whittle_now(),
+                                .patience = 1,
+                                .yeses = 1 };
+    if (options->oracle->serial || options->jobs == 0)
+        tester->options.jobs = 1;
+    return whittle_crew_new(arena, &tester->options, &tester->crew, error);
+}
+
+unsigned whittle_tester_width(const whittle_tester *tester)
+{
+    unsigned share = tester->options.share ? *tester->options.share : tester->options.jobs;
+    return WHITTLE_MIN(WHITTLE_MAX(share, 1), tester->options.jobs);
+}
+
+size_t whittle_tester_tests(const whittle_tester *tester)
+{
+    return tester->tests;
+}
+
+static whittle_task *collect(whittle_tester *tester, const void *ticket)
+{
+    whittle_task *task = whittle_crew_collect(tester->crew, ticket);
+    if (task)
+        tester->tests += task->runs;
+    return task;
+}
+
+void whittle_tester_drain(whittle_tester *tester)
+{
+    whittle_crew_withdraw(tester->crew, NULL);
+    while (whittle_crew_outstanding(tester->crew) > 0)
+        collect(tester, NULL);
+    whittle_trust_control_done(tester, WHITTLE_ANSWER_UNKNOWN, NULL);
+}
+
+bool whittle_tester_cancelled(const whittle_tester *tester)
+{
+    const whittle_tester_options *options = &tester->options;
+    return (options->cancelled && *options->cancelled) ||
+           (options->runner && whittle_runner_cancelled(options->runner));
+}
+
+/* `task` may be NULL. */
+static whittle_status check(whittle_tester *tester, const whittle_task *task, whittle_error *error)
+{
+    whittle_status status = WHITTLE_OK;
+    if (whittle_tester_cancelled(tester))
+        status = whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
+    else if (task && task->status != WHITTLE_OK)
+        status = whittle_fail(error, task->status, "%s", task->error.message);
+    if (status != WHITTLE_OK)
+        whittle_tester_drain(tester);
+    return status;
+}
+
+whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question *question,
+                                  whittle_task **task, whittle_error *error)
+{
+    WHITTLE_TRY(check(tester, NULL, error));
+    whittle_crew_add(tester->crew, question, tester);
+    do {
+        *task = collect(tester, tester);
+        WHITTLE_TRY(check(tester, *task, error));
+    } while (!*task);
+    return WHITTLE_OK;
+}
+
+static whittle_answer take_answer(whittle_tester *tester, const whittle_task *task)
+{
+    if (task->answer == WHITTLE_ANSWER_YES)
+        note_time(tester, task->seconds);
+    return whittle_trust_note(tester, task->question.files, task->answer);
+}
+
+whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset *files,
+                                  whittle_answer *answer, whittle_error *error)
+{
+    *answer = WHITTLE_ANSWER_UNKNOWN;
+    whittle_question question = whittle_tester_question(tester, files);
+    /* A yes to empty files ends the run with no checkpoint to follow, so it must not be a fluke. */
+    if (whittle_fileset_bytes(files) == 0) {
+        question.yeses += tester->patience > 1 ? 2 : 1;
+        question.most_runs = SIZE_MAX;
+    }
+    whittle_task *task;
+    WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+    *answer = take_answer(tester, task);
+    return WHITTLE_OK;
+}
+
+void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files, void *ticket)
+{
+    whittle_trust_control(tester);
+    whittle_question question = whittle_tester_question(tester, files);
+    whittle_crew_add(tester->crew, &question, ticket);
+}
+
+void whittle_tester_withdraw(whittle_tester *tester, void *ticket)
+{
+    whittle_crew_withdraw(tester->crew, ticket);
+}
+
+whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittle_answer *answer,
+                                   whittle_error *error)
+{
+    *ticket = NULL;
+    *answer = WHITTLE_ANSWER_UNKNOWN;
+    WHITTLE_TRY(check(tester, NULL, error));
+    if (out_of_time(tester))
+        whittle_crew_withdraw(tester->crew, NULL);
+    whittle_task *task = whittle_crew_outstanding(tester->crew) ? collect(tester, NULL) : NULL;
+    WHITTLE_TRY(check(tester, task, error));
+    if (!task)
+        return WHITTLE_OK;
+    if (task->ticket == &tester->control)
+        return whittle_trust_control_done(tester, task->answer, error);
+    *ticket = task->ticket;
+    *answer = take_answer(tester, task);
+    return WHITTLE_OK;
+}
+
+bool whittle_tester_has_answer(whittle_tester *tester)
+{
+    return whittle_crew_linger(tester->crew, 0);
+}
+
+bool whittle_tester_answer_is_near(whittle_tester *tester)
+{
+    return whittle_crew_linger(tester->crew, NEAR);
+}
+
+unsigned whittle_tester_epoch(const whittle_tester *tester)
+{
+    return tester->epoch;
+}
+
+double whittle_tester_rate_before(const whittle_tester *tester)
+{
+    return tester->rate_before;
+}
+
+double whittle_tester_rate(const whittle_tester *tester)
+{
+    return tester->rate;
+}

@@ -1,0 +1,66 @@
+/* What tester.c, which keeps the books, shares with tester_trust.c, which doubts the answers. */
+#ifndef WHITTLE_TESTER_TESTER_STATE_H
+#define WHITTLE_TESTER_TESTER_STATE_H
+
+#include "tester/tester_crew.h"
+
+typedef WHITTLE_LIST(whittle_hash) whittle_hashes;
+
+/* A copy of files that the test accepted. */
+typedef struct whittle_kept {
+    whittle_arena *arena; /* NULL if there are none */
+    whittle_fileset files;
+    whittle_hash hash;
+    unsigned repeats; /* further yeses since */
+} whittle_kept;
+
+struct whittle_tester {
+    whittle_tester_options options;
+    whittle_arena *arena;
+    whittle_crew *crew;
+    double started;
+    size_t tests;
+
+    bool timed, extended;
+    double original_seconds, recent_seconds[4];
+    size_t next_recent;
+
+    whittle_kept original, latest;
+    whittle_kept control; /* being run again, while candidates are under way */
+    size_t streak;        /* noes since the latest yes */
+    size_t repeats;       /* runs spent on doubt alone */
+    whittle_hashes confirmed, refuted;
+
+    unsigned patience, yeses; /* see whittle_question */
+    unsigned failed_audits;
+    bool audit_all;
+    bool original_measured;
+    double rate_before, rate;
+    unsigned epoch;
+};
+
+/* Waits for the answer. `*task` is valid until the tester is next used. */
+whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question *question,
+                                  whittle_task **task, whittle_error *error);
+
+/* The question for a candidate, and for one run of files that have been accepted before. */
+whittle_question whittle_tester_question(const whittle_tester *tester,
+                                         const whittle_fileset *files);
+whittle_question whittle_tester_repetition(const whittle_tester *tester,
+                                           const whittle_fileset *files);
+
+/* Runs that the budget has left, beyond those under way. */
+size_t whittle_tester_runs_left(const whittle_tester *tester);
+void whittle_tester_reset_time(whittle_tester *tester, double original_seconds);
+double whittle_tester_audit_limit(const whittle_tester *tester);
+
+/* Takes note of the answer for a candidate, and returns the one to pass on. */
+whittle_answer whittle_trust_note(whittle_tester *tester, const whittle_fileset *files,
+                                  whittle_answer answer);
+
+/* Starts a control if one is due. Its ticket is `&tester->control`. */
+void whittle_trust_control(whittle_tester *tester);
+whittle_status whittle_trust_control_done(whittle_tester *tester, whittle_answer answer,
+                                          whittle_error *error);
+
+#endif

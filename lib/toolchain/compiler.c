@@ -1,0 +1,165 @@
+/* A compiler is known by what `-v` prints, since its name may be cc, xgcc or a wrapper's. */
+#include "toolchain/compiler.h"
+
+#include "base/fs.h"
+#include "base/pattern.h"
+#include "runner/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool whittle_option_takes_value(const char *option)
+{
+    static const char options[] =
+        " -o -x -I -D -U -L -l -B -T -u -z -e -MF -MT -MQ -MJ -include -imacros -isystem -iquote"
+        " -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -imultiarch"
+        " -include-pch --sysroot --param --output -aux-info -dumpdir -dumpbase -dumpbase-ext"
+        " -wrapper -specs -target -arch -mllvm -Xclang -Xlinker -Xassembler -Xpreprocessor"
+        " -Xcompiler -Xptxas -gencode -ccbin --serialize-diagnostics"
+        /* clang -cc1, as in its crash reproducers. */
+        " -triple -aux-triple -target-cpu -tune-cpu -target-feature -target-abi -main-file-name"
+        " -mrelocation-model -mthread-model -mfloat-abi -mfpmath -pic-level -resource-dir"
+        " -internal-isystem -internal-externc-isystem -ferror-limit -ftemplate-depth"
+        " -fvisibility -stack-protector -stack-protector-buffer-size -dependency-file"
+        " -split-dwarf-file -split-dwarf-output -fdebug-compilation-dir -dwarf-debug-flags"
+        " -record-command-line -function-alignment -target-linker-version -mlink-builtin-bitcode"
+        " -mlink-bitcode-file -msmall-data-limit -coverage-notes-file -coverage-data-file ";
+    size_t size = strlen(option);
+    if (*option != '-' || strchr(option, ' '))
+        return false;
+    for (const char *at = options; (at = strstr(at, option)); at++)
+        if (at[-1] == ' ' && at[size] == ' ')
+            return true;
+    return false;
+}
+
+static const char *first_group(whittle_arena *arena, const char *pattern, const char *subject)
+{
+    whittle_match match;
+    if (!whittle_pattern_find(arena, whittle_pattern_of(arena, pattern), whittle_text_of(subject),
+                              &match))
+        return NULL;
+    return whittle_text_copy(arena, match.groups[1]).bytes;
+}
+
+static const char *target_of(const whittle_strings *call)
+{
+    const char *target = NULL;
+    for (size_t i = 1; i < call->count; i++) {
+        const char *before = call->items[i - 1];
+        if (strcmp(before, "-target") == 0 || strcmp(before, "-triple") == 0)
+            target = call->items[i];
+        else if (whittle_starts_with(call->items[i], "--target="))
+            target = call->items[i] + strlen("--target=");
+    }
+    return target;
+}
+
+whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
+                                         const whittle_strings *call, whittle_compiler *out,
+                                         whittle_error *error)
+{
+    enum {
+        PATIENCE = 30
+    };
+    const char *target = target_of(call);
+    whittle_command command = { .environment = whittle_tool_environment(arena),
+                                .time_limit = PATIENCE };
+    WHITTLE_PUSH(arena, &command.arguments, call->items[0]);
+    WHITTLE_PUSH(arena, &command.arguments, "-v");
+    if (target)
+        WHITTLE_PUSH(arena, &command.arguments, whittle_format(arena, "--target=%s", target));
+    whittle_outcome outcome;
+    WHITTLE_TRY(whittle_run_once(arena, runner, NULL, NULL, &command, &outcome, error));
+
+    *out = (whittle_compiler){ .program = call->items[0], .verbose = "", .target = target };
+    out->version = whittle_path_base(out->program);
+    if (outcome.ending != WHITTLE_EXITED)
+        return WHITTLE_OK;
+    const char *said = whittle_format(arena, "%s%s", outcome.out.bytes, outcome.err.bytes);
+    const char *clang = first_group(arena, "\\bclang version (\\S+)", said);
+    const char *gcc = first_group(arena, "^gcc version (\\S+)", said);
+    const char *other = first_group(arena, "\\b(\\d+\\.\\d+[\\w.]*)", said);
+    if (clang || gcc) {
+        out->family = clang ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC;
+        out->version = whittle_format(arena, "%s %s", clang ? "clang" : "gcc", clang ? clang : gcc);
+    } else if (other) {
+        out->version = whittle_format(arena, "%s %s", out->version, other);
+    } else {
+        return WHITTLE_OK;
+    }
+    out->verbose = said;
+    const char *named = first_group(arena, "(?|^Target: (\\S+)| for (\\w+-\\S+))", said);
+    out->target = named ? named : target;
+    return WHITTLE_OK;
+}
+
+typedef WHITTLE_LIST(struct stat) identities;
+
+/* True the first time that a file is met, under whatever name. */
+static bool is_new(whittle_arena *arena, identities *seen, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0)
+        return false;
+    WHITTLE_EACH (other, seen)
+        if (other->st_dev == status.st_dev && other->st_ino == status.st_ino)
+            return false;
+    WHITTLE_PUSH(arena, seen, status);
+    return true;
+}
+
+/* "aarch64-linux-gnu-gcc" for aarch64-linux-gnu-gcc-12, and "gcc" for a cc or xgcc that is one. */
+static const char *stem_of(whittle_arena *arena, const whittle_compiler *compiler)
+{
+    const char *name = whittle_path_base(compiler->program);
+    const char *stem = first_group(arena, "^(.*?)(?:-\\d[\\d.]*)?$", name);
+    if (!stem || compiler->family == WHITTLE_FAMILY_OTHER)
+        return stem ? stem : name;
+    bool cxx = strstr(stem, "++") != NULL;
+    if (compiler->family == WHITTLE_FAMILY_CLANG)
+        return cxx ? "clang++" : "clang";
+    bool crosses = whittle_ends_with(stem, "-gcc") || whittle_ends_with(stem, "-g++");
+    return crosses ? stem : cxx ? "g++" : "gcc";
+}
+
+whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler)
+{
+    whittle_strings folders = { 0 }, siblings = { 0 };
+    const char *own = whittle_path_search(arena, compiler->program);
+    if (!own)
+        return siblings;
+    char *path = whittle_format(arena, "%s", getenv("PATH") ? getenv("PATH") : "");
+    for (char *folder; (folder = strsep(&path, ":"));)
+        if (*folder == '/' && !strstr(folder, "ccache"))
+            WHITTLE_PUSH(arena, &folders, folder);
+    size_t searched = folders.count;
+    WHITTLE_PUSH(arena, &folders, whittle_path_folder(arena, own));
+
+    identities seen = { 0 };
+    is_new(arena, &seen, own);
+    const char *stem = stem_of(arena, compiler);
+    for (size_t i = 0; i < folders.count && !strstr(folders.items[i], "ccache"); i++) {
+        whittle_strings names = { 0 };
+        whittle_error ignored;
+        if (whittle_folder_list(arena, folders.items[i], &names, &ignored) != WHITTLE_OK)
+            continue;
+        /* Backwards, so that gcc-12 is met before the gcc that links to it. */
+        for (size_t j = names.count; j-- > 0;) {
+            const char *name = names.items[j];
+            if (!whittle_starts_with(name, stem))
+                continue;
+            const char *rest = name + strlen(stem);
+            const char *full = whittle_path_join(arena, folders.items[i], name);
+            if ((*rest && (*rest != '-' || rest[1 + strspn(rest + 1, "0123456789.")])) ||
+                !is_new(arena, &seen, full))
+                continue;
+            bool shadowed = i >= searched || whittle_strings_contain(&siblings, name) ||
+                            strcmp(name, compiler->program) == 0;
+            WHITTLE_PUSH(arena, &siblings, shadowed ? full : name);
+        }
+    }
+    return siblings;
+}

@@ -1,0 +1,33 @@
+/* What a compiler says about itself. Each function that takes a runner takes a slot. */
+#ifndef WHITTLE_TOOLCHAIN_COMPILER_H
+#define WHITTLE_TOOLCHAIN_COMPILER_H
+
+#include "runner/runner.h"
+
+typedef enum whittle_family {
+    WHITTLE_FAMILY_OTHER,
+    WHITTLE_FAMILY_GCC,
+    WHITTLE_FAMILY_CLANG
+} whittle_family;
+
+typedef struct whittle_compiler {
+    const char *program; /* as the call names it */
+    whittle_family family;
+    const char *verbose; /* all of -v; "" if it says nothing */
+    const char *version; /* "gcc 12.2.0"; the program's name if unknown */
+    const char *target;  /* honours the call's --target; NULL if unknown */
+} whittle_compiler;
+
+/* `call` is a compiler and its arguments. */
+whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
+                                         const whittle_strings *call, whittle_compiler *out,
+                                         whittle_error *error);
+
+/* The other versions in PATH and beside the program: gcc-11 for gcc-12 or cc, clang-15 for
+ * clang. One name for each distinct file. Runs nothing. */
+whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler);
+
+/* True if the option's value is the next argument, as for -o, -I and -mllvm. */
+bool whittle_option_takes_value(const char *option);
+
+#endif

@@ -1,0 +1,40 @@
+/* The signature of a crash: one line that stays the same while the program shrinks, and that
+ * tells different bugs apart. Two crashes are the same if their signatures are equal. */
+#ifndef WHITTLE_TOOLCHAIN_SIGNATURE_H
+#define WHITTLE_TOOLCHAIN_SIGNATURE_H
+
+#include "runner/command.h"
+
+/* The compiled table of patterns. Make it once; several threads may use it at once. */
+typedef struct whittle_signature_rules whittle_signature_rules;
+
+typedef struct whittle_signature {
+    const char *text;
+    bool weak;            /* different bugs may share it */
+    const char *function; /* of the input, if the output names one; or NULL */
+    const char *pass;     /* of the compiler, if the output names one; or NULL */
+
+    /* For scripts: what every such crash prints, as `grep -E` patterns, one for each line that
+     * counts, and the signal that ends the command if the output does not tell it (or 0). */
+    whittle_strings patterns;
+    int signal;
+
+    /* How much of `text` and of `patterns` comes before the frames or the fault's place. */
+    size_t unplaced, unplaced_patterns;
+
+    size_t errors;    /* ordinary errors that the compiler reported in the source */
+    bool wants_fault; /* a bare signal: run with `locate_faults` to get or keep its place */
+} whittle_signature;
+
+const whittle_signature_rules *whittle_signature_rules_new(whittle_arena *arena);
+
+/* False if the command did not crash: an ordinary error, a time-out and an interruption are no
+ * crashes, and only `errors` is set. Works for a compiler inside a script or makefile too. */
+bool whittle_signature_extract(whittle_arena *arena, const whittle_signature_rules *rules,
+                               const whittle_outcome *outcome, whittle_signature *out);
+
+/* A shell condition for whittle_script.body: true if the file "$log" (both output streams) and
+ * the exit status "$status" show this crash. */
+const char *whittle_signature_condition(whittle_arena *arena, const whittle_signature *signature);
+
+#endif

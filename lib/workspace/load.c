@@ -1,0 +1,255 @@
+/* Loading takes two steps. The walk lists what there is and adds up the sizes, so that input
+ * past a limit is refused before a byte is read. Then the list is sorted by name, which brings
+ * the mentions of one file together, and read. */
+#include "workspace/load.h"
+
+#include "base/fs.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct entry {
+    whittle_file file;
+    const char *path; /* NULL if there is nothing left to read */
+    const char *real; /* where a link leads, or NULL */
+    bool fixed;
+} entry;
+
+/* A folder that the walk is inside of. */
+typedef struct level {
+    const struct level *outer;
+    dev_t device;
+    ino_t inode;
+    unsigned depth;
+} level;
+
+typedef struct walk {
+    whittle_load *load;
+    whittle_arena *brief; /* for the list */
+    whittle_error *error;
+    bool extra;
+    WHITTLE_LIST(entry) entries;
+} walk;
+
+static whittle_status check_limits(const char *what, size_t count, size_t bytes,
+                                   whittle_error *error)
+{
+    if (count > WHITTLE_MOST_FILES)
+        return whittle_fail(error, WHITTLE_ERR_LIMIT,
+                            "%s takes the input past the limit of %d files", what,
+                            WHITTLE_MOST_FILES);
+    if (bytes > WHITTLE_MOST_BYTES)
+        return whittle_fail(error, WHITTLE_ERR_LIMIT, "%s takes the input past the limit of %d MiB",
+                            what, WHITTLE_MOST_BYTES >> 20);
+    return WHITTLE_OK;
+}
+
+static bool is_left_out(const char *base)
+{
+    static const char *const names[] = { ".git", ".hg", ".svn", ".bzr", ".jj", "CVS", "_darcs" };
+    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
+        if (strcmp(base, names[i]) == 0)
+            return true;
+    return base[0] == '.' && strstr(base, WHITTLE_STATE_ENDING);
+}
+
+const char *whittle_load_real_path(whittle_arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) ? whittle_format(arena, "%s", real) : NULL;
+}
+
+static const char *name_below(whittle_arena *arena, const char *folder, const char *base)
+{
+    return whittle_format(arena, "%s%s%s", folder, *folder ? "/" : "", base);
+}
+
+static whittle_status add_entry(walk *w, entry found, size_t size)
+{
+    WHITTLE_PUSH(w->brief, &w->entries, found);
+    w->load->count++;
+    w->load->bytes += size;
+    return check_limits(found.file.name, w->load->count, w->load->bytes, w->error);
+}
+
+static whittle_status visit(walk *w, const char *path, const char *name, const struct stat *about,
+                            const level *outer, bool linked);
+
+static whittle_status visit_folder(walk *w, const char *path, const char *name, const level *here,
+                                   bool linked)
+{
+    whittle_load *load = w->load;
+    whittle_strings bases = { 0 };
+    size_t before = w->entries.count;
+
+    if (here->depth > WHITTLE_MOST_DEPTH)
+        return whittle_fail(w->error, WHITTLE_ERR_LIMIT,
+                            "%s is past the limit of %d folders inside one another", name,
+                            WHITTLE_MOST_DEPTH);
+    WHITTLE_TRY(whittle_folder_list(load->arena, path, &bases, w->error));
+    WHITTLE_EACH (base, &bases) {
+        const char *inner = whittle_path_join(load->arena, path, *base);
+        struct stat about;
+        if (is_left_out(*base) || lstat(inner, &about) != 0)
+            continue;
+        bool is_link = S_ISLNK(about.st_mode);
+        if ((is_link && stat(inner, &about) != 0) ||
+            (load->skip && load->skip(load->context, inner, S_ISDIR(about.st_mode))))
+            continue;
+        WHITTLE_TRY(
+            visit(w, inner, name_below(load->arena, name, *base), &about, here, linked || is_link));
+    }
+    if (w->entries.count > before || !*name)
+        return WHITTLE_OK;
+
+    /* A build may count on an empty folder, and a file set holds only files. */
+    whittle_file keep = { name_below(load->arena, name, ".keep"), whittle_text_of(""), 0644 };
+    return add_entry(w, (entry){ .file = keep, .fixed = true }, 0);
+}
+
+static whittle_status visit(walk *w, const char *path, const char *name, const struct stat *about,
+                            const level *outer, bool linked)
+{
+    if (S_ISREG(about->st_mode)) {
+        entry found = { .file = { .name = name, .mode = about->st_mode & 0777 },
+                        .path = path,
+                        .real = linked ? whittle_load_real_path(w->load->arena, path) : NULL,
+                        .fixed = linked || w->extra };
+        return add_entry(w, found, (size_t)about->st_size);
+    }
+    if (!S_ISDIR(about->st_mode))
+        return WHITTLE_OK;
+
+    for (const level *each = outer; each; each = each->outer)
+        if (each->device == about->st_dev && each->inode == about->st_ino)
+            return WHITTLE_OK;
+    level here = { outer, about->st_dev, about->st_ino, outer ? outer->depth + 1 : 1 };
+    return visit_folder(w, path, name, &here, linked);
+}
+
+/* A job gets a copy in place of a link. If the link's target were reduced, the copy would go
+ * stale, and the test would accept files that fail where the link is real. */
+static void fix_link_targets(walk *w, const char *path, const char *name)
+{
+    whittle_arena *arena = w->load->arena;
+    const char *root = whittle_load_real_path(arena, path);
+
+    for (size_t i = 0, count = w->entries.count; root && i < count; i++) {
+        entry target = w->entries.items[i];
+        const char *below = target.real ? whittle_path_below(root, target.real) : NULL;
+        if (below && *below) {
+            target.file.name = name_below(arena, name, below);
+            WHITTLE_PUSH(w->brief, &w->entries, target);
+        }
+    }
+}
+
+static int by_name_with_fixed_first(const void *first, const void *second)
+{
+    const entry *a = first, *b = second;
+    int order = strcmp(a->file.name, b->file.name);
+    return order ? order : b->fixed - a->fixed;
+}
+
+/* Moves the files of a sorted set back to the list, from the name `first` on. Paths that are
+ * loaded in order move none, so many of them cost no more than one folder. */
+static void take_back(walk *w, whittle_fileset *set, const char *first, bool fixed)
+{
+    for (; set->count > 0 && strcmp(set->items[set->count - 1].name, first) >= 0; set->count--)
+        WHITTLE_PUSH(w->brief, &w->entries,
+                     (entry){ .file = set->items[set->count - 1], .fixed = fixed });
+}
+
+static whittle_status read_entries(walk *w, const char *first)
+{
+    whittle_load *load = w->load;
+
+    take_back(w, &load->files, first, false);
+    take_back(w, &load->fixed, first, true);
+    if (w->entries.count)
+        qsort(w->entries.items, w->entries.count, sizeof(entry), by_name_with_fixed_first);
+
+    WHITTLE_EACH (each, &w->entries) {
+        if (each > w->entries.items && strcmp(each[-1].file.name, each->file.name) == 0)
+            continue;
+        if (each->path)
+            WHITTLE_TRY(whittle_file_read(load->arena, each->path, &each->file.text, w->error));
+        whittle_fileset *set = each->fixed ? &load->fixed : &load->files;
+        WHITTLE_PUSH(load->arena, set, each->file);
+    }
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_load_path(whittle_load *load, const char *path, const char *name, bool extra,
+                                 whittle_error *error)
+{
+    walk w = { .load = load, .error = error, .extra = extra };
+    struct stat about;
+
+    if (stat(path, &about) != 0) {
+        bool mistaken = errno == ENOENT || errno == ENOTDIR;
+        whittle_status status = whittle_fail_errno(error, "cannot read %s", path);
+        return mistaken ? WHITTLE_ERR_ARGUMENT : status;
+    }
+    if (!S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
+        return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "%s is neither a file nor a folder", path);
+
+    w.brief = whittle_arena_new(load->arena);
+    WHITTLE_TRY(visit(&w, path, name, &about, NULL, false));
+    fix_link_targets(&w, path, name);
+    WHITTLE_TRY(read_entries(&w, name));
+    whittle_arena_free(w.brief);
+    return WHITTLE_OK;
+}
+
+/* By a byte order mark, or by the NUL that every other byte of ASCII text becomes. */
+static bool is_wide(whittle_text text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    if (text.size < 4)
+        return text.size == 2 && bytes[0] + bytes[1] == 0xFF + 0xFE;
+    if (bytes[0] + bytes[1] == 0xFF + 0xFE || memcmp(bytes, "\0\0\xFE\xFF", 4) == 0)
+        return true;
+
+    size_t pairs = WHITTLE_MIN(text.size / 2, 64), half_empty = 0;
+    for (size_t i = 0; i < pairs; i++)
+        half_empty += !bytes[2 * i] != !bytes[2 * i + 1];
+    return half_empty * 4 > pairs * 3;
+}
+
+/* Compilers end a line at a lone CR. To us, the first comment or directive would take the rest. */
+static bool needs_line_feeds(whittle_text text)
+{
+    return whittle_text_contains(text, "\r") && !whittle_text_contains(text, "\n") &&
+           (whittle_text_contains(text, "//") || whittle_text_contains(text, "#"));
+}
+
+whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *error)
+{
+    size_t count = 0, bytes = 0;
+
+    WHITTLE_EACH (file, files) {
+        bytes += file->text.size;
+        WHITTLE_TRY(check_limits(file->name, ++count, bytes, error));
+
+        /* Among other files, one of no known language may be data, whatever it looks like. */
+        bool is_source = files->count == 1 || whittle_file_language(file) < WHITTLE_LANGUAGE_TEXT;
+        if (is_source && is_wide(file->text))
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
+                                "%s is saved as UTF-16 or UTF-32: save it as UTF-8, for example "
+                                "with `iconv -f UTF-16 -t UTF-8`",
+                                file->name);
+        if (whittle_file_language(file) < WHITTLE_LANGUAGE_TEXT && needs_line_feeds(file->text))
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
+                                "%s ends its lines with CR alone: save it with LF or CRLF, for "
+                                "example with `tr '\\r' '\\n'`",
+                                file->name);
+    }
+    if (bytes > 0)
+        return WHITTLE_OK;
+    return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "%s is empty, so there is nothing to reduce",
+                        files->count == 1 ? files->items[0].name : "the input");
+}

@@ -1,0 +1,171 @@
+/* A path has two readings. Where it leads, through any links, says which file is meant. How it
+ * is spelt says what the test script calls it. */
+#include "workspace/places.h"
+
+#include "base/fs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static whittle_status locate(whittle_arena *arena, const char *given, whittle_place *out,
+                             whittle_error *error)
+{
+    char *trimmed = whittle_format(arena, "%s", given);
+    for (size_t size = strlen(trimmed); size > 1 && trimmed[size - 1] == '/'; size--)
+        trimmed[size - 1] = '\0';
+
+    struct stat target, itself;
+    const char *path = NULL;
+    if (stat(trimmed, &target) == 0 && lstat(trimmed, &itself) == 0)
+        path = whittle_load_real_path(
+            arena, S_ISLNK(itself.st_mode) ? whittle_path_folder(arena, trimmed) : trimmed);
+    if (!path) {
+        bool mistaken = errno == ENOENT || errno == ENOTDIR;
+        whittle_status status = whittle_fail_errno(error, "cannot read %s", given);
+        return mistaken ? WHITTLE_ERR_ARGUMENT : status;
+    }
+    if (S_ISLNK(itself.st_mode))
+        path = whittle_path_join(arena, path, whittle_path_base(trimmed));
+
+    *out = (whittle_place){ .given = trimmed,
+                            .path = path,
+                            .name = whittle_path_absolute(arena, NULL, trimmed),
+                            .is_folder = S_ISDIR(target.st_mode),
+                            .is_link = S_ISLNK(itself.st_mode) };
+    return WHITTLE_OK;
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const whittle_place *)a)->path, ((const whittle_place *)b)->path);
+}
+
+/* Leaves each name absolute. */
+static whittle_status locate_all(whittle_arena *arena, const whittle_strings *paths,
+                                 whittle_places *out, whittle_error *error)
+{
+    if (paths->count > WHITTLE_MOST_FILES)
+        return whittle_fail(error, WHITTLE_ERR_LIMIT, "the input is past the limit of %d files",
+                            WHITTLE_MOST_FILES);
+
+    whittle_place *all = WHITTLE_ARRAY(arena, whittle_place, paths->count);
+    for (size_t i = 0; i < paths->count; i++)
+        WHITTLE_TRY(locate(arena, paths->items[i], &all[i], error));
+    qsort(all, paths->count, sizeof *all, by_path);
+
+    whittle_strings folders = { 0 };
+    for (size_t i = 0; i < paths->count; i++) {
+        bool covered = i > 0 && by_path(&all[i - 1], &all[i]) == 0;
+        WHITTLE_EACH (folder, &folders)
+            covered |= whittle_path_below(*folder, all[i].path) != NULL;
+        if (covered)
+            continue;
+        WHITTLE_PUSH(arena, out, all[i]);
+        if (all[i].is_folder)
+            WHITTLE_PUSH(arena, &folders, all[i].path);
+    }
+    return WHITTLE_OK;
+}
+
+static const char *common_folder(whittle_arena *arena, const whittle_places *places)
+{
+    const char *folder = whittle_path_absolute(arena, NULL, ".");
+    bool all_below = true;
+    WHITTLE_EACH (place, places)
+        all_below &= whittle_path_below(folder, place->name) != NULL;
+    if (all_below)
+        return folder;
+
+    folder = whittle_path_folder(arena, places->items[0].name);
+    WHITTLE_EACH (place, places)
+        while (!whittle_path_below(folder, place->name))
+            folder = whittle_path_folder(arena, folder);
+    return folder;
+}
+
+static const char *name_inside(whittle_arena *arena, const whittle_place *place, const char *path)
+{
+    const char *below = whittle_path_below(place->path, path);
+    if (!below || !*below)
+        return below ? place->name : NULL;
+    return *place->name ? whittle_path_join(arena, place->name, below) : below;
+}
+
+whittle_status whittle_layout_plan(whittle_arena *arena, const whittle_strings *paths,
+                                   const whittle_strings *extras, whittle_layout *out,
+                                   whittle_error *error)
+{
+    *out = (whittle_layout){ 0 };
+    WHITTLE_TRY(locate_all(arena, paths, &out->places, error));
+    WHITTLE_TRY(locate_all(arena, extras, &out->extras, error));
+
+    const char *top = common_folder(arena, &out->places);
+    WHITTLE_EACH (place, &out->places)
+        place->name = whittle_path_below(top, place->name);
+    WHITTLE_EACH (extra, &out->extras) {
+        const char *below = whittle_path_below(top, extra->name);
+        extra->name = below ? below : whittle_path_base(extra->name);
+    }
+    return WHITTLE_OK;
+}
+
+bool whittle_layout_flatten(whittle_layout *layout)
+{
+    bool nested = false;
+    WHITTLE_EACH (place, &layout->places)
+        nested |= strchr(place->name, '/') != NULL;
+    if (!nested)
+        return false;
+
+    WHITTLE_EACH (place, &layout->places)
+        for (const whittle_place *other = layout->places.items; other < place; other++)
+            if (strcmp(whittle_path_base(place->name), whittle_path_base(other->name)) == 0)
+                return false;
+    WHITTLE_EACH (place, &layout->places)
+        place->name = whittle_path_base(place->name);
+    return true;
+}
+
+static whittle_status load_extra(const whittle_layout *layout, const whittle_place *extra,
+                                 whittle_load *load, whittle_error *error)
+{
+    const char *name = NULL;
+    WHITTLE_EACH (place, &layout->places)
+        if (!name)
+            name = name_inside(load->arena, place, extra->path);
+    if (!name)
+        name = extra->name;
+    return name ? whittle_load_path(load, extra->path, name, true, error) : WHITTLE_OK;
+}
+
+whittle_status whittle_layout_load(const whittle_layout *layout, const char *spared,
+                                   whittle_load *load, whittle_error *error)
+{
+    WHITTLE_EACH (place, &layout->places)
+        WHITTLE_TRY(whittle_load_path(load, place->path, place->name, false, error));
+    WHITTLE_EACH (extra, &layout->extras)
+        WHITTLE_TRY(load_extra(layout, extra, load, error));
+    if (!spared)
+        return WHITTLE_OK;
+    return load_extra(layout, &(whittle_place){ .path = spared }, load, error);
+}
+
+const char *whittle_place_holds(const whittle_place *place, const char *name)
+{
+    size_t size = strlen(place->name);
+    if (size == 0)
+        return name;
+    if (strncmp(place->name, name, size) != 0 || (name[size] && name[size] != '/'))
+        return NULL;
+    return name + size + (name[size] == '/');
+}
+
+const char *whittle_place_state(whittle_arena *arena, const whittle_place *place,
+                                const char *ending)
+{
+    const char *base = whittle_path_base(place->path);
+    return whittle_format(arena, "%.*s.%s" WHITTLE_STATE_ENDING "%s", (int)(base - place->path),
+                          place->path, base, ending);
+}

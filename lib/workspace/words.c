@@ -1,0 +1,306 @@
+/* A word's role follows from its own prefix or from the word before it. A second sweep then
+ * settles the programs: `./xgcc` is a tool that must stay where it is, but `./a.out` is an old
+ * product that the line will build again. */
+#include "workspace/words.h"
+
+#include "base/fs.h"
+#include "toolchain/compiler.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The path is the next word, or else the rest of this one. Longer prefixes come first. */
+static const struct path_option {
+    const char *text;
+    whittle_word_role role;
+    bool joins;
+} path_options[] = {
+    { "-o", WHITTLE_WORD_OUTPUT, true },
+    { "--output", WHITTLE_WORD_OUTPUT, false },
+    { "--output=", WHITTLE_WORD_OUTPUT, true },
+    { "-MF", WHITTLE_WORD_OUTPUT, true },
+    { "-MJ", WHITTLE_WORD_OUTPUT, true },
+    { "-Wp,-MD,", WHITTLE_WORD_OUTPUT, true },
+    { "-Wp,-MMD,", WHITTLE_WORD_OUTPUT, true },
+    { "-Wl,-Map=", WHITTLE_WORD_OUTPUT, true },
+    { "-Wl,-Map,", WHITTLE_WORD_OUTPUT, true },
+    { "-dependency-file", WHITTLE_WORD_OUTPUT, false },
+    { "-split-dwarf-output", WHITTLE_WORD_OUTPUT, false },
+    { "--serialize-diagnostics", WHITTLE_WORD_OUTPUT, false },
+    { "-foptimization-record-file=", WHITTLE_WORD_OUTPUT, true },
+    { "-aux-info", WHITTLE_WORD_OUTPUT, false },
+    { "-dumpdir", WHITTLE_WORD_OUTPUT, false },
+    { "-dumpbase", WHITTLE_WORD_OUTPUT, false },
+    { ">", WHITTLE_WORD_OUTPUT, false },
+    { ">>", WHITTLE_WORD_OUTPUT, false },
+    { "-I", WHITTLE_WORD_HEADERS, true },
+    { "-iquote", WHITTLE_WORD_HEADERS, true },
+    { "-isystem", WHITTLE_WORD_HEADERS, true },
+    { "-idirafter", WHITTLE_WORD_HEADERS, true },
+    { "-include-pch", WHITTLE_WORD_TOOL, false },
+    { "-include", WHITTLE_WORD_INCLUDE, true },
+    { "-imacros", WHITTLE_WORD_INCLUDE, true },
+    { "-B", WHITTLE_WORD_TOOL, true },
+    { "--sysroot", WHITTLE_WORD_TOOL, false },
+    { "--sysroot=", WHITTLE_WORD_TOOL, true },
+    { "-isysroot", WHITTLE_WORD_TOOL, true },
+    { "-resource-dir", WHITTLE_WORD_TOOL, false },
+    { "-fplugin=", WHITTLE_WORD_TOOL, true },
+    { "-fpass-plugin=", WHITTLE_WORD_TOOL, true },
+    { "-L", WHITTLE_WORD_PATH, true },
+    { "-T", WHITTLE_WORD_PATH, true },
+    { "@", WHITTLE_WORD_PATH, true },
+};
+
+/* The same letters mean something else to a build tool. */
+static const struct build_option {
+    const char *program, *text;
+    whittle_word_role role;
+} build_options[] = {
+    { "make", "-C", WHITTLE_WORD_FOLDER },  { "gmake", "-C", WHITTLE_WORD_FOLDER },
+    { "ninja", "-C", WHITTLE_WORD_FOLDER }, { "cmake", "-S", WHITTLE_WORD_FOLDER },
+    { "cmake", "-B", WHITTLE_WORD_OUTPUT }, { "make", "-B", WHITTLE_WORD_OTHER },
+};
+
+static const char name_bytes[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+
+static bool has_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+bool whittle_path_is_file(const char *path)
+{
+    return has_type(path, S_IFREG);
+}
+
+bool whittle_path_is_folder(const char *path)
+{
+    return has_type(path, S_IFDIR);
+}
+
+bool whittle_path_is_source(const char *path)
+{
+    return whittle_file_language(&(whittle_file){ .name = path }) < WHITTLE_LANGUAGE_TEXT;
+}
+
+bool whittle_path_is_product(const char *path)
+{
+    static const char *const magics[] = { "\177ELF", "!<arch>",    "!<thin>", "gpch",
+                                          "CPCH",    "BC\300\336", "oncg",    "adcg" };
+    char start[8] = { 0 };
+    int descriptor = whittle_path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    ssize_t size = read(descriptor, start, sizeof start - 1);
+    close(descriptor);
+    for (size_t i = 0; size > 0 && i < WHITTLE_COUNT(magics); i++)
+        if (whittle_starts_with(start, magics[i]))
+            return true;
+    return false;
+}
+
+static bool is_one_of(const char *word, const char *const *names)
+{
+    for (; *names; names++)
+        if (strcmp(word, *names) == 0)
+            return true;
+    return false;
+}
+
+static void classify_argument(whittle_word *word, const char *program, const char *before)
+{
+    const char *text = word->shell.text;
+    for (size_t i = 0; i < WHITTLE_COUNT(build_options); i++) {
+        const struct build_option *option = &build_options[i];
+        bool follows = strcmp(before, option->text) == 0;
+        if (strcmp(program, option->program) != 0 ||
+            (!follows && !whittle_starts_with(text, option->text)))
+            continue;
+        word->prefix = follows ? 0 : strlen(option->text);
+        word->role = text[word->prefix] ? option->role : WHITTLE_WORD_OTHER;
+        return;
+    }
+    for (size_t i = 0; i < WHITTLE_COUNT(path_options); i++) {
+        if (strcmp(before, path_options[i].text) == 0) {
+            word->role = path_options[i].role;
+            return;
+        }
+    }
+    if (whittle_option_takes_value(before) || strcmp(before, ">&") == 0 ||
+        (whittle_starts_with(text, "-D") && strcmp(program, "cmake") != 0))
+        return;
+    for (size_t i = 0; i < WHITTLE_COUNT(path_options); i++) {
+        const struct path_option *option = &path_options[i];
+        if (strcmp(text, option->text) == 0)
+            return;
+        /* -opt-level=2 is no output file. */
+        bool doubtful =
+            strcmp(option->text, "-o") == 0 && (!strpbrk(text, "./") || strchr(text, '='));
+        if (option->joins && !doubtful && whittle_starts_with(text, option->text)) {
+            word->role = option->role;
+            word->prefix = strlen(option->text);
+            return;
+        }
+    }
+
+    const char *equals = strchr(text, '=');
+    if (strcmp(program, "cd") == 0 && text[0] != '-') {
+        word->role = WHITTLE_WORD_FOLDER;
+    } else if (text[0] == '-' || (equals && !whittle_path_is_source(text))) {
+        word->prefix = equals ? (size_t)(equals - text) + 1 : 0;
+        if (equals && strpbrk(equals, "./"))
+            word->role = WHITTLE_WORD_PATH;
+    } else if (text[0]) {
+        word->role = WHITTLE_WORD_PATH;
+    }
+}
+
+static bool is_assignment(const char *text)
+{
+    size_t name = strspn(text, name_bytes);
+    return name > 0 && text[name] == '=';
+}
+
+static bool ends_command(const whittle_word *word)
+{
+    return word->shell.is_operator && !strpbrk(word->shell.text, "<>");
+}
+
+/* Whether a source file follows in the same simple command. */
+static bool takes_source(const whittle_words *words, const whittle_word *program)
+{
+    for (const whittle_word *word = program + 1;
+         word < words->items + words->count && !ends_command(word); word++)
+        if (word->role == WHITTLE_WORD_PATH && whittle_path_is_source(word->path))
+            return true;
+    return false;
+}
+
+/* In `make OUT=/build && /build/test`, the folder is an output, since a program is run from it. */
+static void settle_make_variables(whittle_words *words)
+{
+    bool in_make = false;
+    WHITTLE_EACH (word, words) {
+        if (word->role == WHITTLE_WORD_PROGRAM || ends_command(word))
+            in_make = whittle_ends_with(word->shell.text, "make");
+        if (!in_make || word->role != WHITTLE_WORD_PATH || !is_assignment(word->shell.text) ||
+            whittle_path_below(word->path, word->folder))
+            continue;
+        for (const whittle_word *later = word + 1; later < words->items + words->count; later++)
+            if (ends_command(later - 1) && later->role == WHITTLE_WORD_PATH && !later->prefix &&
+                whittle_path_below(word->path, later->path) && !takes_source(words, later))
+                word->role = WHITTLE_WORD_OUTPUT;
+    }
+}
+
+static void settle_programs(whittle_words *words)
+{
+    bool first_command = true;
+    WHITTLE_EACH (word, words) {
+        first_command &= !ends_command(word);
+        if (word->role != WHITTLE_WORD_PATH)
+            continue;
+        WHITTLE_EACH (other, words)
+            if (other->role == WHITTLE_WORD_OUTPUT && whittle_path_below(other->path, word->path))
+                word->role = WHITTLE_WORD_OUTPUT;
+        if (word->role == WHITTLE_WORD_OUTPUT || !strchr(word->shell.text, '/') ||
+            !whittle_path_is_file(word->path) || whittle_path_is_source(word->path) ||
+            access(word->path, X_OK) != 0)
+            continue;
+        bool binary = whittle_path_is_product(word->path);
+        bool sets_compiler = word->prefix && (binary || strstr(word->shell.text, "CC="));
+        if (sets_compiler || takes_source(words, word) || (binary && first_command))
+            word->role = WHITTLE_WORD_TOOL;
+    }
+}
+
+/* The value of the variable that begins `text`, if that is an absolute path which the line itself
+ * does not change. `*size` is the length of its spelling. */
+static const char *leading_path(whittle_arena *arena, const whittle_word *word, const char *line,
+                                size_t *size)
+{
+    const char *text = word->shell.text + word->prefix, *value = NULL;
+    if (text[0] == '~' && !word->prefix) {
+        *size = 1;
+        value = getenv("HOME");
+    } else if (text[0] == '$') {
+        bool braced = text[1] == '{';
+        size_t length = strspn(text + 1 + braced, name_bytes);
+        const char *name = whittle_format(arena, "%.*s", (int)length, text + 1 + braced);
+        if ((braced && text[2 + length] != '}') ||
+            strstr(line, whittle_format(arena, "%s=", name)) || strcmp(name, "TMPDIR") == 0)
+            return NULL;
+        *size = 1 + length + 2 * (size_t)braced;
+        value = strcmp(name, "PWD") == 0 ? word->folder : getenv(name);
+    }
+    return value && *value == '/' && (text[*size] == '/' || !text[*size]) ? value : NULL;
+}
+
+const char *whittle_words_expand(whittle_arena *arena, const char *folder, const char *line)
+{
+    whittle_words words = whittle_words_read(arena, folder, line);
+    whittle_buffer out = { .arena = arena };
+    size_t copied = 0, size = 0;
+    WHITTLE_EACH (word, &words) {
+        const char *text = word->shell.text + word->prefix;
+        if (!word->path || !word->shell.expands)
+            continue;
+        const char *value = leading_path(arena, word, line, &size);
+        if (!value || strpbrk(text + size, "$`"))
+            continue;
+        const char *rest = text + size;
+        if (*rest && !strpbrk(rest, "*?["))
+            rest = whittle_shell_quote(arena, rest);
+        whittle_buffer_add(&out, line + copied, word->shell.begin - copied);
+        whittle_buffer_format(&out, "%.*s%s%s", (int)word->prefix, word->shell.text,
+                              whittle_shell_quote(arena, value), rest);
+        copied = word->shell.end;
+    }
+    whittle_buffer_string(&out, line + copied);
+    return whittle_buffer_view(&out).bytes;
+}
+
+whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const char *line)
+{
+    static const char *const wrappers[] = { "ccache", "sccache", "distcc", "icecc", NULL };
+    static const char *const lead_ins[] = { "env",  "exec", "time", "nice", "if", "then",
+                                            "else", "do",   "!",    "{",    NULL };
+    whittle_shell_words scanned = whittle_shell_scan(arena, line);
+    whittle_words words = { 0 };
+    whittle_strings outer_folders = { 0 };
+    const char *program = NULL, *before = "";
+
+    WHITTLE_EACH (each, &scanned) {
+        whittle_word word = { .shell = *each, .folder = folder };
+        const char *text = each->text;
+        if (each->is_operator) {
+            program = ends_command(&word) ? NULL : program;
+            if (*text == '(')
+                WHITTLE_PUSH(arena, &outer_folders, folder);
+            else if (*text == ')' && outer_folders.count)
+                folder = outer_folders.items[--outer_folders.count];
+        } else if (program || is_assignment(text)) {
+            classify_argument(&word, program ? program : "", before);
+        } else if (is_one_of(whittle_path_base(text), wrappers)) {
+            word.role = WHITTLE_WORD_WRAPPER;
+        } else if (!is_one_of(text, lead_ins)) {
+            program = whittle_path_base(text);
+            word.role = strchr(text, '/') ? WHITTLE_WORD_PATH : WHITTLE_WORD_PROGRAM;
+        }
+
+        if (word.role >= WHITTLE_WORD_TOOL)
+            word.path = whittle_path_absolute(arena, folder, text + word.prefix);
+        if (word.role == WHITTLE_WORD_FOLDER && strcmp(before, "cd") == 0)
+            folder = word.path;
+        WHITTLE_PUSH(arena, &words, word);
+        before = text;
+    }
+    settle_make_variables(&words);
+    settle_programs(&words);
+    return words;
+}

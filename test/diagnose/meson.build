@@ -1,0 +1,2 @@
+unit_tests += files('compare_test.c')
+subdir('conditions')

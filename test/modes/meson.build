@@ -1,0 +1,2 @@
+subdir('release')
+subdir('kernel')

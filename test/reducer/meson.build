@@ -1,6 +1,0 @@
-unit_tests += files('allocation_test.c', 'api_test.c', 'guest_test.c', 'workspace_test.c')
-threaded += 'guest_test'
-wrapped += {
-  'allocation_test': ['calloc', 'malloc'],
-  'workspace_test': ['rename', 'unlink', 'write'],
-}
