@@ -3,9 +3,13 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "runner/compilers.h"
-#include "toolchain/compiler.h"
+#include "toolchain/call.h"
 
 #include <string.h>
+
+enum {
+    NAMES_HEADERS = WHITTLE_ROLE_HEADERS | WHITTLE_ROLE_INCLUDE
+};
 
 typedef struct learner {
     whittle_arena *arena;
@@ -19,13 +23,6 @@ typedef struct learner {
     const char *asked_compiler, *sifted_line;
     whittle_strings compiler_flags, sifted;
 } learner;
-
-static bool has_prefix_among(const char *word, const char *const *prefixes)
-{
-    while (*prefixes && !whittle_starts_with(word, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
 
 /* A path as the call gave it, made relative to the root unless it is absolute. */
 static const char *from_root(const learner *l, const whittle_exec *call, const char *path)
@@ -64,55 +61,17 @@ static const char *into_root(const learner *l, const whittle_exec *call, const c
     return ".";
 }
 
-/* The flags that bear on what the source means. */
-static whittle_strings language_flags(const learner *l, const whittle_exec *call)
+/* The flags that bear on what the source means, each in one word. */
+static whittle_strings language_flags(const learner *l, const whittle_exec *exec)
 {
-    static const char *const paths[] = { "-isystem", "-iquote", "-idirafter", "-include",
-                                         "-imacros", "-I",      NULL };
-    static const char *const plain[] = { "-D",
-                                         "-U",
-                                         "-std=",
-                                         "-ansi",
-                                         "--target=",
-                                         "-target",
-                                         "-m",
-                                         "-cl-std=",
-                                         "-cl-ext",
-                                         "--sysroot",
-                                         "-isysroot",
-                                         "-nostdinc",
-                                         "-nogpu",
-                                         "-fms-",
-                                         "-fgnu89-inline",
-                                         "-funsigned-char",
-                                         "-fblocks",
-                                         "-fopenmp",
-                                         "-fshort-",
-                                         "-fsigned-char",
-                                         "-ffreestanding",
-                                         "-fno-builtin",
-                                         "-pthread",
-                                         "-x",
-                                         NULL };
+    whittle_call call = whittle_call_parse(l->arena, &exec->arguments);
     whittle_strings flags = { 0 };
-    for (size_t i = 1; i < call->arguments.count; i++) {
-        const char *word = call->arguments.items[i], *value = NULL;
-        if (whittle_option_takes_value(word) && i + 1 < call->arguments.count)
-            value = call->arguments.items[++i];
-
-        const char *const *path = paths;
-        while (*path && !whittle_starts_with(word, *path))
-            path++;
-        if (*path)
-            word = whittle_format(l->arena, "%s%s", *path,
-                                  into_root(l, call, value ? value : word + strlen(*path)));
-        else if (!has_prefix_among(word, plain) || strcmp(word, "-mllvm") == 0)
+    WHITTLE_EACH (option, &call.arguments) {
+        if (!(option->roles & WHITTLE_ROLE_LANGUAGE))
             continue;
-        else if (value && (strcmp(word, "-target") == 0 || strcmp(word, "--sysroot") == 0))
-            word = whittle_format(l->arena, "--%s=%s", word + strspn(word, "-"), value);
-        else if (value)
-            word = whittle_format(l->arena, "%s%s", word, value);
-        WHITTLE_PUSH(l->arena, &flags, word);
+        const char *value =
+            option->roles & NAMES_HEADERS ? into_root(l, exec, option->value) : option->value;
+        WHITTLE_PUSH(l->arena, &flags, whittle_format(l->arena, "%s%s", option->name, value));
     }
     return flags;
 }
@@ -187,11 +146,11 @@ static whittle_status sift(learner *l, whittle_strings *flags)
         return WHITTLE_OK;
     }
 
-    static const char *const safe[] = { "-I", "-i", "-D", "-U", NULL };
     whittle_strings tried = { 0 }, kept = { 0 };
     WHITTLE_EACH (flag, flags) {
         bool accepted = true;
-        if (!has_prefix_among(*flag, safe)) {
+        unsigned roles = whittle_argument_read(l->arena, flags, flag - flags->items).roles;
+        if (!(roles & (NAMES_HEADERS | WHITTLE_ROLE_MACRO))) {
             WHITTLE_PUSH(l->arena, &tried, *flag);
             if (tried.count > 1)
                 WHITTLE_TRY(accepts(l, &tried, &accepted));

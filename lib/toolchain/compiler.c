@@ -10,31 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool whittle_option_takes_value(const char *option)
-{
-    static const char options[] =
-        " -o -x -I -D -U -L -l -B -T -u -z -e -MF -MT -MQ -MJ -include -imacros -isystem -iquote"
-        " -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -imultiarch"
-        " -include-pch --sysroot --param --output -aux-info -dumpdir -dumpbase -dumpbase-ext"
-        " -wrapper -specs -target -arch -mllvm -Xclang -Xlinker -Xassembler -Xpreprocessor"
-        " -Xcompiler -Xptxas -gencode -ccbin --serialize-diagnostics"
-        /* clang -cc1, as in its crash reproducers. */
-        " -triple -aux-triple -target-cpu -tune-cpu -target-feature -target-abi -main-file-name"
-        " -mrelocation-model -mthread-model -mfloat-abi -mfpmath -pic-level -resource-dir"
-        " -internal-isystem -internal-externc-isystem -ferror-limit -ftemplate-depth"
-        " -fvisibility -stack-protector -stack-protector-buffer-size -dependency-file"
-        " -split-dwarf-file -split-dwarf-output -fdebug-compilation-dir -dwarf-debug-flags"
-        " -record-command-line -function-alignment -target-linker-version -mlink-builtin-bitcode"
-        " -mlink-bitcode-file -msmall-data-limit -coverage-notes-file -coverage-data-file ";
-    size_t size = strlen(option);
-    if (*option != '-' || strchr(option, ' '))
-        return false;
-    for (const char *at = options; (at = strstr(at, option)); at++)
-        if (at[-1] == ' ' && at[size] == ' ')
-            return true;
-    return false;
-}
-
 static const char *first_group(whittle_arena *arena, const char *pattern, const char *subject)
 {
     whittle_match match;
@@ -44,29 +19,18 @@ static const char *first_group(whittle_arena *arena, const char *pattern, const 
     return whittle_text_copy(arena, match.groups[1]).bytes;
 }
 
-static const char *target_of(const whittle_strings *call)
-{
-    const char *target = NULL;
-    for (size_t i = 1; i < call->count; i++) {
-        const char *before = call->items[i - 1];
-        if (strcmp(before, "-target") == 0 || strcmp(before, "-triple") == 0)
-            target = call->items[i];
-        else if (whittle_starts_with(call->items[i], "--target="))
-            target = call->items[i] + strlen("--target=");
-    }
-    return target;
-}
-
 whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
                                          const whittle_strings *call, whittle_compiler *out,
                                          whittle_error *error)
 {
     enum {
-        PATIENCE = 30
+        TIME_LIMIT = 30
     };
-    const char *target = target_of(call);
+    whittle_call parsed = whittle_call_parse(arena, call);
+    const whittle_argument *chosen = whittle_call_last(&parsed, WHITTLE_ROLE_TARGET);
+    const char *target = chosen ? chosen->value : NULL;
     whittle_command command = { .environment = whittle_tool_environment(arena),
-                                .time_limit = PATIENCE };
+                                .time_limit = TIME_LIMIT };
     WHITTLE_PUSH(arena, &command.arguments, call->items[0]);
     WHITTLE_PUSH(arena, &command.arguments, "-v");
     if (target)

@@ -3,6 +3,7 @@
 #define WHITTLE_TOOLCHAIN_COMPILER_H
 
 #include "runner/runner.h"
+#include "toolchain/call.h"
 
 typedef enum whittle_family {
     WHITTLE_FAMILY_OTHER,
@@ -26,8 +27,5 @@ whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *r
 /* The other versions in PATH and beside the program: gcc-11 for gcc-12 or cc, clang-15 for
  * clang. One name for each distinct file. Runs nothing. */
 whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler);
-
-/* True if the option's value is the next argument, as for -o, -I and -mllvm. */
-bool whittle_option_takes_value(const char *option);
 
 #endif

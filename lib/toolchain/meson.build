@@ -1,1 +1,2 @@
-lib_sources += files('compiler.c', 'cure.c', 'flags.c', 'frames.c', 'signature.c')
+lib_sources += files('call.c', 'compiler.c', 'cure.c', 'flags.c', 'frames.c', 'option.c',
+  'signature.c')

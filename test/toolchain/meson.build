@@ -1,1 +1,1 @@
-unit_tests += files('signature_test.c')
+unit_tests += files('call_test.c', 'signature_test.c')

@@ -127,7 +127,7 @@ static uint32_t next_random(uint64_t *seed, uint32_t bound)
 }
 
 static void fill(whittle_arena *arena, const whittle_parameter *parameter, uint32_t row,
-                 uint64_t *seed, whittle_argument *argument)
+                 uint64_t *seed, whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->element;
     bool is_value = parameter->space == WHITTLE_SPACE_PRIVATE;
@@ -170,7 +170,7 @@ whittle_status whittle_launch_derive(const whittle_kernel *kernel, whittle_bench
         const whittle_parameter *parameter = &entry->parameters.items[i];
         const char *type = pointee(arena, parameter->type);
         size_t lanes;
-        whittle_argument argument = { parameter->name, whittle_element_of(type, &lanes) };
+        whittle_kernel_arg argument = { parameter->name, whittle_element_of(type, &lanes) };
         if (!argument.element) {
             if (!sizes.bytes)
                 WHITTLE_TRY(measure(kernel, bench, entry, &sizes));

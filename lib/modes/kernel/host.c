@@ -99,7 +99,7 @@ static const char *literal(const writer *self, const whittle_element *element, w
 }
 
 /* Declares an array; `bytes` are its values, or are empty. */
-static void write_array(writer *self, const whittle_argument *argument, const char *suffix,
+static void write_array(writer *self, const whittle_kernel_arg *argument, const char *suffix,
                         whittle_text bytes)
 {
     const whittle_element *element = argument->element;
@@ -112,12 +112,12 @@ static void write_array(writer *self, const whittle_argument *argument, const ch
     PRINT(self, "%s;\n", count ? " }" : "");
 }
 
-static whittle_space space_of(const writer *self, const whittle_argument *argument)
+static whittle_space space_of(const writer *self, const whittle_kernel_arg *argument)
 {
     return whittle_parameter_find(self->entry, argument->name)->space;
 }
 
-static bool is_compared(const writer *self, const whittle_argument *argument)
+static bool is_compared(const writer *self, const whittle_kernel_arg *argument)
 {
     return argument->dump && whittle_symptom_in_buffers(self->kernel->symptom);
 }
@@ -140,7 +140,7 @@ static void write_data(writer *self)
     PRINT(self, "\n");
 }
 
-static void write_argument(writer *self, const whittle_argument *argument, size_t index)
+static void write_argument(writer *self, const whittle_kernel_arg *argument, size_t index)
 {
     const char *name = argument->name;
     whittle_space space = space_of(self, argument);
@@ -204,7 +204,7 @@ static void write_run(writer *self)
     PRINT(self, "}\n\n");
 }
 
-static void write_comparison(writer *self, const whittle_argument *argument)
+static void write_comparison(writer *self, const whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->element;
     const char *actual = whittle_format(self->arena, "%s_actual[i]", argument->name);

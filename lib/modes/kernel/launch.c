@@ -88,7 +88,7 @@ const char *whittle_element_show(whittle_arena *arena, const whittle_element *el
     }
 }
 
-whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_argument *argument)
+whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->element;
     char *bytes = whittle_arena_alloc(arena, argument->count, element->size);
@@ -119,7 +119,7 @@ const whittle_parameter *whittle_parameter_find(const whittle_entry_point *entry
     return NULL;
 }
 
-const whittle_argument *whittle_launch_find(const whittle_launch *launch, const char *name)
+const whittle_kernel_arg *whittle_launch_find(const whittle_launch *launch, const char *name)
 {
     WHITTLE_EACH (argument, &launch->arguments)
         if (strcmp(argument->name, name) == 0)
@@ -132,7 +132,7 @@ size_t whittle_launch_items(const whittle_launch *launch)
     return launch->global[0] * launch->global[1] * launch->global[2];
 }
 
-static void write_header(whittle_buffer *out, const whittle_argument *argument)
+static void write_header(whittle_buffer *out, const whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->element;
     if (argument->null) {

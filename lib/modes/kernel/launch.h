@@ -45,7 +45,7 @@ typedef struct whittle_element {
 /* Holds every value of every element type exactly. */
 typedef long double whittle_value;
 
-typedef struct whittle_argument {
+typedef struct whittle_kernel_arg {
     const char *name;
     const whittle_element *element;
     size_t count;
@@ -57,12 +57,12 @@ typedef struct whittle_argument {
     bool blank; /* has no values: local memory, `noinit` or `null` */
     bool no_init, null, read_only, write_only;
     bool dump; /* its contents after the run are the result */
-} whittle_argument;
+} whittle_kernel_arg;
 
 typedef struct whittle_launch {
     const char *program, *kernel;
     size_t global[WHITTLE_DIMENSIONS], local[WHITTLE_DIMENSIONS];
-    WHITTLE_LIST(whittle_argument) arguments;
+    WHITTLE_LIST(whittle_kernel_arg) arguments;
 } whittle_launch;
 
 /* The element of a built-in scalar or vector type, or of a pointer to one; else NULL. `*lanes`
@@ -75,12 +75,12 @@ const char *whittle_element_show(whittle_arena *arena, const whittle_element *el
                                  whittle_value value);
 
 /* What the device is given; zeros if the argument is blank. */
-whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_argument *argument);
+whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_kernel_arg *argument);
 
 const whittle_entry_point *whittle_entry_point_find(const whittle_entry_points *entries,
                                                     const char *name);
 const whittle_parameter *whittle_parameter_find(const whittle_entry_point *entry, const char *name);
-const whittle_argument *whittle_launch_find(const whittle_launch *launch, const char *name);
+const whittle_kernel_arg *whittle_launch_find(const whittle_launch *launch, const char *name);
 size_t whittle_launch_items(const whittle_launch *launch);
 
 /* Reads a user's file, whose arguments belong by position to a kernel among `entries`; or, if

@@ -114,7 +114,7 @@ static whittle_status read_value(reader *in, const char *word, const whittle_ele
     return WHITTLE_OK;
 }
 
-static whittle_status read_range(reader *in, const header *given, whittle_argument *argument)
+static whittle_status read_range(reader *in, const header *given, whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->element;
     const char *rest = given->range;
@@ -133,7 +133,7 @@ static whittle_status read_range(reader *in, const header *given, whittle_argume
     return WHITTLE_OK;
 }
 
-static whittle_status read_list(reader *in, bool hex, whittle_argument *argument)
+static whittle_status read_list(reader *in, bool hex, whittle_kernel_arg *argument)
 {
     WHITTLE_LIST(whittle_value) values = { 0 };
     unsigned line = in->line;
@@ -152,7 +152,7 @@ static whittle_status read_list(reader *in, bool hex, whittle_argument *argument
 }
 
 static whittle_status read_header_word(reader *in, const char *word, header *given,
-                                       whittle_argument *argument)
+                                       whittle_kernel_arg *argument)
 {
     const struct {
         const char *word;
@@ -188,7 +188,7 @@ static whittle_status read_header_word(reader *in, const char *word, header *giv
     return WHITTLE_OK;
 }
 
-static whittle_status read_header(reader *in, header *given, whittle_argument *argument)
+static whittle_status read_header(reader *in, header *given, whittle_kernel_arg *argument)
 {
     for (in->at++;;) {
         in->at += strspn(in->at, SPACES);
@@ -213,7 +213,7 @@ static whittle_status read_header(reader *in, header *given, whittle_argument *a
 
 static whittle_status match_parameter(reader *in, const header *given,
                                       const whittle_parameter *parameter,
-                                      whittle_argument *argument)
+                                      whittle_kernel_arg *argument)
 {
     size_t lanes = 1;
     const whittle_element *declared = whittle_element_of(parameter->type, &lanes);
@@ -244,7 +244,7 @@ static whittle_status match_parameter(reader *in, const header *given,
 
 /* A NULL `parameter` means that the file is ours, and the header's comment gives the name. */
 static whittle_status read_argument(reader *in, const whittle_parameter *parameter,
-                                    whittle_argument *argument)
+                                    whittle_kernel_arg *argument)
 {
     header given = { 0 };
     if (*in->at != '<')
@@ -348,7 +348,7 @@ whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whitt
         if (entry && index == entry->parameters.count)
             return refuse(&in, "'%.40s' follows the last of the kernel's %zu arguments",
                           next_word(&in), index);
-        whittle_argument argument = { 0 };
+        whittle_kernel_arg argument = { 0 };
         WHITTLE_TRY(read_argument(&in, entry ? &entry->parameters.items[index] : NULL, &argument));
         WHITTLE_PUSH(arena, &out->arguments, argument);
     }

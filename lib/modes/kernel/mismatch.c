@@ -20,7 +20,7 @@ static bool values_match(const whittle_element *element, whittle_value a, whittl
            (tolerance > 0 && fabsl(a) < normal && fabsl(b) < normal);
 }
 
-static void show(whittle_buffer *out, const whittle_argument *argument, size_t index,
+static void show(whittle_buffer *out, const whittle_kernel_arg *argument, size_t index,
                  whittle_value value)
 {
     whittle_buffer_format(out, "%s[%zu] = %s\n", argument->name, index,

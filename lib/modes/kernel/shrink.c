@@ -22,13 +22,13 @@ bool whittle_launch_halve(whittle_launch *launch)
 static void own_arguments(whittle_arena *arena, whittle_launch *launch)
 {
     launch->arguments.capacity = launch->arguments.count;
-    launch->arguments.items = whittle_arena_copy(arena, launch->arguments.items,
-                                                 launch->arguments.count, sizeof(whittle_argument));
+    launch->arguments.items = whittle_arena_copy(
+        arena, launch->arguments.items, launch->arguments.count, sizeof(whittle_kernel_arg));
 }
 
 /* Offers a copy of the launch, and returns its argument for the caller to change. */
-static whittle_argument *offer(whittle_arena *arena, const whittle_launch *launch, size_t index,
-                               whittle_launches *out)
+static whittle_kernel_arg *offer(whittle_arena *arena, const whittle_launch *launch, size_t index,
+                                 whittle_launches *out)
 {
     whittle_launch copy = *launch;
     own_arguments(arena, &copy);
@@ -36,7 +36,7 @@ static whittle_argument *offer(whittle_arena *arena, const whittle_launch *launc
     return &copy.arguments.items[index];
 }
 
-static bool is_memory(const whittle_entry_point *entry, const whittle_argument *argument)
+static bool is_memory(const whittle_entry_point *entry, const whittle_kernel_arg *argument)
 {
     const whittle_parameter *parameter = whittle_parameter_find(entry, argument->name);
     return parameter && parameter->space != WHITTLE_SPACE_PRIVATE;
@@ -98,7 +98,7 @@ static void offer_sizes(whittle_arena *arena, const whittle_launch *launch,
     }
 }
 
-static void offer_series(whittle_argument *argument, whittle_value start, whittle_value step)
+static void offer_series(whittle_kernel_arg *argument, whittle_value start, whittle_value step)
 {
     argument->values = NULL;
     argument->start = start;
@@ -108,7 +108,7 @@ static void offer_series(whittle_argument *argument, whittle_value start, whittl
 static void offer_lengths(whittle_arena *arena, const whittle_launch *launch, size_t index,
                           whittle_launches *out)
 {
-    const whittle_argument *argument = &launch->arguments.items[index];
+    const whittle_kernel_arg *argument = &launch->arguments.items[index];
     size_t items = whittle_launch_items(launch), half = argument->count / 2;
     if (half > 1 && items > 1)
         offer(arena, launch, index, out)->count = 1;
@@ -121,7 +121,7 @@ static void offer_lengths(whittle_arena *arena, const whittle_launch *launch, si
 static void offer_values(whittle_arena *arena, const whittle_launch *launch, size_t index,
                          whittle_launches *out)
 {
-    const whittle_argument *argument = &launch->arguments.items[index];
+    const whittle_kernel_arg *argument = &launch->arguments.items[index];
     bool varies = argument->values || argument->step != 0;
     whittle_value first = argument->values ? argument->values[0] : argument->start;
     if (varies || first != 0)
@@ -147,7 +147,7 @@ whittle_launches whittle_launch_shrink(whittle_arena *arena, const whittle_launc
     WHITTLE_EACH (argument, &fitted.arguments)
         dumps += argument->dump;
     for (size_t i = 0; i < launch->arguments.count; i++) {
-        const whittle_argument *argument = &launch->arguments.items[i];
+        const whittle_kernel_arg *argument = &launch->arguments.items[i];
         if (is_memory(entry, argument))
             offer_lengths(arena, launch, i, &launches);
         if (whittle_parameter_find(entry, argument->name) && !argument->blank)
@@ -164,15 +164,15 @@ whittle_launch whittle_launch_fit(whittle_arena *arena, const whittle_launch *la
     whittle_launch fitted = *launch;
     fitted.arguments = (__typeof__(fitted.arguments)){ 0 };
     WHITTLE_EACH (parameter, &entry->parameters) {
-        const whittle_argument *found = whittle_launch_find(launch, parameter->name);
+        const whittle_kernel_arg *found = whittle_launch_find(launch, parameter->name);
         if (!found)
             continue;
 
         /* The reduction may have moved the parameter to another address space. */
-        whittle_argument argument = *found;
+        whittle_kernel_arg argument = *found;
         if (parameter->space == WHITTLE_SPACE_LOCAL)
             argument =
-                (whittle_argument){ found->name, found->element, found->count, .blank = true };
+                (whittle_kernel_arg){ found->name, found->element, found->count, .blank = true };
         else if (parameter->space == WHITTLE_SPACE_PRIVATE)
             argument.dump = argument.read_only = argument.write_only = argument.no_init = false;
         if (parameter->space != WHITTLE_SPACE_LOCAL && !argument.null && !argument.no_init)

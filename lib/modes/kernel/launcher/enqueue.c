@@ -3,7 +3,7 @@
 #include "modes/kernel/launcher/launcher.h"
 
 static cl_mem make_buffer(whittle_arena *arena, cl_context context,
-                          const whittle_argument *argument, bool simulated)
+                          const whittle_kernel_arg *argument, bool simulated)
 {
     if (argument->null)
         return NULL;
@@ -42,7 +42,7 @@ void whittle_launcher_run(cl_context context, cl_device_id device, cl_program pr
     cl_mem *buffers = WHITTLE_ARRAY(arena, cl_mem, entry->parameters.count);
     for (cl_uint i = 0; i < entry->parameters.count; i++) {
         const whittle_parameter *parameter = &entry->parameters.items[i];
-        const whittle_argument *argument = whittle_launch_find(launch, parameter->name);
+        const whittle_kernel_arg *argument = whittle_launch_find(launch, parameter->name);
         if (!argument)
             whittle_launcher_quit(WHITTLE_LAUNCHER_BAD_LAUNCH,
                                   "the launch has no argument for '%s'", parameter->name);
@@ -70,7 +70,7 @@ void whittle_launcher_run(cl_context context, cl_device_id device, cl_program pr
     whittle_launcher_check(clFinish(queue), WHITTLE_LAUNCHER_RUN_ERROR, "clFinish");
 
     for (size_t i = 0; i < entry->parameters.count; i++) {
-        const whittle_argument *argument =
+        const whittle_kernel_arg *argument =
             whittle_launch_find(launch, entry->parameters.items[i].name);
         if (!buffers[i] || !argument->dump)
             continue;
