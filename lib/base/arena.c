@@ -48,17 +48,38 @@ whittle_arena *whittle_arena_root(void)
     return arena;
 }
 
-whittle_arena *whittle_arena_new(whittle_arena *parent)
+static void detach(whittle_arena *arena)
 {
-    whittle_arena *arena = whittle_arena_root();
-    if (!arena)
-        whittle_arena_exhausted(parent);
-    arena->root = parent->root;
+    if (arena->link)
+        *arena->link = arena->next;
+    if (arena->next)
+        arena->next->link = arena->link;
+}
+
+static void set_root(whittle_arena *arena, whittle_arena *root)
+{
+    arena->root = root;
+    for (whittle_arena *child = arena->child; child; child = child->next)
+        set_root(child, root);
+}
+
+void whittle_arena_adopt(whittle_arena *parent, whittle_arena *arena)
+{
+    detach(arena);
+    set_root(arena, parent->root);
     arena->next = parent->child;
     arena->link = &parent->child;
     if (arena->next)
         arena->next->link = &arena->next;
     parent->child = arena;
+}
+
+whittle_arena *whittle_arena_new(whittle_arena *parent)
+{
+    whittle_arena *arena = whittle_arena_root();
+    if (!arena)
+        whittle_arena_exhausted(parent);
+    whittle_arena_adopt(parent, arena);
     return arena;
 }
 
@@ -79,10 +100,7 @@ void whittle_arena_free(whittle_arena *arena)
         next = each->next;
         free(each);
     }
-    if (arena->link)
-        *arena->link = arena->next;
-    if (arena->next)
-        arena->next->link = arena->link;
+    detach(arena);
     free(arena);
 }
 

@@ -1,5 +1,5 @@
 lib_sources += files('arena.c', 'bisect.c', 'error.c', 'fs.c', 'helper.c', 'message.c',
-  'pattern.c', 'shell.c', 'text.c')
+  'pattern.c', 'pool.c', 'shell.c', 'text.c')
 
 # `lib_sources += embed.process('page.css')` defines `const char whittle_embedded_page_css[]`.
 embed = generator(find_program('embed.sh'), arguments: '@INPUT@', output: '@PLAINNAME@.c',

@@ -113,7 +113,7 @@ static whittle_status check_complete(const whittle_batch *batch)
 
 static whittle_status run_body(whittle_reducer *reducer, whittle_arena *arena, void *context)
 {
-    /* Not on the stack: the crew's threads may read it until the arena is freed. */
+    /* Not on the stack: the workers may read it until the arena is freed. */
     whittle_batch *batch = WHITTLE_NEW(arena, whittle_batch);
     const whittle_request *request = &reducer->request;
     *batch =

@@ -66,7 +66,7 @@ whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_aren
 /* corpus.c. The files that the request's paths hold. */
 whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out);
 
-/* crew.c. Does this run's share of the work on this machine. With `only_check`, runs nothing, and
+/* schedule.c. Does this run's share of the work on this machine. With `only_check`, runs nothing, and
  * only marks the files that have changed as pending. */
 whittle_status whittle_batch_work(whittle_batch *batch, bool only_check);
 

@@ -1,1 +1,1 @@
-lib_sources += files('callback.c', 'script.c', 'tester.c', 'tester_crew.c', 'tester_trust.c')
+lib_sources += files('callback.c', 'question.c', 'script.c', 'tester.c', 'tester_trust.c')

@@ -1,4 +1,4 @@
-/* Turns candidates into questions for the crew, and keeps the budgets and the time limit.
+/* Turns candidates into questions for the oracle, and keeps the budgets and the time limit.
  *
  * The limit follows the runs that were accepted, since a script rejects early. It falls as the
  * files shrink, and never rises far above the original's, so that slower and slower candidates
@@ -55,7 +55,7 @@ bool whittle_tester_extend(whittle_tester *tester)
 
 size_t whittle_tester_runs_left(const whittle_tester *tester)
 {
-    size_t used = tester->tests + whittle_crew_outstanding(tester->crew);
+    size_t used = tester->tests + whittle_pool_outstanding(tester->pool);
     size_t most = tester->options.max_tests ? tester->options.max_tests : SIZE_MAX;
     return most - WHITTLE_MIN(used, most);
 }
@@ -78,7 +78,11 @@ whittle_question whittle_tester_repetition(const whittle_tester *tester,
     double limit = tester->options.timeout;
     if (limit == 0 && tester->timed)
         limit = EXTENSION * limit_for(2 * MOST_RISE * tester->original_seconds);
-    return (whittle_question){ files, limit, .yeses = 1, .patience = 1, .most_runs = SIZE_MAX };
+    return (whittle_question){ .files = files,
+                               .time_limit = limit,
+                               .yeses_needed = 1,
+                               .noes_needed = 1,
+                               .most_runs = SIZE_MAX };
 }
 
 whittle_question whittle_tester_question(const whittle_tester *tester, const whittle_fileset *files)
@@ -86,8 +90,8 @@ whittle_question whittle_tester_question(const whittle_tester *tester, const whi
     return (whittle_question){
         .files = files,
         .time_limit = time_limit(tester),
-        .yeses = tester->yeses,
-        .patience = tester->patience,
+        .yeses_needed = tester->yeses_needed,
+        .noes_needed = tester->noes_needed,
         .most_runs = WHITTLE_MAX(whittle_tester_runs_left(tester), 1),
         .audit_limit = tester->audit_all ? whittle_tester_audit_limit(tester) : 0,
     };
@@ -106,11 +110,12 @@ whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_opt
     *tester = (whittle_tester){ .options = *options,
                                 .arena = whittle_arena_new(arena),
                                 .started = whittle_now(),
-                                .patience = 1,
-                                .yeses = 1 };
+                                .noes_needed = 1,
+                                .yeses_needed = 1 };
     if (options->oracle->serial || options->jobs == 0)
         tester->options.jobs = 1;
-    return whittle_crew_new(arena, &tester->options, &tester->crew, error);
+    return whittle_pool_new(arena, options->oracle->serial ? 0 : tester->options.jobs,
+                            &tester->pool, error);
 }
 
 unsigned whittle_tester_width(const whittle_tester *tester)
@@ -124,18 +129,39 @@ size_t whittle_tester_tests(const whittle_tester *tester)
     return tester->tests;
 }
 
-static whittle_task *collect(whittle_tester *tester, const void *ticket)
+void whittle_tester_start(whittle_tester *tester, const whittle_question *question, void *ticket)
 {
-    whittle_task *task = whittle_crew_collect(tester->crew, ticket);
-    if (task)
-        tester->tests += task->runs;
+    whittle_arena *home = whittle_arena_new(tester->arena);
+    whittle_question_task *task = WHITTLE_NEW(home, whittle_question_task);
+    *task = (whittle_question_task){ .task = { .run = whittle_question_run, .ticket = ticket },
+                                     .home = home,
+                                     .options = &tester->options,
+                                     .question = *question,
+                                     .answer = WHITTLE_ANSWER_UNKNOWN };
+    whittle_pool_add(tester->pool, &task->task);
+}
+
+static whittle_question_task *collect(whittle_tester *tester, const void *ticket)
+{
+    if (tester->collected) {
+        whittle_arena_free(tester->collected->task.arena);
+        whittle_arena_free(tester->collected->home);
+    }
+    whittle_question_task *task = tester->collected =
+        (whittle_question_task *)whittle_pool_collect(tester->pool, ticket);
+    if (!task)
+        return NULL;
+    tester->tests += task->runs;
+    /* An oracle may take our own interruption for a failure. */
+    if (task->task.cancelled)
+        task->task.status = WHITTLE_OK;
     return task;
 }
 
 void whittle_tester_drain(whittle_tester *tester)
 {
-    whittle_crew_withdraw(tester->crew, NULL);
-    while (whittle_crew_outstanding(tester->crew) > 0)
+    whittle_pool_cancel(tester->pool, NULL);
+    while (whittle_pool_outstanding(tester->pool) > 0)
         collect(tester, NULL);
     whittle_trust_control_done(tester, WHITTLE_ANSWER_UNKNOWN, NULL);
 }
@@ -148,23 +174,24 @@ bool whittle_tester_cancelled(const whittle_tester *tester)
 }
 
 /* `task` may be NULL. */
-static whittle_status check(whittle_tester *tester, const whittle_task *task, whittle_error *error)
+static whittle_status check(whittle_tester *tester, const whittle_question_task *task,
+                            whittle_error *error)
 {
     whittle_status status = WHITTLE_OK;
     if (whittle_tester_cancelled(tester))
         status = whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
-    else if (task && task->status != WHITTLE_OK)
-        status = whittle_fail(error, task->status, "%s", task->error.message);
+    else if (task && task->task.status != WHITTLE_OK)
+        status = whittle_fail(error, task->task.status, "%s", task->task.error.message);
     if (status != WHITTLE_OK)
         whittle_tester_drain(tester);
     return status;
 }
 
 whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question *question,
-                                  whittle_task **task, whittle_error *error)
+                                  whittle_question_task **task, whittle_error *error)
 {
     WHITTLE_TRY(check(tester, NULL, error));
-    whittle_crew_add(tester->crew, question, tester);
+    whittle_tester_start(tester, question, tester);
     do {
         *task = collect(tester, tester);
         WHITTLE_TRY(check(tester, *task, error));
@@ -172,7 +199,7 @@ whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question
     return WHITTLE_OK;
 }
 
-static whittle_answer take_answer(whittle_tester *tester, const whittle_task *task)
+static whittle_answer take_answer(whittle_tester *tester, const whittle_question_task *task)
 {
     if (task->answer == WHITTLE_ANSWER_YES)
         note_time(tester, task->seconds);
@@ -186,10 +213,10 @@ whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset 
     whittle_question question = whittle_tester_question(tester, files);
     /* A yes to empty files ends the run with no checkpoint to follow, so it must not be a fluke. */
     if (whittle_fileset_bytes(files) == 0) {
-        question.yeses += tester->patience > 1 ? 2 : 1;
+        question.yeses_needed += tester->noes_needed > 1 ? 2 : 1;
         question.most_runs = SIZE_MAX;
     }
-    whittle_task *task;
+    whittle_question_task *task;
     WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
     *answer = take_answer(tester, task);
     return WHITTLE_OK;
@@ -199,12 +226,12 @@ void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files,
 {
     whittle_trust_control(tester);
     whittle_question question = whittle_tester_question(tester, files);
-    whittle_crew_add(tester->crew, &question, ticket);
+    whittle_tester_start(tester, &question, ticket);
 }
 
 void whittle_tester_withdraw(whittle_tester *tester, void *ticket)
 {
-    whittle_crew_withdraw(tester->crew, ticket);
+    whittle_pool_cancel(tester->pool, ticket);
 }
 
 whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittle_answer *answer,
@@ -214,26 +241,27 @@ whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittl
     *answer = WHITTLE_ANSWER_UNKNOWN;
     WHITTLE_TRY(check(tester, NULL, error));
     if (out_of_time(tester))
-        whittle_crew_withdraw(tester->crew, NULL);
-    whittle_task *task = whittle_crew_outstanding(tester->crew) ? collect(tester, NULL) : NULL;
+        whittle_pool_cancel(tester->pool, NULL);
+    whittle_question_task *task =
+        whittle_pool_outstanding(tester->pool) ? collect(tester, NULL) : NULL;
     WHITTLE_TRY(check(tester, task, error));
     if (!task)
         return WHITTLE_OK;
-    if (task->ticket == &tester->control)
+    if (task->task.ticket == &tester->control)
         return whittle_trust_control_done(tester, task->answer, error);
-    *ticket = task->ticket;
+    *ticket = task->task.ticket;
     *answer = take_answer(tester, task);
     return WHITTLE_OK;
 }
 
 bool whittle_tester_has_answer(whittle_tester *tester)
 {
-    return whittle_crew_linger(tester->crew, 0);
+    return whittle_pool_await(tester->pool, 0);
 }
 
 bool whittle_tester_answer_is_near(whittle_tester *tester)
 {
-    return whittle_crew_linger(tester->crew, NEAR);
+    return whittle_pool_await(tester->pool, NEAR);
 }
 
 unsigned whittle_tester_epoch(const whittle_tester *tester)

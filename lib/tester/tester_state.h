@@ -2,7 +2,7 @@
 #ifndef WHITTLE_TESTER_TESTER_STATE_H
 #define WHITTLE_TESTER_TESTER_STATE_H
 
-#include "tester/tester_crew.h"
+#include "tester/question.h"
 
 typedef WHITTLE_LIST(whittle_hash) whittle_hashes;
 
@@ -17,7 +17,8 @@ typedef struct whittle_kept {
 struct whittle_tester {
     whittle_tester_options options;
     whittle_arena *arena;
-    whittle_crew *crew;
+    whittle_pool *pool;
+    whittle_question_task *collected; /* the latest, or NULL */
     double started;
     size_t tests;
 
@@ -31,7 +32,7 @@ struct whittle_tester {
     size_t repeats;       /* runs spent on doubt alone */
     whittle_hashes confirmed, refuted;
 
-    unsigned patience, yeses; /* see whittle_question */
+    unsigned noes_needed, yeses_needed; /* see whittle_question */
     unsigned failed_audits;
     bool audit_all;
     bool original_measured;
@@ -39,9 +40,11 @@ struct whittle_tester {
     unsigned epoch;
 };
 
+void whittle_tester_start(whittle_tester *tester, const whittle_question *question, void *ticket);
+
 /* Waits for the answer. `*task` is valid until the tester is next used. */
 whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question *question,
-                                  whittle_task **task, whittle_error *error);
+                                  whittle_question_task **task, whittle_error *error);
 
 /* The question for a candidate, and for one run of files that have been accepted before. */
 whittle_question whittle_tester_question(const whittle_tester *tester,

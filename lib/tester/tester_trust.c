@@ -15,7 +15,7 @@ enum {
     LARGEST_SAMPLE = 100,
     CLEAN_SAMPLE = 10, /* yeses in a row that pass for always */
     FEWEST_YESES = 3,  /* fewer in a sample may be false ones */
-    MOST_PATIENCE = 60,
+    MOST_NOES = 60,
     MOST_YESES = 5,
     AUDITS_TO_LEARN = 2,
     FIRST_CONTROL = 25, /* noes in a row; it doubles with each control that passes */
@@ -60,8 +60,9 @@ static void keep(whittle_tester *tester, whittle_kept *kept, const whittle_files
 {
     forget(kept);
     whittle_arena *arena = whittle_arena_new(tester->arena);
-    *kept =
-        (whittle_kept){ arena, whittle_fileset_copy(arena, files), whittle_fileset_hash(files) };
+    *kept = (whittle_kept){ .arena = arena,
+                            .files = whittle_fileset_copy(arena, files),
+                            .hash = whittle_fileset_hash(files) };
 }
 
 static bool holds(const whittle_kept *kept, whittle_hash hash)
@@ -73,7 +74,7 @@ static whittle_status sample_once(whittle_tester *tester, const whittle_fileset 
                                   sample *counts, whittle_error *error)
 {
     whittle_question question = whittle_tester_repetition(tester, files);
-    whittle_task *task;
+    whittle_question_task *task;
     WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
     counts->runs++;
     counts->yeses += task->answer == WHITTLE_ANSWER_YES;
@@ -91,13 +92,13 @@ static void set_rate(whittle_tester *tester, double rate)
 {
     tester->rate = rate;
     double lowest = tester->rate_before > 0 ? fmin(rate, tester->rate_before) : rate;
-    unsigned patience = 1;
+    unsigned noes = 1;
     if (lowest < 1)
-        patience = (unsigned)fmin(fmax(ceil(log(MISSED_SHARE) / log1p(-lowest)), 2), MOST_PATIENCE);
-    /* Noes given with much less patience are worth asking again. */
-    if (patience >= 2 * tester->patience)
+        noes = (unsigned)fmin(fmax(ceil(log(MISSED_SHARE) / log1p(-lowest)), 2), MOST_NOES);
+    /* Noes given after far fewer tries are worth asking again. */
+    if (noes >= 2 * tester->noes_needed)
         tester->epoch++;
-    tester->patience = patience;
+    tester->noes_needed = noes;
 }
 
 /* Adds to `counts` until the rate is known well enough for what the runs cost. */
@@ -168,16 +169,11 @@ static whittle_status settle(whittle_tester *tester, const whittle_fileset *file
         WHITTLE_TRY(check_original(tester, error));
     else if (tester->rate_before > 0)
         set_rate(tester, tester->rate_before);
-    tester->yeses = WHITTLE_MIN(tester->yeses + 1, MOST_YESES);
+    tester->yeses_needed = WHITTLE_MIN(tester->yeses_needed + 1, MOST_YESES);
     /* The checkpoints so far were made in good faith. */
     tester->confirmed.count = 0;
     refute(tester, whittle_fileset_hash(files));
     return WHITTLE_OK;
-}
-
-static void free_arena(void *arena)
-{
-    whittle_arena_free(arena);
 }
 
 whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena,
@@ -188,14 +184,13 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
     question.watch = true;
     double started = whittle_now();
     sample counts = { 0 };
-    whittle_task *task;
+    whittle_question_task *task;
     do {
         WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
         /* The first no is the one to show. */
         if (++counts.runs == 1 || task->answer == WHITTLE_ANSWER_YES) {
             *out = task->trial;
-            task->trial.arena = NULL;
-            whittle_arena_defer(arena, free_arena, out->arena);
+            whittle_arena_adopt(arena, out->arena);
             out->arena = arena;
             out->slot = NULL;
         }
@@ -257,13 +252,13 @@ void whittle_trust_control(whittle_tester *tester)
     const whittle_kept *latest = latest_yes(tester);
     if (!latest->arena || tester->control.arena ||
         tester->streak >> WHITTLE_MIN(latest->repeats, 30) < FIRST_CONTROL ||
-        !can_afford(tester, 2) || whittle_tester_runs_left(tester) < 4 * tester->patience)
+        !can_afford(tester, 2) || whittle_tester_runs_left(tester) < 4 * tester->noes_needed)
         return;
     keep(tester, &tester->control, &latest->files);
     whittle_question question = whittle_tester_repetition(tester, &tester->control.files);
-    question.patience = 2 * tester->patience - 1;
+    question.noes_needed = 2 * tester->noes_needed - 1;
     tester->repeats++;
-    whittle_crew_add(tester->crew, &question, &tester->control);
+    whittle_tester_start(tester, &question, &tester->control);
 }
 
 whittle_status whittle_trust_control_done(whittle_tester *tester, whittle_answer answer,
@@ -289,19 +284,19 @@ whittle_status whittle_trust_control_done(whittle_tester *tester, whittle_answer
 static whittle_status repeat(whittle_tester *tester, const whittle_fileset *files,
                              whittle_hash hash, bool known, bool *stands, whittle_error *error)
 {
-    if (tester->patience > 1 && !whittle_tester_spent(tester))
+    if (tester->noes_needed > 1 && !whittle_tester_spent(tester))
         return known ? WHITTLE_OK : settle(tester, files, (sample){ 0 }, stands, error);
 
     bool is_latest = holds(&tester->latest, hash);
     unsigned done = WHITTLE_MAX(is_latest ? tester->latest.repeats : 0, known);
     whittle_question question = whittle_tester_repetition(tester, files);
-    question.patience = 2 * tester->patience - 1;
+    question.noes_needed = 2 * tester->noes_needed - 1;
 
     /* One run lets through one false yes in a hundred, which is too many for a result. */
-    bool twice = tester->yeses > 1 || (is_latest && tester->streak >= LIKELY_LAST);
+    bool twice = tester->yeses_needed > 1 || (is_latest && tester->streak >= LIKELY_LAST);
     while (whittle_tester_runs_left(tester) > (done > 0) &&
            (done == 0 || (done == 1 && twice && can_afford(tester, 1)))) {
-        whittle_task *task;
+        whittle_question_task *task;
         tester->repeats++;
         WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
         if (task->answer == WHITTLE_ANSWER_NO || task->answer == WHITTLE_ANSWER_TIMED_OUT)
@@ -317,8 +312,9 @@ static whittle_status audit(whittle_tester *tester, const whittle_fileset *files
                             bool *stands, whittle_error *error)
 {
     const whittle_oracle *oracle = tester->options.oracle;
-    whittle_question question = { files, .audit_limit = whittle_tester_audit_limit(tester) };
-    whittle_task *task;
+    whittle_question question = { .files = files,
+                                  .audit_limit = whittle_tester_audit_limit(tester) };
+    whittle_question_task *task;
     WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
     *stands = task->answer == WHITTLE_ANSWER_YES;
     if (!*stands) {

@@ -6,35 +6,29 @@
 #include "batch/batch.h"
 
 #include "base/clock.h"
+#include "base/pool.h"
 #include "batch/plan.h"
 #include "batch/sort.h"
 #include "batch/summary.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <semaphore.h>
-#include <signal.h>
 
-typedef struct crew crew;
+typedef struct scheduler scheduler;
 
 typedef struct worker {
-    crew *crew; /* NULL while there is no thread */
-    pthread_t thread;
-    whittle_arena *arena;        /* a tree of its own */
-    whittle_reduction reduction; /* has no files while the worker sorts */
-    atomic_bool done;
+    whittle_task task;
+    scheduler *all;              /* NULL while it is idle */
+    whittle_reduction reduction; /* if that is its work */
     const char *news;
-    whittle_status status;
-    whittle_error error;
 } worker;
 
-struct crew {
+struct scheduler {
     whittle_batch *batch;
     whittle_arena *arena;
     bool only_check;
+    whittle_pool *pool;
     worker *workers;
     unsigned size, busy, reducing;
-    sem_t wake;
     atomic_uint share;
 
     whittle_records files;
@@ -48,94 +42,72 @@ struct crew {
     double next_summary;
 };
 
-static whittle_status work(void *context)
+static whittle_status sort_files(whittle_task *task)
 {
-    worker *self = context;
-    crew *all = self->crew;
-    if (self->reduction.files[0])
-        return whittle_reduction_run(all->batch, self->arena, &self->reduction, &self->news,
-                                     &self->error);
+    scheduler *all = ((worker *)task)->all;
     for (size_t next; (next = all->next_file++) < all->files.count;) {
         if (whittle_runner_cancelled(all->batch->model.runner))
-            return whittle_fail(&self->error, WHITTLE_ERR_CANCELLED, "cancelled");
-        whittle_arena *scratch = whittle_arena_new(self->arena);
+            return whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
+        whittle_arena *scratch = whittle_arena_new(task->arena);
         WHITTLE_TRY(whittle_sort_file(all->batch, scratch, all->files.items[next], all->only_check,
-                                      &self->error));
+                                      &task->error));
         whittle_arena_free(scratch);
     }
     return WHITTLE_OK;
 }
 
-static void *thread_main(void *context)
+static whittle_status reduce(whittle_task *task)
 {
-    worker *self = context;
-    self->status = whittle_arena_guard(self->arena, work, self, &self->error);
-
-    /* It may still hold a slot, which the others are waiting for. */
-    if (self->status != WHITTLE_OK) {
-        whittle_arena_free(self->arena);
-        self->arena = NULL;
-    }
-    self->done = true;
-    sem_post(&self->crew->wake);
-    return NULL;
+    worker *self = (worker *)task;
+    return whittle_reduction_run(self->all->batch, task->arena, &self->reduction, &self->news,
+                                 &task->error);
 }
 
-/* The host's signals are left to the host's threads. */
-static whittle_status start(crew *all, const whittle_reduction *reduction)
+/* Without a reduction, the worker sorts. */
+static void start(scheduler *all, const whittle_reduction *reduction)
 {
     worker *self = all->workers;
-    while (self->crew)
+    while (self->all)
         self++;
-    *self = (worker){ .arena = whittle_arena_root(), .reduction = *reduction };
-    if (!self->arena)
-        whittle_arena_exhausted(all->arena);
-    self->crew = all;
-
-    sigset_t asynchronous, before;
-    sigfillset(&asynchronous);
-    sigdelset(&asynchronous, SIGSEGV);
-    sigdelset(&asynchronous, SIGBUS);
-    pthread_sigmask(SIG_BLOCK, &asynchronous, &before);
-    int cause = pthread_create(&self->thread, NULL, thread_main, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (cause != 0) {
-        whittle_arena_free(self->arena);
-        self->crew = NULL;
-        errno = cause;
-        return whittle_fail_errno(all->batch->error, "cannot start a thread");
-    }
+    *self = (worker){ .task.run = reduction ? reduce : sort_files, .all = all };
+    if (reduction)
+        self->reduction = *reduction;
+    whittle_pool_add(all->pool, &self->task);
     all->busy++;
-    all->reducing += reduction->files[0] != NULL;
+    all->reducing += reduction != NULL;
+}
+
+/* Waits a moment for a worker to finish. */
+static whittle_status collect(scheduler *all)
+{
+    worker *self = (worker *)whittle_pool_collect(all->pool, NULL);
+    if (!self)
+        return WHITTLE_OK;
+    if (self->task.status != WHITTLE_OK)
+        return whittle_fail(all->batch->error, self->task.status, "%s", self->task.error.message);
+    if (self->news)
+        whittle_batch_note(all->batch, "%s", self->news);
+    whittle_arena_free(self->task.arena);
+    self->all = NULL;
+    all->busy--;
+    all->summary_is_stale = true;
+    if (self->task.run == reduce) {
+        all->reducing--;
+        whittle_store_lock(&all->batch->store, WHITTLE_LOCK_REDUCTIONS + self->reduction.id,
+                           F_UNLCK);
+    }
     return WHITTLE_OK;
 }
 
-static void join(crew *all, worker *self)
+/* Before the pool waits for its threads. */
+static void stop_workers(void *object)
 {
-    pthread_join(self->thread, NULL);
-    whittle_arena_free(self->arena);
-    self->crew = NULL;
-    all->busy--;
-    if (!self->reduction.files[0])
-        return;
-    all->reducing--;
-    whittle_store_lock(&all->batch->store, WHITTLE_LOCK_REDUCTIONS + self->reduction.id, F_UNLCK);
-}
-
-static void dismiss(void *object)
-{
-    crew *all = object;
+    scheduler *all = object;
     if (all->busy)
         whittle_runner_cancel(all->batch->model.runner);
-    for (unsigned i = 0; i < all->size; i++)
-        if (all->workers[i].crew)
-            join(all, &all->workers[i]);
-    sem_destroy(&all->wake);
-    all->batch->model.share = NULL;
-    whittle_batch_set(all->batch, WHITTLE_FIGURE_RUNNING, 0);
 }
 
-static void count_done(const crew *all)
+static void count_done(const scheduler *all)
 {
     whittle_batch_set(all->batch, WHITTLE_FIGURE_REDUCTIONS_DONE,
                       whittle_batch_get(all->batch, WHITTLE_FIGURE_REDUCTIONS) - all->queue.count -
@@ -143,22 +115,7 @@ static void count_done(const crew *all)
     whittle_batch_set(all->batch, WHITTLE_FIGURE_RUNNING, all->reducing);
 }
 
-static whittle_status collect(crew *all)
-{
-    for (worker *self = all->workers; self < all->workers + all->size; self++) {
-        if (!self->crew || !self->done)
-            continue;
-        if (self->status != WHITTLE_OK)
-            return whittle_fail(all->batch->error, self->status, "%s", self->error.message);
-        if (self->news)
-            whittle_batch_note(all->batch, "%s", self->news);
-        all->summary_is_stale = true;
-        join(all, self);
-    }
-    return WHITTLE_OK;
-}
-
-static bool is_done(const crew *all, whittle_id id)
+static bool is_done(const scheduler *all, whittle_id id)
 {
     /* Slurm's tasks leave it to the run that submits them to give a hopeless one another try. */
     return whittle_reduction_is_done(all->batch, all->arena, id,
@@ -173,7 +130,7 @@ static bool is_ours(const whittle_batch *batch, const whittle_reduction *reducti
     return whittle_batch_owns(batch, whittle_id_of(whittle_text_of(reduction->files[0]->file)));
 }
 
-static void make_plan(crew *all)
+static void make_plan(scheduler *all)
 {
     whittle_batch *batch = all->batch;
     whittle_arena_free(all->plan_arena);
@@ -197,7 +154,7 @@ static void make_plan(crew *all)
     batch->reducer->results.stage = "reducing";
 }
 
-static void divide_slots(crew *all)
+static void divide_slots(scheduler *all)
 {
     unsigned sorting = all->busy - all->reducing;
     unsigned sharing = (unsigned)WHITTLE_MAX(all->reducing + all->queue.count, 1);
@@ -205,7 +162,7 @@ static void divide_slots(crew *all)
 }
 
 /* A reduction that another process has stays in the queue, in case that process dies. */
-static whittle_status start_reductions(crew *all)
+static void start_reductions(scheduler *all)
 {
     const whittle_store *store = &all->batch->store;
     whittle_reductions *queue = &all->queue;
@@ -220,17 +177,16 @@ static whittle_status start_reductions(crew *all)
         } else {
             whittle_json_set(all->arena, all->begun, whittle_id_name(all->plan_arena, each->id),
                              json_true());
-            WHITTLE_TRY(start(all, each));
+            start(all, each);
         }
     }
     queue->count = kept;
     divide_slots(all);
     count_done(all);
-    return WHITTLE_OK;
 }
 
 /* So that there is something to look at early, at a small part of the cost. */
-static whittle_status keep_summary(crew *all)
+static whittle_status keep_summary(scheduler *all)
 {
     double now = whittle_now();
     if (!all->summary_is_stale || now < all->next_summary ||
@@ -242,56 +198,51 @@ static whittle_status keep_summary(crew *all)
     return WHITTLE_OK;
 }
 
-static void wait_a_moment(crew *all)
-{
-    double until = whittle_now() + 0.1;
-    struct timespec deadline = { (time_t)until, (long)((until - (double)(time_t)until) * 1e9) };
-    sem_clockwait(&all->wake, CLOCK_MONOTONIC, &deadline);
-}
-
-static whittle_status supervise(crew *all)
+static whittle_status supervise(scheduler *all)
 {
     whittle_batch *batch = all->batch;
     bool reduces = !all->only_check && batch->step != WHITTLE_BATCH_SORT;
     while (all->busy < WHITTLE_MIN(all->size, all->files.count))
-        WHITTLE_TRY(start(all, &(whittle_reduction){ 0 }));
+        start(all, NULL);
 
-    for (unsigned sorters = all->busy;; wait_a_moment(all)) {
-        WHITTLE_TRY(collect(all));
+    for (unsigned sorters = all->busy;;) {
         WHITTLE_TRY(whittle_batch_tick(batch));
 
         /* A sorter leaves only when every file has been handed out. */
         if (reduces && (sorters == 0 || all->busy - all->reducing < sorters)) {
             if (!all->plan_arena || all->planned_at != batch->ledger.changes)
                 make_plan(all);
-            WHITTLE_TRY(start_reductions(all));
+            start_reductions(all);
         }
         if (all->busy == 0 && all->queue.count == 0)
             return WHITTLE_OK;
         if (all->plan_arena)
             WHITTLE_TRY(keep_summary(all));
+        WHITTLE_TRY(collect(all));
     }
 }
 
 whittle_status whittle_batch_work(whittle_batch *batch, bool only_check)
 {
     whittle_arena *arena = whittle_arena_new(batch->arena);
-    crew *all = WHITTLE_NEW(arena, crew);
-    *all = (crew){ .batch = batch,
-                   .arena = arena,
-                   .only_check = only_check,
-                   .workers = WHITTLE_ARRAY(arena, worker, batch->model.jobs),
-                   .size = batch->model.jobs,
-                   .begun = whittle_json_own(arena, json_object()) };
+    scheduler *all = WHITTLE_NEW(arena, scheduler);
+    *all = (scheduler){ .batch = batch,
+                        .arena = arena,
+                        .only_check = only_check,
+                        .workers = WHITTLE_ARRAY(arena, worker, batch->model.jobs),
+                        .size = batch->model.jobs,
+                        .begun = whittle_json_own(arena, json_object()) };
     WHITTLE_EACH (record, &batch->ledger.records)
         if (batch->step != WHITTLE_BATCH_REDUCE &&
             whittle_batch_owns(batch, whittle_id_of(whittle_text_of((*record)->file))))
             WHITTLE_PUSH(arena, &all->files, *record);
-    sem_init(&all->wake, 0, 0);
-    whittle_arena_defer(arena, dismiss, all);
+    WHITTLE_TRY(whittle_pool_new(arena, all->size, &all->pool, batch->error));
+    whittle_arena_defer(whittle_arena_new(arena), stop_workers, all);
     batch->model.share = &all->share;
 
     whittle_status status = supervise(all);
     whittle_arena_free(arena);
+    batch->model.share = NULL;
+    whittle_batch_set(batch, WHITTLE_FIGURE_RUNNING, 0);
     return status;
 }

@@ -1,0 +1,90 @@
+#include "tester/question.h"
+
+/* A failed fork or a killed helper is tried again, after waits that add up to 3 s. */
+static const int MACHINE_RETRIES = 6;
+static const double FIRST_RETRY_SECONDS = 0.05;
+
+static whittle_status attempt(whittle_question_task *self, whittle_slot *slot, bool audit)
+{
+    const whittle_question *question = &self->question;
+    whittle_oracle *oracle = self->options->oracle;
+    whittle_arena_free(self->trial.arena);
+    self->trial = (whittle_trial){
+        .arena = whittle_arena_new(self->task.arena),
+        .slot = slot,
+        .files = question->files,
+        .time_limit = audit ? question->audit_limit : question->time_limit,
+        .watch = question->watch,
+        .answer = audit ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_UNKNOWN,
+        .outcome = { .out = { "", 0 }, .err = { "", 0 } },
+    };
+    double before = slot ? whittle_slot_seconds(slot) : 0;
+    whittle_status status =
+        (audit ? oracle->audit : oracle->judge)(oracle, &self->trial, &self->task.error);
+    if (slot && !audit && self->trial.answer == WHITTLE_ANSWER_YES)
+        self->seconds = whittle_slot_seconds(slot) - before;
+    return status;
+}
+
+static whittle_status run_once(whittle_question_task *self, whittle_slot *slot, bool audit,
+                               whittle_answer *answer)
+{
+    if (!whittle_task_sleep(&self->task, 0))
+        return WHITTLE_ERR_CANCELLED;
+    self->runs++;
+    whittle_status status = attempt(self, slot, audit);
+    for (int retry = 0; status == WHITTLE_ERR_SYSTEM && retry < MACHINE_RETRIES &&
+                        whittle_task_sleep(&self->task, FIRST_RETRY_SECONDS * (1 << retry));
+         retry++)
+        status = attempt(self, slot, audit);
+    *answer = self->trial.answer;
+    return status;
+}
+
+/* Leaves `self->answer` unknown unless it comes to one. */
+static whittle_status decide(whittle_question_task *self, whittle_slot *slot)
+{
+    const whittle_question *question = &self->question;
+    whittle_answer answer = WHITTLE_ANSWER_YES;
+    for (unsigned yeses = 0, noes = 0; yeses < question->yeses_needed;) {
+        if (self->runs >= question->most_runs)
+            return WHITTLE_OK;
+        WHITTLE_TRY(run_once(self, slot, false, &answer));
+        if (answer == WHITTLE_ANSWER_YES)
+            yeses++, noes = 0;
+        else if (answer != WHITTLE_ANSWER_NO || ++noes >= question->noes_needed)
+            break;
+    }
+    if (answer == WHITTLE_ANSWER_YES && question->audit_limit > 0) {
+        WHITTLE_TRY(run_once(self, slot, true, &answer));
+        /* An audit that ran to its end and cannot tell has found nothing against the candidate. */
+        const whittle_runner *runner = self->options->runner;
+        if (answer == WHITTLE_ANSWER_UNKNOWN && whittle_task_sleep(&self->task, 0) &&
+            !(runner && whittle_runner_cancelled(runner)))
+            answer = WHITTLE_ANSWER_YES;
+    }
+    self->answer = answer;
+    return WHITTLE_OK;
+}
+
+static void interrupt_slot(void *slot)
+{
+    whittle_slot_interrupt(slot);
+}
+
+whittle_status whittle_question_run(whittle_task *task)
+{
+    whittle_question_task *self = (whittle_question_task *)task;
+    whittle_arena *held = whittle_arena_new(task->arena);
+    whittle_slot *slot = NULL;
+    if (!self->options->oracle->in_process) {
+        slot = whittle_slot_hold(held, self->options->runner);
+        whittle_task_on_cancel(task, interrupt_slot, slot);
+    }
+    WHITTLE_TRY(decide(self, slot));
+    whittle_task_on_cancel(task, NULL, NULL);
+    whittle_arena_free(held);
+    if (!self->question.watch)
+        whittle_arena_free(self->trial.arena);
+    return WHITTLE_OK;
+}
