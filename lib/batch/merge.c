@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "batch/identity.h"
 #include "batch/plan.h"
+#include "report/folder.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -85,7 +86,7 @@ static whittle_status take_reduction(const whittle_batch *batch, whittle_arena *
     whittle_reduction_note note = whittle_reduction_recall(arena, shard, id);
     WHITTLE_TRY(
         whittle_reduction_write(arena, own, id, &(whittle_reduction_note){ "", "" }, batch->error));
-    WHITTLE_TRY(whittle_tree_remove(to, batch->error));
+    WHITTLE_TRY(whittle_output_remove(arena, to, batch->error));
     WHITTLE_TRY(copy_tree(arena, whittle_path_join(arena, shard->path, folder), to, batch->error));
     return whittle_reduction_write(arena, own, id, &note, batch->error);
 }

@@ -2,8 +2,6 @@
 #include "batch/plan.h"
 
 #include "base/fs.h"
-#include "workspace/products.h"
-#include "workspace/words.h"
 
 #include <string.h>
 
@@ -18,10 +16,6 @@ static whittle_status reduce_file(const whittle_batch *batch, whittle_arena *are
     /* A pattern picks the files. Where they crash, each keeps its own crash. */
     if (job->oracle.match && strcmp(record->signature, job->oracle.match) != 0)
         job->oracle.match = NULL;
-
-    /* A copy that came without its hidden files cannot be carried on. */
-    if (!whittle_path_is_file(whittle_path_join(arena, job->output, WHITTLE_OUTPUT_STATE)))
-        WHITTLE_TRY(whittle_tree_remove(job->output, error));
     return whittle_investigate(arena, job, out, error);
 }
 

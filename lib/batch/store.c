@@ -96,9 +96,11 @@ whittle_status whittle_store_set_aside(whittle_arena *arena, const whittle_store
                                        const char **name, whittle_error *error)
 {
     /* The identity goes last, so that a run that is killed here leaves the rest to the next. */
-    static const char *const parts[] = { "results.jsonl", "index.html",        "bugs",
-                                         STATE "/sorted", STATE "/reductions", STATE "/slurm",
-                                         STATE "/inputs", STATE "/identity" };
+    static const char *const parts[] = {
+        "results.jsonl", "index.html",           "bugs",
+        STATE "/sorted", STATE "/reductions",    STATE "/slurm",
+        STATE "/inputs", WHITTLE_STORE_MANIFEST, STATE "/identity"
+    };
     unsigned number = 0;
     do
         *name = whittle_format(arena, "earlier-%u", ++number);

@@ -5,6 +5,7 @@
  *     inputs               the corpus, as last listed
  *     sorted/NAME          what each file does: a journal for each process, so none is shared
  *     reductions/ID        which file bugs/ID is made from, and why it stopped short
+ *     manifest             which summaries whittle has written; see report/manifest.h
  *     slurm/               the tasks' scripts and logs
  *
  * Each record is a message (base/message.h) that begins with WHITTLE_BATCH_FORMAT. */
@@ -12,6 +13,8 @@
 #define WHITTLE_BATCH_STORE_H
 
 #include "base/message.h"
+
+#define WHITTLE_STORE_MANIFEST "state/manifest"
 
 enum {
     WHITTLE_BATCH_FORMAT = 1

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "batch/plan.h"
+#include "report/manifest.h"
 #include "report/publish.h"
 
 #include <string.h>
@@ -209,11 +210,12 @@ static whittle_status summarise(whittle_batch *batch, whittle_arena *arena)
         find_new(batch, arena, cleaner, &bugs);
     tell_facts(batch, &bugs);
 
-    WHITTLE_TRY(whittle_file_replace(whittle_path_join(arena, store->path, "results.jsonl"),
-                                     results_text(batch, arena, cleaner, &bugs), 0644,
-                                     batch->error));
-    return whittle_file_replace(whittle_path_join(arena, store->path, "index.html"),
-                                whittle_batch_page(batch, arena, &bugs), 0644, batch->error);
+    whittle_manifest manifest = whittle_manifest_read(arena, store->path, WHITTLE_STORE_MANIFEST);
+    whittle_file results = { .name = "results.jsonl",
+                             .text = results_text(batch, arena, cleaner, &bugs) };
+    whittle_file page = { .name = "index.html", .text = whittle_batch_page(batch, arena, &bugs) };
+    WHITTLE_TRY(whittle_manifest_write(&manifest, &results, batch->error));
+    return whittle_manifest_write(&manifest, &page, batch->error);
 }
 
 whittle_status whittle_batch_summarise(whittle_batch *batch)

@@ -137,7 +137,7 @@ static whittle_status still_fails(whittle_inquiry *job, const whittle_fileset *f
 whittle_status whittle_inquiry_resume(whittle_inquiry *job, whittle_error *error)
 {
     whittle_arena *scratch = whittle_arena_new(job->held);
-    whittle_fileset saved, present, rejected = { 0 };
+    whittle_fileset saved, present;
     WHITTLE_TRY(
         whittle_output_load(scratch, &job->output, &job->input->files, &saved, &present, error));
     const whittle_fileset *choices[] = { &present, &saved, &job->input->files };
@@ -147,14 +147,6 @@ whittle_status whittle_inquiry_resume(whittle_inquiry *job, whittle_error *error
         if (fails)
             break;
     }
-    WHITTLE_EACH (file, &present) {
-        const whittle_file *kept = whittle_fileset_find(choices[choice], file->name);
-        if (!kept || !whittle_text_equal(kept->text, file->text))
-            WHITTLE_PUSH(
-                scratch, &rejected,
-                (whittle_file){ whittle_format(scratch, "%s.rejected", file->name), file->text });
-    }
-    WHITTLE_TRY(whittle_output_update(scratch, &job->output, NULL, &rejected, error));
     WHITTLE_TRY(whittle_inquiry_keep(job, &present, choices[choice], error));
     whittle_arena_free(scratch);
     return WHITTLE_OK;

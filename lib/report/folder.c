@@ -2,6 +2,7 @@
  *
  *     .whittle/lock          locked while a run has the folder
  *     .whittle/output.json   the key, whether the run finished, and its figures
+ *     .whittle/manifest      what whittle has written here; see manifest.h
  *     .whittle/best          all files of the best so far, until the run finishes
  *
  * Each file is replaced atomically. A kill between two sources leaves them mixed, and then `best`
@@ -11,6 +12,7 @@
 #include "base/fs.h"
 #include "base/message.h"
 #include "report/json.h"
+#include "report/manifest.h"
 #include "workspace/products.h"
 
 #include <errno.h>
@@ -22,6 +24,8 @@
 
 #define STATE_FOLDER ".whittle"
 #define BEST STATE_FOLDER "/best"
+#define LOCK STATE_FOLDER "/lock"
+#define MANIFEST STATE_FOLDER "/manifest"
 
 enum {
     STATE_FORMAT = 1
@@ -98,59 +102,83 @@ static standing standing_of(whittle_arena *arena, const char *path)
     return names.count == whittle_strings_contain(&names, STATE_FOLDER) ? FREE : FOREIGN;
 }
 
-static whittle_status lock(whittle_arena *arena, const char *path, bool *locked,
-                           whittle_error *error)
+static whittle_status lock(whittle_arena *arena, const whittle_output *output, whittle_error *error)
 {
-    WHITTLE_TRY(whittle_folder_make(whittle_path_join(arena, path, STATE_FOLDER), error));
-    const char *name = whittle_path_join(arena, path, STATE_FOLDER "/lock");
+    WHITTLE_TRY(whittle_folder_make(whittle_path_join(arena, output->path, STATE_FOLDER), error));
+    const char *name = whittle_path_join(arena, output->path, LOCK);
     int descriptor = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
     if (descriptor < 0)
         return whittle_fail_errno(error, "cannot write %s", name);
     whittle_arena_defer_close(arena, descriptor);
-    *locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
-    if (!*locked && errno != EWOULDBLOCK)
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return WHITTLE_OK;
+    if (errno != EWOULDBLOCK)
         return whittle_fail_errno(error, "cannot lock %s", name);
-    return WHITTLE_OK;
+    return whittle_fail(error, WHITTLE_ERR_BUSY, "another run of whittle is writing to %s",
+                        output->shown);
 }
 
-static whittle_status clear(whittle_arena *arena, const char *path, whittle_error *error)
+whittle_status whittle_output_remove(whittle_arena *arena, const char *path, whittle_error *error)
 {
-    whittle_strings names = { 0 };
-    WHITTLE_TRY(whittle_folder_list(arena, path, &names, error));
-    WHITTLE_EACH (name, &names)
-        if (strcmp(*name, STATE_FOLDER) != 0)
-            WHITTLE_TRY(whittle_tree_remove(whittle_path_join(arena, path, *name), error));
-    return whittle_tree_remove(whittle_path_join(arena, path, BEST), error);
+    const char *names[] = { LOCK, WHITTLE_OUTPUT_STATE, BEST, MANIFEST };
+    whittle_manifest manifest = whittle_manifest_read(arena, path, MANIFEST);
+    return whittle_manifest_remove_all(
+        &manifest, &(whittle_strings){ .items = names, .count = WHITTLE_COUNT(names) }, error);
+}
+
+/* Empty if the record is missing or damaged. */
+static whittle_fileset read_best(whittle_arena *arena, const whittle_output *output)
+{
+    whittle_fileset best = { 0 };
+    whittle_reader reader = { 0 };
+    whittle_error ignored;
+    whittle_file_read(arena, whittle_path_join(arena, output->path, BEST), &reader.rest, &ignored);
+    reader.broken = whittle_message_number(&reader) != STATE_FORMAT;
+    for (uint64_t count = whittle_message_number(&reader); count > 0 && !reader.broken; count--) {
+        whittle_text name = whittle_message_text(&reader), text = whittle_message_text(&reader);
+        WHITTLE_PUSH(arena, &best, (whittle_file){ .name = name.bytes, .text = text });
+    }
+    return reader.broken ? (whittle_fileset){ 0 } : best;
+}
+
+/* In a folder without a manifest, the saved best is all that shows what whittle wrote. */
+static whittle_status start_manifest(whittle_arena *arena, const whittle_output *output,
+                                     whittle_error *error)
+{
+    whittle_manifest manifest = whittle_manifest_read(arena, output->path, MANIFEST);
+    whittle_fileset best = manifest.hashes.size ? (whittle_fileset){ 0 } : read_best(arena, output);
+    WHITTLE_EACH (file, &best)
+        WHITTLE_TRY(whittle_manifest_add(&manifest, file, error));
+    return WHITTLE_OK;
 }
 
 static whittle_status try_folder(whittle_arena *arena, bool exact, whittle_output *output,
                                  bool *taken, whittle_error *error)
 {
     standing before = standing_of(arena, output->path);
-    if (before == FOREIGN)
-        return exact ? whittle_fail(error, WHITTLE_ERR_ARGUMENT,
-                                    "%s exists, and is not an output folder of whittle's",
-                                    output->shown)
-                     : WHITTLE_OK;
     whittle_output_state state = { 0 };
-    if (before == OCCUPIED && !exact && (!read_state(arena, output, &state) || state.finished))
+    bool usable = before == FREE ||
+                  (before == OCCUPIED && read_state(arena, output, &state) && !state.finished);
+    if (!usable && !exact)
         return WHITTLE_OK;
-
-    bool locked = false;
-    WHITTLE_TRY(lock(arena, output->path, &locked, error));
-    if (!locked)
-        return whittle_fail(error, WHITTLE_ERR_BUSY, "another run of whittle is writing to %s",
-                            output->shown);
+    if (!usable && before == OCCUPIED) {
+        whittle_arena *brief = whittle_arena_new(arena);
+        WHITTLE_TRY(lock(brief, output, error));
+        whittle_arena_free(brief);
+    }
+    if (!usable)
+        WHITTLE_TRY(whittle_output_remove(arena, output->path, error));
+    WHITTLE_TRY(lock(arena, output, error));
 
     /* Another run may have come and gone before the lock was ours. */
-    output->earlier = (whittle_output_state){ 0 };
-    output->resumed = read_state(arena, output, &output->earlier) && !output->earlier.finished;
-    *taken = output->resumed || exact || standing_of(arena, output->path) == FREE;
-    if (output->resumed || !*taken)
-        return WHITTLE_OK;
-    output->earlier = (whittle_output_state){ 0 };
-    WHITTLE_TRY(clear(arena, output->path, error));
-    return whittle_output_record(arena, output, &output->earlier, error);
+    state = (whittle_output_state){ 0 };
+    output->resumed = read_state(arena, output, &state) && !state.finished;
+    *taken = output->resumed || standing_of(arena, output->path) == FREE;
+    if (output->resumed) {
+        output->earlier = state;
+        return start_manifest(arena, output, error);
+    }
+    return *taken ? whittle_output_record(arena, output, &output->earlier, error) : WHITTLE_OK;
 }
 
 whittle_status whittle_output_claim(whittle_arena *arena, const whittle_output_request *request,
@@ -189,38 +217,24 @@ whittle_status whittle_output_save(whittle_arena *arena, const whittle_output *o
                                 whittle_buffer_view(&record), 0644, error);
 }
 
-/* Empty if the record is damaged. Only names of the original are believed. */
-static whittle_fileset read_best(whittle_arena *arena, whittle_text record,
-                                 const whittle_fileset *original)
-{
-    whittle_fileset best = { 0 }, none = { 0 };
-    whittle_reader reader = { record, false };
-    if (whittle_message_number(&reader) != STATE_FORMAT)
-        return none;
-    for (uint64_t count = whittle_message_number(&reader); count > 0; count--) {
-        whittle_text name = whittle_message_text(&reader), text = whittle_message_text(&reader);
-        const whittle_file *file =
-            reader.broken ? NULL : whittle_fileset_find(original, name.bytes);
-        if (!file)
-            return none;
-        WHITTLE_PUSH(arena, &best, (whittle_file){ file->name, text, file->mode });
-    }
-    return best;
-}
-
 whittle_status whittle_output_load(whittle_arena *arena, const whittle_output *output,
                                    const whittle_fileset *original, whittle_fileset *saved,
                                    whittle_fileset *present, whittle_error *error)
 {
-    *saved = *present = (whittle_fileset){ 0 };
-    const char *path = whittle_path_join(arena, output->path, BEST);
-    whittle_text text;
-    if (whittle_path_is_file(path)) {
-        WHITTLE_TRY(whittle_file_read(arena, path, &text, error));
-        *saved = read_best(arena, text, original);
+    *present = (whittle_fileset){ 0 };
+    *saved = read_best(arena, output);
+
+    /* Only names of the original are believed. */
+    WHITTLE_EACH (file, saved) {
+        const whittle_file *known = whittle_fileset_find(original, file->name);
+        if (known)
+            file->mode = known->mode;
+        else
+            saved->count = 0;
     }
     WHITTLE_EACH (file, original) {
-        path = whittle_path_join(arena, output->path, file->name);
+        const char *path = whittle_path_join(arena, output->path, file->name);
+        whittle_text text;
         if (!whittle_path_is_file(path))
             continue;
         WHITTLE_TRY(whittle_file_read(arena, path, &text, error));
@@ -246,25 +260,16 @@ whittle_status whittle_output_update(whittle_arena *arena, const whittle_output 
                                      const whittle_fileset *before, const whittle_fileset *after,
                                      whittle_error *error)
 {
+    whittle_manifest manifest = whittle_manifest_read(arena, output->path, MANIFEST);
     size_t near = 0;
     WHITTLE_EACH (file, after) {
         const whittle_file *old = before ? find_near(before, file->name, &near) : NULL;
         if (!old || !whittle_text_equal(old->text, file->text))
-            WHITTLE_TRY(whittle_file_replace(whittle_path_join(arena, output->path, file->name),
-                                             file->text, file->mode ? file->mode | 0600 : 0644,
-                                             error));
+            WHITTLE_TRY(whittle_manifest_write(&manifest, file, error));
     }
-    for (size_t i = 0; before && i < before->count; i++) {
-        if (find_near(after, before->items[i].name, &near))
-            continue;
-        const char *path = whittle_path_join(arena, output->path, before->items[i].name);
-        WHITTLE_TRY(whittle_tree_remove(path, error));
-
-        /* Folders go with their last file, as they do in a job. */
-        do
-            path = whittle_path_folder(arena, path);
-        while (strcmp(path, output->path) != 0 && rmdir(path) == 0);
-    }
+    for (size_t i = 0; before && i < before->count; i++)
+        if (!find_near(after, before->items[i].name, &near))
+            WHITTLE_TRY(whittle_manifest_remove(&manifest, before->items[i].name, error));
     return WHITTLE_OK;
 }
 

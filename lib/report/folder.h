@@ -7,7 +7,7 @@
 typedef struct whittle_output_request {
     const char *folder; /* absolute; where a relative `name` starts */
     const char *name;
-    bool exact;       /* no other name will do, and an earlier run's output is replaced */
+    bool exact;       /* no other name will do; see whittle_output_remove() */
     whittle_hash key; /* of the command and the input: equal keys resume */
 } whittle_output_request;
 
@@ -32,13 +32,18 @@ typedef struct whittle_output {
 whittle_status whittle_output_claim(whittle_arena *arena, const whittle_output_request *request,
                                     whittle_output *out, whittle_error *error);
 
+/* Frees the name of a folder that no run has. If it holds anything that whittle did not write, it
+ * is not removed but renamed. */
+whittle_status whittle_output_remove(whittle_arena *arena, const char *path, whittle_error *error);
+
 /* Of a resumed folder: the last best that was saved, and the sources as they are now, which the
  * user may have edited. Either may be empty. */
 whittle_status whittle_output_load(whittle_arena *arena, const whittle_output *output,
                                    const whittle_fileset *original, whittle_fileset *saved,
                                    whittle_fileset *present, whittle_error *error);
 
-/* Brings the folder from `before` to `after`: replaces what differs, and removes what has gone. */
+/* Brings the folder from `before` to `after`: replaces what differs, and removes what has gone.
+ * What the user put in its way is kept; see manifest.h. */
 whittle_status whittle_output_update(whittle_arena *arena, const whittle_output *output,
                                      const whittle_fileset *before, const whittle_fileset *after,
                                      whittle_error *error);

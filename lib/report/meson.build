@@ -1,1 +1,1 @@
-lib_sources += files('folder.c', 'json.c', 'markdown.c', 'publish.c', 'result.c')
+lib_sources += files('folder.c', 'json.c', 'manifest.c', 'markdown.c', 'publish.c', 'result.c')

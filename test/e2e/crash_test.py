@@ -289,11 +289,12 @@ class Folder(Crash):
         # An edit that loses the failure is set aside, and one that keeps it is the new start.
         out.write_text("int lost;\n")
         self.crash("--max-tests", "1", *command)
-        self.assertEqual(self.read("whittle-out/a.c.rejected"), "int lost;\n")
+        self.assertEqual(self.read("whittle-out/a.c.kept"), "int lost;\n")
         self.assertIn("trigger", out.read_text())
         out.write_text("int trigger_by_hand;\nint more;\n")
         self.crash(*command)
         self.assertIn("trigger_by_hand", out.read_text())
+        self.assertEqual(self.read("whittle-out/a.c.kept-2"), "int trigger_by_hand;\nint more;\n")
         self.assertTrue(self.result()["finished"])
 
         self.crash("--max-tests", "1", *command)

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void publishing_hides_who_and_where(void **state)
 {
@@ -122,15 +123,23 @@ static void folders_are_resumed_refused_or_passed_over(void **state)
     assert_int_equal(whittle_output_claim(run, &mine, &output, &error), WHITTLE_OK);
     assert_string_equal(output.shown, "out-3");
 
-    /* Only whittle's own output is ever replaced. */
+    /* Only whittle's own output is ever removed. */
     assert_int_equal(whittle_file_write(whittle_path_join(arena, top, "mine/notes"),
                                         whittle_text_of(""), 0644, &error),
                      WHITTLE_OK);
-    whittle_output_request exact = { top, "mine", true, { 1, 1 } };
-    assert_int_equal(whittle_output_claim(run, &exact, &output, &error), WHITTLE_ERR_ARGUMENT);
+    whittle_output_request exact = { .folder = top, .name = "mine", .exact = true };
+    assert_int_equal(whittle_output_claim(run, &exact, &output, &error), WHITTLE_OK);
+    assert_int_equal(access(whittle_path_join(arena, top, "mine.kept/notes"), F_OK), 0);
     exact.name = "out";
     assert_int_equal(whittle_output_claim(run, &exact, &output, &error), WHITTLE_OK);
     assert_false(output.resumed);
+    assert_int_equal(access(whittle_path_join(arena, top, "out.kept"), F_OK), -1);
+    assert_int_equal(
+        whittle_output_claim(
+            run,
+            &(whittle_output_request){ .folder = top, .name = "out", .exact = true, .key.low = 1 },
+            &second, &error),
+        WHITTLE_ERR_BUSY);
     whittle_arena_free(run);
     assert_int_equal(whittle_tree_remove(top, &error), WHITTLE_OK);
 }
