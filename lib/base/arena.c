@@ -66,12 +66,13 @@ static void set_root(whittle_arena *arena, whittle_arena *root)
 void whittle_arena_adopt(whittle_arena *parent, whittle_arena *arena)
 {
     detach(arena);
-    set_root(arena, parent->root);
-    arena->next = parent->child;
-    arena->link = &parent->child;
+    set_root(arena, parent ? parent->root : arena);
+    arena->next = parent ? parent->child : NULL;
+    arena->link = parent ? &parent->child : NULL;
     if (arena->next)
         arena->next->link = &arena->next;
-    parent->child = arena;
+    if (parent)
+        parent->child = arena;
 }
 
 whittle_arena *whittle_arena_new(whittle_arena *parent)

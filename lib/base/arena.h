@@ -22,7 +22,8 @@ typedef struct whittle_arena whittle_arena;
 whittle_arena *whittle_arena_root(void);
 whittle_arena *whittle_arena_new(whittle_arena *parent) __attribute__((returns_nonnull));
 
-/* Makes `arena`, which may be the root of another tree, the newest child of `parent`. */
+/* Makes `arena`, which may be the root of another tree, the newest child of `parent`, or a root if
+ * that is NULL. */
 void whittle_arena_adopt(whittle_arena *parent, whittle_arena *arena);
 
 /* Accepts NULL. Children go first, then deferred calls, latest first. */

@@ -301,10 +301,31 @@ whittle_status whittle_crash_diagnose(whittle_oracle *oracle, whittle_finding *f
                                          : WHITTLE_OK;
 }
 
+static whittle_status run_other(void *context, whittle_arena *arena, const whittle_fileset *files,
+                                const whittle_strings *call, whittle_signature *out,
+                                whittle_error *error)
+{
+    const whittle_crash *crash = context;
+    whittle_outcome outcome;
+    WHITTLE_TRY(whittle_crash_try(crash, arena, files, call, &outcome, error));
+    whittle_crash_classify(arena, crash, &outcome, out);
+    return WHITTLE_OK;
+}
+
+static const char *line_of_other(void *crash, whittle_arena *arena, const whittle_strings *call)
+{
+    return whittle_crash_line(arena, crash, call);
+}
+
 whittle_status whittle_crash_conclude(whittle_oracle *oracle, const whittle_fileset *result,
                                       whittle_finding *finding, whittle_error *error)
 {
     whittle_crash *crash = (whittle_crash *)oracle;
-    whittle_aside_list(crash, &finding->other_failures);
-    return explain(crash, result, finding, error);
+    whittle_crash_runner runner = { .call = crash->call,
+                                    .helper_folder = crash->settings.helper_folder,
+                                    .context = crash,
+                                    .run = run_other,
+                                    .line = line_of_other };
+    WHITTLE_TRY(explain(crash, result, finding, error));
+    return whittle_other_crashes_save(crash->others, crash->arena, &runner, finding, error);
 }

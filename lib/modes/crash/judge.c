@@ -117,7 +117,7 @@ static whittle_status judge_within(const whittle_crash *crash, whittle_trial *tr
              (crash->oracle.discerning && result == WHITTLE_CALL_OTHER))
         trial->answer = WHITTLE_ANSWER_UNKNOWN;
     else if (seen.text && !(crash->signature.text && same_signature(crash, &seen)))
-        return whittle_aside_save(crash, trial, &seen, error);
+        whittle_other_crashes_note(crash->others, trial->arena, trial->files, &seen);
     return WHITTLE_OK;
 }
 

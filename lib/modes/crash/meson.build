@@ -1,1 +1,1 @@
-lib_sources += files('aside.c', 'command.c', 'explain.c', 'judge.c', 'open.c')
+lib_sources += files('command.c', 'explain.c', 'judge.c', 'open.c', 'other_crashes.c')

@@ -286,7 +286,7 @@ whittle_status whittle_crash_open(whittle_arena *arena, whittle_runner *runner,
         .settings = *settings,
         .input = input,
         .rules = whittle_signature_rules_new(arena),
-        .aside = whittle_aside_new(arena),
+        .others = whittle_other_crashes_new(arena),
     };
     double megabytes = (double)whittle_fileset_bytes(&input->files) / 1e6;
     crash->patience = settings->timeout > 0 ? settings->timeout : 60 + 30 * megabytes;

@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "diagnose/settings.h"
+#include "modes/crash/other_crashes.h"
 #include "toolchain/flags.h"
 #include "toolchain/signature.h"
 
@@ -14,9 +15,7 @@ typedef enum whittle_crash_kind {
     WHITTLE_CRASH_BLOCKS /* waits for ever */
 } whittle_crash_kind;
 
-typedef struct whittle_aside whittle_aside;
-
-/* Constant while candidates are judged, but for `aside`. */
+/* Constant while candidates are judged, but for `others`. */
 typedef struct whittle_crash {
     whittle_oracle oracle;
     whittle_arena *arena;
@@ -39,7 +38,7 @@ typedef struct whittle_crash {
     double patience;   /* seconds after which the original counts as hanging */
     double hang_limit; /* the same for a candidate */
     double seconds;    /* that the original takes */
-    whittle_aside *aside;
+    whittle_other_crashes *others;
 } whittle_crash;
 
 static inline bool whittle_crash_hangs(const whittle_crash *crash)
@@ -81,14 +80,5 @@ whittle_status whittle_crash_diagnose(whittle_oracle *oracle, whittle_finding *f
                                       whittle_error *error);
 whittle_status whittle_crash_conclude(whittle_oracle *oracle, const whittle_fileset *result,
                                       whittle_finding *finding, whittle_error *error);
-
-whittle_aside *whittle_aside_new(whittle_arena *arena);
-
-/* Keeps the smallest candidate for each other signature, in the output folder. Any thread. */
-whittle_status whittle_aside_save(const whittle_crash *crash, const whittle_trial *trial,
-                                  const whittle_signature *seen, whittle_error *error);
-
-/* Adds a line for each one saved. */
-void whittle_aside_list(const whittle_crash *crash, whittle_strings *lines);
 
 #endif
