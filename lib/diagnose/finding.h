@@ -23,11 +23,11 @@ typedef enum whittle_probe_result {
     WHITTLE_PROBE_DISAGREES
 } whittle_probe_result;
 
-typedef struct whittle_probe {
+typedef struct whittle_probe_row {
     const char *name;
     whittle_probe_result result;
     const char *detail;
-} whittle_probe;
+} whittle_probe_row;
 
 typedef struct whittle_finding {
     const char *kind;    /* "crash", "release" or "kernel" */
@@ -36,9 +36,11 @@ typedef struct whittle_finding {
     bool weak; /* different bugs may share the signature */
 
     whittle_cause cause;
+    bool decided;             /* `cause` is known, though probes may still be running */
+    bool cut_short;           /* by the budget or a signal, so that more may be found */
     whittle_strings evidence; /* sentences */
     const char *location;     /* FILE:LINE in the original */
-    WHITTLE_LIST(whittle_probe) probes;
+    WHITTLE_LIST(whittle_probe_row) probes;
     whittle_strings workarounds; /* flags, each verified on the original */
 
     /* Of the result. */

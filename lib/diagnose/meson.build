@@ -1,2 +1,5 @@
-lib_sources += files('compare.c', 'reproduce.c')
+lib_sources += files('chance.c', 'compare.c', 'defects.c', 'diagnosis.c', 'guard.c',
+  'observation.c', 'options.c', 'probe.c', 'reproduce.c', 'rounds.c', 'script.c', 'subject.c',
+  'workaround.c')
+lib_sources += embed.process('reproduce.sh', 'test.sh')
 subdir('conditions')

@@ -108,20 +108,3 @@ void whittle_scripts_attach(whittle_arena *arena, const whittle_script *script,
     attach(arena, finding, "reproduce.sh", reproduce_script(arena, script, finding));
     attach(arena, finding, "test.sh", test_script(arena, script, input, finding));
 }
-
-const char *whittle_script_with_variable(whittle_arena *arena, const char *line,
-                                         const char *compiler)
-{
-    whittle_shell_words words = whittle_shell_scan(arena, line);
-    whittle_buffer out = { .arena = arena };
-    size_t copied = 0;
-    WHITTLE_EACH (word, &words) {
-        if (strcmp(word->text, compiler) != 0)
-            continue;
-        whittle_buffer_add(&out, line + copied, word->begin - copied);
-        whittle_buffer_string(&out, "\"$CC\"");
-        copied = word->end;
-    }
-    whittle_buffer_string(&out, line + copied);
-    return whittle_buffer_view(&out).bytes;
-}

@@ -5,6 +5,8 @@
 #include "diagnose/finding.h"
 #include "tester/oracle.h"
 
+#include <stdatomic.h>
+
 /* Strings that were not given are NULL. */
 typedef struct whittle_oracle_settings {
     whittle_strings command; /* crash: the compiler and its arguments */
@@ -20,8 +22,17 @@ typedef struct whittle_oracle_settings {
     const char *helper_folder;
 
     /* Set by the investigation. */
-    bool allow_invalid; /* candidates may have errors that the original lacks */
-    bool diagnose_only; /* `conclude` will not be called */
+    bool allow_invalid;           /* candidates may have errors that the original lacks */
+    bool diagnose_only;           /* `conclude` will not be called */
+    unsigned jobs;                /* probes that may run at once; 0 is 1 */
+    double deadline;              /* on whittle_now()'s clock; 0 means none */
+    double budget;                /* the seconds that led to it */
+    const atomic_bool *cancelled; /* may be NULL */
+
+    /* May be NULL. Called on the thread that diagnoses, with the probe that is running or NULL, and
+     * also when the finding has been decided. */
+    void (*on_probe)(void *context, const char *name);
+    void *context;
 } whittle_oracle_settings;
 
 /* The shape of whittle_crash_open(), whittle_release_open() and whittle_kernel_open(). Runs the

@@ -1,2 +1,2 @@
-unit_tests += files('compare_test.c')
+unit_tests += files('compare_test.c', 'defects_test.c')
 subdir('conditions')

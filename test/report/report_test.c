@@ -62,7 +62,7 @@ static void text_stays_text_in_markdown(void **state)
                                 .title = "<img src=x> [a](b)\n# c",
                                 .signature = "a `b`" };
     WHITTLE_PUSH(whittle_test_arena(), &finding.probes,
-                 (whittle_probe){ "x|y", WHITTLE_PROBE_NOT_RUN, "`a<b` but a<b" });
+                 (whittle_probe_row){ "x|y", WHITTLE_PROBE_NOT_RUN, "`a<b` but a<b" });
     whittle_report report = report_of(&finding, "a.c", whittle_text_of("/*\n````\n*/"));
     whittle_text page = whittle_report_markdown(whittle_test_arena(), &report);
     assert_true(whittle_starts_with(page.bytes, "# \\<img src=x> [a\\](b) # c\n"));

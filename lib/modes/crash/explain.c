@@ -189,7 +189,7 @@ static void add_probe(const whittle_crash *crash, whittle_finding *finding, cons
 {
     WHITTLE_PUSH(
         crash->arena, &finding->probes,
-        (whittle_probe){ name, cures ? WHITTLE_PROBE_CURES : WHITTLE_PROBE_NO_EFFECT, detail });
+        (whittle_probe_row){ name, cures ? WHITTLE_PROBE_CURES : WHITTLE_PROBE_NO_EFFECT, detail });
 }
 
 static whittle_strings cured(const whittle_crash *crash, const whittle_strings *call,

@@ -18,7 +18,7 @@ static void add_probe(diagnosis *self, const char *name, whittle_probe_result re
                       const char *detail)
 {
     WHITTLE_PUSH(self->kernel->arena, &self->finding->probes,
-                 (whittle_probe){ name, result, detail });
+                 (whittle_probe_row){ name, result, detail });
 }
 
 static void add_evidence(diagnosis *self, const char *sentence)

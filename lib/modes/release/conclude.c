@@ -181,7 +181,7 @@ static whittle_text account(const conclusion *state, const whittle_run *run, con
 static const char *title(const conclusion *state, const whittle_finding *finding)
 {
     const whittle_failure *failure = &state->pair.failure;
-    const char *what = whittle_failure_describe(state->arena, failure);
+    const char *what = whittle_pair_failure_describe(state->arena, failure);
     whittle_buffer options = { .arena = state->arena };
 
     WHITTLE_EACH (option, &state->recipes[state->pair.failing].options)
@@ -209,8 +209,8 @@ static void describe(const conclusion *state, whittle_finding *finding)
     finding->working_command = pair->lines[pair->working];
     finding->failing_command = pair->lines[pair->failing];
     finding->expected = account(state, &session->expected, "exits with status 0");
-    finding->actual =
-        account(state, &session->actual, whittle_failure_describe(state->arena, &pair->failure));
+    finding->actual = account(state, &session->actual,
+                              whittle_pair_failure_describe(state->arena, &pair->failure));
     if (whittle_failure_in_build(&pair->failure))
         finding->backtrace = session->actual.err;
 }

@@ -248,7 +248,7 @@ whittle_status whittle_diagnose(whittle_pair *pair, whittle_session *session,
     if (verdict.cause == WHITTLE_CAUSE_UNKNOWN && sides_with_failing(&inquiry)) {
         WHITTLE_TRY(whittle_pair_swap(pair, session, error));
         *finding = before;
-        finding->failure = whittle_failure_name(&pair->failure);
+        finding->failure = whittle_pair_failure_name(&pair->failure);
         finding->signature = whittle_pair_signature(session->arena, pair);
         inquiry = fresh;
         WHITTLE_TRY(inquire(&inquiry, &verdict, error));

@@ -157,12 +157,12 @@ static const struct {
     [WHITTLE_FAILURE_MESSAGES] = { "output", "prints different output on standard error" },
 };
 
-const char *whittle_failure_name(const whittle_failure *failure)
+const char *whittle_pair_failure_name(const whittle_failure *failure)
 {
     return kinds[failure->kind].name;
 }
 
-const char *whittle_failure_describe(whittle_arena *arena, const whittle_failure *failure)
+const char *whittle_pair_failure_describe(whittle_arena *arena, const whittle_failure *failure)
 {
     const char *phrase = kinds[failure->kind].phrase;
 

@@ -21,7 +21,7 @@ whittle_behaviour whittle_behaviour_of(const whittle_session *session, const whi
 bool whittle_failure_in_build(const whittle_failure *failure);
 
 /* For whittle_finding.failure, and a phrase that follows "the release build". */
-const char *whittle_failure_name(const whittle_failure *failure);
-const char *whittle_failure_describe(whittle_arena *arena, const whittle_failure *failure);
+const char *whittle_pair_failure_name(const whittle_failure *failure);
+const char *whittle_pair_failure_describe(whittle_arena *arena, const whittle_failure *failure);
 
 #endif

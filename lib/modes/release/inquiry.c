@@ -19,7 +19,7 @@ void whittle_inquiry_note(whittle_inquiry *inquiry, const char *name, whittle_pr
                           const char *detail)
 {
     WHITTLE_PUSH(inquiry->arena, &inquiry->finding->probes,
-                 (whittle_probe){ name, result, detail });
+                 (whittle_probe_row){ name, result, detail });
 }
 
 void whittle_inquiry_say(whittle_inquiry *inquiry, const char *format, ...)

@@ -2,7 +2,6 @@ lib_sources += files(
   'checkers.c',
   'conclude.c',
   'configuration.c',
-  'defects.c',
   'diagnose.c',
   'failure.c',
   'guards.c',

@@ -269,5 +269,5 @@ whittle_status whittle_pair_swap(whittle_pair *pair, whittle_session *session, w
 const char *whittle_pair_signature(whittle_arena *arena, const whittle_pair *pair)
 {
     return whittle_format(arena, "the %s build %s", whittle_side_name(pair->failing),
-                          whittle_failure_describe(arena, &pair->failure));
+                          whittle_pair_failure_describe(arena, &pair->failure));
 }

@@ -80,7 +80,7 @@ whittle_status whittle_probe_references(whittle_inquiry *inquiry, whittle_error 
             whittle_inquiry_note(
                 inquiry, name, WHITTLE_PROBE_DISAGREES,
                 whittle_format(inquiry->arena, "it %s",
-                               whittle_failure_describe(inquiry->arena, &failure)));
+                               whittle_pair_failure_describe(inquiry->arena, &failure)));
         lead.costly = true;
         inquiry->references[side] = lead;
     }

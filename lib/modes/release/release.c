@@ -121,7 +121,7 @@ whittle_status whittle_release_open(whittle_arena *arena, whittle_runner *runner
     WHITTLE_TRY(whittle_pair_observe(pair, &self->original, settings, error));
 
     finding->kind = "release";
-    finding->failure = whittle_failure_name(&pair->failure);
+    finding->failure = whittle_pair_failure_name(&pair->failure);
     finding->signature = whittle_pair_signature(arena, pair);
     finding->weak = pair->failure.crash.weak;
     self->oracle.suspect = pair->failure.crash.function;

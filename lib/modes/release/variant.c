@@ -59,7 +59,7 @@ static const char *find_obstacle(const whittle_session *session, const whittle_v
     if (sight->behaviour == WHITTLE_UNBUILT)
         return whittle_failure_in_build(&failure)
                    ? whittle_format(session->arena, "it %s",
-                                    whittle_failure_describe(session->arena, &failure))
+                                    whittle_pair_failure_describe(session->arena, &failure))
                    : "no program was run";
     if (!reached_compiler(&variant->override, &sight->run.outcome.execs))
         return "the flags did not reach a compiler";
@@ -69,7 +69,7 @@ static const char *find_obstacle(const whittle_session *session, const whittle_v
     /* Silence from a checker counts only if the program got to its end. */
     if (variant->slowdown > 0 && sight->defects.count == 0 && !whittle_run_succeeded(&sight->run))
         return whittle_format(session->arena, "the program %s, without a report",
-                              whittle_failure_describe(session->arena, &failure));
+                              whittle_pair_failure_describe(session->arena, &failure));
     return NULL;
 }
 

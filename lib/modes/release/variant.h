@@ -4,7 +4,7 @@
 #ifndef WHITTLE_MODES_RELEASE_VARIANT_H
 #define WHITTLE_MODES_RELEASE_VARIANT_H
 
-#include "modes/release/defects.h"
+#include "diagnose/defects.h"
 #include "modes/release/failure.h"
 #include "modes/release/recipe.h"
 #include "toolchain/flags.h"

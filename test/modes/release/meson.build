@@ -1,1 +1,1 @@
-unit_tests += files('defects_test.c', 'guards_test.c')
+unit_tests += files('guards_test.c')

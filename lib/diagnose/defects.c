@@ -1,32 +1,48 @@
 /* A report starts with a line that says what happened, and goes on with a stack. The first line
  * gives the kind, which is all that stays the same while the program shrinks. The first frame
  * in the input gives the place. */
-#include "modes/release/defects.h"
+#include "diagnose/defects.h"
 
 #include "base/pattern.h"
 
 #include <string.h>
 
-const whittle_defect_kind whittle_defect_overflow = { "a signed overflow",
-                                                      "signed integer overflow|negation of",
-                                                      "-fwrapv", true };
-const whittle_defect_kind whittle_defect_uninitialised = { "a read of uninitialised memory",
-                                                           "[Uu]niniti?ali[sz]ed",
-                                                           "-ftrivial-auto-var-init=zero" };
-const whittle_defect_kind whittle_defect_trap = { "undefined behaviour that traps", "" };
+const whittle_defect_kind whittle_defect_overflow = {
+    .name = "a signed overflow",
+    .pattern = "signed integer overflow|negation of",
+    .flag = "-fwrapv",
+    .mild = true,
+};
+const whittle_defect_kind whittle_defect_uninitialised = {
+    .name = "a read of uninitialised memory",
+    .pattern = "[Uu]niniti?ali[sz]ed",
+    .flag = "-ftrivial-auto-var-init=zero",
+    .spreads = true,
+};
+const whittle_defect_kind whittle_defect_race = { .name = "a data race", .pattern = "data race" };
+const whittle_defect_kind whittle_defect_trap = { .name = "undefined behaviour that traps",
+                                                  .pattern = "" };
+const whittle_defect_kind whittle_defect_pointer_pair = {
+    .name = "a comparison of pointers to different objects",
+    .pattern = "invalid-pointer-pair",
+};
 
 /* The first that matches is the kind. */
+static const whittle_defect_kind *const named[] = { &whittle_defect_overflow,
+                                                    &whittle_defect_uninitialised,
+                                                    &whittle_defect_race,
+                                                    &whittle_defect_pointer_pair };
 static const whittle_defect_kind others[] = {
     { "an array index out of bounds", "index .* out of bounds",
       "-fno-aggressive-loop-optimizations" },
-    { "a left shift that overflows", "left shift of", "-fwrapv", true },
+    { "a left shift that overflows", "left shift of", "-fwrapv", .mild = true },
     { "a shift by too much", "shift exponent" },
     { "a division by zero", "division by zero" },
     { "a division that overflows", "division of" },
     { "a conversion of a number that is out of range", "outside the range of representable" },
-    { "a misaligned access", "misaligned address", "-fno-tree-vectorize", true },
+    { "a misaligned access", "misaligned address", "-fno-tree-vectorize", .mild = true },
     { "a null pointer where none is allowed", "null pointer", "-fno-delete-null-pointer-checks",
-      true },
+      .mild = true },
     { "a pointer overflow", "pointer index expression|unsigned offset", "-fno-strict-overflow" },
     { "an invalid _Bool or enum value", "not a valid value for type" },
     { "a path that is declared unreachable", "unreachable program point" },
@@ -42,7 +58,6 @@ static const whittle_defect_kind others[] = {
     { "a copy between overlapping objects", "param-overlap|destination overlap" },
     { "a stack overflow", "stack-overflow" },
     { "an invalid memory access", "Invalid (read|write)|unaddressable" },
-    { "a data race", "data race" },
     { "undefined behaviour", "runtime error: |Sanitizer: " },
 };
 
@@ -51,11 +66,11 @@ const char whittle_defect_any_pattern[] =
     "Use of uninit|Syscall param|Source and destination)";
 
 struct whittle_defect_reader {
-    const whittle_pattern *start, *harmless, *message, *place;
+    const whittle_pattern *start, *harmless, *message, *place, *global;
     struct {
         const whittle_defect_kind *kind;
         const whittle_pattern *pattern;
-    } kinds[WHITTLE_COUNT(others) + 2];
+    } kinds[WHITTLE_COUNT(others) + WHITTLE_COUNT(named)];
 };
 
 const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
@@ -76,12 +91,14 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
         arena,
         "(?|^([^:#=\\s][^:\\n]*)|#\\d+ (?:0x\\w+ in )?\\S+ ([^:\\n]+)|\\(([^:()\\n]+)):(\\d+)");
 
-    reader->kinds[0].kind = &whittle_defect_overflow;
-    reader->kinds[1].kind = &whittle_defect_uninitialised;
-    for (size_t i = 0; i < WHITTLE_COUNT(others); i++)
-        reader->kinds[i + 2].kind = &others[i];
-    for (size_t i = 0; i < WHITTLE_COUNT(reader->kinds); i++)
-        reader->kinds[i].pattern = whittle_pattern_of(arena, reader->kinds[i].kind->pattern);
+    reader->global = whittle_pattern_of(arena, "Location is global '(\\w+)'");
+
+    for (size_t i = 0; i < WHITTLE_COUNT(reader->kinds); i++) {
+        const whittle_defect_kind *kind =
+            i < WHITTLE_COUNT(named) ? named[i] : &others[i - WHITTLE_COUNT(named)];
+        reader->kinds[i].kind = kind;
+        reader->kinds[i].pattern = whittle_pattern_of(arena, kind->pattern);
+    }
     return reader;
 }
 
@@ -146,10 +163,12 @@ whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_
         if (whittle_pattern_find(arena, reader->harmless, line, NULL) ||
             !whittle_pattern_find(arena, reader->message, line, &match))
             continue;
-        WHITTLE_PUSH(arena, &defects,
-                     (whittle_defect){ kind_of(arena, reader, match.groups[1]),
-                                       whittle_text_copy(arena, match.groups[1]).bytes,
-                                       whittle_defect_locate(arena, reader, report, files) });
+        whittle_defect defect = { .kind = kind_of(arena, reader, match.groups[1]),
+                                  .message = whittle_text_copy(arena, match.groups[1]).bytes,
+                                  .location = whittle_defect_locate(arena, reader, report, files) };
+        if (whittle_pattern_find(arena, reader->global, report, &match))
+            defect.variable = whittle_text_copy(arena, match.groups[1]).bytes;
+        WHITTLE_PUSH(arena, &defects, defect);
     }
     return defects;
 }

@@ -1,4 +1,4 @@
-#include "modes/release/defects.h"
+#include "diagnose/defects.h"
 #include "support/support.h"
 
 static const struct row {

@@ -1,6 +1,6 @@
 /* Faults of the program, as sanitizers and Valgrind report them. */
-#ifndef WHITTLE_MODES_RELEASE_DEFECTS_H
-#define WHITTLE_MODES_RELEASE_DEFECTS_H
+#ifndef WHITTLE_DIAGNOSE_DEFECTS_H
+#define WHITTLE_DIAGNOSE_DEFECTS_H
 
 #include "source/fileset.h"
 
@@ -9,19 +9,21 @@ typedef struct whittle_defect_kind {
     const char *pattern; /* finds its report; valid for PCRE2 and for grep -E */
     const char *flag;    /* takes away the compiler's licence to exploit it, or NULL */
     bool mild;           /* mostly harmless in practice, so a poor suspect if there is another */
+    bool spreads;        /* one fault draws any number of reports */
 } whittle_defect_kind;
 
 typedef struct whittle_defect {
     const whittle_defect_kind *kind;
     const char *message;  /* the tool's words */
     const char *location; /* FILE:LINE in `files`, or NULL */
+    const char *variable; /* the global one that the report is about, or NULL */
 } whittle_defect;
 
 typedef WHITTLE_LIST(whittle_defect) whittle_defects;
 
 /* Kinds that are also found by other means than a report. */
 extern const whittle_defect_kind whittle_defect_uninitialised, whittle_defect_overflow,
-    whittle_defect_trap;
+    whittle_defect_trap, whittle_defect_race, whittle_defect_pointer_pair;
 
 /* For grep -E: the first line of any report. */
 extern const char whittle_defect_any_pattern[];

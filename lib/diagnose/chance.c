@@ -1,0 +1,71 @@
+#include "diagnose/chance.h"
+
+enum {
+    STEADY_SAMPLE = 8, /* runs, for a failure that has always shown */
+    WIDE_SAMPLE = 24,  /* for one that has not */
+    FEWEST_RUNS = 2,
+    MOST_TO_CURE = 200,
+    MOST_TO_SHOW = 16
+};
+
+/* The risks that are accepted: of taking luck for a cure, and of missing a failure once. */
+static const double false_cure = 0.001, missed_failure = 0.05;
+
+/* Seconds to spend on each question. */
+static const double retry_seconds = 3, steady_seconds = 1, wide_seconds = 10;
+
+void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen)
+{
+    tally->runs++;
+    tally->failures += seen->comparison == WHITTLE_SAME_FAILURE;
+    tally->passes += seen->comparison == WHITTLE_WORKS;
+    tally->seconds += seen->outcome.seconds;
+}
+
+/* The chance that what happened `count` times in `runs` happens in each of `more`. */
+static double chance_of_streak(unsigned count, unsigned runs, unsigned more)
+{
+    double chance = 1;
+    for (unsigned i = 0; i < more; i++)
+        chance *= (double)(count + 1 + i) / (runs + 2 + i);
+    return chance;
+}
+
+double whittle_chance_of_passes(const whittle_tally *original, unsigned runs)
+{
+    return chance_of_streak(original->passes, original->runs, runs);
+}
+
+bool whittle_should_retry(const whittle_tally *original)
+{
+    return original->runs < WIDE_SAMPLE && original->seconds < retry_seconds;
+}
+
+bool whittle_should_sample(const whittle_tally *original, whittle_failure_kind kind)
+{
+    if (original->failures < original->runs)
+        return original->runs < WIDE_SAMPLE && original->seconds < wide_seconds;
+    if (original->runs < FEWEST_RUNS && !whittle_failure_is_hang(kind))
+        return true;
+    return original->runs < STEADY_SAMPLE && original->seconds < steady_seconds;
+}
+
+unsigned whittle_runs_to_cure(const whittle_tally *original)
+{
+    unsigned most = whittle_is_intermittent(original) ? MOST_TO_CURE : original->runs;
+    unsigned runs = FEWEST_RUNS;
+
+    while (runs < most && whittle_chance_of_passes(original, runs) > false_cure)
+        runs++;
+    return runs;
+}
+
+unsigned whittle_runs_to_show(const whittle_tally *original)
+{
+    unsigned misses = original->runs - original->failures, runs = 1;
+
+    while (misses > 0 && runs < MOST_TO_SHOW &&
+           chance_of_streak(misses, original->runs, runs) > missed_failure)
+        runs++;
+    return runs;
+}

@@ -1,0 +1,42 @@
+/* How often to repeat a run, given that a failure may stay away by chance.
+ *
+ * Nothing is assumed about the failure's rate beyond the runs that were seen (Laplace's rule of
+ * succession). Eight failures in eight runs leave one chance in 2,002 that the next five all work,
+ * so five runs prove a cure. After eight in twenty-four it takes about thirty. */
+#ifndef WHITTLE_DIAGNOSE_CHANCE_H
+#define WHITTLE_DIAGNOSE_CHANCE_H
+
+#include "diagnose/observation.h"
+
+/* Runs of one setup. Those that are neither went wrong in another way. */
+typedef struct whittle_tally {
+    unsigned runs, failures, passes;
+    double seconds;
+} whittle_tally;
+
+void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen);
+
+/* Each `original` below is the tally of the failing side as the user gave it. */
+
+static inline bool whittle_is_intermittent(const whittle_tally *original)
+{
+    return original->passes > 0;
+}
+
+/* The chance that `runs` more of its runs would all work. */
+double whittle_chance_of_passes(const whittle_tally *original, unsigned runs);
+
+/* Whether to look once more for a failure that has not shown yet. */
+bool whittle_should_retry(const whittle_tally *original);
+
+/* Whether to run a failure again, to learn its rate. */
+bool whittle_should_sample(const whittle_tally *original, whittle_failure_kind kind);
+
+/* How many runs must all work to show that the failure is gone. A failure that has never stayed
+ * away is given the benefit of the doubt where runs are slow. */
+unsigned whittle_runs_to_cure(const whittle_tally *original);
+
+/* How many runs make it likely that a failure which is there shows. */
+unsigned whittle_runs_to_show(const whittle_tally *original);
+
+#endif

@@ -1,0 +1,178 @@
+/* Most candidates are refused, so the order of the checks decides what a reduction costs. The
+ * working side goes first, since it is the cheaper build and refuses whatever does not compile. The
+ * failing side refuses most of the rest. Guards see only candidates that show the failure, and
+ * those that have refused most go first. */
+#include "diagnose/guard.h"
+
+#include "diagnose/mode.h"
+
+enum {
+    COST_RATIO = 4 /* of a costly guard to a cheap one */
+};
+
+whittle_guard *whittle_guard_add(whittle_diagnosis *diagnosis, const whittle_probe *probe,
+                                 unsigned accepted, bool costly)
+{
+    whittle_guards *guards = diagnosis->guards;
+
+    if (!probe || probe->result == WHITTLE_PROBE_NOT_RUN || !(probe->seen.comparison & accepted))
+        return NULL;
+    WHITTLE_PUSH(diagnosis->arena, &guards->list,
+                 (whittle_guard){ .probe = probe, .accepted = accepted, .costly = costly });
+    return &guards->list.items[guards->list.count - 1];
+}
+
+static bool gains_defect(const whittle_guard *guard, const whittle_observation *seen)
+{
+    WHITTLE_EACH (defect, &seen->defects) {
+        size_t allowed = whittle_defects_count(&guard->probe->seen.defects, defect->kind);
+        if (allowed == 0 || (!defect->kind->spreads &&
+                             whittle_defects_count(&seen->defects, defect->kind) > allowed))
+            return true;
+    }
+    return false;
+}
+
+bool whittle_guard_holds(const whittle_guard *guard, const whittle_observation *seen)
+{
+    return (seen->comparison & guard->accepted) && !gains_defect(guard, seen) &&
+           (!guard->required || whittle_defects_count(&seen->defects, guard->required) > 0);
+}
+
+static whittle_status check(whittle_subject *subject, const whittle_guard *guard, bool *holds,
+                            whittle_error *error)
+{
+    bool wants_failure = guard->required || !(guard->accepted & WHITTLE_WORKS);
+    unsigned runs = wants_failure ? whittle_runs_to_show(&subject->diagnosis->evidence.tally) : 1;
+    whittle_observation seen;
+
+    do {
+        WHITTLE_TRY(whittle_subject_try(subject, &guard->probe->setup, &seen, error));
+        *holds = whittle_guard_holds(guard, &seen);
+    } while (!*holds && --runs > 0 && !seen.obstacle && !gains_defect(guard, &seen));
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_subject_shows(whittle_subject *subject, whittle_comparison *out,
+                                     whittle_error *error)
+{
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    whittle_observation *failing = &subject->sides[WHITTLE_FAILING];
+    unsigned runs = whittle_runs_to_show(&diagnosis->evidence.tally);
+
+    *out = WHITTLE_INCONCLUSIVE;
+    if (!diagnosis->one_sided) {
+        WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_WORKING, error));
+        if (subject->sides[WHITTLE_WORKING].comparison != WHITTLE_WORKS)
+            return WHITTLE_OK;
+    }
+    do
+        WHITTLE_TRY(whittle_subject_try(subject, &diagnosis->guards->failing, failing, error));
+    while (--runs > 0 && !(failing->comparison & (WHITTLE_SAME_FAILURE | WHITTLE_INCONCLUSIVE)));
+    *out = failing->comparison;
+    return WHITTLE_OK;
+}
+
+/* The guard to check next, or NULL. */
+static whittle_guard *choose(whittle_guards *guards, const bool *done, bool audit)
+{
+    whittle_guard *best = NULL;
+    unsigned best_rank = 0;
+
+    WHITTLE_EACH (guard, &guards->list) {
+        unsigned refusals = atomic_load(&guard->refusals);
+        unsigned rank = (refusals + 1) * (guard->costly ? 1 : COST_RATIO);
+        if (!done[guard - guards->list.items] && (audit || !guard->costly || refusals > 0) &&
+            rank > best_rank) {
+            best = guard;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+whittle_status whittle_subject_judge(whittle_subject *subject, bool audit, whittle_comparison *out,
+                                     whittle_error *error)
+{
+    const whittle_mode *mode = subject->diagnosis->mode;
+    whittle_guards *guards = subject->diagnosis->guards;
+    bool *done = WHITTLE_ARRAY(subject->arena, bool, guards->list.count);
+
+    subject->confirming = audit || atomic_load(&guards->confirms_hangs);
+    WHITTLE_TRY(
+        (mode->screen && !audit ? mode->screen : whittle_subject_shows)(subject, out, error));
+    subject->confirming = false;
+    if (audit && *out != WHITTLE_SAME_FAILURE)
+        atomic_store(&guards->confirms_hangs, true);
+
+    for (whittle_guard *guard;
+         *out == WHITTLE_SAME_FAILURE && (guard = choose(guards, done, audit));) {
+        bool holds;
+        WHITTLE_TRY(check(subject, guard, &holds, error));
+        done[guard - guards->list.items] = true;
+        if (!holds) {
+            atomic_fetch_add(&guard->refusals, 1);
+            *out = WHITTLE_INCONCLUSIVE;
+        }
+    }
+    return WHITTLE_OK;
+}
+
+/* The failing side's calls come last: they are the ones whose flags the parser should use. */
+static void record_outcome(const whittle_subject *subject, whittle_trial *trial)
+{
+    const whittle_observation *failing = &subject->sides[WHITTLE_FAILING];
+    const whittle_observation *working = &subject->sides[WHITTLE_WORKING];
+
+    trial->outcome = failing->comparison ? failing->outcome : working->outcome;
+    trial->outcome.seconds = subject->time_spent;
+    trial->outcome.execs = working->outcome.execs;
+    WHITTLE_EACH (exec, &failing->outcome.execs)
+        WHITTLE_PUSH(trial->arena, &trial->outcome.execs, *exec);
+}
+
+static whittle_status answer(const whittle_diagnosis *diagnosis, whittle_trial *trial, bool audit,
+                             whittle_error *error)
+{
+    /* A time limit that was learnt from the cheap checks says nothing of an audit, or of a hang.
+     * There each run has its own. */
+    bool limited = !audit && !whittle_failure_is_hang(diagnosis->evidence.failure.kind);
+    whittle_subject subject = { .diagnosis = diagnosis,
+                                .arena = trial->arena,
+                                .files = trial->files,
+                                .commands = diagnosis->original.commands,
+                                .slot = trial->slot,
+                                .watch = trial->watch,
+                                .time_limit = limited ? trial->time_limit : 0 };
+    whittle_comparison comparison;
+    whittle_status status = whittle_subject_judge(&subject, audit, &comparison, error);
+
+    record_outcome(&subject, trial);
+    if (status == WHITTLE_ERR_CANCELLED) {
+        trial->answer = WHITTLE_ANSWER_UNKNOWN;
+        trial->outcome.ending = WHITTLE_INTERRUPTED;
+    } else if (status == WHITTLE_ERR_LIMIT) {
+        trial->answer = WHITTLE_ANSWER_TIMED_OUT;
+        trial->outcome.ending = WHITTLE_OUT_OF_TIME;
+    } else if (status != WHITTLE_OK) {
+        return status;
+    } else if (comparison == WHITTLE_SAME_FAILURE) {
+        trial->answer = WHITTLE_ANSWER_YES;
+    } else {
+        bool unsure = diagnosis->oracle.discerning && comparison != WHITTLE_WORKS;
+        trial->answer = unsure ? WHITTLE_ANSWER_UNKNOWN : WHITTLE_ANSWER_NO;
+    }
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_guards_judge_trial(whittle_oracle *oracle, whittle_trial *trial,
+                                          whittle_error *error)
+{
+    return answer((const whittle_diagnosis *)oracle, trial, false, error);
+}
+
+whittle_status whittle_guards_audit_trial(whittle_oracle *oracle, whittle_trial *trial,
+                                          whittle_error *error)
+{
+    return answer((const whittle_diagnosis *)oracle, trial, true, error);
+}

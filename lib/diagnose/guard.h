@@ -1,0 +1,49 @@
+/* A guard is a probe that must stay as it is, so that a candidate fails for the original's reason.
+ */
+#ifndef WHITTLE_DIAGNOSE_GUARD_H
+#define WHITTLE_DIAGNOSE_GUARD_H
+
+#include "diagnose/probe.h"
+#include "tester/oracle.h"
+
+#include <stdatomic.h>
+
+/* No kind of defect may be reported more often than the probe saw it. */
+typedef struct whittle_guard {
+    const whittle_probe *probe;
+    unsigned accepted;                   /* comparisons */
+    const whittle_defect_kind *required; /* may be NULL */
+    bool costly;                         /* left to the audit, until it has refused a candidate */
+    atomic_uint refusals;
+} whittle_guard;
+
+typedef struct whittle_guards {
+    WHITTLE_LIST(whittle_guard) list;
+
+    /* Takes the place of the plain failing side, for checks that cost no run of their own. */
+    whittle_setup failing;
+
+    atomic_bool confirms_hangs; /* an audit has seen one end */
+} whittle_guards;
+
+/* Adds a guard, unless `probe` is NULL or the original would not pass. Returns it, or NULL. */
+whittle_guard *whittle_guard_add(whittle_diagnosis *diagnosis, const whittle_probe *probe,
+                                 unsigned accepted, bool costly);
+
+bool whittle_guard_holds(const whittle_guard *guard, const whittle_observation *seen);
+
+/* Runs the working side, and if that works the failing side, into the subject's `sides`. */
+whittle_status whittle_subject_shows(whittle_subject *subject, whittle_comparison *out,
+                                     whittle_error *error);
+
+/* That, and then the guards. A subject that a guard refuses is WHITTLE_INCONCLUSIVE. */
+whittle_status whittle_subject_judge(whittle_subject *subject, bool audit, whittle_comparison *out,
+                                     whittle_error *error);
+
+/* For whittle_oracle. */
+whittle_status whittle_guards_judge_trial(whittle_oracle *oracle, whittle_trial *trial,
+                                          whittle_error *error);
+whittle_status whittle_guards_audit_trial(whittle_oracle *oracle, whittle_trial *trial,
+                                          whittle_error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* Varies the failing compiler call: fewer options, other optimisation levels, other versions. */
+#ifndef WHITTLE_DIAGNOSE_OPTIONS_H
+#define WHITTLE_DIAGNOSE_OPTIONS_H
+
+#include "diagnose/workaround.h"
+
+/* Whether the failure, and all that guards it, stays with this call. */
+typedef whittle_status whittle_call_question(void *context, const whittle_call *call, bool *fails,
+                                             whittle_error *error);
+
+/* Drops every option that the failure does not need, but for those that have one of the roles
+ * `kept`, and for files and stages. Then replaces -march=native and its like by what they mean
+ * here.
+ * `*call` fails before and after, whatever the status. */
+whittle_status whittle_options_drop(whittle_subject *subject, whittle_call *call, unsigned kept,
+                                    whittle_call_question *ask, void *context,
+                                    whittle_error *error);
+
+/* Fills in the finding's levels, if the compiler is gcc or clang. One run for each. */
+whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_failing_call *failing,
+                                     whittle_finding *finding, whittle_error *error);
+
+/* Fills in the finding's versions, from those that are installed. One run for each. */
+whittle_status whittle_survey_versions(whittle_subject *subject,
+                                       const whittle_failing_call *failing,
+                                       whittle_finding *finding, whittle_error *error);
+
+#endif

@@ -1,0 +1,177 @@
+#include "diagnose/script.h"
+
+#include "base/shell.h"
+#include "diagnose/mode.h"
+
+#include <string.h>
+
+extern const char whittle_embedded_reproduce_sh[], whittle_embedded_test_sh[];
+
+static const char reproduce_name[] = "reproduce.sh", test_name[] = "test.sh";
+
+typedef struct part {
+    const char *place, *lines; /* the template's line, and what takes its place */
+} part;
+
+static const char *heading(whittle_arena *arena, const whittle_script *script,
+                           const whittle_finding *finding)
+{
+    whittle_buffer out = { .arena = arena };
+    whittle_text rest = whittle_text_of(finding->signature);
+
+    for (whittle_text line; whittle_text_next_line(&rest, &line);)
+        whittle_buffer_format(&out, "#   %.*s\n", WHITTLE_SHOW(line));
+    if (script->compiler)
+        whittle_buffer_format(&out, "# To try another compiler, set CC.\nCC=${CC:-%s}\n",
+                              whittle_shell_quote(arena, script->compiler));
+    return whittle_buffer_view(&out).bytes;
+}
+
+static const char *check_line(whittle_arena *arena, const whittle_tally *tally)
+{
+    if (tally->failures == tally->runs)
+        return "check";
+    return whittle_format(arena,
+                          "# It showed in %u runs of %u.\n"
+                          "tries=%u\n"
+                          "until check; do tries=$((tries - 1)); [ $tries -gt 0 ] || break; done\n"
+                          "[ $tries -gt 0 ]",
+                          tally->failures, tally->runs, 3 * whittle_runs_to_show(tally));
+}
+
+/* The files besides the sources that the output folder has for the scripts. */
+static whittle_fileset extras_of(const whittle_subject *subject, const whittle_finding *finding)
+{
+    whittle_fileset extras = { 0 };
+
+    WHITTLE_EACH (file, &subject->diagnosis->input->extras)
+        WHITTLE_PUSH(subject->arena, &extras, *file);
+    WHITTLE_EACH (file, &finding->attachments)
+        if (strcmp(file->name, test_name) != 0 && strcmp(file->name, reproduce_name) != 0 &&
+            !whittle_fileset_find(subject->files, file->name))
+            WHITTLE_PUSH(subject->arena, &extras, *file);
+    return extras;
+}
+
+static whittle_text write_script(const whittle_subject *subject, const char *template,
+                                 const whittle_script *script, const whittle_finding *finding)
+{
+    whittle_arena *arena = subject->arena;
+    whittle_buffer out = { .arena = arena }, bring = { .arena = arena };
+    whittle_fileset extras = extras_of(subject, finding);
+
+    WHITTLE_EACH (file, &extras)
+        whittle_buffer_format(&bring, "bring %s\n", whittle_shell_quote(arena, file->name));
+    const part parts[] = {
+        { ": @heading@", heading(arena, script, finding) },
+        { ": @limits@", "ulimit -c 0" },
+        { ": @extras@", whittle_buffer_view(&bring).bytes },
+        { ": @body@", script->body },
+        { ": @guards@", script->guards ? script->guards : "" },
+        { ": @check@", check_line(arena, &subject->diagnosis->evidence.tally) },
+    };
+    whittle_text rest = whittle_text_of(template);
+    for (whittle_text line; whittle_text_next_line(&rest, &line);) {
+        const char *lines = NULL;
+        for (size_t i = 0; i < WHITTLE_COUNT(parts); i++)
+            lines = whittle_text_is(line, parts[i].place) ? parts[i].lines : lines;
+        whittle_buffer_text(&out, lines ? whittle_text_of(lines) : line);
+        if (!lines || (*lines && !whittle_ends_with(lines, "\n")))
+            whittle_buffer_string(&out, "\n");
+    }
+    return whittle_buffer_view(&out);
+}
+
+static whittle_status passes(whittle_subject *subject, const whittle_file *script,
+                             const whittle_finding *finding, bool *passed, whittle_error *error)
+{
+    enum {
+        LEAST_SECONDS = 300,
+        SLOWDOWN = 100
+    };
+    whittle_arena *arena = subject->arena;
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    whittle_input folder = *diagnosis->input;
+    whittle_fileset files = { 0 };
+    whittle_outcome outcome;
+
+    folder.extras = extras_of(subject, finding);
+    WHITTLE_EACH (file, subject->files)
+        WHITTLE_PUSH(arena, &files, *file);
+    WHITTLE_PUSH(arena, &files, *script);
+
+    double limit = LEAST_SECONDS + SLOWDOWN * diagnosis->original.sides[0].outcome.seconds;
+    whittle_command command = { .shell = whittle_format(arena, "sh ./%s", script->name),
+                                .time_limit = whittle_subject_time_left(subject, limit) };
+    WHITTLE_PUSH(arena, &command.environment, "CC");
+    WHITTLE_TRY(whittle_run_once(arena, diagnosis->runner, &files, &folder.extras, &command,
+                                 &outcome, error));
+    if (outcome.ending == WHITTLE_OUT_OF_TIME && command.time_limit < limit)
+        return whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out");
+    *passed = outcome.ending == WHITTLE_EXITED && outcome.code == 0;
+    return WHITTLE_OK;
+}
+
+static whittle_status publish(whittle_subject *subject, const char *name, const char *template,
+                              const whittle_script *script, whittle_finding *finding,
+                              whittle_error *error)
+{
+    whittle_file file = { .name = name,
+                          .text = write_script(subject, template, script, finding),
+                          .mode = 0755 };
+    bool passed = false;
+
+    WHITTLE_TRY(passes(subject, &file, finding, &passed, error));
+    if (!passed && script->guards) {
+        whittle_script unguarded = *script;
+        unguarded.guards = NULL;
+        return publish(subject, name, template, &unguarded, finding, error);
+    }
+    WHITTLE_EACH (earlier, &finding->attachments) {
+        if (strcmp(earlier->name, name) == 0) {
+            earlier->text = passed ? file.text : earlier->text;
+            return WHITTLE_OK;
+        }
+    }
+    if (passed)
+        WHITTLE_PUSH(subject->arena, &finding->attachments, file);
+    else
+        whittle_strings_add_once(
+            subject->arena, &finding->evidence,
+            whittle_format(
+                subject->arena,
+                "A %s for the original did not show the failure when it was run, and was "
+                "left out.",
+                name));
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_script *script,
+                                       whittle_finding *finding, whittle_error *error)
+{
+    whittle_script plain = { .compiler = script->compiler, .body = script->body };
+
+    WHITTLE_TRY(
+        publish(subject, reproduce_name, whittle_embedded_reproduce_sh, &plain, finding, error));
+    if (script->without_test)
+        return WHITTLE_OK;
+    return publish(subject, test_name, whittle_embedded_test_sh, script, finding, error);
+}
+
+const char *whittle_script_with_variable(whittle_arena *arena, const char *line,
+                                         const char *compiler)
+{
+    whittle_shell_words words = whittle_shell_scan(arena, line);
+    whittle_buffer out = { .arena = arena };
+    size_t copied = 0;
+
+    WHITTLE_EACH (word, &words) {
+        if (strcmp(word->text, compiler) != 0)
+            continue;
+        whittle_buffer_add(&out, line + copied, word->begin - copied);
+        whittle_buffer_string(&out, "\"$CC\"");
+        copied = word->end;
+    }
+    whittle_buffer_string(&out, line + copied);
+    return whittle_buffer_view(&out).bytes;
+}

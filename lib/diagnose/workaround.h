@@ -1,0 +1,23 @@
+/* Looks for one flag that makes the failure go away, and for the pass that brings it in. */
+#ifndef WHITTLE_DIAGNOSE_WORKAROUND_H
+#define WHITTLE_DIAGNOSE_WORKAROUND_H
+
+#include "diagnose/probe.h"
+#include "toolchain/compiler.h"
+
+/* The failing side's call. It is only read: flags reach it by way of setups. */
+typedef struct whittle_failing_call {
+    whittle_call call;
+    whittle_compiler compiler;
+} whittle_failing_call;
+
+/* For whittle_probe.search, whose `context` is a whittle_failing_call. Names the probe after the
+ * flag that it finds, and has its `meaning` name the pass.
+ *
+ * gcc: bisects over the -fno-* of all optimisations that are on, in about ten runs. clang: tries
+ * its few -fno-* flags, and bisects with -opt-bisect-limit, in about twenty. If no flag cures, it
+ * tries the lower -O levels. */
+whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe *probe,
+                                         bool *found, whittle_error *error);
+
+#endif
