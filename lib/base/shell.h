@@ -1,4 +1,4 @@
-/* Words as /bin/sh reads them. */
+/* Words and their quotes, as /bin/sh reads them and as two simpler readers do. */
 #ifndef WHITTLE_BASE_SHELL_H
 #define WHITTLE_BASE_SHELL_H
 
@@ -18,6 +18,19 @@ whittle_shell_words whittle_shell_scan(whittle_arena *arena, const char *line);
 
 /* The text of each word and operator. */
 whittle_strings whittle_shell_split(whittle_arena *arena, const char *line);
+
+typedef struct whittle_quoting whittle_quoting;
+
+/* A compiler's @file knows both quotes and backslashes; clBuildProgram knows double quotes. */
+extern const whittle_quoting whittle_response_file, whittle_build_options;
+
+/* Splits at white space that is not quoted. Nothing else is special: -DF(x)=(x<1) is one word. */
+whittle_shell_words whittle_quoted_scan(whittle_arena *arena, const char *line,
+                                        const whittle_quoting *quoting);
+
+/* Puts `text` wherever the line has `mark`. It stays text, whatever quotes the mark is in. */
+const char *whittle_shell_substitute(whittle_arena *arena, const char *line, const char *mark,
+                                     const char *text);
 
 /* Quotes only where that is needed. */
 const char *whittle_shell_quote(whittle_arena *arena, const char *word);

@@ -16,24 +16,9 @@ static const char *put_in_word(whittle_arena *arena, const char *word, const cha
     return whittle_buffer_view(&out).bytes;
 }
 
-/* Quotes that the user put around {} are closed before the name, and opened again after it. */
 static const char *put_in_line(whittle_arena *arena, const char *line, const char *file)
 {
-    whittle_buffer out = { .arena = arena };
-    char quote[2] = "";
-    for (const char *at = line; *at; at++) {
-        if (at[0] == '{' && at[1] == '}') {
-            whittle_buffer_format(&out, "%s%s%s", quote, whittle_shell_quote(arena, file), quote);
-            at++;
-            continue;
-        }
-        if (*at == '\\' && *quote != '\'' && at[1])
-            whittle_buffer_add(&out, at++, 1);
-        else if (*quote ? *at == *quote : *at == '"' || *at == '\'')
-            *quote = *quote ? '\0' : *at;
-        whittle_buffer_add(&out, at, 1);
-    }
-    return whittle_buffer_view(&out).bytes;
+    return whittle_shell_substitute(arena, line, "{}", file);
 }
 
 /* Whether a shell will read this word of the command. */

@@ -21,6 +21,31 @@ static void splits_as_the_shell_does(void **state)
     }
 }
 
+static void assert_scan(const char *line, const whittle_quoting *quoting, const char *expected)
+{
+    whittle_shell_words words = whittle_quoted_scan(whittle_test_arena(), line, quoting);
+    whittle_buffer seen = { .arena = whittle_test_arena() };
+    WHITTLE_EACH (word, &words)
+        whittle_buffer_format(&seen, "%s|", word->text);
+    assert_string_equal(whittle_buffer_view(&seen).bytes, expected);
+}
+
+static void other_readers_know_only_quotes(void **state)
+{
+    (void)state;
+    const char *line = " -DF(x)=(x<1)\r\n\"a b\" 'c\\'d' e\\ f #$(g h)";
+    assert_scan(line, &whittle_response_file, "-DF(x)=(x<1)|a b|c'd|e f|#$(g|h)|");
+    assert_scan(line, &whittle_build_options, "-DF(x)=(x<1)|a b|'c\\'d'|e\\|f|#$(g|h)|");
+}
+
+static void a_substituted_name_stays_text(void **state)
+{
+    (void)state;
+    const char *line = "{} 'a{}' \"\\\"{}\" \\{}";
+    assert_string_equal(whittle_shell_substitute(whittle_test_arena(), line, "{}", "$x y"),
+                        "'$x y' 'a''$x y''' \"\\\"\"'$x y'\"\" \\{}");
+}
+
 static void any_word_survives_quoting(void **state)
 {
     (void)state;
@@ -42,6 +67,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splits_as_the_shell_does),
+        cmocka_unit_test(other_readers_know_only_quotes),
+        cmocka_unit_test(a_substituted_name_stays_text),
         cmocka_unit_test(any_word_survives_quoting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,22 +72,9 @@ static void add_expanded(whittle_arena *arena, const char *folder, const char *w
         WHITTLE_PUSH(arena, out, word);
         return;
     }
-    /* A response file knows quotes and backslashes, but none of the shell's other signs. */
-    whittle_buffer current = { .arena = arena };
-    char quote = 0;
-    for (size_t i = 0; i <= text.size; i++) {
-        char byte = text.bytes[i];
-        if (byte == '\\' && i + 1 < text.size) {
-            whittle_buffer_add(&current, &text.bytes[++i], 1);
-        } else if (quote ? byte == quote : byte == '"' || byte == '\'') {
-            quote = quote ? 0 : byte;
-        } else if (byte && (quote || !strchr(" \t\r\n", byte))) {
-            whittle_buffer_add(&current, &byte, 1);
-        } else if (current.size) {
-            add_expanded(arena, folder, whittle_buffer_view(&current).bytes, depth + 1, out);
-            current = (whittle_buffer){ .arena = arena };
-        }
-    }
+    whittle_shell_words words = whittle_quoted_scan(arena, text.bytes, &whittle_response_file);
+    WHITTLE_EACH (each, &words)
+        add_expanded(arena, folder, each->text, depth + 1, out);
 }
 
 /* The shell line that the command is, if it is one: `sh -c LINE`, or the line as one word. */
