@@ -5,6 +5,7 @@ lib_dependencies = [
   dependency('jansson'),
   dependency('libpcre2-8'),
   cc.find_library('m'),
+  cc.find_library('stdc++'),
 ]
 
 # Each folder adds its sources, and any helper program as
@@ -47,7 +48,7 @@ libwhittle = library('whittle',
 import('pkgconfig').generate(name: 'whittle',
   description: 'A test-case reducer for C and OpenCL',
   libraries: ['-L${libdir}', '-lwhittle'],
-  libraries_private: ['-ljansson', '-lpcre2-8', '-lxxhash', '-lm', '-pthread'])
+  libraries_private: ['-ljansson', '-lpcre2-8', '-lxxhash', '-lstdc++', '-lm', '-pthread'])
 
 # A program that links the static library and runs uninstalled needs to be told `helpers`.
 whittle_dep = declare_dependency(link_with: libwhittle, include_directories: public_include,

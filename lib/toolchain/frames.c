@@ -5,7 +5,6 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,37 +51,31 @@ const whittle_frame_rules *whittle_frame_rules_new(whittle_arena *arena)
     return rules;
 }
 
-/* _ZNK4llvm5APInt4udivERKS0_ is llvm::APInt::udiv. Stops at template arguments and operators. */
-static const char *demangle(whittle_arena *arena, const char *symbol)
-{
-    whittle_buffer name = { .arena = arena };
-    bool nested = symbol[2] == 'N';
-    const char *at = symbol + 2 + strspn(symbol + 2, "NKL");
-    while (isdigit((unsigned char)*at)) {
-        char *end;
-        size_t size = strtoul(at, &end, 10);
-        if (size > strlen(end))
-            break;
-        if (!whittle_starts_with(end, "_GLOBAL__N"))
-            whittle_buffer_format(&name, "%s%.*s", name.size ? "::" : "", (int)size, end);
-        at = end + size + (end[size] == 'L');
-        if (!nested)
-            break;
-    }
-    return name.size ? whittle_buffer_view(&name).bytes : symbol;
-}
+/* From the C++ ABI, whose header is not C. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
+/* "llvm::cast" for "Foo<int> llvm::cast<Foo<int> >(Bar*)", or for its mangled form. */
 static const char *plain_name(whittle_arena *arena, whittle_text symbol)
 {
     static const char anonymous[] = "(anonymous namespace)::";
     char *name = whittle_format(arena, "%.*s", WHITTLE_SHOW(symbol));
-    if (whittle_starts_with(name, "_Z"))
-        return demangle(arena, name);
+    char *demangled =
+        whittle_starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    if (demangled) {
+        whittle_arena_defer(arena, free, demangled);
+        name = demangled;
+    }
     for (char *at; (at = strstr(name, anonymous));)
         memmove(at, at + strlen(anonymous), strlen(at + strlen(anonymous)) + 1);
+
+    int depth = 0;
+    for (char *at = name; *at && (depth || *at != '('); at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (!depth && *at == ' ' && at[1] && !strchr("(<", at[1]))
+            name = at + 1;
+    }
     name[strcspn(name, "(<")] = '\0';
-    const char *space = strrchr(name, ' '); /* after a template's return type */
-    return space && space[1] ? space + 1 : name;
+    return name;
 }
 
 typedef struct read_frame {

@@ -81,7 +81,11 @@ static const struct row {
       "/l/libclang.so(_ZN12_GLOBAL__N_17Emitter5visitEv+0x2)[0x7f0000006000]\n"
       "/l/libclang.so(+0x1)[0x7f0000007000]\n",
       "SIGSEGV at llvm::Type::getPtr < libclang.so+0xd4be22 < Emitter::visit", "f" },
-    { "the same frames, symbolised", 1,
+    { "a template with a return type", 139,
+      "Stack dump:\n" LLVM_HANDLER
+      "/l/libLLVM.so(_ZN4llvm4castIiEENS_8OptionalIT_EEPv+0x1d)[0x7f0000004000]\n",
+      "SIGSEGV at llvm::cast" },
+    { "symbolised frames", 1,
       "Stack dump:\n #0 0x00007f01 llvm::sys::PrintStackTrace(llvm::raw_ostream&) "
       "(/l/libLLVM.so+0x1)\n"
       " #1 0x00007f02 (/l/libc.so.6+0x3c050)\n"

@@ -13,122 +13,79 @@
 #include "modes/kernel/launcher/launcher.h"
 
 #include <dlfcn.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Core.h>
 #include <math.h>
 #include <string.h>
 
-typedef void *ref; /* any of LLVM's handles */
-
-#define LLVM_FUNCTIONS(X)                                                                          \
-    X(ref, BuildAlloca, ref, ref, const char *)                                                    \
-    X(ref, BuildBinOp, ref, int, ref, ref, const char *)                                           \
-    X(ref, BuildExtractElement, ref, ref, ref, const char *)                                       \
-    X(ref, BuildFCmp, ref, int, ref, ref, const char *)                                            \
-    X(ref, BuildGEP2, ref, ref, ref, ref *, unsigned, const char *)                                \
-    X(ref, BuildICmp, ref, int, ref, ref, const char *)                                            \
-    X(ref, BuildStore, ref, ref, ref)                                                              \
-    X(ref, BuildZExt, ref, ref, ref, const char *)                                                 \
-    X(ref, ConstInt, ref, unsigned long long, int)                                                 \
-    X(ref, ConstReal, ref, double)                                                                 \
-    X(ref, ContextCreate, void)                                                                    \
-    X(ref, CreateBuilderInContext, ref)                                                            \
-    X(ref, CreateMemoryBufferWithMemoryRangeCopy, const char *, size_t, const char *)              \
-    X(void, DisposeMessage, char *)                                                                \
-    X(size_t, GetBufferSize, ref)                                                                  \
-    X(const char *, GetBufferStart, ref)                                                           \
-    X(ref, GetFirstBasicBlock, ref)                                                                \
-    X(ref, GetFirstFunction, ref)                                                                  \
-    X(ref, GetFirstInstruction, ref)                                                               \
-    X(int, GetInstructionOpcode, ref)                                                              \
-    X(unsigned, GetIntTypeWidth, ref)                                                              \
-    X(ref, GetNextBasicBlock, ref)                                                                 \
-    X(ref, GetNextFunction, ref)                                                                   \
-    X(ref, GetNextInstruction, ref)                                                                \
-    X(ref, GetOperand, ref, unsigned)                                                              \
-    X(int, GetTypeKind, ref)                                                                       \
-    X(unsigned, GetVectorSize, ref)                                                                \
-    X(ref, IntTypeInContext, ref, unsigned)                                                        \
-    X(int, ParseBitcodeInContext, ref, ref, ref *, char **)                                        \
-    X(void, PositionBuilderBefore, ref, ref)                                                       \
-    X(char *, PrintValueToString, ref)                                                             \
-    X(ref, TypeOf, ref)                                                                            \
-    X(ref, WriteBitcodeToMemoryBuffer, ref)
-
-/* Values of LLVMOpcode, LLVMIntPredicate, LLVMRealPredicate and LLVMTypeKind. */
-enum {
-    ADD = 8,
-    SUBTRACT = 10,
-    MULTIPLY = 12,
-    DIVIDE_UNSIGNED = 14,
-    DIVIDE = 15,
-    REMAINDER_UNSIGNED = 17,
-    REMAINDER = 18,
-    AND = 23,
-    OR = 24,
-    XOR = 25,
-    FLOAT_TO_UNSIGNED = 33,
-    FLOAT_TO_SIGNED = 34,
-
-    EQUAL = 32,
-    UNEQUAL = 33,
-    LESS = 40,
-
-    AT_LEAST_OR_NAN = 11,
-    BELOW_OR_NAN = 12,
-    AT_MOST_OR_NAN = 13,
-
-    INTEGER_TYPE = 8
-};
+/* clang-format off */
+#define LLVM_FUNCTIONS(X) \
+    X(BuildAlloca) X(BuildBinOp) X(BuildExtractElement) X(BuildFCmp) X(BuildGEP2) X(BuildICmp) \
+    X(BuildStore) X(BuildZExt) X(ConstInt) X(ConstReal) X(ContextCreate) \
+    X(CreateBuilderInContext) X(CreateMemoryBufferWithMemoryRangeCopy) X(DisposeMessage) \
+    X(GetBufferSize) X(GetBufferStart) X(GetFirstBasicBlock) X(GetFirstFunction) \
+    X(GetFirstInstruction) X(GetInstructionOpcode) X(GetIntTypeWidth) X(GetNextBasicBlock) \
+    X(GetNextFunction) X(GetNextInstruction) X(GetOperand) X(GetTypeKind) X(GetVectorSize) \
+    X(IntTypeInContext) X(ParseBitcodeInContext2) X(PositionBuilderBefore) X(PrintValueToString) \
+    X(TypeOf) X(WriteBitcodeToMemoryBuffer)
+/* clang-format on */
 
 typedef struct rewriter {
-#define DECLARE(result, name, ...) result (*name)(__VA_ARGS__); /* NOLINT: a declarator */
+#define DECLARE(name) __typeof__(LLVM##name) *(name);
     LLVM_FUNCTIONS(DECLARE)
-    ref context, builder;
-    ref slot; /* one byte in the current function's frame */
+    LLVMContextRef context;
+    LLVMBuilderRef builder;
+    LLVMValueRef slot; /* one byte in the current function's frame */
 } rewriter;
 
-static ref apply(rewriter *llvm, int opcode, ref left, ref right)
+static LLVMValueRef apply(rewriter *llvm, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right)
 {
     return llvm->BuildBinOp(llvm->builder, opcode, left, right, "");
 }
 
-static ref compare(rewriter *llvm, ref value, int predicate, unsigned long long number)
+static LLVMValueRef compare(rewriter *llvm, LLVMValueRef value, LLVMIntPredicate predicate,
+                            unsigned long long number)
 {
     return llvm->BuildICmp(llvm->builder, predicate, value,
                            llvm->ConstInt(llvm->TypeOf(value), number, 0), "");
 }
 
-static void complain_if(rewriter *llvm, ref condition, const char *mark)
+static void complain_if(rewriter *llvm, LLVMValueRef condition, const char *mark)
 {
-    ref byte = llvm->IntTypeInContext(llvm->context, 8);
-    ref index =
+    LLVMTypeRef byte = llvm->IntTypeInContext(llvm->context, 8);
+    LLVMValueRef index =
         llvm->BuildZExt(llvm->builder, condition, llvm->IntTypeInContext(llvm->context, 32), "");
-    ref pointer = llvm->BuildGEP2(llvm->builder, byte, llvm->slot, &index, 1, mark);
+    LLVMValueRef pointer = llvm->BuildGEP2(llvm->builder, byte, llvm->slot, &index, 1, mark);
     llvm->BuildStore(llvm->builder, llvm->ConstInt(byte, 0, 0), pointer);
 }
 
 /* The lowest value and -1: the one pair whose product and quotient do not fit. */
-static ref negates_lowest(rewriter *llvm, ref value, ref factor)
+static LLVMValueRef negates_lowest(rewriter *llvm, LLVMValueRef value, LLVMValueRef factor)
 {
     unsigned width = llvm->GetIntTypeWidth(llvm->TypeOf(value));
-    return apply(llvm, AND, compare(llvm, value, EQUAL, 1ULL << (width - 1)),
-                 compare(llvm, factor, EQUAL, ~0ULL >> (64 - width)));
+    return apply(llvm, LLVMAnd, compare(llvm, value, LLVMIntEQ, 1ULL << (width - 1)),
+                 compare(llvm, factor, LLVMIntEQ, ~0ULL >> (64 - width)));
 }
 
-static ref overflows(rewriter *llvm, int opcode, ref a, ref b)
+static LLVMValueRef overflows(rewriter *llvm, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b)
 {
-    ref wrapped = apply(llvm, opcode, a, b);
-    if (opcode == MULTIPLY) {
+    LLVMValueRef wrapped = apply(llvm, opcode, a, b);
+    if (opcode == LLVMMul) {
         /* Dividing undoes a product that fits. Oclgrind does not mind a divisor of 0. */
-        ref lost = compare(llvm, apply(llvm, XOR, apply(llvm, DIVIDE, wrapped, a), b), UNEQUAL, 0);
-        return apply(llvm, OR, apply(llvm, AND, compare(llvm, a, UNEQUAL, 0), lost),
+        LLVMValueRef lost =
+            compare(llvm, apply(llvm, LLVMXor, apply(llvm, LLVMSDiv, wrapped, a), b), LLVMIntNE, 0);
+        return apply(llvm, LLVMOr, apply(llvm, LLVMAnd, compare(llvm, a, LLVMIntNE, 0), lost),
                      negates_lowest(llvm, b, a));
     }
-    ref could = opcode == ADD ? apply(llvm, XOR, b, wrapped) : apply(llvm, XOR, a, b);
-    return compare(llvm, apply(llvm, AND, could, apply(llvm, XOR, a, wrapped)), LESS, 0);
+    LLVMValueRef could =
+        opcode == LLVMAdd ? apply(llvm, LLVMXor, b, wrapped) : apply(llvm, LLVMXor, a, b);
+    return compare(llvm, apply(llvm, LLVMAnd, could, apply(llvm, LLVMXor, a, wrapped)), LLVMIntSLT,
+                   0);
 }
 
 /* Before LLVM 18, only an instruction's text shows whether it is signed. */
-static bool must_not_wrap(rewriter *llvm, ref instruction)
+static bool must_not_wrap(rewriter *llvm, LLVMValueRef instruction)
 {
     char *text = llvm->PrintValueToString(instruction);
     bool found = strstr(text, " nsw ") != NULL;
@@ -136,63 +93,63 @@ static bool must_not_wrap(rewriter *llvm, ref instruction)
     return found;
 }
 
-static void check_division(rewriter *llvm, bool is_signed, ref a, ref b)
+static void check_division(rewriter *llvm, bool is_signed, LLVMValueRef a, LLVMValueRef b)
 {
-    if (llvm->GetTypeKind(llvm->TypeOf(a)) == INTEGER_TYPE) {
-        complain_if(llvm, compare(llvm, b, EQUAL, 0), WHITTLE_MARK_DIVISION);
+    if (llvm->GetTypeKind(llvm->TypeOf(a)) == LLVMIntegerTypeKind) {
+        complain_if(llvm, compare(llvm, b, LLVMIntEQ, 0), WHITTLE_MARK_DIVISION);
         if (is_signed)
             complain_if(llvm, negates_lowest(llvm, a, b), WHITTLE_MARK_OVERFLOW);
         return;
     }
     for (unsigned i = 0; i < llvm->GetVectorSize(llvm->TypeOf(a)); i++) {
-        ref lane = llvm->ConstInt(llvm->IntTypeInContext(llvm->context, 32), i, 0);
+        LLVMValueRef lane = llvm->ConstInt(llvm->IntTypeInContext(llvm->context, 32), i, 0);
         check_division(llvm, is_signed, llvm->BuildExtractElement(llvm->builder, a, lane, ""),
                        llvm->BuildExtractElement(llvm->builder, b, lane, ""));
     }
 }
 
-static void check_conversion(rewriter *llvm, bool is_signed, ref value, unsigned width)
+static void check_conversion(rewriter *llvm, bool is_signed, LLVMValueRef value, unsigned width)
 {
-    ref type = llvm->TypeOf(value);
+    LLVMTypeRef type = llvm->TypeOf(value);
     double limit = ldexp(1, (int)width - is_signed);
 
     /* The fraction is dropped first. For wide types no float lies between the two bounds. */
     bool tight = is_signed && width > 16;
     double lowest = !is_signed ? -1 : tight ? -limit : -limit - 1;
-    ref low = llvm->BuildFCmp(llvm->builder, tight ? BELOW_OR_NAN : AT_MOST_OR_NAN, value,
-                              llvm->ConstReal(type, lowest), "");
-    ref high =
-        llvm->BuildFCmp(llvm->builder, AT_LEAST_OR_NAN, value, llvm->ConstReal(type, limit), "");
-    complain_if(llvm, apply(llvm, OR, low, high), WHITTLE_MARK_CONVERSION);
+    LLVMValueRef low = llvm->BuildFCmp(llvm->builder, tight ? LLVMRealULT : LLVMRealULE, value,
+                                       llvm->ConstReal(type, lowest), "");
+    LLVMValueRef high =
+        llvm->BuildFCmp(llvm->builder, LLVMRealUGE, value, llvm->ConstReal(type, limit), "");
+    complain_if(llvm, apply(llvm, LLVMOr, low, high), WHITTLE_MARK_CONVERSION);
 }
 
-static void check_instruction(rewriter *llvm, ref instruction)
+static void check_instruction(rewriter *llvm, LLVMValueRef instruction)
 {
-    int opcode = llvm->GetInstructionOpcode(instruction);
-    ref type = llvm->TypeOf(instruction);
-    bool scalar = llvm->GetTypeKind(type) == INTEGER_TYPE;
+    LLVMOpcode opcode = llvm->GetInstructionOpcode(instruction);
+    LLVMTypeRef type = llvm->TypeOf(instruction);
+    bool scalar = llvm->GetTypeKind(type) == LLVMIntegerTypeKind;
     llvm->PositionBuilderBefore(llvm->builder, instruction); /* takes its source line too */
     switch (opcode) {
-    case ADD:
-    case SUBTRACT:
-    case MULTIPLY:
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
         if (scalar && must_not_wrap(llvm, instruction))
             complain_if(llvm,
                         overflows(llvm, opcode, llvm->GetOperand(instruction, 0),
                                   llvm->GetOperand(instruction, 1)),
                         WHITTLE_MARK_OVERFLOW);
         break;
-    case DIVIDE:
-    case DIVIDE_UNSIGNED:
-    case REMAINDER:
-    case REMAINDER_UNSIGNED:
-        check_division(llvm, opcode == DIVIDE || opcode == REMAINDER,
+    case LLVMSDiv:
+    case LLVMUDiv:
+    case LLVMSRem:
+    case LLVMURem:
+        check_division(llvm, opcode == LLVMSDiv || opcode == LLVMSRem,
                        llvm->GetOperand(instruction, 0), llvm->GetOperand(instruction, 1));
         break;
-    case FLOAT_TO_SIGNED:
-    case FLOAT_TO_UNSIGNED:
+    case LLVMFPToSI:
+    case LLVMFPToUI:
         if (scalar)
-            check_conversion(llvm, opcode == FLOAT_TO_SIGNED, llvm->GetOperand(instruction, 0),
+            check_conversion(llvm, opcode == LLVMFPToSI, llvm->GetOperand(instruction, 0),
                              llvm->GetIntTypeWidth(type));
         break;
     default:
@@ -200,15 +157,16 @@ static void check_instruction(rewriter *llvm, ref instruction)
     }
 }
 
-static void check_function(rewriter *llvm, ref function)
+static void check_function(rewriter *llvm, LLVMValueRef function)
 {
-    ref block = llvm->GetFirstBasicBlock(function);
+    LLVMBasicBlockRef block = llvm->GetFirstBasicBlock(function);
     if (!block)
         return;
     llvm->PositionBuilderBefore(llvm->builder, llvm->GetFirstInstruction(block));
     llvm->slot = llvm->BuildAlloca(llvm->builder, llvm->IntTypeInContext(llvm->context, 8), "");
     for (; block; block = llvm->GetNextBasicBlock(block))
-        for (ref at = llvm->GetFirstInstruction(block); at; at = llvm->GetNextInstruction(at))
+        for (LLVMValueRef at = llvm->GetFirstInstruction(block); at;
+             at = llvm->GetNextInstruction(at))
             check_instruction(llvm, at);
 }
 
@@ -216,24 +174,24 @@ bool whittle_arithmetic_instrument(whittle_text bitcode, whittle_text *out)
 {
     rewriter llvm = { 0 };
     bool found = true;
-#define LOOK_UP(result, name, ...)                                                                 \
+#define LOOK_UP(name)                                                                              \
     llvm.name = (__typeof__(llvm.name))dlsym(RTLD_DEFAULT, "LLVM" #name);                          \
     found &= llvm.name != NULL;
     LLVM_FUNCTIONS(LOOK_UP)
     if (!found)
         return false;
 
-    ref module;
-    char *complaint;
+    LLVMModuleRef module;
     llvm.context = llvm.ContextCreate();
-    ref input = llvm.CreateMemoryBufferWithMemoryRangeCopy(bitcode.bytes, bitcode.size, "");
-    if (llvm.ParseBitcodeInContext(llvm.context, input, &module, &complaint))
+    LLVMMemoryBufferRef input =
+        llvm.CreateMemoryBufferWithMemoryRangeCopy(bitcode.bytes, bitcode.size, "");
+    if (llvm.ParseBitcodeInContext2(llvm.context, input, &module))
         return false;
     llvm.builder = llvm.CreateBuilderInContext(llvm.context);
-    for (ref at = llvm.GetFirstFunction(module); at; at = llvm.GetNextFunction(at))
+    for (LLVMValueRef at = llvm.GetFirstFunction(module); at; at = llvm.GetNextFunction(at))
         check_function(&llvm, at);
 
-    ref output = llvm.WriteBitcodeToMemoryBuffer(module);
+    LLVMMemoryBufferRef output = llvm.WriteBitcodeToMemoryBuffer(module);
     *out = (whittle_text){ llvm.GetBufferStart(output), llvm.GetBufferSize(output) };
     return true;
 }
