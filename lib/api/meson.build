@@ -1,2 +1,2 @@
-lib_sources += files('builtin.c', 'explain.c', 'offers.c', 'reducer.c', 'reduction.c', 'request.c',
-  'results.c')
+lib_sources += files('batch.c', 'builtin.c', 'explain.c', 'offers.c', 'reducer.c', 'reduction.c',
+  'request.c', 'results.c')

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_API_REDUCER_H
 #define WHITTLE_API_REDUCER_H
 
-#include "driver/investigation.h"
+#include "batch/request.h"
 
 typedef enum whittle_method {
     WHITTLE_METHOD_NONE,
@@ -29,12 +29,7 @@ typedef struct whittle_request {
     bool in_place, no_backup, concurrent, skip_checks, keep_scratch, diagnose_only;
     double jobs, max_seconds, max_tests, also_interesting;
 
-    struct {
-        bool reduce_all;
-        double shard, shards;
-        const char *baseline, *file_name, *slurm;
-        whittle_strings slurm_task;
-    } batch;
+    whittle_batch_options batch;
 
     whittle_progress_callback *on_progress;
     whittle_best_callback *on_best;
@@ -58,7 +53,8 @@ typedef struct whittle_results {
     size_t tokens_before, bytes_before, tests;
     double started, ended, rate_before, rate;
     bool budget_spent;
-    size_t batch[WHITTLE_FIGURE_RUNNING - WHITTLE_FIGURE_FILES + 1]; /* its figures, in order */
+    whittle_batch_progress batch;
+    whittle_arena *summary_arena; /* of a batch's facts, which each summary replaces */
 } whittle_results;
 
 struct whittle_reducer {

@@ -119,10 +119,24 @@ double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure fig
         return (double)pass.wins;
     case WHITTLE_FIGURE_PASS_TOKENS:
         return (double)pass.tokens_removed;
+    case WHITTLE_FIGURE_FILES:
+        return (double)results->batch.files;
+    case WHITTLE_FIGURE_FILES_SORTED:
+        return (double)results->batch.files_sorted;
+    case WHITTLE_FIGURE_FILES_FAILING:
+        return (double)results->batch.files_failing;
+    case WHITTLE_FIGURE_BUGS:
+        return (double)results->batch.bugs;
+    case WHITTLE_FIGURE_NEW_BUGS:
+        return (double)results->batch.new_bugs;
+    case WHITTLE_FIGURE_REDUCTIONS:
+        return (double)results->batch.reductions;
+    case WHITTLE_FIGURE_REDUCTIONS_DONE:
+        return (double)results->batch.reductions_done;
+    case WHITTLE_FIGURE_RUNNING:
+        return (double)results->batch.running;
     default:
-        return figure >= WHITTLE_FIGURE_FILES && figure <= WHITTLE_FIGURE_RUNNING
-                   ? (double)results->batch[figure - WHITTLE_FIGURE_FILES]
-                   : 0;
+        return 0;
     }
 }
 

@@ -4,20 +4,21 @@
  *
  *     results.jsonl, index.html   the summary, made anew from the rest
  *     bugs/ID/                    the usual output folder of one reduction
- *     state/                      see store.h; not hidden, since CI uploads skip hidden files */
+ *     state/                      see state/store.h; not hidden, since CI uploads skip hidden files
+ */
 #ifndef WHITTLE_BATCH_BATCH_H
 #define WHITTLE_BATCH_BATCH_H
 
-#include "api/reducer.h"
 #include "base/pattern.h"
-#include "batch/ledger.h"
+#include "batch/request.h"
+#include "batch/state/ledger.h"
 #include "toolchain/signature.h"
 
 /* Other threads read the request, the model, the rules and the store, and append to the ledger. */
 typedef struct whittle_batch {
-    whittle_reducer *reducer;
-    const whittle_request *request;
+    const whittle_batch_request *request;
     whittle_batch_step step;
+    whittle_batch_progress *progress;
     whittle_arena *arena;
     whittle_error *error;
 
@@ -29,26 +30,15 @@ typedef struct whittle_batch {
 
     whittle_store store;
     whittle_ledger ledger;
-    json_t *baseline;     /* the set of marks by which earlier bugs are known, or NULL */
-    whittle_arena *facts; /* of the last summary, or NULL */
+    json_t *baseline; /* the set of marks by which earlier bugs are known, or NULL */
+    bool summarised;
 } whittle_batch;
-
-static inline void whittle_batch_set(const whittle_batch *batch, whittle_figure figure,
-                                     size_t value)
-{
-    batch->reducer->results.batch[figure - WHITTLE_FIGURE_FILES] = value;
-}
-
-static inline size_t whittle_batch_get(const whittle_batch *batch, whittle_figure figure)
-{
-    return batch->reducer->results.batch[figure - WHITTLE_FIGURE_FILES];
-}
 
 /* Whether the piece of work with this number falls to this run. */
 static inline bool whittle_batch_owns(const whittle_batch *batch, uint64_t number)
 {
-    uint64_t shards = (uint64_t)batch->request->batch.shards;
-    return shards == 0 || number % shards + 1 == (uint64_t)batch->request->batch.shard;
+    uint64_t shards = (uint64_t)batch->request->options.shards;
+    return shards == 0 || number % shards + 1 == (uint64_t)batch->request->options.shard;
 }
 
 /* batch.c. Reads what has been added to the ledger, and tells the caller how things stand. */
@@ -66,14 +56,14 @@ whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_aren
 /* corpus.c. The files that the request's paths hold. */
 whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out);
 
-/* schedule.c. Does this run's share of the work on this machine. With `only_check`, runs nothing, and
- * only marks the files that have changed as pending. */
+/* work/schedule.c. Does this run's share of the work on this machine. With `only_check`, runs
+ * nothing, and only marks the files that have changed as pending. */
 whittle_status whittle_batch_work(whittle_batch *batch, bool only_check);
 
-/* slurm.c. Has all of the work done by job arrays. */
+/* work/slurm.c. Has all of the work done by job arrays. */
 whittle_status whittle_batch_slurm(whittle_batch *batch);
 
-/* merge.c. Takes in the output folders that the request names, and opens the ledger. */
+/* state/merge.c. Takes in the output folders that the request names, and opens the ledger. */
 whittle_status whittle_batch_merge(whittle_batch *batch);
 
 #endif

@@ -106,9 +106,9 @@ static whittle_status model_crash(whittle_batch *batch)
 
 whittle_status whittle_batch_model(whittle_batch *batch)
 {
-    const whittle_request *request = batch->request;
-    const char *debug = request->oracle.debug, *release = request->oracle.release;
-    batch->model = whittle_reducer_investigation(batch->reducer, batch->arena);
+    const whittle_batch_request *request = batch->request;
+    const char *debug = request->model.oracle.debug, *release = request->model.oracle.release;
+    batch->model = request->model;
     batch->model.folder = whittle_path_absolute(batch->arena, NULL, ".");
     batch->model.paths = (whittle_strings){ 0 };
     batch->model.exact_output = true;
@@ -118,24 +118,15 @@ whittle_status whittle_batch_model(whittle_batch *batch)
         whittle_format(batch->arena, "debug:   %s\nrelease: %s", debug ? debug : "(default)",
                        release ? release : "(default)");
 
-    switch (request->method) {
-    case WHITTLE_METHOD_CRASH:
-        return model_crash(batch);
-    case WHITTLE_METHOD_RELEASE:
-        if (!debug || !release || !strstr(debug, "{}") || !strstr(release, "{}"))
-            return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
-                                "the debug and the release command each need {} for the file");
-        return WHITTLE_OK;
-    case WHITTLE_METHOD_KERNEL:
-        return WHITTLE_OK;
-    case WHITTLE_METHOD_SCRIPT:
-    case WHITTLE_METHOD_COMMAND:
+    if (request->script || request->line) {
         batch->model.kind = WHITTLE_INVESTIGATE_OTHER;
         batch->model.open = whittle_batch_script_open;
-        batch->description = request->test;
+        batch->description = request->script ? request->script : request->line;
         return whittle_batch_script_check(batch->arena, request, batch->error);
-    default:
-        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
-                            "a batch needs a command, a script or a built-in oracle");
     }
+    if (batch->model.kind == WHITTLE_INVESTIGATE_RELEASE &&
+        (!debug || !release || !strstr(debug, "{}") || !strstr(release, "{}")))
+        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
+                            "the debug and the release command each need {} for the file");
+    return batch->model.kind == WHITTLE_INVESTIGATE_CRASH ? model_crash(batch) : WHITTLE_OK;
 }

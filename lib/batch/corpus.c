@@ -80,7 +80,7 @@ static whittle_status add_folder(const whittle_batch *batch, const char *path, w
     if (whittle_store_is_at(batch->arena, path))
         return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
                             "%s is the output folder of a batch, and no corpus", path);
-    walk self = { batch, batch->arena };
+    walk self = { .batch = batch, .arena = batch->arena };
     visit(&self, path);
     bool all = !self.sources.count && batch->model.kind != WHITTLE_INVESTIGATE_KERNEL;
     const whittle_strings *found = all ? &self.others : &self.sources;
@@ -96,7 +96,7 @@ static whittle_status add_folder(const whittle_batch *batch, const char *path, w
 whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out)
 {
     whittle_arena *arena = batch->arena;
-    const whittle_strings *paths = &batch->request->paths;
+    const whittle_strings *paths = &batch->request->model.paths;
     const char *here = whittle_path_absolute(arena, NULL, ".");
     const char *output = whittle_load_real_path(arena, batch->store.path);
 

@@ -1,3 +1,6 @@
-lib_sources += files('batch.c', 'bugs.c', 'command.c', 'corpus.c', 'identity.c',
-  'ledger.c', 'likeness.c', 'merge.c', 'page.c', 'plan.c', 'reduce.c', 'schedule.c', 'script.c', 'slurm.c',
-  'sort.c', 'store.c', 'summary.c')
+lib_sources += files('batch.c', 'command.c', 'corpus.c', 'script.c',
+  'state/identity.c', 'state/ledger.c', 'state/merge.c', 'state/store.c',
+  'summary/bugs.c', 'summary/likeness.c', 'summary/page.c', 'summary/summary.c',
+  'work/plan.c', 'work/reduce.c', 'work/schedule.c', 'work/slurm.c', 'work/sort.c')
+lib_sources += embed.process('summary/page.css', 'summary/page.html', 'summary/page.js',
+  'work/slurm_task.sh')

@@ -16,40 +16,42 @@ enum {
     FILE_NAME
 };
 
-whittle_status whittle_batch_script_check(whittle_arena *arena, const whittle_request *request,
+whittle_status whittle_batch_script_check(whittle_arena *arena,
+                                          const whittle_batch_request *request,
                                           whittle_error *error)
 {
-    const char *name = request->batch.file_name;
+    const char *name = request->options.file_name;
     whittle_oracle *unused;
     if (name && (strchr(name, '/') || !name[strspn(name, ".")]))
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "'%s' is no plain name for a file", name);
-    if (request->method != WHITTLE_METHOD_SCRIPT)
+    if (!request->script)
         return WHITTLE_OK;
-    return whittle_script_open(arena, &(whittle_script_options){ .path = request->test }, &unused,
+    return whittle_script_open(arena, &(whittle_script_options){ .path = request->script }, &unused,
                                error);
 }
 
-const char *whittle_batch_script_path(whittle_arena *arena, const whittle_request *request)
+const char *whittle_batch_script_path(whittle_arena *arena, const whittle_batch_request *request)
 {
-    if (request->method != WHITTLE_METHOD_SCRIPT)
+    if (!request->script)
         return NULL;
     const char *found =
-        whittle_path_is_file(request->test) ? NULL : whittle_path_search(arena, request->test);
-    return whittle_path_absolute(arena, NULL, found ? found : request->test);
+        whittle_path_is_file(request->script) ? NULL : whittle_path_search(arena, request->script);
+    return whittle_path_absolute(arena, NULL, found ? found : request->script);
 }
 
-whittle_strings whittle_batch_script_words(whittle_arena *arena, const whittle_request *request,
-                                           const char *file)
+whittle_strings whittle_batch_script_words(whittle_arena *arena,
+                                           const whittle_batch_request *request, const char *file)
 {
     const char *path = whittle_batch_script_path(arena, request);
     const char *words[] = { [PATH] = path ? path : "",
-                            [LINE] = path ? "" : request->test,
+                            [LINE] = path ? "" : request->line,
                             [FILE_PATH] = whittle_path_absolute(arena, NULL, file),
                             [FILE_NAME] =
-                                request->batch.file_name ? request->batch.file_name : "" };
+                                request->options.file_name ? request->options.file_name : "" };
     size_t count = WHITTLE_COUNT(words);
-    return (whittle_strings){ whittle_arena_copy(arena, words, count, sizeof *words), count,
-                              count };
+    return (whittle_strings){ .items = whittle_arena_copy(arena, words, count, sizeof *words),
+                              .count = count,
+                              .capacity = count };
 }
 
 /* Gives the file the name that the test expects, and returns the test's argument. */
@@ -119,7 +121,8 @@ static whittle_status refuse_vacuous(whittle_arena *arena, whittle_runner *runne
 {
     whittle_fileset emptied = { 0 };
     WHITTLE_EACH (file, &input->files)
-        WHITTLE_PUSH(arena, &emptied, (whittle_file){ file->name, { "", 0 }, file->mode });
+        WHITTLE_PUSH(arena, &emptied,
+                     (whittle_file){ .name = file->name, .text = { "", 0 }, .mode = file->mode });
 
     /* One yes may be a false positive of a test that is only unreliable. */
     for (int i = 0; i < 2; i++) {

@@ -78,8 +78,9 @@ static bool read_state(whittle_arena *arena, const whittle_output *output,
     size_t i;
     json_array_foreach (points, i, point)
         if (json_unpack(point, "[II]", &tests, &tokens) == 0)
-            WHITTLE_PUSH(arena, &state->history,
-                         (whittle_history_point){ (size_t)tests, (size_t)tokens });
+            WHITTLE_PUSH(
+                arena, &state->history,
+                (whittle_history_point){ .tests = (size_t)tests, .tokens = (size_t)tokens });
     return true;
 }
 
@@ -238,7 +239,8 @@ whittle_status whittle_output_load(whittle_arena *arena, const whittle_output *o
         if (!whittle_path_is_file(path))
             continue;
         WHITTLE_TRY(whittle_file_read(arena, path, &text, error));
-        WHITTLE_PUSH(arena, present, (whittle_file){ file->name, text, file->mode });
+        WHITTLE_PUSH(arena, present,
+                     (whittle_file){ .name = file->name, .text = text, .mode = file->mode });
     }
     return WHITTLE_OK;
 }
@@ -279,9 +281,11 @@ whittle_status whittle_output_report(whittle_arena *arena, const whittle_output 
     whittle_fileset files = { 0 };
     WHITTLE_EACH (file, &report->finding->attachments)
         WHITTLE_PUSH(arena, &files, *file);
-    WHITTLE_PUSH(arena, &files,
-                 (whittle_file){ "report.md", whittle_report_markdown(arena, report) });
-    WHITTLE_PUSH(arena, &files,
-                 (whittle_file){ "result.json", whittle_report_json(arena, report) });
+    WHITTLE_PUSH(
+        arena, &files,
+        (whittle_file){ .name = "report.md", .text = whittle_report_markdown(arena, report) });
+    WHITTLE_PUSH(
+        arena, &files,
+        (whittle_file){ .name = "result.json", .text = whittle_report_json(arena, report) });
     return whittle_output_update(arena, output, NULL, &files, error);
 }

@@ -120,7 +120,8 @@ static void fact(page *write, const char *label, const whittle_strings *items)
 
 static void single_fact(page *write, const char *label, const char *value)
 {
-    fact(write, label, &(whittle_strings){ &value, value != NULL, 0 });
+    fact(write, label,
+         &(whittle_strings){ .items = &value, .count = value != NULL, .capacity = 0 });
 }
 
 static void write_summary(page *write)
@@ -281,10 +282,10 @@ static void write_folder(page *write)
 
 whittle_text whittle_report_markdown(whittle_arena *arena, const whittle_report *report)
 {
-    page write = { { .arena = arena },
-                   whittle_publisher_new(arena, report->root, report->scratch),
-                   report,
-                   report->finding };
+    page write = { .out = { .arena = arena },
+                   .publisher = whittle_publisher_new(arena, report->root, report->scratch),
+                   .report = report,
+                   .finding = report->finding };
     write_summary(&write);
     write_source(&write);
     write_commands(&write);

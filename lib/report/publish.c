@@ -37,10 +37,10 @@ static void replace_literal(whittle_publisher *publisher, const char *before, co
     for (; *literal && strcmp(literal, "/") != 0; literal++)
         whittle_buffer_format(&source, "\\x%02X", (unsigned char)*literal);
     whittle_buffer_string(&source, after);
-    WHITTLE_PUSH(
-        publisher->arena, &publisher->replacements,
-        (replacement){ whittle_pattern_of(publisher->arena, whittle_buffer_view(&source).bytes),
-                       text });
+    WHITTLE_PUSH(publisher->arena, &publisher->replacements,
+                 (replacement){ .pattern = whittle_pattern_of(publisher->arena,
+                                                              whittle_buffer_view(&source).bytes),
+                                .text = text });
 }
 
 /* A path may follow an option's letters, as in -I/home/me, but not another path. */
@@ -59,9 +59,10 @@ static void hide_user(whittle_publisher *publisher, const char *home, const char
 static const whittle_publisher *with_cleaning(whittle_arena *arena, whittle_publisher *publisher)
 {
     WHITTLE_PUSH(arena, &publisher->replacements,
-                 (replacement){ whittle_pattern_of(arena, terminal_codes), "" });
-    WHITTLE_PUSH(arena, &publisher->replacements,
-                 (replacement){ whittle_pattern_of(arena, bad_byte), "\xEF\xBF\xBD" });
+                 (replacement){ .pattern = whittle_pattern_of(arena, terminal_codes), .text = "" });
+    WHITTLE_PUSH(
+        arena, &publisher->replacements,
+        (replacement){ .pattern = whittle_pattern_of(arena, bad_byte), .text = "\xEF\xBF\xBD" });
     return publisher;
 }
 
@@ -90,7 +91,7 @@ const whittle_publisher *whittle_publisher_new(whittle_arena *arena, const char 
 
 const whittle_publisher *whittle_publisher_plain(whittle_arena *arena)
 {
-    return with_cleaning(arena, whittle_arena_copy(arena, &(whittle_publisher){ arena }, 1,
+    return with_cleaning(arena, whittle_arena_copy(arena, &(whittle_publisher){ .arena = arena }, 1,
                                                    sizeof(whittle_publisher)));
 }
 

@@ -100,7 +100,8 @@ static void set_finding(const writer *write, json_t *top, const whittle_finding 
 
 whittle_text whittle_report_json(whittle_arena *arena, const whittle_report *report)
 {
-    writer write = { arena, whittle_publisher_new(arena, report->root, report->scratch) };
+    writer write = { .arena = arena,
+                     .publisher = whittle_publisher_new(arena, report->root, report->scratch) };
     json_t *top = whittle_json_own(arena, json_object());
     set_count(&write, top, "format", RESULT_FORMAT);
     whittle_json_set(arena, top, "finished", json_boolean(report->finished));

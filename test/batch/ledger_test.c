@@ -1,6 +1,6 @@
 /* Journals as a kill, a writer at work or a power cut leaves them. */
 #include "base/fs.h"
-#include "batch/ledger.h"
+#include "batch/state/ledger.h"
 #include "support/sandbox.h"
 
 #include <string.h>

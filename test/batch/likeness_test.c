@@ -1,5 +1,5 @@
 /* Which reduced programs count as the same. */
-#include "batch/likeness.h"
+#include "batch/summary/likeness.h"
 #include "support/support.h"
 
 static whittle_likeness of(const char *name, const char *text, bool rename)

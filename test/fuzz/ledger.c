@@ -1,6 +1,6 @@
 /* A batch's journal with the input in the place of some of its bytes. Whatever is read from it is
  * a whole record of a known file. */
-#include "batch/ledger.h"
+#include "batch/state/ledger.h"
 #include "base/fs.h"
 #include "fuzz.h"
 

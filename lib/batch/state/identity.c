@@ -2,11 +2,11 @@
  * watches the command on a trivial program and lists what it starts: cc1, the compiler behind a
  * wrapper, LLVM's shared libraries. Later runs only hash those files again. Content counts, not
  * time stamps, since the shards of a CI matrix each install their own copy. */
-#include "batch/identity.h"
+#include "batch/state/identity.h"
 
 #include "base/fs.h"
 #include "batch/script.h"
-#include "batch/sort.h"
+#include "batch/work/sort.h"
 #include "modes/kernel/kernel.h"
 #include "workspace/load.h"
 #include "workspace/mapping.h"
@@ -28,7 +28,8 @@ bool whittle_identity_load(whittle_arena *arena, const whittle_store *store, whi
     out->description = whittle_message_text(&reader).bytes;
     while (!reader.broken && reader.rest.size) {
         const char *name = whittle_message_text(&reader).bytes;
-        WHITTLE_PUSH(arena, &out->tools, (whittle_tool){ name, whittle_message_number(&reader) });
+        WHITTLE_PUSH(arena, &out->tools,
+                     (whittle_tool){ .name = name, .content = whittle_message_number(&reader) });
     }
     return !reader.broken;
 }
@@ -57,14 +58,24 @@ const char *whittle_identity_compare(const whittle_identity *a, const whittle_id
     return NULL;
 }
 
+/* Part of the stored hash: never renumber. */
+static int stored_kind(const whittle_batch *batch)
+{
+    const int numbers[] = { [WHITTLE_INVESTIGATE_OTHER] = batch->request->script ? 2 : 3,
+                            [WHITTLE_INVESTIGATE_CRASH] = 4,
+                            [WHITTLE_INVESTIGATE_RELEASE] = 5,
+                            [WHITTLE_INVESTIGATE_KERNEL] = 6 };
+    return numbers[batch->model.kind];
+}
+
 static whittle_id hash_commands(const whittle_batch *batch, whittle_arena *arena)
 {
     const whittle_oracle_settings *settings = &batch->model.oracle;
     const char *const parts[] = { batch->description,       settings->match,
                                   settings->launch,         settings->debug_device,
-                                  settings->release_device, batch->request->batch.file_name };
+                                  settings->release_device, batch->request->options.file_name };
     whittle_buffer all = { .arena = arena };
-    whittle_buffer_format(&all, "%d %a", batch->request->method, settings->tolerance);
+    whittle_buffer_format(&all, "%d %a", stored_kind(batch), settings->tolerance);
     for (size_t i = 0; i < WHITTLE_COUNT(parts); i++)
         whittle_message_put_text(&all, whittle_text_of(parts[i] ? parts[i] : ""));
 
@@ -187,9 +198,10 @@ static whittle_status list_tools(const whittle_batch *batch, whittle_arena *aren
 static whittle_status identify(const whittle_batch *batch, whittle_arena *arena,
                                const whittle_strings *names, whittle_identity *out)
 {
-    *out = (whittle_identity){ hash_commands(batch, arena), batch->description };
+    *out = (whittle_identity){ .commands = hash_commands(batch, arena),
+                               .description = batch->description };
     WHITTLE_EACH (name, names) {
-        whittle_tool tool = { *name };
+        whittle_tool tool = { .name = *name };
         WHITTLE_TRY(hash_tool(batch, arena, &tool));
         WHITTLE_PUSH(arena, &out->tools, tool);
     }
@@ -221,7 +233,7 @@ static whittle_status start_afresh(whittle_batch *batch, whittle_arena *arena,
         return whittle_fail(batch->error, WHITTLE_ERR_BUSY,
                             "another run of whittle is writing to %s, and %s differs here",
                             store->shown, change);
-    if (!batch->request->paths.count)
+    if (!batch->request->model.paths.count)
         return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
                             "%s has changed since %s was sorted", change, store->shown);
 

@@ -1,6 +1,6 @@
 /* A program at fault keeps its author's names through a reduction, so the names are numbered here
  * in the order in which they appear. */
-#include "batch/likeness.h"
+#include "batch/summary/likeness.h"
 
 #include "syntax/snapshot.h"
 

@@ -1,13 +1,15 @@
 /* index.html. Whatever came from the user, a file or a tool goes through put(), so it stays text,
  * and none of it is ever written into an attribute or the script. */
-#include "batch/summary.h"
+#include "batch/summary/summary.h"
 
-#include "batch/page_assets.h"
-#include "batch/plan.h"
+#include "batch/work/plan.h"
 #include "report/publish.h"
 
 #include <math.h>
 #include <string.h>
+
+extern const char whittle_embedded_page_html[], whittle_embedded_page_css[],
+    whittle_embedded_page_js[];
 
 enum {
     MOST_SOURCE_BYTES = 20000,
@@ -18,6 +20,7 @@ typedef struct page {
     const whittle_batch *batch;
     whittle_buffer out;
     const whittle_publisher *publisher;
+    const char *template; /* the part of page.html that is yet to be copied */
 } page;
 
 static void markup(page *self, const char *html)
@@ -152,7 +155,7 @@ static void write_bug(page *self, const whittle_bug *bug, size_t place)
     markup(self, "</tbody>\n");
 }
 
-static void write_troubled(page *self)
+static void write_other_files(page *self)
 {
     const whittle_ledger *ledger = &self->batch->ledger;
     for (whittle_file_status status = WHITTLE_FILE_REJECTED; status < WHITTLE_FILE_STATUSES;
@@ -175,41 +178,46 @@ static void write_troubled(page *self)
     }
 }
 
-static void write_heading(page *self, size_t bugs)
+/* Copies the template as far as the next `mark`, which it leaves out. */
+static void advance_to(page *self, const char *mark)
 {
-    const whittle_ledger *ledger = &self->batch->ledger;
-    const char *title =
-        whittle_format(self->out.arena, "%zu bug%s in %zu file%s", bugs, bugs == 1 ? "" : "s",
-                       ledger->records.count, ledger->records.count == 1 ? "" : "s");
-    whittle_buffer_format(&self->out, "<title>whittle: %s</title>\n<h1>%s</h1>\n", title, title);
-    const char *separator = "<p>";
-    for (int status = 0; status < WHITTLE_FILE_STATUSES; status++) {
-        if (!ledger->tally[status])
-            continue;
-        whittle_buffer_format(&self->out, "%s%zu %s", separator, ledger->tally[status],
-                              whittle_file_status_name(status));
-        separator = ", ";
-    }
-    put(self, "\n<pre>\n", self->batch->description, "</pre>\n");
+    const char *at = strstr(self->template, mark);
+    whittle_buffer_add(&self->out, self->template, (size_t)(at - self->template));
+    self->template = at + strlen(mark);
+}
+
+static void fill(page *self, const char *mark, const char *html)
+{
+    advance_to(self, mark);
+    markup(self, html);
 }
 
 whittle_text whittle_batch_page(const whittle_batch *batch, whittle_arena *arena,
                                 const whittle_bugs *bugs)
 {
-    page self = { batch, { .arena = arena }, whittle_publisher_new(arena, NULL, NULL) };
-    markup(&self, page_head);
-    write_heading(&self, bugs->list.count);
-    markup(&self, "<input id=\"filter\" type=\"search\" aria-label=\"Filter\" "
-                  "placeholder=\"Filter by signature, verdict, source or file\">"
-                  "<span id=\"shown\"></span>\n"
-                  "<table id=\"bugs\"><thead><tr><th aria-sort=\"ascending\"><button>#</button>"
-                  "<th><button>Signature</button><th class=\"number\"><button>Files</button>"
-                  "<th><button>Verdict</button><th><button>Workaround</button>"
-                  "<th class=\"number\"><button>Tokens</button></thead>\n");
-    for (size_t i = 0; i < bugs->list.count; i++)
+    page self = { .batch = batch,
+                  .out.arena = arena,
+                  .publisher = whittle_publisher_new(arena, NULL, NULL),
+                  .template = whittle_embedded_page_html };
+    size_t count = bugs->list.count, files = batch->ledger.records.count;
+    const char *title = whittle_format(arena, "%zu bug%s in %zu file%s", count,
+                                       count == 1 ? "" : "s", files, files == 1 ? "" : "s");
+    whittle_strings tallies = whittle_ledger_tallies(arena, &batch->ledger);
+
+    fill(&self, "{{title}}", title);
+    fill(&self, "{{style}}", whittle_embedded_page_css);
+    fill(&self, "{{title}}", title);
+    advance_to(&self, "{{tally}}");
+    WHITTLE_EACH (tally, &tallies)
+        put(&self, tally == tallies.items ? "" : ", ", *tally, "");
+    advance_to(&self, "{{commands}}");
+    put(&self, "", batch->description, "");
+    advance_to(&self, "<!-- bugs -->");
+    for (size_t i = 0; i < count; i++)
         write_bug(&self, bugs->list.items[i], i + 1);
-    markup(&self, "</table>\n");
-    write_troubled(&self);
-    markup(&self, page_script);
+    advance_to(&self, "<!-- other files -->");
+    write_other_files(&self);
+    fill(&self, "{{script}}", whittle_embedded_page_js);
+    markup(&self, self.template);
     return whittle_buffer_view(&self.out);
 }

@@ -1,7 +1,7 @@
 /* Most files of a corpus work, so each gets the one run that shows as much. It is gathered and
  * mapped as for a reduction, so that it fails here as it will there. Only where two builds differ
  * does the oracle take over, with the repeats that tell a failure from noise. */
-#include "batch/sort.h"
+#include "batch/work/sort.h"
 
 #include "base/fs.h"
 #include "batch/script.h"

@@ -7,9 +7,9 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
-#include "batch/plan.h"
-#include "batch/sort.h"
-#include "batch/summary.h"
+#include "batch/summary/summary.h"
+#include "batch/work/plan.h"
+#include "batch/work/sort.h"
 
 #include <fcntl.h>
 
@@ -109,10 +109,9 @@ static void stop_workers(void *object)
 
 static void count_done(const scheduler *all)
 {
-    whittle_batch_set(all->batch, WHITTLE_FIGURE_REDUCTIONS_DONE,
-                      whittle_batch_get(all->batch, WHITTLE_FIGURE_REDUCTIONS) - all->queue.count -
-                          all->reducing);
-    whittle_batch_set(all->batch, WHITTLE_FIGURE_RUNNING, all->reducing);
+    all->batch->progress->reductions_done =
+        all->batch->progress->reductions - all->queue.count - all->reducing;
+    all->batch->progress->running = all->reducing;
 }
 
 static bool is_done(const scheduler *all, whittle_id id)
@@ -149,9 +148,8 @@ static void make_plan(scheduler *all)
             !is_done(all, each->id))
             WHITTLE_PUSH(arena, &all->queue, *each);
     }
-    whittle_batch_set(batch, WHITTLE_FIGURE_REDUCTIONS,
-                      WHITTLE_MAX(ours, all->queue.count + all->reducing));
-    batch->reducer->results.stage = "reducing";
+    batch->progress->reductions = WHITTLE_MAX(ours, all->queue.count + all->reducing);
+    batch->progress->stage = "reducing";
 }
 
 static void divide_slots(scheduler *all)
@@ -190,7 +188,7 @@ static whittle_status keep_summary(scheduler *all)
 {
     double now = whittle_now();
     if (!all->summary_is_stale || now < all->next_summary ||
-        all->batch->request->batch.shards > 0 || all->batch->step != WHITTLE_BATCH_WHOLE)
+        all->batch->request->options.shards > 0 || all->batch->step != WHITTLE_BATCH_WHOLE)
         return WHITTLE_OK;
     WHITTLE_TRY(whittle_batch_summarise(all->batch));
     all->summary_is_stale = false;
@@ -243,6 +241,6 @@ whittle_status whittle_batch_work(whittle_batch *batch, bool only_check)
     whittle_status status = supervise(all);
     whittle_arena_free(arena);
     batch->model.share = NULL;
-    whittle_batch_set(batch, WHITTLE_FIGURE_RUNNING, 0);
+    batch->progress->running = 0;
     return status;
 }

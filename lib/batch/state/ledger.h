@@ -1,9 +1,9 @@
 /* What each file of the corpus does when it is run once. Any thread appends to this process's
  * journal. One thread follows all the journals, and keeps the latest record of each file. */
-#ifndef WHITTLE_BATCH_LEDGER_H
-#define WHITTLE_BATCH_LEDGER_H
+#ifndef WHITTLE_BATCH_STATE_LEDGER_H
+#define WHITTLE_BATCH_STATE_LEDGER_H
 
-#include "batch/store.h"
+#include "batch/state/store.h"
 #include "report/json.h"
 
 #include <pthread.h>
@@ -50,6 +50,9 @@ typedef struct whittle_ledger {
 } whittle_ledger;
 
 const char *whittle_file_status_name(whittle_file_status status);
+
+/* "4 failed", "1 ok", for each status that some file has. */
+whittle_strings whittle_ledger_tallies(whittle_arena *arena, const whittle_ledger *ledger);
 
 /* The stored list of inputs. Saving sorts the list and drops repeats. */
 whittle_strings whittle_inputs_load(whittle_arena *arena, const whittle_store *store);

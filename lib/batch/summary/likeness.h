@@ -1,6 +1,6 @@
 /* When two reduced programs are the same, and how far apart they are when they are not. */
-#ifndef WHITTLE_BATCH_LIKENESS_H
-#define WHITTLE_BATCH_LIKENESS_H
+#ifndef WHITTLE_BATCH_SUMMARY_LIKENESS_H
+#define WHITTLE_BATCH_SUMMARY_LIKENESS_H
 
 #include "source/fileset.h"
 

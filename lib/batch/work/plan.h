@@ -2,8 +2,8 @@
  *
  * Files with one strong signature share a reduction, whose ID comes from the signature. Any other
  * reduction is of one file, and its ID is that of the file's content. */
-#ifndef WHITTLE_BATCH_PLAN_H
-#define WHITTLE_BATCH_PLAN_H
+#ifndef WHITTLE_BATCH_WORK_PLAN_H
+#define WHITTLE_BATCH_WORK_PLAN_H
 
 #include "batch/batch.h"
 

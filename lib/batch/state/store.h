@@ -9,8 +9,8 @@
  *     slurm/               the tasks' scripts and logs
  *
  * Each record is a message (base/message.h) that begins with WHITTLE_BATCH_FORMAT. */
-#ifndef WHITTLE_BATCH_STORE_H
-#define WHITTLE_BATCH_STORE_H
+#ifndef WHITTLE_BATCH_STATE_STORE_H
+#define WHITTLE_BATCH_STATE_STORE_H
 
 #include "base/message.h"
 

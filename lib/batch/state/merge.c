@@ -3,8 +3,8 @@
 #include "batch/batch.h"
 
 #include "base/fs.h"
-#include "batch/identity.h"
-#include "batch/plan.h"
+#include "batch/state/identity.h"
+#include "batch/work/plan.h"
 #include "report/folder.h"
 
 #include <fcntl.h>
@@ -84,8 +84,8 @@ static whittle_status take_reduction(const whittle_batch *batch, whittle_arena *
     const char *folder = whittle_reduction_folder(arena, id);
     const char *to = whittle_path_join(arena, own->path, folder);
     whittle_reduction_note note = whittle_reduction_recall(arena, shard, id);
-    WHITTLE_TRY(
-        whittle_reduction_write(arena, own, id, &(whittle_reduction_note){ "", "" }, batch->error));
+    WHITTLE_TRY(whittle_reduction_write(
+        arena, own, id, &(whittle_reduction_note){ .file = "", .problem = "" }, batch->error));
     WHITTLE_TRY(whittle_output_remove(arena, to, batch->error));
     WHITTLE_TRY(copy_tree(arena, whittle_path_join(arena, shard->path, folder), to, batch->error));
     return whittle_reduction_write(arena, own, id, &note, batch->error);
@@ -108,10 +108,11 @@ typedef WHITTLE_LIST(whittle_store) stores;
 
 static whittle_status find_shards(const whittle_batch *batch, stores *out)
 {
-    WHITTLE_EACH (path, &batch->request->paths)
-        WHITTLE_PUSH(
-            batch->arena, out,
-            (whittle_store){ *path, whittle_path_absolute(batch->arena, NULL, *path), -1 });
+    WHITTLE_EACH (path, &batch->request->model.paths)
+        WHITTLE_PUSH(batch->arena, out,
+                     (whittle_store){ .shown = *path,
+                                      .path = whittle_path_absolute(batch->arena, NULL, *path),
+                                      .lock = -1 });
     if (!out->count)
         WHITTLE_PUSH(batch->arena, out, batch->store);
 
@@ -155,7 +156,8 @@ whittle_status whittle_batch_merge(whittle_batch *batch)
 
     whittle_arena *gate = whittle_arena_new(batch->arena);
     WHITTLE_TRY(whittle_store_enter(gate, own, batch->error));
-    if (!whittle_store_lock(own, WHITTLE_LOCK_USE, batch->request->paths.count ? F_WRLCK : F_RDLCK))
+    if (!whittle_store_lock(own, WHITTLE_LOCK_USE,
+                            batch->request->model.paths.count ? F_WRLCK : F_RDLCK))
         return whittle_fail(batch->error, WHITTLE_ERR_BUSY,
                             "another run of whittle is writing to %s", own->shown);
 

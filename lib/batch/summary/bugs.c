@@ -3,10 +3,10 @@
  * signature until it has been reduced, and then goes by its result alone.
  *
  * A bug takes the lowest ID among its nodes, so its name does not depend on the order of work. */
-#include "batch/bugs.h"
+#include "batch/summary/bugs.h"
 
 #include "base/fs.h"
-#include "batch/plan.h"
+#include "batch/work/plan.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,7 +37,7 @@ whittle_fileset whittle_reduced_files(whittle_arena *arena, const whittle_store 
     size_t i;
     json_t *name;
     json_array_foreach (json_object_get(result, "files"), i, name) {
-        whittle_file file = { json_is_string(name) ? json_string_value(name) : "" };
+        whittle_file file = { .name = json_is_string(name) ? json_string_value(name) : "" };
         const char *path = whittle_path_absolute(arena, folder, file.name);
         if (!whittle_path_below(folder, path))
             continue;
@@ -143,7 +143,7 @@ static size_t node_of(grouping *self, whittle_id id, bool strong, bool reducible
     size_t at = file_under(self, reducible ? "reduction " : "waiting ", id, self->nodes.count);
     if (at < self->nodes.count)
         return at;
-    WHITTLE_PUSH(self->arena, &self->nodes, (node){ id, strong, at });
+    WHITTLE_PUSH(self->arena, &self->nodes, (node){ .id = id, .strong = strong, .parent = at });
     if (reducible)
         read_reduction(self, at);
     return at;
@@ -157,11 +157,11 @@ static seat take_seat(grouping *self, const whittle_record *record)
 {
     size_t own = node_of(self, record->content, false, true);
     if (record->weak && self->nodes.items[own].reduced)
-        return (seat){ own, own };
+        return (seat){ .own = own, .group = own };
     size_t group = node_of(self, whittle_signature_id(record), !record->weak, !record->weak);
     if (self->nodes.items[own].reduced)
         unite(self, own, group);
-    return (seat){ own, group };
+    return (seat){ .own = own, .group = group };
 }
 
 static void consider(whittle_bug *bug, const node *part)
@@ -181,7 +181,7 @@ static whittle_membership enrol(grouping *self, const whittle_record *record, se
     const node *own = &self->nodes.items[place.own], *group = &self->nodes.items[place.group];
     if (!root->bug) {
         root->bug = WHITTLE_NEW(self->arena, whittle_bug);
-        *root->bug = (whittle_bug){ root->id, record };
+        *root->bug = (whittle_bug){ .id = root->id, .example = record };
         WHITTLE_PUSH(self->arena, &out->list, root->bug);
     }
     if (group == root && root->strong)
@@ -189,7 +189,8 @@ static whittle_membership enrol(grouping *self, const whittle_record *record, se
     WHITTLE_PUSH(self->arena, &root->bug->files, record);
     consider(root->bug, own);
     consider(root->bug, group);
-    return (whittle_membership){ root->bug, own->reduced ? own->reduced : group->reduced };
+    return (whittle_membership){ .bug = root->bug,
+                                 .reduced = own->reduced ? own->reduced : group->reduced };
 }
 
 static int tier(const whittle_bug *bug)
@@ -250,7 +251,9 @@ static void put_in_order(whittle_arena *arena, whittle_bugs *bugs)
 whittle_bugs whittle_bugs_find(const whittle_batch *batch, whittle_arena *arena)
 {
     const whittle_records *records = &batch->ledger.records;
-    grouping self = { &batch->store, arena, .places = whittle_json_own(arena, json_object()) };
+    grouping self = { .store = &batch->store,
+                      .arena = arena,
+                      .places = whittle_json_own(arena, json_object()) };
     whittle_bugs out = { .members = WHITTLE_ARRAY(arena, whittle_membership, records->count) };
     seat *seats = WHITTLE_ARRAY(arena, seat, records->count);
 

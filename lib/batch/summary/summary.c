@@ -1,9 +1,9 @@
 /* A line of results.jsonl carries all that a later batch needs to know its bug again, so that this
  * one file serves as a baseline. */
-#include "batch/summary.h"
+#include "batch/summary/summary.h"
 
 #include "base/fs.h"
-#include "batch/plan.h"
+#include "batch/work/plan.h"
 #include "report/manifest.h"
 #include "report/publish.h"
 
@@ -42,7 +42,7 @@ static bool learn_line(whittle_batch *batch, whittle_arena *arena, whittle_text 
 
 whittle_status whittle_batch_read_baseline(whittle_batch *batch)
 {
-    const char *path = batch->request->batch.baseline;
+    const char *path = batch->request->options.baseline;
     if (!path)
         return WHITTLE_OK;
     whittle_arena *scratch = whittle_arena_new(batch->arena);
@@ -90,7 +90,9 @@ static void set_id(const writer *out, const char *key, const whittle_id *id)
 static json_t *line_of(whittle_arena *arena, const whittle_publisher *cleaner,
                        const whittle_record *record, const whittle_membership *member)
 {
-    const writer out = { arena, cleaner, whittle_json_own(arena, json_object()) };
+    const writer out = { .arena = arena,
+                         .cleaner = cleaner,
+                         .line = whittle_json_own(arena, json_object()) };
     const whittle_bug *bug = member->bug;
     const whittle_reduced *own = member->reduced, *shown = own || !bug ? own : bug->best;
 
@@ -169,32 +171,18 @@ static const char *describe(const whittle_batch *batch, whittle_arena *arena,
     return whittle_buffer_view(&line).bytes;
 }
 
-/* In `facts`, which the next summary frees. */
-static void tell_facts(whittle_batch *batch, const whittle_bugs *bugs)
+static void tell_result(whittle_batch *batch, whittle_arena *arena, const whittle_bugs *bugs)
 {
-    whittle_results *results = &batch->reducer->results;
-    size_t fresh = 0;
-    results->facts = (__typeof__(results->facts)){ 0 };
-    whittle_arena_free(batch->facts);
-    whittle_arena *arena = batch->facts = whittle_arena_new(results->arena);
-
-    WHITTLE_PUSH(arena, &results->facts,
-                 (whittle_known_fact){ WHITTLE_FACT_OUTPUT,
-                                       whittle_format(arena, "%s", batch->store.shown) });
-    for (int status = 0; status < WHITTLE_FILE_STATUSES; status++)
-        if (batch->ledger.tally[status])
-            WHITTLE_PUSH(
-                arena, &results->facts,
-                (whittle_known_fact){ WHITTLE_FACT_TALLY,
-                                      whittle_format(arena, "%zu %s", batch->ledger.tally[status],
-                                                     whittle_file_status_name(status)) });
+    whittle_batch_result result = { .folder = batch->store.shown,
+                                    .tallies = whittle_ledger_tallies(arena, &batch->ledger) };
+    batch->summarised = true;
+    batch->progress->bugs = bugs->list.count;
+    batch->progress->new_bugs = 0;
     WHITTLE_EACH (bug, &bugs->list) {
-        WHITTLE_PUSH(arena, &results->facts,
-                     (whittle_known_fact){ WHITTLE_FACT_BUG, describe(batch, arena, *bug) });
-        fresh += (*bug)->is_new;
+        WHITTLE_PUSH(arena, &result.bugs, describe(batch, arena, *bug));
+        batch->progress->new_bugs += (*bug)->is_new;
     }
-    whittle_batch_set(batch, WHITTLE_FIGURE_BUGS, bugs->list.count);
-    whittle_batch_set(batch, WHITTLE_FIGURE_NEW_BUGS, fresh);
+    batch->request->on_summary(batch->request->context, &result);
 }
 
 static whittle_status summarise(whittle_batch *batch, whittle_arena *arena)
@@ -208,7 +196,7 @@ static whittle_status summarise(whittle_batch *batch, whittle_arena *arena)
     whittle_bugs bugs = whittle_bugs_find(batch, arena);
     if (batch->baseline)
         find_new(batch, arena, cleaner, &bugs);
-    tell_facts(batch, &bugs);
+    tell_result(batch, arena, &bugs);
 
     whittle_manifest manifest = whittle_manifest_read(arena, store->path, WHITTLE_STORE_MANIFEST);
     whittle_file results = { .name = "results.jsonl",

@@ -1,6 +1,6 @@
 /* What the results in a batch's folder are true of: the commands, and the programs behind them. */
-#ifndef WHITTLE_BATCH_IDENTITY_H
-#define WHITTLE_BATCH_IDENTITY_H
+#ifndef WHITTLE_BATCH_STATE_IDENTITY_H
+#define WHITTLE_BATCH_STATE_IDENTITY_H
 
 #include "batch/batch.h"
 

@@ -1,8 +1,8 @@
-/* What a batch shows: results.jsonl, index.html, and the facts of the public API. */
-#ifndef WHITTLE_BATCH_SUMMARY_H
-#define WHITTLE_BATCH_SUMMARY_H
+/* What a batch shows: results.jsonl, index.html, and its result. */
+#ifndef WHITTLE_BATCH_SUMMARY_SUMMARY_H
+#define WHITTLE_BATCH_SUMMARY_SUMMARY_H
 
-#include "batch/bugs.h"
+#include "batch/summary/bugs.h"
 
 /* Reads the results of the earlier batch that the request names, if it names one. */
 whittle_status whittle_batch_read_baseline(whittle_batch *batch);

@@ -1,9 +1,9 @@
 /* The third step: from signatures and reduced programs to the list of distinct bugs. */
-#ifndef WHITTLE_BATCH_BUGS_H
-#define WHITTLE_BATCH_BUGS_H
+#ifndef WHITTLE_BATCH_SUMMARY_BUGS_H
+#define WHITTLE_BATCH_SUMMARY_BUGS_H
 
 #include "batch/batch.h"
-#include "batch/likeness.h"
+#include "batch/summary/likeness.h"
 
 /* What grouping needs to know of a reduction that has a result. */
 typedef struct whittle_reduced {

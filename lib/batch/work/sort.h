@@ -1,6 +1,6 @@
 /* The first step: what one file does under the batch's command. */
-#ifndef WHITTLE_BATCH_SORT_H
-#define WHITTLE_BATCH_SORT_H
+#ifndef WHITTLE_BATCH_WORK_SORT_H
+#define WHITTLE_BATCH_WORK_SORT_H
 
 #include "batch/batch.h"
 

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/shell.h"
-#include "batch/plan.h"
+#include "batch/work/plan.h"
 #include "workspace/mapping.h"
 
 #include <fcntl.h>
@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+extern const char whittle_embedded_slurm_task_sh[];
 
 enum {
     MOST_TASKS = 1000,
@@ -90,7 +92,7 @@ static whittle_status read_limits(cluster *self)
 static backlog sorting_backlog(const cluster *self, whittle_arena *arena)
 {
     const whittle_ledger *ledger = &self->batch->ledger;
-    backlog work = { "sort", .missing = ledger->tally[WHITTLE_FILE_PENDING] };
+    backlog work = { .step = "sort", .missing = ledger->tally[WHITTLE_FILE_PENDING] };
     work.shards = WHITTLE_MIN((size_t)sqrt((double)work.missing) + 1, self->most_tasks);
     work.needed = WHITTLE_ARRAY(arena, bool, work.shards);
     WHITTLE_EACH (record, &ledger->records)
@@ -116,7 +118,7 @@ static backlog reducing_backlog(const cluster *self, whittle_arena *arena)
     look_afresh(store, arena, whittle_store_path(arena, store, "reductions"));
 
     whittle_reductions plan = whittle_batch_plan(self->batch, arena);
-    backlog work = { "reduce", WHITTLE_MIN(plan.count, self->most_tasks) };
+    backlog work = { .step = "reduce", .shards = WHITTLE_MIN(plan.count, self->most_tasks) };
     work.needed = WHITTLE_ARRAY(arena, bool, work.shards);
     for (size_t place = 0; work.shards && place < plan.count; place++) {
         look_afresh(store, arena, whittle_reduction_folder(arena, plan.items[place].id));
@@ -125,31 +127,24 @@ static backlog reducing_backlog(const cluster *self, whittle_arena *arena)
         work.needed[place % work.shards] = true;
         work.missing++;
     }
-    whittle_batch_set(self->batch, WHITTLE_FIGURE_REDUCTIONS, plan.count);
-    whittle_batch_set(self->batch, WHITTLE_FIGURE_REDUCTIONS_DONE, plan.count - work.missing);
+    self->batch->progress->reductions = plan.count;
+    self->batch->progress->reductions_done = plan.count - work.missing;
     return work;
 }
 
-static whittle_text task_script(const cluster *self, whittle_arena *arena, const backlog *work)
+/* For slurm_task.sh, as a piece of a shell line. */
+static const char *task_arguments(const whittle_batch *batch, whittle_arena *arena,
+                                  const backlog *work)
 {
-    const whittle_batch *batch = self->batch;
-    const whittle_strings *task = &batch->request->batch.slurm_task;
-    whittle_buffer out = { .arena = arena };
-    whittle_buffer_string(&out, "#!/bin/sh\n"
-                                "jobs=${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}\n"
-                                "[ -w \"$TMPDIR\" ] || unset TMPDIR\n");
-    if (batch->request->jobs > 0)
-        whittle_buffer_format(&out, "[ \"$jobs\" -le %u ] || jobs=%u\n", batch->model.jobs,
-                              batch->model.jobs);
-    whittle_buffer_format(
-        &out,
-        "cd %s && exec %s --only=%s --shard=\"$((SLURM_ARRAY_TASK_ID + 1))/%zu\" --jobs=\"$jobs\" "
-        "--output=%s %s\n",
-        whittle_shell_quote(arena, batch->model.folder),
-        whittle_shell_join(arena, &(whittle_strings){ task->items, 2 }), work->step, work->shards,
-        whittle_shell_quote(arena, batch->store.shown),
-        whittle_shell_join(arena, &(whittle_strings){ task->items + 2, task->count - 2 }));
-    return whittle_buffer_view(&out);
+    const whittle_strings *task = &batch->request->options.slurm_task;
+    whittle_strings head = { .items = task->items, .count = 2 },
+                    tail = { .items = task->items + 2, .count = task->count - 2 };
+    return whittle_format(arena, "%s %zu %u %s --only=%s --output=%s %s",
+                          whittle_shell_quote(arena, batch->model.folder), work->shards,
+                          batch->request->jobs_given ? batch->model.jobs : 0,
+                          whittle_shell_join(arena, &head), work->step,
+                          whittle_shell_quote(arena, batch->store.shown),
+                          whittle_shell_join(arena, &tail));
 }
 
 /* "0-4,7". */
@@ -169,20 +164,21 @@ static whittle_status submit(cluster *self, whittle_arena *arena, const backlog 
 {
     whittle_batch *batch = self->batch;
     const char *folder = whittle_store_path(arena, &batch->store, "slurm");
-    const char *script = whittle_format(arena, "%s/%s.sh", folder, work->step);
-    WHITTLE_TRY(whittle_file_replace(script, task_script(self, arena, work), 0755, batch->error));
+    const char *script = whittle_path_join(arena, folder, "task.sh");
+    WHITTLE_TRY(whittle_file_replace(script, whittle_text_of(whittle_embedded_slurm_task_sh), 0755,
+                                     batch->error));
 
     /* The user's options may overrule those before them. Of the limits that sbatch would pass on,
      * all but the stack's are the runner's. The log's name is a pattern, in which a path may not
      * be safe, so it is relative. */
-    whittle_strings options = whittle_shell_split(arena, batch->request->batch.slurm);
+    whittle_strings options = whittle_shell_split(arena, batch->request->options.slurm);
     const char *tasks = index_list(arena, work);
     const char *line = whittle_format(
         arena,
         "sbatch --requeue --export=ALL --propagate=STACK %s --parsable --job-name=%s --array=%s "
-        "--chdir=%s --output=%%A_%%a.log --open-mode=append %s",
+        "--chdir=%s --output=%%A_%%a.log --open-mode=append %s %s",
         whittle_shell_join(arena, &options), self->name, tasks, whittle_shell_quote(arena, folder),
-        whittle_shell_quote(arena, script));
+        whittle_shell_quote(arena, script), task_arguments(batch, arena, work));
     whittle_text answer;
     WHITTLE_TRY(ask(self, arena, line, &answer));
     self->last_job =
@@ -210,7 +206,7 @@ static whittle_status look_at_queue(const cluster *self, whittle_arena *arena, b
         running += whittle_starts_with(line.bytes, "R ");
         stuck += whittle_text_contains(line, "launch failed");
     }
-    whittle_batch_set(self->batch, WHITTLE_FIGURE_RUNNING, running);
+    self->batch->progress->running = running;
     *empty = tasks == 0;
 
     /* Slurm holds a task that a node could not start, until someone releases it. */
@@ -220,7 +216,7 @@ static whittle_status look_at_queue(const cluster *self, whittle_arena *arena, b
 static whittle_status rest_for(const cluster *self, double seconds)
 {
     for (double until = whittle_now() + seconds; whittle_now() < until; usleep(100000))
-        if (self->batch->reducer->cancelled)
+        if (*self->batch->request->model.cancelled)
             return WHITTLE_ERR_CANCELLED;
     return WHITTLE_OK;
 }
@@ -286,7 +282,7 @@ static whittle_status complete(cluster *self, backlog (*find)(const cluster *, w
         before = work.missing;
         if (fruitless == MOST_FRUITLESS_ROUNDS)
             return give_up(self, scratch, &work);
-        if (batch->reducer->cancelled)
+        if (*batch->request->model.cancelled)
             return WHITTLE_ERR_CANCELLED;
         WHITTLE_TRY(submit(self, scratch, &work));
         whittle_arena_free(scratch);
@@ -301,8 +297,9 @@ static whittle_status forget_problems(const whittle_batch *batch)
     whittle_reductions plan = whittle_batch_plan(batch, arena);
     WHITTLE_EACH (each, &plan)
         if (*whittle_reduction_recall(arena, &batch->store, each->id).problem)
-            WHITTLE_TRY(whittle_reduction_write(arena, &batch->store, each->id,
-                                                &(whittle_reduction_note){ "", "" }, batch->error));
+            WHITTLE_TRY(whittle_reduction_write(
+                arena, &batch->store, each->id,
+                &(whittle_reduction_note){ .file = "", .problem = "" }, batch->error));
     whittle_arena_free(arena);
     return WHITTLE_OK;
 }
@@ -319,24 +316,25 @@ static whittle_status run_steps(cluster *self)
     WHITTLE_TRY(whittle_batch_work(batch, true));
     WHITTLE_TRY(complete(self, sorting_backlog));
     WHITTLE_TRY(forget_problems(batch));
-    batch->reducer->results.stage = "reducing";
+    batch->progress->stage = "reducing";
     return complete(self, reducing_backlog);
 }
 
 whittle_status whittle_batch_slurm(whittle_batch *batch)
 {
     whittle_arena *arena = batch->arena;
-    cluster self = { batch };
+    cluster self = { .batch = batch };
     self.name =
         whittle_format(arena, "whittle-%s",
                        whittle_id_name(arena, whittle_id_of(whittle_text_of(batch->store.path))));
     self.selection = whittle_format(arena, "--user=%u --name=%s", getuid(), self.name);
-    whittle_runner_options options = { 1, batch->model.oracle.helper_folder };
+    whittle_runner_options options = { .slots = 1,
+                                       .helper_folder = batch->model.oracle.helper_folder };
     WHITTLE_TRY(whittle_runner_start(arena, &options, &self.runner, batch->error));
     WHITTLE_TRY(read_limits(&self));
 
     whittle_status status = run_steps(&self);
-    whittle_batch_set(batch, WHITTLE_FIGURE_RUNNING, 0);
+    batch->progress->running = 0;
     if (status == WHITTLE_OK)
         return status;
     const char *cause = whittle_format(arena, "%s", batch->error->message);

@@ -1,6 +1,6 @@
 /* A journal has one writer, and only grows. Its last record may be half written, because the
  * writer is at work or was killed, so a reader stops there and tries again from there later. */
-#include "batch/ledger.h"
+#include "batch/state/ledger.h"
 
 #include "base/fs.h"
 
@@ -118,7 +118,7 @@ static void enter(whittle_ledger *ledger, whittle_record record)
 /* Takes the whole records at the start of the text, and returns their size. */
 static size_t take(whittle_ledger *ledger, whittle_text journal)
 {
-    for (whittle_reader reader = { journal };;) {
+    for (whittle_reader reader = { .rest = journal };;) {
         size_t taken = journal.size - reader.rest.size;
         whittle_record record;
         uint64_t format = whittle_message_number(&reader), status = whittle_message_number(&reader);
@@ -214,4 +214,15 @@ whittle_status whittle_ledger_append(whittle_ledger *ledger, whittle_arena *aren
             : whittle_fail_errno(error, "cannot write %s", ledger->journal_path);
     pthread_mutex_unlock(&ledger->writing);
     return status;
+}
+
+whittle_strings whittle_ledger_tallies(whittle_arena *arena, const whittle_ledger *ledger)
+{
+    whittle_strings tallies = { 0 };
+    for (whittle_file_status status = 0; status < WHITTLE_FILE_STATUSES; status++)
+        if (ledger->tally[status])
+            WHITTLE_PUSH(arena, &tallies,
+                         whittle_format(arena, "%zu %s", ledger->tally[status],
+                                        whittle_file_status_name(status)));
+    return tallies;
 }

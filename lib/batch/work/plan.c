@@ -1,5 +1,5 @@
 /* The plan follows from the ledger and the notes alone, so every process comes to the same one. */
-#include "batch/plan.h"
+#include "batch/work/plan.h"
 
 #include "base/fs.h"
 
@@ -52,7 +52,8 @@ whittle_status whittle_reduction_write(whittle_arena *arena, const whittle_store
 
 whittle_id whittle_batch_budget(const whittle_batch *batch)
 {
-    const double limits[] = { batch->request->max_seconds, batch->request->max_tests };
+    const double limits[] = { batch->request->model.max_seconds,
+                              (double)batch->request->model.max_tests };
     return whittle_id_of((whittle_text){ (const char *)limits, sizeof limits }) | 1;
 }
 
@@ -107,7 +108,8 @@ static int by_urgency(const void *first, const void *second)
 static whittle_reduction share(const whittle_batch *batch, whittle_arena *arena,
                                const whittle_records *kind)
 {
-    whittle_reduction shared = { whittle_signature_id(kind->items[0]), { kind->items[0] } };
+    whittle_reduction shared = { .id = whittle_signature_id(kind->items[0]),
+                                 .files = { kind->items[0] } };
     whittle_reduction_note note = whittle_reduction_recall(arena, &batch->store, shared.id);
     WHITTLE_EACH (record, kind)
         if (!*note.problem && strcmp((*record)->file, note.file) == 0)
@@ -128,14 +130,16 @@ static void plan_kind(const whittle_batch *batch, whittle_arena *arena, const wh
         WHITTLE_PUSH(arena, plan, share(batch, arena, kind));
         covered = plan->items[plan->count - 1].files[0];
         rank++;
-        if (!batch->request->batch.reduce_all)
+        if (!batch->request->options.reduce_all)
             return;
     }
     WHITTLE_EACH (record, kind) {
         whittle_id content = (*record)->content;
         if ((!covered || covered->content != content) &&
             (record == kind->items || record[-1]->content != content))
-            WHITTLE_PUSH(arena, plan, (whittle_reduction){ content, { *record }, rank++ });
+            WHITTLE_PUSH(
+                arena, plan,
+                (whittle_reduction){ .id = content, .files = { *record }, .rank = rank++ });
     }
 }
 
@@ -153,7 +157,9 @@ whittle_reductions whittle_batch_plan(const whittle_batch *batch, whittle_arena 
     for (size_t first = 0, end = 1; end <= failing.count; end++) {
         if (end < failing.count && by_kind(failing.items[first], failing.items[end]) == 0)
             continue;
-        plan_kind(batch, arena, &(whittle_records){ failing.items + first, end - first }, &plan);
+        plan_kind(batch, arena,
+                  &(whittle_records){ .items = failing.items + first, .count = end - first },
+                  &plan);
         first = end;
     }
     if (plan.count)

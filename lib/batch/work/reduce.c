@@ -1,5 +1,5 @@
 /* One reduction of a batch is an ordinary investigation, with a note kept beside it. */
-#include "batch/plan.h"
+#include "batch/work/plan.h"
 
 #include "base/fs.h"
 
@@ -24,10 +24,10 @@ whittle_status whittle_reduction_run(const whittle_batch *batch, whittle_arena *
                                      whittle_error *error)
 {
     const whittle_store *store = &batch->store;
-    whittle_reduction_note note = { "", "" };
+    whittle_reduction_note note = { .file = "", .problem = "" };
     for (const whittle_record *const *record = reduction->files; *record; record++) {
         whittle_investigation_result *result = WHITTLE_NEW(arena, whittle_investigation_result);
-        note = (whittle_reduction_note){ (*record)->file, "" };
+        note = (whittle_reduction_note){ .file = (*record)->file, .problem = "" };
         WHITTLE_TRY(whittle_reduction_write(arena, store, reduction->id, &note, error));
         whittle_status status = reduce_file(batch, arena, reduction->id, *record, result, error);
         if (whittle_runner_cancelled(batch->model.runner))

@@ -1,6 +1,6 @@
 /* Locks are open-file-description locks, which the kernel drops when a run is killed, and which
  * network file systems pass on to their server. */
-#include "batch/store.h"
+#include "batch/state/store.h"
 
 #include "base/fs.h"
 
