@@ -135,6 +135,7 @@ typedef enum whittle_option {
     WHITTLE_OPTION_KEEP_SCRATCH = 9,   /* leave the scratch folders behind */
     WHITTLE_OPTION_DIAGNOSE_ONLY = 10, /* built-in oracles: reach the verdict, and stop */
     WHITTLE_OPTION_REDUCE_ALL = 11,    /* batch: reduce every file that fails */
+    WHITTLE_OPTION_NO_SANDBOX = 12,    /* commands may change any file, and gain privileges */
 
     /* Numbers, for whittle_reducer_set_number(). */
     WHITTLE_OPTION_JOBS = 100,             /* tests at once; by default one per available CPU */
@@ -161,7 +162,8 @@ typedef enum whittle_option {
     /* Lists: each whittle_reducer_set_string() adds an item, and NULL empties the list. */
     WHITTLE_OPTION_REMOVE_PASS = 300,    /* a built-in pass that is not to run */
     WHITTLE_OPTION_ADD_PARSE_FLAG = 301, /* one argument for the parser, after the learnt ones */
-    WHITTLE_OPTION_SLURM_TASK = 302      /* a word of the same batch as `whittle batch ...` */
+    WHITTLE_OPTION_SLURM_TASK = 302,     /* a word of the same batch as `whittle batch ...` */
+    WHITTLE_OPTION_WRITABLE = 303        /* a file or folder that every command may change */
 } whittle_option;
 
 /* An option of another type, or a value out of range, is WHITTLE_ERR_ARGUMENT. After any

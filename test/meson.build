@@ -33,6 +33,7 @@ foreach source : unit_tests
     timeout: 300)
 endforeach
 
+deny = executable('deny', 'support/deny.c', dependencies: dependency('libseccomp'))
 executable('jobs', 'bench/jobs.c', dependencies: internal_dep)
 executable('rate', 'bench/rate.c', dependencies: whittle_dep)
 

@@ -3,6 +3,7 @@
 #include "api/explain.h"
 
 #include "base/fs.h"
+#include "runner/command.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -74,7 +75,7 @@ static bool is_only_here(whittle_arena *arena, const whittle_test_case *test, co
     const char *below = whittle_path_below(whittle_path_absolute(arena, NULL, "."),
                                            whittle_path_absolute(arena, NULL, name));
     return !below || !(whittle_fileset_holds(&test->input->files, below) ||
-                       whittle_fileset_holds(&test->input->fixed, below));
+                       whittle_fileset_holds(&test->input->extras, below));
 }
 
 /* The first word that is such a path, other than one that the text writes to. */
@@ -145,6 +146,10 @@ static const char *likely_cause(whittle_arena *arena, const whittle_test_case *t
     if (cause_in_encoding(text))
         return cause_in_encoding(text);
 
+    const char *hint = whittle_outcome_hint(arena, outcome);
+    if (hint)
+        return hint;
+
     const char *path = find_in_words(arena, test, outcome->err);
     path = path ? path : find_in_includes(arena, test);
     path = path ? path : find_in_words(arena, test, text);
@@ -181,9 +186,12 @@ whittle_status whittle_explain_refusal(whittle_arena *arena, const whittle_test_
                                   "\nThe test runs with no arguments, in a fresh folder that "
                                   "holds only %s%s.",
                                   files->items[0].name,
-                                  files->count + test->input->fixed.count > 1
+                                  files->count + test->input->extras.count > 1
                                       ? " and the other files that were named"
                                       : "");
+        if (!cause && trial->outcome.confined)
+            whittle_buffer_string(&message,
+                                  " If it needs sudo, a container or the like, give --no-sandbox.");
         whittle_buffer_string(&message, "\nNothing was changed.");
     }
     return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s",

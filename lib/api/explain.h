@@ -7,7 +7,7 @@
 
 typedef struct whittle_test_case {
     const char *script, *line; /* at most one; neither for a callback */
-    const whittle_load *input;
+    const whittle_input *input;
     const whittle_places *places;
 } whittle_test_case;
 

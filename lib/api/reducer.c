@@ -118,7 +118,9 @@ whittle_status whittle_reducer_start_runner(whittle_reducer *reducer, whittle_ar
 {
     whittle_runner_options options = { .slots = whittle_reducer_jobs(reducer, arena),
                                        .helper_folder = reducer->request.engine.helper_folder,
-                                       .keep_scratch = reducer->request.keep_scratch };
+                                       .keep_scratch = reducer->request.keep_scratch,
+                                       .no_sandbox = reducer->request.no_sandbox,
+                                       .writable = reducer->request.writable };
     WHITTLE_TRY(whittle_runner_start(arena, &options, out, &reducer->error));
     reducer->runner = *out;
     if (reducer->cancelled)

@@ -16,7 +16,7 @@ typedef enum whittle_method {
 
 typedef struct whittle_request {
     whittle_fileset sources;
-    whittle_strings paths, extras;
+    whittle_strings paths, extras, writable;
 
     whittle_method method;
     const char *test; /* the script's path, or the command's line */
@@ -26,7 +26,7 @@ typedef struct whittle_request {
     whittle_oracle_settings oracle;
     whittle_engine_settings engine;
     const char *output;
-    bool in_place, no_backup, concurrent, skip_checks, keep_scratch, diagnose_only;
+    bool in_place, no_backup, concurrent, skip_checks, keep_scratch, diagnose_only, no_sandbox;
     double jobs, max_seconds, max_tests, also_interesting;
 
     whittle_batch_options batch;

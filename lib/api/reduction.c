@@ -26,7 +26,8 @@ typedef struct reduction {
 
     whittle_layout layout;
     WHITTLE_LIST(struct stat) logs;
-    whittle_load input;
+    whittle_load loaded;
+    whittle_input input;
     whittle_workspace *workspace; /* NULL unless in place */
     whittle_runner *runner;       /* NULL for a callback */
     whittle_oracle *oracle;
@@ -76,7 +77,7 @@ static whittle_status open_oracle(reduction *run, whittle_oracle **out)
     whittle_script_options options = {
         .path = request->method == WHITTLE_METHOD_SCRIPT ? request->test : NULL,
         .line = request->method == WHITTLE_METHOD_COMMAND ? request->test : NULL,
-        .extras = &run->input.fixed,
+        .input = &run->input,
         .also_interesting = (int)request->also_interesting,
         .on_also_interesting = request->also_interesting > 0 ? save_also_interesting : NULL,
     };
@@ -113,18 +114,21 @@ static whittle_status load(reduction *run)
 {
     /* Nor may that command reduce the test. */
     const char *script = run->request->method == WHITTLE_METHOD_SCRIPT
-                             ? whittle_load_real_path(run->arena, run->request->test)
+                             ? whittle_path_real(run->arena, run->request->test)
                              : NULL;
 
-    run->input = (whittle_load){ .arena = run->arena, .skip = is_own_log, .context = run };
-    WHITTLE_TRY(whittle_layout_load(&run->layout, script, &run->input, run->error));
+    run->loaded = (whittle_load){ .arena = run->arena, .skip = is_own_log, .context = run };
+    WHITTLE_TRY(whittle_layout_load(&run->layout, script, &run->loaded, run->error));
     WHITTLE_EACH (source, &run->request->sources) {
-        if (whittle_fileset_find(&run->input.fixed, source->name))
+        if (whittle_fileset_find(&run->loaded.fixed, source->name))
             return whittle_fail(run->error, WHITTLE_ERR_ARGUMENT,
                                 "%s is both a source and an extra", source->name);
-        WHITTLE_PUSH(run->arena, &run->input.files, *source);
+        WHITTLE_PUSH(run->arena, &run->loaded.files, *source);
     }
-    return whittle_load_check(&run->input.files, run->error);
+    run->input = (whittle_input){ .files = run->loaded.files,
+                                  .extras = run->loaded.fixed,
+                                  .own_test = true };
+    return whittle_load_check(&run->loaded.files, run->error);
 }
 
 static whittle_status try_original(reduction *run)
@@ -279,7 +283,7 @@ static whittle_status search(reduction *run)
     whittle_engine_progress progress = { .tokens = results->tokens_before };
     whittle_engine_job job = { .settings = &run->request->engine,
                                .files = &run->input.files,
-                               .extras = &run->input.fixed,
+                               .input = &run->input,
                                .execs = &run->first.outcome.execs,
                                .tester = run->tester,
                                .runner = run->runner,

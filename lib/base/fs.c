@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,6 +71,53 @@ const char *whittle_path_below(const char *root, const char *path)
     if (strncmp(root, path, size) != 0 || (path[size] && path[size] != '/'))
         return NULL;
     return path + size + strspn(path + size, "/");
+}
+
+const char *whittle_path_real(whittle_arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) ? whittle_format(arena, "%s", real) : NULL;
+}
+
+static bool has_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+bool whittle_path_is_file(const char *path)
+{
+    return has_type(path, S_IFREG);
+}
+
+bool whittle_path_is_folder(const char *path)
+{
+    return has_type(path, S_IFDIR);
+}
+
+bool whittle_path_is_ours(const char *path)
+{
+    /* The owner that a user namespace shows for any that it does not know. */
+    enum {
+        UNMAPPED = 65534
+    };
+    struct stat about;
+    return stat(path, &about) == 0 && ((about.st_uid == geteuid() && about.st_gid == getegid()) ||
+                                       (geteuid() == 0 && about.st_uid != UNMAPPED));
+}
+
+bool whittle_folder_has_mounts(const char *path)
+{
+    FILE *table = setmntent("/proc/self/mounts", "re");
+    bool found = !table;
+    struct mntent entry;
+    for (char line[2 * PATH_MAX]; !found && getmntent_r(table, &entry, line, sizeof line);) {
+        const char *rest = whittle_path_below(path, entry.mnt_dir);
+        found = rest && *rest;
+    }
+    if (table)
+        endmntent(table);
+    return found;
 }
 
 static bool is_program(const char *path)
@@ -170,16 +219,59 @@ static bool write_and_close(int file, whittle_text text, unsigned mode, bool syn
     return written && closed;
 }
 
-whittle_status whittle_file_write(const char *path, whittle_text text, unsigned mode,
-                                  whittle_error *error)
+static int create(const char *path, unsigned mode)
 {
     const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
     int file = open(path, flags, mode);
-    if (file < 0 && errno == ENOENT && make_parents(path))
-        file = open(path, flags, mode);
+    return file < 0 && errno == ENOENT && make_parents(path) ? open(path, flags, mode) : file;
+}
+
+whittle_status whittle_file_write(const char *path, whittle_text text, unsigned mode,
+                                  whittle_error *error)
+{
+    int file = create(path, mode);
     if (file < 0 || !write_and_close(file, text, mode, false))
         return whittle_fail_errno(error, "cannot write %s", path);
     return WHITTLE_OK;
+}
+
+whittle_status whittle_file_copy(const char *from, const char *to, unsigned mode,
+                                 whittle_error *error)
+{
+    int source = open(from, O_RDONLY | O_CLOEXEC), target = source < 0 ? -1 : create(to, mode);
+    ssize_t sent = -1;
+    while (target >= 0 && (sent = TEMP_FAILURE_RETRY(sendfile(target, source, NULL, 1 << 30))) > 0)
+        continue;
+    bool closed = target >= 0 && write_and_close(target, (whittle_text){ 0 }, mode, false);
+    whittle_status status = closed && sent == 0
+                                ? WHITTLE_OK
+                                : whittle_fail_errno(error, "cannot copy %s to %s", from, to);
+    if (source >= 0)
+        close(source);
+    return status;
+}
+
+whittle_strings whittle_list_file_read(whittle_arena *arena, const char *path)
+{
+    whittle_strings strings = { 0 };
+    whittle_text text;
+    whittle_error missing;
+    whittle_file_read(arena, path, &text, &missing);
+    /* The last may be half written. */
+    for (const char *at = text.bytes, *end = at + text.size; at < end && at + strlen(at) < end;
+         at += strlen(at) + 1)
+        WHITTLE_PUSH(arena, &strings, at);
+    return strings;
+}
+
+bool whittle_list_file_add(whittle_arena *arena, const char *path, const whittle_strings *strings)
+{
+    whittle_buffer text = { .arena = arena };
+    WHITTLE_EACH (string, strings)
+        whittle_buffer_add(&text, *string, strlen(*string) + 1);
+    whittle_text whole = whittle_buffer_view(&text);
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    return file >= 0 && write_and_close(file, whole, 0600, false);
 }
 
 whittle_status whittle_file_replace(const char *path, whittle_text text, unsigned mode,

@@ -15,6 +15,17 @@ const char *whittle_path_absolute(whittle_arena *arena, const char *folder, cons
 /* The part of `path` below `root`, "" for the root itself, or NULL. Both are absolute. */
 const char *whittle_path_below(const char *root, const char *path);
 
+/* Absolute and free of links, or NULL with errno set. */
+const char *whittle_path_real(whittle_arena *arena, const char *path);
+
+/* All three follow a link. The last is true if the file has our user and group, or we are root. */
+bool whittle_path_is_file(const char *path);
+bool whittle_path_is_folder(const char *path);
+bool whittle_path_is_ours(const char *path);
+
+/* Whether a file system is mounted below the folder, which is absolute and free of links. */
+bool whittle_folder_has_mounts(const char *path);
+
 /* Where the shell would find the program, or NULL. */
 const char *whittle_path_search(whittle_arena *arena, const char *program);
 
@@ -31,6 +42,15 @@ whittle_status whittle_file_write(const char *path, whittle_text text, unsigned 
                                   whittle_error *error);
 whittle_status whittle_file_replace(const char *path, whittle_text text, unsigned mode,
                                     whittle_error *error);
+
+/* Like whittle_file_write(), for a text that may not fit in memory. */
+whittle_status whittle_file_copy(const char *from, const char *to, unsigned mode,
+                                 whittle_error *error);
+
+/* A file of strings that each end in a NUL, to which several processes may add at once. A missing
+ * one is empty. Adding sets errno if it fails. */
+whittle_strings whittle_list_file_read(whittle_arena *arena, const char *path);
+bool whittle_list_file_add(whittle_arena *arena, const char *path, const whittle_strings *strings);
 
 /* Makes the folder and its missing parents. */
 whittle_status whittle_folder_make(const char *path, whittle_error *error);

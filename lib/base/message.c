@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* Far above any real message: a length past it is noise from a helper that has gone wrong. */
 static const uint64_t LONGEST_MESSAGE = (uint64_t)1 << 35;
@@ -104,4 +105,34 @@ bool whittle_message_receive(whittle_arena *arena, int socket, whittle_reader *o
         return false;
     *out = (whittle_reader){ .rest = { bytes, size } };
     return true;
+}
+
+bool whittle_byte_send(int socket, char byte, int descriptor)
+{
+    _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof descriptor)] = { 0 };
+    struct msghdr header = { .msg_iov = &(struct iovec){ &byte, 1 }, .msg_iovlen = 1 };
+    if (descriptor >= 0) {
+        header.msg_control = space;
+        header.msg_controllen = sizeof space;
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        rights->cmsg_len = CMSG_LEN(sizeof descriptor);
+        memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
+    }
+    return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) == 1;
+}
+
+bool whittle_byte_receive(int socket, char *byte, int *descriptor)
+{
+    _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof *descriptor)];
+    struct msghdr header = { .msg_iov = &(struct iovec){ byte, 1 },
+                             .msg_iovlen = 1,
+                             .msg_control = space,
+                             .msg_controllen = sizeof space };
+    bool received = TEMP_FAILURE_RETRY(recvmsg(socket, &header, MSG_CMSG_CLOEXEC)) == 1;
+    *descriptor = -1;
+    if (received && CMSG_FIRSTHDR(&header))
+        memcpy(descriptor, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof *descriptor);
+    return received;
 }

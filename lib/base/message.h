@@ -25,4 +25,9 @@ whittle_strings whittle_message_strings(whittle_arena *arena, whittle_reader *re
 bool whittle_message_send(int socket, whittle_text message);
 bool whittle_message_receive(whittle_arena *arena, int socket, whittle_reader *out);
 
+/* One byte, and with it a descriptor unless that is -1. A received one is close-on-exec. These
+ * allocate nothing. */
+bool whittle_byte_send(int socket, char byte, int descriptor);
+bool whittle_byte_receive(int socket, char *byte, int *descriptor);
+
 #endif

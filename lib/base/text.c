@@ -99,6 +99,24 @@ void whittle_strings_sort(whittle_strings *strings)
         qsort(strings->items, strings->count, sizeof *strings->items, compare_strings);
 }
 
+bool whittle_strings_sorted_contain(const whittle_strings *sorted, const char *string)
+{
+    return sorted->count &&
+           bsearch(&string, sorted->items, sorted->count, sizeof string, compare_strings);
+}
+
+whittle_strings whittle_strings_distinct(whittle_arena *arena, const whittle_strings *strings)
+{
+    whittle_strings all = { 0 }, distinct = { 0 };
+    WHITTLE_EACH (string, strings)
+        WHITTLE_PUSH(arena, &all, *string);
+    whittle_strings_sort(&all);
+    WHITTLE_EACH (string, &all)
+        if (string == all.items || strcmp(string[-1], *string) != 0)
+            WHITTLE_PUSH(arena, &distinct, *string);
+    return distinct;
+}
+
 void whittle_strings_add_once(whittle_arena *arena, whittle_strings *strings, const char *string)
 {
     if (!whittle_strings_contain(strings, string))

@@ -33,6 +33,10 @@ bool whittle_starts_with(const char *string, const char *prefix);
 bool whittle_ends_with(const char *string, const char *suffix);
 bool whittle_strings_contain(const whittle_strings *strings, const char *string);
 void whittle_strings_sort(whittle_strings *strings);
+bool whittle_strings_sorted_contain(const whittle_strings *sorted, const char *string);
+
+/* A sorted list in which each string stands once. */
+whittle_strings whittle_strings_distinct(whittle_arena *arena, const whittle_strings *strings);
 
 /* Appends `string` itself, not a copy, unless the list has an equal one. */
 void whittle_strings_add_once(whittle_arena *arena, whittle_strings *strings, const char *string);

@@ -98,7 +98,7 @@ whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *
     whittle_arena *arena = batch->arena;
     const whittle_strings *paths = &batch->request->model.paths;
     const char *here = whittle_path_absolute(arena, NULL, ".");
-    const char *output = whittle_load_real_path(arena, batch->store.path);
+    const char *output = whittle_path_real(arena, batch->store.path);
 
     *out = (whittle_strings){ 0 };
     WHITTLE_EACH (given, paths) {
@@ -109,7 +109,7 @@ whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *
         }
 
         /* A wildcard of the shell's takes in what the last run wrote. */
-        const char *real = whittle_load_real_path(arena, *given);
+        const char *real = whittle_path_real(arena, *given);
         if (output && real && whittle_path_below(output, real))
             continue;
         const char *path = plain_spelling(arena, here, *given);

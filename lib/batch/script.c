@@ -65,12 +65,13 @@ static const char *place_file(whittle_arena *arena, const char *const *words, wh
 }
 
 static whittle_status open_test(whittle_arena *arena, const char *const *words,
-                                const char *argument, const whittle_input *input,
-                                whittle_oracle **out, whittle_error *error)
+                                const char *argument, whittle_input *input, whittle_oracle **out,
+                                whittle_error *error)
 {
     whittle_script_options options = { .path = *words[PATH] ? words[PATH] : NULL,
                                        .line = words[LINE],
-                                       .extras = &input->extras };
+                                       .input = input };
+    input->own_test = true;
     WHITTLE_PUSH(arena, &options.arguments, argument);
     return whittle_script_open(arena, &options, out, error);
 }

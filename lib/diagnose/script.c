@@ -104,7 +104,7 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
     whittle_command command = { .shell = whittle_format(arena, "sh ./%s", script->name),
                                 .time_limit = whittle_subject_time_left(subject, limit) };
     WHITTLE_PUSH(arena, &command.environment, "CC");
-    WHITTLE_TRY(whittle_run_once(arena, diagnosis->runner, &files, &folder.extras, &command,
+    WHITTLE_TRY(whittle_run_once(arena, diagnosis->runner, &folder, &files, &command,
                                  &outcome, error));
     if (outcome.ending == WHITTLE_OUT_OF_TIME && command.time_limit < limit)
         return whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out");

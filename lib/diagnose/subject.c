@@ -58,7 +58,7 @@ static whittle_status run_in_slot(whittle_subject *subject, whittle_slot *slot,
     if (limited.time_limit == instant)
         return whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out");
 
-    WHITTLE_TRY(whittle_slot_fill(slot, subject->files, &diagnosis->input->extras, error));
+    WHITTLE_TRY(whittle_slot_fill(slot, diagnosis->input, subject->files, error));
     WHITTLE_TRY(whittle_slot_run(slot, subject->arena, &limited, out, error));
     subject->time_spent += out->seconds;
     if (out->ending == WHITTLE_INTERRUPTED)

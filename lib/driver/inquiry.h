@@ -23,6 +23,7 @@ typedef struct whittle_inquiry {
     whittle_trial first;
 
     whittle_output output;
+    whittle_fileset published_extras;
     whittle_arena *best_arena;
 } whittle_inquiry;
 

@@ -11,6 +11,8 @@
 #include "modes/crash/crash.h"
 #include "modes/kernel/kernel.h"
 #include "modes/release/release.h"
+#include "workspace/load.h"
+#include "workspace/used.h"
 
 static whittle_status enter(whittle_inquiry *job, whittle_investigation_stage stage,
                             whittle_error *error)
@@ -35,6 +37,9 @@ whittle_status whittle_investigation_gather(whittle_arena *arena,
                                        .files = asked->files,
                                        .extras = asked->extras,
                                        .lines_run = asked->kind == WHITTLE_INVESTIGATE_RELEASE };
+    /* Only the user's own commands have a use for the real paths. */
+    if (asked->kind == WHITTLE_INVESTIGATE_CRASH || asked->kind == WHITTLE_INVESTIGATE_RELEASE)
+        request.runner = asked->runner;
     if (asked->kind == WHITTLE_INVESTIGATE_CRASH) {
         WHITTLE_TRY(whittle_crash_prepare(arena, &settings->command, &request, error));
     } else {
@@ -52,12 +57,7 @@ static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     job->runner = asked->runner;
-    if (!job->runner) {
-        whittle_runner_options options = { .slots = asked->jobs,
-                                           .helper_folder = job->settings.helper_folder,
-                                           .keep_scratch = asked->keep_scratch };
-        WHITTLE_TRY(whittle_runner_start(job->held, &options, &job->runner, error));
-    }
+    whittle_input_trace(job->arena, job->runner, job->input);
     whittle_oracle_opener *const openers[] = {
         [WHITTLE_INVESTIGATE_CRASH] = whittle_crash_open,
         [WHITTLE_INVESTIGATE_RELEASE] = whittle_release_open,
@@ -141,7 +141,7 @@ static whittle_engine_job engine_job(whittle_inquiry *job)
     return (whittle_engine_job){
         .settings = settings,
         .files = start,
-        .extras = &job->input->extras,
+        .input = job->input,
         .named = job->named,
         .frozen = advice.frozen,
         .fixed_names = advice.fixed_names,
@@ -156,13 +156,33 @@ static whittle_engine_job engine_job(whittle_inquiry *job)
     };
 }
 
+/* Brings the output folder's extras up to date with the input's. */
+static whittle_status publish_extras(whittle_inquiry *job, whittle_error *error)
+{
+    whittle_fileset before = job->published_extras;
+    whittle_input alone = whittle_input_standalone(job->held, job->input);
+    WHITTLE_TRY(whittle_load_rest(job->held, &alone.extras, &job->published_extras, error));
+    return whittle_output_update(job->held, &job->output, &before, &job->published_extras, error);
+}
+
 static whittle_status prune(whittle_inquiry *job, whittle_error *error)
 {
-    whittle_fileset before = job->input->extras;
     double limit = 30 + 10 * job->first.outcome.seconds;
     WHITTLE_TRY(whittle_extras_prune(job->arena, job->runner, job->oracle, &job->out->best, limit,
                                      job->input, &job->other_tests, error));
-    return whittle_output_update(job->held, &job->output, &before, &job->input->extras, error);
+    return publish_extras(job, error);
+}
+
+/* Puts into the output folder those of the original sources that have been opened so far. */
+static whittle_status publish_original(whittle_inquiry *job, whittle_input *used,
+                                       whittle_error *error)
+{
+    WHITTLE_TRY(whittle_input_used(job->arena, job->input, used, error));
+    if ((job->out->resumed && !job->asked->diagnose_only) ||
+        used->files.count == job->out->best.count)
+        return WHITTLE_OK;
+    return whittle_inquiry_keep(job, job->out->best.count ? &job->out->best : NULL, &used->files,
+                                error);
 }
 
 static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
@@ -196,13 +216,16 @@ static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
 static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
-    const whittle_input *input = job->input;
+    whittle_input used;
     job->oracle->output = job->output.path;
-    if (!out->resumed || job->asked->diagnose_only)
-        WHITTLE_TRY(whittle_inquiry_keep(job, NULL, &input->files, error));
+    WHITTLE_TRY(publish_original(job, &used, error));
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_DIAGNOSING, error));
     WHITTLE_TRY(job->oracle->diagnose(job->oracle, &out->finding, error));
-    WHITTLE_TRY(whittle_output_update(job->held, &job->output, NULL, &input->extras, error));
+
+    /* A probe may have needed more. From here on, jobs too get only what has been used. */
+    WHITTLE_TRY(publish_original(job, &used, error));
+    *job->input = used;
+    WHITTLE_TRY(publish_extras(job, error));
     if (job->asked->diagnose_only)
         out->finished = true;
     else

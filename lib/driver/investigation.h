@@ -54,10 +54,9 @@ typedef struct whittle_investigation {
     bool exact_output; /* never another name: another run's output there is replaced */
     bool diagnose_only;
 
-    whittle_runner *runner;   /* may be shared; NULL starts one with `jobs` slots */
+    whittle_runner *runner;   /* may be shared */
     unsigned jobs;            /* at least 1 */
     const atomic_uint *share; /* see whittle_tester_options */
-    bool keep_scratch;        /* for a runner started here */
     double max_seconds;       /* 0 means no budget */
     size_t max_tests;         /* 0 means no budget */
 

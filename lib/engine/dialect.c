@@ -50,6 +50,10 @@ static const char *into_root(const learner *l, const whittle_exec *call, const c
                               ? whittle_path_folder(l->arena, whittle_runner_folder(l->job->runner))
                               : NULL;
     path = from_root(l, call, path);
+    const char *name =
+        l->job->input->overlaid ? whittle_path_below(l->job->input->overlaid, path) : NULL;
+    if (name)
+        return *name ? name : ".";
     if (!scratch || *path != '/' || !whittle_path_below(scratch, path))
         return path;
     for (const char *tail = path; (tail = strchr(tail, '/'));) {

@@ -159,7 +159,8 @@ static bool is_cancelled(void *tester)
 static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *error)
 {
     const whittle_engine_job *job = e->job;
-    whittle_parser *parser = whittle_parser_new(arena, job->settings->helper_folder, job->extras);
+    whittle_parser *parser =
+        whittle_parser_new(arena, job->settings->helper_folder, &job->input->extras);
     whittle_parser_heed(parser, is_cancelled, job->tester);
     whittle_arena *scratch = whittle_arena_new(arena);
     const whittle_program *program = whittle_program_new(scratch, job->files, job->settings->not_c);

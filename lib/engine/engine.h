@@ -31,14 +31,14 @@ typedef struct whittle_engine_settings {
 
 typedef struct whittle_engine_job {
     const whittle_engine_settings *settings;
-    const whittle_fileset *files;  /* accepted by whittle_tester_begin() */
-    const whittle_fileset *extras; /* may be NULL */
-    whittle_strings named;         /* files that may become empty, but are never dropped */
-    whittle_strings frozen;        /* files that only outside passes edit */
-    whittle_strings fixed_names;   /* identifiers that are never renamed */
-    const whittle_execs *execs;    /* seen by whittle_tester_begin() */
-    const char *suspect;           /* see whittle_oracle */
-    bool runs;                     /* the test runs the program, even if `execs` does not show it */
+    const whittle_fileset *files; /* accepted by whittle_tester_begin() */
+    const whittle_input *input;   /* for its extras, and for how jobs get them */
+    whittle_strings named;        /* files that may become empty, but are never dropped */
+    whittle_strings frozen;       /* files that only outside passes edit */
+    whittle_strings fixed_names;  /* identifiers that are never renamed */
+    const whittle_execs *execs;   /* seen by whittle_tester_begin() */
+    const char *suspect;          /* see whittle_oracle */
+    bool runs;                    /* the test runs the program, even if `execs` does not show it */
     whittle_tester *tester;
     whittle_runner *runner; /* to ask the user's compiler about validity; may be NULL */
 

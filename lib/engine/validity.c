@@ -128,7 +128,7 @@ static whittle_status run_check(whittle_inspector *in, const whittle_program *pr
     WHITTLE_PUSH(scratch, &command.environment, "LLVM_DISABLE_SYMBOLIZATION=1");
     WHITTLE_PUSH(scratch, &command.environment, "CLANG_CRASH_DIAGNOSTICS_DIR=/dev/null");
     whittle_outcome outcome;
-    whittle_status status = whittle_slot_fill(slot, &program->files, in->job->extras, error);
+    whittle_status status = whittle_slot_fill(slot, in->job->input, &program->files, error);
     if (status == WHITTLE_OK)
         status = whittle_slot_run(slot, scratch, &command, &outcome, error);
     *passes = status == WHITTLE_OK && outcome.ending == WHITTLE_EXITED && outcome.code == 0;

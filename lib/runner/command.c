@@ -1,5 +1,7 @@
 #include "runner/command.h"
 
+#include "base/fs.h"
+
 #include <signal.h>
 #include <string.h>
 
@@ -28,14 +30,13 @@ const char *whittle_signal_name(whittle_arena *arena, int signal)
 }
 
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
-                                const whittle_fileset *files, const whittle_fileset *extras,
+                                const whittle_input *input, const whittle_fileset *files,
                                 const whittle_command *command, whittle_outcome *out,
                                 whittle_error *error)
 {
-    const whittle_fileset none = { 0 };
     whittle_arena *holding = whittle_arena_new(arena);
     whittle_slot *slot = whittle_slot_hold(holding, runner);
-    whittle_status status = whittle_slot_fill(slot, files ? files : &none, extras, error);
+    whittle_status status = whittle_slot_fill(slot, input, files, error);
     if (status == WHITTLE_OK)
         status = whittle_slot_run(slot, arena, command, out, error);
     whittle_arena_free(holding);
@@ -55,6 +56,31 @@ static void add_tail(whittle_buffer *out, whittle_text text)
     whittle_buffer_string(out, skipped ? "\n..." : "\n");
     for (size_t i = skipped; i < text.size - (text.bytes[text.size - 1] == '\n'); i++)
         whittle_buffer_add(out, text.bytes[i] ? &text.bytes[i] : " ", 1);
+}
+
+static bool needs_privileges(const whittle_outcome *outcome)
+{
+    static const char *const programs[] = { "sudo",   "doas",    "su",        "pkexec",
+                                            "docker", "podman",  "apptainer", "singularity",
+                                            "bwrap",  "schroot", "mount",     "fusermount" };
+    WHITTLE_EACH (exec, &outcome->execs)
+        for (size_t i = 0; i < WHITTLE_COUNT(programs); i++)
+            if (strcmp(whittle_path_base(exec->program), programs[i]) == 0)
+                return true;
+    return whittle_text_contains(outcome->err, "sudo: ");
+}
+
+const char *whittle_outcome_hint(whittle_arena *arena, const whittle_outcome *outcome)
+{
+    if (outcome->confined && needs_privileges(outcome))
+        return "a test gets no privileges in the sandbox. If it needs sudo, a container or the "
+               "like, give --no-sandbox.";
+    if (outcome->refused)
+        return whittle_format(arena,
+                              "the sandbox refused a write to %s. If every test may change that, "
+                              "name it or its folder with --writable.",
+                              outcome->refused);
+    return NULL;
 }
 
 const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome *outcome)
@@ -88,5 +114,8 @@ const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome
     }
     add_tail(&out, outcome->out);
     add_tail(&out, outcome->err);
+    const char *hint = whittle_outcome_hint(arena, outcome);
+    if (hint)
+        whittle_buffer_format(&out, "\nLikely cause: %s", hint);
     return whittle_buffer_view(&out).bytes;
 }

@@ -7,15 +7,18 @@
 /* For whittle_command.environment: no ccache, no symbolising, messages in English. */
 whittle_strings whittle_tool_environment(whittle_arena *arena);
 
-/* Takes a slot, fills it, runs the command and gives the slot back. `files` and `extras` may be
+/* Takes a slot, fills it, runs the command and gives the slot back. `input` and `files` may be
  * NULL. An interrupted command is WHITTLE_ERR_CANCELLED. */
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
-                                const whittle_fileset *files, const whittle_fileset *extras,
+                                const whittle_input *input, const whittle_fileset *files,
                                 const whittle_command *command, whittle_outcome *out,
                                 whittle_error *error);
 
 /* For messages and reports: how the command ended, then the end of what it printed. */
 const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome *outcome);
+
+/* How the sandbox may have made the command fail, and the option for that; or NULL. */
+const char *whittle_outcome_hint(whittle_arena *arena, const whittle_outcome *outcome);
 
 /* "SIGSEGV". */
 const char *whittle_signal_name(whittle_arena *arena, int signal);

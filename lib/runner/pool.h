@@ -1,4 +1,4 @@
-/* The library's side of a runner, shared by runner.c and slot.c. */
+/* The library's side of a runner, shared by runner.c, slot.c and fill.c. */
 #ifndef WHITTLE_RUNNER_POOL_H
 #define WHITTLE_RUNNER_POOL_H
 
@@ -6,10 +6,11 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/types.h>
 
 struct whittle_slot {
     whittle_runner *runner;
-    const char *root, *folder;
+    const char *root, *work, *temporary;
 
     /* Changed under the runner's lock. */
     int socket; /* -1 while there is no keeper */
@@ -20,6 +21,9 @@ struct whittle_slot {
     bool bloated;           /* a command has taken disk that other slots may need */
     whittle_arena *filling; /* holds `programs` */
     whittle_strings programs;
+    const whittle_input *input;
+    const whittle_fileset *files;
+    bool strayed;
     size_t filled_bytes;
     double seconds;
 };
@@ -28,6 +32,10 @@ struct whittle_runner {
     const char *program, *preload;
     const char *scratch, *folder;
     bool keep_scratch;
+    whittle_sandbox_kind sandbox;
+    whittle_strings writable;
+    _Atomic(dev_t) layered_device; /* known to serve as a lower layer */
+    atomic_uint logs;
     int control; /* keeps its number across restarts, since signal handlers use it */
     atomic_bool cancelled, paused;
 
@@ -43,5 +51,7 @@ struct whittle_runner {
 
 /* Starts a keeper, and the runner process too if that has died. */
 whittle_status whittle_runner_connect(whittle_runner *runner, int *socket, whittle_error *error);
+
+whittle_status whittle_slot_make(whittle_slot *slot, whittle_arena *arena, whittle_error *error);
 
 #endif

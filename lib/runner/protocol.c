@@ -43,6 +43,13 @@ whittle_text whittle_job_request_encode(whittle_arena *arena, const whittle_job_
     whittle_message_put_strings(&message, &request->programs);
     put_string(&message, request->preload);
     put_room(&message, request->room);
+    whittle_message_put_number(&message, request->confinement.kind);
+    whittle_message_put_strings(&message, &request->confinement.writable);
+    put_string(&message, request->confinement.root);
+    put_string(&message, request->confinement.log);
+    whittle_message_put_number(&message, request->confinement.own_test);
+    whittle_message_put_number(&message, request->confinement.original);
+    put_string(&message, command->folder);
     whittle_message_put_strings(&message, &command->arguments);
     whittle_message_put_strings(&message, &command->environment);
     put_seconds(&message, command->time_limit);
@@ -65,6 +72,13 @@ bool whittle_job_request_decode(whittle_arena *arena, whittle_reader reader,
     out->programs = whittle_message_strings(arena, &reader);
     out->preload = whittle_message_text(&reader).bytes;
     out->room = take_room(&reader);
+    out->confinement.kind = (whittle_sandbox_kind)whittle_message_number(&reader);
+    out->confinement.writable = whittle_message_strings(arena, &reader);
+    out->confinement.root = whittle_message_text(&reader).bytes;
+    out->confinement.log = whittle_message_text(&reader).bytes;
+    out->confinement.own_test = whittle_message_number(&reader);
+    out->confinement.original = whittle_message_number(&reader);
+    command->folder = whittle_message_text(&reader).bytes;
     command->arguments = whittle_message_strings(arena, &reader);
     command->environment = whittle_message_strings(arena, &reader);
     command->time_limit = take_seconds(&reader);
@@ -85,6 +99,9 @@ whittle_text whittle_job_reply_encode(whittle_arena *arena, const whittle_job_re
     whittle_buffer_reserve(&message, outcome->out.size + outcome->err.size + 256);
     put_string(&message, reply->failure);
     put_room(&message, reply->used);
+    whittle_message_put_number(&message, reply->repeat);
+    whittle_message_put_number(&message, reply->strayed);
+    put_string(&message, outcome->refused);
     whittle_message_put_number(&message, outcome->ending);
     whittle_message_put_number(&message, (uint64_t)outcome->code);
     put_seconds(&message, outcome->seconds);
@@ -100,6 +117,10 @@ bool whittle_job_reply_decode(whittle_reader reader, whittle_job_reply *out)
     whittle_outcome *outcome = &out->outcome;
     out->failure = whittle_message_text(&reader).bytes;
     out->used = take_room(&reader);
+    out->repeat = whittle_message_number(&reader);
+    out->strayed = whittle_message_number(&reader);
+    whittle_text refused = whittle_message_text(&reader);
+    outcome->refused = refused.size ? refused.bytes : NULL;
     uint64_t ending = whittle_message_number(&reader);
     outcome->ending = (whittle_ending)ending;
     outcome->code = (int)whittle_message_number(&reader);

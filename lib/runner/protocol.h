@@ -10,13 +10,8 @@
 #define WHITTLE_RUNNER_PROTOCOL_H
 
 #include "base/message.h"
+#include "runner/layout.h"
 #include "runner/runner.h"
-
-/* The parts of a slot. */
-#define WHITTLE_SLOT_WORK "work"
-#define WHITTLE_SLOT_TEMPORARY "tmp"
-#define WHITTLE_SLOT_TRACE "trace"
-#define WHITTLE_SLOT_PLAN "plan"
 
 enum {
     WHITTLE_ORDER_PAUSE = 'p',
@@ -42,17 +37,35 @@ typedef struct whittle_room {
     uint64_t of[WHITTLE_RESOURCE_COUNT];
 } whittle_room;
 
+/* From the weakest to the best. */
+typedef enum whittle_sandbox_kind {
+    WHITTLE_SANDBOX_NONE,
+    WHITTLE_SANDBOX_LANDLOCK,
+    WHITTLE_SANDBOX_MOUNTS, /* a namespace, where the scratch folder cannot be an upper layer */
+    WHITTLE_SANDBOX_OVERLAYS
+} whittle_sandbox_kind;
+
+typedef struct whittle_confinement {
+    whittle_sandbox_kind kind;
+    whittle_strings writable; /* besides the slot; absolute and free of links */
+    const char *root, *log;   /* see whittle_input; "" for none */
+    bool own_test, original;
+} whittle_confinement;
+
 typedef struct whittle_job_request {
     const char *slot;         /* its folder */
     whittle_strings programs; /* the executable files that were put there */
     const char *preload;      /* "" unless the command is watched */
     whittle_room room;
+    whittle_confinement confinement;
     whittle_command command;
 } whittle_job_request;
 
 typedef struct whittle_job_reply {
     const char *failure; /* "" unless the machine failed */
     whittle_room used;
+    bool repeat;             /* it was cut short, and the next job has the overlay that it lacked */
+    bool strayed;            /* see whittle_slot_strayed() */
     whittle_outcome outcome; /* without what watching adds */
 } whittle_job_reply;
 

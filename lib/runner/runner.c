@@ -17,8 +17,7 @@
 static void send_order(whittle_runner *runner, char order)
 {
     int before = errno;
-    while (send(runner->control, &order, 1, MSG_NOSIGNAL) < 0 && errno == EINTR)
-        continue;
+    whittle_byte_send(runner->control, order, -1);
     errno = before;
 }
 
@@ -28,6 +27,8 @@ typedef struct greeting {
     int socket;
     const char *scratch; /* asked for, perhaps as a pattern for mkdtemp; then granted */
     uint64_t memory;
+    bool wants_sandbox;
+    whittle_sandbox_kind sandbox;
     whittle_error *error;
 } greeting;
 
@@ -38,6 +39,7 @@ static whittle_status greet(void *context)
     whittle_message_put_text(&message, whittle_text_of(hello->scratch));
     whittle_message_put_number(&message, !hello->runner->scratch);
     whittle_message_put_number(&message, hello->runner->keep_scratch);
+    whittle_message_put_number(&message, hello->wants_sandbox);
 
     whittle_reader reply;
     if (!whittle_message_send(hello->socket, whittle_buffer_view(&message)) ||
@@ -47,6 +49,7 @@ static whittle_status greet(void *context)
     whittle_text failure = whittle_message_text(&reply);
     hello->scratch = whittle_message_text(&reply).bytes;
     hello->memory = whittle_message_number(&reply);
+    hello->sandbox = (whittle_sandbox_kind)whittle_message_number(&reply);
     if (failure.size || reply.broken)
         return whittle_fail(hello->error, WHITTLE_ERR_SYSTEM, "%s",
                             failure.size ? failure.bytes : "the runner's reply makes no sense");
@@ -80,28 +83,13 @@ static whittle_status restart_process(whittle_runner *runner, whittle_error *err
     return WHITTLE_OK;
 }
 
-static bool send_socket(int control, int socket)
-{
-    _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof socket)] = { 0 };
-    struct msghdr header = { .msg_iov = &(struct iovec){ &(char){ WHITTLE_ORDER_KEEPER }, 1 },
-                             .msg_iovlen = 1,
-                             .msg_control = space,
-                             .msg_controllen = sizeof space };
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof socket);
-    memcpy(CMSG_DATA(rights), &socket, sizeof socket);
-    return TEMP_FAILURE_RETRY(sendmsg(control, &header, MSG_NOSIGNAL)) == 1;
-}
-
 static whittle_status order_keeper(whittle_runner *runner, int socket, whittle_error *error)
 {
-    if (send_socket(runner->control, socket))
+    if (whittle_byte_send(runner->control, WHITTLE_ORDER_KEEPER, socket))
         return WHITTLE_OK;
     if (errno == EPIPE || errno == ECONNRESET) {
         WHITTLE_TRY(restart_process(runner, error));
-        if (send_socket(runner->control, socket))
+        if (whittle_byte_send(runner->control, WHITTLE_ORDER_KEEPER, socket))
             return WHITTLE_OK;
     }
     return whittle_fail_errno(error, "cannot reach %s", runner->program);
@@ -160,6 +148,26 @@ static uint64_t free_disk(const char *path)
     return (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
 }
 
+static whittle_status confine(whittle_arena *arena, const whittle_runner_options *options,
+                              whittle_runner *runner, whittle_error *error)
+{
+    if (runner->sandbox == WHITTLE_SANDBOX_NONE && !options->no_sandbox)
+        return whittle_fail(error, WHITTLE_ERR_SYSTEM,
+                            "cannot keep the tests from changing your files: that takes user "
+                            "namespaces or Landlock, and seccomp's notifications, and this system "
+                            "refuses them. --no-sandbox runs the tests unconfined");
+    WHITTLE_PUSH(arena, &runner->writable, runner->folder);
+    WHITTLE_EACH (given, &options->writable) {
+        const char *path = whittle_path_real(arena, *given);
+        if (!path) {
+            whittle_fail_errno(error, "cannot make %s writable", *given);
+            return WHITTLE_ERR_ARGUMENT;
+        }
+        WHITTLE_PUSH(arena, &runner->writable, path);
+    }
+    return whittle_folder_make(whittle_path_join(arena, runner->scratch, WHITTLE_GRANTS), error);
+}
+
 whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_options *options,
                                     whittle_runner **out, whittle_error *error)
 {
@@ -173,7 +181,7 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
     WHITTLE_TRY(whittle_helper_find(arena, helpers, "whittle-runner", &runner->program, error));
     WHITTLE_TRY(whittle_helper_find(arena, helpers, "whittle-watch.so", &runner->preload, error));
 
-    greeting hello = { arena, runner, .error = error };
+    greeting hello = { arena, runner, .wants_sandbox = !options->no_sandbox, .error = error };
     hello.scratch = whittle_path_join(arena, parent && *parent ? parent : "/tmp", "whittle-XXXXXX");
     WHITTLE_TRY(start_process(&hello));
     runner->control = hello.socket;
@@ -187,11 +195,16 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
         /* Paths of one length give programs the same stack layout in every slot. */
         const char *root = whittle_format(arena, "%s/%04u", runner->scratch, runner->slot_count);
         runner->slots[runner->slot_count] =
-            (whittle_slot){ runner, root, whittle_path_join(arena, root, WHITTLE_SLOT_WORK),
+            (whittle_slot){ .runner = runner,
+                            .root = root,
+                            .work = whittle_path_join(arena, root, WHITTLE_SLOT_WORK),
+                            .temporary = whittle_path_join(arena, root, WHITTLE_SLOT_TEMPORARY),
                             .socket = -1 };
     }
-    runner->folder = whittle_path_join(arena, runner->scratch, "shared");
+    runner->folder = whittle_path_join(arena, runner->scratch, WHITTLE_SHARED);
     WHITTLE_TRY(whittle_folder_make(runner->folder, error));
+    runner->sandbox = hello.sandbox;
+    WHITTLE_TRY(confine(arena, options, runner, error));
     *out = runner;
     return WHITTLE_OK;
 }
@@ -204,6 +217,11 @@ unsigned whittle_runner_slots(const whittle_runner *runner)
 const char *whittle_runner_folder(const whittle_runner *runner)
 {
     return runner->folder;
+}
+
+void whittle_input_trace(whittle_arena *arena, whittle_runner *runner, whittle_input *input)
+{
+    input->log = whittle_format(arena, "%s/log-%u", runner->scratch, runner->logs++);
 }
 
 void whittle_runner_cancel(whittle_runner *runner)
@@ -241,7 +259,8 @@ whittle_slot *whittle_slot_take(whittle_runner *runner)
         pthread_cond_wait(&runner->freed, &runner->lock);
     runner->turn++;
     slot->taken = true;
-    slot->interrupted = false;
+    slot->interrupted = slot->strayed = false;
+    slot->input = NULL;
     slot->seconds = 0;
     pthread_cond_broadcast(&runner->freed);
     pthread_mutex_unlock(&runner->lock);

@@ -2,7 +2,7 @@
  *
  * A runner has a fixed number of slots: the -j budget. A thread takes a slot, fills its
  * folder, runs commands there one after another, and gives it back. All calls block. No
- * process that a command starts outlives the command. */
+ * process that a command starts outlives the command, and none changes a file outside the slot. */
 #ifndef WHITTLE_RUNNER_RUNNER_H
 #define WHITTLE_RUNNER_RUNNER_H
 
@@ -15,15 +15,17 @@ typedef struct whittle_runner_options {
     unsigned slots;
     const char *helper_folder; /* may be NULL */
     bool keep_scratch;
+    bool no_sandbox;
+    whittle_strings writable; /* files and folders that any job may change */
 } whittle_runner_options;
 
 /* One exec seen while a command was watched. */
 typedef struct whittle_exec {
     const char *program;       /* absolute */
     whittle_strings arguments; /* from argv[0] on, with any change that was asked for */
-    const char *folder;        /* working directory, relative to the slot's if inside it */
+    const char *folder;        /* working directory, relative to the job's if inside it */
     bool compiler; /* a compiler driver, and not one started by another compiler driver */
-    bool built;    /* the program lies in the slot and is not one of the files put there */
+    bool built;    /* the job wrote the program, which is not one of the files put there */
 
     /* Of built programs only. An emulator such as qemu-arm that is given one counts as one. */
     size_t built_argument;         /* where `arguments` names it; 0 if it was run directly */
@@ -43,6 +45,7 @@ typedef struct whittle_override {
 typedef struct whittle_command {
     const char *shell;           /* a line for /bin/sh, or NULL to run `arguments` */
     whittle_strings arguments;   /* the first is searched for in PATH */
+    const char *folder;          /* where it starts; NULL is whittle_slot_folder() */
     whittle_strings environment; /* NAME=VALUE sets, NAME unsets */
     double time_limit;           /* in the outcome's `seconds`; 0 means none */
     double cpu_limit;            /* seconds for any one process; 0 means none */
@@ -82,6 +85,8 @@ typedef struct whittle_outcome {
     whittle_text out, err; /* both end in an uncounted NUL */
     double seconds;        /* elapsed, less pauses and the wait for a CPU on a busy machine */
     double cpu_seconds;
+    bool confined;
+    const char *refused;   /* the first file that the sandbox kept it from changing, or NULL */
     whittle_execs execs;   /* if watched */
     whittle_faults faults; /* if asked for, in the order in which they happened */
 } whittle_outcome;
@@ -91,8 +96,22 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
                                     whittle_runner **out, whittle_error *error);
 unsigned whittle_runner_slots(const whittle_runner *runner);
 
-/* A private folder outside every slot, which lasts as long as the runner. */
+/* A private folder outside every slot, which jobs may write to. It lasts as long as the runner. */
 const char *whittle_runner_folder(const whittle_runner *runner);
+
+/* Sets `overlaid`, if the input's root can have an overlay. May take a slot. */
+whittle_status whittle_input_place(whittle_arena *arena, whittle_runner *runner,
+                                   whittle_input *input, whittle_error *error);
+
+/* Sets `log`. That is a list file, and each entry is one of these letters and a name in the input.
+ * A file that was opened elsewhere is there by its absolute path. */
+void whittle_input_trace(whittle_arena *arena, whittle_runner *runner, whittle_input *input);
+
+enum {
+    WHITTLE_LOG_OPENED = 'o', /* for reading */
+    WHITTLE_LOG_SEEN = 's',   /* used in any other way, if only to see that it is there */
+    WHITTLE_LOG_WRITTEN = 'w'
+};
 
 /* Ends every command, and makes every later one end at once as WHITTLE_INTERRUPTED. Safe
  * from any thread and from a signal handler, as is pausing. */
@@ -107,12 +126,20 @@ void whittle_slot_give(whittle_slot *slot);
 /* Takes a slot, which is given back when `arena` is freed. */
 whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner);
 
-/* Absolute. Commands start here, and their TMPDIR lies elsewhere in the slot. */
+/* Empties the slot, and puts `files` there with the input's extras. Both may be NULL, and last
+ * until the commands have run. A set that starts with the very texts of `input->files` is the
+ * original: its runs are trusted to show what the commands need outside the slot. */
+whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_input *input,
+                                 const whittle_fileset *files, whittle_error *error);
+
+/* Where the job has the input's root: the real path under an overlay, or else in the slot. */
 const char *whittle_slot_folder(const whittle_slot *slot);
 
-/* Empties the folder, then writes both sets into it. `extras` may be NULL. */
-whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_fileset *files,
-                                 const whittle_fileset *extras, whittle_error *error);
+/* The job's TMPDIR, which is the same folder to us. For the reports that a job leaves. */
+const char *whittle_slot_outbox(const whittle_slot *slot);
+
+/* Where we can read the file that the job has at `path`, or at a name in its folder. */
+const char *whittle_slot_locate(const whittle_slot *slot, whittle_arena *arena, const char *path);
 
 /* How the command ended is an outcome. A status other than WHITTLE_OK means that the machine
  * failed (no fork, a full disk, a killed helper), and says nothing about the files. */
@@ -122,6 +149,10 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
 
 /* The `seconds` of all the commands run since the slot was taken. */
 double whittle_slot_seconds(const whittle_slot *slot);
+
+/* Whether one of those commands tried to change a file of the user's that the original leaves
+ * alone. That did no harm, but it would for whoever runs the candidate without a sandbox. */
+bool whittle_slot_strayed(const whittle_slot *slot);
 
 /* From another thread: ends the slot's command, and any more until the slot is given back. */
 void whittle_slot_interrupt(whittle_slot *slot);

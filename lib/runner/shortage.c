@@ -9,7 +9,8 @@
 enum {
     SMALL_RESERVE = 256 << 10,
     SPARE_INODES = 8,
-    LAST_WORDS = 4096
+    LAST_WORDS = 4096,
+    NOT_EXECUTABLE = 126 /* a shell's exit status */
 };
 
 /* Only whole endings of lines count, since compilers quote source that may hold such words. */
@@ -74,6 +75,12 @@ whittle_status whittle_shortage_check(const char *scratch, size_t input_bytes,
         return WHITTLE_OK;
     if (disk_is_full(scratch, input_bytes, outcome) || complains(outcome, quota_complaints))
         return whittle_shortage_of_disk(scratch, error);
+    struct statvfs disk;
+    if (outcome->code == NOT_EXECUTABLE && statvfs(scratch, &disk) == 0 && disk.f_flag & ST_NOEXEC)
+        return whittle_fail(error, WHITTLE_ERR_SYSTEM,
+                            "a program that a test builds cannot run, since %s is mounted noexec; "
+                            "set TMPDIR to another folder",
+                            scratch);
     if (complains(outcome, fork_complaints))
         return whittle_fail(error, WHITTLE_ERR_SYSTEM,
                             "a command could not fork: the machine is short of processes or "

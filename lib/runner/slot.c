@@ -1,18 +1,49 @@
-/* Fills a slot, and has its keeper run commands there. The keeper starts when it is first needed,
- * and again if it has died. */
+/* Has a slot's keeper run commands. The keeper starts when it is first needed, and again if it has
+ * died. */
 #include "base/fs.h"
+#include "runner/opens.h"
 #include "runner/pool.h"
 #include "runner/shortage.h"
 #include "runner/trace.h"
 
 #include <poll.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+static const char *overlaid(const whittle_slot *slot)
+{
+    return slot->input && slot->input->overlaid ? slot->input->overlaid : "";
+}
+
+static bool holds_original(const whittle_slot *slot)
+{
+    if (!slot->input || slot->files->count < slot->input->files.count)
+        return false;
+    for (size_t i = 0; i < slot->input->files.count; i++) {
+        whittle_text ours = slot->files->items[i].text, original = slot->input->files.items[i].text;
+        if (ours.bytes != original.bytes || ours.size != original.size)
+            return false;
+    }
+    return slot->input->files.count > 0;
+}
 
 const char *whittle_slot_folder(const whittle_slot *slot)
 {
-    return slot->folder;
+    return *overlaid(slot) ? overlaid(slot) : slot->work;
+}
+
+const char *whittle_slot_outbox(const whittle_slot *slot)
+{
+    return slot->temporary;
+}
+
+const char *whittle_slot_locate(const whittle_slot *slot, whittle_arena *arena, const char *path)
+{
+    char stored[PATH_MAX];
+    path = whittle_path_absolute(arena, whittle_slot_folder(slot), path);
+    return whittle_slot_stored(slot->root, overlaid(slot), path, stored) &&
+                   access(stored, F_OK) == 0
+               ? whittle_format(arena, "%s", stored)
+               : path;
 }
 
 double whittle_slot_seconds(const whittle_slot *slot)
@@ -20,76 +51,9 @@ double whittle_slot_seconds(const whittle_slot *slot)
     return slot->seconds;
 }
 
-static whittle_status make_folders(whittle_slot *slot, whittle_arena *arena, whittle_error *error)
+bool whittle_slot_strayed(const whittle_slot *slot)
 {
-    WHITTLE_TRY(whittle_folder_make(slot->folder, error));
-    WHITTLE_TRY(
-        whittle_folder_make(whittle_path_join(arena, slot->root, WHITTLE_SLOT_TEMPORARY), error));
-    slot->made = true;
-    return WHITTLE_OK;
-}
-
-typedef struct filling {
-    whittle_slot *slot;
-    const whittle_fileset *files, *extras;
-    whittle_error *error;
-} filling;
-
-static whittle_status write_files(whittle_slot *slot, const whittle_fileset *files,
-                                  whittle_error *error)
-{
-    WHITTLE_EACH (file, files) {
-        const char *path = whittle_path_join(slot->filling, slot->folder, file->name);
-        WHITTLE_TRY(whittle_file_write(path, file->text, file->mode | 0600, error));
-        slot->filled_bytes += file->text.size;
-        if (file->mode & 0111)
-            WHITTLE_PUSH(slot->filling, &slot->programs, path);
-    }
-    return WHITTLE_OK;
-}
-
-/* Making a folder anew costs more than all else that a small job needs, so the two are kept. */
-static whittle_status clear(whittle_slot *slot, whittle_arena *arena, whittle_error *error)
-{
-    struct stat root;
-    whittle_strings names = { 0 };
-    if (lstat(slot->root, &root) == 0 && S_ISDIR(root.st_mode) && (root.st_mode & 0700) == 0700)
-        WHITTLE_TRY(whittle_folder_list(arena, slot->root, &names, error));
-    else
-        WHITTLE_TRY(whittle_folder_empty(slot->root, error));
-
-    size_t kept = 0;
-    WHITTLE_EACH (name, &names) {
-        const char *path = whittle_path_join(arena, slot->root, *name);
-        bool keep = !strcmp(*name, WHITTLE_SLOT_WORK) || !strcmp(*name, WHITTLE_SLOT_TEMPORARY);
-        WHITTLE_TRY(keep ? whittle_folder_empty(path, error) : whittle_tree_remove(path, error));
-        kept += keep;
-    }
-    return kept == 2 ? WHITTLE_OK : make_folders(slot, arena, error);
-}
-
-static whittle_status fill(void *context)
-{
-    const filling *job = context;
-    whittle_slot *slot = job->slot;
-    WHITTLE_TRY(clear(slot, slot->filling, job->error));
-    /* Extras go first, so that a candidate wins over an extra of the same name. */
-    if (job->extras)
-        WHITTLE_TRY(write_files(slot, job->extras, job->error));
-    return write_files(slot, job->files, job->error);
-}
-
-whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_fileset *files,
-                                 const whittle_fileset *extras, whittle_error *error)
-{
-    whittle_arena_free(slot->filling);
-    slot->programs = (whittle_strings){ 0 };
-    slot->filled_bytes = 0;
-    slot->filling = whittle_arena_root();
-    if (!slot->filling)
-        return whittle_fail(error, WHITTLE_ERR_MEMORY, "out of memory");
-    return whittle_arena_guard(slot->filling, fill, &(filling){ slot, files, extras, error },
-                               error);
+    return slot->strayed;
 }
 
 static void replace_socket(whittle_slot *slot, int socket)
@@ -147,8 +111,21 @@ static whittle_job_request make_request(whittle_slot *slot, const whittle_comman
 {
     bool watched = command->watch || command->override || command->built_cpu_limit > 0 ||
                    command->locate_faults;
-    whittle_job_request request = { slot->root, slot->programs,
-                                    watched ? slot->runner->preload : "", .command = *command };
+    bool original = holds_original(slot);
+    whittle_job_request request = {
+        .slot = slot->root,
+        .programs = slot->programs,
+        .preload = watched ? slot->runner->preload : "",
+        .confinement = { .kind = slot->runner->sandbox,
+                         .writable = slot->runner->writable,
+                         .root = overlaid(slot),
+                         .log = original && slot->input->log ? slot->input->log : "",
+                         .own_test = slot->input && slot->input->own_test,
+                         .original = original },
+        .command = *command,
+    };
+    if (!command->folder)
+        request.command.folder = whittle_slot_folder(slot);
     pthread_mutex_lock(&slot->runner->lock);
     request.room = whittle_allowance_grant(&slot->runner->allowance, command);
     pthread_mutex_unlock(&slot->runner->lock);
@@ -175,6 +152,28 @@ static whittle_status exchange(whittle_slot *slot, whittle_arena *arena,
                                  : "the helper whittle-runner was killed while it ran a command");
 }
 
+static whittle_status perform(whittle_slot *slot, whittle_arena *arena,
+                              const whittle_job_request *request, whittle_job_reply *reply,
+                              whittle_error *error)
+{
+    if (request->confinement.kind == WHITTLE_SANDBOX_NONE && *request->confinement.log) {
+        whittle_arena *watching = whittle_arena_new(arena);
+        whittle_opens opens = whittle_opens_watch(watching, slot->input, slot->work);
+        whittle_status status = exchange(slot, arena, request, reply, error);
+        if (status == WHITTLE_OK)
+            status = whittle_opens_log(&opens, error);
+        whittle_arena_free(watching);
+        return status;
+    }
+    WHITTLE_TRY(exchange(slot, arena, request, reply, error));
+    for (whittle_job_request again = *request; reply->repeat;) {
+        WHITTLE_TRY(whittle_slot_fill(slot, slot->input, slot->files, error));
+        again.programs = slot->programs;
+        WHITTLE_TRY(exchange(slot, arena, &again, reply, error));
+    }
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
                                 const whittle_command *command, whittle_outcome *out,
                                 whittle_error *error)
@@ -185,7 +184,7 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
     if (is_interrupted(slot))
         return WHITTLE_OK;
     if (!slot->made)
-        WHITTLE_TRY(make_folders(slot, arena, error));
+        WHITTLE_TRY(whittle_slot_make(slot, arena, error));
 
     whittle_job_request request = make_request(slot, command);
     const char *shell[] = { "/bin/sh", "-c", command->shell };
@@ -193,11 +192,13 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
         request.command.arguments = (whittle_strings){ shell, WHITTLE_COUNT(shell) };
 
     whittle_job_reply reply = { 0 };
-    whittle_status status = exchange(slot, arena, &request, &reply, error);
+    whittle_status status = perform(slot, arena, &request, &reply, error);
     if (status != WHITTLE_OK)
         return is_interrupted(slot) ? WHITTLE_OK : status;
     *out = reply.outcome;
+    out->confined = request.confinement.kind != WHITTLE_SANDBOX_NONE;
     slot->seconds += out->seconds;
+    slot->strayed |= reply.strayed;
     slot->bloated |= reply.used.of[WHITTLE_RESOURCE_DISK] >= request.room.of[WHITTLE_RESOURCE_DISK];
     pthread_mutex_lock(&slot->runner->lock);
     bool starved = whittle_allowance_disk_too_small(&slot->runner->allowance, &reply);
@@ -211,6 +212,6 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
     if (request.preload[0] &&
         whittle_file_read(arena, whittle_path_join(arena, slot->root, WHITTLE_SLOT_TRACE), &trace,
                           error) == WHITTLE_OK)
-        whittle_trace_read(arena, trace, slot->folder, out);
+        whittle_trace_read(arena, trace, whittle_slot_folder(slot), out);
     return whittle_shortage_check(slot->runner->scratch, slot->filled_bytes, out, error);
 }

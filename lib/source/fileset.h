@@ -8,6 +8,11 @@ typedef struct whittle_file {
     const char *name; /* relative, with no `..` */
     whittle_text text;
     unsigned mode; /* permission bits */
+
+    /* Of the user's files as they were loaded. */
+    const char *path; /* absolute */
+    bool on_disk;     /* an extra that was not read, so that `text` is empty */
+    bool unopened;    /* an extra that only has to exist, and is published empty */
 } whittle_file;
 
 typedef WHITTLE_LIST(whittle_file) whittle_fileset;

@@ -5,11 +5,25 @@
 #include "source/fileset.h"
 
 typedef struct whittle_input {
-    const char *root;       /* absolute; names are relative to it, and a slot stands in for it */
+    const char *root;       /* absolute; names are relative to it */
     const char *folder;     /* where the user's commands start, relative to the root; "" there */
     whittle_fileset files;  /* reduced */
     whittle_fileset extras; /* present in every job, and not reduced */
     const char *origin;     /* absolute; where the user typed the commands. NULL is `folder` */
+
+    /* The test is the user's own, and may go on writing where it does on the original. */
+    bool own_test;
+
+    /* The root without links, if jobs find their files there, in an overlay; NULL if they get a
+     * copy. What a job lacks of the names in `covered` is then hidden from it. */
+    const char *overlaid;
+    whittle_strings covered;
+
+    /* Where the runs on the original list the files that they use, or NULL. */
+    const char *log;
 } whittle_input;
+
+/* The same input as a reader of the output folder has it: a copy, and nothing beside it. */
+whittle_input whittle_input_standalone(whittle_arena *arena, const whittle_input *input);
 
 #endif

@@ -1,1 +1,1 @@
-lib_sources += files('edit.c', 'fileset.c', 'keywords.c', 'layout.c', 'lexer.c', 'program.c')
+lib_sources += files('edit.c', 'fileset.c', 'input.c', 'keywords.c', 'layout.c', 'lexer.c', 'program.c')

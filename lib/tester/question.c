@@ -21,6 +21,8 @@ static whittle_status attempt(whittle_question_task *self, whittle_slot *slot, b
     double before = slot ? whittle_slot_seconds(slot) : 0;
     whittle_status status =
         (audit ? oracle->audit : oracle->judge)(oracle, &self->trial, &self->task.error);
+    if (slot && whittle_slot_strayed(slot) && self->trial.answer == WHITTLE_ANSWER_YES)
+        self->trial.answer = WHITTLE_ANSWER_NO;
     if (slot && !audit && self->trial.answer == WHITTLE_ANSWER_YES)
         self->seconds = whittle_slot_seconds(slot) - before;
     return status;

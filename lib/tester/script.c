@@ -42,7 +42,7 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
                                       .time_limit = trial->time_limit,
                                       .watch = trial->watch };
     whittle_outcome *outcome = &trial->outcome;
-    WHITTLE_TRY(whittle_slot_fill(trial->slot, trial->files, options->extras, error));
+    WHITTLE_TRY(whittle_slot_fill(trial->slot, options->input, trial->files, error));
     WHITTLE_TRY(whittle_slot_run(trial->slot, trial->arena, &command, outcome, error));
     if (outcome->ending == WHITTLE_NOT_STARTED) {
         const char *program = self->words.items[0];

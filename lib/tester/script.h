@@ -6,10 +6,10 @@
 #include "tester/oracle.h"
 
 typedef struct whittle_script_options {
-    const char *path;              /* a program, or a script with or without #! */
-    const char *line;              /* a line for bash, or else sh, if `path` is NULL */
-    whittle_strings arguments;     /* for the program, or as the line's $1 and on */
-    const whittle_fileset *extras; /* present in every job; borrowed; may be NULL */
+    const char *path;           /* a program, or a script with or without #! */
+    const char *line;           /* a line for bash, or else sh, if `path` is NULL */
+    whittle_strings arguments;  /* for the program, or as the line's $1 and on */
+    const whittle_input *input; /* borrowed */
 
     /* Called, from any thread and from several at once, with each candidate that gets the exit
      * status `also_interesting`. That is still a no. A failure ends the reduction. May be NULL. */

@@ -137,7 +137,7 @@ whittle_status whittle_backup_make(whittle_arena *arena, const whittle_place *pl
                                    unsigned *number, whittle_error *error)
 {
     /* A link that the user named stands for its file. */
-    const char *original = whittle_load_real_path(arena, place->path), *backup;
+    const char *original = whittle_path_real(arena, place->path), *backup;
     if (!original)
         return whittle_fail_errno(error, "cannot back up %s", place->given);
 

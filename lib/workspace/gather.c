@@ -18,7 +18,8 @@ typedef struct gathering {
     whittle_strings reduced; /* files */
     size_t named;            /* how many of them were named; the rest are headers */
     whittle_strings folders;
-    whittle_strings fixed; /* extras that have a say in where the root is */
+    whittle_strings projects; /* around the files that the user named; they come as extras */
+    whittle_strings fixed;    /* extras that have a say in where the root is */
     const char *root;
 } gathering;
 
@@ -72,7 +73,31 @@ static bool is_project(whittle_arena *arena, const char *folder)
     return false;
 }
 
-/* The sources that the commands name, else their projects, else any data that they name. */
+static whittle_strings find_projects(const gathering *gather)
+{
+    whittle_arena *arena = gather->arena;
+    whittle_strings projects = { 0 };
+    bool compiles = false;
+    WHITTLE_EACH (word, &gather->words)
+        compiles |= names_source(word);
+
+    /* `cd` into a project to compile one file does not need the rest, but `make -C` does. */
+    const char *before = "";
+    WHITTLE_EACH (word, &gather->words) {
+        bool entered = word->role == WHITTLE_WORD_FOLDER;
+        if ((compiles ? entered && strcmp(before, "cd") != 0
+                      : entered || word->role == WHITTLE_WORD_PATH) &&
+            is_project(arena, word->path) && !whittle_products_skip(arena, word->path, true))
+            whittle_strings_add_once(arena, &projects, word->path);
+        before = word->shell.text;
+    }
+    if (!compiles && !projects.count && gather->request->lines_run &&
+        is_project(arena, gather->request->folder))
+        WHITTLE_PUSH(arena, &projects, gather->request->folder);
+    return projects;
+}
+
+/* The sources that the commands name, and their projects; or else any data that they name. */
 static whittle_status choose_from_commands(gathering *gather, whittle_error *error)
 {
     whittle_arena *arena = gather->arena;
@@ -84,26 +109,8 @@ static whittle_status choose_from_commands(gathering *gather, whittle_error *err
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "there is no file %s",
                                 word->shell.text);
     }
-
-    /* `cd` into a project to compile one file does not need the rest, but `make -C` does. */
-    const char *before = "";
-    WHITTLE_EACH (word, &gather->words) {
-        if (word->role == WHITTLE_WORD_FOLDER && strcmp(before, "cd") != 0 &&
-            is_project(arena, word->path) && !whittle_products_skip(arena, word->path, true))
-            whittle_strings_add_once(arena, &gather->folders, word->path);
-        before = word->shell.text;
-    }
-    if (gather->reduced.count)
-        return WHITTLE_OK;
-
-    WHITTLE_EACH (word, &gather->words)
-        if ((word->role == WHITTLE_WORD_FOLDER || word->role == WHITTLE_WORD_PATH) &&
-            is_project(arena, word->path) && !whittle_products_skip(arena, word->path, true))
-            whittle_strings_add_once(arena, &gather->folders, word->path);
-    if (!gather->folders.count && gather->request->lines_run &&
-        is_project(arena, gather->request->folder))
-        whittle_strings_add_once(arena, &gather->folders, gather->request->folder);
-    if (gather->folders.count)
+    gather->folders = find_projects(gather);
+    if (gather->reduced.count || gather->folders.count)
         return WHITTLE_OK;
 
     WHITTLE_EACH (word, &gather->words)
@@ -131,6 +138,8 @@ static whittle_status choose(gathering *gather, whittle_error *error)
     }
     if (!request->paths.count)
         WHITTLE_TRY(choose_from_commands(gather, error));
+    else if (!gather->folders.count)
+        gather->projects = find_projects(gather);
     gather->named = gather->reduced.count;
     return WHITTLE_OK;
 }
@@ -273,27 +282,40 @@ static whittle_status load_extras(const gathering *gather, whittle_load *load, w
     return WHITTLE_OK;
 }
 
+/* What else lies in the projects, where it is not part of the input already. */
+static whittle_status load_projects(const gathering *gather, whittle_input *input,
+                                    whittle_error *error)
+{
+    whittle_arena *arena = gather->arena;
+    whittle_load rest = {
+        .arena = arena, .skip = whittle_products_skip, .context = arena, .sources_only = true
+    };
+    WHITTLE_TRY(load_all(gather, &rest, &gather->projects, true, error));
+    const whittle_fileset extras = input->extras;
+    WHITTLE_EACH (file, &rest.fixed)
+        if (!whittle_fileset_find(&input->files, file->name) &&
+            !whittle_fileset_find(&extras, file->name))
+            WHITTLE_PUSH(arena, &input->extras, *file);
+    return WHITTLE_OK;
+}
+
+/* Makefiles stay whole: their flags may be the cause. */
 static whittle_status load_input(const gathering *gather, whittle_input *input,
                                  whittle_error *error)
 {
     whittle_arena *arena = gather->arena;
-    whittle_load load = { .arena = arena, .skip = whittle_products_skip, .context = arena };
+    whittle_load load = {
+        .arena = arena, .skip = whittle_products_skip, .context = arena, .sources_only = true
+    };
     WHITTLE_TRY(load_all(gather, &load, &gather->reduced, false, error));
     WHITTLE_TRY(load_all(gather, &load, &gather->folders, false, error));
     WHITTLE_TRY(load_all(gather, &load, &gather->fixed, true, error));
     WHITTLE_TRY(load_extras(gather, &load, error));
-
-    /* Makefiles stay whole: their flags may be the cause. */
-    *input = (whittle_input){ .root = gather->root, .files = gather->request->files };
-    input->extras = load.fixed;
-    WHITTLE_EACH (file, &load.files) {
-        const char *path = whittle_path_join(arena, gather->root, file->name);
-        if (whittle_path_is_source(path) || whittle_strings_contain(&gather->reduced, path))
-            WHITTLE_PUSH(arena, &input->files, *file);
-        else
-            WHITTLE_PUSH(arena, &input->extras, *file);
-    }
-    return WHITTLE_OK;
+    *input = (whittle_input){ .root = gather->root,
+                              .files = gather->request->files.count ? gather->request->files
+                                                                    : load.files,
+                              .extras = load.fixed };
+    return load_projects(gather, input, error);
 }
 
 /* Whether a file would stand where the output folder has one of its own. */
@@ -313,6 +335,8 @@ static whittle_status find_on_disk(gathering *gather, whittle_error *error)
     WHITTLE_TRY(choose(gather, error));
     widen_to_files(gather, &gather->reduced);
     WHITTLE_EACH (folder, &gather->folders)
+        widen_root(gather, *folder);
+    WHITTLE_EACH (folder, &gather->projects)
         widen_root(gather, *folder);
     WHITTLE_TRY(add_headers(gather, error));
     widen_to_files(gather, &gather->reduced);
@@ -337,7 +361,6 @@ whittle_status whittle_input_gather(whittle_arena *arena, const whittle_gather_r
     WHITTLE_EACH (line, &request->lines)
         read_line(&gather, *line);
 
-    WHITTLE_TRY(whittle_products_check_commands(arena, &gather.words, error));
     if (request->files.count)
         gather.root = request->folder;
     else
@@ -365,5 +388,8 @@ whittle_status whittle_input_gather(whittle_arena *arena, const whittle_gather_r
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "there is no source file to reduce in %s",
                             gather.root);
     WHITTLE_TRY(whittle_load_check(&out->files, error));
-    return whittle_products_check_scripts(arena, out, error);
+    if (request->runner)
+        WHITTLE_TRY(whittle_input_place(arena, request->runner, out, error));
+    return out->overlaid ? WHITTLE_OK
+                         : whittle_products_check_commands(arena, &gather.words, error);
 }

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_WORKSPACE_GATHER_H
 #define WHITTLE_WORKSPACE_GATHER_H
 
-#include "source/input.h"
+#include "runner/runner.h"
 
 typedef struct whittle_gather_request {
     const char *folder;        /* absolute; where the user's relative paths start */
@@ -12,6 +12,7 @@ typedef struct whittle_gather_request {
     whittle_strings arguments; /* a command as words; may be empty */
     whittle_strings lines;     /* commands as shell lines, or lines of build options */
     bool lines_run;            /* the lines are commands, so relative paths must keep working */
+    whittle_runner *runner;    /* to put an overlay over the root; NULL gives jobs a copy */
 } whittle_gather_request;
 
 /* Headers that the sources include with the commands' own -I folders come along, system

@@ -184,7 +184,7 @@ static bool stays_inside(whittle_arena *arena, const whittle_place *place, const
 
     const char *real = NULL;
     while (!real && strlen(target) > 1)
-        real = whittle_load_real_path(arena, target = whittle_path_folder(arena, target));
+        real = whittle_path_real(arena, target = whittle_path_folder(arena, target));
     return real && strcmp(real, target) == 0;
 }
 

@@ -4,12 +4,20 @@
 #include "workspace/load.h"
 
 #include "base/fs.h"
+#include "workspace/words.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/* Of fixed files that need not be read. */
+enum {
+    LARGE_FILE = 1 << 20,
+    MOST_FIXED_BYTES = 16 << 20,
+    MOST_LISTED = 500000
+};
 
 typedef struct entry {
     whittle_file file;
@@ -56,12 +64,6 @@ static bool is_left_out(const char *base)
     return base[0] == '.' && strstr(base, WHITTLE_STATE_ENDING);
 }
 
-const char *whittle_load_real_path(whittle_arena *arena, const char *path)
-{
-    char real[PATH_MAX];
-    return realpath(path, real) ? whittle_format(arena, "%s", real) : NULL;
-}
-
 static const char *name_below(whittle_arena *arena, const char *folder, const char *base)
 {
     return whittle_format(arena, "%s%s%s", folder, *folder ? "/" : "", base);
@@ -69,7 +71,19 @@ static const char *name_below(whittle_arena *arena, const char *folder, const ch
 
 static whittle_status add_entry(walk *w, entry found, size_t size)
 {
+    whittle_load *load = w->load;
+    bool counts = !load->sources_only || !found.fixed;
+    if (!counts && found.path) {
+        found.file.on_disk = size > LARGE_FILE || load->fixed_bytes + size > MOST_FIXED_BYTES;
+        load->fixed_bytes += found.file.on_disk ? 0 : size;
+    }
     WHITTLE_PUSH(w->brief, &w->entries, found);
+    if (w->entries.count > MOST_LISTED)
+        return whittle_fail(w->error, WHITTLE_ERR_LIMIT,
+                            "%s takes a folder past the limit of %d files of any kind",
+                            found.file.name, MOST_LISTED);
+    if (!counts)
+        return WHITTLE_OK;
     w->load->count++;
     w->load->bytes += size;
     return check_limits(found.file.name, w->load->count, w->load->bytes, w->error);
@@ -114,10 +128,15 @@ static whittle_status visit(walk *w, const char *path, const char *name, const s
                             const level *outer, bool linked)
 {
     if (S_ISREG(about->st_mode)) {
-        entry found = { .file = { .name = name, .mode = about->st_mode & 0777 },
+        bool is_data = outer && w->load->sources_only && !whittle_path_is_source(name) &&
+                       !whittle_fileset_find(&w->load->files, name);
+        entry found = { .file = { .name = name,
+                                  .text = whittle_text_of(""),
+                                  .mode = about->st_mode & 0777,
+                                  .path = path },
                         .path = path,
-                        .real = linked ? whittle_load_real_path(w->load->arena, path) : NULL,
-                        .fixed = linked || w->extra };
+                        .real = linked ? whittle_path_real(w->load->arena, path) : NULL,
+                        .fixed = linked || w->extra || is_data };
         return add_entry(w, found, (size_t)about->st_size);
     }
     if (!S_ISDIR(about->st_mode))
@@ -135,7 +154,7 @@ static whittle_status visit(walk *w, const char *path, const char *name, const s
 static void fix_link_targets(walk *w, const char *path, const char *name)
 {
     whittle_arena *arena = w->load->arena;
-    const char *root = whittle_load_real_path(arena, path);
+    const char *root = whittle_path_real(arena, path);
 
     for (size_t i = 0, count = w->entries.count; root && i < count; i++) {
         entry target = w->entries.items[i];
@@ -175,7 +194,7 @@ static whittle_status read_entries(walk *w, const char *first)
     WHITTLE_EACH (each, &w->entries) {
         if (each > w->entries.items && strcmp(each[-1].file.name, each->file.name) == 0)
             continue;
-        if (each->path)
+        if (each->path && !each->file.on_disk)
             WHITTLE_TRY(whittle_file_read(load->arena, each->path, &each->file.text, w->error));
         whittle_fileset *set = each->fixed ? &load->fixed : &load->files;
         WHITTLE_PUSH(load->arena, set, each->file);
@@ -202,6 +221,42 @@ whittle_status whittle_load_path(whittle_load *load, const char *path, const cha
     fix_link_targets(&w, path, name);
     WHITTLE_TRY(read_entries(&w, name));
     whittle_arena_free(w.brief);
+    return WHITTLE_OK;
+}
+
+static size_t size_on_disk(const whittle_file *file)
+{
+    struct stat about;
+    return file->on_disk && stat(file->path, &about) == 0 ? (size_t)about.st_size : 0;
+}
+
+static whittle_status read_if_within(whittle_arena *arena, whittle_file *file, size_t most,
+                                     whittle_error *error)
+{
+    if (!file->on_disk || size_on_disk(file) > most)
+        return WHITTLE_OK;
+    file->on_disk = false;
+    return whittle_file_read(arena, file->path, &file->text, error);
+}
+
+whittle_status whittle_load_if_small(whittle_arena *arena, whittle_file *file, whittle_error *error)
+{
+    return read_if_within(arena, file, LARGE_FILE, error);
+}
+
+whittle_status whittle_load_rest(whittle_arena *arena, const whittle_fileset *files,
+                                 whittle_fileset *out, whittle_error *error)
+{
+    size_t room = WHITTLE_MOST_BYTES;
+    *out = (whittle_fileset){ 0 };
+    WHITTLE_EACH (each, files) {
+        whittle_file file = *each;
+        WHITTLE_TRY(read_if_within(arena, &file, room, error));
+        if (file.on_disk)
+            continue;
+        room -= each->on_disk ? WHITTLE_MIN(file.text.size, room) : 0;
+        WHITTLE_PUSH(arena, out, file);
+    }
     return WHITTLE_OK;
 }
 

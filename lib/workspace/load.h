@@ -5,7 +5,7 @@
 
 #include "source/fileset.h"
 
-/* Over everything in one whittle_load. */
+/* Over everything in one whittle_load that is read. */
 enum {
     WHITTLE_MOST_BYTES = 64 << 20, /* dense code takes a hundred times its size in memory */
     WHITTLE_MOST_FILES = 20000,
@@ -23,13 +23,17 @@ typedef struct whittle_load {
     bool (*skip)(void *context, const char *path, bool is_folder);
     void *context;
 
+    /* Only sources are reduced in a folder, and the rest is fixed. No fixed file counts towards the
+     * limits then, and large ones stay on disk. */
+    bool sources_only;
+
     whittle_fileset files; /* may be reduced; sorted by name, as is `fixed` */
 
     /* Must stay as they are: extras, whatever a symbolic link inside a folder leads to, and an
      * empty `.keep` that stands for each empty folder. */
     whittle_fileset fixed;
 
-    size_t bytes, count;
+    size_t bytes, count, fixed_bytes;
 } whittle_load;
 
 /* Adds the file or folder at `path` under the relative `name`, which may be "" for a folder.
@@ -39,8 +43,13 @@ typedef struct whittle_load {
 whittle_status whittle_load_path(whittle_load *load, const char *path, const char *name, bool extra,
                                  whittle_error *error);
 
-/* Absolute and free of links, or NULL with errno set. */
-const char *whittle_load_real_path(whittle_arena *arena, const char *path);
+/* Reads a file that is still on disk, unless it is large. */
+whittle_status whittle_load_if_small(whittle_arena *arena, whittle_file *file,
+                                     whittle_error *error);
+
+/* The files with their texts, as far as those on disk fit the limit. The others are left out. */
+whittle_status whittle_load_rest(whittle_arena *arena, const whittle_fileset *files,
+                                 whittle_fileset *out, whittle_error *error);
 
 /* Refuses input that is empty, past the limits, or saved as UTF-16 or UTF-32. */
 whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *error);

@@ -16,6 +16,7 @@ typedef struct mapping {
     bool moves;    /* the line changes folder, so a path from the root needs an anchor */
     bool anchored; /* and some word has used it */
     whittle_strings folders; /* that must exist in the job */
+    whittle_fileset brought;
 } mapping;
 
 static const char *origin_of(whittle_arena *arena, const whittle_input *input)
@@ -117,6 +118,38 @@ static const char *stand_in(mapping *map, const whittle_word *word)
     return name;
 }
 
+/* The program may write to a file that it is given, so a script must not name the real one. */
+static const char *bring_inside(mapping *map, const whittle_word *word)
+{
+    const whittle_fileset *known[] = { &map->input->extras, &map->brought };
+    for (size_t i = 0; i < WHITTLE_COUNT(known); i++)
+        WHITTLE_EACH (file, known[i])
+            if (file->path && strcmp(file->path, word->path) == 0)
+                return file->name;
+    const char *name = output_name(map, word);
+    while (whittle_fileset_holds(&map->brought, name))
+        name = whittle_format(map->arena, "other-%s", name);
+    if (whittle_path_is_file(word->path))
+        WHITTLE_PUSH(map->arena, &map->brought,
+                     (whittle_file){ .name = name,
+                                     .text = whittle_text_of(""),
+                                     .mode = 0644,
+                                     .path = word->path,
+                                     .on_disk = true });
+    return name;
+}
+
+static bool is_data_beside(const mapping *map, const whittle_word *word)
+{
+    if (map->flatten || word->role != WHITTLE_WORD_PATH || word->shell.expands ||
+        !whittle_starts_with(word->shell.text + word->prefix, "../"))
+        return false;
+    if (access(word->path, F_OK) != 0)
+        return whittle_path_is_folder(whittle_path_folder(map->arena, word->path));
+    return whittle_path_is_file(word->path) && access(word->path, X_OK) != 0 &&
+           !whittle_path_is_product(word->path);
+}
+
 /* Returns a name in the job, an absolute path, or NULL if the word is right as it stands. */
 static const char *new_path(mapping *map, const whittle_word *word)
 {
@@ -137,6 +170,8 @@ static const char *new_path(mapping *map, const whittle_word *word)
     const char *changed = !name && exists && !map->flatten ? stand_in(map, word) : NULL;
     if (changed)
         return changed;
+    if (!name && is_data_beside(map, word) && !line_makes(map, word->path))
+        return bring_inside(map, word);
     if (name && !map->flatten) {
         bool entered = word->role == WHITTLE_WORD_FOLDER;
         const char *folder = entered ? word->path : whittle_path_folder(map->arena, word->path);
@@ -243,5 +278,14 @@ const char *whittle_map_line(whittle_arena *arena, whittle_input *input, const c
         WHITTLE_PUSH(arena, &input->extras,
                      (whittle_file){ whittle_path_join(arena, *folder, ".keep"),
                                      whittle_text_of(""), 0644 });
+    WHITTLE_EACH (file, &map.brought)
+        WHITTLE_PUSH(arena, &input->extras, *file);
     return map.anchored ? whittle_format(arena, "top=$PWD; %s", line) : line;
+}
+
+whittle_command whittle_line_command(const whittle_input *input, const char *typed,
+                                     const char *mapped)
+{
+    return input->overlaid ? (whittle_command){ .shell = typed, .folder = input->origin }
+                           : (whittle_command){ .shell = mapped };
 }

@@ -1,9 +1,9 @@
-/* Makes a user's command build the candidate, and nothing of the user's own.
+/* Makes a user's command work on a copy of the input: in a job without an overlay, and in the
+ * scripts of the output folder.
  *
- * A mapped command starts in the folder that stands in for the input's root: a slot, or the
- * output folder. It names no path of that folder, so one mapping serves every job and script.
- * Paths below the root become relative, other relative paths that exist become absolute, what
- * the command writes outside the root lands inside, and ccache is left out. */
+ * A mapped command starts in the folder that stands in for the input's root. It names no path of
+ * that folder, so one mapping serves every job and script. Paths below the root become relative,
+ * the files that it names beside the root come inside, and ccache is left out. */
 #ifndef WHITTLE_WORKSPACE_MAPPING_H
 #define WHITTLE_WORKSPACE_MAPPING_H
 
@@ -12,9 +12,14 @@
 whittle_strings whittle_map_arguments(whittle_arena *arena, const whittle_input *input,
                                       const whittle_strings *arguments);
 
-/* Begins with a `cd` if the input has a `folder`. Adds an empty extra to each folder that the
- * line expects to find and that would otherwise be missing. */
+/* Begins with a `cd` if the input has a `folder`. Adds to the extras the files that it brings
+ * inside, and an empty one in each folder that the line expects and would otherwise miss. */
 const char *whittle_map_line(whittle_arena *arena, whittle_input *input, const char *line);
+
+/* The command that runs a user's line in a job: as it was typed under an overlay, or else `mapped`,
+ * which whittle_map_line() made of it. */
+whittle_command whittle_line_command(const whittle_input *input, const char *typed,
+                                     const char *mapped);
 
 /* Proves that the command builds the slot's files: it has to stumble over an #error put in
  * place of each source. Otherwise returns WHITTLE_ERR_VACUOUS, and names the path that escapes.

@@ -1,2 +1,2 @@
 lib_sources += files('backup.c', 'claim.c', 'gather.c', 'includes.c', 'journal.c', 'load.c',
-  'mapping.c', 'places.c', 'products.c', 'proof.c', 'words.c', 'workspace.c')
+  'mapping.c', 'places.c', 'products.c', 'proof.c', 'used.c', 'words.c', 'workspace.c')

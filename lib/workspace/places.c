@@ -19,7 +19,7 @@ static whittle_status locate(whittle_arena *arena, const char *given, whittle_pl
     struct stat target, itself;
     const char *path = NULL;
     if (stat(trimmed, &target) == 0 && lstat(trimmed, &itself) == 0)
-        path = whittle_load_real_path(
+        path = whittle_path_real(
             arena, S_ISLNK(itself.st_mode) ? whittle_path_folder(arena, trimmed) : trimmed);
     if (!path) {
         bool mistaken = errno == ENOENT || errno == ENOTDIR;

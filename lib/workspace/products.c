@@ -77,33 +77,6 @@ static const char *configured_folder(whittle_arena *arena, const whittle_words *
     return NULL;
 }
 
-static bool is_build_file(const whittle_file *file)
-{
-    const char *name = whittle_path_base(file->name);
-    return strcasestr(name, "makefile") || whittle_ends_with(name, ".mk") ||
-           whittle_ends_with(name, ".ninja") || strcmp(name, "CMakeLists.txt") == 0 ||
-           (file->text.size > 2 && whittle_starts_with(file->text.bytes, "#!"));
-}
-
-/* A word of the file that is the absolute path of a file to reduce, or NULL. */
-static const char *absolute_source(whittle_arena *arena, const whittle_input *input,
-                                   const whittle_file *file)
-{
-    if (!is_build_file(file) || !whittle_text_contains(file->text, input->root))
-        return NULL;
-    whittle_shell_words words =
-        whittle_shell_scan(arena, whittle_text_copy(arena, file->text).bytes);
-    WHITTLE_EACH (word, &words) {
-        const char *path = strstr(word->text, input->root);
-        if (!path || (path != word->text && path[-1] != '='))
-            continue;
-        const char *name = whittle_path_below(input->root, path);
-        if (name && whittle_fileset_find(&input->files, name))
-            return path;
-    }
-    return NULL;
-}
-
 whittle_status whittle_products_check_commands(whittle_arena *arena, const whittle_words *words,
                                                whittle_error *error)
 {
@@ -111,22 +84,9 @@ whittle_status whittle_products_check_commands(whittle_arena *arena, const whitt
     if (folder)
         return whittle_fail(error, WHITTLE_ERR_VACUOUS,
                             "%s is a configured build folder, which points at the original "
-                            "sources; put the step that configures it into the command, as in "
+                            "sources, and this system lets whittle put no overlay over them. Put "
+                            "the step that configures it into the command, as in "
                             "'cmake -S . -B build && cmake --build build'",
                             folder);
-    return WHITTLE_OK;
-}
-
-whittle_status whittle_products_check_scripts(whittle_arena *arena, const whittle_input *input,
-                                              whittle_error *error)
-{
-    WHITTLE_EACH (file, &input->extras) {
-        const char *path = absolute_source(arena, input, file);
-        if (path)
-            return whittle_fail(error, WHITTLE_ERR_VACUOUS,
-                                "%s names the original %s, so it would not build whittle's copy; "
-                                "make that path relative",
-                                file->name, path);
-    }
     return WHITTLE_OK;
 }

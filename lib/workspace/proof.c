@@ -47,7 +47,7 @@ whittle_status whittle_map_check(whittle_arena *arena, const whittle_input *inpu
                                  const whittle_outcome *outcome, bool unchanged,
                                  whittle_error *error)
 {
-    const char *path = escaped_path(arena, input, outcome);
+    const char *path = input->overlaid ? NULL : escaped_path(arena, input, outcome);
     if (path)
         return whittle_fail(error, WHITTLE_ERR_VACUOUS,
                             "the command builds the original %s, and not whittle's copy of it; "
@@ -71,8 +71,7 @@ whittle_status whittle_map_prove(whittle_arena *arena, whittle_runner *runner,
     whittle_command watched = *command;
     watched.watch = true;
     whittle_outcome outcome;
-    WHITTLE_TRY(
-        whittle_run_once(arena, runner, &poisoned, &input->extras, &watched, &outcome, error));
+    WHITTLE_TRY(whittle_run_once(arena, runner, input, &poisoned, &watched, &outcome, error));
 
     /* A command that hides the compiler's messages can only be judged by how it ends. */
     whittle_signature crash;

@@ -67,22 +67,6 @@ static const struct build_option {
 
 static const char name_bytes[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
-static bool has_type(const char *path, mode_t type)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
-}
-
-bool whittle_path_is_file(const char *path)
-{
-    return has_type(path, S_IFREG);
-}
-
-bool whittle_path_is_folder(const char *path)
-{
-    return has_type(path, S_IFDIR);
-}
-
 bool whittle_path_is_source(const char *path)
 {
     return whittle_file_language(&(whittle_file){ .name = path }) < WHITTLE_LANGUAGE_TEXT;
@@ -179,23 +163,6 @@ static bool takes_source(const whittle_words *words, const whittle_word *program
         if (word->role == WHITTLE_WORD_PATH && whittle_path_is_source(word->path))
             return true;
     return false;
-}
-
-/* In `make OUT=/build && /build/test`, the folder is an output, since a program is run from it. */
-static void settle_make_variables(whittle_words *words)
-{
-    bool in_make = false;
-    WHITTLE_EACH (word, words) {
-        if (word->role == WHITTLE_WORD_PROGRAM || ends_command(word))
-            in_make = whittle_ends_with(word->shell.text, "make");
-        if (!in_make || word->role != WHITTLE_WORD_PATH || !is_assignment(word->shell.text) ||
-            whittle_path_below(word->path, word->folder))
-            continue;
-        for (const whittle_word *later = word + 1; later < words->items + words->count; later++)
-            if (ends_command(later - 1) && later->role == WHITTLE_WORD_PATH && !later->prefix &&
-                whittle_path_below(word->path, later->path) && !takes_source(words, later))
-                word->role = WHITTLE_WORD_OUTPUT;
-    }
 }
 
 static void settle_programs(whittle_words *words)
@@ -300,7 +267,6 @@ whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const
         WHITTLE_PUSH(arena, &words, word);
         before = text;
     }
-    settle_make_variables(&words);
     settle_programs(&words);
     return words;
 }

@@ -37,7 +37,4 @@ bool whittle_path_is_source(const char *path);
 /* An object file, library, executable or precompiled header, by its first bytes. */
 bool whittle_path_is_product(const char *path);
 
-bool whittle_path_is_file(const char *path);
-bool whittle_path_is_folder(const char *path);
-
 #endif

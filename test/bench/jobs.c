@@ -4,6 +4,7 @@
  *     ninja -C build test/jobs && build/test/jobs build/lib
  */
 #include "base/clock.h"
+#include "base/fs.h"
 #include "runner/runner.h"
 
 #include <spawn.h>
@@ -27,14 +28,15 @@ static whittle_status spawn_bare(whittle_error *error)
     return WHITTLE_OK;
 }
 
-static whittle_status run_job(whittle_arena *arena, whittle_runner *runner, whittle_error *error)
+static whittle_status run_job(whittle_arena *arena, whittle_runner *runner,
+                              const whittle_input *input, whittle_error *error)
 {
     whittle_slot *slot = whittle_slot_hold(arena, runner);
     whittle_file file = { "a.c", whittle_text_of("int a;\n"), 0644 };
     whittle_command command = { .time_limit = 10 };
     whittle_outcome outcome;
     WHITTLE_PUSH(arena, &command.arguments, program);
-    WHITTLE_TRY(whittle_slot_fill(slot, &(whittle_fileset){ &file, 1, 1 }, NULL, error));
+    WHITTLE_TRY(whittle_slot_fill(slot, input, &(whittle_fileset){ &file, 1, 1 }, error));
     WHITTLE_TRY(whittle_slot_run(slot, arena, &command, &outcome, error));
     if (outcome.ending != WHITTLE_EXITED)
         return whittle_fail(error, WHITTLE_ERR_SYSTEM, "%s did not run as a job", program);
@@ -47,26 +49,36 @@ typedef struct setting {
     whittle_error error;
 } setting;
 
-static whittle_status compare(void *context)
+static whittle_status measure(setting *s, whittle_runner *runner, const whittle_input *input,
+                              const char *name)
 {
-    setting *s = context;
-    whittle_runner *runner;
-    WHITTLE_TRY(whittle_runner_start(s->arena, &(whittle_runner_options){ 1, s->helper_folder },
-                                     &runner, &s->error));
     double bare = 0, jobs = 0;
     for (int round = 0; round < ROUNDS; round++) {
         double start = whittle_now();
         WHITTLE_TRY(spawn_bare(&s->error));
         double middle = whittle_now();
         whittle_arena *scratch = whittle_arena_new(s->arena);
-        WHITTLE_TRY(run_job(scratch, runner, &s->error));
+        WHITTLE_TRY(run_job(scratch, runner, input, &s->error));
         whittle_arena_free(scratch);
         bare += middle - start;
         jobs += whittle_now() - middle;
     }
-    printf("a bare spawn takes %.2f ms, and a job %.2f ms\n", 1000 * bare / ROUNDS,
+    printf("a bare spawn takes %.2f ms, and a job %s %.2f ms\n", 1000 * bare / ROUNDS, name,
            1000 * jobs / ROUNDS);
     return WHITTLE_OK;
+}
+
+static whittle_status compare(void *context)
+{
+    setting *s = context;
+    whittle_runner *runner;
+    whittle_runner_options options = { .slots = 1, .helper_folder = s->helper_folder };
+    WHITTLE_TRY(whittle_runner_start(s->arena, &options, &runner, &s->error));
+    WHITTLE_TRY(measure(s, runner, &(whittle_input){ .own_test = true }, "of a script"));
+
+    whittle_input input = { .root = whittle_path_absolute(s->arena, NULL, ".") };
+    WHITTLE_TRY(whittle_input_place(s->arena, runner, &input, &s->error));
+    return measure(s, runner, &input, input.overlaid ? "under an overlay" : "on a copy");
 }
 
 int main(int argc, char **argv)

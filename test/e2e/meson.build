@@ -7,8 +7,8 @@ listing = run_command(python, '-c',
 
 foreach script : listing.stdout().split()
   test(fs.stem(script), python, args: ['-B', files(script)],
-    env: { 'WHITTLE': cli.full_path() },
-    depends: [cli, helpers],
+    env: { 'WHITTLE': cli.full_path(), 'DENY': deny.full_path() },
+    depends: [cli, helpers, deny],
     protocol: 'tap',
     suite: script == 'reduce_test.py' ? ['e2e', 'smoke'] : 'e2e',
     timeout: 1800)

@@ -14,10 +14,11 @@ int whittle_jobs_setup(void **state)
 
     jobs->arena = whittle_arena_new(whittle_test_arena());
     whittle_runner_options options = { .slots = 64, .helper_folder = whittle_test_helpers() };
+    WHITTLE_PUSH(jobs->arena, &options.writable, jobs->outside);
     if (whittle_runner_start(jobs->arena, &options, &jobs->runner, &jobs->error) != WHITTLE_OK)
         fail_msg("%s", jobs->error.message);
     jobs->slot = whittle_slot_take(jobs->runner);
-    return whittle_slot_fill(jobs->slot, &(whittle_fileset){ 0 }, NULL, &jobs->error);
+    return whittle_slot_fill(jobs->slot, NULL, NULL, &jobs->error);
 }
 
 int whittle_jobs_teardown(void **state)

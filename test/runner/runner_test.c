@@ -48,9 +48,8 @@ static void filling_starts_afresh(void **state)
     whittle_file extra = { "tool", whittle_text_of("cat deep/er/*"), 0755 };
     whittle_jobs_shell(jobs, "touch junk ../junk $TMPDIR/junk; mkdir deep; cd ..; rm -r work; "
                              "touch $OUTSIDE/precious; ln -s $OUTSIDE work");
-    assert_int_equal(whittle_slot_fill(jobs->slot, &(whittle_fileset){ &file, 1 },
-                                       &(whittle_fileset){ &extra, 1 }, &jobs->error),
-                     WHITTLE_OK);
+    whittle_input input = { .files = { &file, 1 }, .extras = { &extra, 1 } };
+    assert_int_equal(whittle_slot_fill(jobs->slot, &input, &input.files, &jobs->error), WHITTLE_OK);
     assert_string_equal(whittle_jobs_shell(jobs, "find .. -name junk; ls $OUTSIDE"), "precious\n");
 
     const char *without_interpreter_line[] = { "./tool" };

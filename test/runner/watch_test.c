@@ -117,7 +117,8 @@ static void tells_the_programs_output_from_the_builds(void **state)
 {
     whittle_jobs *jobs = *state;
     whittle_file tool = { "tool", whittle_text_of("#!/bin/sh\necho build\n"), 0755 };
-    whittle_slot_fill(jobs->slot, &(whittle_fileset){ &tool, 1 }, NULL, &jobs->error);
+    whittle_input input = { .files = { &tool, 1 } };
+    whittle_slot_fill(jobs->slot, &input, &input.files, &jobs->error);
     whittle_jobs_write(jobs, "a.c", hello);
     whittle_command command = { "./tool; echo warn >&2; cc a.c; ./a.out | cat; ./a.out",
                                 .watch = true };

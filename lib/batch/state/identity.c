@@ -137,7 +137,7 @@ static void add_tool(whittle_arena *arena, whittle_strings *names, const char *p
 static whittle_status add_libraries(const whittle_batch *batch, whittle_arena *arena,
                                     const char *program, whittle_strings *names)
 {
-    const char *real = whittle_load_real_path(arena, program);
+    const char *real = whittle_path_real(arena, program);
     if (!real || !strstr(whittle_path_base(real), "clang"))
         return WHITTLE_OK;
     whittle_command command = { .arguments = whittle_shell_split(arena, "ldd"), .time_limit = 30 };
@@ -186,7 +186,7 @@ static whittle_status list_tools(const whittle_batch *batch, whittle_arena *aren
         /* A new grep or sh changes nothing, and may differ between the nodes of a cluster. */
         bool plumbing = !exec->compiler && (whittle_path_below("/usr/bin", exec->program) ||
                                             whittle_path_below("/bin", exec->program));
-        if (plumbing || whittle_path_below(scratch, exec->program))
+        if (plumbing || exec->built || whittle_path_below(scratch, exec->program))
             continue;
         add_tool(arena, names, exec->program);
         if (exec->compiler)

@@ -329,7 +329,8 @@ whittle_status whittle_batch_slurm(whittle_batch *batch)
                        whittle_id_name(arena, whittle_id_of(whittle_text_of(batch->store.path))));
     self.selection = whittle_format(arena, "--user=%u --name=%s", getuid(), self.name);
     whittle_runner_options options = { .slots = 1,
-                                       .helper_folder = batch->model.oracle.helper_folder };
+                                       .helper_folder = batch->model.oracle.helper_folder,
+                                       .no_sandbox = true };
     WHITTLE_TRY(whittle_runner_start(arena, &options, &self.runner, batch->error));
     WHITTLE_TRY(read_limits(&self));
 

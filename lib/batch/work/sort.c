@@ -8,6 +8,7 @@
 #include "modes/kernel/kernel.h"
 #include "modes/release/release.h"
 #include "toolchain/flags.h"
+#include "workspace/load.h"
 #include "workspace/mapping.h"
 #include "workspace/words.h"
 
@@ -83,8 +84,8 @@ static whittle_status run(sorting *self, whittle_command *command, whittle_outco
 {
     command->time_limit = self->time_limit;
     command->watch = self->watch;
-    WHITTLE_TRY(whittle_run_once(self->arena, self->batch->model.runner, &self->input.files,
-                                 &self->input.extras, command, out, self->error));
+    WHITTLE_TRY(whittle_run_once(self->arena, self->batch->model.runner, &self->input,
+                                 &self->input.files, command, out, self->error));
     if (out->ending == WHITTLE_NOT_STARTED && command->arguments.count)
         return whittle_fail(self->error, WHITTLE_ERR_ARGUMENT, "%s %s", command->arguments.items[0],
                             whittle_outcome_describe(self->arena, out));
@@ -93,8 +94,10 @@ static whittle_status run(sorting *self, whittle_command *command, whittle_outco
 
 static whittle_command line_command(sorting *self, const char *line)
 {
-    return (whittle_command){ .shell = whittle_map_line(self->arena, &self->input, line),
-                              .environment = whittle_tool_environment(self->arena) };
+    whittle_command command =
+        whittle_line_command(&self->input, line, whittle_map_line(self->arena, &self->input, line));
+    command.environment = whittle_tool_environment(self->arena);
+    return command;
 }
 
 static whittle_command crash_command(sorting *self)
@@ -274,7 +277,9 @@ static whittle_id hash_content(const sorting *self)
     WHITTLE_PUSH(self->arena, &all, (whittle_file){ "", launch });
     WHITTLE_EACH (file, &self->input.files)
         WHITTLE_PUSH(self->arena, &all, (whittle_file){ "", file->text });
-    WHITTLE_EACH (file, &self->input.extras)
+    whittle_fileset extras;
+    whittle_load_rest(self->arena, &self->input.extras, &extras, &ignored);
+    WHITTLE_EACH (file, &extras)
         WHITTLE_PUSH(self->arena, &all, *file);
     whittle_hash hash = whittle_fileset_hash(&all);
     return whittle_id_of((whittle_text){ (const char *)&hash, sizeof hash });

@@ -157,12 +157,12 @@ static whittle_status show_failure(const subject *about, const whittle_strings *
         if (!whittle_starts_with(*setting, "LLVM_DISABLE_SYMBOLIZATION"))
             WHITTLE_PUSH(arena, &command.environment, *setting);
     WHITTLE_PUSH(arena, &command.environment, "LLVM_DISABLE_SYMBOLIZATION");
-    if (!hang)
+    if (!hang && !command.folder)
         command.arguments = *call;
 
     whittle_outcome outcome;
-    WHITTLE_TRY(whittle_run_once(arena, crash->runner, about->files, &crash->input->extras,
-                                 &command, &outcome, error));
+    WHITTLE_TRY(whittle_run_once(arena, crash->runner, crash->input, about->files, &command,
+                                 &outcome, error));
     whittle_buffer output = { .arena = arena };
     whittle_buffer_text(&output, outcome.out);
     whittle_buffer_text(&output, outcome.err);

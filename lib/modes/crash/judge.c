@@ -9,7 +9,10 @@
 whittle_command whittle_crash_command(whittle_arena *arena, const whittle_crash *crash,
                                       const whittle_strings *call, double limit)
 {
+    bool as_typed = crash->typed.count && call->items == crash->given.items;
+    call = as_typed ? &crash->typed : call;
     whittle_command command = { .arguments = *call,
+                                .folder = as_typed ? crash->input->origin : NULL,
                                 .environment = whittle_tool_environment(arena),
                                 .time_limit = limit,
                                 .locate_faults = crash->signature.wants_fault };
@@ -93,8 +96,7 @@ whittle_status whittle_crash_try(const whittle_crash *crash, whittle_arena *aren
     /* A call that no longer crashes has more to do than the original had. */
     double limit = whittle_crash_hangs(crash) ? crash->hang_limit : 30 + 10 * crash->seconds;
     whittle_command command = whittle_crash_command(arena, crash, call, limit);
-    return whittle_run_once(arena, crash->runner, files, &crash->input->extras, &command, outcome,
-                            error);
+    return whittle_run_once(arena, crash->runner, crash->input, files, &command, outcome, error);
 }
 
 static whittle_status judge_within(const whittle_crash *crash, whittle_trial *trial, double limit,
@@ -102,7 +104,7 @@ static whittle_status judge_within(const whittle_crash *crash, whittle_trial *tr
 {
     whittle_command command = whittle_crash_command(trial->arena, crash, &crash->call, limit);
     command.watch = trial->watch;
-    WHITTLE_TRY(whittle_slot_fill(trial->slot, trial->files, &crash->input->extras, error));
+    WHITTLE_TRY(whittle_slot_fill(trial->slot, crash->input, trial->files, error));
     WHITTLE_TRY(whittle_slot_run(trial->slot, trial->arena, &command, &trial->outcome, error));
 
     whittle_signature seen;

@@ -19,6 +19,8 @@ static whittle_status map_command(whittle_crash *crash, whittle_input *input, wh
         crash->given = whittle_shell_split(arena, "sh -c");
         WHITTLE_PUSH(arena, &crash->given, whittle_map_line(arena, input, command->items[2]));
         crash->compiler = (whittle_compiler){ .verbose = "" };
+        if (input->overlaid)
+            crash->typed = *command;
         return WHITTLE_OK;
     }
 
@@ -34,6 +36,14 @@ static whittle_status map_command(whittle_crash *crash, whittle_input *input, wh
     if (crash->given.count == 0)
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "the command names no program");
     const char *program = crash->given.items[0];
+    if (input->overlaid &&
+        (strcmp(input->origin, input->root) != 0 ||
+         strcmp(whittle_shell_join(arena, command), whittle_shell_join(arena, &mapped)) != 0)) {
+        if (crash->assignments.count && strcmp(command->items[0], "env") != 0)
+            WHITTLE_PUSH(arena, &crash->typed, "env");
+        WHITTLE_EACH (word, command)
+            WHITTLE_PUSH(arena, &crash->typed, *word);
+    }
     if (!whittle_path_search(arena, program) && !whittle_fileset_find(&input->extras, program))
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "cannot run %s: %s", program,
                             strchr(program, '/') ? "there is no such program"
@@ -47,8 +57,8 @@ static whittle_status run_original(const whittle_crash *crash, whittle_outcome *
     whittle_command command =
         whittle_crash_command(crash->arena, crash, &crash->given, 3 * crash->patience + 1);
     command.cpu_limit = crash->patience;
-    return whittle_run_once(crash->arena, crash->runner, &crash->input->files,
-                            &crash->input->extras, &command, outcome, error);
+    return whittle_run_once(crash->arena, crash->runner, crash->input, &crash->input->files,
+                            &command, outcome, error);
 }
 
 /* Settles what the failure is, or returns false. */
@@ -145,8 +155,8 @@ static whittle_status prove(const whittle_crash *crash, whittle_error *error)
     command.watch = true;
     whittle_outcome outcome;
     whittle_signature seen;
-    WHITTLE_TRY(whittle_run_once(arena, crash->runner, &poisoned, &crash->input->extras, &command,
-                                 &outcome, error));
+    WHITTLE_TRY(
+        whittle_run_once(arena, crash->runner, crash->input, &poisoned, &command, &outcome, error));
     bool unchanged = whittle_crash_classify(arena, crash, &outcome, &seen) == WHITTLE_CALL_FAILS;
     return whittle_map_check(arena, crash->input, &outcome, unchanged, error);
 }
@@ -180,8 +190,7 @@ static whittle_status watch_line(const whittle_crash *crash, whittle_execs *call
         whittle_crash_command(arena, crash, &crash->given, hang ? crash->hang_limit : 0);
     command.watch = true;
     whittle_outcome outcome = { 0 };
-    whittle_status status =
-        whittle_slot_fill(slot, &crash->input->files, &crash->input->extras, error);
+    whittle_status status = whittle_slot_fill(slot, crash->input, &crash->input->files, error);
     if (status == WHITTLE_OK)
         status = whittle_slot_run(slot, arena, &command, &outcome, error);
     WHITTLE_EACH (exec, &outcome.execs)
@@ -207,6 +216,7 @@ static whittle_status leave_the_shell(whittle_crash *crash, whittle_error *error
         if (!crash->direct)
             continue;
         crash->given = *call;
+        crash->typed = (whittle_strings){ 0 };
 
         /* The shell may have told of the signal in words of its own. */
         whittle_outcome outcome;
@@ -217,6 +227,21 @@ static whittle_status leave_the_shell(whittle_crash *crash, whittle_error *error
         return whittle_compiler_describe(crash->arena, crash->runner, call, &crash->compiler,
                                          error);
     }
+    return WHITTLE_OK;
+}
+
+/* The report gives the mapped call, so that is the one to vary, if it fails like the typed one. */
+static whittle_status leave_the_folder(whittle_crash *crash, whittle_error *error)
+{
+    whittle_strings typed = crash->typed;
+    crash->typed = (whittle_strings){ 0 };
+    WHITTLE_TRY(fails_alike(crash, &crash->given, &crash->direct, error));
+    if (crash->direct)
+        return WHITTLE_OK;
+    const char *line = whittle_shell_join(crash->arena, &crash->given);
+    crash->given = whittle_shell_split(crash->arena, "sh -c");
+    WHITTLE_PUSH(crash->arena, &crash->given, line);
+    crash->typed = typed;
     return WHITTLE_OK;
 }
 
@@ -300,6 +325,8 @@ whittle_status whittle_crash_open(whittle_arena *arena, whittle_runner *runner,
     WHITTLE_TRY(prove(crash, error));
     if (!crash->direct)
         WHITTLE_TRY(leave_the_shell(crash, error));
+    else if (crash->typed.count)
+        WHITTLE_TRY(leave_the_folder(crash, error));
     WHITTLE_TRY(find_stage(crash, error));
 
     if (whittle_crash_hangs(crash) && crash->hang_limit < crash->patience)

@@ -24,6 +24,7 @@ typedef struct whittle_crash {
     const whittle_input *input;
 
     whittle_strings assignments; /* NAME=VALUE words before the user's command */
+    whittle_strings typed;       /* under an overlay, what runs in place of `given`; or empty */
     whittle_strings given;       /* the command, mapped */
     whittle_strings call;        /* the cheapest form of it that fails alike */
     bool direct;                 /* no `sh -c`, so its flags can be varied */

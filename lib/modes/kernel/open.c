@@ -341,7 +341,7 @@ whittle_status whittle_kernel_open(whittle_arena *arena, whittle_runner *runner,
     whittle_files_drop(arena, &input->files, WHITTLE_LAUNCH_NAME);
     whittle_files_drop(arena, &input->extras, WHITTLE_LAUNCH_NAME);
     WHITTLE_TRY(whittle_launcher_find(arena, settings->helper_folder, &kernel->launcher, error));
-    kernel->launcher.extras = &input->extras;
+    kernel->launcher.input = input;
     kernel->launcher.source = find_source(&input->files);
     if (!kernel->launcher.source)
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT,

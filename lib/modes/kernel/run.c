@@ -223,7 +223,7 @@ whittle_status whittle_bench_run(whittle_bench *bench, const whittle_run_request
     if (hurried)
         command.time_limit = bench->time_limit;
     WHITTLE_TRY(
-        whittle_slot_fill(bench->slot, request->files, bench->launcher->extras, bench->error));
+        whittle_slot_fill(bench->slot, bench->launcher->input, request->files, bench->error));
     WHITTLE_TRY(whittle_slot_run(bench->slot, bench->arena, &command, &out->outcome, bench->error));
     bench->out_of_time |= hurried && out->outcome.ending == WHITTLE_OUT_OF_TIME;
 

@@ -61,7 +61,7 @@ typedef struct whittle_kernel_run {
 typedef struct whittle_launcher {
     const char *path;
     const char *source, *launch; /* names of files in the set */
-    const whittle_fileset *extras;
+    const whittle_input *input;
     const whittle_signature_rules *rules;
     const whittle_pattern *error_line, *quoted, *frame;
 } whittle_launcher;
@@ -85,7 +85,7 @@ typedef struct whittle_run_request {
     whittle_strings simulator; /* Oclgrind and its options, or empty for a real device */
 } whittle_run_request;
 
-/* Finds the program and prepares all but `source`, `launch` and `extras`. */
+/* Finds the program and prepares all but `source`, `launch` and `input`. */
 whittle_status whittle_launcher_find(whittle_arena *arena, const char *helper_folder,
                                      whittle_launcher *out, whittle_error *error);
 

@@ -83,10 +83,10 @@ static whittle_status prove_mapping(const whittle_session *session, whittle_erro
     const whittle_pair *pair = session->pair;
 
     for (whittle_side side = WHITTLE_SIDE_DEBUG; side <= WHITTLE_SIDE_RELEASE; side++) {
-        whittle_command command = { .shell = pair->lines[side],
-                                    .environment = pair->environment,
-                                    .time_limit = pair->time_limit,
-                                    .built_cpu_limit = first_cpu_limit };
+        whittle_command command = whittle_pair_command(pair, pair->lines[side]);
+        command.environment = pair->environment;
+        command.time_limit = pair->time_limit;
+        command.built_cpu_limit = first_cpu_limit;
         WHITTLE_TRY(whittle_map_prove(session->arena, pair->runner, pair->input, &command, error));
     }
     return WHITTLE_OK;

@@ -3,6 +3,7 @@
 #include "modes/release/pair.h"
 
 #include "base/fs.h"
+#include "workspace/mapping.h"
 
 #include <string.h>
 
@@ -14,6 +15,14 @@ static const double shortest_hang = 0.2, shortest_stall = 1, shortest_build_hang
 const char *whittle_side_name(whittle_side side)
 {
     return side == WHITTLE_SIDE_DEBUG ? "debug" : "release";
+}
+
+whittle_command whittle_pair_command(const whittle_pair *pair, const char *line)
+{
+    for (size_t side = 0; side < 2; side++)
+        if (line == pair->mapped[side])
+            return whittle_line_command(pair->input, pair->typed[side], line);
+    return (whittle_command){ .shell = line };
 }
 
 bool whittle_run_succeeded(const whittle_run *run)
@@ -79,18 +88,19 @@ static void add_report_settings(const whittle_session *session, const char *fold
                                     strcmp(tools[i], "TSAN") != 0));
 }
 
-static whittle_status collect_reports(whittle_arena *arena, whittle_run *run, whittle_error *error)
+static whittle_status collect_reports(whittle_arena *arena, const char *outbox, whittle_run *run,
+                                      whittle_error *error)
 {
     whittle_buffer reports = { .arena = arena };
     whittle_strings names;
 
-    WHITTLE_TRY(whittle_folder_list(arena, run->folder, &names, error));
+    WHITTLE_TRY(whittle_folder_list(arena, outbox, &names, error));
     WHITTLE_EACH (name, &names) {
         whittle_text text;
         if (!whittle_starts_with(*name, report_name))
             continue;
         WHITTLE_TRY(
-            whittle_file_read(arena, whittle_path_join(arena, run->folder, *name), &text, error));
+            whittle_file_read(arena, whittle_path_join(arena, outbox, *name), &text, error));
         whittle_buffer_text(&reports, without_folder(arena, text, 0, run->folder));
     }
 
@@ -101,7 +111,8 @@ static whittle_status collect_reports(whittle_arena *arena, whittle_run *run, wh
 }
 
 /* Any program of the run will do, since the first may be a generated script. */
-static bool holds_marker(whittle_arena *arena, const whittle_run *run, const char *marker)
+static bool holds_marker(whittle_arena *arena, const whittle_slot *slot, const whittle_run *run,
+                         const char *marker)
 {
     const whittle_execs *execs = &run->outcome.execs;
     bool unreadable = true;
@@ -110,7 +121,9 @@ static bool holds_marker(whittle_arena *arena, const whittle_run *run, const cha
          exec++) {
         whittle_text text;
         whittle_error ignored;
-        if (!exec->built || whittle_file_read(arena, exec->program, &text, &ignored) != WHITTLE_OK)
+        if (!exec->built ||
+            whittle_file_read(arena, whittle_slot_locate(slot, arena, exec->program), &text,
+                              &ignored) != WHITTLE_OK)
             continue;
         if (whittle_text_contains(text, marker))
             return true;
@@ -133,9 +146,9 @@ static whittle_status run_in(whittle_session *session, whittle_slot *slot,
     WHITTLE_EACH (setting, &request->environment)
         WHITTLE_PUSH(arena, &command->environment, *setting);
     if (request->collects)
-        add_report_settings(session, run->folder, &command->environment);
+        add_report_settings(session, whittle_slot_outbox(slot), &command->environment);
 
-    WHITTLE_TRY(whittle_slot_fill(slot, session->files, &session->pair->input->extras, error));
+    WHITTLE_TRY(whittle_slot_fill(slot, session->pair->input, session->files, error));
     WHITTLE_TRY(whittle_slot_run(slot, arena, command, &run->outcome, error));
     if (run->outcome.ending == WHITTLE_INTERRUPTED)
         return whittle_fail(error, WHITTLE_ERR_CANCELLED, "interrupted");
@@ -145,8 +158,9 @@ static whittle_status run_in(whittle_session *session, whittle_slot *slot,
         without_folder(arena, run->outcome.out, program ? program->out_offset : 0, run->folder);
     run->err =
         without_folder(arena, run->outcome.err, program ? program->err_offset : 0, run->folder);
-    run->marked = request->marker && holds_marker(arena, run, request->marker);
-    return request->collects ? collect_reports(arena, run, error) : WHITTLE_OK;
+    run->marked = request->marker && holds_marker(arena, slot, run, request->marker);
+    return request->collects ? collect_reports(arena, whittle_slot_outbox(slot), run, error)
+                             : WHITTLE_OK;
 }
 
 static bool has_begun(const whittle_session *session)
@@ -179,7 +193,9 @@ whittle_status whittle_session_run(whittle_session *session, const whittle_run_r
 {
     const whittle_pair *pair = session->pair;
     const whittle_outcome *expected = &session->expected.outcome;
-    whittle_command command = { .shell = request->line,
+    whittle_command line = whittle_pair_command(pair, request->line);
+    whittle_command command = { .shell = line.shell,
+                                .folder = line.folder,
                                 .time_limit = pair->time_limit,
                                 .cpu_limit = pair->build_cpu_limit,
                                 .built_cpu_limit = request->cpu_limit,

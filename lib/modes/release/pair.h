@@ -45,7 +45,8 @@ enum {
 typedef struct whittle_pair {
     whittle_runner *runner;
     const whittle_input *input;
-    const char *lines[2]; /* mapped, by side */
+    const char *typed[2], *mapped[2]; /* the user's lines, by side */
+    const char *lines[2];             /* the mapped ones, or recipes in their place */
     whittle_strings environment;
 
     whittle_side working, failing;
@@ -101,6 +102,8 @@ typedef struct whittle_run_request {
 } whittle_run_request;
 
 const char *whittle_side_name(whittle_side side);
+
+whittle_command whittle_pair_command(const whittle_pair *pair, const char *line);
 
 /* Builds from a freshly filled folder. An interrupted run is WHITTLE_ERR_CANCELLED. */
 whittle_status whittle_session_run(whittle_session *session, const whittle_run_request *request,

@@ -201,7 +201,8 @@ static bool cut_run(whittle_arena *arena, const char *line, const whittle_exec *
 
     for (size_t i = first + skipped; first > 0 && i < words.count; i++) {
         const whittle_shell_word *word = &words.items[i], *emulator = word - skipped;
-        if (strcmp(word->text, program->arguments.items[skipped]) != 0)
+        if (strcmp(whittle_path_base(word->text),
+                   whittle_path_base(program->arguments.items[skipped])) != 0)
             continue;
         recipe->before = slice(arena, line, words.items[first].begin, emulator->begin);
         recipe->emulator = slice(arena, line, emulator->begin, word->begin);

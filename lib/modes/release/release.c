@@ -112,8 +112,10 @@ whittle_status whittle_release_open(whittle_arena *arena, whittle_runner *runner
     self->diagnose_only = settings->diagnose_only;
     pair->runner = runner;
     pair->input = input;
-    pair->lines[WHITTLE_SIDE_DEBUG] = whittle_map_line(arena, input, settings->debug);
-    pair->lines[WHITTLE_SIDE_RELEASE] = whittle_map_line(arena, input, settings->release);
+    pair->typed[WHITTLE_SIDE_DEBUG] = settings->debug;
+    pair->typed[WHITTLE_SIDE_RELEASE] = settings->release;
+    for (size_t side = 0; side < 2; side++)
+        pair->lines[side] = pair->mapped[side] = whittle_map_line(arena, input, pair->typed[side]);
     pair->environment = whittle_tool_environment(arena);
 
     /* make would echo each command that runs a program, and those differ between the sides. */

@@ -341,8 +341,8 @@ static whittle_status passes(const writer *out, const char *body, bool *passed,
                                 .environment = pair->environment,
                                 .time_limit = 10 * pair->time_limit };
 
-    WHITTLE_TRY(whittle_run_once(out->arena, pair->runner, out->session->files,
-                                 &pair->input->extras, &command, &outcome, error));
+    WHITTLE_TRY(whittle_run_once(out->arena, pair->runner, pair->input, out->session->files,
+                                 &command, &outcome, error));
     *passed = outcome.ending == WHITTLE_EXITED && outcome.code == 0;
     return WHITTLE_OK;
 }

@@ -1,6 +1,8 @@
 /* A plan has a handful of fields, so each question scans it. */
 #include "runner/preload/plan.h"
 
+#include "runner/layout.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,8 +27,10 @@ bool whittle_plan_has(const whittle_plan *plan, char kind, const char *value)
 bool whittle_plan_is_built(const whittle_plan *plan, const char *path)
 {
     const char *slot = whittle_plan_next(plan, WHITTLE_PLAN_SLOT, NULL);
-    return slot && strncmp(path, slot, strlen(slot)) == 0 && path[strlen(slot)] == '/' &&
-           !whittle_plan_has(plan, WHITTLE_PLAN_GIVEN, path);
+    const char *root = whittle_plan_next(plan, WHITTLE_PLAN_ROOT, NULL);
+    char stored[PATH_MAX];
+    return slot && root && whittle_slot_stored(slot, root, path, stored) &&
+           access(stored, F_OK) == 0 && !whittle_plan_has(plan, WHITTLE_PLAN_GIVEN, stored);
 }
 
 void whittle_record_text(whittle_record *record, char kind, const char *value)

@@ -24,6 +24,7 @@ enum {
     WHITTLE_PLAN_TRACE = 'j',
     WHITTLE_PLAN_PRELOAD = 'l',
     WHITTLE_PLAN_SLOT = 's',
+    WHITTLE_PLAN_ROOT = 'r',   /* under an overlay; or else empty */
     WHITTLE_PLAN_GIVEN = 'g',  /* each executable that was put in the slot */
     WHITTLE_PLAN_STREAM = 'o', /* each pipe that takes the command's output */
     WHITTLE_PLAN_ADD = 'a',

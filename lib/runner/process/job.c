@@ -9,6 +9,7 @@
 #include "runner/process/family.h"
 #include "runner/process/spawn.h"
 #include "runner/process/usage.h"
+#include "runner/sandbox/supervisor.h"
 
 #include <math.h>
 #include <sys/wait.h>
@@ -33,7 +34,8 @@ typedef struct job {
     whittle_arena *arena;
     const whittle_job_request *request;
     whittle_child child;
-    uv_poll_t polls[2];
+    whittle_supervisor supervisor;
+    uv_poll_t polls[2], calls;
     uv_timer_t timer;
     whittle_buffer output[2];
     bool over, paused;
@@ -78,6 +80,18 @@ static void on_output(uv_poll_t *poll, int status, int events)
     (void)status, (void)events;
     job *self = poll->data;
     read_output(self, (size_t)(poll - self->polls));
+}
+
+static void on_call(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    job *self = poll->data;
+    if (!whittle_supervisor_serve(&self->supervisor, self->child.listener))
+        uv_poll_stop(poll);
+    else if (status < 0) /* A signal came while the kernel looked, and libuv has given up. */
+        uv_poll_start(poll, UV_READABLE, on_call);
+    if (self->reply.repeat)
+        end(self, WHITTLE_INTERRUPTED, 0);
 }
 
 /* Returns the time since the last look that counts. */
@@ -151,12 +165,17 @@ static void obey(job *self, const whittle_orders *orders)
     }
 }
 
-static void supervise(job *self, uv_loop_t *loop, const whittle_orders *orders)
+static void attend(job *self, uv_loop_t *loop, const whittle_orders *orders)
 {
     for (size_t i = 0; i < WHITTLE_COUNT(self->polls); i++) {
         uv_poll_init(loop, &self->polls[i], self->child.streams[i]);
         self->polls[i].data = self;
         uv_poll_start(&self->polls[i], UV_READABLE, on_output);
+    }
+    if (self->child.listener >= 0) {
+        uv_poll_init(loop, &self->calls, self->child.listener);
+        self->calls.data = self;
+        uv_poll_start(&self->calls, UV_READABLE, on_call);
     }
     uv_update_time(loop);
     uv_timer_init(loop, &self->timer);
@@ -174,6 +193,8 @@ static void supervise(job *self, uv_loop_t *loop, const whittle_orders *orders)
     advance_clock(self);
     for (size_t i = 0; i < WHITTLE_COUNT(self->polls); i++)
         uv_close((uv_handle_t *)&self->polls[i], NULL);
+    if (self->child.listener >= 0)
+        uv_close((uv_handle_t *)&self->calls, NULL);
     uv_close((uv_handle_t *)&self->timer, NULL);
     uv_run(loop, UV_RUN_NOWAIT);
 }
@@ -196,13 +217,16 @@ whittle_job_reply whittle_job_run(whittle_arena *arena, uv_loop_t *loop,
                  .output = { { .arena = arena }, { .arena = arena } },
                  .last_look = whittle_now(),
                  .reaped_before = whittle_usage_reaped() };
+    self.supervisor = (whittle_supervisor){ .sandbox = &self.child.sandbox, .reply = &self.reply };
     whittle_error error;
     whittle_status status = whittle_child_spawn(arena, request, &self.child, &error);
     if (status == WHITTLE_OK && self.child.exec_error)
         end(&self, WHITTLE_NOT_STARTED, self.child.exec_error);
     else if (status == WHITTLE_OK)
-        supervise(&self, loop, orders);
+        attend(&self, loop, orders);
     whittle_family_end(arena, &(whittle_processes){ 0 });
+    if (status == WHITTLE_OK)
+        status = whittle_supervisor_finish(&self.supervisor, &error);
     if (status != WHITTLE_OK)
         return (whittle_job_reply){ .failure = whittle_format(arena, "%s", error.message) };
 

@@ -7,6 +7,7 @@
 #include "runner/process/family.h"
 #include "runner/process/keeper.h"
 #include "runner/protocol.h"
+#include "runner/sandbox/sandbox.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -111,20 +112,14 @@ static void on_order(uv_poll_t *poll, int status, int events)
     runner *self = poll->data;
     char order;
     int socket;
-    _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof socket)];
-    struct msghdr header = { .msg_iov = &(struct iovec){ &order, 1 },
-                             .msg_iovlen = 1,
-                             .msg_control = space,
-                             .msg_controllen = sizeof space };
-    if (TEMP_FAILURE_RETRY(recvmsg(WHITTLE_HELPER_SOCKET, &header, MSG_CMSG_CLOEXEC)) <= 0) {
+    if (!whittle_byte_receive(WHITTLE_HELPER_SOCKET, &order, &socket)) {
         uv_stop(self->loop);
     } else if (order != WHITTLE_ORDER_KEEPER) {
         self->cancelled |= order == WHITTLE_ORDER_CANCEL;
         self->paused = order == WHITTLE_ORDER_PAUSE;
         for (keeper *each = self->keepers; each; each = each->next)
             pass_order(each, order);
-    } else if (CMSG_FIRSTHDR(&header)) {
-        memcpy(&socket, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof socket);
+    } else if (socket >= 0) {
         start_keeper(self, socket);
     }
 }
@@ -158,6 +153,9 @@ static whittle_status serve(void *context)
     whittle_message_put_text(&reply, whittle_text_of(self->error.message));
     whittle_message_put_text(&reply, whittle_text_of(scratch));
     whittle_message_put_number(&reply, allowed ? WHITTLE_MIN(memory, allowed) : memory);
+    whittle_message_put_number(&reply, status == WHITTLE_OK && whittle_message_number(&greeting)
+                                           ? whittle_sandbox_choose(self->arena, scratch)
+                                           : WHITTLE_SANDBOX_NONE);
     whittle_message_send(WHITTLE_HELPER_SOCKET, whittle_buffer_view(&reply));
     if (status == WHITTLE_OK) {
         whittle_socket_listen(self->loop, &self->control, WHITTLE_HELPER_SOCKET, on_order, self);

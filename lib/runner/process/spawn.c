@@ -13,14 +13,26 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+/* What the child reports. The last two are followed by an errno. */
+enum {
+    LISTENER,
+    CANNOT_CONFINE,
+    CANNOT_EXECUTE
+};
 
 typedef struct setup {
     whittle_exec_call launch;
     const whittle_plan *plan;
     int streams[2];
     rlim_t largest_file;
-    int complaints; /* takes errno if exec fails, and closes if it does not */
+    whittle_sandbox *sandbox;
+    const char *folder;
+    int reports; /* to the keeper; closes if exec succeeds */
 } setup;
 
 /* `change` is NAME=VALUE, or NAME to unset. */
@@ -41,7 +53,7 @@ static char **make_environment(whittle_arena *arena, const whittle_job_request *
     for (char **variable = environ; *variable; variable++)
         WHITTLE_PUSH(arena, &variables, *variable);
     const char *const ours[] = {
-        whittle_format(arena, "PWD=%s/" WHITTLE_SLOT_WORK, request->slot),
+        whittle_format(arena, "PWD=%s", request->command.folder),
         whittle_format(arena, "TMPDIR=%s/" WHITTLE_SLOT_TEMPORARY, request->slot),
         /* No candidate comes twice, so a cache would only fill with them. A hit on the original
          * would also set the time limit too low. */
@@ -60,24 +72,34 @@ static void add_field(whittle_buffer *plan, char kind, const char *value)
     whittle_buffer_format(plan, "%c%s%c", kind, value, '\0');
 }
 
-static const char *descriptor_path(whittle_arena *arena, int descriptor)
+static const char *stream_path(whittle_arena *arena, const whittle_job_request *request, size_t i)
 {
-    return whittle_format(arena, "/proc/%d/fd/%d", getpid(), descriptor);
+    return whittle_format(arena, "%s/stream-%zu", request->slot, i);
+}
+
+/* LD_PRELOAD has no way to quote its separators. */
+static whittle_status name_library(whittle_arena *arena, const whittle_job_request *request,
+                                   const char **name, whittle_error *error)
+{
+    static const char separators[] = " :$";
+    *name = request->preload;
+    if (!strpbrk(*name, separators))
+        return WHITTLE_OK;
+    *name = whittle_path_join(arena, request->slot, whittle_path_base(request->preload));
+    if (strpbrk(*name, separators))
+        return whittle_fail(error, WHITTLE_ERR_SYSTEM,
+                            "both whittle's own folder and TMPDIR have a space, colon or $ in "
+                            "their path; set TMPDIR to another folder");
+    if (symlink(request->preload, *name) != 0 && errno != EEXIST)
+        return whittle_fail_errno(error, "cannot write %s", *name);
+    return WHITTLE_OK;
 }
 
 static whittle_status write_plan(whittle_arena *arena, const whittle_job_request *request,
                                  const char *search, whittle_child *child, whittle_error *error)
 {
-    /* LD_PRELOAD has no way to quote its separators. */
-    const char *preload = request->preload;
-    if (strpbrk(preload, " :$")) {
-        int library = open(preload, O_RDONLY | O_CLOEXEC);
-        if (library < 0)
-            return whittle_fail_errno(error, "cannot open %s", preload);
-        whittle_arena_defer_close(arena, library);
-        preload = descriptor_path(arena, library);
-    }
-
+    const char *preload;
+    WHITTLE_TRY(name_library(arena, request, &preload, error));
     const char *path = whittle_path_join(arena, request->slot, WHITTLE_SLOT_PLAN);
     const char *trace = whittle_path_join(arena, request->slot, WHITTLE_SLOT_TRACE);
     const whittle_override *override = request->command.override;
@@ -86,8 +108,9 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_job_request
     add_field(&plan, WHITTLE_PLAN_TRACE, trace);
     add_field(&plan, WHITTLE_PLAN_PRELOAD, preload);
     add_field(&plan, WHITTLE_PLAN_SLOT, request->slot);
+    add_field(&plan, WHITTLE_PLAN_ROOT, request->confinement.root);
     for (size_t i = 0; i < WHITTLE_COUNT(child->streams); i++)
-        add_field(&plan, WHITTLE_PLAN_STREAM, descriptor_path(arena, child->streams[i]));
+        add_field(&plan, WHITTLE_PLAN_STREAM, stream_path(arena, request, i));
     WHITTLE_EACH (flag, &override->add)
         add_field(&plan, WHITTLE_PLAN_ADD, *flag);
     WHITTLE_EACH (flag, &override->drop)
@@ -96,7 +119,8 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_job_request
         char room[PATH_MAX];
         const char *found = whittle_target_search(override->compiler, search, room);
         add_field(&plan, WHITTLE_PLAN_COMPILER,
-                  whittle_path_absolute(arena, NULL, found ? found : override->compiler));
+                  whittle_path_absolute(arena, request->command.folder,
+                                        found ? found : override->compiler));
     }
     if (request->command.locate_faults)
         add_field(&plan, WHITTLE_PLAN_FAULTS, "");
@@ -108,10 +132,36 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_job_request
     return whittle_file_write(path, whittle_buffer_view(&plan), 0600, error);
 }
 
+static _Noreturn void give_up(const setup *child, char report)
+{
+    char cause = (char)errno;
+    whittle_byte_send(child->reports, report, -1);
+    whittle_byte_send(child->reports, cause, -1);
+    _exit(127);
+}
+
+/* The filter comes last, since the keeper cannot answer it while it waits for vfork() to return. */
 static int execute(const whittle_exec_call *launch)
 {
-    /* The path holds a slash by now. Unlike execve, this gives a script without #! to sh. */
-    return execvpe(launch->path, launch->arguments, launch->environment);
+    const setup *child = launch->context;
+    if (child->sandbox->filter.len) {
+        int listener = whittle_sandbox_listen(child->sandbox);
+        if (listener < 0 || !whittle_byte_send(child->reports, LISTENER, listener))
+            give_up(child, CANNOT_CONFINE);
+    }
+    syscall(SYS_execveat, AT_FDCWD, launch->path, launch->arguments, launch->environment, 0);
+    if (errno != ENOEXEC)
+        return -1;
+
+    /* A script without #! is for sh. */
+    size_t count = 1;
+    while (launch->arguments[count])
+        count++;
+    const char *arguments[count + 2];
+    arguments[0] = "/bin/sh";
+    arguments[1] = launch->path;
+    memcpy(arguments + 2, launch->arguments + 1, count * sizeof *arguments);
+    return (int)syscall(SYS_execveat, AT_FDCWD, arguments[0], arguments, launch->environment, 0);
 }
 
 static void lower_limit(int resource, rlim_t value)
@@ -133,10 +183,12 @@ static void forbid_core_files(void)
     }
 }
 
-static void become_command(setup *child)
+static _Noreturn void become_command(setup *child)
 {
     /* Not a session, which the scheduler may treat as a user of its own, whatever its niceness. */
     setpgid(0, 0);
+    if (!whittle_sandbox_enter(child->sandbox) || chdir(child->folder) != 0)
+        give_up(child, CANNOT_CONFINE);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     forbid_core_files();
     lower_limit(RLIMIT_FSIZE, child->largest_file);
@@ -146,13 +198,18 @@ static void become_command(setup *child)
     static const int changed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGCHLD };
     for (size_t i = 0; i < WHITTLE_COUNT(changed); i++)
         signal(changed[i], SIG_DFL);
-    if (child->plan->size)
-        whittle_launch_watched(child->plan, child->launch);
+
+    char found[PATH_MAX];
+    whittle_exec_call launch = child->launch;
+    launch.path = whittle_target_search(
+        launch.arguments[0], whittle_environment_find(launch.environment, "PATH"), found);
+    if (!launch.path)
+        errno = ENOENT;
+    else if (child->plan->size)
+        whittle_launch_watched(child->plan, launch);
     else
-        execute(&child->launch);
-    int cause = errno;
-    if (write(child->complaints, &cause, sizeof cause) < 0)
-        raise(SIGKILL);
+        execute(&launch);
+    give_up(child, CANNOT_EXECUTE);
 }
 
 static pid_t fork_command(setup *child)
@@ -162,70 +219,86 @@ static pid_t fork_command(setup *child)
     if (process == 0) {
         /* NOLINTNEXTLINE(clang-analyzer-unix.Vfork): it takes no lock and no heap. */
         become_command(child);
-        _exit(127);
     }
     return process;
 }
 
-static bool start(setup *child, whittle_child *out)
+static whittle_status start(whittle_arena *arena, setup *child, whittle_child *out,
+                            whittle_error *error)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return false;
-    child->complaints = ends[1];
+    const char *program = child->launch.arguments[0];
+    int ends[2], descriptor;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return whittle_fail_errno(error, "cannot run %s", program);
+    whittle_arena_defer_close(arena, ends[0]);
+    child->reports = ends[1];
     out->process = fork_command(child);
-    int cause = errno;
+    whittle_status status =
+        out->process > 0 ? WHITTLE_OK : whittle_fail_errno(error, "cannot fork to run %s", program);
     close(ends[1]);
-    TEMP_FAILURE_RETRY(read(ends[0], &out->exec_error, sizeof out->exec_error));
-    close(ends[0]);
-    errno = cause;
-    return out->process > 0;
+
+    for (char report, cause; whittle_byte_receive(ends[0], &report, &descriptor);) {
+        if (report == LISTENER) {
+            whittle_arena_defer_close(arena, out->listener = descriptor);
+        } else if (whittle_byte_receive(ends[0], &cause, &descriptor)) {
+            errno = out->exec_error = (unsigned char)cause;
+            if (report == CANNOT_CONFINE)
+                return whittle_fail_errno(error, "cannot start a job in %s", child->folder);
+            if (errno == EAGAIN || errno == ENOMEM || errno == EMFILE || errno == ENFILE ||
+                errno == ETXTBSY || errno == EIO)
+                return whittle_fail_errno(error, "cannot run %s", program);
+        }
+    }
+    return status;
 }
 
-/* The keeper holds both ends, so that a pipe never reads as ended and marks can always be sent. */
-static whittle_status make_pipe(whittle_arena *arena, int *ours, int *theirs, whittle_error *error)
+/* The keeper holds both ends, so that a pipe never reads as ended. A watched command's has a name,
+ * by which any of its processes can send a mark. */
+static whittle_status make_pipe(whittle_arena *arena, const char *name, int *ours, int *theirs,
+                                whittle_error *error)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    int ends[2] = { -1, -1 };
+    if (name) {
+        unlink(name);
+        if (mkfifo(name, 0600) == 0 &&
+            (ends[0] = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) >= 0)
+            ends[1] = open(name, O_WRONLY | O_CLOEXEC);
+    } else if (pipe2(ends, O_CLOEXEC) == 0) {
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    }
+    if (ends[0] >= 0)
+        whittle_arena_defer_close(arena, *ours = ends[0]);
+    if (ends[1] < 0)
         return whittle_fail_errno(error, "cannot make a pipe for a command");
-    whittle_arena_defer_close(arena, *ours = ends[0]);
     whittle_arena_defer_close(arena, *theirs = ends[1]);
-    fcntl(*ours, F_SETFL, O_NONBLOCK);
     return WHITTLE_OK;
 }
 
 whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_request *request,
                                    whittle_child *out, whittle_error *error)
 {
-    *out = (whittle_child){ 0 };
-    const char *folder = whittle_path_join(arena, request->slot, WHITTLE_SLOT_WORK);
-    if (chdir(folder) != 0)
-        return whittle_fail_errno(error, "cannot enter %s", folder);
+    *out = (whittle_child){ .listener = -1 };
+    WHITTLE_TRY(whittle_sandbox_prepare(arena, request, &out->sandbox, error));
 
     whittle_strings arguments = request->command.arguments;
     WHITTLE_PUSH(arena, &arguments, NULL);
-    char **environment = make_environment(arena, request), found[PATH_MAX];
-    const char *search = whittle_environment_find(environment, "PATH");
+    char **environment = make_environment(arena, request);
     setup child = {
-        .launch = { whittle_target_search(arguments.items[0], search, found),
-                    (char **)arguments.items, environment, execute },
+        .launch = { .arguments = (char **)arguments.items,
+                    .environment = environment,
+                    .start = execute,
+                    .context = &child },
         .plan = &out->plan,
+        .sandbox = &out->sandbox,
+        .folder = request->command.folder,
         .largest_file = WHITTLE_MAX(request->room.of[WHITTLE_RESOURCE_DISK], WHITTLE_LEAST_DISK),
     };
+    bool watched = request->preload[0];
     for (size_t i = 0; i < WHITTLE_COUNT(out->streams); i++)
-        WHITTLE_TRY(make_pipe(arena, &out->streams[i], &child.streams[i], error));
-    if (request->preload[0])
-        WHITTLE_TRY(write_plan(arena, request, search, out, error));
-    if (!child.launch.path) {
-        out->exec_error = ENOENT;
-        return WHITTLE_OK;
-    }
-
-    if (!start(&child, out))
-        return whittle_fail_errno(error, "cannot fork to run %s", arguments.items[0]);
-    int cause = errno = out->exec_error;
-    if (cause == EAGAIN || cause == ENOMEM || cause == EMFILE || cause == ENFILE ||
-        cause == ETXTBSY || cause == EIO)
-        return whittle_fail_errno(error, "cannot run %s", arguments.items[0]);
-    return WHITTLE_OK;
+        WHITTLE_TRY(make_pipe(arena, watched ? stream_path(arena, request, i) : NULL,
+                              &out->streams[i], &child.streams[i], error));
+    if (watched)
+        WHITTLE_TRY(
+            write_plan(arena, request, whittle_environment_find(environment, "PATH"), out, error));
+    return start(arena, &child, out, error);
 }

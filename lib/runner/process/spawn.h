@@ -3,7 +3,7 @@
 #define WHITTLE_RUNNER_PROCESS_SPAWN_H
 
 #include "runner/preload/plan.h"
-#include "runner/protocol.h"
+#include "runner/sandbox/sandbox.h"
 
 #include <sys/types.h>
 
@@ -12,6 +12,8 @@ typedef struct whittle_child {
     int exec_error;    /* errno, if the program did not start */
     int streams[2];    /* its output and its errors; they do not block, and close with the arena */
     whittle_plan plan; /* empty unless it is watched */
+    whittle_sandbox sandbox;
+    int listener; /* for the supervisor, or -1; closes with the arena */
 } whittle_child;
 
 /* Fails only if the machine does. */

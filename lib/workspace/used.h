@@ -1,0 +1,14 @@
+/* A project folder brings along its secrets, manuals and whatever else lies there. Only what the
+ * commands were seen to use belongs in an output folder that may be sent to strangers. */
+#ifndef WHITTLE_WORKSPACE_USED_H
+#define WHITTLE_WORKSPACE_USED_H
+
+#include "source/input.h"
+
+/* The input without the files that no run on the original has opened so far. One that a run only
+ * looked for, as make does, is an `unopened` extra. Under an overlay, the result also has what the
+ * runs found there by themselves, and covers the old products that they built anew. */
+whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *input,
+                                  whittle_input *out, whittle_error *error);
+
+#endif
