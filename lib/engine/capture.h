@@ -18,8 +18,8 @@ typedef struct whittle_capture {
 whittle_status whittle_capture_open(whittle_arena *arena, const char *parent, whittle_capture *out,
                                     whittle_error *error);
 
-/* Takes in the traces of the last errand if they have come. Returns an instrumented program to
- * be put to the test, in `arena`, if the values are out of date; or NULL. */
+/* Takes in the traces of the last instrumented run if they have come. Returns an instrumented
+ * program to be put to the test, in `arena`, if the values are out of date; or NULL. */
 const whittle_fileset *whittle_capture_update(whittle_capture *capture, whittle_arena *arena,
                                               const whittle_snapshot *snapshot);
 

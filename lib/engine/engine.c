@@ -1,4 +1,4 @@
-/* The subject of the search: snapshots, passes and the check of validity behind its interface. */
+/* The search's client: snapshots, passes and the check of validity behind its interface. */
 #include "engine/engine.h"
 
 #include "engine/capture.h"
@@ -12,8 +12,14 @@ enum {
     EXACT_BELOW = 16000
 };
 
+/* How often a pass from outside is assumed to succeed; see passes.def. */
+static const float OUTSIDE_PASS_RATE = 0.6F;
+
+/* A crash tends to need one place. A wrong result needs a chain from main to the output. */
+static const double PLACES_IF_COMPILED = 1, PLACES_IF_RUN = 2.5;
+
 typedef struct engine {
-    whittle_subject subject;
+    whittle_search_client client;
     const whittle_engine_job *job;
     whittle_engine_progress *progress;
     whittle_search_record record;
@@ -60,17 +66,17 @@ static whittle_status take_snapshot(engine *e, whittle_program_version *version,
     return WHITTLE_OK;
 }
 
-static whittle_status survey(whittle_subject *subject, whittle_arena *arena,
+static whittle_status survey(whittle_search_client *client, whittle_arena *arena,
                              whittle_program_version *version, size_t grain, whittle_survey *out,
                              whittle_error *error)
 {
-    engine *e = (engine *)subject;
+    engine *e = (engine *)client;
     whittle_version_notes *notes = whittle_notes_of(version);
     if (!notes->snapshot)
         WHITTLE_TRY(take_snapshot(e, version, error));
     out->risk = notes->risk;
     if (e->capture.folder) {
-        out->errand = whittle_capture_update(&e->capture, arena, notes->snapshot);
+        out->instrumented = whittle_capture_update(&e->capture, arena, notes->snapshot);
         e->situation.values = e->capture.current_arena ? &e->capture.current : NULL;
     }
     e->situation.grain = grain;
@@ -86,28 +92,29 @@ static whittle_status survey(whittle_subject *subject, whittle_arena *arena,
     return WHITTLE_OK;
 }
 
-static whittle_status vet(whittle_subject *subject, whittle_program_version *parent,
+static whittle_status vet(whittle_search_client *client, whittle_program_version *parent,
                           whittle_program_version *candidate, whittle_scrutiny scrutiny,
                           whittle_validity *out, whittle_error *error)
 {
-    return whittle_inspect(&((engine *)subject)->inspector, parent, candidate, scrutiny, out,
-                           error);
+    return whittle_inspect(&((engine *)client)->inspector, parent, candidate, scrutiny, out, error);
 }
 
 static void update_progress(engine *e)
 {
     e->progress->refused = e->record.refused;
     e->progress->pass = e->record.winner;
-    for (size_t i = 0; i < e->subject.pass_count; i++) {
+    for (size_t i = 0; i < e->client.pass_count; i++) {
         const whittle_pass_record *pass = &e->record.passes[i];
-        e->progress->passes.items[i] = (whittle_pass_tally){ e->subject.passes[i].name, pass->tries,
-                                                             pass->wins, pass->removed };
+        e->progress->passes.items[i] = (whittle_pass_tally){ .name = e->client.passes[i].name,
+                                                             .tries = pass->tries,
+                                                             .wins = pass->wins,
+                                                             .tokens_removed = pass->removed };
     }
 }
 
-static void tick(whittle_subject *subject)
+static void tick(whittle_search_client *client)
 {
-    engine *e = (engine *)subject;
+    engine *e = (engine *)client;
     if (!e->job->on_progress)
         return;
     update_progress(e);
@@ -120,13 +127,13 @@ static void measure(engine *e, const whittle_program *program)
     e->progress->bytes = whittle_fileset_bytes(&program->files);
 }
 
-static whittle_status publish(whittle_subject *subject, const whittle_program *best,
+static whittle_status publish(whittle_search_client *client, const whittle_program *best,
                               whittle_error *error)
 {
-    engine *e = (engine *)subject;
+    engine *e = (engine *)client;
     measure(e, best);
     WHITTLE_TRY(e->job->on_best(e->job->context, &best->files, error));
-    tick(subject);
+    tick(client);
     return WHITTLE_OK;
 }
 
@@ -141,14 +148,15 @@ static void list_passes(engine *e, whittle_arena *arena)
         traits[i] = i < whittle_pass_count
                         ? whittle_passes[i].traits
                         : (whittle_pass_traits){
-                              settings->outside_passes.items[i - whittle_pass_count].name, 0.6F,
-                              WHITTLE_KEEPS_MEANING
+                              .name = settings->outside_passes.items[i - whittle_pass_count].name,
+                              .rate = OUTSIDE_PASS_RATE,
+                              .flags = WHITTLE_KEEPS_MEANING
                           };
         e->enabled[i] = !whittle_strings_contain(&settings->removed_passes, traits[i].name);
-        WHITTLE_PUSH(arena, &e->progress->passes, (whittle_pass_tally){ traits[i].name });
+        WHITTLE_PUSH(arena, &e->progress->passes, (whittle_pass_tally){ .name = traits[i].name });
     }
-    e->subject.passes = traits;
-    e->subject.pass_count = count;
+    e->client.passes = traits;
+    e->client.pass_count = count;
 }
 
 static bool is_cancelled(void *tester)
@@ -168,7 +176,8 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
     WHITTLE_TRY(whittle_dialect_learn(arena, job, program, parser, &e->dialect, error));
     whittle_arena_free(scratch);
 
-    e->inspector = (whittle_inspector){ job, &e->dialect, parser, arena };
+    e->inspector =
+        (whittle_inspector){ .job = job, .dialect = &e->dialect, .parser = parser, .arena = arena };
     e->situation = (whittle_situation){ .runs = e->dialect.runs,
                                         .keep_names = job->settings->keep_names,
                                         .named = job->named,
@@ -179,8 +188,7 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
         WHITTLE_TRY(
             whittle_capture_open(arena, whittle_runner_folder(job->runner), &e->capture, error));
 
-    /* A crash tends to need one place. A wrong result needs a chain from main to the output. */
-    e->subject.needs = e->dialect.runs ? 2.5 : 1;
+    e->client.needs = e->dialect.runs ? PLACES_IF_RUN : PLACES_IF_COMPILED;
     return WHITTLE_OK;
 }
 
@@ -188,18 +196,19 @@ whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job
                                   whittle_engine_progress *progress, whittle_error *error)
 {
     *progress = (whittle_engine_progress){ 0 };
-    engine e = { .subject = { .survey = survey, .vet = vet, .publish = publish, .tick = tick },
+    engine e = { .client = { .survey = survey, .vet = vet, .publish = publish, .tick = tick },
                  .job = job,
                  .progress = progress };
     list_passes(&e, arena);
 
     whittle_arena *own = whittle_arena_new(arena);
-    whittle_search_options options = { job->settings->not_c, job->settings->thorough,
-                                       job->settings->no_cache };
+    whittle_search_options options = { .plain = job->settings->not_c,
+                                       .thorough = job->settings->thorough,
+                                       .no_cache = job->settings->no_cache };
     whittle_status status = prepare(&e, own, error);
     if (status == WHITTLE_OK)
-        status = whittle_search_run(own, job->files, &options, &e.subject, job->tester, &e.record,
-                                    error);
+        status =
+            whittle_search_run(own, job->files, &options, &e.client, job->tester, &e.record, error);
     update_progress(&e);
     whittle_arena_free(own);
     return status;

@@ -27,7 +27,8 @@ static whittle_edit widen(const whittle_program *program, const whittle_byte_edi
         (first == part->end || offset_of(program, edit->file, first) > edit->begin))
         first--;
     uint32_t last = whittle_program_token_at(program, edit->file, edit->end - (edit->end > 0));
-    return (whittle_edit){ first, WHITTLE_MIN(WHITTLE_MAX(first, last) + 1, part->end) };
+    return (whittle_edit){ .first = first,
+                           .end = WHITTLE_MIN(WHITTLE_MAX(first, last) + 1, part->end) };
 }
 
 /* One edit of tokens for the byte edits from `*next` on that share tokens. */

@@ -63,7 +63,9 @@ whittle_version_notes *whittle_notes_of(whittle_program_version *version)
 
 static bool is_among(const char *option, const char *const *list, size_t count)
 {
-    return whittle_strings_contain(&(whittle_strings){ (const char **)list, count, count }, option);
+    return whittle_strings_contain(
+        &(whittle_strings){ .items = (const char **)list, .count = count, .capacity = count },
+        option);
 }
 
 static bool counts(const whittle_inspector *in, const whittle_diagnostic *diagnostic)

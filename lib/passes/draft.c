@@ -31,8 +31,8 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
                                  whittle_proposals *out)
 {
     const whittle_program *program = snapshot->program;
-    whittle_ledger *ledger = WHITTLE_NEW(scratch, whittle_ledger);
-    *ledger = (whittle_ledger){
+    whittle_use_ledger *ledger = WHITTLE_NEW(scratch, whittle_use_ledger);
+    *ledger = (whittle_use_ledger){
         .lasting = lasting,
         .out = out,
         .offer = 1,
@@ -133,7 +133,7 @@ static const whittle_tokens *lex_edit(whittle_draft *d, const whittle_edit *edit
 
 static float gain_of(whittle_draft *d)
 {
-    const whittle_ledger *ledger = d->ledger;
+    const whittle_use_ledger *ledger = d->ledger;
     double cost = 0, bytes = 0;
     WHITTLE_EACH (edit, &ledger->edits) {
         cost += ledger->cost[edit->end] - ledger->cost[edit->first];
@@ -155,7 +155,7 @@ static uint64_t mix(uint64_t hash, uint64_t a, uint64_t b, uint64_t c)
 /* Of what the pass asked for. Consequences change with every success, and are left out. */
 static uint64_t identity_of(const whittle_draft *d)
 {
-    const whittle_ledger *ledger = d->ledger;
+    const whittle_use_ledger *ledger = d->ledger;
     const whittle_token *tokens = d->tokens;
     uint64_t hash = ledger->reach + 1;
     WHITTLE_EACH (edit, &ledger->asked)
@@ -171,7 +171,7 @@ static uint64_t identity_of(const whittle_draft *d)
 
 static void add_proposal(whittle_draft *d, double chance)
 {
-    whittle_ledger *ledger = d->ledger;
+    whittle_use_ledger *ledger = d->ledger;
     size_t count = ledger->edits.count;
     whittle_edits edits = { whittle_arena_copy(ledger->lasting, ledger->edits.items, count,
                                                sizeof(whittle_edit)),
@@ -187,7 +187,7 @@ static void add_proposal(whittle_draft *d, double chance)
 /* Unused code can be what triggers the failure, so a sweep is offered, never assumed. */
 void whittle_offer(whittle_draft *d, double chance)
 {
-    whittle_ledger *ledger = d->ledger;
+    whittle_use_ledger *ledger = d->ledger;
     WHITTLE_EACH (edit, &ledger->asked) {
         const whittle_tokens *added = lex_edit(d, edit);
         WHITTLE_EACH (token, added)

@@ -20,7 +20,7 @@ typedef struct whittle_entity_marks {
 
 typedef WHITTLE_LIST(const whittle_entity *) whittle_entities;
 
-typedef struct whittle_ledger {
+typedef struct whittle_use_ledger {
     whittle_arena *lasting; /* of the proposals */
     whittle_proposals *out;
     uint32_t pass;
@@ -44,7 +44,7 @@ typedef struct whittle_ledger {
     whittle_items list_items, statements;
     whittle_edits edits;
     bool swept_code, swept_substance;
-} whittle_ledger;
+} whittle_use_ledger;
 
 whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot *snapshot,
                                  const whittle_situation *situation, whittle_arena *lasting,

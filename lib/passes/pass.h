@@ -27,7 +27,7 @@ typedef struct whittle_draft {
     const whittle_token *tokens;
     const whittle_token_facts *facts;
     const whittle_situation *situation;
-    struct whittle_ledger *ledger;     /* private */
+    struct whittle_use_ledger *ledger; /* private */
     whittle_nodes *field_values;       /* see whittle_values_of_field() */
     struct whittle_mentions *mentions; /* see whittle_mentions_of() */
 } whittle_draft;

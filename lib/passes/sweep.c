@@ -35,7 +35,7 @@ static bool is_held(const whittle_draft *d, const whittle_entity *entity)
 
 static void apply(whittle_draft *d, whittle_edit edit)
 {
-    whittle_ledger *ledger = d->ledger;
+    whittle_use_ledger *ledger = d->ledger;
     WHITTLE_PUSH(d->arena, &ledger->edits, edit);
     for (uint32_t k = ledger->holders_before[edit.first]; k < ledger->holders_before[edit.end];
          k++) {
@@ -139,7 +139,7 @@ static void keep_emitted(whittle_draft *d, const whittle_entity *function)
 /* Is it spared at the present reach? Notes what a shorter reach would spare. */
 static bool is_spared(whittle_draft *d, const whittle_entity *entity)
 {
-    whittle_ledger *ledger = d->ledger;
+    whittle_use_ledger *ledger = d->ledger;
     const whittle_node *extent = whittle_node_extent(entity->definition);
     if (is_gone(d, extent->end - 1))
         return false;
@@ -177,7 +177,7 @@ static void sweep_entity(whittle_draft *d, const whittle_entity *entity)
     }
 }
 
-static void mend_commas(whittle_draft *d, const whittle_node *item)
+static void repair_commas(whittle_draft *d, const whittle_node *item)
 {
     uint32_t comma = item->end;
     if (whittle_token_mark(&d->tokens[comma]) != ',') {
@@ -189,7 +189,7 @@ static void mend_commas(whittle_draft *d, const whittle_node *item)
 }
 
 /* Before C23 a label needs a statement after it. */
-static void mend_label(whittle_draft *d, const whittle_node *statement)
+static void repair_label(whittle_draft *d, const whittle_node *statement)
 {
     if (statement->next)
         return;
@@ -244,7 +244,7 @@ static bool normalise(whittle_draft *d)
 
 bool whittle_sweep(whittle_draft *d, whittle_reach reach)
 {
-    whittle_ledger *ledger = d->ledger;
+    whittle_use_ledger *ledger = d->ledger;
     ledger->attempt++;
     ledger->reach = reach;
     ledger->swept_code = ledger->swept_substance = false;
@@ -263,8 +263,8 @@ bool whittle_sweep(whittle_draft *d, whittle_reach reach)
         sweep_entity(d, ledger->queue.items[i]);
 
     WHITTLE_EACH (item, &ledger->list_items)
-        mend_commas(d, *item);
+        repair_commas(d, *item);
     WHITTLE_EACH (statement, &ledger->statements)
-        mend_label(d, *statement);
+        repair_label(d, *statement);
     return normalise(d);
 }

@@ -5,9 +5,21 @@
 enum {
     LARGEST_BATCH = 32,
     CHEAP_TO_VET = 1000, /* tokens */
-    TRUSTED_AFTER = 64,
+    TRUSTED_AFTER = 64,  /* valid candidates in a row */
     SPOT_CHECK_EVERY = 8
 };
+
+static const double LEAST_BATCH_CHANCE = 0.42;
+
+/* Coarse choices of different passes that are this likely may overlap in a batch. */
+static const double OVERLAP_CHANCE = 0.85;
+
+/* A choice joins a batch if it is this sure, or else puts at most so many times its gain at risk.
+ */
+static const double SAFE_CHANCE = 0.92, RISK_TOLERANCE = 2;
+
+/* A carried win may leave no less than this, relative to the share that it left when tested. */
+static const double LEAST_LEFT_RATIO = 0.6;
 
 typedef struct batch {
     whittle_choice *choices[LARGEST_BATCH];
@@ -19,11 +31,11 @@ void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt)
     if (!attempt)
         return;
     WHITTLE_EACH (member, &attempt->members) {
-        whittle_history *history = whittle_table_entry(&s->by_edits, member->key);
+        whittle_table_row *history = whittle_table_entry(&s->by_edits, member->key);
         if (history->fate == WHITTLE_FATE_UNDER_WAY)
             history->fate = WHITTLE_FATE_OPEN;
     }
-    whittle_history *text = whittle_table_entry(&s->by_text, attempt->hash);
+    whittle_table_row *text = whittle_table_entry(&s->by_text, attempt->hash);
     if (text->fate == WHITTLE_FATE_UNDER_WAY)
         text->fate = WHITTLE_FATE_OPEN;
     whittle_arena_free(attempt->version.arena);
@@ -61,11 +73,14 @@ static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittl
     if (!whittle_edits_merge(arena, &attempt->edits, &proposal->edits, &attempt->edits))
         return;
     WHITTLE_PUSH(arena, &attempt->members,
-                 (whittle_member){ choice->key, proposal->pass, choice->chance, proposal->gain });
+                 (whittle_member){ .key = choice->key,
+                                   .pass = proposal->pass,
+                                   .chance = choice->chance,
+                                   .gain = proposal->gain });
     attempt->chance *= choice->chance;
     attempt->lays_out |= proposal->lay_out;
     attempt->lesson.reliability *= choice->reliability;
-    const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
+    const whittle_pass_traits *pass = &s->client->passes[proposal->pass];
     if (pass->flags & WHITTLE_KEEPS_MEANING) {
         if (!alone)
             return;
@@ -75,7 +90,7 @@ static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittl
     whittle_edits removed = { 0 };
     WHITTLE_EACH (edit, &proposal->edits)
         if (edit->first < edit->end)
-            WHITTLE_PUSH(arena, &removed, (whittle_edit){ edit->first, edit->end });
+            WHITTLE_PUSH(arena, &removed, (whittle_edit){ .first = edit->first, .end = edit->end });
     whittle_edits_merge(arena, &attempt->lesson.removed, &removed, &attempt->lesson.removed);
 }
 
@@ -101,16 +116,16 @@ static whittle_status glance(whittle_search *s, whittle_attempt *attempt, bool d
 {
     bool trusted = attempt->version.program->count > CHEAP_TO_VET && !doubted;
     WHITTLE_EACH (member, &attempt->members) {
-        size_t run = ++s->forms[member->pass].valid_run;
+        size_t run = ++s->stats[member->pass].valid_run;
         trusted &= run > TRUSTED_AFTER && run % SPOT_CHECK_EVERY != 0;
     }
     *out = WHITTLE_VALID;
     if (!trusted)
-        WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
-                                    doubted ? WHITTLE_SECOND_LOOK : WHITTLE_GLANCE, out, s->error));
+        WHITTLE_TRY(s->client->vet(s->client, &s->stage.version, &attempt->version,
+                                   doubted ? WHITTLE_SECOND_LOOK : WHITTLE_GLANCE, out, s->error));
     WHITTLE_EACH (member, &attempt->members)
         if (*out != WHITTLE_VALID)
-            s->forms[member->pass].valid_run = 0;
+            s->stats[member->pass].valid_run = 0;
     return WHITTLE_OK;
 }
 
@@ -142,7 +157,7 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
     } else if (b->count == 1 && validity == WHITTLE_DOUBTFUL) {
         whittle_table_entry(&s->by_edits, leader->key)->doubted = true;
     } else if (b->count == 1) {
-        whittle_history *history = whittle_table_entry(&s->by_edits, leader->key);
+        whittle_table_row *history = whittle_table_entry(&s->by_edits, leader->key);
         history->fate = fate == WHITTLE_FATE_UNDER_WAY ? WHITTLE_FATE_FAILED : fate;
         history->cost = s->stage.version.program->cost;
         history->on_trust = attempt->on_trust;
@@ -155,12 +170,12 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
 
 static bool fits(const whittle_search *s, const batch *b, const whittle_choice *choice)
 {
-    whittle_history history = whittle_table_read(&s->by_edits, choice->key);
+    whittle_table_row history = whittle_table_read(&s->by_edits, choice->key);
     if (history.alone || history.doubted || choice->is_futile)
         return false;
     for (size_t i = 0; i < b->count; i++) {
         const whittle_choice *other = b->choices[i];
-        bool both_sure = choice->chance > 0.85 && other->chance > 0.85 &&
+        bool both_sure = choice->chance > OVERLAP_CHANCE && other->chance > OVERLAP_CHANCE &&
                          choice->proposal->pass != other->proposal->pass && s->stage.grain;
         if (!both_sure && whittle_edits_overlap(&choice->proposal->edits, &other->proposal->edits))
             return false;
@@ -170,7 +185,7 @@ static bool fits(const whittle_search *s, const batch *b, const whittle_choice *
 
 static batch gather(const whittle_search *s, const whittle_ranking *ranking, size_t leader)
 {
-    batch b = { { ranking->items[leader] }, 0 };
+    batch b = { .choices = { ranking->items[leader] }, .count = 0 };
     bool open = fits(s, &b, b.choices[0]);
     double chance = b.choices[0]->chance, gain = b.choices[0]->proposal->gain;
     b.count = 1;
@@ -179,8 +194,9 @@ static batch gather(const whittle_search *s, const whittle_ranking *ranking, siz
         double more = choice->proposal->gain;
 
         /* A large gain is not put at risk for a small one. */
-        bool pays = choice->chance > 0.92 || more * 2 >= gain * (1 - choice->chance);
-        if (chance * choice->chance >= 0.42 && pays && fits(s, &b, choice)) {
+        bool pays =
+            choice->chance > SAFE_CHANCE || more * RISK_TOLERANCE >= gain * (1 - choice->chance);
+        if (chance * choice->chance >= LEAST_BATCH_CHANCE && pays && fits(s, &b, choice)) {
             b.choices[b.count++] = choice;
             chance *= choice->chance;
             gain += more;
@@ -196,7 +212,7 @@ static whittle_status try_leader(whittle_search *s, const batch *whole, whittle_
     if (*out || whole->count == 1)
         return WHITTLE_OK;
 
-    batch part = { { whole->choices[0] }, 1 };
+    batch part = { .choices = { whole->choices[0] }, .count = 1 };
     WHITTLE_TRY(try_batch(s, &part, out));
     for (size_t i = 1; *out && i < whole->count; i++) {
         whittle_attempt *larger;
@@ -220,7 +236,7 @@ static bool takes_too_much(const whittle_search *s, const whittle_attempt *win,
     double left_then = (double)win->version.program->cost / (double)win->lesson.cost;
     double left_now =
         (double)carried->version.program->cost / (double)s->stage.version.program->cost;
-    return left_now < 0.6 * left_then;
+    return left_now < LEAST_LEFT_RATIO * left_then;
 }
 
 whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attempt *win,
@@ -235,8 +251,8 @@ whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attemp
     if (is_progress(s, attempt) &&
         whittle_program_smaller(attempt->version.program, whittle_search_best(s)->program) &&
         known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY && !takes_too_much(s, win, attempt))
-        WHITTLE_TRY(s->subject->vet(s->subject, &s->stage.version, &attempt->version,
-                                    WHITTLE_SECOND_LOOK, &validity, s->error));
+        WHITTLE_TRY(s->client->vet(s->client, &s->stage.version, &attempt->version,
+                                   WHITTLE_SECOND_LOOK, &validity, s->error));
     *out = validity == WHITTLE_VALID ? attempt : NULL;
     if (*out)
         s->next_id = attempt->version.program->next_id;
@@ -253,14 +269,14 @@ whittle_attempt *whittle_search_new_check(whittle_search *s)
     return attempt;
 }
 
-static void take_errand(whittle_search *s)
+static void take_instrumented(whittle_search *s)
 {
     whittle_attempt *attempt = s->ready = new_attempt(s);
     whittle_program *files = WHITTLE_NEW(attempt->version.arena, whittle_program);
-    files->files = whittle_fileset_copy(attempt->version.arena, s->stage.survey.errand);
+    files->files = whittle_fileset_copy(attempt->version.arena, s->stage.survey.instrumented);
     attempt->version.program = files;
-    attempt->is_errand = true;
-    s->stage.survey.errand = NULL;
+    attempt->is_instrumented = true;
+    s->stage.survey.instrumented = NULL;
 }
 
 /* Goes down the ranking. `*more` says that it ran dry where a finer grain may not. */
@@ -268,11 +284,11 @@ static whittle_status choose(whittle_search *s, whittle_arena *scratch, bool *mo
 {
     whittle_ranking ranking;
     WHITTLE_TRY(whittle_search_rank(s, scratch, &ranking));
-    if (s->stage.survey.errand)
-        take_errand(s);
+    if (s->stage.survey.instrumented)
+        take_instrumented(s);
     for (size_t i = 0; !s->ready && i < ranking.count; i++) {
         whittle_choice *leader = ranking.items[i];
-        if (i && leader->score < 0.3 * (double)s->stage.grain)
+        if (i && leader->score < WHITTLE_LEAST_SCORE_PER_GRAIN * (double)s->stage.grain)
             break;
         if (whittle_table_read(&s->by_edits, leader->key).fate != WHITTLE_FATE_OPEN)
             continue;
@@ -290,7 +306,7 @@ whittle_status whittle_search_prepare(whittle_search *s)
         WHITTLE_TRY(choose(s, scratch, &more));
         whittle_arena_free(scratch);
     }
-    if (!s->ready || s->ready->is_errand)
+    if (!s->ready || s->ready->is_instrumented)
         return WHITTLE_OK;
     whittle_table_entry(&s->by_text, s->ready->hash)->fate = WHITTLE_FATE_UNDER_WAY;
     WHITTLE_EACH (member, &s->ready->members)

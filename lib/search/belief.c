@@ -3,6 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A lesson's weight is its candidate's reliability and a bonus. Age takes up to LESSON_DECAY of it.
+ */
+static const double LESSON_BONUS = 0.1, MOST_LESSON_WEIGHT = 0.93, LESSON_DECAY = 0.25;
+
+/* Chances below which further lessons, or any, are not looked at. */
+static const double RULED_OUT = 1e-4, NEGLIGIBLE = 1e-5;
+
+/* These keep a divisor, and the chance of deleting everything, above zero. */
+static const double LEAST_TOTAL_RISK = 1e-9, LEAST_MASS_LEFT = 0.01;
+
 static size_t size_of(const whittle_edits *edits)
 {
     size_t size = 0;
@@ -47,7 +57,7 @@ static double despite_lessons(const whittle_belief *belief, const whittle_edits 
     size_t own_size = except ? size_of(edits) : 0;
     double chance = 1;
     WHITTLE_EACH (edit, edits) {
-        for (size_t i = first_from(lessons, edit->first); i < lessons->count && chance > 1e-4;
+        for (size_t i = first_from(lessons, edit->first); i < lessons->count && chance > RULED_OUT;
              i++) {
             const whittle_lesson *lesson = &lessons->items[i];
             if (lesson->removed.items[0].first >= edit->end)
@@ -57,7 +67,8 @@ static double despite_lessons(const whittle_belief *belief, const whittle_edits 
                 (except && lesson > except && size_of(&lesson->removed) == own_size))
                 continue;
             double freshness = fmin((double)belief->cost / (double)lesson->cost, 1);
-            chance *= 1 - fmin(lesson->reliability + 0.1, 0.93) * (0.75 + 0.25 * freshness);
+            chance *= 1 - fmin(lesson->reliability + LESSON_BONUS, MOST_LESSON_WEIGHT) *
+                              (1 - LESSON_DECAY + LESSON_DECAY * freshness);
         }
     }
     return chance;
@@ -106,20 +117,20 @@ whittle_belief whittle_belief_form(whittle_arena *arena, const whittle_program *
                                    const float *risk, double needs, const whittle_lessons *lessons)
 {
     size_t count = lessons->count;
-    whittle_belief belief = {
-        WHITTLE_ARRAY(arena, double, program->count + 1),
-        { whittle_arena_copy(arena, lessons->items, count, sizeof(whittle_lesson)), count, count },
-        .cost = program->cost
-    };
+    whittle_belief belief = { .before = WHITTLE_ARRAY(arena, double, program->count + 1),
+                              .by_position = { whittle_arena_copy(arena, lessons->items, count,
+                                                                  sizeof(whittle_lesson)),
+                                               count, count },
+                              .cost = program->cost };
     qsort(belief.by_position.items, count, sizeof(whittle_lesson), by_first_token);
     sized *order = WHITTLE_ARRAY(arena, sized, count);
     for (size_t i = 0; i < count; i++) {
         const whittle_lesson *lesson = &belief.by_position.items[i];
-        order[i] = (sized){ size_of(&lesson->removed), lesson };
+        order[i] = (sized){ .size = size_of(&lesson->removed), .lesson = lesson };
     }
     qsort(order, count, sizeof *order, by_size);
 
-    double total = 1e-9, *density = belief.before + 1;
+    double total = LEAST_TOTAL_RISK, *density = belief.before + 1;
     for (uint32_t i = 0; i < program->count; i++)
         total += risk[i];
     for (uint32_t i = 0; i < program->count; i++)
@@ -140,8 +151,9 @@ double whittle_belief_spares(const whittle_belief *belief, const whittle_edits *
         mass += belief->before[edit->end] - belief->before[edit->first];
 
     /* Something is needed, so it has to lie in what is left. */
-    double chance = exp(-mass) * expm1(fmin(mass - belief->total, -0.01)) / expm1(-belief->total);
-    return chance < 1e-5 ? chance : chance * despite_lessons(belief, edits, NULL, NULL);
+    double chance =
+        exp(-mass) * expm1(fmin(mass - belief->total, -LEAST_MASS_LEFT)) / expm1(-belief->total);
+    return chance < NEGLIGIBLE ? chance : chance * despite_lessons(belief, edits, NULL, NULL);
 }
 
 double whittle_belief_allows(const whittle_belief *belief, const whittle_edits *edits,

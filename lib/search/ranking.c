@@ -4,28 +4,46 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    START_UP_TOKENS = 10000, /* that a compiler gets through in the time that it takes to start */
+    MOST_SHRINKAGE = 16,     /* no candidate is valued at more than this division of the program */
+    FEW_TOKENS = 4,          /* a larger gain is worth a test at a lower chance */
+    GRAIN_STEP = 4,          /* by which a used-up grain is divided */
+    LEAST_GRAIN = 12,        /* the next after a smaller one is 0 */
+    OUTDATED_PARTS = 25      /* a failure is old once the program has shrunk by one such part */
+};
+
+/* Below these, a choice that removes a few tokens is not worth a test. */
+static const double LEAST_CHANCE = 0.012, LEAST_CHANCE_IF_THOROUGH = 1e-9;
+
+/* Scales the score of a choice that may not be valid. */
+static const double DOUBTED_WEIGHT = 0.02;
+
+/* A pass starts as if it had won this often as expected, and each result displaces a share. */
+static const double PRIOR_TRIES = 3, FORGETTING_RATE = 0.08;
+
+/* For the number of needed places: the step, the most that one attempt counts, and the ceiling. */
+static const double LEARNING_RATE = 0.2, MOST_MASS = 2, TOKENS_PER_NEED = 16;
+
 /* Removing half of a program is worth more than twice a quarter, since it is the number of
  * halvings that counts. And a smaller candidate is quicker to test, beyond a compiler's start. */
 static double worth_of(double gain, double size)
 {
-    enum {
-        START_UP_TOKENS = 10000
-    };
-    double left = fmax(size - gain, size / 16);
+    double left = fmax(size - gain, size / MOST_SHRINKAGE);
     return size * log(size / left) * sqrt((size + START_UP_TOKENS) / (left + START_UP_TOKENS));
 }
 
 /* How much more often than expected the pass has lately won. */
-static double odds_of(const whittle_pass_form *form)
+static double odds_of(const whittle_pass_stats *stats)
 {
-    return (form->won + 3) / (form->expected + 3);
+    return (stats->won + PRIOR_TRIES) / (stats->expected + PRIOR_TRIES);
 }
 
 /* A choice comes too late if an attempt under way wins in the same place. */
 static double chance_of_use(const whittle_search *s, const whittle_choice *choice)
 {
     double chance = 1;
-    WHITTLE_EACH (attempt, &s->flying)
+    WHITTLE_EACH (attempt, &s->in_flight)
         if (!(*attempt)->orphaned &&
             whittle_edits_overlap(&(*attempt)->edits, &choice->proposal->edits))
             chance *= 1 - (*attempt)->chance;
@@ -35,10 +53,10 @@ static double chance_of_use(const whittle_search *s, const whittle_choice *choic
 static void estimate(const whittle_search *s, const whittle_belief *belief, whittle_choice *choice)
 {
     const whittle_proposal *proposal = choice->proposal;
-    whittle_history history = whittle_table_read(&s->by_edits, choice->key);
-    double prior = choice->reliability, odds = odds_of(&s->forms[proposal->pass]);
+    whittle_table_row history = whittle_table_read(&s->by_edits, choice->key);
+    double prior = choice->reliability, odds = odds_of(&s->stats[proposal->pass]);
     double chance = history.fate == WHITTLE_FATE_OPEN ? prior * (1 - history.discount) : 0;
-    const whittle_pass_traits *pass = &s->subject->passes[proposal->pass];
+    const whittle_pass_traits *pass = &s->client->passes[proposal->pass];
     if (chance > 0)
         chance *= pass->flags & WHITTLE_KEEPS_MEANING
                       ? whittle_belief_allows(belief, &proposal->edits, pass)
@@ -48,21 +66,20 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
 
     double worth = worth_of(proposal->gain, (double)belief->cost);
     choice->chance = (float)chance;
-    choice->score = (float)(chance * worth * (history.doubted ? 0.02 : 1));
+    choice->score = (float)(chance * worth * (history.doubted ? DOUBTED_WEIGHT : 1));
     if (chance > 0 && whittle_tester_width(s->tester) > 1)
         choice->score *= (float)chance_of_use(s, choice);
 }
 
-/* The chance below which a choice that removes a few tokens is not worth a test. */
 static double least_chance(const whittle_search *s)
 {
-    return s->options.thorough ? 1e-9 : 0.012;
+    return s->options.thorough ? LEAST_CHANCE_IF_THOROUGH : LEAST_CHANCE;
 }
 
 static bool is_wanted(const whittle_search *s, const whittle_choice *choice)
 {
     const whittle_proposal *proposal = choice->proposal;
-    bool finishes = s->subject->passes[proposal->pass].flags & WHITTLE_FINISHES;
+    bool finishes = s->client->passes[proposal->pass].flags & WHITTLE_FINISHES;
     return !choice->is_futile && (finishes == s->finishing || (!finishes && s->options.thorough));
 }
 
@@ -80,7 +97,7 @@ static whittle_belief form_belief(whittle_search *s, whittle_arena *arena)
     whittle_lessons lessons = { 0 };
     WHITTLE_EACH (lesson, &s->stage.lessons)
         WHITTLE_PUSH(arena, &lessons, *lesson);
-    WHITTLE_EACH (attempt, &s->flying)
+    WHITTLE_EACH (attempt, &s->in_flight)
         if ((*attempt)->lesson.removed.count && !(*attempt)->orphaned)
             WHITTLE_PUSH(arena, &lessons, (*attempt)->lesson);
 
@@ -101,16 +118,16 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
             if (!is_wanted(s, choice))
                 continue;
             estimate(s, &belief, choice);
-            if (choice->chance * fmax(choice->proposal->gain / 4, 1) >= least) {
+            if (choice->chance * fmax(choice->proposal->gain / FEW_TOKENS, 1) >= least) {
                 WHITTLE_PUSH(arena, out, choice);
                 best = fmaxf(best, choice->score);
             }
         }
-        bool used_up = !out->count || best < 0.3 * (double)stage->grain;
-        if (!used_up || stage->survey.errand || (!stage->grain && !stage->inherited))
+        bool used_up = !out->count || best < WHITTLE_LEAST_SCORE_PER_GRAIN * (double)stage->grain;
+        if (!used_up || stage->survey.instrumented || (!stage->grain && !stage->inherited))
             break;
         if (!stage->inherited)
-            stage->grain = stage->grain < 12 ? 0 : stage->grain / 4;
+            stage->grain = stage->grain < LEAST_GRAIN ? 0 : stage->grain / GRAIN_STEP;
         whittle_stage_drop_survey(stage);
     }
     if (out->count)
@@ -118,15 +135,15 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
     return WHITTLE_OK;
 }
 
-static void note_form(whittle_search *s, const whittle_member *member, double won)
+static void note_outcome(whittle_search *s, const whittle_member *member, double won)
 {
-    whittle_pass_form *form = &s->forms[member->pass];
-    double expected = fmin(member->chance / odds_of(form), 1);
+    whittle_pass_stats *stats = &s->stats[member->pass];
+    double expected = fmin(member->chance / odds_of(stats), 1);
 
     /* A long shot that misses tells little, so it displaces little of the record. */
-    double kept = 1 - 0.08 * fmax(expected, won);
-    form->expected = kept * form->expected + expected;
-    form->won = kept * form->won + won;
+    double kept = 1 - FORGETTING_RATE * fmax(expected, won);
+    stats->expected = kept * stats->expected + expected;
+    stats->won = kept * stats->won + won;
 }
 
 /* Moves the expected number of needed places up the gradient of the outcome's likelihood. */
@@ -134,10 +151,11 @@ static void calibrate(whittle_search *s, const whittle_attempt *attempt, bool wo
 {
     if (!attempt->lesson.removed.count || attempt->lesson.rewriter)
         return;
-    double chance = attempt->chance, least = s->subject->needs;
-    double mass = fmin(fmax(log(attempt->lesson.reliability / chance), 0), 2);
-    s->needs *= exp(0.2 * (won ? -mass : mass * chance / (1 - chance)));
-    s->needs = fmin(fmax(s->needs, least), least + s->stage.version.program->count / 16.0);
+    double chance = attempt->chance, least = s->client->needs;
+    double mass = fmin(fmax(log(attempt->lesson.reliability / chance), 0), MOST_MASS);
+    s->needs *= exp(LEARNING_RATE * (won ? -mass : mass * chance / (1 - chance)));
+    s->needs =
+        fmin(fmax(s->needs, least), least + s->stage.version.program->count / TOKENS_PER_NEED);
 }
 
 void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate)
@@ -145,7 +163,7 @@ void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whi
     size_t cost = attempt->lesson.cost;
     whittle_table_entry(&s->by_text, attempt->hash)->fate = fate;
     WHITTLE_EACH (member, &attempt->members) {
-        whittle_history *history = whittle_table_entry(&s->by_edits, member->key);
+        whittle_table_row *history = whittle_table_entry(&s->by_edits, member->key);
         double innocent = fmax(member->chance - attempt->chance, 0) / (1 - attempt->chance);
         if (attempt->members.count == 1) {
             history->fate = fate;
@@ -157,9 +175,9 @@ void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whi
             history->discount = (float)(1 - (1 - history->discount) * innocent / member->chance);
         }
         if (fate == WHITTLE_FATE_REFUSED)
-            s->forms[member->pass].valid_run = 0;
+            s->stats[member->pass].valid_run = 0;
         else
-            note_form(s, member, innocent);
+            note_outcome(s, member, innocent);
     }
 
     if (fate == WHITTLE_FATE_REFUSED || !attempt->lesson.removed.count)
@@ -176,7 +194,7 @@ void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whi
 void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt)
 {
     WHITTLE_EACH (member, &attempt->members)
-        note_form(s, member, 1);
+        note_outcome(s, member, 1);
     calibrate(s, attempt, true);
 }
 
@@ -184,11 +202,11 @@ static bool forget(whittle_search *s, size_t cost, bool timeouts)
 {
     bool any = false;
     for (size_t i = 0; i < s->by_edits.capacity; i++) {
-        whittle_history *history = &s->by_edits.slots[i];
+        whittle_table_row *history = &s->by_edits.slots[i];
         if (history->fate <= WHITTLE_FATE_UNDER_WAY ||
             (timeouts ? history->fate != WHITTLE_FATE_TIMED_OUT : history->cost <= cost))
             continue;
-        *history = (whittle_history){ .key = history->key, .used = true };
+        *history = (whittle_table_row){ .key = history->key, .used = true };
         any = true;
     }
     whittle_lessons *lessons = &s->stage.lessons;
@@ -208,7 +226,8 @@ bool whittle_search_forget(whittle_search *s, size_t cost)
 bool whittle_search_forget_old(whittle_search *s)
 {
     size_t cost = whittle_search_best(s)->program->cost;
-    return !s->finishing && forget(s, cost + (s->options.thorough ? 0 : cost / 25), false);
+    return !s->finishing &&
+           forget(s, cost + (s->options.thorough ? 0 : cost / OUTDATED_PARTS), false);
 }
 
 bool whittle_search_forget_timeouts(whittle_search *s)
@@ -216,10 +235,10 @@ bool whittle_search_forget_timeouts(whittle_search *s)
     return forget(s, 0, true);
 }
 
-void whittle_search_pardon(whittle_search *s, size_t cost)
+void whittle_search_reopen(whittle_search *s, size_t cost)
 {
     for (size_t i = 0; i < s->by_edits.capacity; i++) {
-        whittle_history *history = &s->by_edits.slots[i];
+        whittle_table_row *history = &s->by_edits.slots[i];
         if (history->fate > WHITTLE_FATE_UNDER_WAY && history->on_trust && history->cost <= cost)
             history->fate = WHITTLE_FATE_OPEN;
     }

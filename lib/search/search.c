@@ -14,7 +14,7 @@ static void take_no(whittle_search *s, whittle_attempt *attempt, whittle_fate fa
 
     if (attempt->is_check) {
         size_t cost = attempt->version.program->cost;
-        whittle_search_pardon(s, cost);
+        whittle_search_reopen(s, cost);
         s->lost_at = s->lost ? WHITTLE_MAX(s->lost_at, cost) : cost;
         s->lost = true;
     }
@@ -28,7 +28,7 @@ static void settle_loss(whittle_search *s)
     s->lost &= whittle_search_is_unverified(s) && s->base.version.program->cost >= s->lost_at;
     if (!s->lost)
         return;
-    WHITTLE_EACH (each, &s->flying) {
+    WHITTLE_EACH (each, &s->in_flight) {
         size_t cost = (*each)->version.program->cost;
         if ((*each)->is_check && !(*each)->orphaned && cost > s->lost_at &&
             cost < s->base.version.program->cost)
@@ -44,8 +44,8 @@ static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
     whittle_program_version *best = whittle_search_best(s);
     whittle_validity validity = WHITTLE_VALID;
     if (!attempt->stale || whittle_program_smaller(attempt->version.program, best->program))
-        WHITTLE_TRY(s->subject->vet(s->subject, best, &attempt->version, WHITTLE_LAST_WORD,
-                                    &validity, s->error));
+        WHITTLE_TRY(s->client->vet(s->client, best, &attempt->version, WHITTLE_LAST_WORD, &validity,
+                                   s->error));
     if (validity != WHITTLE_VALID) {
         take_no(s, attempt, WHITTLE_FATE_REFUSED);
         return WHITTLE_OK;
@@ -62,19 +62,19 @@ static whittle_status take_answer(whittle_search *s, bool insists)
     whittle_answer answer;
     do {
         WHITTLE_TRY(whittle_tester_wait(s->tester, &ticket, &answer, s->error));
-        s->subject->tick(s->subject);
+        s->client->tick(s->client);
     } while (!ticket && insists);
     if (!ticket)
         return WHITTLE_OK;
     whittle_attempt *attempt = ticket;
-    WHITTLE_EACH (each, &s->flying)
+    WHITTLE_EACH (each, &s->in_flight)
         if (*each == attempt)
-            *each = s->flying.items[--s->flying.count];
-    bool moot = attempt->is_errand || attempt->orphaned ||
+            *each = s->in_flight.items[--s->in_flight.count];
+    bool moot = attempt->is_instrumented || attempt->orphaned ||
                 (attempt->withdrawn && answer == WHITTLE_ANSWER_UNKNOWN);
     s->unanswered |= answer == WHITTLE_ANSWER_UNKNOWN && !moot;
 
-    if (attempt->is_errand) {
+    if (attempt->is_instrumented) {
         drop_ready(s);
         whittle_stage_drop_survey(&s->stage);
     }
@@ -147,40 +147,44 @@ static whittle_status run(void *context)
 {
     const start *from = context;
     whittle_search *s = from->search;
-    s->forms = WHITTLE_ARRAY(s->arena, whittle_pass_form, s->subject->pass_count);
+    s->stats = WHITTLE_ARRAY(s->arena, whittle_pass_stats, s->client->pass_count);
     whittle_search_restart(s, from->files);
     WHITTLE_PUSH(s->arena, &s->checkpoints,
-                 (whittle_checkpoint){ NULL, *from->files, s->stage.version.program->cost, 0 });
+                 (whittle_checkpoint){ .arena = NULL,
+                                       .files = *from->files,
+                                       .cost = s->stage.version.program->cost,
+                                       .tests = 0 });
 
     for (bool done = false; !done;) {
-        bool lingers = whittle_search_linger(s);
-        if (!lingers)
+        bool waits = whittle_search_should_wait(s);
+        if (!waits)
             WHITTLE_TRY(whittle_search_fill(s));
-        WHITTLE_TRY(s->flying.count ? take_answer(s, !lingers) : regroup(s, &done));
+        WHITTLE_TRY(s->in_flight.count ? take_answer(s, !waits) : regroup(s, &done));
     }
     return WHITTLE_OK;
 }
 
 whittle_status whittle_search_run(whittle_arena *arena, const whittle_fileset *files,
-                                  const whittle_search_options *options, whittle_subject *subject,
-                                  whittle_tester *tester, whittle_search_record *record,
-                                  whittle_error *error)
+                                  const whittle_search_options *options,
+                                  whittle_search_client *client, whittle_tester *tester,
+                                  whittle_search_record *record, whittle_error *error)
 {
     whittle_arena *own = whittle_arena_new(arena);
     whittle_search s = { .arena = own,
                          .options = *options,
-                         .subject = subject,
+                         .client = client,
                          .tester = tester,
                          .record = record,
                          .error = error,
                          .by_edits.arena = own,
                          .by_text.arena = own,
-                         .needs = subject->needs,
+                         .needs = client->needs,
                          .asked_again_at = SIZE_MAX,
                          .epoch = whittle_tester_epoch(tester) };
 
     /* The tester's threads read our memory, so they are stopped even if that runs out. */
-    whittle_status status = whittle_arena_guard(own, run, &(start){ &s, files }, error);
+    whittle_status status =
+        whittle_arena_guard(own, run, &(start){ .search = &s, .files = files }, error);
     whittle_tester_drain(tester);
     whittle_arena_free(own);
     return status;

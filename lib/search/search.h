@@ -14,7 +14,7 @@ typedef struct whittle_survey {
 
     /* Files to put to the test for what that leaves behind, whatever the answer. The program is
      * then surveyed again. */
-    const whittle_fileset *errand;
+    const whittle_fileset *instrumented;
 } whittle_survey;
 
 typedef enum whittle_validity {
@@ -29,7 +29,7 @@ typedef enum whittle_scrutiny {
     WHITTLE_LAST_WORD    /* the test has accepted it */
 } whittle_scrutiny;
 
-/* A program, with whatever the subject wants to keep about it in its arena. */
+/* A program, with whatever the client wants to keep about it in its arena. */
 typedef struct whittle_version_notes whittle_version_notes;
 typedef struct whittle_program_version {
     whittle_arena *arena;
@@ -37,25 +37,25 @@ typedef struct whittle_program_version {
     whittle_version_notes *notes;
 } whittle_program_version;
 
-typedef struct whittle_subject whittle_subject;
+typedef struct whittle_search_client whittle_search_client;
 
-struct whittle_subject {
+struct whittle_search_client {
     const whittle_pass_traits *passes;
     size_t pass_count;
     double needs; /* how many separate places the failure is first assumed to need */
 
     /* `grain`: smaller candidates are not wanted yet. */
-    whittle_status (*survey)(whittle_subject *subject, whittle_arena *arena,
+    whittle_status (*survey)(whittle_search_client *client, whittle_arena *arena,
                              whittle_program_version *version, size_t grain, whittle_survey *out,
                              whittle_error *error);
-    whittle_status (*vet)(whittle_subject *subject, whittle_program_version *parent,
+    whittle_status (*vet)(whittle_search_client *client, whittle_program_version *parent,
                           whittle_program_version *candidate, whittle_scrutiny scrutiny,
                           whittle_validity *out, whittle_error *error);
 
     /* The test has accepted this program. It is the smallest so far, or the last that stood. */
-    whittle_status (*publish)(whittle_subject *subject, const whittle_program *best,
+    whittle_status (*publish)(whittle_search_client *client, const whittle_program *best,
                               whittle_error *error);
-    void (*tick)(whittle_subject *subject);
+    void (*tick)(whittle_search_client *client);
 };
 
 typedef struct whittle_pass_record {
@@ -70,14 +70,14 @@ typedef struct whittle_search_record {
 
 typedef struct whittle_search_options {
     bool plain;    /* see whittle_program_new() */
-    bool thorough; /* try even the unlikely, until one whole sweep changes nothing */
+    bool thorough; /* try even the unlikely, until one whole round changes nothing */
     bool no_cache;
 } whittle_search_options;
 
 /* Leaves the tester idle. */
 whittle_status whittle_search_run(whittle_arena *arena, const whittle_fileset *files,
-                                  const whittle_search_options *options, whittle_subject *subject,
-                                  whittle_tester *tester, whittle_search_record *record,
-                                  whittle_error *error);
+                                  const whittle_search_options *options,
+                                  whittle_search_client *client, whittle_tester *tester,
+                                  whittle_search_record *record, whittle_error *error);
 
 #endif

@@ -6,26 +6,30 @@
 #include "search/state.h"
 
 enum {
-    CHECKPOINT_TESTS = 40,
-    LARGE = 50000,
-    FEW_SLOTS = 4,
-    FULL_WAVE = 8,
-    MOST_DOUBTS = 3,
-    MOST_UNCHECKED = 3
+    CHECKPOINT_TESTS = 40,      /* between checkpoints, for each two slots, while the cost halves */
+    SLOW_CHECKPOINT_FACTOR = 3, /* when it does not */
+    LARGE = 50000,              /* tokens; above it, no checkpoints and no working ahead */
+    FEW_SLOTS = 4,              /* with more, attempts go in waves */
+    FULL_WAVE = 8,              /* attempts, before a wave may end early */
+    MOST_DOUBTS = 3,            /* failures on a union before it gets a test of its own */
+    MOST_UNCHECKED = 3          /* steps of a wave's union between tests */
 };
 
-/* With several slots, the search does not wait for an attempt that is this likely to win. */
-static const double SURE = 0.8;
-static const double LONG_SHOT = 0.1, IN_FLUX = 0.1;
+/* An attempt's chance: with several slots a sure one is not waited for, and while a likely one is
+ * under way the next is not prepared. */
+static const double SURE = 0.8, LIKELY = 0.7, LONG_SHOT = 0.1;
+
+/* The program is about to change if this share of it is expected to go. */
+static const double IN_FLUX = 0.1;
 
 static bool has_room(const whittle_search *s)
 {
-    return s->flying.count < whittle_tester_width(s->tester);
+    return s->in_flight.count < whittle_tester_width(s->tester);
 }
 
 static void launch(whittle_search *s, whittle_attempt *attempt)
 {
-    WHITTLE_PUSH(s->arena, &s->flying, attempt);
+    WHITTLE_PUSH(s->arena, &s->in_flight, attempt);
     s->stage.attempts++;
     s->next_id = WHITTLE_MAX(s->next_id, attempt->version.program->next_id);
     WHITTLE_EACH (member, &attempt->members)
@@ -46,7 +50,7 @@ static bool is_check_due(const whittle_search *s)
         return false;
     if (whittle_tester_width(s->tester) > FEW_SLOTS)
         return true;
-    WHITTLE_EACH (attempt, &s->flying)
+    WHITTLE_EACH (attempt, &s->in_flight)
         if ((*attempt)->is_check && !(*attempt)->orphaned)
             return false;
     return s->doubts >= MOST_DOUBTS;
@@ -60,14 +64,14 @@ bool whittle_search_is_checkpoint_due(const whittle_search *s)
     size_t interval = CHECKPOINT_TESTS * WHITTLE_MAX(whittle_tester_width(s->tester) / 2, 1);
     return s->epoch != whittle_tester_epoch(s->tester) ||
            (cost < last->cost && cost < LARGE &&
-            tests >= (cost * 2 < last->cost ? interval : 3 * interval));
+            tests >= (cost * 2 < last->cost ? interval : SLOW_CHECKPOINT_FACTOR * interval));
 }
 
 /* Must the attempts under way finish before any other starts? */
 static bool must_pause(const whittle_search *s)
 {
-    WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->is_errand && whittle_tester_width(s->tester) == 1)
+    WHITTLE_EACH (attempt, &s->in_flight)
+        if ((*attempt)->is_instrumented && whittle_tester_width(s->tester) == 1)
             return true;
     return s->lost || whittle_tester_spent(s->tester) || whittle_search_is_checkpoint_due(s);
 }
@@ -75,8 +79,8 @@ static bool must_pause(const whittle_search *s)
 /* Working ahead is wasted if a test under way succeeds, and costly on a large program. */
 static bool should_work_ahead(const whittle_search *s)
 {
-    WHITTLE_EACH (attempt, &s->flying)
-        if ((*attempt)->chance > 0.7)
+    WHITTLE_EACH (attempt, &s->in_flight)
+        if ((*attempt)->chance > LIKELY)
             return false;
     return s->stage.version.program->count < LARGE;
 }
@@ -85,9 +89,9 @@ static bool should_work_ahead(const whittle_search *s)
 static double expected_share(const whittle_search *s)
 {
     double share = 0;
-    WHITTLE_EACH (each, &s->flying) {
+    WHITTLE_EACH (each, &s->in_flight) {
         const whittle_attempt *attempt = *each;
-        if (!attempt->is_errand && !attempt->orphaned)
+        if (!attempt->is_instrumented && !attempt->orphaned)
             share += attempt->chance *
                      (1 - (double)attempt->version.program->cost / (double)attempt->lesson.cost);
     }
@@ -98,10 +102,10 @@ static double expected_share(const whittle_search *s)
  * it is about to change the program and only long shots are left. */
 static bool is_wave_over(whittle_search *s)
 {
-    if (s->flying.count < FULL_WAVE || expected_share(s) <= IN_FLUX)
+    if (s->in_flight.count < FULL_WAVE || expected_share(s) <= IN_FLUX)
         return false;
     size_t long_shots = 0;
-    WHITTLE_EACH (attempt, &s->flying)
+    WHITTLE_EACH (attempt, &s->in_flight)
         long_shots += (*attempt)->chance < LONG_SHOT;
     return long_shots >= FULL_WAVE / 2 || whittle_tester_has_answer(s->tester);
 }
@@ -118,7 +122,7 @@ whittle_status whittle_search_fill(whittle_search *s)
             break;
         if (!s->ready && (room || should_work_ahead(s)))
             WHITTLE_TRY(whittle_search_prepare(s));
-        if (!s->ready && room && s->flying.count && whittle_search_forget_old(s))
+        if (!s->ready && room && s->in_flight.count && whittle_search_forget_old(s))
             continue;
         if (!s->ready || !room)
             break;
@@ -126,16 +130,17 @@ whittle_status whittle_search_fill(whittle_search *s)
         whittle_attempt *attempt = s->ready;
         s->ready = NULL;
         launch(s, attempt);
-        if (whittle_tester_width(s->tester) > 1 && attempt->chance >= SURE && !attempt->is_errand)
+        if (whittle_tester_width(s->tester) > 1 && attempt->chance >= SURE &&
+            !attempt->is_instrumented)
             WHITTLE_TRY(whittle_search_presume(s, attempt));
     }
     return WHITTLE_OK;
 }
 
-bool whittle_search_linger(whittle_search *s)
+bool whittle_search_should_wait(whittle_search *s)
 {
     unsigned width = whittle_tester_width(s->tester);
-    if (width == 1 || !s->flying.count)
+    if (width == 1 || !s->in_flight.count)
         return false;
     if (width <= FEW_SLOTS || (s->stage.survey_arena && expected_share(s) <= IN_FLUX))
         return whittle_tester_has_answer(s->tester);

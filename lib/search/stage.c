@@ -5,9 +5,24 @@
  * return to if the union turns out not to fail. An attempt that is presumed to win works alike. */
 #include "search/state.h"
 
+enum {
+    /* The first grain is 0 for a small program, and else one of so many parts of it. */
+    SMALL_TOKENS = 400,
+    LARGE_TOKENS = 20000,
+    MEDIUM_PARTS = 48,
+    LARGE_PARTS = 16,
+    GRAIN_GROWTH = 2, /* the most by which a success coarsens it */
+
+    /* An attempt is started again if it costs this many times the present program, and more. */
+    RESTART_FACTOR = 4,
+    RESTART_MARGIN = 2000
+};
+
 static size_t grain_for(const whittle_program *program)
 {
-    return program->count < 400 ? 0 : program->count / (program->count < 20000 ? 48 : 16);
+    return program->count < SMALL_TOKENS
+               ? 0
+               : program->count / (program->count < LARGE_TOKENS ? MEDIUM_PARTS : LARGE_PARTS);
 }
 
 void whittle_search_restart(whittle_search *s, const whittle_fileset *files)
@@ -40,15 +55,16 @@ whittle_program_version *whittle_search_best(whittle_search *s)
 }
 
 /* An attempt is moot once its work is done, or once it would be quicker to start it again. */
-static void restate_flying(whittle_search *s, const whittle_attempt *step)
+static void restate_in_flight(whittle_search *s, const whittle_attempt *step)
 {
-    WHITTLE_EACH (each, &s->flying) {
+    WHITTLE_EACH (each, &s->in_flight) {
         whittle_attempt *attempt = *each;
-        if (attempt->is_errand || attempt->orphaned)
+        if (attempt->is_instrumented || attempt->orphaned)
             continue;
         restate(attempt, &step->move);
         if ((!attempt->edits.count && !attempt->lays_out && !attempt->is_check) ||
-            attempt->version.program->cost > 4 * step->version.program->cost + 2000) {
+            attempt->version.program->cost >
+                RESTART_FACTOR * step->version.program->cost + RESTART_MARGIN) {
             attempt->withdrawn = true;
             whittle_tester_withdraw(s->tester, attempt);
         }
@@ -67,7 +83,7 @@ static void record_win(whittle_search *s, const whittle_attempt *winner)
     }
     whittle_table_entry(&s->by_text, winner->hash)->fate = WHITTLE_FATE_OPEN;
     if (winner->members.count)
-        s->record->winner = s->subject->passes[winner->members.items[0].pass].name;
+        s->record->winner = s->client->passes[winner->members.items[0].pass].name;
 }
 
 static void move_lessons(const whittle_stage *from, const whittle_move *move, size_t least_cost,
@@ -84,9 +100,9 @@ static void move_lessons(const whittle_stage *from, const whittle_move *move, si
 /* Makes a child of the present program the present one. */
 static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_base)
 {
-    restate_flying(s, step);
+    restate_in_flight(s, step);
     whittle_stage next = { .version = step->version };
-    next.grain = WHITTLE_MIN(grain_for(next.version.program), s->stage.grain * 2);
+    next.grain = WHITTLE_MIN(grain_for(next.version.program), s->stage.grain * GRAIN_GROWTH);
     move_lessons(&s->stage, &step->move, 0, &next);
     whittle_stage_inherit(&s->stage, step, &next);
 
@@ -101,7 +117,7 @@ static void step_to(whittle_search *s, const whittle_attempt *step, bool keep_ba
 static whittle_status publish(whittle_search *s, const whittle_program *best)
 {
     s->doubts = 0;
-    return s->subject->publish(s->subject, best, s->error);
+    return s->client->publish(s->client, best, s->error);
 }
 
 static void drop_base(whittle_search *s)
@@ -124,8 +140,8 @@ static whittle_move match_tokens(whittle_arena *arena, const whittle_program *fr
     uint32_t *places = WHITTLE_ARRAY(arena, uint32_t, WHITTLE_MAX(from->next_id, to->next_id));
     for (uint32_t i = 0; i < to->count; i++)
         places[to->tokens[i].id] = i + 1;
-    whittle_move move = { WHITTLE_ARRAY(arena, uint32_t, from->count + 1),
-                          WHITTLE_ARRAY(arena, bool, from->count + 1) };
+    whittle_move move = { .to = WHITTLE_ARRAY(arena, uint32_t, from->count + 1),
+                          .kept = WHITTLE_ARRAY(arena, bool, from->count + 1) };
     move.to[from->count] = to->count;
     for (uint32_t i = from->count; i-- > 0;) {
         uint32_t place = places[from->tokens[i].id];
@@ -142,7 +158,7 @@ static void make_base(whittle_search *s, const whittle_attempt *winner)
     whittle_move move = match_tokens(scratch, s->stage.version.program, winner->version.program);
     drop_base(s);
     s->base = (whittle_stage){ .version = winner->version };
-    s->base.grain = WHITTLE_MIN(grain_for(winner->version.program), s->stage.grain * 2);
+    s->base.grain = WHITTLE_MIN(grain_for(winner->version.program), s->stage.grain * GRAIN_GROWTH);
     move_lessons(&s->stage, &move, winner->lesson.cost, &s->base);
     whittle_arena_free(scratch);
 }
@@ -191,12 +207,12 @@ whittle_status whittle_search_presume(whittle_search *s, whittle_attempt *attemp
 
 void whittle_search_retreat(whittle_search *s)
 {
-    WHITTLE_EACH (each, &s->flying) {
-        (*each)->orphaned = !(*each)->is_errand;
+    WHITTLE_EACH (each, &s->in_flight) {
+        (*each)->orphaned = !(*each)->is_instrumented;
         if ((*each)->orphaned)
             whittle_tester_withdraw(s->tester, *each);
     }
-    whittle_search_pardon(s, s->base.version.program->cost);
+    whittle_search_reopen(s, s->base.version.program->cost);
     whittle_arena_free(s->stage.version.arena);
     s->stage = s->base;
     s->base = (whittle_stage){ 0 };
@@ -216,7 +232,7 @@ static whittle_status go_back(whittle_search *s)
     }
     last->tests = whittle_tester_tests(s->tester);
     whittle_search_restart(s, &last->files);
-    return s->subject->publish(s->subject, s->stage.version.program, s->error);
+    return s->client->publish(s->client, s->stage.version.program, s->error);
 }
 
 whittle_status whittle_search_checkpoint(whittle_search *s, bool *stood)
@@ -239,7 +255,9 @@ whittle_status whittle_search_checkpoint(whittle_search *s, bool *stood)
     }
     whittle_arena *arena = whittle_arena_new(s->arena);
     WHITTLE_PUSH(s->arena, &s->checkpoints,
-                 (whittle_checkpoint){ arena, whittle_fileset_copy(arena, &best->files), best->cost,
-                                       whittle_tester_tests(s->tester) });
+                 (whittle_checkpoint){ .arena = arena,
+                                       .files = whittle_fileset_copy(arena, &best->files),
+                                       .cost = best->cost,
+                                       .tests = whittle_tester_tests(s->tester) });
     return WHITTLE_OK;
 }

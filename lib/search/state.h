@@ -6,7 +6,11 @@
 #include "search/search.h"
 #include "search/table.h"
 
+/* No choice is given a higher chance. */
 #define WHITTLE_SUREST 0.98
+
+/* A grain is used up when no choice scores this share of it. */
+#define WHITTLE_LEAST_SCORE_PER_GRAIN 0.3
 
 /* A proposal for the present program. */
 typedef struct whittle_choice {
@@ -34,9 +38,9 @@ typedef struct whittle_attempt {
     WHITTLE_LIST(whittle_member) members;
     double chance;
     bool lays_out;
-    bool is_errand; /* see whittle_survey */
-    bool is_check;  /* of a program that the search has already moved to */
-    bool on_trust;  /* no test had accepted its parent */
+    bool is_instrumented; /* see whittle_survey */
+    bool is_check;        /* of a program that the search has already moved to */
+    bool on_trust;        /* no test had accepted its parent */
     bool withdrawn;
     bool orphaned; /* its parent has been given up */
 
@@ -61,10 +65,10 @@ typedef struct whittle_stage {
     size_t surveyed_cost, attempts; /* that program's cost, and the attempts made since */
 } whittle_stage;
 
-typedef struct whittle_pass_form {
+typedef struct whittle_pass_stats {
     double expected, won; /* recent successes */
     size_t valid_run;     /* candidates since the last that was not valid */
-} whittle_pass_form;
+} whittle_pass_stats;
 
 typedef struct whittle_checkpoint {
     whittle_arena *arena;
@@ -75,17 +79,17 @@ typedef struct whittle_checkpoint {
 typedef struct whittle_search {
     whittle_arena *arena;
     whittle_search_options options;
-    whittle_subject *subject;
+    whittle_search_client *client;
     whittle_tester *tester;
     whittle_search_record *record;
     whittle_error *error;
 
     whittle_stage stage;
     whittle_table by_edits, by_text;
-    whittle_pass_form *forms;
+    whittle_pass_stats *stats;
     double needs;
 
-    whittle_attempts flying;
+    whittle_attempts in_flight;
     whittle_attempt *ready;
     uint32_t next_id; /* no two attempts give new tokens the same id */
 
@@ -134,7 +138,7 @@ bool whittle_search_forget_old(whittle_search *s);
 bool whittle_search_forget_timeouts(whittle_search *s);
 
 /* Reopens the choices that failed on untested programs of at most this cost. */
-void whittle_search_pardon(whittle_search *s, size_t cost);
+void whittle_search_reopen(whittle_search *s, size_t cost);
 
 /* attempt.c */
 
@@ -157,7 +161,7 @@ whittle_status whittle_search_fill(whittle_search *s);
 
 /* Should more answers be taken in first? A slot that is filled just before others win is spent on
  * an outdated program. */
-bool whittle_search_linger(whittle_search *s);
+bool whittle_search_should_wait(whittle_search *s);
 
 void whittle_search_launch_check(whittle_search *s);
 bool whittle_search_is_checkpoint_due(const whittle_search *s);

@@ -25,7 +25,7 @@ static whittle_hash key_of(const whittle_program *program, const whittle_proposa
                                    XXH3_64bits(edit->text.bytes, edit->text.size) };
         hash = XXH3_128bits(parts, sizeof parts);
     }
-    return (whittle_hash){ hash.low64, hash.high64 };
+    return (whittle_hash){ .low = hash.low64, .high = hash.high64 };
 }
 
 void whittle_stage_drop_survey(whittle_stage *stage)
@@ -55,20 +55,21 @@ whittle_status whittle_search_survey(whittle_search *s)
     whittle_arena *arena = stage->survey_arena = whittle_arena_new(stage->version.arena);
     stage->surveyed_cost = stage->version.program->cost;
     stage->attempts = 0;
-    WHITTLE_TRY(s->subject->survey(s->subject, arena, &stage->version, stage->grain, &stage->survey,
-                                   s->error));
+    WHITTLE_TRY(s->client->survey(s->client, arena, &stage->version, stage->grain, &stage->survey,
+                                  s->error));
 
     /* Of proposals with the same edits, the most promising stands for all. */
     whittle_table places = { .arena = whittle_arena_new(arena) };
     WHITTLE_EACH (proposal, &stage->survey.proposals) {
         if (proposal->gain < 0)
             continue;
-        double prior = s->subject->passes[proposal->pass].rate * proposal->chance;
-        whittle_choice choice = { proposal, key_of(stage->version.program, proposal),
-                                  (float)fmin(prior, WHITTLE_SUREST) };
+        double prior = s->client->passes[proposal->pass].rate * proposal->chance;
+        whittle_choice choice = { .proposal = proposal,
+                                  .key = key_of(stage->version.program, proposal),
+                                  .reliability = (float)fmin(prior, WHITTLE_SUREST) };
         size_t *place = &whittle_table_entry(&places, choice.key)->cost;
         if (proposal->identity)
-            choice.key = (whittle_hash){ proposal->identity, 0 };
+            choice.key = (whittle_hash){ .low = proposal->identity, .high = 0 };
         if (!*place) {
             WHITTLE_PUSH(arena, &stage->choices, choice);
             *place = stage->choices.count;
@@ -85,7 +86,7 @@ void whittle_stage_inherit(const whittle_stage *from, const whittle_attempt *ste
 {
     to->surveyed_cost = from->surveyed_cost;
     to->attempts = from->attempts;
-    if (!from->survey_arena || from->survey.errand || step->lays_out || is_outdated(to))
+    if (!from->survey_arena || from->survey.instrumented || step->lays_out || is_outdated(to))
         return;
     whittle_arena *arena = to->survey_arena = whittle_arena_new(to->version.arena);
     to->inherited = true;
@@ -107,6 +108,9 @@ void whittle_stage_inherit(const whittle_stage *from, const whittle_attempt *ste
         next->edits = whittle_edits_move(arena, &next->edits, &step->move);
         if (next->edits.count == old->proposal->edits.count)
             WHITTLE_PUSH(arena, &to->choices,
-                         (whittle_choice){ next++, old->key, old->reliability, old->is_futile });
+                         (whittle_choice){ .proposal = next++,
+                                           .key = old->key,
+                                           .reliability = old->reliability,
+                                           .is_futile = old->is_futile });
     }
 }

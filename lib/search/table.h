@@ -12,7 +12,7 @@ typedef enum whittle_fate {
     WHITTLE_FATE_REFUSED    /* not valid */
 } whittle_fate;
 
-typedef struct whittle_history {
+typedef struct whittle_table_row {
     whittle_hash key;
     bool used;
     bool doubted;  /* may not be valid */
@@ -21,19 +21,19 @@ typedef struct whittle_history {
     uint8_t fate;
     float discount; /* how much of its chance failed batches have taken */
     size_t cost;    /* of the program on which it met its fate */
-} whittle_history;
+} whittle_table_row;
 
 typedef struct whittle_table {
     whittle_arena *arena;
-    whittle_history *slots;
+    whittle_table_row *slots;
     size_t capacity, count;
 } whittle_table;
 
 /* Zeroed if the key is new. The pointer lasts until the next call. */
-whittle_history *whittle_table_entry(whittle_table *table, whittle_hash key);
+whittle_table_row *whittle_table_entry(whittle_table *table, whittle_hash key);
 
 /* A copy, zeroed if the key is new. */
-whittle_history whittle_table_read(const whittle_table *table, whittle_hash key);
+whittle_table_row whittle_table_read(const whittle_table *table, whittle_hash key);
 
 void whittle_table_clear(whittle_table *table);
 

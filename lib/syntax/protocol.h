@@ -14,7 +14,7 @@ enum {
     WHITTLE_WISH_VERSION = 8
 };
 
-typedef enum whittle_record {
+typedef enum whittle_parser_record {
     WHITTLE_RECORD_END,
     WHITTLE_RECORD_CRASH,      /* the only record of its reply */
     WHITTLE_RECORD_VERSION,    /* text */
@@ -23,7 +23,7 @@ typedef enum whittle_record {
     WHITTLE_RECORD_CURSOR,     /* role, file, begin, end, name's offset, type, value, target */
     WHITTLE_RECORD_SKIPPED,    /* file, begin, end */
     WHITTLE_RECORD_BORROWED    /* file, text */
-} whittle_record;
+} whittle_parser_record;
 
 /* A cursor's target is the file and offset of the field that it refers to. */
 typedef enum whittle_role {

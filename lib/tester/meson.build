@@ -1,1 +1,1 @@
-lib_sources += files('callback.c', 'question.c', 'script.c', 'tester.c', 'tester_trust.c')
+lib_sources += files('callback.c', 'query.c', 'script.c', 'tester.c', 'tester_trust.c')

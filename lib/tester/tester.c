@@ -1,4 +1,4 @@
-/* Turns candidates into questions for the oracle, and keeps the budgets and the time limit.
+/* Turns candidates into queries for the oracle, and keeps the budgets and the time limit.
  *
  * The limit follows the runs that were accepted, since a script rejects early. It falls as the
  * files shrink, and never rises far above the original's, so that slower and slower candidates
@@ -11,12 +11,17 @@
 /* With these, a run 100 times as long as one of 20 ms is past even the extended limit. */
 static const double LEAST_SECONDS = 0.25, MOST_RISE = 1.5, EXTENSION = 3;
 
+/* The limit is a multiple of a short run, and a smaller multiple of a long one, with a margin. */
+static const double SHORT_FACTOR = 10, LONG_FACTOR = 1.5, LONG_MARGIN = 0.3;
+
+static const double AUDIT_SECONDS = 60, AUDIT_FACTOR = 10;
+
 /* As a share of the time that a run takes. */
 static const double NEAR = 0.3;
 
 static double limit_for(double seconds)
 {
-    return LEAST_SECONDS + fmin(10 * seconds, 1.5 * seconds + 0.3);
+    return LEAST_SECONDS + fmin(SHORT_FACTOR * seconds, LONG_FACTOR * seconds + LONG_MARGIN);
 }
 
 void whittle_tester_reset_time(whittle_tester *tester, double original_seconds)
@@ -72,22 +77,21 @@ bool whittle_tester_spent(const whittle_tester *tester)
     return out_of_time(tester) || whittle_tester_runs_left(tester) <= for_last_checkpoint;
 }
 
-whittle_question whittle_tester_repetition(const whittle_tester *tester,
-                                           const whittle_fileset *files)
+whittle_query whittle_tester_repetition(const whittle_tester *tester, const whittle_fileset *files)
 {
     double limit = tester->options.timeout;
     if (limit == 0 && tester->timed)
         limit = EXTENSION * limit_for(2 * MOST_RISE * tester->original_seconds);
-    return (whittle_question){ .files = files,
-                               .time_limit = limit,
-                               .yeses_needed = 1,
-                               .noes_needed = 1,
-                               .most_runs = SIZE_MAX };
+    return (whittle_query){ .files = files,
+                            .time_limit = limit,
+                            .yeses_needed = 1,
+                            .noes_needed = 1,
+                            .most_runs = SIZE_MAX };
 }
 
-whittle_question whittle_tester_question(const whittle_tester *tester, const whittle_fileset *files)
+whittle_query whittle_tester_query(const whittle_tester *tester, const whittle_fileset *files)
 {
-    return (whittle_question){
+    return (whittle_query){
         .files = files,
         .time_limit = time_limit(tester),
         .yeses_needed = tester->yeses_needed,
@@ -100,7 +104,7 @@ whittle_question whittle_tester_question(const whittle_tester *tester, const whi
 double whittle_tester_audit_limit(const whittle_tester *tester)
 {
     /* An audit builds with sanitizers or runs a simulator, which the test's time says little of. */
-    return 60 + 10 * whittle_tester_repetition(tester, NULL).time_limit;
+    return AUDIT_SECONDS + AUDIT_FACTOR * whittle_tester_repetition(tester, NULL).time_limit;
 }
 
 whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_options *options,
@@ -129,26 +133,26 @@ size_t whittle_tester_tests(const whittle_tester *tester)
     return tester->tests;
 }
 
-void whittle_tester_start(whittle_tester *tester, const whittle_question *question, void *ticket)
+void whittle_tester_start(whittle_tester *tester, const whittle_query *query, void *ticket)
 {
     whittle_arena *home = whittle_arena_new(tester->arena);
-    whittle_question_task *task = WHITTLE_NEW(home, whittle_question_task);
-    *task = (whittle_question_task){ .task = { .run = whittle_question_run, .ticket = ticket },
-                                     .home = home,
-                                     .options = &tester->options,
-                                     .question = *question,
-                                     .answer = WHITTLE_ANSWER_UNKNOWN };
+    whittle_query_task *task = WHITTLE_NEW(home, whittle_query_task);
+    *task = (whittle_query_task){ .task = { .run = whittle_query_run, .ticket = ticket },
+                                  .home = home,
+                                  .options = &tester->options,
+                                  .query = *query,
+                                  .answer = WHITTLE_ANSWER_UNKNOWN };
     whittle_pool_add(tester->pool, &task->task);
 }
 
-static whittle_question_task *collect(whittle_tester *tester, const void *ticket)
+static whittle_query_task *collect(whittle_tester *tester, const void *ticket)
 {
     if (tester->collected) {
         whittle_arena_free(tester->collected->task.arena);
         whittle_arena_free(tester->collected->home);
     }
-    whittle_question_task *task = tester->collected =
-        (whittle_question_task *)whittle_pool_collect(tester->pool, ticket);
+    whittle_query_task *task = tester->collected =
+        (whittle_query_task *)whittle_pool_collect(tester->pool, ticket);
     if (!task)
         return NULL;
     tester->tests += task->runs;
@@ -174,7 +178,7 @@ bool whittle_tester_cancelled(const whittle_tester *tester)
 }
 
 /* `task` may be NULL. */
-static whittle_status check(whittle_tester *tester, const whittle_question_task *task,
+static whittle_status check(whittle_tester *tester, const whittle_query_task *task,
                             whittle_error *error)
 {
     whittle_status status = WHITTLE_OK;
@@ -187,11 +191,11 @@ static whittle_status check(whittle_tester *tester, const whittle_question_task 
     return status;
 }
 
-whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question *question,
-                                  whittle_question_task **task, whittle_error *error)
+whittle_status whittle_tester_run(whittle_tester *tester, const whittle_query *query,
+                                  whittle_query_task **task, whittle_error *error)
 {
     WHITTLE_TRY(check(tester, NULL, error));
-    whittle_tester_start(tester, question, tester);
+    whittle_tester_start(tester, query, tester);
     do {
         *task = collect(tester, tester);
         WHITTLE_TRY(check(tester, *task, error));
@@ -199,25 +203,25 @@ whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question
     return WHITTLE_OK;
 }
 
-static whittle_answer take_answer(whittle_tester *tester, const whittle_question_task *task)
+static whittle_answer take_answer(whittle_tester *tester, const whittle_query_task *task)
 {
     if (task->answer == WHITTLE_ANSWER_YES)
         note_time(tester, task->seconds);
-    return whittle_trust_note(tester, task->question.files, task->answer);
+    return whittle_trust_note(tester, task->query.files, task->answer);
 }
 
 whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset *files,
                                   whittle_answer *answer, whittle_error *error)
 {
     *answer = WHITTLE_ANSWER_UNKNOWN;
-    whittle_question question = whittle_tester_question(tester, files);
+    whittle_query query = whittle_tester_query(tester, files);
     /* A yes to empty files ends the run with no checkpoint to follow, so it must not be a fluke. */
     if (whittle_fileset_bytes(files) == 0) {
-        question.yeses_needed += tester->noes_needed > 1 ? 2 : 1;
-        question.most_runs = SIZE_MAX;
+        query.yeses_needed += tester->noes_needed > 1 ? 2 : 1;
+        query.most_runs = SIZE_MAX;
     }
-    whittle_question_task *task;
-    WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+    whittle_query_task *task;
+    WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
     *answer = take_answer(tester, task);
     return WHITTLE_OK;
 }
@@ -225,8 +229,8 @@ whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset 
 void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files, void *ticket)
 {
     whittle_trust_control(tester);
-    whittle_question question = whittle_tester_question(tester, files);
-    whittle_tester_start(tester, &question, ticket);
+    whittle_query query = whittle_tester_query(tester, files);
+    whittle_tester_start(tester, &query, ticket);
 }
 
 void whittle_tester_withdraw(whittle_tester *tester, void *ticket)
@@ -242,7 +246,7 @@ whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittl
     WHITTLE_TRY(check(tester, NULL, error));
     if (out_of_time(tester))
         whittle_pool_cancel(tester->pool, NULL);
-    whittle_question_task *task =
+    whittle_query_task *task =
         whittle_pool_outstanding(tester->pool) ? collect(tester, NULL) : NULL;
     WHITTLE_TRY(check(tester, task, error));
     if (!task)

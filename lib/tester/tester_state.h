@@ -2,7 +2,7 @@
 #ifndef WHITTLE_TESTER_TESTER_STATE_H
 #define WHITTLE_TESTER_TESTER_STATE_H
 
-#include "tester/question.h"
+#include "tester/query.h"
 
 typedef WHITTLE_LIST(whittle_hash) whittle_hashes;
 
@@ -18,7 +18,7 @@ struct whittle_tester {
     whittle_tester_options options;
     whittle_arena *arena;
     whittle_pool *pool;
-    whittle_question_task *collected; /* the latest, or NULL */
+    whittle_query_task *collected; /* the latest, or NULL */
     double started;
     size_t tests;
 
@@ -32,7 +32,7 @@ struct whittle_tester {
     size_t repeats;       /* runs spent on doubt alone */
     whittle_hashes confirmed, refuted;
 
-    unsigned noes_needed, yeses_needed; /* see whittle_question */
+    unsigned noes_needed, yeses_needed; /* see whittle_query */
     unsigned failed_audits;
     bool audit_all;
     bool original_measured;
@@ -40,17 +40,15 @@ struct whittle_tester {
     unsigned epoch;
 };
 
-void whittle_tester_start(whittle_tester *tester, const whittle_question *question, void *ticket);
+void whittle_tester_start(whittle_tester *tester, const whittle_query *query, void *ticket);
 
 /* Waits for the answer. `*task` is valid until the tester is next used. */
-whittle_status whittle_tester_run(whittle_tester *tester, const whittle_question *question,
-                                  whittle_question_task **task, whittle_error *error);
+whittle_status whittle_tester_run(whittle_tester *tester, const whittle_query *query,
+                                  whittle_query_task **task, whittle_error *error);
 
-/* The question for a candidate, and for one run of files that have been accepted before. */
-whittle_question whittle_tester_question(const whittle_tester *tester,
-                                         const whittle_fileset *files);
-whittle_question whittle_tester_repetition(const whittle_tester *tester,
-                                           const whittle_fileset *files);
+/* The query for a candidate, and for one run of files that have been accepted before. */
+whittle_query whittle_tester_query(const whittle_tester *tester, const whittle_fileset *files);
+whittle_query whittle_tester_repetition(const whittle_tester *tester, const whittle_fileset *files);
 
 /* Runs that the budget has left, beyond those under way. */
 size_t whittle_tester_runs_left(const whittle_tester *tester);

@@ -13,6 +13,8 @@
 enum {
     SAMPLE = 20, /* runs that it takes to measure a rate */
     LARGEST_SAMPLE = 100,
+    YESES_IN_SAMPLE = 6,
+    FEWEST_TRIES = 3,  /* of an original that does not pass */
     CLEAN_SAMPLE = 10, /* yeses in a row that pass for always */
     FEWEST_YESES = 3,  /* fewer in a sample may be false ones */
     MOST_NOES = 60,
@@ -24,6 +26,10 @@ enum {
 };
 
 static const double MISSED_SHARE = 0.05, LEAST_RATE = 0.04;
+
+/* A candidate may show the failure this many times less often than the original. A rate that is
+ * not clear of that bar gets a larger sample. */
+static const double MOST_RATE_LOSS = 3, CLEAR_OF_BAR = 1.5;
 
 /* Runs of the original are the costly ones. */
 static const double SECONDS_ON_ORIGINAL = 20;
@@ -73,19 +79,20 @@ static bool holds(const whittle_kept *kept, whittle_hash hash)
 static whittle_status sample_once(whittle_tester *tester, const whittle_fileset *files,
                                   sample *counts, whittle_error *error)
 {
-    whittle_question question = whittle_tester_repetition(tester, files);
-    whittle_question_task *task;
-    WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+    whittle_query query = whittle_tester_repetition(tester, files);
+    whittle_query_task *task;
+    WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
     counts->runs++;
     counts->yeses += task->answer == WHITTLE_ANSWER_YES;
     return WHITTLE_OK;
 }
 
-/* Enough runs to expect six yeses at the rate known so far. */
+/* Enough runs to expect YESES_IN_SAMPLE at the rate known so far. */
 static unsigned sample_size(const whittle_tester *tester)
 {
-    return tester->rate > 0 ? (unsigned)fmin(fmax(6 / tester->rate, SAMPLE), LARGEST_SAMPLE)
-                            : SAMPLE;
+    return tester->rate > 0
+               ? (unsigned)fmin(fmax(YESES_IN_SAMPLE / tester->rate, SAMPLE), LARGEST_SAMPLE)
+               : SAMPLE;
 }
 
 static void set_rate(whittle_tester *tester, double rate)
@@ -154,10 +161,11 @@ static whittle_status settle(whittle_tester *tester, const whittle_fileset *file
     bool first_doubt = !tester->original_measured;
     if (first_doubt)
         WHITTLE_TRY(check_original(tester, error));
-    double bar = fmax(tester->rate_before / 3, LEAST_RATE);
+    double bar = fmax(tester->rate_before / MOST_RATE_LOSS, LEAST_RATE);
     unsigned size = sample_size(tester);
-    while (counts.runs < size || (counts.runs < 2 * size && counts.yeses > 0 &&
-                                  (counts.yeses < FEWEST_YESES || rate_of(counts) < 1.5 * bar)))
+    while (counts.runs < size ||
+           (counts.runs < 2 * size && counts.yeses > 0 &&
+            (counts.yeses < FEWEST_YESES || rate_of(counts) < CLEAR_OF_BAR * bar)))
         WHITTLE_TRY(sample_once(tester, files, &counts, error));
 
     *stands = counts.yeses >= FEWEST_YESES && rate_of(counts) >= bar;
@@ -180,13 +188,13 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
                                     const whittle_fileset *original, whittle_trial *out,
                                     whittle_error *error)
 {
-    whittle_question question = whittle_tester_repetition(tester, original);
-    question.watch = true;
+    whittle_query query = whittle_tester_repetition(tester, original);
+    query.watch = true;
     double started = whittle_now();
     sample counts = { 0 };
-    whittle_question_task *task;
+    whittle_query_task *task;
     do {
-        WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+        WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
         /* The first no is the one to show. */
         if (++counts.runs == 1 || task->answer == WHITTLE_ANSWER_YES) {
             *out = task->trial;
@@ -196,7 +204,7 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
         }
     } while (task->answer == WHITTLE_ANSWER_NO && counts.runs < SAMPLE &&
              whittle_tester_runs_left(tester) > 0 &&
-             (counts.runs < 3 || whittle_now() - started < SECONDS_ON_ORIGINAL));
+             (counts.runs < FEWEST_TRIES || whittle_now() - started < SECONDS_ON_ORIGINAL));
 
     if (out->answer != WHITTLE_ANSWER_YES) {
         whittle_tester_reset_time(tester, out->outcome.seconds);
@@ -255,10 +263,10 @@ void whittle_trust_control(whittle_tester *tester)
         !can_afford(tester, 2) || whittle_tester_runs_left(tester) < 4 * tester->noes_needed)
         return;
     keep(tester, &tester->control, &latest->files);
-    whittle_question question = whittle_tester_repetition(tester, &tester->control.files);
-    question.noes_needed = 2 * tester->noes_needed - 1;
+    whittle_query query = whittle_tester_repetition(tester, &tester->control.files);
+    query.noes_needed = 2 * tester->noes_needed - 1;
     tester->repeats++;
-    whittle_tester_start(tester, &question, &tester->control);
+    whittle_tester_start(tester, &query, &tester->control);
 }
 
 whittle_status whittle_trust_control_done(whittle_tester *tester, whittle_answer answer,
@@ -289,16 +297,16 @@ static whittle_status repeat(whittle_tester *tester, const whittle_fileset *file
 
     bool is_latest = holds(&tester->latest, hash);
     unsigned done = WHITTLE_MAX(is_latest ? tester->latest.repeats : 0, known);
-    whittle_question question = whittle_tester_repetition(tester, files);
-    question.noes_needed = 2 * tester->noes_needed - 1;
+    whittle_query query = whittle_tester_repetition(tester, files);
+    query.noes_needed = 2 * tester->noes_needed - 1;
 
     /* One run lets through one false yes in a hundred, which is too many for a result. */
     bool twice = tester->yeses_needed > 1 || (is_latest && tester->streak >= LIKELY_LAST);
     while (whittle_tester_runs_left(tester) > (done > 0) &&
            (done == 0 || (done == 1 && twice && can_afford(tester, 1)))) {
-        whittle_question_task *task;
+        whittle_query_task *task;
         tester->repeats++;
-        WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+        WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
         if (task->answer == WHITTLE_ANSWER_NO || task->answer == WHITTLE_ANSWER_TIMED_OUT)
             return settle(tester, files, (sample){ .runs = 1 }, stands, error);
         done++;
@@ -312,10 +320,9 @@ static whittle_status audit(whittle_tester *tester, const whittle_fileset *files
                             bool *stands, whittle_error *error)
 {
     const whittle_oracle *oracle = tester->options.oracle;
-    whittle_question question = { .files = files,
-                                  .audit_limit = whittle_tester_audit_limit(tester) };
-    whittle_question_task *task;
-    WHITTLE_TRY(whittle_tester_run(tester, &question, &task, error));
+    whittle_query query = { .files = files, .audit_limit = whittle_tester_audit_limit(tester) };
+    whittle_query_task *task;
+    WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
     *stands = task->answer == WHITTLE_ANSWER_YES;
     if (!*stands) {
         tester->audit_all = ++tester->failed_audits > AUDITS_TO_LEARN || !oracle->learns;

@@ -20,7 +20,7 @@ typedef struct words_oracle {
 
 /* The test needs the word "keep", which the second pass offers to rewrite. */
 struct words {
-    whittle_subject subject;
+    whittle_search_client client;
     float rates[2];
     unsigned jobs;
     whittle_answer refusal;
@@ -42,12 +42,12 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
 }
 
 /* The rewrite has another text on every program, as one that makes up a name has. */
-static whittle_status survey(whittle_subject *subject, whittle_arena *arena,
+static whittle_status survey(whittle_search_client *client, whittle_arena *arena,
                              whittle_program_version *version, size_t grain, whittle_survey *out,
                              whittle_error *error)
 {
     (void)grain, (void)error;
-    words *w = (words *)subject;
+    words *w = (words *)client;
     const whittle_program *program = version->program;
     w->surveys++;
     out->risk = WHITTLE_ARRAY(arena, float, program->count);
@@ -66,28 +66,28 @@ static whittle_status survey(whittle_subject *subject, whittle_arena *arena,
     return WHITTLE_OK;
 }
 
-static whittle_status vet(whittle_subject *subject, whittle_program_version *parent,
+static whittle_status vet(whittle_search_client *client, whittle_program_version *parent,
                           whittle_program_version *candidate, whittle_scrutiny scrutiny,
                           whittle_validity *out, whittle_error *error)
 {
     (void)parent, (void)candidate, (void)error;
-    ((words *)subject)->vetted += scrutiny == WHITTLE_GLANCE;
+    ((words *)client)->vetted += scrutiny == WHITTLE_GLANCE;
     *out = WHITTLE_VALID;
     return WHITTLE_OK;
 }
 
-static whittle_status publish(whittle_subject *subject, const whittle_program *best,
+static whittle_status publish(whittle_search_client *client, const whittle_program *best,
                               whittle_error *error)
 {
     (void)error;
     assert_true(whittle_text_contains(best->files.items[0].text, "keep"));
-    ((words *)subject)->left = whittle_program_tokens(best);
+    ((words *)client)->left = whittle_program_tokens(best);
     return WHITTLE_OK;
 }
 
-static void tick(whittle_subject *subject)
+static void tick(whittle_search_client *client)
 {
-    (void)subject;
+    (void)client;
 }
 
 /* Checks that the `spare` words go, and that the four of the rewrite stay. */
@@ -103,7 +103,8 @@ static void reduce(words *w, unsigned spare)
     whittle_pass_traits passes[] = { { "delete", w->rates[DELETE], WHITTLE_KEEPS_MEANING },
                                      { "rewrite", w->rates[REWRITE], WHITTLE_KEEPS_MEANING } };
     whittle_pass_record records[WHITTLE_COUNT(passes)] = { 0 };
-    w->subject = (whittle_subject){ passes, WHITTLE_COUNT(passes), 1, survey, vet, publish, tick };
+    w->client =
+        (whittle_search_client){ passes, WHITTLE_COUNT(passes), 1, survey, vet, publish, tick };
     words_oracle oracle = { { judge, .serial = w->jobs == 1, .in_process = true }, w };
     whittle_tester_options options = { &oracle.oracle, .jobs = w->jobs, .timeout = 600,
                                        .max_tests = 5000 };
@@ -111,7 +112,7 @@ static void reduce(words *w, unsigned spare)
     whittle_error error;
     if (whittle_tester_new(arena, &options, &tester, &error) ||
         whittle_tester_begin(tester, arena, &program->files, &(whittle_trial){ 0 }, &error) ||
-        whittle_search_run(arena, &program->files, &(whittle_search_options){ 0 }, &w->subject,
+        whittle_search_run(arena, &program->files, &(whittle_search_options){ 0 }, &w->client,
                            tester, &(whittle_search_record){ records }, &error))
         fail_msg("%s", error.message);
     assert_false(whittle_tester_spent(tester));

@@ -19,7 +19,7 @@ static void follow(whittle_draft *d, const whittle_node *value)
         whittle_put(d, value->first, value->first, "*");
 }
 
-static void mend_use(whittle_draft *d, const whittle_node *use, bool in_array)
+static void repair_use(whittle_draft *d, const whittle_node *use, bool in_array)
 {
     const whittle_node *node = whittle_outer(use);
     while (in_array && node->parent->kind == WHITTLE_NODE_INDEX && node->next && node->type &&
@@ -60,7 +60,7 @@ static bool cut_star(whittle_draft *d, const whittle_node *declarator)
     return false;
 }
 
-static void mend_callers(whittle_draft *d, const whittle_node *declarator)
+static void repair_callers(whittle_draft *d, const whittle_node *declarator)
 {
     const whittle_entity *function = declarator->parent->parent->parent->entity;
     size_t index = whittle_node_position(declarator->parent);
@@ -88,7 +88,7 @@ void whittle_pass_pointers(whittle_draft *d)
                 cut_star(d, *each);
         WHITTLE_EACH (use, &entity->uses)
             if (d->facts[*use].node)
-                mend_use(d, d->facts[*use].node, declarator->derived == '[');
+                repair_use(d, d->facts[*use].node, declarator->derived == '[');
         const whittle_node *value = whittle_initial_value(declarator);
         if (value && !entity->function && whittle_node_is_expression(value))
             whittle_cut(d, value->parent->first, value->end);
@@ -97,7 +97,7 @@ void whittle_pass_pointers(whittle_draft *d)
         else
             follow(d, value);
         if (entity->kind == WHITTLE_ENTITY_PARAMETER)
-            mend_callers(d, declarator);
+            repair_callers(d, declarator);
         whittle_offer(d, 1);
     }
 }

@@ -1,20 +1,20 @@
-#include "tester/question.h"
+#include "tester/query.h"
 
 /* A failed fork or a killed helper is tried again, after waits that add up to 3 s. */
 static const int MACHINE_RETRIES = 6;
 static const double FIRST_RETRY_SECONDS = 0.05;
 
-static whittle_status attempt(whittle_question_task *self, whittle_slot *slot, bool audit)
+static whittle_status attempt(whittle_query_task *self, whittle_slot *slot, bool audit)
 {
-    const whittle_question *question = &self->question;
+    const whittle_query *query = &self->query;
     whittle_oracle *oracle = self->options->oracle;
     whittle_arena_free(self->trial.arena);
     self->trial = (whittle_trial){
         .arena = whittle_arena_new(self->task.arena),
         .slot = slot,
-        .files = question->files,
-        .time_limit = audit ? question->audit_limit : question->time_limit,
-        .watch = question->watch,
+        .files = query->files,
+        .time_limit = audit ? query->audit_limit : query->time_limit,
+        .watch = query->watch,
         .answer = audit ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_UNKNOWN,
         .outcome = { .out = { "", 0 }, .err = { "", 0 } },
     };
@@ -28,7 +28,7 @@ static whittle_status attempt(whittle_question_task *self, whittle_slot *slot, b
     return status;
 }
 
-static whittle_status run_once(whittle_question_task *self, whittle_slot *slot, bool audit,
+static whittle_status run_once(whittle_query_task *self, whittle_slot *slot, bool audit,
                                whittle_answer *answer)
 {
     if (!whittle_task_sleep(&self->task, 0))
@@ -44,20 +44,20 @@ static whittle_status run_once(whittle_question_task *self, whittle_slot *slot, 
 }
 
 /* Leaves `self->answer` unknown unless it comes to one. */
-static whittle_status decide(whittle_question_task *self, whittle_slot *slot)
+static whittle_status decide(whittle_query_task *self, whittle_slot *slot)
 {
-    const whittle_question *question = &self->question;
+    const whittle_query *query = &self->query;
     whittle_answer answer = WHITTLE_ANSWER_YES;
-    for (unsigned yeses = 0, noes = 0; yeses < question->yeses_needed;) {
-        if (self->runs >= question->most_runs)
+    for (unsigned yeses = 0, noes = 0; yeses < query->yeses_needed;) {
+        if (self->runs >= query->most_runs)
             return WHITTLE_OK;
         WHITTLE_TRY(run_once(self, slot, false, &answer));
         if (answer == WHITTLE_ANSWER_YES)
             yeses++, noes = 0;
-        else if (answer != WHITTLE_ANSWER_NO || ++noes >= question->noes_needed)
+        else if (answer != WHITTLE_ANSWER_NO || ++noes >= query->noes_needed)
             break;
     }
-    if (answer == WHITTLE_ANSWER_YES && question->audit_limit > 0) {
+    if (answer == WHITTLE_ANSWER_YES && query->audit_limit > 0) {
         WHITTLE_TRY(run_once(self, slot, true, &answer));
         /* An audit that ran to its end and cannot tell has found nothing against the candidate. */
         const whittle_runner *runner = self->options->runner;
@@ -74,9 +74,9 @@ static void interrupt_slot(void *slot)
     whittle_slot_interrupt(slot);
 }
 
-whittle_status whittle_question_run(whittle_task *task)
+whittle_status whittle_query_run(whittle_task *task)
 {
-    whittle_question_task *self = (whittle_question_task *)task;
+    whittle_query_task *self = (whittle_query_task *)task;
     whittle_arena *held = whittle_arena_new(task->arena);
     whittle_slot *slot = NULL;
     if (!self->options->oracle->in_process) {
@@ -86,7 +86,7 @@ whittle_status whittle_question_run(whittle_task *task)
     WHITTLE_TRY(decide(self, slot));
     whittle_task_on_cancel(task, NULL, NULL);
     whittle_arena_free(held);
-    if (!self->question.watch)
+    if (!self->query.watch)
         whittle_arena_free(self->trial.arena);
     return WHITTLE_OK;
 }
