@@ -25,6 +25,12 @@ bool whittle_text_contains(whittle_text text, const char *string)
     return text.size > 0 && memmem(text.bytes, text.size, string, strlen(string)) != NULL;
 }
 
+whittle_text whittle_text_without_bom(whittle_text text)
+{
+    bool marked = text.size >= 3 && memcmp(text.bytes, "\xEF\xBB\xBF", 3) == 0;
+    return marked ? (whittle_text){ text.bytes + 3, text.size - 3 } : text;
+}
+
 whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text)
 {
     char *copy = whittle_arena_alloc(arena, text.size + 1, 1);

@@ -21,6 +21,9 @@ bool whittle_text_equal(whittle_text a, whittle_text b);
 bool whittle_text_is(whittle_text text, const char *string);
 bool whittle_text_contains(whittle_text text, const char *string);
 
+/* Without the byte order mark of UTF-8. */
+whittle_text whittle_text_without_bom(whittle_text text);
+
 /* The copy ends in a NUL that its size does not count, so `.bytes` is a C string. */
 whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text);
 

@@ -88,7 +88,7 @@ static whittle_status check_working_side(whittle_diagnosis *self, whittle_error 
     whittle_probe probe = { .question = WHITTLE_ASK_CURE, .setup.side = WHITTLE_WORKING };
     bool found;
 
-    if (self->one_sided || !whittle_is_intermittent(&evidence->tally))
+    if (self->one_sided || self->known_faulty || !whittle_is_intermittent(&evidence->tally))
         return WHITTLE_OK;
     WHITTLE_TRY(whittle_probe_run(&self->original, &evidence->tally, &probe, &found, error));
     if (probe.result == WHITTLE_PROBE_CURES)

@@ -15,7 +15,7 @@ whittle_guard *whittle_guard_add(whittle_diagnosis *diagnosis, const whittle_pro
 {
     whittle_guards *guards = diagnosis->guards;
 
-    if (!probe || probe->result == WHITTLE_PROBE_NOT_RUN || !(probe->seen.comparison & accepted))
+    if (!probe || !(probe->seen.comparison & accepted))
         return NULL;
     WHITTLE_PUSH(diagnosis->arena, &guards->list,
                  (whittle_guard){ .probe = probe, .accepted = accepted, .costly = costly });

@@ -109,7 +109,8 @@ struct whittle_diagnosis {
     double triage_limit; /* seconds for each run of a mere first look; otherwise 0 */
 
     /* Set by the mode. */
-    bool one_sided; /* there is no working side */
+    bool one_sided;    /* there is no working side */
+    bool known_faulty; /* a checker has found a defect, so even the working side may vary */
     whittle_hang_policy hang;
     whittle_subject original;
 

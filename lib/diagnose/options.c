@@ -142,10 +142,9 @@ whittle_status whittle_options_drop(whittle_subject *subject, whittle_call *call
     return expand_native(&self, error);
 }
 
-/* Adds `name` to the list where the setup belongs, if to either. */
-static whittle_status sort_into(whittle_subject *subject, const whittle_setup *setup,
-                                const char *name, whittle_strings *failing,
-                                whittle_strings *working, whittle_error *error)
+whittle_status whittle_survey_setup(whittle_subject *subject, const whittle_setup *setup,
+                                    const char *name, whittle_strings *failing,
+                                    whittle_strings *working, whittle_error *error)
 {
     whittle_probe probe = { .question = WHITTLE_ASK_AGREEMENT, .setup = *setup };
     bool found;
@@ -184,8 +183,8 @@ whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_fai
     for (size_t i = 0; i < WHITTLE_COUNT(levels); i++) {
         whittle_setup setup = whittle_setup_of(subject->arena, WHITTLE_FAILING, levels[i]);
         if (strcmp(levels[i], own) != 0)
-            WHITTLE_TRY(sort_into(subject, &setup, levels[i], &finding->failing_levels,
-                                  &finding->working_levels, error));
+            WHITTLE_TRY(whittle_survey_setup(subject, &setup, levels[i], &finding->failing_levels,
+                                             &finding->working_levels, error));
     }
     return WHITTLE_OK;
 }
@@ -220,8 +219,8 @@ whittle_status whittle_survey_versions(whittle_subject *subject,
             (target && other.target && strncmp(other.target, target, strcspn(target, "-")) != 0))
             continue;
         WHITTLE_PUSH(arena, &seen, other.version);
-        WHITTLE_TRY(sort_into(subject, &setup, other.version, &finding->failing_versions,
-                              &finding->working_versions, error));
+        WHITTLE_TRY(whittle_survey_setup(subject, &setup, other.version, &finding->failing_versions,
+                                         &finding->working_versions, error));
     }
     return WHITTLE_OK;
 }

@@ -16,6 +16,11 @@ whittle_status whittle_options_drop(whittle_subject *subject, whittle_call *call
                                     whittle_call_question *ask, void *context,
                                     whittle_error *error);
 
+/* Adds `name` to the list where the setup belongs, if to either. */
+whittle_status whittle_survey_setup(whittle_subject *subject, const whittle_setup *setup,
+                                    const char *name, whittle_strings *failing,
+                                    whittle_strings *working, whittle_error *error);
+
 /* Fills in the finding's levels, if the compiler is gcc or clang. One run for each. */
 whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_failing_call *failing,
                                      whittle_finding *finding, whittle_error *error);

@@ -62,6 +62,30 @@ bool whittle_fileset_holds(const whittle_fileset *files, const char *name)
     return false;
 }
 
+whittle_fileset whittle_fileset_with(whittle_arena *arena, const whittle_fileset *files,
+                                     const char *name, whittle_text text)
+{
+    whittle_fileset changed = { 0 };
+    WHITTLE_EACH (file, files) {
+        WHITTLE_PUSH(arena, &changed, *file);
+        if (strcmp(file->name, name) == 0)
+            changed.items[changed.count - 1].text = text;
+    }
+    if (!whittle_fileset_find(files, name))
+        WHITTLE_PUSH(arena, &changed, (whittle_file){ .name = name, .text = text, .mode = 0644 });
+    return changed;
+}
+
+whittle_fileset whittle_fileset_without(whittle_arena *arena, const whittle_fileset *files,
+                                        const char *name)
+{
+    whittle_fileset kept = { 0 };
+    WHITTLE_EACH (file, files)
+        if (strcmp(file->name, name) != 0)
+            WHITTLE_PUSH(arena, &kept, *file);
+    return kept;
+}
+
 whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset *files)
 {
     whittle_fileset copy = { 0 };

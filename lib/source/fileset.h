@@ -39,6 +39,12 @@ const whittle_file *whittle_fileset_find(const whittle_fileset *files, const cha
 /* Whether `name` is a file of the set, or a folder above one. */
 bool whittle_fileset_holds(const whittle_fileset *files, const char *name);
 
+/* New lists that share the other files: with `name` added or replaced, and without it. */
+whittle_fileset whittle_fileset_with(whittle_arena *arena, const whittle_fileset *files,
+                                     const char *name, whittle_text text);
+whittle_fileset whittle_fileset_without(whittle_arena *arena, const whittle_fileset *files,
+                                        const char *name);
+
 whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset *files);
 whittle_hash whittle_fileset_hash(const whittle_fileset *files);
 size_t whittle_fileset_bytes(const whittle_fileset *files);

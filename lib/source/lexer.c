@@ -271,8 +271,7 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
 
     lexer l = { text.bytes, text.bytes + text.size, language, .recent = recent,
                 .recent_mask = slots - 1 };
-    if (text.size >= 3 && !memcmp(text.bytes, "\xEF\xBB\xBF", 3))
-        l.at += 3;
+    l.at = whittle_text_without_bom(text).bytes;
 
     bool in_directive = false, line_is_empty = true;
     for (uint8_t flags = skip_space(&l) | WHITTLE_STARTS_LINE; l.at < l.end;

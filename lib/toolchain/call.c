@@ -21,6 +21,13 @@ whittle_call whittle_call_parse(whittle_arena *arena, const whittle_strings *wor
     return call;
 }
 
+whittle_call whittle_call_of_options(whittle_arena *arena, const whittle_strings *words)
+{
+    whittle_call call = { 0 };
+    add_words(arena, &call, words, 0);
+    return call;
+}
+
 whittle_strings whittle_call_words(whittle_arena *arena, const whittle_call *call)
 {
     whittle_strings words = { 0 };

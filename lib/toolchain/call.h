@@ -13,6 +13,9 @@ typedef struct whittle_call {
 whittle_call whittle_call_parse(whittle_arena *arena, const whittle_strings *words);
 whittle_strings whittle_call_words(whittle_arena *arena, const whittle_call *call);
 
+/* For words among which there is no program. */
+whittle_call whittle_call_of_options(whittle_arena *arena, const whittle_strings *words);
+
 /* Quoted for the shell. */
 const char *whittle_call_line(whittle_arena *arena, const whittle_call *call);
 

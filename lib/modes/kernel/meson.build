@@ -1,6 +1,9 @@
-lib_sources += files('advise.c', 'conclude.c', 'derive.c', 'diagnose.c', 'host.c', 'judge.c',
-  'launch.c', 'launch_read.c', 'mismatch.c', 'open.c', 'options.c', 'reference.c', 'run.c',
-  'shrink.c', 'simulator.c', 'state.c')
+lib_sources += files('advise.c', 'describe.c', 'guards.c', 'kernel.c', 'observe.c', 'probes.c',
+  'reference.c', 'rules.c', 'source.c')
+lib_sources += files('launch/derive.c', 'launch/dumps.c', 'launch/launch.c', 'launch/read.c',
+  'launch/shrink.c')
+lib_sources += files('device/oclgrind.c', 'device/options.c', 'device/run.c')
+lib_sources += [files('host/host.c'), embed.process('host/host_template.c')]
 
 opencl = dependency('OpenCL', required: get_option('opencl'))
 llvm_headers = libclang.partial_dependency(compile_args: true)

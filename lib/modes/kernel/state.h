@@ -1,130 +1,82 @@
-/* What the parts of the kernel oracle share. `open` and `diagnose` fill it in; from then on it is
- * only read, by any number of threads. */
+/* What the parts of the kernel mode share. */
 #ifndef WHITTLE_MODES_KERNEL_STATE_H
 #define WHITTLE_MODES_KERNEL_STATE_H
 
-#include "modes/kernel/mismatch.h"
-#include "modes/kernel/simulator.h"
-
-#define WHITTLE_LAUNCH_NAME "launch.sim"
+#include "diagnose/mode.h"
+#include "modes/kernel/device/oclgrind.h"
 
 /* Floating-point results this close may differ by rounding alone. */
 #define WHITTLE_ROUNDING 1e-4
 
-/* The macros by which a source can tell what options it is built with. */
-#define WHITTLE_OPTION_MACROS                                                                      \
-    "__FAST_RELAXED_MATH__", "__FAST_MATH__", "__FINITE_MATH_ONLY__", "__OPTIMIZE__",              \
-        "__NO_INLINE__"
-
-/* A change that a probe makes to the source, for both sides. */
-typedef enum whittle_rewrite {
-    WHITTLE_REWRITE_NOTHING,
-    WHITTLE_REWRITE_CONTRACTION, /* FP_CONTRACT is off */
-    WHITTLE_REWRITE_MACROS       /* none of WHITTLE_OPTION_MACROS seems to be defined */
-} whittle_rewrite;
-
-/* Two builds to set against each other. */
-typedef struct whittle_pairing {
-    whittle_side failing, working;
-    whittle_rewrite rewrite;
-} whittle_pairing;
-
-/* What a pairing does with a program. */
-typedef struct whittle_showing {
-    bool fails; /* as the original does, while the working side works */
-    bool works; /* neither side goes wrong, and they agree */
-    whittle_kernel_run failing, working;
-    whittle_mismatch mismatch;
-} whittle_showing;
-
-/* A probe's answer for the original, which every reduced program must give too. */
-typedef struct whittle_invariant {
-    whittle_pairing pairing;
-    bool cures;
-} whittle_invariant;
-
 typedef struct whittle_kernel {
-    whittle_oracle oracle;
-    whittle_arena *arena;
-    whittle_runner *runner;
-    const whittle_input *input;
+    whittle_diagnosis diagnosis;
     whittle_launcher launcher;
-    whittle_simulator simulator;
-    bool diagnose_only;
-
-    /* The failure. Without `has_working`, there is no side to compare with but Oclgrind. */
-    whittle_pairing sides;
-    bool has_working;
-    whittle_symptom symptom;
+    whittle_cl_build builds[2]; /* of each side; the original's `commands` */
+    whittle_text given_launch;
     double tolerance;
-    double patience, hang_patience; /* for the original; and what makes a candidate a hang */
-    double build_effort;            /* of the slower side, before the driver had it cached */
+    double build_seconds; /* of the slower side, before the driver had the program cached */
+    unsigned features;    /* those that only the first runs show */
 
-    /* The original, with the launch as it was given or derived, and its runs. */
-    whittle_fileset original;
-    whittle_launch launch;
-    bool derived, only_rounding;
-    whittle_showing shown;
-
-    /* Oclgrind on the input, whose launch is cut down if the original's is too large for it. */
-    whittle_simulation simulation;
+    /* A setup with one of these checkers runs in Oclgrind, with `reference_options`. The first has
+     * its checks on. The second is optimised, and is compared with a run that is not. */
+    whittle_checker checks, optimiser;
+    whittle_oclgrind oclgrind;
+    whittle_call reference_options;
+    whittle_observation reference; /* the original under `checks` */
     bool reference_agrees; /* with the working side's buffers, and not with the failing side's */
 
-    /* What `diagnose` asks of every candidate. */
-    bool guarded;
-    unsigned required_flaws;
-    bool optimiser_agrees;
-    WHITTLE_LIST(whittle_invariant) invariants;
+    whittle_guard screen; /* that run, as the first test of a candidate; or it has no probe */
 } whittle_kernel;
 
-/* Runs `body` with a bench on a slot of its own, in the oracle's arena. */
-whittle_status whittle_kernel_with_bench(whittle_kernel *kernel,
-                                         whittle_status (*body)(whittle_kernel *, whittle_bench *,
-                                                                void *),
-                                         void *context, whittle_error *error);
+static inline const whittle_kernel *whittle_kernel_of(const whittle_subject *subject)
+{
+    return (const whittle_kernel *)subject->diagnosis;
+}
 
 /* Empty if the set has no launch that can be read. */
-whittle_launch whittle_kernel_launch_of(const whittle_kernel *kernel, whittle_arena *arena,
-                                        const whittle_fileset *files);
-
-/* The input's files with this launch. */
-whittle_fileset whittle_kernel_with_launch(const whittle_kernel *kernel,
+whittle_launch whittle_kernel_launch(whittle_arena *arena, const whittle_fileset *files);
+whittle_fileset whittle_kernel_with_launch(whittle_arena *arena, const whittle_fileset *files,
                                            const whittle_launch *launch);
 
-/* A copy of the set, in which the file `name` is added or replaced. */
-whittle_fileset whittle_files_with(whittle_arena *arena, const whittle_fileset *files,
-                                   const char *name, whittle_text text);
+/* The kernel that the launch runs, as this run saw it; or NULL. */
+const whittle_entry_point *whittle_kernel_entry(const whittle_launch *launch,
+                                                const whittle_observation *seen);
 
-void whittle_files_drop(whittle_arena *arena, whittle_fileset *files, const char *name);
+/* The options that the setup gives to a side that has `options`. */
+whittle_call whittle_kernel_options(whittle_arena *arena, const whittle_call *options,
+                                    const whittle_setup *setup);
 
-/* Whether any source file has a name or keyword that starts with one of the NULL-ended words. */
-bool whittle_files_mention(whittle_arena *arena, const whittle_fileset *files,
-                           const char *const *prefixes);
+/* A setup in which the failing side has these options. */
+whittle_setup whittle_kernel_setup(const whittle_subject *subject, const whittle_call *options);
 
-/* Runs the failing side, and the working side if that can still matter. `known` is a run to use
- * in its place, or NULL. */
-whittle_status whittle_kernel_show(const whittle_kernel *kernel, whittle_bench *bench,
-                                   const whittle_fileset *files, const whittle_pairing *pairing,
-                                   const whittle_kernel_run *known, whittle_showing *out);
+whittle_mismatch whittle_kernel_compare(const whittle_subject *subject,
+                                        const whittle_observation *expected,
+                                        const whittle_observation *actual, double tolerance);
 
-/* Whether Oclgrind's optimiser keeps the buffers of `reference`: yes, no, or unknown. */
-whittle_status whittle_kernel_optimise(const whittle_kernel *kernel, whittle_bench *bench,
-                                       const whittle_fileset *files,
-                                       const whittle_kernel_run *reference, const char *option,
-                                       whittle_answer *out);
+/* reference.c: gets the original through Oclgrind. */
 
-/* Describes the input in the finding, so that a run that goes no further has a report. */
-whittle_status whittle_kernel_present(const whittle_kernel *kernel, whittle_bench *bench,
-                                      whittle_finding *finding);
+/* Sets `reference`. Turns off the checks that cannot follow this kernel, and those whose findings
+ * cannot explain a failure. */
+whittle_status whittle_reference_take(whittle_kernel *kernel, whittle_subject *subject,
+                                      whittle_error *error);
 
-whittle_status whittle_kernel_judge(whittle_oracle *oracle, whittle_trial *trial,
-                                    whittle_error *error);
-whittle_status whittle_kernel_audit(whittle_oracle *oracle, whittle_trial *trial,
-                                    whittle_error *error);
-whittle_status whittle_kernel_diagnose(whittle_oracle *oracle, whittle_finding *finding,
+/* Oclgrind is thousands of times slower than a device, so the original's launch is cut down as far
+ * as it still fails. */
+whittle_status whittle_reference_cut(whittle_kernel *kernel, whittle_error *error);
+
+/* The members of whittle_kernel_mode. */
+whittle_status whittle_kernel_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
+                                      whittle_error *error);
+whittle_status whittle_kernel_inspect(whittle_subject *subject, whittle_evidence *evidence,
+                                      const void **facts, whittle_error *error);
+extern const whittle_planner whittle_kernel_planners[8];
+void whittle_kernel_guard(whittle_diagnosis *diagnosis);
+whittle_status whittle_kernel_screen(whittle_subject *subject, whittle_comparison *out,
+                                     whittle_error *error);
+whittle_status whittle_kernel_describe(whittle_subject *original, whittle_finding *finding,
                                        whittle_error *error);
-whittle_status whittle_kernel_conclude(whittle_oracle *oracle, const whittle_fileset *result,
-                                       whittle_finding *finding, whittle_error *error);
+whittle_status whittle_kernel_conclude(whittle_subject *result, whittle_finding *finding,
+                                       whittle_error *error);
 void whittle_kernel_advise(whittle_oracle *oracle, whittle_advice *advice);
 
 #endif

@@ -1,5 +1,5 @@
 /* Reading, writing and shrinking launches. */
-#include "modes/kernel/shrink.h"
+#include "modes/kernel/launch/shrink.h"
 
 #include "support/support.h"
 
@@ -50,7 +50,7 @@ static void names_and_types_each_argument(void **state)
     assert_string_equal(written(&again), expected);
 
     const float values[] = { 0.5F, 0.75F, 1 };
-    whittle_text bytes = whittle_argument_bytes(whittle_test_arena(), &again.arguments.items[0]);
+    whittle_text bytes = whittle_kernel_arg_bytes(whittle_test_arena(), &again.arguments.items[0]);
     assert_int_equal(bytes.size, sizeof values);
     assert_memory_equal(bytes.bytes, values, sizeof values);
 }
@@ -118,7 +118,7 @@ static void floats_survive_their_text(void **state)
                                        whittle_element_show(whittle_test_arena(), element, value)),
                         NULL);
         assert_memory_equal(
-            whittle_argument_bytes(whittle_test_arena(), launch.arguments.items).bytes, words,
+            whittle_kernel_arg_bytes(whittle_test_arena(), launch.arguments.items).bytes, words,
             element->size);
     }
 }

@@ -1,1 +1,2 @@
-unit_tests += files('build_options_test.c', 'launch_test.c')
+unit_tests += files('build_options_test.c', 'kernel_rules_test.c', 'kernel_source_test.c',
+  'launch_test.c')

@@ -39,7 +39,8 @@ whittle_devices whittle_devices_list(whittle_arena *arena)
             const char *name = whittle_format(arena, "%s: %s",
                                               platform_text(arena, platforms[p], CL_PLATFORM_NAME),
                                               device_text(arena, ids[d], CL_DEVICE_NAME));
-            WHITTLE_PUSH(arena, &devices, (whittle_device){ platforms[p], ids[d], name });
+            WHITTLE_PUSH(arena, &devices,
+                         (whittle_device){ .platform = platforms[p], .id = ids[d], .name = name });
         }
     }
     if (!devices.items)

@@ -10,7 +10,7 @@ static cl_mem make_buffer(whittle_arena *arena, cl_context context,
 
     /* Oclgrind is to report a read of a `noinit` buffer. On a device it starts as zeros, so that
      * the parts that the kernel leaves alone are the same in every run. */
-    whittle_text bytes = whittle_argument_bytes(arena, argument);
+    whittle_text bytes = whittle_kernel_arg_bytes(arena, argument);
     bool copy = !(argument->no_init && simulated);
     cl_mem_flags flags = argument->read_only    ? CL_MEM_READ_ONLY
                          : argument->write_only ? CL_MEM_WRITE_ONLY
@@ -50,7 +50,8 @@ void whittle_launcher_run(cl_context context, cl_device_id device, cl_program pr
         if (parameter->space == WHITTLE_SPACE_LOCAL) {
             result = clSetKernelArg(kernel, i, size, NULL);
         } else if (parameter->space == WHITTLE_SPACE_PRIVATE) {
-            result = clSetKernelArg(kernel, i, size, whittle_argument_bytes(arena, argument).bytes);
+            result =
+                clSetKernelArg(kernel, i, size, whittle_kernel_arg_bytes(arena, argument).bytes);
         } else {
             buffers[i] = make_buffer(arena, context, argument, simulated);
             result = clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);

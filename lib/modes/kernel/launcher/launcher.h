@@ -3,8 +3,8 @@
 #ifndef WHITTLE_MODES_KERNEL_LAUNCHER_LAUNCHER_H
 #define WHITTLE_MODES_KERNEL_LAUNCHER_LAUNCHER_H
 
-#include "modes/kernel/launch.h"
-#include "modes/kernel/protocol.h"
+#include "modes/kernel/launch/launch.h"
+#include "modes/kernel/launcher/protocol.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

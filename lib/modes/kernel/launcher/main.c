@@ -119,8 +119,9 @@ static bool describe_parameter(whittle_arena *arena, cl_kernel kernel, cl_uint i
     clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL);
     clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
                        NULL);
-    *out = (whittle_parameter){ name, type, WHITTLE_SPACE_PRIVATE,
-                                (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 };
+    *out = (whittle_parameter){ .name = name,
+                                .type = type,
+                                .is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 };
     if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL)
         out->space = WHITTLE_SPACE_GLOBAL;
     else if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT)
@@ -267,7 +268,12 @@ int main(int count, char **words)
 {
     static job self;
     if (count == 6 || count == 7)
-        self = (job){ NULL, words[1], words[2], words[3], words[4], words[5], words[6] };
+        self = (job){ .mode = words[1],
+                      .wanted_device = words[2],
+                      .options = words[3],
+                      .source_path = words[4],
+                      .report_path = words[5],
+                      .launch_path = words[6] };
     else if (count == 2 && strcmp(words[1], "list") == 0)
         self.mode = words[1];
     else

@@ -2,7 +2,7 @@
  * work-items in a row, since it is usually a count, a width or a stride. Buffers have room for its
  * square. Integers in them are valid indices. Floats are small, and inexact in binary, so that
  * rounding shows. */
-#include "modes/kernel/derive.h"
+#include "modes/kernel/launch/derive.h"
 
 #include "syntax/snapshot.h"
 
@@ -88,36 +88,24 @@ static const char *pointee(whittle_arena *arena, const char *type)
     return strcmp(name, "void") == 0 ? "int" : whittle_starts_with(name, "half") ? "ushort" : name;
 }
 
-/* Runs a kernel of our own that stores the size of each parameter's type. */
-static whittle_status measure(const whittle_kernel *kernel, whittle_bench *bench,
-                              const whittle_entry_point *entry, whittle_text *sizes)
+bool whittle_launch_for_sizes(whittle_arena *arena, const whittle_entry_point *entry,
+                              whittle_text *source, whittle_text *launch)
 {
-    whittle_arena *arena = bench->arena;
-    const whittle_fileset *input = &kernel->input->files;
-    whittle_buffer source = { .arena = arena };
-    whittle_buffer_text(&source, whittle_fileset_find(input, kernel->launcher.source)->text);
-    whittle_buffer_string(&source, "\n\n__kernel void whittle_measure(__global uint *whittle) {\n");
-    for (size_t i = 0; i < entry->parameters.count; i++)
-        whittle_buffer_format(&source, "whittle[%zu] = sizeof(%s);\n", i,
-                              pointee(arena, entry->parameters.items[i].type));
-    whittle_buffer_string(&source, "}\n");
-    const char *launch =
+    whittle_buffer longer = { .arena = arena };
+    bool needed = false;
+    whittle_buffer_text(&longer, *source);
+    whittle_buffer_string(&longer, "\n\n__kernel void whittle_measure(__global uint *whittle) {\n");
+    for (size_t i = 0, lanes; i < entry->parameters.count; i++) {
+        const char *type = pointee(arena, entry->parameters.items[i].type);
+        needed |= !whittle_element_of(type, &lanes);
+        whittle_buffer_format(&longer, "whittle[%zu] = sizeof(%s);\n", i, type);
+    }
+    whittle_buffer_string(&longer, "}\n");
+    *source = whittle_buffer_view(&longer);
+    *launch = whittle_text_of(
         whittle_format(arena, "- whittle_measure 1 1 1 1 1 1 <size=%zu uint fill=0 dump> # whittle",
-                       entry->parameters.count * sizeof(uint32_t));
-
-    whittle_fileset files =
-        whittle_files_with(arena, input, kernel->launcher.source, whittle_buffer_view(&source));
-    files = whittle_files_with(arena, &files, kernel->launcher.launch, whittle_text_of(launch));
-    whittle_run_request request = { &files, &kernel->sides.working, kernel->patience };
-    whittle_kernel_run run;
-    WHITTLE_TRY(whittle_bench_run(bench, &request, &run));
-    if (!run.dumps.count)
-        return whittle_fail(bench->error, WHITTLE_ERR_ARGUMENT,
-                            "cannot tell the sizes of the parameters of '%s'; describe its launch "
-                            "with --launch\n%s",
-                            entry->name, whittle_run_story(arena, &run));
-    *sizes = run.dumps.items[0].bytes;
-    return WHITTLE_OK;
+                       entry->parameters.count * sizeof(uint32_t)));
+    return needed;
 }
 
 static uint32_t next_random(uint64_t *seed, uint32_t bound)
@@ -148,44 +136,39 @@ static void fill(whittle_arena *arena, const whittle_parameter *parameter, uint3
     argument->values = values;
 }
 
-whittle_status whittle_launch_derive(const whittle_kernel *kernel, whittle_bench *bench,
-                                     const whittle_entry_point *entry, whittle_launch *out)
+whittle_launch whittle_launch_derive(whittle_arena *arena, const whittle_fileset *files,
+                                     const whittle_entry_point *entry, whittle_text sizes)
 {
-    WHITTLE_TRY(whittle_entry_point_check(entry, bench->error));
-    whittle_arena *arena = bench->arena;
     const whittle_snapshot *snapshot =
-        whittle_snapshot_build(arena, whittle_program_new(arena, &kernel->input->files, false));
-
-    *out = (whittle_launch){ .kernel = entry->name };
+        whittle_snapshot_build(arena, whittle_program_new(arena, files, false));
+    whittle_launch launch = { .kernel = entry->name };
     size_t shape = last_dimension(snapshot);
     for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
         size_t required = entry->required_group[i];
-        out->local[i] = required ? required : local_sizes[shape][i];
-        out->global[i] = required ? required * (i == 0 ? 2 : 1) : global_sizes[shape][i];
+        launch.local[i] = required ? required : local_sizes[shape][i];
+        launch.global[i] = required ? required * (i == 0 ? 2 : 1) : global_sizes[shape][i];
     }
 
     uint64_t seed = 1;
-    whittle_text sizes = { 0 };
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const whittle_parameter *parameter = &entry->parameters.items[i];
         const char *type = pointee(arena, parameter->type);
         size_t lanes;
-        whittle_kernel_arg argument = { parameter->name, whittle_element_of(type, &lanes) };
+        whittle_kernel_arg argument = { .name = parameter->name,
+                                        .element = whittle_element_of(type, &lanes) };
         if (!argument.element) {
-            if (!sizes.bytes)
-                WHITTLE_TRY(measure(kernel, bench, entry, &sizes));
             size_t size =
                 (size_t)whittle_element_load(whittle_element_of("uint", &lanes), sizes.bytes, i);
             argument.element = guess_element(snapshot, type, size);
             lanes = WHITTLE_MAX(size / argument.element->size, 1);
         }
         size_t items = parameter->space == WHITTLE_SPACE_GLOBAL ? BUFFER_ITEMS : SMALL_BUFFER_ITEMS;
-        items = WHITTLE_MAX(WHITTLE_MIN(items, MOST_VALUES / lanes), whittle_launch_items(out));
+        items = WHITTLE_MAX(WHITTLE_MIN(items, MOST_VALUES / lanes), whittle_launch_items(&launch));
         argument.count = lanes * (parameter->space == WHITTLE_SPACE_PRIVATE ? 1 : items);
-        size_t row =
-            argument.element->size == 1 ? WHITTLE_MIN(out->global[0], INT8_MAX) : out->global[0];
+        size_t row = argument.element->size == 1 ? WHITTLE_MIN(launch.global[0], INT8_MAX)
+                                                 : launch.global[0];
         fill(arena, parameter, (uint32_t)row, &seed, &argument);
-        WHITTLE_PUSH(arena, &out->arguments, argument);
+        WHITTLE_PUSH(arena, &launch.arguments, argument);
     }
-    return WHITTLE_OK;
+    return launch;
 }

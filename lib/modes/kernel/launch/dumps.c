@@ -1,4 +1,4 @@
-#include "modes/kernel/mismatch.h"
+#include "modes/kernel/launch/dumps.h"
 
 #include "diagnose/compare.h"
 
@@ -27,18 +27,16 @@ static void show(whittle_buffer *out, const whittle_kernel_arg *argument, size_t
                           whittle_element_show(out->arena, argument->element, value));
 }
 
-const whittle_dump *whittle_dump_find(const whittle_kernel_run *run, const char *name)
+const whittle_dump *whittle_dump_find(const whittle_dumps *dumps, const char *name)
 {
-    WHITTLE_EACH (dump, &run->dumps)
+    WHITTLE_EACH (dump, dumps)
         if (strcmp(dump->name, name) == 0)
             return dump;
     return NULL;
 }
 
-bool whittle_dump_is_padded(const whittle_launch *launch, const whittle_kernel_run *run,
-                            const char *name)
+bool whittle_dump_is_padded(const whittle_entry_point *entry, const char *name)
 {
-    const whittle_entry_point *entry = whittle_entry_point_find(&run->entries, launch->kernel);
     const whittle_parameter *parameter = entry ? whittle_parameter_find(entry, name) : NULL;
     size_t lanes;
     return parameter && whittle_element_of(parameter->type, &lanes) &&
@@ -46,8 +44,9 @@ bool whittle_dump_is_padded(const whittle_launch *launch, const whittle_kernel_r
 }
 
 whittle_mismatch whittle_dumps_compare(whittle_arena *arena, const whittle_launch *launch,
-                                       const whittle_kernel_run *expected,
-                                       const whittle_kernel_run *actual, double tolerance)
+                                       const whittle_entry_point *entry,
+                                       const whittle_dumps *expected, const whittle_dumps *actual,
+                                       double tolerance)
 {
     whittle_mismatch mismatch = { 0 };
     whittle_buffer wanted = { .arena = arena }, got = { .arena = arena };
@@ -57,7 +56,7 @@ whittle_mismatch whittle_dumps_compare(whittle_arena *arena, const whittle_launc
         if (!left || !right || whittle_text_equal(left->bytes, right->bytes))
             continue;
         const whittle_element *element = argument->element;
-        bool padded = whittle_dump_is_padded(launch, expected, argument->name);
+        bool padded = whittle_dump_is_padded(entry, argument->name);
         size_t count = WHITTLE_MIN(left->bytes.size, right->bytes.size) / element->size;
         for (size_t i = 0; i < count; i++) {
             if (padded && i % 4 == 3)

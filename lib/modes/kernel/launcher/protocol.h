@@ -12,8 +12,8 @@
  *     kernel run      whether arithmetic was checked; the name and bytes of each dumped buffer
  *
  * The build log and all complaints go to standard error. */
-#ifndef WHITTLE_MODES_KERNEL_PROTOCOL_H
-#define WHITTLE_MODES_KERNEL_PROTOCOL_H
+#ifndef WHITTLE_MODES_KERNEL_LAUNCHER_PROTOCOL_H
+#define WHITTLE_MODES_KERNEL_LAUNCHER_PROTOCOL_H
 
 /* Exit statuses, away from those that a driver might exit with. */
 enum {

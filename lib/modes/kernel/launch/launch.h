@@ -3,10 +3,13 @@
  *
  * That format gives arguments by position, but a reduction removes parameters. So the files that
  * we write name each argument's parameter in a comment, and arguments are bound by that name. */
-#ifndef WHITTLE_MODES_KERNEL_LAUNCH_H
-#define WHITTLE_MODES_KERNEL_LAUNCH_H
+#ifndef WHITTLE_MODES_KERNEL_LAUNCH_LAUNCH_H
+#define WHITTLE_MODES_KERNEL_LAUNCH_LAUNCH_H
 
 #include "base/text.h"
+
+/* The launch's name among the files. Without it, the program is only built. */
+#define WHITTLE_LAUNCH_NAME "launch.sim"
 
 enum {
     WHITTLE_DIMENSIONS = 3,
@@ -75,7 +78,7 @@ const char *whittle_element_show(whittle_arena *arena, const whittle_element *el
                                  whittle_value value);
 
 /* What the device is given; zeros if the argument is blank. */
-whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_kernel_arg *argument);
+whittle_text whittle_kernel_arg_bytes(whittle_arena *arena, const whittle_kernel_arg *argument);
 
 const whittle_entry_point *whittle_entry_point_find(const whittle_entry_points *entries,
                                                     const char *name);

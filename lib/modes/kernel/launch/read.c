@@ -4,7 +4,7 @@
  *     <size=BYTES [TYPE] [fill=V | range=FIRST:STEP:LAST | noinit | null] [hex] [ro | wo] [dump]>
  *     values, unless the header gave them
  *     ... and so on for each parameter */
-#include "modes/kernel/launch.h"
+#include "modes/kernel/launch/launch.h"
 
 #include <ctype.h>
 #include <math.h>

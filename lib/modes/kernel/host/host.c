@@ -1,9 +1,9 @@
 /* A vendor has to read the program before trusting it, so it is written out for the one case at
  * hand, with no table to interpret and no part that this failure does not need. */
-#include "modes/kernel/host.h"
+#include "modes/kernel/host/host.h"
 
 #include "base/fs.h"
-#include "modes/kernel/host_text.h"
+#include "source/lexer.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,17 +13,14 @@ enum {
     VALUES_PER_LINE = 8
 };
 
+extern const char whittle_embedded_host_template_c[];
+
 typedef struct writer {
-    const whittle_kernel *kernel;
-    const whittle_fileset *files;
-    const whittle_launch *launch;
-    const whittle_showing *shown;
-    const whittle_entry_point *entry; /* NULL if nothing is run */
+    const whittle_host *host;
     whittle_arena *arena;
     whittle_buffer out;
-    const whittle_pattern *include;
     whittle_strings inlined; /* headers that may be included only once */
-    bool two_devices;
+    bool two_devices, floats;
 } writer;
 
 #define PRINT(self, ...) whittle_buffer_format(&(self)->out, __VA_ARGS__)
@@ -50,7 +47,7 @@ static const whittle_file *find_header(const writer *self, const whittle_file *f
         self->arena,
         whittle_path_join(self->arena, "/", whittle_path_folder(self->arena, from->name)), path);
     const char *ending = whittle_path_absolute(self->arena, "/", path);
-    const whittle_fileset *sets[] = { self->files, &self->kernel->input->extras };
+    const whittle_fileset *sets[] = { self->host->files, self->host->extras };
     const whittle_file *found = NULL;
     for (size_t i = 0; i < WHITTLE_COUNT(sets); i++) {
         WHITTLE_EACH (file, sets[i]) {
@@ -62,26 +59,45 @@ static const whittle_file *find_header(const writer *self, const whittle_file *f
     return found;
 }
 
+/* The name in `#include "name"` or `#include <name>`, at a directive's `#`; or else empty. */
+static whittle_text included_name(const whittle_token *hash, const whittle_token *end)
+{
+    if (end - hash < 3 || !whittle_token_is(hash + 1, "include"))
+        return (whittle_text){ 0 };
+    const whittle_token *first = hash + 2, *last = first;
+    while (whittle_token_is(first, "<") && last + 1 < end && !whittle_token_is(last, ">"))
+        last++;
+    if (first->kind != WHITTLE_TOKEN_STRING && !whittle_token_is(last, ">"))
+        return (whittle_text){ 0 };
+    return (whittle_text){ first->at + 1, (size_t)(last->at + last->size - first->at) - 2 };
+}
+
 /* Headers are written in place of their #include, so that nothing else has to be sent along. */
-static void write_source(writer *self, const whittle_file *file, int depth)
+static void flatten(writer *self, const whittle_file *file, int depth, whittle_buffer *out)
 {
     if (whittle_strings_contain(&self->inlined, file->name))
         return;
-    if (whittle_text_contains(file->text, "pragma once"))
-        WHITTLE_PUSH(self->arena, &self->inlined, file->name);
-    whittle_text rest = file->text, line;
-    if (rest.size >= 3 && memcmp(rest.bytes, "\xEF\xBB\xBF", 3) == 0)
-        rest = (whittle_text){ rest.bytes + 3, rest.size - 3 };
-    while (whittle_text_next_line(&rest, &line)) {
-        whittle_match match;
-        const whittle_file *header = whittle_pattern_find(self->arena, self->include, line, &match)
-                                         ? find_header(self, file, match.groups[1])
-                                         : NULL;
-        if (header && depth < DEEPEST_INCLUDE)
-            write_source(self, header, depth + 1);
-        else
-            PRINT(self, "\n    \"%s\\n\"", escape(self->arena, line));
+    whittle_text text = whittle_text_without_bom(file->text);
+    whittle_tokens tokens = { 0 };
+    whittle_lex(self->arena, text, WHITTLE_LANGUAGE_OPENCL, &tokens);
+    const char *copied = text.bytes;
+    WHITTLE_EACH (token, &tokens) {
+        const whittle_token *end = tokens.items + tokens.count;
+        if (!whittle_token_opens_directive(token))
+            continue;
+        if (end - token >= 3 && whittle_token_is(token + 1, "pragma") &&
+            whittle_token_is(token + 2, "once"))
+            WHITTLE_PUSH(self->arena, &self->inlined, file->name);
+        whittle_text name = included_name(token, end);
+        const whittle_file *header = name.size ? find_header(self, file, name) : NULL;
+        if (!header || depth >= DEEPEST_INCLUDE)
+            continue;
+        whittle_buffer_add(out, copied, (size_t)(token->at - copied));
+        flatten(self, header, depth + 1, out);
+        whittle_buffer_string(out, "\n");
+        copied = name.bytes + name.size + 1;
     }
+    whittle_buffer_add(out, copied, (size_t)(text.bytes + text.size - copied));
 }
 
 static const char *literal(const writer *self, const whittle_element *element, whittle_value value)
@@ -114,30 +130,56 @@ static void write_array(writer *self, const whittle_kernel_arg *argument, const 
 
 static whittle_space space_of(const writer *self, const whittle_kernel_arg *argument)
 {
-    return whittle_parameter_find(self->entry, argument->name)->space;
+    return whittle_parameter_find(self->host->entry, argument->name)->space;
 }
 
 static bool is_compared(const writer *self, const whittle_kernel_arg *argument)
 {
-    return argument->dump && whittle_symptom_in_buffers(self->kernel->symptom);
+    return argument->dump && whittle_failure_in_results(self->host->failure);
+}
+
+/* The device's own name, without its platform's. */
+static const char *device_name(const writer *self, whittle_side side)
+{
+    const char *name = strstr(self->host->reports[side]->device, ": ");
+    return escape(self->arena, whittle_text_of(name ? name + 2 : ""));
 }
 
 static void write_data(writer *self)
 {
+    const whittle_host *host = self->host;
+    const whittle_launch *launch = &host->launch;
     const whittle_text none = { 0 };
-    WHITTLE_EACH (argument, &self->launch->arguments) {
+    whittle_buffer source = { .arena = self->arena };
+
+    flatten(self, whittle_fileset_find(host->files, host->source), 0, &source);
+    PRINT(self, "static const char *source =%s", source.size ? "" : " \"\\n\"");
+    for (whittle_text rest = whittle_buffer_view(&source), line;
+         whittle_text_next_line(&rest, &line);)
+        PRINT(self, "\n    \"%s\\n\"", escape(self->arena, line));
+    PRINT(self, ";\n\nstatic const char device_name[] = \"%s\";\n",
+          device_name(self, WHITTLE_FAILING));
+    if (host->entry)
+        PRINT(self,
+              "static const char kernel_name[] = \"%s\";\n"
+              "static const size_t global[] = { %zu, %zu, %zu }, local[] = { %zu, %zu, %zu };\n",
+              launch->kernel, launch->global[0], launch->global[1], launch->global[2],
+              launch->local[0], launch->local[1], launch->local[2]);
+    if (self->floats)
+        PRINT(self, "static const double tolerance = %g; /* relative */\n", host->tolerance);
+    WHITTLE_EACH (argument, &launch->arguments) {
         if (argument->null || space_of(self, argument) == WHITTLE_SPACE_LOCAL)
             continue;
         write_array(self, argument, "in",
-                    argument->values ? whittle_argument_bytes(self->arena, argument) : none);
+                    argument->values ? whittle_kernel_arg_bytes(self->arena, argument) : none);
         if (!is_compared(self, argument))
             continue;
-        const whittle_dump *recorded = whittle_dump_find(&self->shown->working, argument->name);
+        const whittle_dump *recorded =
+            whittle_dump_find(&host->reports[WHITTLE_WORKING]->dumps, argument->name);
         write_array(self, argument, "actual", none);
         write_array(self, argument, "expected",
                     self->two_devices && recorded ? recorded->bytes : none);
     }
-    PRINT(self, "\n");
 }
 
 static void write_argument(writer *self, const whittle_kernel_arg *argument, size_t index)
@@ -173,35 +215,21 @@ static void write_argument(writer *self, const whittle_kernel_arg *argument, siz
     PRINT(self, "    check(clSetKernelArg(kernel, %zu, %s), \"clSetKernelArg\");\n", index, value);
 }
 
-static void write_run(writer *self)
+static void write_arguments(writer *self)
 {
-    const whittle_launch *launch = self->launch;
-    PRINT(self,
-          "static void run(const char *side, cl_device_id device, cl_context context, "
-          "cl_program program)\n"
-          "{\n"
-          "    const size_t global[] = { %zu, %zu, %zu }, local[] = { %zu, %zu, %zu };\n"
-          "    cl_int result;\n"
-          "    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &result);\n"
-          "    check(result, \"clCreateCommandQueue\");\n"
-          "    cl_kernel kernel = clCreateKernel(program, \"%s\", &result);\n"
-          "    check(result, \"clCreateKernel\");\n",
-          launch->global[0], launch->global[1], launch->global[2], launch->local[0],
-          launch->local[1], launch->local[2], launch->kernel);
-    for (size_t i = 0; i < launch->arguments.count; i++)
-        write_argument(self, &launch->arguments.items[i], i);
-    PRINT(self, "    printf(\"%%s side: running\\n\", side);\n"
-                "    check(clEnqueueNDRangeKernel(queue, kernel, 3, NULL, global, local, 0, NULL, "
-                "NULL),\n"
-                "        \"clEnqueueNDRangeKernel\");\n"
-                "    check(clFinish(queue), \"clFinish\");\n");
+    for (size_t i = 0; i < self->host->launch.arguments.count; i++)
+        write_argument(self, &self->host->launch.arguments.items[i], i);
+}
+
+static void write_results(writer *self)
+{
+    const whittle_launch *launch = &self->host->launch;
     WHITTLE_EACH (argument, &launch->arguments)
         if (is_compared(self, argument))
             PRINT(self,
                   "    check(clEnqueueReadBuffer(queue, %s_buffer, CL_TRUE, 0, sizeof %s_actual, "
                   "%s_actual,\n        0, NULL, NULL), \"clEnqueueReadBuffer\");\n",
                   argument->name, argument->name, argument->name);
-    PRINT(self, "}\n\n");
 }
 
 static void write_comparison(writer *self, const whittle_kernel_arg *argument)
@@ -217,7 +245,7 @@ static void write_comparison(writer *self, const whittle_kernel_arg *argument)
     const char *cast = element->is_float    ? ""
                        : element->is_signed ? "(long long)"
                                             : "(unsigned long long)";
-    bool padded = whittle_dump_is_padded(self->launch, &self->shown->working, argument->name);
+    bool padded = whittle_dump_is_padded(self->host->entry, argument->name);
     PRINT(self,
           "    for (size_t i = 0; i < %zu; i++)\n"
           "        if (%s%s && wrong++ < 20)\n"
@@ -227,26 +255,19 @@ static void write_comparison(writer *self, const whittle_kernel_arg *argument)
           cast, actual, cast, expected);
 }
 
-/* The device's own name, without its platform's. */
-static const char *device_name(const writer *self, const whittle_kernel_run *run)
+static void write_side(writer *self, whittle_side side, const char *device, const char *indent)
 {
-    const char *name = run->device ? strstr(run->device, ": ") : NULL;
-    return escape(self->arena, whittle_text_of(name ? name + 2 : ""));
-}
-
-static void write_side(writer *self, const char *side, const char *device, const char *indent,
-                       const whittle_side *options)
-{
-    whittle_text line = whittle_text_of(whittle_options_line(self->arena, &options->options));
-    PRINT(self, "%sprogram = build(\"%s\", %s, &context, \"%s\");\n", indent, side, device,
-          escape(self->arena, line));
-    if (self->entry)
-        PRINT(self, "%srun(\"%s\", %s, context, program);\n", indent, side, device);
+    const char *name = side == WHITTLE_FAILING ? "Failing" : "Working";
+    const char *line = whittle_cl_options_line(self->arena, &self->host->builds[side].options);
+    PRINT(self, "%sprogram = build(\"%s\", %s, &context, \"%s\");\n", indent, name, device,
+          escape(self->arena, whittle_text_of(line)));
+    if (self->host->entry)
+        PRINT(self, "%srun(\"%s\", %s, context, program);\n", indent, name, device);
     else
         PRINT(self, "%sclReleaseProgram(program);\n", indent);
 }
 
-static void write_working_side(writer *self, const whittle_side *side)
+static void write_working_side(writer *self)
 {
     const char *indent = self->two_devices ? "        " : "    ";
     if (self->two_devices)
@@ -254,87 +275,72 @@ static void write_working_side(writer *self, const whittle_side *side)
               "    /* Without this device, what it was seen to give is taken on trust. */\n"
               "    cl_device_id other = find_device(\"%s\");\n"
               "    if (other) {\n",
-              device_name(self, &self->shown->working));
-    write_side(self, "Working", self->two_devices ? "other" : "device", indent, side);
-    WHITTLE_EACH (argument, &self->launch->arguments)
+              device_name(self, WHITTLE_WORKING));
+    write_side(self, WHITTLE_WORKING, self->two_devices ? "other" : "device", indent);
+    WHITTLE_EACH (argument, &self->host->launch.arguments)
         if (is_compared(self, argument))
             PRINT(self, "%smemcpy(%s_expected, %s_actual, sizeof %s_actual);\n", indent,
                   argument->name, argument->name, argument->name);
     PRINT(self, "%s\n", self->two_devices ? "    }\n" : "");
 }
 
-static void write_main(writer *self, const whittle_pairing *sides)
+static void write_sides(writer *self)
 {
-    const whittle_kernel *kernel = self->kernel;
-    PRINT(self,
-          "int main(int count, char **words)\n"
-          "{\n"
-          "    const char *wanted = getenv(\"DEVICE\");\n"
-          "    cl_device_id device = find_device(wanted ? wanted : \"%s\");\n"
-          "    cl_context context;\n"
-          "    cl_program program;\n"
-          "    size_t wrong = 0;\n"
-          "    setvbuf(stdout, NULL, _IONBF, 0);\n"
-          "    if (!device && !wanted)\n"
-          "        device = find_device(\"\");\n"
-          "    if (!device)\n"
-          "        check(CL_DEVICE_NOT_FOUND, \"Finding a device\");\n"
-          "    if (count > 1)\n"
-          "        source = read_file(words[1]);\n\n",
-          device_name(self, &self->shown->failing));
-    if (kernel->has_working)
-        write_working_side(self, &sides->working);
-    if (whittle_symptom_is_hang(kernel->symptom))
-        PRINT(self, "    signal(SIGALRM, give_up);\n    alarm(%.0f);\n",
-              ceil(2 * kernel->hang_patience) + 2);
-    if (kernel->symptom == WHITTLE_SYMPTOM_BUILD_ERROR || kernel->symptom == WHITTLE_SYMPTOM_CRASH)
+    const whittle_host *host = self->host;
+    if (host->reports[WHITTLE_WORKING])
+        write_working_side(self);
+    if (whittle_failure_is_hang(host->failure))
+        PRINT(self, "    signal(SIGALRM, give_up);\n    alarm(%.0f);\n", ceil(host->hang_seconds));
+    if (host->failure == WHITTLE_FAILURE_BUILD_ERROR || host->failure == WHITTLE_FAILURE_SIGNAL)
         PRINT(self, "    trouble = 1;\n");
-    write_side(self, "Failing", "device", "    ", &sides->failing);
-    WHITTLE_EACH (argument, &self->launch->arguments)
+    write_side(self, WHITTLE_FAILING, "device", "    ");
+    WHITTLE_EACH (argument, &host->launch.arguments)
         if (is_compared(self, argument))
             write_comparison(self, argument);
-    PRINT(self,
-          "    puts(wrong ? \"The buffers differ.\" : \"%s\");\n"
-          "    return wrong != 0;\n"
-          "}\n",
-          kernel->symptom == WHITTLE_SYMPTOM_FAULT ? "Only Oclgrind shows the fault."
-                                                   : "The failure does not show.");
+    PRINT(self, "    puts(wrong ? \"The buffers differ.\" : \"%s\");\n",
+          host->failure == WHITTLE_FAILURE_FAULT ? "Only Oclgrind shows the fault."
+                                                 : "The failure does not show.");
 }
 
-whittle_text whittle_host_write(const whittle_kernel *kernel, const whittle_fileset *files,
-                                const whittle_launch *launch, const whittle_pairing *sides,
-                                const whittle_showing *shown)
+whittle_text whittle_host_write(whittle_arena *arena, const whittle_host *host)
 {
-    whittle_arena *arena = kernel->arena;
+    const whittle_launcher_report *working = host->reports[WHITTLE_WORKING];
     writer self = {
-        .kernel = kernel,
-        .files = files,
-        .launch = launch,
-        .shown = shown,
-        .entry = launch->kernel ? whittle_entry_point_find(&shown->failing.entries, launch->kernel)
-                                : NULL,
+        .host = host,
         .arena = arena,
-        .out = { .arena = arena },
-        .include = whittle_pattern_of(arena, "^\\s*#\\s*include\\s*[\"<]([^\">]+)"),
+        .out.arena = arena,
         .two_devices =
-            kernel->has_working && strcmp(shown->failing.device, shown->working.device) != 0,
+            working && strcmp(host->reports[WHITTLE_FAILING]->device, working->device) != 0,
     };
-    bool hangs = whittle_symptom_is_hang(kernel->symptom), floats = false;
-    WHITTLE_EACH (argument, &launch->arguments)
-        floats |= is_compared(&self, argument) && argument->element->is_float;
+    WHITTLE_EACH (argument, &host->launch.arguments)
+        self.floats |= is_compared(&self, argument) && argument->element->is_float;
 
-    PRINT(&self, "%s%s\nstatic const char *source =", heading,
-          hangs ? "#include <signal.h>\n#include <unistd.h>\n" : "");
-    size_t before = self.out.size;
-    write_source(&self, whittle_fileset_find(files, kernel->launcher.source), 0);
-    PRINT(&self, "%s;\n\n", self.out.size == before ? " \"\\n\"" : "");
-    if (self.entry)
-        write_data(&self);
-    PRINT(&self, "%s%s", helpers, hangs ? watchdog : "");
-    if (floats)
-        PRINT(&self, "#define TOLERANCE %g /* relative */\n\n%s", kernel->tolerance, closeness);
-    if (self.entry)
-        write_run(&self);
-    write_main(&self, sides);
+    const struct part {
+        const char *mark;
+        bool kept;
+        void (*write)(writer *self);
+    } parts[] = {
+        { .mark = "/* @end */", .kept = true },
+        { .mark = "/* @about */" },
+        { .mark = "/* @hang */", .kept = whittle_failure_is_hang(host->failure) },
+        { .mark = "/* @floats */", .kept = self.floats },
+        { .mark = "/* @launch */", .kept = host->entry != NULL },
+        { .mark = "/* @data */", .write = write_data },
+        { .mark = "/* @arguments */", .write = write_arguments },
+        { .mark = "/* @results */", .write = write_results },
+        { .mark = "/* @sides */", .write = write_sides },
+    };
+    bool kept = true;
+    whittle_text rest = whittle_text_of(whittle_embedded_host_template_c);
+    for (whittle_text line; whittle_text_next_line(&rest, &line);) {
+        const struct part *part = NULL;
+        for (size_t i = 0; i < WHITTLE_COUNT(parts); i++)
+            part = whittle_text_contains(line, parts[i].mark) ? &parts[i] : part;
+        kept = part ? part->kept : kept;
+        if (part && part->write)
+            part->write(&self);
+        else if (!part && kept)
+            PRINT(&self, "%.*s\n", WHITTLE_SHOW(line));
+    }
     return whittle_buffer_view(&self.out);
 }

@@ -1,8 +1,8 @@
 /* The launch's share of the reduction. */
-#ifndef WHITTLE_MODES_KERNEL_SHRINK_H
-#define WHITTLE_MODES_KERNEL_SHRINK_H
+#ifndef WHITTLE_MODES_KERNEL_LAUNCH_SHRINK_H
+#define WHITTLE_MODES_KERNEL_LAUNCH_SHRINK_H
 
-#include "modes/kernel/launch.h"
+#include "modes/kernel/launch/launch.h"
 
 typedef WHITTLE_LIST(whittle_launch) whittle_launches;
 

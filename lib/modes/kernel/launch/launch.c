@@ -1,5 +1,5 @@
 /* The values of a launch, as numbers, as bytes for the device and as text. */
-#include "modes/kernel/launch.h"
+#include "modes/kernel/launch/launch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +88,7 @@ const char *whittle_element_show(whittle_arena *arena, const whittle_element *el
     }
 }
 
-whittle_text whittle_argument_bytes(whittle_arena *arena, const whittle_kernel_arg *argument)
+whittle_text whittle_kernel_arg_bytes(whittle_arena *arena, const whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->element;
     char *bytes = whittle_arena_alloc(arena, argument->count, element->size);

@@ -1,6 +1,6 @@
 /* Each candidate costs a build by the driver, so sizes jump to where they usually end up (one
  * work-group, one value for each work-item) before they are halved. */
-#include "modes/kernel/shrink.h"
+#include "modes/kernel/launch/shrink.h"
 
 #include <string.h>
 
@@ -171,8 +171,9 @@ whittle_launch whittle_launch_fit(whittle_arena *arena, const whittle_launch *la
         /* The reduction may have moved the parameter to another address space. */
         whittle_kernel_arg argument = *found;
         if (parameter->space == WHITTLE_SPACE_LOCAL)
-            argument =
-                (whittle_kernel_arg){ found->name, found->element, found->count, .blank = true };
+            argument = (whittle_kernel_arg){
+                .name = found->name, .element = found->element, .count = found->count, .blank = true
+            };
         else if (parameter->space == WHITTLE_SPACE_PRIVATE)
             argument.dump = argument.read_only = argument.write_only = argument.no_init = false;
         if (parameter->space != WHITTLE_SPACE_LOCAL && !argument.null && !argument.no_init)

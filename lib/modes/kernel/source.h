@@ -1,0 +1,18 @@
+/* What the tokens of an OpenCL source say, and the edits that probes make to them. */
+#ifndef WHITTLE_MODES_KERNEL_SOURCE_H
+#define WHITTLE_MODES_KERNEL_SOURCE_H
+
+#include "source/fileset.h"
+
+/* Those of rules.h that the source shows. */
+unsigned whittle_cl_features(whittle_arena *arena, const whittle_fileset *files);
+
+bool whittle_cl_mentions(whittle_arena *arena, const whittle_fileset *files, const char *name);
+
+/* For whittle_setup.edit, with the name of the program's file as the context. */
+whittle_fileset whittle_cl_forbid_contraction(whittle_arena *arena, const whittle_fileset *files,
+                                              const void *program);
+whittle_fileset whittle_cl_hide_option_macros(whittle_arena *arena, const whittle_fileset *files,
+                                              const void *program);
+
+#endif
