@@ -2,6 +2,8 @@
  * has seen pass as the sign of an unreliable test. */
 #include "driver/prune.h"
 
+#include "base/bisect.h"
+
 enum {
     MOST_QUESTIONS = 48
 };
@@ -14,7 +16,6 @@ typedef struct pruning {
     whittle_oracle *oracle;
     whittle_trial trial;
     whittle_fileset all, *extras;
-    bool *dropped;
     size_t questions;
 } pruning;
 
@@ -30,30 +31,26 @@ static whittle_status ask(pruning *prune, question *put, bool *fails, whittle_er
     return status;
 }
 
-static void set_range(pruning *prune, size_t begin, size_t end, bool dropped)
+static void keep(pruning *prune, const bool *kept)
 {
-    for (size_t i = begin; i < end; i++)
-        prune->dropped[i] = dropped;
-    prune->extras->count = 0;
-    for (size_t i = 0; i < prune->all.count; i++)
-        if (!prune->dropped[i])
-            WHITTLE_PUSH(prune->arena, prune->extras, prune->all.items[i]);
+    *prune->extras = (whittle_fileset){ 0 };
+    WHITTLE_EACH (file, &prune->all)
+        if (*kept++)
+            WHITTLE_PUSH(prune->arena, prune->extras, *file);
 }
 
-static whittle_status drop_range(pruning *prune, size_t begin, size_t end, whittle_error *error)
+static whittle_status are_enough(void *context, const bool *kept, whittle_reply *reply,
+                                 whittle_error *error)
 {
-    if (begin == end || prune->questions >= MOST_QUESTIONS)
-        return WHITTLE_OK;
+    pruning *prune = context;
     bool fails;
-    set_range(prune, begin, end, true);
+    *reply = WHITTLE_REPLY_STOP;
+    if (prune->questions >= MOST_QUESTIONS)
+        return WHITTLE_OK;
+    keep(prune, kept);
     WHITTLE_TRY(ask(prune, prune->oracle->judge, &fails, error));
-    if (fails)
-        return WHITTLE_OK;
-    set_range(prune, begin, end, false);
-    if (end - begin == 1)
-        return WHITTLE_OK;
-    WHITTLE_TRY(drop_range(prune, begin, (begin + end) / 2, error));
-    return drop_range(prune, (begin + end) / 2, end, error);
+    *reply = fails ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
+    return WHITTLE_OK;
 }
 
 whittle_status whittle_extras_prune(whittle_arena *arena, whittle_runner *runner,
@@ -61,15 +58,15 @@ whittle_status whittle_extras_prune(whittle_arena *arena, whittle_runner *runner
                                     double time_limit, whittle_input *input, size_t *tests,
                                     whittle_error *error)
 {
-    pruning prune = { arena,
-                      runner,
-                      oracle,
-                      { .files = result, .time_limit = time_limit },
-                      input->extras,
-                      &input->extras,
-                      WHITTLE_ARRAY(arena, bool, input->extras.count) };
-    input->extras = (whittle_fileset){ 0 };
-    whittle_status status = drop_range(&prune, 0, prune.all.count, error);
+    pruning prune = { .arena = arena,
+                      .runner = runner,
+                      .oracle = oracle,
+                      .trial = { .files = result, .time_limit = time_limit },
+                      .all = input->extras,
+                      .extras = &input->extras };
+    bool *kept = WHITTLE_ARRAY(arena, bool, prune.all.count);
+    whittle_status status = whittle_minimise(kept, prune.all.count, are_enough, &prune, error);
+    keep(&prune, kept);
     bool stands = status == WHITTLE_OK;
     if (stands && oracle->audit && input->extras.count < prune.all.count)
         status = ask(&prune, oracle->audit, &stands, error);

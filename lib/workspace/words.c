@@ -1,59 +1,17 @@
-/* A word's role follows from its own prefix or from the word before it. A second sweep then
+/* A word's role follows from its own prefix or from the word before it. A second pass then
  * settles the programs: `./xgcc` is a tool that must stay where it is, but `./a.out` is an old
  * product that the line will build again. */
 #include "workspace/words.h"
 
 #include "base/fs.h"
-#include "toolchain/compiler.h"
+#include "source/fileset.h"
+#include "toolchain/option.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* The path is the next word, or else the rest of this one. Longer prefixes come first. */
-static const struct path_option {
-    const char *text;
-    whittle_word_role role;
-    bool joins;
-} path_options[] = {
-    { "-o", WHITTLE_WORD_OUTPUT, true },
-    { "--output", WHITTLE_WORD_OUTPUT, false },
-    { "--output=", WHITTLE_WORD_OUTPUT, true },
-    { "-MF", WHITTLE_WORD_OUTPUT, true },
-    { "-MJ", WHITTLE_WORD_OUTPUT, true },
-    { "-Wp,-MD,", WHITTLE_WORD_OUTPUT, true },
-    { "-Wp,-MMD,", WHITTLE_WORD_OUTPUT, true },
-    { "-Wl,-Map=", WHITTLE_WORD_OUTPUT, true },
-    { "-Wl,-Map,", WHITTLE_WORD_OUTPUT, true },
-    { "-dependency-file", WHITTLE_WORD_OUTPUT, false },
-    { "-split-dwarf-output", WHITTLE_WORD_OUTPUT, false },
-    { "--serialize-diagnostics", WHITTLE_WORD_OUTPUT, false },
-    { "-foptimization-record-file=", WHITTLE_WORD_OUTPUT, true },
-    { "-aux-info", WHITTLE_WORD_OUTPUT, false },
-    { "-dumpdir", WHITTLE_WORD_OUTPUT, false },
-    { "-dumpbase", WHITTLE_WORD_OUTPUT, false },
-    { ">", WHITTLE_WORD_OUTPUT, false },
-    { ">>", WHITTLE_WORD_OUTPUT, false },
-    { "-I", WHITTLE_WORD_HEADERS, true },
-    { "-iquote", WHITTLE_WORD_HEADERS, true },
-    { "-isystem", WHITTLE_WORD_HEADERS, true },
-    { "-idirafter", WHITTLE_WORD_HEADERS, true },
-    { "-include-pch", WHITTLE_WORD_TOOL, false },
-    { "-include", WHITTLE_WORD_INCLUDE, true },
-    { "-imacros", WHITTLE_WORD_INCLUDE, true },
-    { "-B", WHITTLE_WORD_TOOL, true },
-    { "--sysroot", WHITTLE_WORD_TOOL, false },
-    { "--sysroot=", WHITTLE_WORD_TOOL, true },
-    { "-isysroot", WHITTLE_WORD_TOOL, true },
-    { "-resource-dir", WHITTLE_WORD_TOOL, false },
-    { "-fplugin=", WHITTLE_WORD_TOOL, true },
-    { "-fpass-plugin=", WHITTLE_WORD_TOOL, true },
-    { "-L", WHITTLE_WORD_PATH, true },
-    { "-T", WHITTLE_WORD_PATH, true },
-    { "@", WHITTLE_WORD_PATH, true },
-};
 
 /* The same letters mean something else to a build tool. */
 static const struct build_option {
@@ -96,7 +54,41 @@ static bool is_one_of(const char *word, const char *const *names)
     return false;
 }
 
-static void classify_argument(whittle_word *word, const char *program, const char *before)
+static whittle_word_role role_of_value(const whittle_argument *option)
+{
+    unsigned roles = option->roles;
+    return roles & (WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_SIDE_OUTPUT) ? WHITTLE_WORD_OUTPUT
+           : roles & WHITTLE_ROLE_HEADERS                           ? WHITTLE_WORD_HEADERS
+           : roles & WHITTLE_ROLE_INCLUDE                           ? WHITTLE_WORD_INCLUDE
+           : roles & WHITTLE_ROLE_TOOL                              ? WHITTLE_WORD_TOOL
+           : roles & WHITTLE_ROLE_LINK_PATH                         ? WHITTLE_WORD_PATH
+                                                                    : WHITTLE_WORD_OTHER;
+}
+
+/* False if the word is neither the value of a compiler's option nor one that names a path. The
+ * program may be no compiler, so rare letters are left alone, as in `diff -b`. */
+static bool classify_option(whittle_arena *arena, whittle_word *word, const char *before)
+{
+    const char *text = word->shell.text, *pair[] = { before, text };
+    const whittle_strings words = { .items = pair, .count = 2 };
+    whittle_argument option = whittle_argument_read(arena, &words, 0);
+    if (option.words.count == 2 && (option.roles != WHITTLE_ROLE_OTHER || strlen(before) > 2)) {
+        word->role = role_of_value(&option);
+        return true;
+    }
+
+    /* -opt-level=2 is no output file. */
+    option = whittle_argument_read(arena, &words, 1);
+    bool doubtful = whittle_starts_with(text, "-o") && (!strpbrk(text, "./") || strchr(text, '='));
+    if (doubtful || !*option.value || role_of_value(&option) == WHITTLE_WORD_OTHER)
+        return false;
+    word->role = role_of_value(&option);
+    word->prefix = (size_t)(option.value - text);
+    return true;
+}
+
+static void classify_argument(whittle_arena *arena, whittle_word *word, const char *program,
+                              const char *before)
 {
     const char *text = word->shell.text;
     for (size_t i = 0; i < WHITTLE_COUNT(build_options); i++) {
@@ -109,32 +101,20 @@ static void classify_argument(whittle_word *word, const char *program, const cha
         word->role = text[word->prefix] ? option->role : WHITTLE_WORD_OTHER;
         return;
     }
-    for (size_t i = 0; i < WHITTLE_COUNT(path_options); i++) {
-        if (strcmp(before, path_options[i].text) == 0) {
-            word->role = path_options[i].role;
-            return;
-        }
+    if (strcmp(before, ">") == 0 || strcmp(before, ">>") == 0) {
+        word->role = WHITTLE_WORD_OUTPUT;
+        return;
     }
-    if (whittle_option_takes_value(before) || strcmp(before, ">&") == 0 ||
+    if (strcmp(before, ">&") == 0 || classify_option(arena, word, before) ||
         (whittle_starts_with(text, "-D") && strcmp(program, "cmake") != 0))
         return;
-    for (size_t i = 0; i < WHITTLE_COUNT(path_options); i++) {
-        const struct path_option *option = &path_options[i];
-        if (strcmp(text, option->text) == 0)
-            return;
-        /* -opt-level=2 is no output file. */
-        bool doubtful =
-            strcmp(option->text, "-o") == 0 && (!strpbrk(text, "./") || strchr(text, '='));
-        if (option->joins && !doubtful && whittle_starts_with(text, option->text)) {
-            word->role = option->role;
-            word->prefix = strlen(option->text);
-            return;
-        }
-    }
 
     const char *equals = strchr(text, '=');
     if (strcmp(program, "cd") == 0 && text[0] != '-') {
         word->role = WHITTLE_WORD_FOLDER;
+    } else if (text[0] == '@' && text[1]) {
+        word->role = WHITTLE_WORD_PATH;
+        word->prefix = 1;
     } else if (text[0] == '-' || (equals && !whittle_path_is_source(text))) {
         word->prefix = equals ? (size_t)(equals - text) + 1 : 0;
         if (equals && strpbrk(equals, "./"))
@@ -252,7 +232,7 @@ whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const
             else if (*text == ')' && outer_folders.count)
                 folder = outer_folders.items[--outer_folders.count];
         } else if (program || is_assignment(text)) {
-            classify_argument(&word, program ? program : "", before);
+            classify_argument(arena, &word, program ? program : "", before);
         } else if (is_one_of(whittle_path_base(text), wrappers)) {
             word.role = WHITTLE_WORD_WRAPPER;
         } else if (!is_one_of(text, lead_ins)) {
