@@ -183,6 +183,15 @@ class OnSimulator(Kernel):
                 self.assert_finding(result, "output", "undefined-behaviour", "k.cl:3")
                 self.assertIn(words, result["evidence"][0])
 
+    def test_fault_that_the_sides_agree_on(self):
+        self.write("k.cl", "kernel void k(global int *p) {\n    int unused = 1;\n"
+                           "    *p = get_global_id(0);\n}\n")
+        self.write("k.sim", "k.cl k 2 1 1 2 1 1 <size=4 fill=0>")
+        result = self.kernel("k.cl", "--launch", "k.sim")
+        self.assert_finding(result, "fault", "undefined-behaviour", "k.cl:3")
+        self.assertNotIn("unused", self.read("out/k.cl"))
+        self.assertIn("data race", self.command("out/reproduce.sh").output)
+
     def test_arithmetic_at_the_limits_is_no_fault(self):
         self.write("k.cl", """kernel void k(global long *out, global int *flag) {
             int i = get_global_id(0), low = INT_MIN + i - i, high = INT_MAX - i + i;

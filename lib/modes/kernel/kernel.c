@@ -79,13 +79,14 @@ static void judge_buffers(const whittle_subject *subject, const whittle_observat
 }
 
 /* A miscompiled candidate easily turns into one that never ends, so its limit is short. */
-static double cpu_limit(const whittle_subject *subject, const whittle_checker *checker)
+static double cpu_limit(const whittle_subject *subject, bool simulated)
 {
     const whittle_diagnosis *diagnosis = subject->diagnosis;
     if (subject->explains &&
-        (checker || !whittle_failure_is_hang(diagnosis->evidence.failure.kind)))
+        (simulated || !whittle_failure_is_hang(diagnosis->evidence.failure.kind)))
         return diagnosis->hang.original;
-    return whittle_subject_hang_limit(subject) * (checker ? checker->slowdown : 1);
+    return whittle_subject_hang_limit(subject) *
+           (simulated ? whittle_kernel_of(subject)->checks.slowdown : 1);
 }
 
 static whittle_status simulate(whittle_subject *subject, const whittle_call *options, bool checks,
@@ -93,7 +94,7 @@ static whittle_status simulate(whittle_subject *subject, const whittle_call *opt
 {
     const whittle_kernel *kernel = whittle_kernel_of(subject);
     whittle_launcher_job job = { .build = { .device = "", .options = *options },
-                                 .cpu_limit = cpu_limit(subject, &kernel->checks) };
+                                 .cpu_limit = cpu_limit(subject, true) };
     return whittle_oclgrind_observe(&kernel->oclgrind, &kernel->launcher, subject, job, checks, out,
                                     error);
 }
@@ -145,7 +146,7 @@ static whittle_status run(whittle_subject *subject, const whittle_setup *setup,
     } else {
         const whittle_cl_build *builds = subject->commands;
         whittle_launcher_job job = { .build = builds[setup->side],
-                                     .cpu_limit = cpu_limit(subject, NULL) };
+                                     .cpu_limit = cpu_limit(subject, false) };
         job.build.options = whittle_kernel_options(subject->arena, &job.build.options, setup);
         WHITTLE_TRY(whittle_launcher_observe(&kernel->launcher, subject, &job, out, error));
     }

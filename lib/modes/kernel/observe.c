@@ -180,7 +180,7 @@ static whittle_status try_derived_launches(whittle_kernel *kernel,
     const whittle_failure *failure = &self->evidence.failure;
     whittle_fileset *attachments = &self->finding->attachments;
     whittle_status status = WHITTLE_OK;
-    whittle_launch launch, faulty = { 0 };
+    whittle_launch launch = { 0 }, faulty = { 0 };
 
     kernel->features |= WHITTLE_CL_DERIVED;
     attachments->count = 0;

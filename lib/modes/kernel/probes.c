@@ -153,6 +153,10 @@ static void plan_option_kinds(whittle_plan *plan)
                     WHITTLE_PUSH(plan->arena, &options.arguments, *option);
         try_options(plan, option_topics[i], options);
     }
+}
+
+static void plan_other_level(whittle_plan *plan)
+{
     try_options(plan, WHITTLE_CL_WORKAROUND,
                 whittle_cl_options_other_level(plan->arena, options_of(plan, WHITTLE_FAILING)));
 }
@@ -244,5 +248,6 @@ const whittle_planner whittle_kernel_planners[] = {
     { .round = 1, .add = plan_checks },         { .round = 2, .add = plan_references },
     { .round = 2, .add = plan_option_kinds },   { .round = 2, .add = plan_option_macros },
     { .round = 3, .add = plan_single_options }, { .round = 3, .add = plan_strict_math },
-    { .round = 4, .add = plan_optimiser },      { .round = 5, .add = plan_aliasing },
+    { .round = 3, .add = plan_other_level },    { .round = 4, .add = plan_optimiser },
+    { .round = 5, .add = plan_aliasing },
 };

@@ -69,7 +69,7 @@ whittle_status whittle_kernel_observe(whittle_diagnosis *diagnosis, whittle_tria
                                       whittle_error *error);
 whittle_status whittle_kernel_inspect(whittle_subject *subject, whittle_evidence *evidence,
                                       const void **facts, whittle_error *error);
-extern const whittle_planner whittle_kernel_planners[8];
+extern const whittle_planner whittle_kernel_planners[9];
 void whittle_kernel_guard(whittle_diagnosis *diagnosis);
 whittle_status whittle_kernel_screen(whittle_subject *subject, whittle_comparison *out,
                                      whittle_error *error);
