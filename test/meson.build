@@ -29,7 +29,8 @@ foreach source : unit_tests
     },
     depends: helpers,
     protocol: 'exitcode',
-    suite: name in threaded ? ['unit', 'threads'] : 'unit',
+    suite: ['unit', fs.name(fs.parent('@0@'.format(source)))]
+      + (name in threaded ? ['threads'] : []),
     timeout: 300)
 endforeach
 

@@ -87,6 +87,23 @@ def subscript(folder):
                         "-cl-opt-disable input.cl", "Cannot select: .*f32 = extract_vector_elt"))
 
 
+def rotate(folder):
+    """Wrong code: gcc 12 takes these shifts for a rotation, although the count is above 8."""
+    trigger = (b"volatile unsigned turn = 11;\n"
+               b"static uint8_t spin(uint8_t byte, unsigned count)\n"
+               b"{ unsigned wide = byte; return wide << count | wide >> (-count & 7); }\n")
+    source = csmith(folder, 7, "--max-funcs 3 --no-argc")
+    source = source.replace(b"int main", trigger + b"int main").replace(
+        b"platform_main_end(", b"platform_main_end(spin(crc32_context | 1, turn) + ")
+    return write(folder, "rotate", "input.c", preprocessed(source),
+                 f"gcc-12 -O0 {STRICT} -Werror=uninitialized -Werror=return-type -o debug input.c "
+                 "-fsanitize=undefined -fsanitize-undefined-trap-on-error 2>/dev/null &&\n"
+                 "timeout 5 ./debug >expected && gcc-12 -O2 -w -o release input.c &&\n"
+                 "timeout 5 ./release >actual && ! cmp -s expected actual &&\n"
+                 "gcc-12 -O2 -fno-tree-forwprop -w -o cured input.c &&\n"
+                 "timeout 5 ./cured | cmp -s expected -")
+
+
 def checksum(folder, seed):
     """Much has to stay: the program must print what it printed, clean under the sanitizers."""
     source = preprocessed(csmith(folder, seed, "--max-funcs 3 --no-argc"))
@@ -112,7 +129,7 @@ def scattered(folder, needed=500):
 
 
 RECIPES = {recipe.__name__: recipe
-           for recipe in (pcc, avr, scheduler, swizzle, subscript, scattered)}
+           for recipe in (pcc, avr, scheduler, swizzle, subscript, rotate, scattered)}
 RECIPES |= {f"checksum-{seed}": partial(checksum, seed=seed) for seed in (7, 13)}
 
 BACK_ENDS = ["-O1 -mllvm -global-isel", "--target=bpf -O1", "--target=avr -O1",

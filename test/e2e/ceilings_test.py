@@ -1,5 +1,6 @@
 """A few of the benchmark's cases stay under ceilings for tests and tokens. With one job and a
-fixed time limit neither depends on the machine's speed."""
+fixed time limit neither depends on the machine's speed, so each ceiling is at most 15%
+above the measured count."""
 import sys
 from pathlib import Path
 
@@ -27,13 +28,17 @@ class Ceilings(harness.Case):
 
     @harness.needs("csmith", "pcc")
     def test_a_csmith_program_that_stops_pcc(self):
-        self.check(cases.pcc, tests=110, tokens=14)
+        self.check(cases.pcc, tests=55, tokens=12)
 
     def test_a_swizzle_that_stops_the_r600_back_end(self):
-        self.check(cases.swizzle, tests=90, tokens=20)
+        self.check(cases.swizzle, tests=38, tokens=16)
 
     def test_a_subscript_that_stops_the_gcn_back_end(self):
-        self.check(cases.subscript, tests=90, tokens=22)
+        self.check(cases.subscript, tests=50, tokens=18)
+
+    @harness.needs("csmith")
+    def test_a_csmith_program_that_gcc_miscompiles(self):
+        self.check(cases.rotate, tests=125, tokens=44)
 
 
 if __name__ == "__main__":

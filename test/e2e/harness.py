@@ -35,12 +35,13 @@ PATIENCE = 600
 OK, SYSTEM, USAGE, UNINTERESTING, VACUOUS, LIMIT, BUSY = range(7)
 
 
-def needs(*programs):
-    """Skips a test or class without these programs. With CI=true or $WHITTLE_TEST_ALL it fails."""
+def needs(*programs, optional=False):
+    """Skips a test or class without these programs. With CI=true or $WHITTLE_TEST_ALL it fails,
+    unless they are `optional`: those that `./dev` does not install."""
     path = os.environ["PATH"] + ":/usr/sbin"
     missing = [name for name in programs if not shutil.which(name, path=path)]
     required = os.environ.get("WHITTLE_TEST_ALL") or os.environ.get("CI") == "true"
-    return unittest.skipIf(missing and not required,
+    return unittest.skipIf(missing and (optional or not required),
                            "not installed: " + ", ".join(missing))
 
 

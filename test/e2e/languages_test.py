@@ -28,8 +28,19 @@ class Languages(harness.Case):
         self.reduce("ranges.pas", "fpc -Cn -s ranges.pas >log && "
                     "grep -qi 'range check error' log", 22)
 
-    @harness.needs("nvcc")
-    def test_cuda(self):
+    @harness.needs("clang-14")
+    def test_cuda_with_clang(self):
+        self.write("keywords.h", "".join(f"#define __{word}__ __attribute__(({word}))\n"
+                                         for word in ("global", "device", "shared"))
+                   + "#include <__clang_cuda_builtin_vars.h>\n"
+                   + "int cudaConfigureCall(int, int);\n")
+        result = self.reduce("scale.cu", "clang-14 --cuda-device-only --cuda-path=none -nocudainc "
+                             "-nocudalib -include keywords.h -S -o scale.ptx scale.cu && "
+                             "grep -q bar.sync scale.ptx", 16, "--extra", "keywords.h")
+        self.assertIn("__syncthreads", result)
+
+    @harness.needs("nvcc", optional=True)
+    def test_cuda_with_nvcc(self):
         result = self.reduce("scale.cu", "nvcc -ptx -o scale.ptx scale.cu && "
                              "grep -q bar.sync scale.ptx", 50, "--max-tests", "14")
         self.assertIn("__syncthreads", result)

@@ -5,11 +5,38 @@ listing = run_command(python, '-c',
   'import glob, sys; print(*sorted(glob.glob("*_test.py", root_dir=sys.argv[1])))',
   meson.current_source_dir(), check: true)
 
+# What a build with a sanitizer runs: of each script the classes or tests given, or all for []. They
+# reach much of our own code for the time that they spend in compilers or in waiting.
+sanitized = {
+  'batch_test': ['Grouping', 'OddInput', 'Resuming', 'Shards'],
+  'crash_test': ['Flags', 'Folder', 'RealCompilers.test_pcc',
+                 'RealCompilers.test_clang_and_its_own_reproducer'],
+  'engine_test': ['Flags', 'Names', 'Validity', 'OddInput.test_what_is_never_closed'],
+  'kernel_test': ['OnSimulator'],
+  'odd_input_test': [],
+  'output_test': [],
+  'reduce_test': [],
+  'release_test': ['Output', 'Verdicts.test_punned_float', 'Verdicts.test_miscompile',
+                   'Verdicts.test_regrouped_sum', 'Verdicts.test_sign_of_char',
+                   'Reduction.test_source_and_commands_shrink_and_keep_the_cause'],
+  'upgrade_test': [],
+}
+more_suites = { 'reduce_test': ['smoke'], 'output_test': ['threads'], 'upgrade_test': ['threads'] }
+
+# These start first, so that none is left to run alone at the end.
+longest = ['release_test', 'kernel_test', 'batch_slurm_test', 'crash_test']
+
 foreach script : listing.stdout().split()
-  test(fs.stem(script), python, args: ['-B', files(script)],
+  name = fs.stem(script)
+  if get_option('b_sanitize') != 'none' and name not in sanitized
+    continue
+  endif
+  part = get_option('b_sanitize') != 'none' ? sanitized[name] : []
+  test(name, python, args: ['-B', files(script), part],
     env: { 'WHITTLE': cli.full_path(), 'DENY': deny.full_path() },
     depends: [cli, helpers, deny],
     protocol: 'tap',
-    suite: script == 'reduce_test.py' ? ['e2e', 'smoke'] : 'e2e',
+    priority: name in longest ? 1 : 0,
+    suite: ['e2e'] + more_suites.get(name, []),
     timeout: 1800)
 endforeach

@@ -141,6 +141,7 @@ static void leaves_sanitized_and_static_programs_alone(void **state)
     assert_string_equal(quietly(*state, command).out.bytes, "1\n1\n1\n");
 }
 
+#ifndef WHITTLE_SANITIZED
 static void follows_a_program_into_an_emulator(void **state)
 {
     need("aarch64-linux-gnu-gcc"), need("qemu-aarch64");
@@ -153,6 +154,7 @@ static void follows_a_program_into_an_emulator(void **state)
     assert_int_equal(built.count, 1);
     assert_int_equal(built.items->built_argument, 3);
 }
+#endif
 
 static void limits_the_cpu_of_built_programs_only(void **state)
 {
@@ -226,7 +228,9 @@ int main(void)
         WHITTLE_JOBS_TEST(changes_every_compiler_call),
         WHITTLE_JOBS_TEST(tells_the_programs_output_from_the_builds),
         WHITTLE_JOBS_TEST(leaves_sanitized_and_static_programs_alone),
+#ifndef WHITTLE_SANITIZED
         WHITTLE_JOBS_TEST(follows_a_program_into_an_emulator),
+#endif
         WHITTLE_JOBS_TEST(limits_the_cpu_of_built_programs_only),
         WHITTLE_JOBS_TEST(locates_a_bare_signal),
         WHITTLE_JOBS_TEST(works_from_a_folder_with_a_space_in_its_name),
