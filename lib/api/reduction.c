@@ -81,8 +81,7 @@ static whittle_status open_oracle(reduction *run, whittle_oracle **out)
         .also_interesting = (int)request->also_interesting,
         .on_also_interesting = request->also_interesting > 0 ? save_also_interesting : NULL,
     };
-    WHITTLE_TRY(whittle_script_open(run->arena, &options, out, run->error));
-    return whittle_reducer_start_runner(run->reducer, run->arena, &run->runner);
+    return whittle_script_open(run->arena, &options, out, run->error);
 }
 
 /* In `nohup whittle ./test.sh .`, nohup.out is no input, and its growth is no edit. */
@@ -265,6 +264,8 @@ static whittle_status prepare(reduction *run)
     whittle_arena_free(counting);
     whittle_reducer_tell_progress(run->reducer);
 
+    if (request->method != WHITTLE_METHOD_CALLBACK)
+        WHITTLE_TRY(whittle_reducer_start_runner(run->reducer, run->arena, &run->runner));
     WHITTLE_TRY(check_either_layout(run));
     if (run->first.answer == WHITTLE_ANSWER_YES)
         whittle_results_set_best(results, &run->input.files);

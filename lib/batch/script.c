@@ -145,6 +145,10 @@ whittle_status whittle_batch_script_open(whittle_arena *arena, whittle_runner *r
     const char *const *words = settings->command.items;
     const char *argument = place_file(arena, words, input);
     WHITTLE_TRY(open_test(arena, words, argument, input, out, error));
+
+    /* This run shows which files the test needs, and where it writes. */
+    whittle_trial original = { .arena = arena, .files = &input->files };
+    WHITTLE_TRY(judge_once(runner, *out, &original, error));
     WHITTLE_TRY(refuse_vacuous(arena, runner, *out, input,
                                settings->timeout > 0 ? settings->timeout : 60, error));
     (*out)->diagnose = diagnose;

@@ -2,6 +2,7 @@
 #include "workspace/mapping.h"
 
 #include "base/fs.h"
+#include "workspace/load.h"
 #include "workspace/words.h"
 
 #include <string.h>
@@ -129,13 +130,12 @@ static const char *bring_inside(mapping *map, const whittle_word *word)
     const char *name = output_name(map, word);
     while (whittle_fileset_holds(&map->brought, name))
         name = whittle_format(map->arena, "other-%s", name);
-    if (whittle_path_is_file(word->path))
-        WHITTLE_PUSH(map->arena, &map->brought,
-                     (whittle_file){ .name = name,
-                                     .text = whittle_text_of(""),
-                                     .mode = 0644,
-                                     .path = word->path,
-                                     .on_disk = true });
+    whittle_file file = {
+        .name = name, .text = whittle_text_of(""), .mode = 0644, .path = word->path, .on_disk = true
+    };
+    whittle_error unreadable;
+    if (whittle_load_if_small(map->arena, &file, &unreadable) == WHITTLE_OK)
+        WHITTLE_PUSH(map->arena, &map->brought, file);
     return name;
 }
 

@@ -127,9 +127,13 @@ whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *inp
     used.files = used.extras = (whittle_fileset){ 0 };
     used.log = NULL;
 
+    /* The commands depend on the sources. If they open none, it is by size, or through a server. */
+    bool any_opened = false;
+    WHITTLE_EACH (file, &input->files)
+        any_opened = any_opened || was_opened(&use, file);
     WHITTLE_EACH (file, &input->files) {
         WHITTLE_PUSH(arena, &use.listed, file->name);
-        if (!file->path || was_opened(&use, file))
+        if (!file->path || !any_opened || was_opened(&use, file))
             WHITTLE_PUSH(arena, &used.files, *file);
         else
             WHITTLE_TRY(add_extra(&use, *file, error));
@@ -139,10 +143,6 @@ whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *inp
         WHITTLE_TRY(add_extra(&use, *extra, error));
     }
     whittle_strings_sort(&use.listed);
-    if (used.files.count == 0)
-        return whittle_fail(error, WHITTLE_ERR_VACUOUS, "the command never opens %s%s",
-                            whittle_path_join(arena, input->root, input->files.items[0].name),
-                            input->files.count > 1 ? " or any other of the files to reduce" : "");
 
     WHITTLE_EACH (entry, &use.log)
         if (input->overlaid && **entry == WHITTLE_LOG_OPENED)

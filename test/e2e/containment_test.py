@@ -87,6 +87,8 @@ class Helpers(Case):
 @unittest.skipUnless(can_run("unshare", "-Urm", "mount", "-t", "tmpfs", "none", "/mnt"),
                      "cannot mount a file system")
 class FullDisk(Case):
+    may_fill = f"'{harness.WHITTLE}' --no-sandbox"
+
     def on_small_disk(self, folder, line, **options):
         return self.command("unshare", "-Urm", "/bin/sh", "-c",
                             f"mount -t tmpfs -o size=2m none {folder} && {line}", **options)
@@ -94,7 +96,7 @@ class FullDisk(Case):
     def test_full_scratch_stops_the_run_with_the_cause(self):
         fill = self.once(f"head -c 3M /dev/zero >{self.scratch}/filler")
         self.script("test.sh", f"{fill}\ncp a.txt copy 2>/dev/null && grep -q needle copy")
-        done = self.on_small_disk(self.scratch, f"'{harness.WHITTLE}' -j 1 test.sh a.txt",
+        done = self.on_small_disk(self.scratch, f"{self.may_fill} -j 1 test.sh a.txt",
                                   status=harness.SYSTEM)
         self.assertIn("no space left", done.stderr.lower())
         self.assert_nothing_lost()
@@ -116,35 +118,20 @@ class FullDisk(Case):
         fill = self.once(f"head -c 3M /dev/zero >{self.folder}/filler")
         self.script("../test.sh", f"{fill}\n{FOUND}")
         done = self.on_small_disk(self.folder, f"""
-            cd {self.folder} && cp ../a.txt . && '{harness.WHITTLE}' -j 1 ../test.sh a.txt
+            cd {self.folder} && cp ../a.txt . && {self.may_fill} -j 1 ../test.sh a.txt
             status=$?; cp a.txt a.txt.orig ..; exit $status""".strip(), status=harness.SYSTEM)
         self.assertIn("No space left", done.stderr)
         self.folder = kept
         self.assert_nothing_lost()
 
 
-@unittest.skipUnless(os.geteuid() == 0 and can_run("setpriv", "--reuid=1", "true"),
-                     "cannot become another user")
 class OrdinaryUser(Case):
-    """Runs a copy of whittle, under a user number that nothing else has."""
-
     def setUp(self):
         super().setUp()
-        top, build = self.folder.parent, Path(harness.WHITTLE).parent
-        (top / "lib").mkdir()
-        self.program = shutil.copy(harness.WHITTLE, top)
-        for path in [*build.glob("lib/libwhittle.so.?"), *build.glob("lib/whittle-*")]:
-            if path.is_file():
-                shutil.copy(path, top / "lib")
-        self.user = 2_000_000_000 + os.getpid()
-        self.command("chown", "-R", self.user, top)
-
-    def as_user(self, *arguments, **options):
-        return self.command("setpriv", f"--reuid={self.user}", f"--regid={self.user}",
-                            "--clear-groups", self.program, *arguments, **options)
+        self.become_ordinary_user()
 
     def test_read_only_folders_and_links_in_the_scratch(self):
-        self.as_user("-c", f"""
+        self.whittle("-c", f"""
             mkdir -p shut/in "$TMPDIR/shut" && touch shut/in/file {self.outside}/precious &&
             ln -s {self.outside} shut/link && chmod 0 shut/in shut "$TMPDIR" && {FOUND}""", "a.txt")
         self.assert_reduced()
@@ -155,7 +142,7 @@ class OrdinaryUser(Case):
         self.script("test.sh", f"""{starve}
             cmp -s a.txt {self.outside}/hit && touch {self.outside}/again
             {FOUND}""")
-        self.as_user("-j", "1", "test.sh", "a.txt")
+        self.whittle("-j", "1", "test.sh", "a.txt")
         self.assert_reduced()
         self.assertIn("again", os.listdir(self.outside))
 
@@ -165,7 +152,7 @@ class OrdinaryUser(Case):
             [ ! -e {self.outside}/once ] || ulimit -p 1
             {starve}
             {FOUND}; exit $?""")
-        done = self.as_user("-j", "1", "test.sh", "a.txt", status=harness.SYSTEM)
+        done = self.whittle("-j", "1", "test.sh", "a.txt", status=harness.SYSTEM)
         self.assertIn("fork", done.stderr)
         self.assert_nothing_lost()
 

@@ -201,8 +201,6 @@ class Commands(Crash):
         self.shell(configure)
         before = self.tree("build")
 
-        done = self.diagnose("proj", "--", "cmake", "--build", "build", status=harness.VACUOUS)
-        self.assertIn(f"{self.folder}/build is a configured build folder", done.output)
         self.diagnose("--", "sh", "-c", f"{configure} && cmake --build build")
         self.assertRegex(self.result()["failing_command"], "gcc-12 -O1 -S proj/two-bugs.c$")
         self.assertEqual(self.tree("build"), before)
@@ -215,13 +213,6 @@ class Commands(Crash):
         self.assertEqual((self.result()["target"], self.result()["verdict"]),
                          ("aarch64-linux-gnu", "unknown"))
         self.assert_reproduces()
-
-    def test_a_path_that_escapes_is_named(self):
-        self.write("path", str(self.source))
-        self.script("build.sh", 'pcc -S -o /dev/null "$(cat path)"')
-        done = self.crash("--extra", "path", "popcount.c", "--", "./build.sh",
-                          status=harness.VACUOUS)
-        self.assertIn(f"builds the original {self.source}", done.output)
 
     def test_clear_messages(self):
         self.write("bad.c", "int a = ;\n")

@@ -27,6 +27,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 WHITTLE = os.path.abspath(os.environ.get("WHITTLE", ROOT / "build" / "whittle"))
+DENY = os.path.abspath(os.environ.get("DENY", Path(WHITTLE).parent / "test" / "deny"))
 
 # Long enough for a sanitized build on a loaded machine. No passing test waits this long.
 PATIENCE = 600
@@ -59,7 +60,11 @@ def process_state(pid):
 
 class Case(unittest.TestCase):
     """Commands run in `self.folder`, with `self.scratch` as TMPDIR and `self.env` around them.
-    `self.outside` is for files that are neither, such as a test script's tally."""
+    `self.outside` is for files that are neither, such as a test script's tally. whittle is told
+    that it is writable, unless `options` is changed."""
+
+    program = [WHITTLE]
+    owner = None
 
     def setUp(self):
         top = Path(tempfile.mkdtemp(prefix="whittle-e2e-")).resolve()
@@ -67,6 +72,7 @@ class Case(unittest.TestCase):
         self.folder, self.scratch, self.outside = top / "work", top / "tmp", top / "outside"
         for folder in (self.folder, self.scratch, self.outside):
             folder.mkdir()
+        self.options = [f"--writable={self.outside}"]
         self.env = dict(os.environ, TMPDIR=str(self.scratch))
         # Meson sets the first two, which slow compilers down and hide an installed library. The
         # compiler that built whittle must not replace the one in a reproduce.sh.
@@ -125,10 +131,30 @@ class Case(unittest.TestCase):
         return self.command("/bin/sh", "-c", line, **options)
 
     def start(self, *arguments, **options):
-        return self.spawn(WHITTLE, *arguments, **options)
+        self.hand_over()
+        return self.spawn(*self.program, *self.options, *arguments, **options)
 
     def whittle(self, *arguments, **options):
-        return self.command(WHITTLE, *arguments, **options)
+        status = options.pop("status", 0)
+        return self.finish(self.start(*arguments, **options), status)
+
+    def become_ordinary_user(self):
+        """From now on runs a copy of whittle, under a user number that nothing else has."""
+        if os.geteuid() != 0:
+            self.skipTest("cannot become another user")
+        top, build = self.folder.parent, Path(WHITTLE).parent
+        (top / "lib").mkdir()
+        for path in [*build.glob("lib/libwhittle.so.?"), *build.glob("lib/whittle-*")]:
+            if path.is_file():
+                shutil.copy(path, top / "lib")
+        user = 2_000_000_000 + os.getpid()
+        self.program = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups",
+                        shutil.copy(WHITTLE, top)]
+        self.owner = f"{user}:{user}"
+
+    def hand_over(self):
+        if self.owner:
+            self.command("chown", "-hR", self.owner, self.folder.parent)
 
     def wait_for(self, condition, what="the condition"):
         deadline = time.monotonic() + PATIENCE / 5

@@ -46,6 +46,7 @@ static void nothing_outlives_a_host_that_is_killed(void **state)
     if (host == 0) {
         setenv("TMPDIR", parent, 1);
         whittle_runner_options options = { .helper_folder = whittle_test_helpers() };
+        WHITTLE_PUSH(jobs->arena, &options.writable, jobs->outside);
         whittle_command command = { "mkdir -p a/b; chmod 0 a; " STUBBORN "wait" };
         whittle_outcome outcome;
         if (whittle_runner_start(jobs->arena, &options, &jobs->runner, &jobs->error) == WHITTLE_OK)

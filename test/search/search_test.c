@@ -88,7 +88,11 @@ static void reduce(reduction *r, const char *name, whittle_text text)
     whittle_arena *arena = whittle_arena_new(r->arena);
     whittle_tester_options options = { &oracle.oracle, .jobs = r->jobs, .timeout = 600,
                                        .max_tests = r->max_tests };
-    whittle_engine_job job = { &r->settings, &r->best->files, .on_best = on_best, .context = r };
+    whittle_engine_job job = { .settings = &r->settings,
+                               .files = &r->best->files,
+                               .input = &(whittle_input){ 0 },
+                               .on_best = on_best,
+                               .context = r };
     whittle_trial trial;
     whittle_engine_progress progress = { 0 };
     whittle_error error;

@@ -16,7 +16,8 @@ static whittle_tester *begin(whittle_jobs *jobs, whittle_tester_options options,
 {
     whittle_tester *tester;
     whittle_trial trial;
-    whittle_script_options test = { .line = ". ./run" };
+    static const whittle_input input = { .own_test = true };
+    whittle_script_options test = { .line = ". ./run", .input = &input };
     assert_int_equal(whittle_script_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
     options.runner = jobs->runner;
     assert_int_equal(whittle_tester_new(jobs->arena, &options, &tester, &jobs->error), 0);

@@ -161,6 +161,7 @@ static whittle_status strip_source(stripping *self, bool *stripped, whittle_erro
     whittle_trial first;
     whittle_engine_job job = { .settings = &settings,
                                .files = &files,
+                               .input = &(whittle_input){ 0 },
                                .execs = &first.outcome.execs,
                                .on_best = keep_best,
                                .context = self };
