@@ -32,7 +32,8 @@ class OtherCrashes(harness.Case):
     def setUp(self):
         super().setUp()
         self.write("a.c", SECRETS)
-        self.call = ["--", self.script("bin/tool", TWO_CRASHES), "-DSECRETflag", "-fneeded", "a.c"]
+        tool = self.script(self.outside / "tool", TWO_CRASHES)
+        self.call = ["--", tool, "-DSECRETflag", "-fneeded", "a.c"]
 
     def saved(self):
         return self.tree("whittle-out/other-crashes")
