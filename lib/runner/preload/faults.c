@@ -17,7 +17,7 @@ enum {
     DEEPEST_FRAME = 64
 };
 
-static const whittle_plan *watch;
+static const whittle_watch_plan *watch;
 static uintptr_t stack_top, stack_size;
 
 /* Not on the stack, where a jump out of the unwinder would leave them undefined. */
@@ -93,7 +93,7 @@ static void on_fault(int number, siginfo_t *cause, void *context)
         if (unwound.address && unwound.module.dli_fbase == base_of((void *)getauxval(AT_ENTRY)))
             module = program;
 
-        whittle_record record = { room, room };
+        whittle_watch_record record = { room, room };
         whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, program);
         whittle_record_number(&record, WHITTLE_TRACE_SIGNAL, (uint64_t)number);
         whittle_record_text(&record, WHITTLE_TRACE_MODULE, module);
@@ -106,7 +106,7 @@ static void on_fault(int number, siginfo_t *cause, void *context)
     raise(number);
 }
 
-void whittle_faults_catch(const whittle_plan *plan)
+void whittle_faults_catch(const whittle_watch_plan *plan)
 {
     watch = plan;
     stack_top = (uintptr_t)__builtin_frame_address(0);

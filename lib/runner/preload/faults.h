@@ -5,6 +5,6 @@
 #include "runner/preload/plan.h"
 
 /* `plan` lasts as long as the process. A handler that the program sets later takes over. */
-void whittle_faults_catch(const whittle_plan *plan);
+void whittle_faults_catch(const whittle_watch_plan *plan);
 
 #endif

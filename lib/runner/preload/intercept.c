@@ -16,7 +16,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-static whittle_plan plan;
+static whittle_watch_plan plan;
 static __typeof__(execve) *real_execve, *real_execvpe;
 static __typeof__(posix_spawn) *real_spawn, *real_spawnp;
 
@@ -38,7 +38,7 @@ __attribute__((constructor)) static void load(void)
         size_t size = fstat(file, &about) == 0 ? (size_t)about.st_size : 0;
         const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
         if (bytes != MAP_FAILED)
-            plan = (whittle_plan){ bytes, size, .below_compiler = watch[0] == '+' };
+            plan = (whittle_watch_plan){ bytes, size, .below_compiler = watch[0] == '+' };
         close(file);
     }
     if (plan.size && whittle_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))

@@ -26,7 +26,8 @@ static bool sets(const char *entry, const char *name)
 
 /* The variables are set anew at each exec, so that `env -i` does not end the watch. A program
  * that is not `followed` gets the environment that it would have had unwatched. */
-static int start(const whittle_plan *plan, whittle_exec_call launch, bool followed, bool compiler)
+static int start(const whittle_watch_plan *plan, whittle_exec_call launch, bool followed,
+                 bool compiler)
 {
     const char *library = whittle_plan_next(plan, WHITTLE_PLAN_PRELOAD, NULL);
     const char *path = whittle_plan_next(plan, WHITTLE_PLAN_PATH, NULL);
@@ -63,7 +64,7 @@ static int start(const whittle_plan *plan, whittle_exec_call launch, bool follow
     return launch.start(&launch);
 }
 
-static void mark_output(const whittle_plan *plan, uint64_t place)
+static void mark_output(const whittle_watch_plan *plan, uint64_t place)
 {
     whittle_mark mark = { WHITTLE_MARK_MAGIC, place };
     for (const char *path = NULL; (path = whittle_plan_next(plan, WHITTLE_PLAN_STREAM, path));) {
@@ -76,7 +77,7 @@ static void mark_output(const whittle_plan *plan, uint64_t place)
 }
 
 /* `built` is the index of the argument that names a built program, or -1. */
-static void note(const whittle_plan *plan, const whittle_exec_call *launch, bool compiler,
+static void note(const whittle_watch_plan *plan, const whittle_exec_call *launch, bool compiler,
                  long built)
 {
     size_t size = 3 * (size_t)PATH_MAX + strlen(launch->path);
@@ -89,7 +90,7 @@ static void note(const whittle_plan *plan, const whittle_exec_call *launch, bool
     char *folder = room;
     if (!getcwd(folder, PATH_MAX - 64))
         stpcpy(folder, "/");
-    whittle_record record = { room + PATH_MAX, room + PATH_MAX };
+    whittle_watch_record record = { room + PATH_MAX, room + PATH_MAX };
     whittle_record_text(&record, WHITTLE_TRACE_FOLDER, folder);
     whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, launch->path[0] == '/' ? "" : folder);
     record.end = stpcpy(stpcpy(record.end - 1, "/"), launch->path) + 1;
@@ -106,7 +107,7 @@ static void note(const whittle_plan *plan, const whittle_exec_call *launch, bool
         mark_output(plan, place);
 }
 
-static int launch_compiler(const whittle_plan *plan, whittle_exec_call launch,
+static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call launch,
                            whittle_target target)
 {
     size_t count = count_of(launch.arguments);
@@ -132,7 +133,7 @@ static int launch_compiler(const whittle_plan *plan, whittle_exec_call launch,
     return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
 }
 
-static bool calls_compiler(const whittle_plan *plan, const whittle_exec_call *launch,
+static bool calls_compiler(const whittle_watch_plan *plan, const whittle_exec_call *launch,
                            whittle_target target)
 {
     if (plan->below_compiler || target.built || target.format == WHITTLE_FORMAT_UNKNOWN ||
@@ -145,7 +146,7 @@ static bool calls_compiler(const whittle_plan *plan, const whittle_exec_call *la
     return likely;
 }
 
-static long built_argument(const whittle_plan *plan, const whittle_exec_call *launch)
+static long built_argument(const whittle_watch_plan *plan, const whittle_exec_call *launch)
 {
     whittle_target guest;
     for (long i = 1; launch->arguments[i]; i++)
@@ -154,7 +155,7 @@ static long built_argument(const whittle_plan *plan, const whittle_exec_call *la
     return -1;
 }
 
-int whittle_launch_watched(const whittle_plan *plan, whittle_exec_call launch)
+int whittle_launch_watched(const whittle_watch_plan *plan, whittle_exec_call launch)
 {
     /* A search of PATH makes calls that are bound to fail. They are no news. */
     whittle_target target;

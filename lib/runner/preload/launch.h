@@ -14,6 +14,6 @@ typedef struct whittle_exec_call {
 } whittle_exec_call;
 
 /* Changes the call as the plan asks, notes it, and returns what `start` returns. */
-int whittle_launch_watched(const whittle_plan *plan, whittle_exec_call launch);
+int whittle_launch_watched(const whittle_watch_plan *plan, whittle_exec_call launch);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *whittle_plan_next(const whittle_plan *plan, char kind, const char *after)
+const char *whittle_plan_next(const whittle_watch_plan *plan, char kind, const char *after)
 {
     const char *field = after ? after + strlen(after) + 1 : plan->bytes;
     for (; field < plan->bytes + plan->size; field += strlen(field) + 1)
@@ -16,7 +16,7 @@ const char *whittle_plan_next(const whittle_plan *plan, char kind, const char *a
     return NULL;
 }
 
-bool whittle_plan_has(const whittle_plan *plan, char kind, const char *value)
+bool whittle_plan_has(const whittle_watch_plan *plan, char kind, const char *value)
 {
     for (const char *each = NULL; (each = whittle_plan_next(plan, kind, each));)
         if (strcmp(each, value) == 0)
@@ -24,7 +24,7 @@ bool whittle_plan_has(const whittle_plan *plan, char kind, const char *value)
     return false;
 }
 
-bool whittle_plan_is_built(const whittle_plan *plan, const char *path)
+bool whittle_plan_is_built(const whittle_watch_plan *plan, const char *path)
 {
     const char *slot = whittle_plan_next(plan, WHITTLE_PLAN_SLOT, NULL);
     const char *root = whittle_plan_next(plan, WHITTLE_PLAN_ROOT, NULL);
@@ -33,13 +33,13 @@ bool whittle_plan_is_built(const whittle_plan *plan, const char *path)
            access(stored, F_OK) == 0 && !whittle_plan_has(plan, WHITTLE_PLAN_GIVEN, stored);
 }
 
-void whittle_record_text(whittle_record *record, char kind, const char *value)
+void whittle_record_text(whittle_watch_record *record, char kind, const char *value)
 {
     *record->end = kind;
     record->end = stpcpy(record->end + 1, value) + 1;
 }
 
-void whittle_record_number(whittle_record *record, char kind, uint64_t value)
+void whittle_record_number(whittle_watch_record *record, char kind, uint64_t value)
 {
     char digits[17] = { 0 };
     for (int i = 15; i >= 0; i--, value /= 16)
@@ -47,7 +47,7 @@ void whittle_record_number(whittle_record *record, char kind, uint64_t value)
     whittle_record_text(record, kind, digits);
 }
 
-uint64_t whittle_record_write(whittle_record *record, const whittle_plan *plan)
+uint64_t whittle_record_write(whittle_watch_record *record, const whittle_watch_plan *plan)
 {
     *record->end++ = '\0';
     const char *path = whittle_plan_next(plan, WHITTLE_PLAN_TRACE, NULL);

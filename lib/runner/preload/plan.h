@@ -51,28 +51,28 @@ typedef struct whittle_mark {
     uint64_t place;
 } whittle_mark;
 
-typedef struct whittle_plan {
+typedef struct whittle_watch_plan {
     const char *bytes;
     size_t size;
     bool below_compiler;
-} whittle_plan;
+} whittle_watch_plan;
 
 /* The value of the first field of this kind that comes after the value `after`, or NULL. */
-const char *whittle_plan_next(const whittle_plan *plan, char kind, const char *after);
-bool whittle_plan_has(const whittle_plan *plan, char kind, const char *value);
+const char *whittle_plan_next(const whittle_watch_plan *plan, char kind, const char *after);
+bool whittle_plan_has(const whittle_watch_plan *plan, char kind, const char *value);
 
 /* `path` is absolute and holds no link. */
-bool whittle_plan_is_built(const whittle_plan *plan, const char *path);
+bool whittle_plan_is_built(const whittle_watch_plan *plan, const char *path);
 
 /* A record under construction, in room that the caller has made large enough. */
-typedef struct whittle_record {
+typedef struct whittle_watch_record {
     char *start, *end;
-} whittle_record;
+} whittle_watch_record;
 
-void whittle_record_text(whittle_record *record, char kind, const char *value);
-void whittle_record_number(whittle_record *record, char kind, uint64_t value);
+void whittle_record_text(whittle_watch_record *record, char kind, const char *value);
+void whittle_record_number(whittle_watch_record *record, char kind, uint64_t value);
 
 /* Returns the place where the record ends in the trace, or 0. */
-uint64_t whittle_record_write(whittle_record *record, const whittle_plan *plan);
+uint64_t whittle_record_write(whittle_watch_record *record, const whittle_watch_plan *plan);
 
 #endif

@@ -52,7 +52,7 @@ static whittle_format_kind format_of(int file)
 }
 
 /* The kernel knows the real path of an open file, where realpath() might use the heap. */
-static bool is_built(const whittle_plan *plan, int file)
+static bool is_built(const whittle_watch_plan *plan, int file)
 {
     char link[32] = "/proc/self/fd/", real[PATH_MAX];
     size_t end = strlen(link);
@@ -67,7 +67,7 @@ static bool is_built(const whittle_plan *plan, int file)
     return whittle_plan_is_built(plan, real);
 }
 
-bool whittle_target_inspect(const whittle_plan *plan, const char *path, whittle_target *out)
+bool whittle_target_inspect(const whittle_watch_plan *plan, const char *path, whittle_target *out)
 {
     if (!is_executable(path))
         return false;

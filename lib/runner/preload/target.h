@@ -17,7 +17,7 @@ typedef struct whittle_target {
 } whittle_target;
 
 /* False if `path` is not an executable file. */
-bool whittle_target_inspect(const whittle_plan *plan, const char *path, whittle_target *out);
+bool whittle_target_inspect(const whittle_watch_plan *plan, const char *path, whittle_target *out);
 
 /* Returns `name` if it holds a slash, `found` if a folder in `search` has it, or else NULL. A NULL
  * `search` is the system's default. */

@@ -9,9 +9,9 @@
 
 typedef struct whittle_child {
     pid_t process;
-    int exec_error;    /* errno, if the program did not start */
-    int streams[2];    /* its output and its errors; they do not block, and close with the arena */
-    whittle_plan plan; /* empty unless it is watched */
+    int exec_error; /* errno, if the program did not start */
+    int streams[2]; /* its output and its errors; they do not block, and close with the arena */
+    whittle_watch_plan plan; /* empty unless it is watched */
     whittle_sandbox sandbox;
     int listener; /* for the supervisor, or -1; closes with the arena */
 } whittle_child;

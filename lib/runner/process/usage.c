@@ -24,7 +24,7 @@ enum {
     RESIDENT_PAGES = 24
 };
 
-static bool is_built(whittle_arena *arena, const whittle_plan *plan, pid_t process)
+static bool is_built(whittle_arena *arena, const whittle_watch_plan *plan, pid_t process)
 {
     char path[PATH_MAX] = { 0 };
     return readlink(whittle_format(arena, "/proc/%d/exe", process), path, sizeof path - 1) > 0 &&
@@ -32,7 +32,7 @@ static bool is_built(whittle_arena *arena, const whittle_plan *plan, pid_t proce
 }
 
 whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_request *request,
-                                   const whittle_plan *plan)
+                                   const whittle_watch_plan *plan)
 {
     const whittle_command *command = &request->command;
     const double tick = 1 / (double)sysconf(_SC_CLK_TCK);

@@ -13,7 +13,7 @@ typedef struct whittle_usage {
 } whittle_usage;
 
 whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_request *request,
-                                   const whittle_plan *plan);
+                                   const whittle_watch_plan *plan);
 
 /* Bytes in a tree. An empty file counts as a block. */
 uint64_t whittle_usage_disk(const char *path);
