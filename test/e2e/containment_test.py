@@ -7,7 +7,6 @@ import os
 import shutil
 import subprocess
 import unittest
-from pathlib import Path
 
 import harness
 

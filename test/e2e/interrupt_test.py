@@ -125,7 +125,7 @@ class Gated(harness.Case):
         self.assert_finished()
 
     def test_nohup_outlives_the_terminal(self):
-        child = self.spawn("nohup", harness.WHITTLE, *self.arguments)
+        child = self.spawn("nohup", harness.WHITTLE, *self.options, *self.arguments)
         self.waiting_job()
         child.send_signal(signal.SIGHUP)
         self.open_gate()

@@ -350,7 +350,8 @@ class OnACopy(EveryWay):
         self.project(f"tcc -c -x c /dev/null -o {self.home}/gen.o && tcc -c a.c")
         done = self.harmless("crash", "--", "make", "-C", "proj", status=harness.UNINTERESTING)
         self.assertRegex(done.output, f"refused a write to {self.home}/gen.o.*--writable")
-        self.whittle("crash", "--diagnose-only", "--writable", self.home, "--", "make", "-C", "proj")
+        self.whittle("crash", "--diagnose-only", "--writable", self.home, "--",
+                     "make", "-C", "proj")
 
     def test_a_path_to_the_original_is_named(self):
         self.project(f"tcc -c {self.folder}/proj/a.c")
