@@ -26,7 +26,6 @@ typedef struct reduction {
 
     whittle_layout layout;
     WHITTLE_LIST(struct stat) logs;
-    whittle_load loaded;
     whittle_input input;
     whittle_workspace *workspace; /* NULL unless in place */
     whittle_runner *runner;       /* NULL for a callback */
@@ -116,18 +115,13 @@ static whittle_status load(reduction *run)
                              ? whittle_path_real(run->arena, run->request->test)
                              : NULL;
 
-    run->loaded = (whittle_load){ .arena = run->arena, .skip = is_own_log, .context = run };
-    WHITTLE_TRY(whittle_layout_load(&run->layout, script, &run->loaded, run->error));
-    WHITTLE_EACH (source, &run->request->sources) {
-        if (whittle_fileset_find(&run->loaded.fixed, source->name))
-            return whittle_fail(run->error, WHITTLE_ERR_ARGUMENT,
-                                "%s is both a source and an extra", source->name);
-        WHITTLE_PUSH(run->arena, &run->loaded.files, *source);
-    }
-    run->input = (whittle_input){ .files = run->loaded.files,
-                                  .extras = run->loaded.fixed,
-                                  .own_test = true };
-    return whittle_load_check(&run->loaded.files, run->error);
+    whittle_selection selection = whittle_layout_select(run->arena, &run->layout, script);
+    selection.sources = run->request->sources;
+    selection.skip = is_own_log;
+    selection.context = run;
+    run->input.own_test = true;
+    WHITTLE_TRY(whittle_input_load(run->arena, &selection, &run->input, run->error));
+    return whittle_load_check(&run->input.files, run->error);
 }
 
 static whittle_status try_original(reduction *run)

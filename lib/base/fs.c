@@ -73,6 +73,13 @@ const char *whittle_path_below(const char *root, const char *path)
     return path + size + strspn(path + size, "/");
 }
 
+const char *whittle_path_common(whittle_arena *arena, const char *folder, const char *path)
+{
+    while (!whittle_path_below(folder, path))
+        folder = whittle_path_folder(arena, folder);
+    return folder;
+}
+
 const char *whittle_path_real(whittle_arena *arena, const char *path)
 {
     char real[PATH_MAX];

@@ -146,10 +146,7 @@ static whittle_status choose(gathering *gather, whittle_error *error)
 
 static void widen_root(gathering *gather, const char *folder)
 {
-    if (!gather->root)
-        gather->root = folder;
-    while (!whittle_path_below(gather->root, folder))
-        gather->root = whittle_path_folder(gather->arena, gather->root);
+    gather->root = whittle_path_common(gather->arena, gather->root ? gather->root : folder, folder);
 }
 
 static void widen_to_files(gathering *gather, const whittle_strings *paths)
@@ -173,14 +170,6 @@ static bool is_local(const gathering *gather, const whittle_word *word)
     gathering wider = *gather;
     widen_root(&wider, word->path);
     return strcmp(wider.root, "/") != 0 && strcmp(wider.root, "/home") != 0;
-}
-
-static bool in_folders(const gathering *gather, const char *path)
-{
-    WHITTLE_EACH (folder, &gather->folders)
-        if (whittle_path_below(*folder, path))
-            return true;
-    return false;
 }
 
 static whittle_status add_headers(gathering *gather, whittle_error *error)
@@ -256,66 +245,34 @@ static void add_mentioned(gathering *gather)
     }
 }
 
-static whittle_status load_all(const gathering *gather, whittle_load *load,
-                               const whittle_strings *paths, bool extra, whittle_error *error)
+static void select_all(const gathering *gather, const whittle_strings *paths,
+                       whittle_selected_as role, whittle_selection *selection)
 {
-    WHITTLE_EACH (path, paths) {
-        const char *name = whittle_path_below(gather->root, *path);
-        bool reduced = whittle_strings_contain(&gather->reduced, *path) ||
-                       (whittle_path_is_source(*path) && in_folders(gather, *path));
-        if (!extra || !reduced)
-            WHITTLE_TRY(whittle_load_path(load, *path, name, extra, error));
-    }
-    return WHITTLE_OK;
-}
-
-static whittle_status load_extras(const gathering *gather, whittle_load *load, whittle_error *error)
-{
-    /* What the user asks for by name comes whole, a prebuilt library too. */
-    load->skip = NULL;
-    WHITTLE_EACH (given, &gather->request->extras) {
+    WHITTLE_EACH (given, paths) {
         const char *path = whittle_path_absolute(gather->arena, gather->request->folder, *given);
         const char *name = whittle_path_below(gather->root, path);
-        WHITTLE_TRY(
-            whittle_load_path(load, path, name ? name : whittle_path_base(path), true, error));
+        WHITTLE_PUSH(gather->arena, &selection->paths,
+                     (whittle_selected){ .path = path,
+                                         .name = name ? name : whittle_path_base(path),
+                                         .role = role });
     }
-    return WHITTLE_OK;
-}
-
-/* What else lies in the projects, where it is not part of the input already. */
-static whittle_status load_projects(const gathering *gather, whittle_input *input,
-                                    whittle_error *error)
-{
-    whittle_arena *arena = gather->arena;
-    whittle_load rest = {
-        .arena = arena, .skip = whittle_products_skip, .context = arena, .sources_only = true
-    };
-    WHITTLE_TRY(load_all(gather, &rest, &gather->projects, true, error));
-    const whittle_fileset extras = input->extras;
-    WHITTLE_EACH (file, &rest.fixed)
-        if (!whittle_fileset_find(&input->files, file->name) &&
-            !whittle_fileset_find(&extras, file->name))
-            WHITTLE_PUSH(arena, &input->extras, *file);
-    return WHITTLE_OK;
 }
 
 /* Makefiles stay whole: their flags may be the cause. */
 static whittle_status load_input(const gathering *gather, whittle_input *input,
                                  whittle_error *error)
 {
-    whittle_arena *arena = gather->arena;
-    whittle_load load = {
-        .arena = arena, .skip = whittle_products_skip, .context = arena, .sources_only = true
-    };
-    WHITTLE_TRY(load_all(gather, &load, &gather->reduced, false, error));
-    WHITTLE_TRY(load_all(gather, &load, &gather->folders, false, error));
-    WHITTLE_TRY(load_all(gather, &load, &gather->fixed, true, error));
-    WHITTLE_TRY(load_extras(gather, &load, error));
-    *input = (whittle_input){ .root = gather->root,
-                              .files = gather->request->files.count ? gather->request->files
-                                                                    : load.files,
-                              .extras = load.fixed };
-    return load_projects(gather, input, error);
+    whittle_selection selection = { .sources = gather->request->files,
+                                    .skip = whittle_products_skip,
+                                    .context = gather->arena,
+                                    .sources_only = true };
+    select_all(gather, &gather->reduced, WHITTLE_SELECTED_REDUCED, &selection);
+    select_all(gather, &gather->folders, WHITTLE_SELECTED_REDUCED, &selection);
+    select_all(gather, &gather->fixed, WHITTLE_SELECTED_AROUND, &selection);
+    select_all(gather, &gather->projects, WHITTLE_SELECTED_AROUND, &selection);
+    select_all(gather, &gather->request->extras, WHITTLE_SELECTED_EXTRA, &selection);
+    *input = (whittle_input){ .root = gather->root };
+    return whittle_input_load(gather->arena, &selection, input, error);
 }
 
 /* Whether a file would stand where the output folder has one of its own. */

@@ -12,18 +12,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Of fixed files that need not be read. */
+/* Of extras that need not be read. */
 enum {
     LARGE_FILE = 1 << 20,
-    MOST_FIXED_BYTES = 16 << 20,
+    MOST_EXTRA_BYTES = 16 << 20,
     MOST_LISTED = 500000
 };
 
 typedef struct entry {
     whittle_file file;
-    const char *path; /* NULL if there is nothing left to read */
     const char *real; /* where a link leads, or NULL */
-    bool fixed;
+    whittle_selected_as role;
 } entry;
 
 /* A folder that the walk is inside of. */
@@ -35,11 +34,13 @@ typedef struct level {
 } level;
 
 typedef struct walk {
-    whittle_load *load;
+    whittle_arena *arena;
     whittle_arena *brief; /* for the list */
+    const whittle_selection *selection;
     whittle_error *error;
-    bool extra;
+    whittle_selected_as role; /* of the path that is being walked */
     WHITTLE_LIST(entry) entries;
+    size_t count, bytes, extra_bytes;
 } walk;
 
 static whittle_status check_limits(const char *what, size_t count, size_t bytes,
@@ -71,11 +72,10 @@ static const char *name_below(whittle_arena *arena, const char *folder, const ch
 
 static whittle_status add_entry(walk *w, entry found, size_t size)
 {
-    whittle_load *load = w->load;
-    bool counts = !load->sources_only || !found.fixed;
-    if (!counts && found.path) {
-        found.file.on_disk = size > LARGE_FILE || load->fixed_bytes + size > MOST_FIXED_BYTES;
-        load->fixed_bytes += found.file.on_disk ? 0 : size;
+    bool counts = !w->selection->sources_only || found.role == WHITTLE_SELECTED_REDUCED;
+    if (!counts && found.file.path) {
+        found.file.on_disk = size > LARGE_FILE || w->extra_bytes + size > MOST_EXTRA_BYTES;
+        w->extra_bytes += found.file.on_disk ? 0 : size;
     }
     WHITTLE_PUSH(w->brief, &w->entries, found);
     if (w->entries.count > MOST_LISTED)
@@ -84,9 +84,7 @@ static whittle_status add_entry(walk *w, entry found, size_t size)
                             found.file.name, MOST_LISTED);
     if (!counts)
         return WHITTLE_OK;
-    w->load->count++;
-    w->load->bytes += size;
-    return check_limits(found.file.name, w->load->count, w->load->bytes, w->error);
+    return check_limits(found.file.name, ++w->count, w->bytes += size, w->error);
 }
 
 static whittle_status visit(walk *w, const char *path, const char *name, const struct stat *about,
@@ -95,7 +93,7 @@ static whittle_status visit(walk *w, const char *path, const char *name, const s
 static whittle_status visit_folder(walk *w, const char *path, const char *name, const level *here,
                                    bool linked)
 {
-    whittle_load *load = w->load;
+    const whittle_selection *selection = w->selection;
     whittle_strings bases = { 0 };
     size_t before = w->entries.count;
 
@@ -103,40 +101,45 @@ static whittle_status visit_folder(walk *w, const char *path, const char *name, 
         return whittle_fail(w->error, WHITTLE_ERR_LIMIT,
                             "%s is past the limit of %d folders inside one another", name,
                             WHITTLE_MOST_DEPTH);
-    WHITTLE_TRY(whittle_folder_list(load->arena, path, &bases, w->error));
+    WHITTLE_TRY(whittle_folder_list(w->arena, path, &bases, w->error));
     WHITTLE_EACH (base, &bases) {
-        const char *inner = whittle_path_join(load->arena, path, *base);
+        const char *inner = whittle_path_join(w->arena, path, *base);
         struct stat about;
         if (is_left_out(*base) || lstat(inner, &about) != 0)
             continue;
         bool is_link = S_ISLNK(about.st_mode);
         if ((is_link && stat(inner, &about) != 0) ||
-            (load->skip && load->skip(load->context, inner, S_ISDIR(about.st_mode))))
+            (selection->skip && w->role != WHITTLE_SELECTED_EXTRA &&
+             selection->skip(selection->context, inner, S_ISDIR(about.st_mode))))
             continue;
         WHITTLE_TRY(
-            visit(w, inner, name_below(load->arena, name, *base), &about, here, linked || is_link));
+            visit(w, inner, name_below(w->arena, name, *base), &about, here, linked || is_link));
     }
     if (w->entries.count > before || !*name)
         return WHITTLE_OK;
 
     /* A build may count on an empty folder, and a file set holds only files. */
-    whittle_file keep = { name_below(load->arena, name, ".keep"), whittle_text_of(""), 0644 };
-    return add_entry(w, (entry){ .file = keep, .fixed = true }, 0);
+    whittle_file keep = { name_below(w->arena, name, ".keep"), whittle_text_of(""), 0644 };
+    return add_entry(w, (entry){ .file = keep, .role = WHITTLE_SELECTED_AROUND }, 0);
 }
 
 static whittle_status visit(walk *w, const char *path, const char *name, const struct stat *about,
                             const level *outer, bool linked)
 {
     if (S_ISREG(about->st_mode)) {
-        bool is_data = outer && w->load->sources_only && !whittle_path_is_source(name) &&
-                       !whittle_fileset_find(&w->load->files, name);
-        entry found = { .file = { .name = name,
-                                  .text = whittle_text_of(""),
-                                  .mode = about->st_mode & 0777,
-                                  .path = path },
-                        .path = path,
-                        .real = linked ? whittle_path_real(w->load->arena, path) : NULL,
-                        .fixed = linked || w->extra || is_data };
+        entry found = {
+            .file = { .name = name,
+                      .text = whittle_text_of(""),
+                      .mode = about->st_mode & 0777,
+                      .path = path },
+            .real = linked ? whittle_path_real(w->arena, path) : NULL,
+            .role = w->role,
+        };
+        if (w->role == WHITTLE_SELECTED_REDUCED && linked)
+            found.role = WHITTLE_SELECTED_EXTRA;
+        else if (w->role == WHITTLE_SELECTED_REDUCED && outer && w->selection->sources_only &&
+                 !whittle_path_is_source(name))
+            found.role = WHITTLE_SELECTED_AROUND;
         return add_entry(w, found, (size_t)about->st_size);
     }
     if (!S_ISDIR(about->st_mode))
@@ -151,75 +154,77 @@ static whittle_status visit(walk *w, const char *path, const char *name, const s
 
 /* A job gets a copy in place of a link. If the link's target were reduced, the copy would go
  * stale, and the test would accept files that fail where the link is real. */
-static void fix_link_targets(walk *w, const char *path, const char *name)
+static void fix_link_targets(walk *w, size_t first, const char *path, const char *name)
 {
-    whittle_arena *arena = w->load->arena;
+    whittle_arena *arena = w->arena;
     const char *root = whittle_path_real(arena, path);
 
-    for (size_t i = 0, count = w->entries.count; root && i < count; i++) {
+    for (size_t i = first, count = w->entries.count; root && i < count; i++) {
         entry target = w->entries.items[i];
         const char *below = target.real ? whittle_path_below(root, target.real) : NULL;
         if (below && *below) {
             target.file.name = name_below(arena, name, below);
+            target.file.path = whittle_path_join(arena, path, below);
             WHITTLE_PUSH(w->brief, &w->entries, target);
         }
     }
 }
 
-static int by_name_with_fixed_first(const void *first, const void *second)
+static whittle_status list(walk *w, const whittle_selected *selected)
 {
-    const entry *a = first, *b = second;
-    int order = strcmp(a->file.name, b->file.name);
-    return order ? order : b->fixed - a->fixed;
-}
-
-/* Moves the files of a sorted set back to the list, from the name `first` on. Paths that are
- * loaded in order move none, so many of them cost no more than one folder. */
-static void take_back(walk *w, whittle_fileset *set, const char *first, bool fixed)
-{
-    for (; set->count > 0 && strcmp(set->items[set->count - 1].name, first) >= 0; set->count--)
-        WHITTLE_PUSH(w->brief, &w->entries,
-                     (entry){ .file = set->items[set->count - 1], .fixed = fixed });
-}
-
-static whittle_status read_entries(walk *w, const char *first)
-{
-    whittle_load *load = w->load;
-
-    take_back(w, &load->files, first, false);
-    take_back(w, &load->fixed, first, true);
-    if (w->entries.count)
-        qsort(w->entries.items, w->entries.count, sizeof(entry), by_name_with_fixed_first);
-
-    WHITTLE_EACH (each, &w->entries) {
-        if (each > w->entries.items && strcmp(each[-1].file.name, each->file.name) == 0)
-            continue;
-        if (each->path && !each->file.on_disk)
-            WHITTLE_TRY(whittle_file_read(load->arena, each->path, &each->file.text, w->error));
-        whittle_fileset *set = each->fixed ? &load->fixed : &load->files;
-        WHITTLE_PUSH(load->arena, set, each->file);
-    }
-    return WHITTLE_OK;
-}
-
-whittle_status whittle_load_path(whittle_load *load, const char *path, const char *name, bool extra,
-                                 whittle_error *error)
-{
-    walk w = { .load = load, .error = error, .extra = extra };
+    const char *path = selected->path;
+    size_t first = w->entries.count;
     struct stat about;
 
     if (stat(path, &about) != 0) {
         bool mistaken = errno == ENOENT || errno == ENOTDIR;
-        whittle_status status = whittle_fail_errno(error, "cannot read %s", path);
+        whittle_status status = whittle_fail_errno(w->error, "cannot read %s", path);
         return mistaken ? WHITTLE_ERR_ARGUMENT : status;
     }
     if (!S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
-        return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "%s is neither a file nor a folder", path);
+        return whittle_fail(w->error, WHITTLE_ERR_ARGUMENT, "%s is neither a file nor a folder",
+                            path);
+    w->role = selected->role;
+    WHITTLE_TRY(visit(w, path, selected->name, &about, NULL, false));
+    fix_link_targets(w, first, path, selected->name);
+    return WHITTLE_OK;
+}
 
-    w.brief = whittle_arena_new(load->arena);
-    WHITTLE_TRY(visit(&w, path, name, &about, NULL, false));
-    fix_link_targets(&w, path, name);
-    WHITTLE_TRY(read_entries(&w, name));
+static int by_name_and_role(const void *first, const void *second)
+{
+    const entry *a = first, *b = second;
+    int order = strcmp(a->file.name, b->file.name);
+    return order ? order : (int)b->role - (int)a->role;
+}
+
+whittle_status whittle_input_load(whittle_arena *arena, const whittle_selection *selection,
+                                  whittle_input *input, whittle_error *error)
+{
+    walk w = {
+        .arena = arena, .brief = whittle_arena_new(arena), .selection = selection, .error = error
+    };
+    input->files = input->extras = (whittle_fileset){ 0 };
+    WHITTLE_EACH (selected, &selection->paths)
+        WHITTLE_TRY(list(&w, selected));
+    if (w.entries.count)
+        qsort(w.entries.items, w.entries.count, sizeof(entry), by_name_and_role);
+
+    WHITTLE_EACH (source, &selection->sources)
+        WHITTLE_PUSH(arena, &input->files, *source);
+    WHITTLE_EACH (each, &w.entries) {
+        whittle_file *file = &each->file;
+        bool in_memory = whittle_fileset_find(&selection->sources, file->name);
+        if (in_memory && each->role == WHITTLE_SELECTED_EXTRA)
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "%s is both a source and an extra",
+                                file->name);
+        if (in_memory || (each > w.entries.items && strcmp(each[-1].file.name, file->name) == 0))
+            continue;
+        if (file->path && !file->on_disk)
+            WHITTLE_TRY(whittle_file_read(arena, file->path, &file->text, error));
+        whittle_fileset *set =
+            each->role == WHITTLE_SELECTED_REDUCED ? &input->files : &input->extras;
+        WHITTLE_PUSH(arena, set, *file);
+    }
     whittle_arena_free(w.brief);
     return WHITTLE_OK;
 }

@@ -1,11 +1,11 @@
-/* The one place where files and folders on disk become file sets, and where input is refused
+/* The one place where files and folders on disk become an input, and where input is refused
  * for its size or its encoding. */
 #ifndef WHITTLE_WORKSPACE_LOAD_H
 #define WHITTLE_WORKSPACE_LOAD_H
 
-#include "source/fileset.h"
+#include "source/input.h"
 
-/* Over everything in one whittle_load that is read. */
+/* Over all of an input that is read. */
 enum {
     WHITTLE_MOST_BYTES = 64 << 20, /* dense code takes a hundred times its size in memory */
     WHITTLE_MOST_FILES = 20000,
@@ -15,33 +15,38 @@ enum {
 /* Part of the name of every hidden file in which whittle keeps state beside the user's. */
 #define WHITTLE_STATE_ENDING ".whittle"
 
-/* Start with `{ .arena = arena }`. */
-typedef struct whittle_load {
-    whittle_arena *arena;
+/* Where two selections give a file the same name, the later role here wins. */
+typedef enum whittle_selected_as {
+    WHITTLE_SELECTED_AROUND, /* an extra, unless it is reduced */
+    WHITTLE_SELECTED_REDUCED,
+    WHITTLE_SELECTED_EXTRA /* comes whole: `skip` is not asked */
+} whittle_selected_as;
+
+typedef struct whittle_selected {
+    const char *path; /* a file or a folder */
+    const char *name; /* in the input; may be "" for a folder */
+    whittle_selected_as role;
+} whittle_selected;
+
+typedef struct whittle_selection {
+    WHITTLE_LIST(whittle_selected) paths;
+    whittle_fileset sources; /* from memory */
 
     /* Optional. True leaves out a file or folder that was met inside a folder. */
     bool (*skip)(void *context, const char *path, bool is_folder);
     void *context;
 
-    /* Only sources are reduced in a folder, and the rest is fixed. No fixed file counts towards the
-     * limits then, and large ones stay on disk. */
+    /* Only the sources in a folder are reduced. No extra counts towards the limits then, and large
+     * ones stay on disk. */
     bool sources_only;
+} whittle_selection;
 
-    whittle_fileset files; /* may be reduced; sorted by name, as is `fixed` */
-
-    /* Must stay as they are: extras, whatever a symbolic link inside a folder leads to, and an
-     * empty `.keep` that stands for each empty folder. */
-    whittle_fileset fixed;
-
-    size_t bytes, count, fixed_bytes;
-} whittle_load;
-
-/* Adds the file or folder at `path` under the relative `name`, which may be "" for a folder.
- * Version-control folders, whittle's own state, dangling links and anything that is neither
- * file nor folder are left out. A name is held once, and `extra` wins. Nothing is read unless
- * all of it fits the limits. */
-whittle_status whittle_load_path(whittle_load *load, const char *path, const char *name, bool extra,
-                                 whittle_error *error);
+/* Sets the input's files and extras, each sorted by name. Whatever a symbolic link inside a folder
+ * leads to is an extra, and so is an empty `.keep` that stands for each empty folder.
+ * Version-control folders, whittle's own state, dangling links and anything that is neither file
+ * nor folder are left out. Nothing is read unless all of it fits the limits. */
+whittle_status whittle_input_load(whittle_arena *arena, const whittle_selection *selection,
+                                  whittle_input *input, whittle_error *error);
 
 /* Reads a file that is still on disk, unless it is large. */
 whittle_status whittle_load_if_small(whittle_arena *arena, whittle_file *file,

@@ -80,8 +80,7 @@ static const char *common_folder(whittle_arena *arena, const whittle_places *pla
 
     folder = whittle_path_folder(arena, places->items[0].name);
     WHITTLE_EACH (place, places)
-        while (!whittle_path_below(folder, place->name))
-            folder = whittle_path_folder(arena, folder);
+        folder = whittle_path_common(arena, folder, place->name);
     return folder;
 }
 
@@ -128,28 +127,35 @@ bool whittle_layout_flatten(whittle_layout *layout)
     return true;
 }
 
-static whittle_status load_extra(const whittle_layout *layout, const whittle_place *extra,
-                                 whittle_load *load, whittle_error *error)
+static void select_extra(whittle_arena *arena, const whittle_layout *layout,
+                         const whittle_place *extra, whittle_selection *selection)
 {
     const char *name = NULL;
     WHITTLE_EACH (place, &layout->places)
         if (!name)
-            name = name_inside(load->arena, place, extra->path);
+            name = name_inside(arena, place, extra->path);
     if (!name)
         name = extra->name;
-    return name ? whittle_load_path(load, extra->path, name, true, error) : WHITTLE_OK;
+    if (name)
+        WHITTLE_PUSH(arena, &selection->paths,
+                     (whittle_selected){
+                         .path = extra->path, .name = name, .role = WHITTLE_SELECTED_EXTRA });
 }
 
-whittle_status whittle_layout_load(const whittle_layout *layout, const char *spared,
-                                   whittle_load *load, whittle_error *error)
+whittle_selection whittle_layout_select(whittle_arena *arena, const whittle_layout *layout,
+                                        const char *spared)
 {
+    whittle_selection selection = { 0 };
     WHITTLE_EACH (place, &layout->places)
-        WHITTLE_TRY(whittle_load_path(load, place->path, place->name, false, error));
+        WHITTLE_PUSH(arena, &selection.paths,
+                     (whittle_selected){ .path = place->path,
+                                         .name = place->name,
+                                         .role = WHITTLE_SELECTED_REDUCED });
     WHITTLE_EACH (extra, &layout->extras)
-        WHITTLE_TRY(load_extra(layout, extra, load, error));
-    if (!spared)
-        return WHITTLE_OK;
-    return load_extra(layout, &(whittle_place){ .path = spared }, load, error);
+        select_extra(arena, layout, extra, &selection);
+    if (spared)
+        select_extra(arena, layout, &(whittle_place){ .path = spared }, &selection);
+    return selection;
 }
 
 const char *whittle_place_holds(const whittle_place *place, const char *name)

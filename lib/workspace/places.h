@@ -30,8 +30,8 @@ bool whittle_layout_flatten(whittle_layout *layout);
 
 /* `spared` is the absolute path of a file that is not reduced even if a folder holds it, or
  * NULL. */
-whittle_status whittle_layout_load(const whittle_layout *layout, const char *spared,
-                                   whittle_load *load, whittle_error *error);
+whittle_selection whittle_layout_select(whittle_arena *arena, const whittle_layout *layout,
+                                        const char *spared);
 
 /* The part of a file's name below the place, "" if the file is the place, or NULL. */
 const char *whittle_place_holds(const whittle_place *place, const char *name);

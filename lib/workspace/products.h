@@ -8,7 +8,7 @@
 /* The file by which whittle knows one of its own output folders. */
 #define WHITTLE_OUTPUT_STATE ".whittle/output.json"
 
-/* For whittle_load.skip; the context is an arena. */
+/* For whittle_selection.skip; the context is an arena. */
 bool whittle_products_skip(void *arena, const char *path, bool is_folder);
 
 /* For jobs that get a copy: WHITTLE_ERR_VACUOUS if the commands build in a folder that was

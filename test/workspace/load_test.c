@@ -17,11 +17,23 @@ static const char *names(const whittle_fileset *files)
     return whittle_buffer_view(&all).bytes;
 }
 
-static whittle_load loaded(const char *path)
+static void add(whittle_selection *selection, const char *path, whittle_selected_as role)
 {
-    whittle_load load = { .arena = whittle_test_arena() };
-    assert_int_equal(whittle_load_path(&load, path, path, false, &error), WHITTLE_OK);
-    return load;
+    WHITTLE_PUSH(whittle_test_arena(), &selection->paths,
+                 (whittle_selected){ .path = path, .name = path, .role = role });
+}
+
+static whittle_status try_load(const char *path, whittle_selection selection, whittle_input *out)
+{
+    add(&selection, path, WHITTLE_SELECTED_REDUCED);
+    return whittle_input_load(whittle_test_arena(), &selection, out, &error);
+}
+
+static whittle_input loaded(const char *path, whittle_selection selection)
+{
+    whittle_input input;
+    assert_int_equal(try_load(path, selection, &input), WHITTLE_OK);
+    return input;
 }
 
 static void leaves_out_what_is_not_input(void **state)
@@ -37,10 +49,10 @@ static void leaves_out_what_is_not_input(void **state)
     assert_int_equal(mkfifo("p/pipe", 0600), 0);
     assert_int_equal(mkdir("p/obj", 0700), 0);
 
-    whittle_load load = loaded("p");
+    whittle_input load = loaded("p", (whittle_selection){ 0 });
     assert_string_equal(names(&load.files), "p/.config p/a/x.c p/b/x.c ");
     assert_string_equal(load.files.items[2].text.bytes, "b");
-    assert_string_equal(names(&load.fixed), "p/obj/.keep ");
+    assert_string_equal(names(&load.extras), "p/obj/.keep ");
 }
 
 static void fixes_what_links_lead_to(void **state)
@@ -53,9 +65,9 @@ static void fixes_what_links_lead_to(void **state)
                          symlink(".", "p/loop") || symlink("nothing", "p/dangling"),
                      0);
 
-    whittle_load load = loaded("p");
+    whittle_input load = loaded("p", (whittle_selection){ 0 });
     assert_string_equal(names(&load.files), "p/free.c ");
-    assert_string_equal(names(&load.fixed), "p/include/far.h p/near.h p/target.h ");
+    assert_string_equal(names(&load.extras), "p/include/far.h p/near.h p/target.h ");
 }
 
 static void holds_a_name_once(void **state)
@@ -65,34 +77,52 @@ static void holds_a_name_once(void **state)
     whittle_test_put("p/m.txt", "m");
     whittle_test_put("p/z.c", "z");
 
-    whittle_load load = loaded("p/z.c");
-    assert_int_equal(whittle_load_path(&load, "p/m.txt", "p/m.txt", true, &error), WHITTLE_OK);
-    assert_int_equal(whittle_load_path(&load, "p", "p", false, &error), WHITTLE_OK);
+    whittle_selection selection = { 0 };
+    add(&selection, "p/z.c", WHITTLE_SELECTED_REDUCED);
+    add(&selection, "p/m.txt", WHITTLE_SELECTED_EXTRA);
+    add(&selection, "p", WHITTLE_SELECTED_AROUND);
+    whittle_input load = loaded("p", selection);
     assert_string_equal(names(&load.files), "p/a.c p/z.c ");
-    assert_string_equal(names(&load.fixed), "p/m.txt ");
+    assert_string_equal(names(&load.extras), "p/m.txt ");
+}
+
+static void leaves_large_data_on_disk(void **state)
+{
+    (void)state;
+    whittle_test_put("p/a.c", "a");
+    whittle_test_put("p/Makefile", "all:");
+    whittle_test_put("p/data.bin", "");
+    assert_int_equal(truncate("p/data.bin", WHITTLE_MOST_BYTES + 1), 0);
+    whittle_input load = loaded("p", (whittle_selection){ .sources_only = true });
+    assert_string_equal(names(&load.files), "p/a.c ");
+    assert_string_equal(names(&load.extras), "p/Makefile p/data.bin ");
+    assert_string_equal(load.extras.items[0].text.bytes, "all:");
+    assert_true(load.extras.items[1].on_disk);
 }
 
 static void refuses_past_the_limits_before_reading(void **state)
 {
     (void)state;
-    whittle_load load = { .arena = whittle_test_arena() };
+    whittle_input load;
+    whittle_selection many = { 0 }, none = { 0 };
     whittle_test_put("p/a.c", "a");
     whittle_test_put("p/huge.c", "");
     assert_int_equal(truncate("p/huge.c", WHITTLE_MOST_BYTES), 0);
-    assert_int_equal(whittle_load_path(&load, "p", "p", false, &error), WHITTLE_ERR_LIMIT);
+    assert_int_equal(try_load("p", none, &load), WHITTLE_ERR_LIMIT);
     assert_string_equal(error.message, "p/huge.c takes the input past the limit of 64 MiB");
     assert_int_equal(load.files.count, 0);
 
-    load = (whittle_load){ .arena = load.arena, .count = WHITTLE_MOST_FILES - 1 };
-    assert_int_equal(whittle_load_path(&load, "p/a.c", "a.c", false, &error), WHITTLE_OK);
-    assert_int_equal(whittle_load_path(&load, "p/a.c", "b.c", false, &error), WHITTLE_ERR_LIMIT);
+    for (int i = 1; i < WHITTLE_MOST_FILES; i++)
+        add(&many, "p/a.c", WHITTLE_SELECTED_REDUCED);
+    assert_int_equal(try_load("p/a.c", many, &load), WHITTLE_OK);
+    add(&many, "p/a.c", WHITTLE_SELECTED_REDUCED);
+    assert_int_equal(try_load("p/a.c", many, &load), WHITTLE_ERR_LIMIT);
 
     const char *deep = "a.c";
     for (int i = 0; i <= WHITTLE_MOST_DEPTH; i++)
-        deep = whittle_path_join(load.arena, "d", deep);
+        deep = whittle_path_join(whittle_test_arena(), "d", deep);
     whittle_test_put(deep, "a");
-    load = (whittle_load){ .arena = load.arena };
-    assert_int_equal(whittle_load_path(&load, "d", "d", false, &error), WHITTLE_ERR_LIMIT);
+    assert_int_equal(try_load("d", none, &load), WHITTLE_ERR_LIMIT);
 }
 
 static void names_the_cause_of_unusable_text(void **state)
@@ -131,6 +161,7 @@ int main(void)
         WHITTLE_SANDBOXED(leaves_out_what_is_not_input),
         WHITTLE_SANDBOXED(fixes_what_links_lead_to),
         WHITTLE_SANDBOXED(holds_a_name_once),
+        WHITTLE_SANDBOXED(leaves_large_data_on_disk),
         WHITTLE_SANDBOXED(refuses_past_the_limits_before_reading),
         cmocka_unit_test(names_the_cause_of_unusable_text),
     };

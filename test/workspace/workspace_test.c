@@ -54,7 +54,7 @@ ssize_t __wrap_write(int file, const void *bytes, size_t size)
 typedef struct run {
     whittle_arena *arena;
     whittle_layout layout;
-    whittle_load load;
+    whittle_input load;
     whittle_workspace *workspace;
     whittle_strings notes;
 } run;
@@ -63,10 +63,10 @@ static whittle_status try_open(run *out, const char *first, const char *second)
 {
     whittle_strings paths = { (const char *[]){ first, second }, second ? 2 : 1 }, none = { 0 };
     *out = (run){ .arena = whittle_arena_new(whittle_test_arena()) };
-    out->load.arena = out->arena;
     WHITTLE_TRY(whittle_layout_plan(out->arena, &paths, &none, &out->layout, &error));
     WHITTLE_TRY(whittle_workspace_open(out->arena, &out->layout.places, &out->workspace, &error));
-    WHITTLE_TRY(whittle_layout_load(&out->layout, NULL, &out->load, &error));
+    whittle_selection selection = whittle_layout_select(out->arena, &out->layout, NULL);
+    WHITTLE_TRY(whittle_input_load(out->arena, &selection, &out->load, &error));
     return whittle_workspace_begin(out->workspace, &out->load.files, true, &out->notes, &error);
 }
 
