@@ -52,7 +52,8 @@ static void on_progress(void *context, const whittle_reducer *reducer)
     show_fact_once(reducer, WHITTLE_FACT_SIGNATURE, "failure", &shown->signature_shown);
     show_fact_once(reducer, WHITTLE_FACT_VERDICT, "verdict", &shown->verdict_shown);
     if (strcmp(stage, "reducing") != 0) {
-        whittle_display_status("%s", stage);
+        const char *probe = whittle_reducer_fact(reducer, WHITTLE_FACT_PROBE, 0);
+        whittle_display_status("%s%s%s", stage, probe ? ": " : "", probe ? probe : "");
         return;
     }
     if (shown->first_seconds == 0) {
@@ -204,8 +205,7 @@ int whittle_cli_begin(whittle_cli *cli, char **paths, int count)
 
 int whittle_cli_run(whittle_cli *cli, char **paths, int count)
 {
-    bool brief = whittle_cli_value(cli, "diagnose-only"); /* then the end comes soon enough */
-    show shown = { { -1 }, whittle_cli_value(cli, "print-diff"), brief, brief };
+    show shown = { .differ.before = -1, .diffs = whittle_cli_value(cli, "print-diff") };
 
     whittle_reducer_on_progress(cli->reducer, on_progress, &shown);
     whittle_reducer_on_best(cli->reducer, shown.diffs ? on_best : NULL, &shown);

@@ -298,6 +298,7 @@ typedef enum whittle_fact {
     WHITTLE_FACT_WORKAROUND = 105, /* list: flags, each verified on the original */
     WHITTLE_FACT_NEEDED = 106,     /* list: what the failure needs */
     WHITTLE_FACT_ALSO_FAILS = 107, /* list: variations that fail too */
+    WHITTLE_FACT_PROBE = 108,      /* the probe that is running */
 
     /* Of a batch, whose stages are "checking", "sorting", "reducing" and "reporting". */
     WHITTLE_FACT_BUG = 200,  /* list: a line about each bug */

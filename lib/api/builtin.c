@@ -8,7 +8,7 @@ typedef struct relay {
     whittle_reducer *reducer;
     whittle_investigation_result result;
     whittle_investigation_stage stage_copied;
-    bool told_of_resuming;
+    bool verdict_copied, told_of_resuming;
 } relay;
 
 static void add_fact(whittle_results *results, whittle_fact fact, const char *text)
@@ -31,7 +31,7 @@ static void copy_facts(whittle_results *results, const whittle_investigation_res
     results->facts.count = 0;
     add_fact(results, WHITTLE_FACT_OUTPUT, so_far->folder);
     add_fact(results, WHITTLE_FACT_SIGNATURE, finding->signature);
-    if (so_far->stage < WHITTLE_INVESTIGATION_REDUCING && !so_far->finished)
+    if (!finding->decided)
         return;
     add_fact(results, WHITTLE_FACT_VERDICT, whittle_cause_name(finding->cause));
     add_fact(results, WHITTLE_FACT_LOCATION, finding->location);
@@ -66,15 +66,18 @@ static void on_progress(void *context, const whittle_investigation_result *so_fa
     whittle_results *results = &self->reducer->results;
 
     copy_figures(results, so_far);
-    if (so_far->stage != self->stage_copied)
+    if (so_far->stage != self->stage_copied || so_far->finding.decided != self->verdict_copied)
         copy_facts(results, so_far);
     self->stage_copied = so_far->stage;
+    self->verdict_copied = so_far->finding.decided;
     if (so_far->resumed && so_far->folder && !self->told_of_resuming) {
         self->told_of_resuming = true;
         whittle_reducer_tell_note(
             self->reducer, whittle_format(results->arena, "carrying on from %s", so_far->folder));
     }
+    results->probe = so_far->probe;
     whittle_reducer_tell_progress(self->reducer);
+    results->probe = NULL;
 }
 
 static whittle_status on_best(void *context, const whittle_fileset *best, whittle_error *error)

@@ -48,6 +48,7 @@ typedef struct whittle_results {
     whittle_arena *best_arena; /* NULL until there is a best */
     whittle_fileset best;
     const char *stage;
+    const char *probe; /* borrowed, and NULL outside the progress callback */
     whittle_engine_progress progress;
     WHITTLE_LIST(whittle_known_fact) facts;
     size_t tokens_before, bytes_before, tests;

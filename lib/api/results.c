@@ -147,6 +147,8 @@ const char *whittle_reducer_fact(const whittle_reducer *reducer, whittle_fact fa
 
     if (fact == WHITTLE_FACT_STAGE)
         return index == 0 ? results->stage : NULL;
+    if (fact == WHITTLE_FACT_PROBE)
+        return index == 0 ? results->probe : NULL;
     if (fact == WHITTLE_FACT_WINNING_PASS)
         return index == 0 ? progress->pass : NULL;
     if (fact == WHITTLE_FACT_PASS)

@@ -2,7 +2,8 @@
 #include "batch/script.h"
 
 #include "base/fs.h"
-#include "diagnose/reproduce.h"
+#include "diagnose/mode.h"
+#include "diagnose/script.h"
 #include "tester/script.h"
 #include "workspace/words.h"
 
@@ -165,6 +166,7 @@ whittle_status whittle_batch_script_open(whittle_arena *arena, whittle_runner *r
         whittle_format(arena, "%s %s", test, whittle_shell_quote(arena, argument));
     whittle_script script = { .body = whittle_format(arena, "%s >\"$log\" 2>&1",
                                                      finding->failing_command) };
-    whittle_scripts_attach(arena, &script, input, finding);
-    return WHITTLE_OK;
+    whittle_diagnosis bare = { .runner = runner, .input = input };
+    whittle_subject subject = { .diagnosis = &bare, .arena = arena, .files = &input->files };
+    return whittle_scripts_publish(&subject, &script, finding, error);
 }

@@ -3,12 +3,16 @@
  * progress lines), only the lines that both printed are looked for, in any order. */
 #include "diagnose/compare.h"
 
+#include "base/shell.h"
+
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef WHITTLE_LIST(whittle_text) texts;
+
+static const char space[] = " \t\r\n", punctuation[] = ",;:=()[]{}<>|\"'";
 
 static bool among(char c, const char *set)
 {
@@ -26,7 +30,6 @@ static whittle_text take(whittle_text *rest, size_t size)
 /* Empty at the end. */
 static whittle_text next_field(whittle_text *rest)
 {
-    static const char space[] = " \t\r\n", punctuation[] = ",;:=()[]{}<>|\"'";
 
     while (rest->size > 0 && among(rest->bytes[0], space))
         take(rest, 1);
@@ -88,9 +91,11 @@ static bool is_duration(whittle_text field, whittle_text after)
     return is_any(unit, units, WHITTLE_COUNT(units));
 }
 
+/* %p pads with no zeros. */
 static bool is_address(whittle_text field)
 {
-    return field.size >= 8 && field.size <= 14 && memcmp(field.bytes, "0x", 2) == 0;
+    return field.size >= 8 && field.size <= 14 && memcmp(field.bytes, "0x", 2) == 0 &&
+           field.bytes[2] != '0';
 }
 
 bool whittle_numbers_close(double a, double b, double tolerance)
@@ -118,7 +123,7 @@ static bool excused(const whittle_leeway *leeway, whittle_text a, whittle_text b
 }
 
 static bool lines_differ(const whittle_leeway *leeway, whittle_text expected, whittle_text again,
-                         whittle_text actual)
+                         whittle_text actual, whittle_difference *first)
 {
     if (whittle_text_equal(expected, actual) || whittle_text_equal(again, actual))
         return false;
@@ -131,12 +136,17 @@ static bool lines_differ(const whittle_leeway *leeway, whittle_text expected, wh
 
     /* White space may follow the width of an overlooked field, but is a difference on its own. */
     bool overlooked = false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, words = 0; i < count; i++) {
         whittle_text a = next_field(&expected), noise = next_field(&again), b = next_field(&actual);
+        bool are_words = !among(a.bytes[0], punctuation) && !among(b.bytes[0], punctuation);
+        words += are_words;
         if (whittle_text_equal(a, b))
             continue;
-        if (whittle_text_equal(a, noise) && !excused(leeway, a, b, expected))
+        if (whittle_text_equal(a, noise) && !excused(leeway, a, b, expected)) {
+            first->word = are_words ? words : 0;
+            first->actual_word = b;
             return true;
+        }
         overlooked = true;
     }
     return !overlooked;
@@ -209,11 +219,12 @@ bool whittle_outputs_differ(whittle_arena *arena, const whittle_leeway *leeway,
 
     texts a = split_lines(arena, expected), noise = split_lines(arena, again),
           b = split_lines(arena, actual);
+    whittle_difference found = { .unordered = !line_up(arena, &a, &noise) };
     size_t at = 0;
 
-    if (line_up(arena, &a, &noise)) {
+    if (!found.unordered) {
         while (at < a.count && at < b.count &&
-               !lines_differ(leeway, a.items[at], noise.items[at], b.items[at]))
+               !lines_differ(leeway, a.items[at], noise.items[at], b.items[at], &found))
             at++;
         if (at == a.count && at == b.count)
             return false;
@@ -224,9 +235,37 @@ bool whittle_outputs_differ(whittle_arena *arena, const whittle_leeway *leeway,
         if (at == a.count)
             return false;
     }
+    found.line = at + 1;
+    found.expected = line_at(&a, at);
     if (first)
-        *first = (whittle_difference){ at + 1, line_at(&a, at), line_at(&b, at) };
+        *first = found;
     return true;
+}
+
+static const char *quoted(whittle_arena *arena, whittle_text text)
+{
+    return whittle_shell_quote(arena, whittle_text_copy(arena, text).bytes);
+}
+
+const char *whittle_difference_filter(whittle_arena *arena, const whittle_leeway *leeway,
+                                      const whittle_difference *difference)
+{
+    const char *between =
+        whittle_shell_quote(arena, whittle_format(arena, " \\t\\r\\n%s", punctuation));
+
+    if (difference->unordered)
+        return whittle_format(arena, "grep -aFx -e %s | uniq", quoted(arena, difference->expected));
+    if (difference->word == 0)
+        return whittle_format(arena, "sed -n %zup | tr -cs %s w | tr -d ' '", difference->line,
+                              between);
+
+    const char *word =
+        whittle_format(arena, "sed -n %zup | tr %s '[\\n*]' | grep -a . | sed -n %zup",
+                       difference->line, between, difference->word);
+    if (leeway->tolerance == 0)
+        return word;
+    return whittle_format(arena, "%s | grep -aFx -e %s", word,
+                          quoted(arena, difference->actual_word));
 }
 
 static bool has_value(whittle_text output, const char *const *names, size_t count)

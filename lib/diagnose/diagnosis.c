@@ -169,11 +169,20 @@ static whittle_status diagnose(whittle_oracle *oracle, whittle_finding *finding,
         (whittle_failure_is_hang(self->evidence.failure.kind) &&
          self->hang.least < self->hang.original))
         oracle->audit = whittle_guards_audit_trial;
+    return WHITTLE_OK;
+}
+
+static whittle_status describe(whittle_oracle *oracle, whittle_finding *finding,
+                               whittle_error *error)
+{
+    whittle_diagnosis *self = (whittle_diagnosis *)oracle;
+    const whittle_mode *mode = self->mode;
+    whittle_subject *original = &self->original;
 
     grant_grace(original);
-    status = self->settings.diagnose_only && !finding->cut_short
-                 ? mode->conclude(original, finding, error)
-                 : mode->describe(original, finding, error);
+    whittle_status status = self->settings.diagnose_only && !finding->cut_short
+                                ? mode->conclude(original, finding, error)
+                                : mode->describe(original, finding, error);
     finding->cut_short |= status != WHITTLE_OK;
     return ran_out(original, status) ? WHITTLE_OK : status;
 }
@@ -237,6 +246,7 @@ whittle_status whittle_mode_open(const whittle_mode *mode, whittle_arena *arena,
 
     self->oracle = (whittle_oracle){ .judge = whittle_guards_judge_trial,
                                      .diagnose = diagnose,
+                                     .describe = describe,
                                      .conclude = conclude,
                                      .advise = mode->advise,
                                      .learns = true };
@@ -251,7 +261,7 @@ whittle_status whittle_mode_open(const whittle_mode *mode, whittle_arena *arena,
     if (!finding->failure)
         finding->failure = whittle_failure_name(self->evidence.failure.kind);
     status = prepare(self, error);
-    finding->cut_short = ran_out(&self->original, status);
+    finding->cut_short = ran_out(&self->original, status) || status == WHITTLE_ERR_CANCELLED;
     self->oracle.suspect = self->evidence.failure.signature.function;
     *out = &self->oracle;
     return finding->cut_short ? WHITTLE_OK : status;

@@ -67,8 +67,7 @@ typedef struct whittle_mode {
 
     const whittle_planner *planners;
     size_t planner_count;
-    const whittle_rule *rules;
-    size_t rule_count;
+    const whittle_rule *rules; /* ends with a zeroed one */
 
     /* Optional. After an unknown verdict, may make the failing side the working one. The probes
      * then start over. */

@@ -14,6 +14,21 @@ typedef struct dropping {
     void *context;
 } dropping;
 
+whittle_call whittle_call_with_override(whittle_arena *arena, const whittle_call *call,
+                                        const whittle_override *override)
+{
+    const char *flags = whittle_shell_join(arena, &override->add);
+    whittle_call added = whittle_call_append(arena, &(whittle_call){ 0 }, flags);
+    whittle_call changed = { .program = override->compiler ? override->compiler : call->program };
+
+    WHITTLE_EACH (argument, &call->arguments)
+        if (!whittle_strings_contain(&override->drop, argument->words.items[0]))
+            WHITTLE_PUSH(arena, &changed.arguments, *argument);
+    if (added.arguments.count == 1 && whittle_call_last(&added, WHITTLE_ROLE_LEVEL))
+        return whittle_call_replace(arena, &changed, WHITTLE_ROLE_LEVEL, flags);
+    return whittle_call_plus(arena, &changed, &added);
+}
+
 static whittle_call remaining(const dropping *self, const bool *kept)
 {
     whittle_call call = { .program = self->call->program };

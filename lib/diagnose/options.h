@@ -4,6 +4,10 @@
 
 #include "diagnose/workaround.h"
 
+/* The call as a setup changes it. A new level takes the place of the old. */
+whittle_call whittle_call_with_override(whittle_arena *arena, const whittle_call *call,
+                                        const whittle_override *override);
+
 /* Whether the failure, and all that guards it, stays with this call. */
 typedef whittle_status whittle_call_question(void *context, const whittle_call *call, bool *fails,
                                              whittle_error *error);

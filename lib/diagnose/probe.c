@@ -161,10 +161,10 @@ void whittle_verdict_say(whittle_verdict *verdict, const char *format, ...)
 }
 
 const whittle_rule *whittle_rules_apply(whittle_arena *arena, const whittle_rule *rules,
-                                        size_t count, unsigned round,
-                                        const whittle_evidence *evidence, whittle_verdict *out)
+                                        unsigned round, const whittle_evidence *evidence,
+                                        whittle_verdict *out)
 {
-    for (const whittle_rule *rule = rules; rule < rules + count; rule++) {
+    for (const whittle_rule *rule = rules; rule->apply; rule++) {
         *out = (whittle_verdict){ .arena = arena };
         if (rule->round <= round && rule->apply(evidence, out))
             return rule;

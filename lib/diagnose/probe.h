@@ -94,9 +94,10 @@ typedef struct whittle_rule {
     bool (*apply)(const whittle_evidence *evidence, whittle_verdict *verdict);
 } whittle_rule;
 
-/* The first of the rules that applies after `round`, or NULL with an unknown verdict. */
+/* The first of the rules, which end with a zeroed one, that applies after `round`, or NULL with an
+ * unknown verdict. */
 const whittle_rule *whittle_rules_apply(whittle_arena *arena, const whittle_rule *rules,
-                                        size_t count, unsigned round,
-                                        const whittle_evidence *evidence, whittle_verdict *out);
+                                        unsigned round, const whittle_evidence *evidence,
+                                        whittle_verdict *out);
 
 #endif

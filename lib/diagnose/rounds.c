@@ -90,7 +90,7 @@ static whittle_status run_round(const whittle_subject *subject, const whittle_pr
 static unsigned last_round(const whittle_mode *mode)
 {
     unsigned last = mode->planner_count ? mode->planners[mode->planner_count - 1].round : 0;
-    for (size_t i = 0; i < mode->rule_count; i++)
+    for (size_t i = 0; mode->rules[i].apply; i++)
         last = WHITTLE_MAX(last, mode->rules[i].round);
     return last;
 }
@@ -101,17 +101,18 @@ whittle_status whittle_rounds_run(whittle_subject *subject, whittle_evidence *ev
     const whittle_diagnosis *diagnosis = subject->diagnosis;
     const whittle_mode *mode = diagnosis->mode;
     bool is_original = subject == &diagnosis->original;
-    const whittle_rule *decided = NULL;
+    whittle_rule decided[2] = { 0 };
     const void *facts = NULL;
 
     *verdict = (whittle_verdict){ .arena = subject->arena };
     if (mode->inspect)
         WHITTLE_TRY(mode->inspect(subject, evidence, &facts, error));
-    for (unsigned round = 0; round <= last_round(mode) && (is_original || !decided); round++) {
+    for (unsigned round = 0; round <= last_round(mode) && (is_original || !decided[0].apply);
+         round++) {
         whittle_plan plan = { .arena = subject->arena,
                               .subject = subject,
                               .evidence = evidence,
-                              .verdict = decided ? verdict : NULL,
+                              .verdict = decided[0].apply ? verdict : NULL,
                               .facts = facts };
         for (size_t i = 0; i < mode->planner_count; i++)
             if (mode->planners[i].round == round)
@@ -121,12 +122,11 @@ whittle_status whittle_rounds_run(whittle_subject *subject, whittle_evidence *ev
 
         /* A rule that has applied stays, and may have more to say after later rounds. */
         whittle_verdict next;
-        const whittle_rule *rule =
-            whittle_rules_apply(subject->arena, decided ? decided : mode->rules,
-                                decided ? 1 : mode->rule_count, round, evidence, &next);
+        const whittle_rule *rule = whittle_rules_apply(
+            subject->arena, decided[0].apply ? decided : mode->rules, round, evidence, &next);
         if (!rule)
             continue;
-        decided = rule;
+        decided[0] = *rule;
         *verdict = next;
         if (is_original && verdict->cause != WHITTLE_CAUSE_UNKNOWN) {
             diagnosis->finding->cause = verdict->cause;

@@ -17,7 +17,7 @@ static const char *heading(whittle_arena *arena, const whittle_script *script,
                            const whittle_finding *finding)
 {
     whittle_buffer out = { .arena = arena };
-    whittle_text rest = whittle_text_of(finding->signature);
+    whittle_text rest = whittle_text_of(finding->signature ? finding->signature : "");
 
     for (whittle_text line; whittle_text_next_line(&rest, &line);)
         whittle_buffer_format(&out, "#   %.*s\n", WHITTLE_SHOW(line));
@@ -96,6 +96,7 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
     whittle_outcome outcome;
 
     folder.extras = extras_of(subject, finding);
+    folder = whittle_input_standalone(arena, &folder);
     WHITTLE_EACH (file, subject->files)
         WHITTLE_PUSH(arena, &files, *file);
     WHITTLE_PUSH(arena, &files, *script);
@@ -104,8 +105,8 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
     whittle_command command = { .shell = whittle_format(arena, "sh ./%s", script->name),
                                 .time_limit = whittle_subject_time_left(subject, limit) };
     WHITTLE_PUSH(arena, &command.environment, "CC");
-    WHITTLE_TRY(whittle_run_once(arena, diagnosis->runner, &folder, &files, &command,
-                                 &outcome, error));
+    WHITTLE_TRY(
+        whittle_run_once(arena, diagnosis->runner, &folder, &files, &command, &outcome, error));
     if (outcome.ending == WHITTLE_OUT_OF_TIME && command.time_limit < limit)
         return whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out");
     *passed = outcome.ending == WHITTLE_EXITED && outcome.code == 0;
@@ -138,11 +139,8 @@ static whittle_status publish(whittle_subject *subject, const char *name, const 
     else
         whittle_strings_add_once(
             subject->arena, &finding->evidence,
-            whittle_format(
-                subject->arena,
-                "A %s for the original did not show the failure when it was run, and was "
-                "left out.",
-                name));
+            whittle_format(subject->arena,
+                           "%s did not show the failure when it was run, and was left out.", name));
     return WHITTLE_OK;
 }
 

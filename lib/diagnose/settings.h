@@ -35,7 +35,7 @@ typedef struct whittle_oracle_settings {
     void *context;
 } whittle_oracle_settings;
 
-/* The shape of whittle_crash_open(), whittle_release_open() and whittle_kernel_open(). Runs the
+/* Opens a built-in oracle. Runs the
  * original, and returns WHITTLE_ERR_UNINTERESTING with the command's own output if it does not
  * fail. May add to `input`. The oracle and all that it puts in the finding live in `arena`. */
 typedef whittle_status whittle_oracle_opener(whittle_arena *arena, whittle_runner *runner,

@@ -43,6 +43,13 @@ double whittle_subject_time_left(const whittle_subject *subject, double limit)
     return limit;
 }
 
+whittle_status whittle_subject_check_time(const whittle_subject *subject, whittle_error *error)
+{
+    return whittle_subject_time_left(subject, 0) == instant
+               ? whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out")
+               : WHITTLE_OK;
+}
+
 static whittle_status run_in_slot(whittle_subject *subject, whittle_slot *slot,
                                   const whittle_command *command, whittle_outcome *out,
                                   whittle_error *error)
@@ -55,8 +62,7 @@ static whittle_status run_in_slot(whittle_subject *subject, whittle_slot *slot,
         return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
     limited.watch |= subject->watch;
     limited.time_limit = whittle_subject_time_left(subject, command->time_limit);
-    if (limited.time_limit == instant)
-        return whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out");
+    WHITTLE_TRY(whittle_subject_check_time(subject, error));
 
     WHITTLE_TRY(whittle_slot_fill(slot, diagnosis->input, subject->files, error));
     WHITTLE_TRY(whittle_slot_run(slot, subject->arena, &limited, out, error));

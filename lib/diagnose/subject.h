@@ -15,6 +15,7 @@ typedef struct whittle_checker {
     double slowdown;
     const char *symbol;   /* shows that it is in the program; or NULL */
     const char *launcher; /* shell words to put in front of the program; or NULL */
+    const char *options;  /* for a sanitizer's run time; or NULL */
     bool traps;           /* it reports by a signal */
 } whittle_checker;
 
@@ -74,6 +75,9 @@ whittle_status whittle_subject_execute(whittle_subject *subject, const whittle_c
 
 /* `limit`, or the time that is left if that is less. 0 means none. */
 double whittle_subject_time_left(const whittle_subject *subject, double limit);
+
+/* WHITTLE_ERR_LIMIT if there is none left. */
+whittle_status whittle_subject_check_time(const whittle_subject *subject, whittle_error *error);
 
 /* When a run counts as a hang: after `factor` times what the subject's working side took, but
  * within `least` and `most`. So the limit follows a program down as it shrinks. A short limit

@@ -53,20 +53,42 @@ whittle_status whittle_investigation_gather(whittle_arena *arena,
     return whittle_input_gather(arena, &request, input, named, error);
 }
 
+const whittle_mode *whittle_investigation_mode(whittle_investigation_kind kind)
+{
+    static const whittle_mode *const modes[] = {
+        [WHITTLE_INVESTIGATE_CRASH] = &whittle_crash_mode,
+        [WHITTLE_INVESTIGATE_RELEASE] = &whittle_release_mode,
+        [WHITTLE_INVESTIGATE_KERNEL] = &whittle_kernel_mode,
+        [WHITTLE_INVESTIGATE_OTHER] = NULL,
+    };
+    return modes[kind];
+}
+
+static void on_probe(void *context, const char *name)
+{
+    whittle_inquiry *job = context;
+    job->out->probe = name;
+    whittle_inquiry_tell(job);
+}
+
 static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     job->runner = asked->runner;
     whittle_input_trace(job->arena, job->runner, job->input);
-    whittle_oracle_opener *const openers[] = {
-        [WHITTLE_INVESTIGATE_CRASH] = whittle_crash_open,
-        [WHITTLE_INVESTIGATE_RELEASE] = whittle_release_open,
-        [WHITTLE_INVESTIGATE_KERNEL] = whittle_kernel_open,
-        [WHITTLE_INVESTIGATE_OTHER] = asked->open,
-    };
-    whittle_status status =
-        openers[asked->kind](job->arena, job->runner, &job->settings, job->input,
-                             &job->out->finding, &job->oracle, error);
+    job->settings.jobs = asked->jobs;
+    job->settings.cancelled = asked->cancelled;
+    job->settings.budget = asked->max_seconds;
+    job->settings.deadline = asked->max_seconds > 0 ? job->started + asked->max_seconds : 0;
+    job->settings.on_probe = on_probe;
+    job->settings.context = job;
+
+    const whittle_mode *mode = whittle_investigation_mode(asked->kind);
+    whittle_finding *finding = &job->out->finding;
+    whittle_status status = mode ? whittle_mode_open(mode, job->arena, job->runner, &job->settings,
+                                                     job->input, finding, &job->oracle, error)
+                                 : asked->open(job->arena, job->runner, &job->settings, job->input,
+                                               finding, &job->oracle, error);
     if (status == WHITTLE_ERR_UNINTERESTING && job->out->finding.attachments.count)
         return whittle_inquiry_leave_attachments(job, error);
     return status;
@@ -208,7 +230,7 @@ static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
     WHITTLE_TRY(job->oracle->conclude(job->oracle, &out->best, &out->finding, error));
     WHITTLE_TRY(whittle_conditions_find(job->arena, &engine, job->oracle, &out->best, &out->finding,
                                         error));
-    out->finished = finished;
+    out->finished = finished && !out->finding.cut_short;
     return WHITTLE_OK;
 }
 
@@ -217,20 +239,25 @@ static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     whittle_input used;
-    job->oracle->output = job->output.path;
     WHITTLE_TRY(publish_original(job, &used, error));
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_DIAGNOSING, error));
     WHITTLE_TRY(job->oracle->diagnose(job->oracle, &out->finding, error));
+    out->finding.decided = true;
+    whittle_inquiry_tell(job);
 
     /* A probe may have needed more. From here on, jobs too get only what has been used. */
     WHITTLE_TRY(publish_original(job, &used, error));
     *job->input = used;
     WHITTLE_TRY(publish_extras(job, error));
+    if (job->oracle->describe)
+        WHITTLE_TRY(job->oracle->describe(job->oracle, &out->finding, error));
     if (job->asked->diagnose_only)
-        out->finished = true;
-    else
+        out->finished = !out->finding.cut_short;
+    else if (!out->finding.cut_short)
         WHITTLE_TRY(reduce(job, error));
-    return whittle_inquiry_report(job, error);
+
+    /* A resumed folder whose diagnosis was cut short keeps the report that it has. */
+    return out->best.count > 0 ? whittle_inquiry_report(job, error) : WHITTLE_OK;
 }
 
 static whittle_status investigate(whittle_inquiry *job, whittle_error *error)
@@ -250,7 +277,7 @@ static whittle_status investigate(whittle_inquiry *job, whittle_error *error)
 
     whittle_status status = pursue(job, error);
     whittle_error second;
-    if (status != WHITTLE_OK && out->stage >= WHITTLE_INVESTIGATION_REDUCING) {
+    if (status != WHITTLE_OK && out->best.count > 0) {
         out->finished = false;
         whittle_inquiry_report(job, &second);
     }

@@ -4,7 +4,7 @@
 #ifndef WHITTLE_DRIVER_INVESTIGATION_H
 #define WHITTLE_DRIVER_INVESTIGATION_H
 
-#include "diagnose/settings.h"
+#include "diagnose/mode.h"
 #include "engine/engine.h"
 #include "report/report.h"
 
@@ -25,6 +25,7 @@ typedef enum whittle_investigation_stage {
 /* Filled in as the job goes. All of it lives in the arena of whittle_investigate(). */
 typedef struct whittle_investigation_result {
     whittle_investigation_stage stage;
+    const char *probe; /* that is running, or NULL */
     whittle_finding finding;
     whittle_fileset best; /* empty until the failure has been seen */
     const char *folder;   /* the output folder, spelt like `output`; NULL until it exists */
@@ -69,6 +70,9 @@ typedef struct whittle_investigation {
     whittle_status (*on_best)(void *context, const whittle_fileset *best, whittle_error *error);
     void *context;
 } whittle_investigation;
+
+/* NULL for WHITTLE_INVESTIGATE_OTHER. */
+const whittle_mode *whittle_investigation_mode(whittle_investigation_kind kind);
 
 /* The first step alone: finds the input, and runs nothing. `*settings` is what the opener takes. */
 whittle_status whittle_investigation_gather(whittle_arena *arena,

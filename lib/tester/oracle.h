@@ -39,8 +39,11 @@ struct whittle_oracle {
     /* Built-in oracles only, and called in this order from one thread. Opening one has already
      * put the failure and its signature into the finding. `diagnose` adds the verdict, probes
      * and workarounds for the original, and sets the guards that `judge` and `audit` keep.
+     * `describe`, which is optional, adds the commands and scripts once the input is final.
      * `conclude` reduces the command for the result and adds all that the report needs. */
     whittle_status (*diagnose)(whittle_oracle *oracle, struct whittle_finding *finding,
+                               whittle_error *error);
+    whittle_status (*describe)(whittle_oracle *oracle, struct whittle_finding *finding,
                                whittle_error *error);
     whittle_status (*conclude)(whittle_oracle *oracle, const whittle_fileset *result,
                                struct whittle_finding *finding, whittle_error *error);
@@ -57,7 +60,6 @@ struct whittle_oracle {
     bool discerning;
 
     const char *suspect; /* a function that the failure names, or NULL */
-    const char *output;  /* built-in oracles: the output folder, set before `diagnose` */
 };
 
 #endif

@@ -1,2 +1,1 @@
-lib_sources += files('call.c', 'compiler.c', 'cure.c', 'flags.c', 'frames.c', 'option.c',
-  'signature.c')
+lib_sources += files('call.c', 'compiler.c', 'frames.c', 'option.c', 'signature.c', 'symbols.c')

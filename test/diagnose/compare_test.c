@@ -1,7 +1,9 @@
+#include "base/shell.h"
 #include "diagnose/compare.h"
 #include "support/support.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static const char *labels[] = { "./debug", "./release" };
 
@@ -24,15 +26,32 @@ static const struct row {
     { "NaN is past any tolerance", { 10 }, "1\n", NULL, "nan\n", 1 },
     { "noise", { 0 }, "t=  9,sum=5\n", "t= 11,sum=5\n", "t=100,sum=5\n", 0 },
     { "a difference beside noise", { 0 }, "t=9,sum=5\n", "t=11,sum=5\n", "t=3,sum=6\n", 1 },
+    { "another shape beside noise", { 0 }, "t=9 ok\n", "t= 11 ok\n", "t=3 not ok\n", 1 },
     { "lines in another order", { 0 }, "a\nb\nc\n", "b\na\nc\n", "c\na\nb\n", 0 },
     { "a wrong line among those", { 0 }, "a\nb\nc\n", "b\na\nc\n", "a\nb\nd\n", 3 },
     { "progress lines", { 0 }, "10%\n70%\nok\n", "40%\nok\n", "ok\n", 0 },
     { "durations", { .durations = true }, "12 ms, 1.5s.\n", NULL, "3 ms, 0.2s.\n", 0 },
     { "a count is no duration", { .durations = true }, "12 steps\n", NULL, "3 steps\n", 1 },
     { "addresses", { .addresses = true }, "0x7ffc01ca3d80\n", NULL, "0x7ffc01ca3d10\n", 0 },
+    { "a padded checksum", { .addresses = true }, "0x00000046\n", NULL, "0x00000047\n", 1 },
     { "labels", { .labels = { labels, 2, 2 } }, "./debug: 1\n", NULL, "./release: 1\n", 0 },
     { "one label", { .labels = { labels, 2, 2 } }, "./debug: 1\n", NULL, "oops: 1\n", 1 },
 };
+
+/* What the pipeline picks out of an output. */
+static const char *pick(const char *filter, const char *output)
+{
+    whittle_arena *arena = whittle_test_arena();
+    char *picked = WHITTLE_ARRAY(arena, char, 256);
+    FILE *pipe = popen(
+        whittle_format(arena, "printf %%s %s | %s", whittle_shell_quote(arena, output), filter),
+        "r");
+
+    assert_non_null(pipe);
+    assert_true(fread(picked, 1, 255, pipe) < 255);
+    pclose(pipe);
+    return picked;
+}
 
 static void check_row(void **state)
 {
@@ -45,6 +64,14 @@ static void check_row(void **state)
 
     assert_int_equal(differ, row->line != 0);
     assert_int_equal(first.line, row->line);
+
+    /* Where a script cannot compare bytes, its filter sees the difference and not the noise. */
+    if (differ && (row->again || row->leeway.tolerance > 0 || row->leeway.durations)) {
+        const char *filter = whittle_difference_filter(whittle_test_arena(), &row->leeway, &first);
+        assert_string_not_equal(pick(filter, row->expected), pick(filter, row->actual));
+        if (row->again)
+            assert_string_equal(pick(filter, row->expected), pick(filter, row->again));
+    }
 }
 
 static void finds_special_values(void **state)

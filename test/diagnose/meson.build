@@ -1,2 +1,3 @@
-unit_tests += files('compare_test.c', 'defects_test.c')
+unit_tests += files('compare_test.c', 'defects_test.c', 'diagnosis_test.c')
+threaded += 'diagnosis_test'
 subdir('conditions')

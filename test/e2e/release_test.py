@@ -3,6 +3,8 @@ import json
 import os
 import platform
 import shutil
+import signal
+from pathlib import Path
 
 import harness
 
@@ -116,6 +118,10 @@ class Verdicts(Release):
         result = self.check("race.c", UB, "hangs", debug="-pthread", release="-O2 -pthread")
         self.assertIn("data race", result["evidence"][0])
 
+    def test_race_between_openmp_threads(self):
+        result = self.check("openmp-flag.c", UB, "hangs", debug="-fopenmp", release="-O2 -fopenmp")
+        self.assertIn("data race", result["evidence"][0])
+
     def test_inline_that_links_in_release_only(self):
         self.check("bare-inline.c", UB, "debug build does not build", "-fgnu89-inline")
 
@@ -138,6 +144,18 @@ class Verdicts(Release):
     @x86
     def test_miscompile_of_the_debug_build(self):
         self.check("well-defined.c", "compiler-bug", "debug build", compiler=self.faulty_gcc("-O0"))
+
+    @x86
+    @harness.needs("clang-14")
+    def test_reference_with_a_number_in_its_name(self):
+        for program in Path("/usr/bin").iterdir():
+            if program.name != "valgrind" and (program.name == "clang-14"
+                                               or not program.name.startswith("clang")):
+                (self.tools / program.name).symlink_to(program)
+        self.env["PATH"] = str(self.tools)
+        result = self.release(*self.lines("well-defined.c", compiler=self.faulty_gcc("-O2")))
+        self.assertEqual(result["verdict"], "compiler-bug")
+        self.assertEqual(self.probe(result, "debug build by clang-14"), "agrees")
 
     @x86
     def test_no_blame_without_a_reference(self):
@@ -189,6 +207,20 @@ class Output(Release):
         self.write("whittle-out/timed.c", self.read("timed.c").replace("end--;", ""))
         self.reproduce(status=1)
 
+    def test_a_remainder_is_no_address(self):
+        result = self.release(*self.lines("checksum.c", release="-O2 -DNDEBUG"))
+        self.assertEqual((result["verdict"], result["location"]),
+                         (CONFIGURATION, self.marked("checksum.c")))
+
+    def test_script_sees_a_short_number_where_addresses_are_overlooked(self):
+        lines = self.lines("checksum.c", release="-O2 -DNDEBUG")
+        self.write("checksum.c", self.read("checksum.c").replace("0x10000000 +", "").replace(
+            '\\n", sum', ' %p\\n", sum, (void *)&sum'))
+        self.release(*lines)
+        self.reproduce()
+        self.write("whittle-out/checksum.c", self.read("checksum.c").replace("sum++;", ""))
+        self.reproduce(status=1)
+
     def test_tolerance(self):
         lines = self.lines("kahan.c", release="-O2 -ffast-math")
         self.release(*lines, "--tolerance", "1e-2", status=harness.UNINTERESTING)
@@ -209,6 +241,52 @@ class Output(Release):
         debug, release = self.lines("kahan.c")
         said = self.release(debug, "no-such-" + release, status=harness.UNINTERESTING)
         self.assertIn("no-such-gcc", said)
+
+
+class Chance(Release):
+    """Each of these fails by bad luck less than once in a thousand runs. The counting itself is
+    tested without luck in test/diagnose/diagnosis_test.c."""
+
+    def test_failure_that_comes_and_goes(self):
+        result = self.release(*self.lines("coin.c"))
+        self.assertEqual((result["verdict"], result["workarounds"]), (UB, ["-fwrapv"]))
+        self.assertRegex(result["evidence"][-1], r"showed in \d+ runs of \d+")
+
+    def test_both_builds_toss_a_coin(self):
+        self.release(*self.lines("coin.c", "-DFAIR", "-O2 -DFAIR"), status=harness.UNINTERESTING)
+
+
+class Budget(Release):
+    def slow_checkers(self):
+        """A gcc that takes for ever over a sanitizer, and says that it has begun."""
+        self.script(self.outside / "slow" / "as", f"""
+            case $COLLECT_GCC_OPTIONS in *-fsanitize*) touch {self.tools}/begun; sleep 1000;; esac
+            exec as "$@"
+        """)
+        return self.lines("char-sign.c", "-fsigned-char", "-O2 -funsigned-char",
+                          f"gcc -B{self.outside}/slow/")
+
+    def test_holds_while_the_original_runs(self):
+        debug, release = self.lines("kahan.c")
+        said = self.release(debug + " && sleep 1000", release, "--max-time", "1",
+                            status=harness.LIMIT)
+        self.assertIn("before a failure was seen", said)
+
+    def test_holds_while_probes_run(self):
+        result = self.release(*self.slow_checkers(), "--max-time", "3", "--writable", self.tools)
+        self.assertFalse(result["finished"])
+        self.assertIn("stopped before", result["evidence"][-1])
+
+    def test_signal_leaves_what_is_known(self):
+        debug, release = self.slow_checkers()
+        run = self.start("release", "-j1", "--debug", debug, "--release", release,
+                         "--writable", self.tools)
+        self.wait_for((self.tools / "begun").exists, "the sanitizer's build")
+        run.send_signal(signal.SIGINT)
+        self.assertIn("whittle: verdict: configuration", self.finish(run, None).stderr)
+        result = json.loads(self.read("whittle-out/result.json"))
+        self.assertEqual((result["verdict"], result["finished"]), (CONFIGURATION, False))
+        self.assertEqual(self.probe(result, "ASan"), "not run")
 
 
 class Builds(Release):

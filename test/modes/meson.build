@@ -1,2 +1,3 @@
+subdir('crash')
 subdir('release')
 subdir('kernel')

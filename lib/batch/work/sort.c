@@ -7,7 +7,6 @@
 #include "batch/script.h"
 #include "modes/kernel/kernel.h"
 #include "modes/release/release.h"
-#include "toolchain/flags.h"
 #include "workspace/load.h"
 #include "workspace/mapping.h"
 #include "workspace/words.h"
@@ -119,7 +118,7 @@ static whittle_command crash_command(sorting *self)
     const char *name = words->count ? whittle_path_base(words->items[0]) : "";
     if (whittle_pattern_find(arena, self->batch->clang, whittle_text_of(name), NULL) &&
         !whittle_strings_contain(words, "-cc1"))
-        *words = whittle_call_with(arena, words, "-fno-crash-diagnostics");
+        WHITTLE_PUSH(arena, words, "-fno-crash-diagnostics");
     return command;
 }
 
@@ -150,12 +149,13 @@ static whittle_status sort_crash(sorting *self)
 }
 
 /* WHITTLE_ERR_UNINTERESTING if the oracle sees no failure. */
-static whittle_status consult(sorting *self, whittle_oracle_opener *open)
+static whittle_status consult(sorting *self, const whittle_mode *mode)
 {
     whittle_finding finding = { 0 };
     whittle_oracle *oracle;
-    whittle_status status = open(self->arena, self->batch->model.runner, &self->settings,
-                                 &self->input, &finding, &oracle, self->error);
+    whittle_status status =
+        whittle_mode_open(mode, self->arena, self->batch->model.runner, &self->settings,
+                          &self->input, &finding, &oracle, self->error);
     if (status == WHITTLE_ERR_ARGUMENT || status == WHITTLE_ERR_LIMIT)
         return settle(self, WHITTLE_FILE_UNUSABLE, self->error->message);
     WHITTLE_TRY(status);
@@ -200,7 +200,7 @@ static whittle_status sort_release(sorting *self)
         return settle_by(self, &debug);
 
     self->input = untouched;
-    whittle_status status = consult(self, whittle_release_open);
+    whittle_status status = consult(self, &whittle_release_mode);
     if (status != WHITTLE_ERR_UNINTERESTING)
         return status;
     return works ? settle(self, WHITTLE_FILE_OK, "")
@@ -209,7 +209,7 @@ static whittle_status sort_release(sorting *self)
 
 static whittle_status sort_kernel(sorting *self)
 {
-    whittle_status status = consult(self, whittle_kernel_open);
+    whittle_status status = consult(self, &whittle_kernel_mode);
     if (status != WHITTLE_ERR_UNINTERESTING)
         return status;
     const char *why = self->error->message;

@@ -1,9 +1,9 @@
-/* The oracle behind `whittle crash`: a command crashes or hangs, and must go on doing so in the
+/* The mode behind `whittle crash`: a command crashes or hangs, and must go on doing so in the
  * same way while its input shrinks. */
 #ifndef WHITTLE_MODES_CRASH_CRASH_H
 #define WHITTLE_MODES_CRASH_CRASH_H
 
-#include "diagnose/settings.h"
+#include "diagnose/mode.h"
 #include "workspace/gather.h"
 
 /* Before gathering: spells out clang's crash reproducer and response files in `*command`, and
@@ -13,6 +13,11 @@ whittle_status whittle_crash_prepare(whittle_arena *arena, whittle_strings *comm
                                      whittle_gather_request *request, whittle_error *error);
 
 /* Uses `command`, `match`, `timeout`, `allow_invalid` and `diagnose_only` of the settings. */
-whittle_oracle_opener whittle_crash_open;
+extern const whittle_mode whittle_crash_mode;
+
+/* Its one bit of whittle_evidence.features. What the user's pattern matches may be no crash. */
+enum {
+    WHITTLE_TOOL_CRASHES = 1
+};
 
 #endif

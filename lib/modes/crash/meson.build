@@ -1,1 +1,1 @@
-lib_sources += files('command.c', 'explain.c', 'judge.c', 'open.c', 'other_crashes.c')
+lib_sources += files('command.c', 'conclude.c', 'crash.c', 'observe.c', 'other_crashes.c', 'run.c')

@@ -224,19 +224,9 @@ const whittle_mode whittle_kernel_mode = {
     .planners = whittle_kernel_planners,
     .planner_count = WHITTLE_COUNT(whittle_kernel_planners),
     .rules = whittle_kernel_rules,
-    .rule_count = WHITTLE_COUNT(whittle_kernel_rules),
     .guard = whittle_kernel_guard,
     .screen = whittle_kernel_screen,
     .describe = whittle_kernel_describe,
     .conclude = whittle_kernel_conclude,
     .advise = whittle_kernel_advise,
 };
-
-whittle_status whittle_kernel_open(whittle_arena *arena, whittle_runner *runner,
-                                   const whittle_oracle_settings *settings, whittle_input *input,
-                                   whittle_finding *finding, whittle_oracle **out,
-                                   whittle_error *error)
-{
-    return whittle_mode_open(&whittle_kernel_mode, arena, runner, settings, input, finding, out,
-                             error);
-}

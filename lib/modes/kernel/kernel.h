@@ -17,7 +17,6 @@
  * what the source needs, with -cl-opt-disable. A device that was not given is the first. Even if
  * nothing fails, the finding's attachments may hold derived launches, to be edited. */
 extern const whittle_mode whittle_kernel_mode;
-whittle_oracle_opener whittle_kernel_open;
 
 /* One line for each device, starting with the number that selects it. Without any, fails with
  * a message that says what to install. `helper_folder` may be NULL. */

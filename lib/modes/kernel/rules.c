@@ -154,5 +154,5 @@ const whittle_rule whittle_kernel_rules[] = {
     { .round = 0, .apply = build_dies },       { .round = 1, .apply = has_defect },
     { .round = 2, .apply = build_fails },      { .round = 2, .apply = programs_differ },
     { .round = 3, .apply = rounding_differs }, { .round = 3, .apply = is_unchecked },
-    { .round = 5, .apply = is_clean },
+    { .round = 5, .apply = is_clean },         { 0 },
 };

@@ -31,6 +31,6 @@ enum {
     WHITTLE_CL_UNSPECIFIED = 1 << 7    /* it uses atomics, or functions of unspecified precision */
 };
 
-extern const whittle_rule whittle_kernel_rules[7];
+extern const whittle_rule whittle_kernel_rules[];
 
 #endif

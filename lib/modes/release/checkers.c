@@ -1,282 +1,225 @@
 /* Runs the program under every checker at hand.
  *
  * Checkers get unoptimised code where there is a choice: if the optimiser is at fault, its wrong
- * code would draw reports that the source does not deserve. Each checker has a list of ways to
- * run, and the first that works counts. Those that run on every candidate are the cheap ones. */
-#include "modes/release/inquiry.h"
+ * code would draw reports that the source does not deserve. */
+#include "modes/release/probes.h"
 
 #include "base/fs.h"
 
 #include <string.h>
 
-/* gcc's shared libraries disagree about where reports go, so the static ones are tried first. */
-static const char sanitizer_flags[] = "-fsanitize=address,undefined,float-cast-overflow "
-                                      "-fsanitize-recover=address";
-static const char static_runtimes[] = "-static-libasan -static-libubsan";
-static const char fill_flag[] = "-ftrivial-auto-var-init=pattern";
-
 enum {
     SANITIZER_SLOWDOWN = 6,
-    VALGRIND_SLOWDOWN = 80,
-    VALGRIND_MOST_SECONDS = 5 /* of the pair's limit */
+    VALGRIND_MOST_SECONDS = 5 /* of the program's limit */
 };
 
-typedef WHITTLE_LIST(whittle_variant) ways;
+static const whittle_checker asan = { .slowdown = SANITIZER_SLOWDOWN, .symbol = "__asan_init" };
+static const whittle_checker msan = { .slowdown = SANITIZER_SLOWDOWN, .symbol = "__msan_init" };
+static const whittle_checker tsan = { .slowdown = SANITIZER_SLOWDOWN, .symbol = "__tsan_init" };
+static const whittle_checker traps = { .slowdown = SANITIZER_SLOWDOWN, .traps = true };
+static const whittle_checker valgrind = {
+    .slowdown = 80,
+    .launcher = "valgrind -q --read-inline-info=no --vgdb=no --log-file=\"$WHITTLE_REPORT.%p\"",
+};
 
-static whittle_variant checker(whittle_arena *arena, const char *name, whittle_side side,
-                               const char *flags, const char *marker)
-{
-    whittle_variant variant = whittle_variant_of(arena, name, side, flags);
-
-    /* Valgrind before 3.20 cannot read clang's DWARF 5. Line tables are all that is needed. */
-    whittle_variant_add(arena, &variant, "-w -gdwarf-4 -g1");
-    WHITTLE_PUSH(arena, &variant.override.drop, "-static");
-    WHITTLE_PUSH(arena, &variant.override.drop, "-s");
-    variant.marker = marker;
-    variant.slowdown = SANITIZER_SLOWDOWN;
-    return variant;
-}
+static const char fill_flag[] = "-ftrivial-auto-var-init=pattern";
 
 /* With a family's compiler: in the user's own build if it can be, or else from the recipe. */
-static void add_ways(const whittle_inquiry *inquiry, ways *list, whittle_variant variant,
-                     whittle_family family)
+static whittle_probe *add_checker(whittle_plan *plan, whittle_probe probe, whittle_family family,
+                                  const char *flags)
 {
-    const whittle_compiler *own = &inquiry->compilers[variant.side];
-    const char *host = whittle_host_compiler(inquiry->arena, family, own->program);
+    const whittle_facts *facts = whittle_facts_of(plan);
+    const whittle_compiler *own = &facts->calls[probe.setup.side].compiler;
+    const char *host = whittle_host_compiler(plan->arena, family, own->program);
 
-    if (!inquiry->emulated && (own->family == family || host)) {
-        variant.override.compiler = own->family == family ? NULL : host;
-        WHITTLE_PUSH(inquiry->arena, list, variant);
+    probe.question = WHITTLE_ASK_DEFECTS;
+    whittle_setup_add(plan->arena, &probe.setup, flags);
+    /* Valgrind before 3.20 cannot read clang's DWARF 5. Line tables are all that is needed. */
+    whittle_setup_add(plan->arena, &probe.setup, "-w -gdwarf-4 -g1");
+    WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-static");
+    WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-s");
+
+    if (!host && (facts->emulated || own->family != family)) {
+        probe.obstacle = "it is not installed";
+    } else if (facts->emulated) {
+        probe.name = whittle_format(plan->arena, "%s, on the host", probe.name);
+        probe.setup = *whittle_setup_on_host(plan, probe.setup, host);
+    } else {
+        probe.setup.override.compiler = own->family == family ? NULL : host;
+        probe.fallback = host ? whittle_setup_on_host(plan, probe.setup, host) : NULL;
     }
-    if (host)
-        WHITTLE_PUSH(inquiry->arena, list, whittle_variant_on_host(inquiry, variant, host));
+    return whittle_plan_add(plan, &probe);
 }
 
-static void note(whittle_inquiry *inquiry, const whittle_lead *lead)
+static whittle_family own_family(const whittle_plan *plan)
 {
-    const whittle_defect *first = lead->sight.defects.items;
-
-    if (lead->sight.defects.count == 0)
-        whittle_inquiry_note(inquiry, lead->variant.name, WHITTLE_PROBE_CLEAN, NULL);
-    else if (first->location)
-        whittle_inquiry_note(
-            inquiry, lead->variant.name, WHITTLE_PROBE_FOUND,
-            whittle_format(inquiry->arena, "%s: %s", first->location, first->message));
-    else
-        whittle_inquiry_note(inquiry, lead->variant.name, WHITTLE_PROBE_FOUND, first->message);
+    return whittle_family_on(plan, whittle_debug_side(plan)) == WHITTLE_FAMILY_CLANG
+               ? WHITTLE_FAMILY_CLANG
+               : WHITTLE_FAMILY_GCC;
 }
 
-/* Sets `*ran` if one way works, and leaves it alone otherwise. */
-static whittle_status check(whittle_inquiry *inquiry, const char *name, const ways *list,
-                            bool costly, bool *ran, whittle_error *error)
+static whittle_family other_family(const whittle_plan *plan)
 {
-    const char *obstacle = "it is not installed";
-
-    WHITTLE_EACH (variant, list) {
-        whittle_lead lead;
-        WHITTLE_TRY(whittle_inquiry_try(inquiry, variant, &lead, error));
-        if (!lead.sight.obstacle) {
-            lead.costly = costly;
-            note(inquiry, &lead);
-            WHITTLE_PUSH(inquiry->arena, &inquiry->checks, lead);
-            *ran = true;
-            return WHITTLE_OK;
-        }
-        if (variant == list->items)
-            obstacle = lead.sight.obstacle;
-
-        /* Another way to build it will not get the program to its end. */
-        if (lead.sight.behaviour == WHITTLE_FAILS && lead.sight.run.marked)
-            break;
-    }
-    whittle_inquiry_note(inquiry, name, WHITTLE_PROBE_NOT_RUN, obstacle);
-    return WHITTLE_OK;
+    return own_family(plan) == WHITTLE_FAMILY_GCC ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC;
 }
 
-static whittle_status sanitize(whittle_inquiry *inquiry, whittle_family family, whittle_side side,
-                               const char *remark, const char *flags, whittle_error *error)
+/* Whether the failure has a suspect already. */
+static bool is_explained(const whittle_plan *plan)
 {
-    whittle_arena *arena = inquiry->arena;
-    const char *name = whittle_format(arena, "ASan and UBSan (%s%s)",
-                                      family == WHITTLE_FAMILY_GCC ? "gcc" : "clang", remark);
-    whittle_variant variant = checker(arena, name, side, sanitizer_flags, "__asan_init");
-    ways list = { 0 };
-
-    whittle_variant_add(arena, &variant, flags);
-
-    whittle_variant linked = variant;
-    if (family == WHITTLE_FAMILY_GCC)
-        whittle_variant_add(arena, &linked, static_runtimes);
-
-    /* Linking the runtimes is most of this build's time, and gold takes a third less. */
-    if (whittle_path_search(arena, "ld.gold") &&
-        !whittle_recipe_option(&inquiry->recipes[side], "-fuse-ld")) {
-        whittle_variant quick = linked;
-        whittle_variant_add(arena, &quick, "-fuse-ld=gold");
-        add_ways(inquiry, &list, quick, family);
-        list.count = WHITTLE_MIN(list.count, 1U);
-    }
-    if (family == WHITTLE_FAMILY_GCC)
-        add_ways(inquiry, &list, linked, family);
-    add_ways(inquiry, &list, variant, family);
-    return check(inquiry, name, &list, inquiry->sanitized, &inquiry->sanitized, error);
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        if (whittle_is_checker(*probe) && (*probe)->topic != WHITTLE_TOPIC_OPENMP_RACES &&
+            (*probe)->result == WHITTLE_PROBE_FOUND)
+            return true;
+    return whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION);
 }
 
-/* Needs no run-time library, so it works on any target. */
-static whittle_status trap(whittle_inquiry *inquiry, whittle_error *error)
+static void sanitize(whittle_plan *plan, whittle_family family, whittle_side side,
+                     const char *remark, const char *flags)
 {
-    static const char name[] = "UBSan, trapping";
-    whittle_variant variant =
-        whittle_variant_of(inquiry->arena, name, WHITTLE_SIDE_DEBUG,
-                           "-w -fsanitize=undefined -fsanitize-undefined-trap-on-error");
-    ways list = { &variant, 1 };
-    bool ran;
+    bool gcc = family == WHITTLE_FAMILY_GCC;
+    whittle_probe probe = {
+        .name = whittle_format(plan->arena, "ASan and UBSan (%s%s)", gcc ? "gcc" : "clang", remark),
+        .topic = WHITTLE_TOPIC_SANITIZERS,
+        .setup = { .side = side, .checker = &asan },
+        .costly = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_SANITIZERS),
+    };
 
-    variant.slowdown = SANITIZER_SLOWDOWN;
-    variant.traps = true;
-    return check(inquiry, name, &list, inquiry->sanitized, &ran, error);
+    /* gcc's shared libraries disagree about where reports go. */
+    add_checker(plan, probe, family,
+                whittle_format(plan->arena,
+                               "-fsanitize=address,undefined,float-cast-overflow "
+                               "-fsanitize-recover=address %s %s",
+                               gcc ? "-static-libasan -static-libubsan" : "", flags));
 }
 
 /* If other garbage in fresh memory gives another result, the program reads that garbage. This sees
  * what MSan misses in calls of the C library, and works on any target. */
-static whittle_status fill_memory(whittle_inquiry *inquiry, bool *harmless, whittle_error *error)
+void whittle_plan_fill(whittle_plan *plan)
 {
-    whittle_arena *arena = inquiry->arena;
-    whittle_side side = inquiry->pair->working;
-    whittle_variant variant = whittle_variant_of(arena, "fresh memory filled", side, fill_flag);
-    whittle_lead lead = { .sight.obstacle = "this compiler cannot do it" };
+    whittle_probe probe = { .name = "fresh memory filled",
+                            .topic = WHITTLE_TOPIC_FILL,
+                            .question = WHITTLE_ASK_CHANGE,
+                            .setup = whittle_setup_of(plan->arena, WHITTLE_WORKING, fill_flag) };
 
-    variant.setting = "MALLOC_PERTURB_=165";
-    if (inquiry->compilers[side].family != WHITTLE_FAMILY_OTHER)
-        WHITTLE_TRY(whittle_inquiry_try(inquiry, &variant, &lead, error));
-    if (lead.sight.obstacle) {
-        whittle_inquiry_note(inquiry, variant.name, WHITTLE_PROBE_NOT_RUN, lead.sight.obstacle);
-        return WHITTLE_OK;
-    }
-
-    *harmless = lead.sight.behaviour == WHITTLE_AGREES;
-    inquiry->initialisation_checked = true;
-    inquiry->filled = lead;
-    whittle_inquiry_note(inquiry, variant.name,
-                         *harmless ? WHITTLE_PROBE_CLEAN : WHITTLE_PROBE_FOUND,
-                         *harmless ? NULL : "the result changes");
-    return WHITTLE_OK;
+    probe.setup.variable = "MALLOC_PERTURB_=165";
+    if (whittle_family_on(plan, WHITTLE_WORKING) == WHITTLE_FAMILY_OTHER)
+        probe.obstacle = "this compiler cannot do it";
+    if (whittle_plan_runs(plan))
+        whittle_plan_add(plan, &probe);
 }
 
-/* MSan takes whatever another library wrote for uninitialised. */
-static bool links_other_libraries(const whittle_recipe *recipe)
+void whittle_plan_sanitizers(whittle_plan *plan)
 {
-    static const char *standard[] = { "-lm", "-lc", "-lpthread", "-ldl", "-lrt" };
-    const whittle_strings known = { standard, WHITTLE_COUNT(standard) };
+    /* Filling rides along, so that one build guards against both. */
+    bool fills = whittle_probe_with(plan->evidence, WHITTLE_TOPIC_FILL, WHITTLE_PROBE_CLEAN) &&
+                 !whittle_facts_of(plan)->emulated;
 
-    WHITTLE_EACH (library, &recipe->libraries)
-        if (!whittle_strings_contain(&known, *library) && !whittle_starts_with(*library, "-Wl,") &&
-            !whittle_starts_with(*library, "-L"))
-            return true;
-    return strstr(recipe->compiler, "++") || whittle_recipe_option(recipe, "-fopenmp");
-}
-
-static bool is_explained(const whittle_inquiry *inquiry)
-{
-    WHITTLE_EACH (lead, &inquiry->checks)
-        if (lead->sight.defects.count > 0)
-            return true;
-    return inquiry->converse.variant.name;
-}
-
-static whittle_status check_memory(whittle_inquiry *inquiry, whittle_error *error)
-{
-    whittle_arena *arena = inquiry->arena;
-    const whittle_recipe *recipe = &inquiry->recipes[WHITTLE_SIDE_DEBUG];
-    ways list = { 0 };
-    bool ran = false;
-
-    if (links_other_libraries(recipe)) {
-        whittle_inquiry_note(inquiry, "MSan", WHITTLE_PROBE_NOT_RUN,
-                             "the program links libraries that are not instrumented");
-    } else {
-        add_ways(inquiry, &list,
-                 checker(arena, "MSan", WHITTLE_SIDE_DEBUG,
-                         "-fsanitize=memory -fsanitize-recover=memory", "__msan_init"),
-                 WHITTLE_FAMILY_CLANG);
-        WHITTLE_TRY(check(inquiry, "MSan", &list, true, &ran, error));
-        inquiry->initialisation_checked |= ran;
-    }
-
-    /* Valgrind is by far the slowest, and is kept for programs that look clean. */
-    if (ran && is_explained(inquiry))
-        return WHITTLE_OK;
-
-    if (inquiry->pair->cpu_limit > VALGRIND_MOST_SECONDS) {
-        whittle_inquiry_note(inquiry, "Valgrind", WHITTLE_PROBE_NOT_RUN, "it would take too long");
-        return WHITTLE_OK;
-    }
-
-    whittle_variant variant = checker(arena, "Valgrind", WHITTLE_SIDE_DEBUG, "", NULL);
-    const char *host = whittle_host_compiler(arena, WHITTLE_FAMILY_GCC, recipe->compiler);
-    variant.launcher =
-        "valgrind -q --read-inline-info=no --vgdb=no --log-file=\"$WHITTLE_REPORT.%p\"";
-    variant.slowdown = VALGRIND_SLOWDOWN;
-    if (inquiry->emulated && host)
-        variant = whittle_variant_on_host(inquiry, variant, host);
-    list =
-        (ways){ &variant, whittle_path_search(arena, "valgrind") && (!inquiry->emulated || host) };
-    return check(inquiry, "Valgrind", &list, true, &inquiry->initialisation_checked, error);
-}
-
-static whittle_status check_threads(whittle_inquiry *inquiry, whittle_family family,
-                                    whittle_error *error)
-{
-    whittle_variant variant =
-        checker(inquiry->arena, "TSan", WHITTLE_SIDE_DEBUG, "-fsanitize=thread", "__tsan_init");
-    ways list = { 0 };
-
-    inquiry->races_checked = !whittle_sources_use_threads(inquiry->arena, inquiry->session->files);
-    if (inquiry->races_checked)
-        return WHITTLE_OK;
-    add_ways(inquiry, &list, variant, family);
-    add_ways(inquiry, &list, variant,
-             family == WHITTLE_FAMILY_GCC ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC);
-    return check(inquiry, "TSan", &list, false, &inquiry->races_checked, error);
+    if (whittle_plan_runs(plan))
+        sanitize(plan, own_family(plan), whittle_debug_side(plan), "", fills ? fill_flag : "");
 }
 
 /* The other ways to look, for a failure that the first has not explained. */
-static whittle_status look_further(whittle_inquiry *inquiry, whittle_family family,
-                                   whittle_error *error)
+void whittle_plan_more_sanitizers(whittle_plan *plan)
 {
-    /* UBSan lets an array at the end of a struct be longer than declared. gcc's loops do not. */
-    if (whittle_inquiry_remedy(inquiry, "-fno-aggressive-loop-optimizations"))
-        WHITTLE_TRY(sanitize(inquiry, WHITTLE_FAMILY_GCC, WHITTLE_SIDE_DEBUG, ", strict bounds",
-                             "-fsanitize=bounds-strict", error));
+    const whittle_probe *loops =
+        whittle_probe_named(plan->evidence, "-fno-aggressive-loop-optimizations");
+    whittle_side debug = whittle_debug_side(plan);
 
-    if (inquiry->pair->failing == WHITTLE_SIDE_DEBUG)
-        return sanitize(inquiry, family, WHITTLE_SIDE_RELEASE, ", release build", "", error);
-    if (inquiry->configurations_differ)
-        return sanitize(inquiry, family, WHITTLE_SIDE_RELEASE, ", release settings", "-O0", error);
-    return WHITTLE_OK;
+    if (!whittle_plan_runs(plan) || is_explained(plan))
+        return;
+    /* gcc folds some overflows away before it instruments them. */
+    sanitize(plan, other_family(plan), debug, "", "");
+    /* UBSan lets an array at the end of a struct be longer than declared. gcc's loops do not. */
+    if (loops && loops->result == WHITTLE_PROBE_CURES)
+        sanitize(plan, WHITTLE_FAMILY_GCC, debug, ", strict bounds", "-fsanitize=bounds-strict");
+    if (debug == WHITTLE_FAILING)
+        sanitize(plan, own_family(plan), !debug, ", release build", "");
+    else if (whittle_facts_of(plan)->settings_differ)
+        sanitize(plan, own_family(plan), !debug, ", release settings", "-O0");
 }
 
-whittle_status whittle_probe_checkers(whittle_inquiry *inquiry, whittle_error *error)
+/* Needs no run-time library, so it works on any target. */
+void whittle_plan_traps(whittle_plan *plan)
 {
-    whittle_family own = inquiry->compilers[WHITTLE_SIDE_DEBUG].family;
-    whittle_family first = own == WHITTLE_FAMILY_CLANG ? own : WHITTLE_FAMILY_GCC;
-    whittle_family second = own == WHITTLE_FAMILY_CLANG ? WHITTLE_FAMILY_GCC : WHITTLE_FAMILY_CLANG;
-    bool fills = false;
+    bool sanitized = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_SANITIZERS);
+    whittle_probe probe = {
+        .name = "UBSan, trapping",
+        .topic = WHITTLE_TOPIC_TRAPS,
+        .question = WHITTLE_ASK_DEFECTS,
+        .setup = whittle_setup_of(plan->arena, whittle_debug_side(plan),
+                                  "-w -fsanitize=undefined -fsanitize-undefined-trap-on-error"),
+        .costly = sanitized,
+    };
 
-    /* Filling rides along with the sanitizers, so that one build guards against both. */
-    WHITTLE_TRY(fill_memory(inquiry, &fills, error));
-    fills = fills && !inquiry->emulated;
-    WHITTLE_TRY(sanitize(inquiry, first, WHITTLE_SIDE_DEBUG, "", fills ? fill_flag : "", error));
-    if (fills && inquiry->sanitized && inquiry->checks.items[0].sight.behaviour == WHITTLE_AGREES)
-        inquiry->filled.variant.name = NULL;
-    if (own != WHITTLE_FAMILY_OTHER && (inquiry->emulated || !inquiry->sanitized))
-        WHITTLE_TRY(trap(inquiry, error));
-    WHITTLE_TRY(check_threads(inquiry, first, error));
+    probe.setup.checker = &traps;
+    if (whittle_plan_runs(plan) &&
+        whittle_family_on(plan, probe.setup.side) != WHITTLE_FAMILY_OTHER &&
+        (whittle_facts_of(plan)->emulated || !sanitized))
+        whittle_plan_add(plan, &probe);
+}
 
-    if (!is_explained(inquiry)) {
-        /* gcc folds some overflows away before it instruments them. */
-        WHITTLE_TRY(sanitize(inquiry, second, WHITTLE_SIDE_DEBUG, "", "", error));
-        WHITTLE_TRY(look_further(inquiry, first, error));
-    }
-    return check_memory(inquiry, error);
+void whittle_plan_races(whittle_plan *plan)
+{
+    unsigned features = plan->evidence->features;
+    whittle_probe probe = {
+        .name = "TSan",
+        .topic = features & WHITTLE_HAS_OPENMP ? WHITTLE_TOPIC_OPENMP_RACES : WHITTLE_TOPIC_RACES,
+        .setup = { .side = whittle_debug_side(plan), .checker = &tsan },
+    };
+
+    if (!whittle_plan_runs(plan) || !(features & WHITTLE_HAS_THREADS))
+        return;
+    whittle_probe *added = add_checker(plan, probe, own_family(plan), "-fsanitize=thread");
+    const char *other =
+        whittle_host_compiler(plan->arena, other_family(plan),
+                              whittle_facts_of(plan)->calls[probe.setup.side].call.program);
+    if (other)
+        added->fallback = whittle_setup_on_host(plan, added->setup, other);
+}
+
+/* MSan takes whatever another library wrote for uninitialised. */
+static bool links_other_libraries(const whittle_call *call)
+{
+    static const char *standard[] = { "m", "c", "pthread", "dl", "rt" };
+    const whittle_strings known = { .items = standard, .count = WHITTLE_COUNT(standard) };
+
+    WHITTLE_EACH (argument, &call->arguments)
+        if (strcmp(argument->name, "-l") == 0 && !whittle_strings_contain(&known, argument->value))
+            return true;
+    return strstr(call->program, "++") || whittle_call_find(call, "-fopenmp");
+}
+
+void whittle_plan_msan(whittle_plan *plan)
+{
+    whittle_probe probe = { .name = "MSan",
+                            .topic = WHITTLE_TOPIC_INITIALISATION,
+                            .setup = { .side = whittle_debug_side(plan), .checker = &msan },
+                            .costly = true };
+
+    if (!whittle_plan_runs(plan))
+        return;
+    const whittle_recipe *recipe = &whittle_facts_of(plan)->recipes[probe.setup.side];
+    size_t inputs =
+        whittle_call_only(plan->arena, &recipe->call, WHITTLE_ROLE_INPUT).arguments.count;
+    if (inputs > recipe->sources || links_other_libraries(&recipe->call))
+        probe.obstacle = "the program links libraries that are not instrumented";
+    add_checker(plan, probe, WHITTLE_FAMILY_CLANG, "-fsanitize=memory -fsanitize-recover=memory");
+}
+
+/* By far the slowest, so it is kept for programs that look clean. */
+void whittle_plan_valgrind(whittle_plan *plan)
+{
+    whittle_probe probe = { .name = "Valgrind",
+                            .topic = WHITTLE_TOPIC_INITIALISATION,
+                            .setup = { .side = whittle_debug_side(plan), .checker = &valgrind },
+                            .costly = true };
+
+    if (!whittle_plan_runs(plan) ||
+        (whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_INITIALISATION) && is_explained(plan)))
+        return;
+    if (whittle_release_of(plan->subject)->cpu_limit > VALGRIND_MOST_SECONDS)
+        probe.obstacle = "it would take too long";
+    else if (!whittle_path_search(plan->arena, "valgrind"))
+        probe.obstacle = "it is not installed";
+    add_checker(plan, probe, own_family(plan), "")->fallback = NULL;
 }

@@ -1,173 +1,138 @@
-/* The user's lines give way to recipes if those fail alike, and the recipes then lose every option
+/* The last word on a result: its shortest commands, where else it fails, and the two scripts.
+ *
+ * The user's lines give way to recipes if those fail alike, and the recipes then lose every option
  * that they can. A shorter pair of commands is judged like a shorter program, guards and all. An
  * option that both sides have leaves both at once, or its absence would pass for the failure. */
-#include "modes/release/conclude.h"
+#include "modes/release/scripts.h"
 
-#include "toolchain/flags.h"
-#include "workspace/mapping.h"
+#include "base/shell.h"
+#include "diagnose/options.h"
 
 #include <string.h>
 
 typedef struct conclusion {
-    whittle_arena *arena;
-    whittle_pair pair; /* with the lines of the moment */
-    whittle_guards *guards;
-    whittle_session session;
+    whittle_subject subject; /* with the commands of the moment */
     whittle_recipe recipes[2];
-    whittle_compiler compiler; /* the failing side's */
-    bool direct;               /* the recipes fail like the user's lines */
+    whittle_failing_call failing;
+    bool direct; /* the recipes fail like the user's lines */
 } conclusion;
 
-static void set_lines(whittle_arena *arena, whittle_pair *pair, const whittle_recipe *recipes)
+static const whittle_builds *builds_of(whittle_arena *arena, const whittle_recipe *recipes)
 {
+    whittle_builds *builds = WHITTLE_NEW(arena, whittle_builds);
+
     for (size_t side = 0; side < 2; side++)
-        pair->lines[side] = whittle_recipe_line(arena, &recipes[side], NULL);
+        builds->lines[side] = whittle_recipe_line(arena, &recipes[side], NULL);
+    return builds;
 }
 
-static whittle_status judge(conclusion *state, const whittle_recipe *recipes, whittle_rigour rigour,
-                            bool *accepted, whittle_error *error)
+static whittle_status judge(const conclusion *self, const whittle_recipe *recipes, bool audit,
+                            bool *fails, whittle_error *error)
 {
-    whittle_pair pair = state->pair;
-    whittle_session session = { &pair, state->arena, state->session.files };
+    whittle_subject subject = self->subject;
+    whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
 
-    set_lines(state->arena, &pair, recipes);
-    return whittle_guards_judge(state->guards, &session, rigour, accepted, error);
-}
-
-static whittle_strings without_dropped(whittle_arena *arena, const whittle_strings *list,
-                                       const whittle_strings *before, const whittle_strings *after)
-{
-    whittle_strings kept = { 0 };
-    WHITTLE_EACH (item, list)
-        if (!whittle_strings_contain(before, *item) || whittle_strings_contain(after, *item))
-            WHITTLE_PUSH(arena, &kept, *item);
-    return kept;
+    subject.commands = builds_of(subject.arena, recipes);
+    subject.explains = false;
+    whittle_status status = whittle_subject_judge(&subject, audit, &comparison, error);
+    *fails = comparison == WHITTLE_SAME_FAILURE;
+    return status;
 }
 
 /* The pair of recipes whose failing call is `call`. */
-static void derive(const conclusion *state, const whittle_strings *call, whittle_recipe *recipes)
+static void derive(const conclusion *self, const whittle_call *call, whittle_recipe *recipes)
 {
-    const whittle_recipe *before = &state->recipes[state->pair.failing];
-    whittle_recipe *after = &recipes[state->pair.failing], *other = &recipes[state->pair.working];
+    whittle_arena *arena = self->subject.arena;
+    whittle_call dropped = whittle_call_minus(arena, &self->recipes[WHITTLE_FAILING].call, call);
 
-    *after = whittle_recipe_with_call(state->arena, before, call);
-    *other = state->recipes[state->pair.working];
-    other->options =
-        without_dropped(state->arena, &other->options, &before->options, &after->options);
-    other->libraries =
-        without_dropped(state->arena, &other->libraries, &before->libraries, &after->libraries);
+    memmove(recipes, self->recipes, sizeof self->recipes);
+    recipes[WHITTLE_FAILING].call = *call;
+    recipes[WHITTLE_WORKING].call =
+        whittle_call_minus(arena, &recipes[WHITTLE_WORKING].call, &dropped);
 }
 
-static whittle_status ask_shorter(void *context, const whittle_strings *call,
-                                  whittle_call_result *result, whittle_text *messages,
+static whittle_status ask_shorter(void *context, const whittle_call *call, bool *fails,
                                   whittle_error *error)
 {
-    conclusion *state = context;
-    const whittle_recipe *before = &state->recipes[state->pair.failing];
+    const conclusion *self = context;
     whittle_recipe recipes[2];
-    bool accepted;
-
-    (void)messages;
-    derive(state, call, recipes);
 
     /* Without this one, the program may have a fault that only the audit finds. */
-    bool unchecked = whittle_strings_contain(&before->options, "-fno-strict-aliasing") &&
-                     !whittle_recipe_option(&recipes[state->pair.failing], "-fno-strict-aliasing");
-    WHITTLE_TRY(judge(state, recipes, unchecked ? WHITTLE_RIGOUR_ALL : WHITTLE_RIGOUR_CHEAP,
-                      &accepted, error));
-    *result = accepted ? WHITTLE_CALL_FAILS : WHITTLE_CALL_OTHER;
+    bool unchecked =
+        whittle_call_find(&self->recipes[WHITTLE_FAILING].call, "-fno-strict-aliasing") &&
+        !whittle_call_find(call, "-fno-strict-aliasing");
+    derive(self, call, recipes);
+    return judge(self, recipes, unchecked, fails, error);
+}
+
+static whittle_status shorten(conclusion *self, whittle_error *error)
+{
+    whittle_arena *arena = self->subject.arena;
+    whittle_call call = self->recipes[WHITTLE_FAILING].call;
+    bool fails = false;
+
+    WHITTLE_TRY(whittle_options_drop(&self->subject, &call, 0, ask_shorter, self, error));
+    derive(self, &call, self->recipes);
+
+    /* Of its own options, the working side mostly needs the level alone. */
+    whittle_recipe recipes[2] = { self->recipes[0], self->recipes[1] };
+    whittle_call *working = &recipes[WHITTLE_WORKING].call;
+    whittle_call own = whittle_call_minus(arena, working, &call);
+    own = whittle_call_without(arena, &own,
+                               WHITTLE_ROLE_LEVEL | WHITTLE_ROLE_INPUT | WHITTLE_ROLE_LINK);
+    *working = whittle_call_minus(arena, working, &own);
+    if (own.arguments.count > 0)
+        WHITTLE_TRY(judge(self, recipes, false, &fails, error));
+    if (fails)
+        self->recipes[WHITTLE_WORKING] = recipes[WHITTLE_WORKING];
     return WHITTLE_OK;
 }
 
-/* Of its own options, the working side mostly needs the level alone. */
-static whittle_status shorten_working(conclusion *state, whittle_error *error)
+/* Without the guards' options, which would get into the recipes. */
+static whittle_status run_both(whittle_subject *subject, whittle_error *error)
 {
-    whittle_side side = state->pair.working;
-    whittle_recipe recipes[2] = { state->recipes[0], state->recipes[1] };
-    bool accepted = false;
+    unsigned runs = 3 * whittle_runs_to_show(&subject->diagnosis->evidence.tally);
 
-    recipes[side].options = (whittle_strings){ 0 };
-    WHITTLE_EACH (option, &state->recipes[side].options)
-        if (whittle_starts_with(*option, "-O") ||
-            whittle_strings_contain(&recipes[!side].options, *option))
-            WHITTLE_PUSH(state->arena, &recipes[side].options, *option);
-    if (recipes[side].options.count < state->recipes[side].options.count)
-        WHITTLE_TRY(judge(state, recipes, WHITTLE_RIGOUR_CHEAP, &accepted, error));
-    if (accepted)
-        state->recipes[side] = recipes[side];
+    WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_WORKING, error));
+    do
+        WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_FAILING, error));
+    while (--runs > 0 && subject->sides[WHITTLE_FAILING].comparison != WHITTLE_SAME_FAILURE);
     return WHITTLE_OK;
 }
 
-static whittle_status shorten(conclusion *state, whittle_error *error)
+static whittle_status find_recipes(conclusion *self, whittle_error *error)
 {
-    const whittle_recipe *failing = &state->recipes[state->pair.failing];
-    whittle_flag_search search = { state->arena, state->pair.runner, &state->compiler, ask_shorter,
-                                   state };
-    whittle_strings call = whittle_recipe_call(state->arena, failing);
-    whittle_recipe recipes[2];
+    whittle_subject *subject = &self->subject;
+    const whittle_recipe *working = &self->recipes[WHITTLE_WORKING];
 
-    WHITTLE_TRY(whittle_flags_reduce(&search, &call, error));
-    derive(state, &call, recipes);
-    memcpy(state->recipes, recipes, sizeof recipes);
-    return shorten_working(state, error);
-}
-
-/* `call` has another compiler, or else another level at its end. */
-static whittle_status ask_changed(void *context, const whittle_strings *call,
-                                  whittle_call_result *result, whittle_text *messages,
-                                  whittle_error *error)
-{
-    conclusion *state = context;
-    whittle_variant variant = { .side = state->pair.failing };
-    whittle_sight sight;
-
-    (void)messages;
-    if (strcmp(call->items[0], state->recipes[variant.side].compiler) != 0)
-        variant.override.compiler = call->items[0];
-    else
-        WHITTLE_PUSH(state->arena, &variant.override.add, call->items[call->count - 1]);
-
-    WHITTLE_TRY(
-        whittle_variant_try(&state->session, state->guards->reader, &variant, &sight, error));
-    *result = whittle_sight_result(&sight, false);
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
+        self->recipes[side] = whittle_recipe_of(subject, side);
+    self->failing.call = self->recipes[WHITTLE_FAILING].call;
+    if (!working->call.program || !self->failing.call.program)
+        return WHITTLE_OK;
+    whittle_strings words = whittle_call_words(subject->arena, &self->failing.call);
+    WHITTLE_TRY(whittle_compiler_describe(subject->arena, subject->diagnosis->runner, &words,
+                                          &self->failing.compiler, error));
     return WHITTLE_OK;
 }
 
-static whittle_status survey(conclusion *state, whittle_finding *finding, whittle_error *error)
+static bool has_recipes(const conclusion *self)
 {
-    whittle_flag_search search = { state->arena, state->pair.runner, &state->compiler, ask_changed,
-                                   state };
-    whittle_strings call = whittle_recipe_call(state->arena, &state->recipes[state->pair.failing]);
-
-    WHITTLE_TRY(whittle_flags_versions(&search, &call, &finding->failing_versions,
-                                       &finding->working_versions, error));
-    return whittle_flags_levels(&search, &call, &finding->failing_levels, &finding->working_levels,
-                                error);
-}
-
-static whittle_status run_both(conclusion *state, whittle_error *error)
-{
-    whittle_session *session = &state->session;
-    bool works;
-
-    WHITTLE_TRY(whittle_session_begin(session, &works, error));
-    WHITTLE_TRY(whittle_session_run_side(session, state->pair.failing, &session->actual, error));
-    if (state->pair.noisy)
-        WHITTLE_TRY(whittle_session_run_side(session, state->pair.working, &session->again, error));
-    return WHITTLE_OK;
+    return self->failing.compiler.program && self->recipes[WHITTLE_WORKING].program;
 }
 
 /* What the program printed, and how it ended if that is the failure. */
-static whittle_text account(const conclusion *state, const whittle_run *run, const char *ending)
+static whittle_text account(const whittle_subject *subject, whittle_side side, const char *ending)
 {
     enum {
         MOST_BYTES = 4096
     };
-    whittle_failure_kind kind = state->pair.failure.kind;
-    whittle_text printed = kind == WHITTLE_FAILURE_MESSAGES ? run->err : run->out;
-    whittle_buffer text = { .arena = state->arena };
+    const whittle_program_run *run = whittle_run_of(subject, side);
+    whittle_failure_kind kind = subject->diagnosis->evidence.failure.kind;
+    whittle_text printed = kind == WHITTLE_FAILURE_STDERR ? run->err : run->out;
+    whittle_buffer text = { .arena = subject->arena };
 
-    if (kind >= WHITTLE_FAILURE_NAN)
+    if (whittle_failure_in_results(kind))
         ending = NULL;
     if (run->program || !ending)
         whittle_buffer_add(&text, printed.bytes, WHITTLE_MIN(printed.size, (size_t)MOST_BYTES));
@@ -178,103 +143,95 @@ static whittle_text account(const conclusion *state, const whittle_run *run, con
     return whittle_buffer_view(&text);
 }
 
-static const char *title(const conclusion *state, const whittle_finding *finding)
+static const char *title(const conclusion *self, const whittle_finding *finding)
 {
-    const whittle_failure *failure = &state->pair.failure;
-    const char *what = whittle_pair_failure_describe(state->arena, failure);
-    whittle_buffer options = { .arena = state->arena };
+    whittle_arena *arena = self->subject.arena;
+    const whittle_failure *failure = &self->subject.diagnosis->evidence.failure;
+    const char *what = whittle_failure_describe(arena, failure),
+               *version = self->failing.compiler.version;
+    whittle_call options =
+        finding->cause == WHITTLE_CAUSE_CONFIGURATION
+            ? whittle_call_without(arena, &self->failing.call,
+                                   WHITTLE_ROLE_INPUT | WHITTLE_ROLE_LINK)
+            : whittle_call_only(arena, &self->failing.call, WHITTLE_ROLE_LEVEL | WHITTLE_ROLE_CODE);
 
-    WHITTLE_EACH (option, &state->recipes[state->pair.failing].options)
-        if (strchr("Ofm", (*option)[1]) || finding->cause == WHITTLE_CAUSE_CONFIGURATION)
-            whittle_buffer_format(&options, "%s%s", options.size > 0 ? " " : " with ", *option);
-    const char *with = whittle_buffer_view(&options).bytes;
-
-    if (!state->compiler.version)
+    if (!version)
         return finding->signature;
-    if (finding->cause == WHITTLE_CAUSE_COMPILER_BUG && !whittle_failure_in_build(failure))
-        return whittle_format(state->arena, "Wrong code from %s%s: the program %s",
-                              state->compiler.version, with, what);
-    return whittle_format(state->arena, "Built by %s%s, the program %s", state->compiler.version,
-                          with, what);
+    options.program = options.arguments.count > 0 ? "with" : NULL;
+    const char *with =
+        whittle_format(arena, options.program ? " %s" : "%s", whittle_call_line(arena, &options));
+    if (finding->cause == WHITTLE_CAUSE_COMPILER_BUG && !whittle_failure_in_build(failure->kind))
+        return whittle_format(arena, "Wrong code from %s%s: the program %s", version, with, what);
+    return whittle_format(arena, "Built by %s%s, the program %s", version, with, what);
 }
 
-static void describe(const conclusion *state, whittle_finding *finding)
+static whittle_status write_up(conclusion *self, whittle_finding *finding, whittle_error *error)
 {
-    const whittle_pair *pair = &state->pair;
-    const whittle_session *session = &state->session;
+    whittle_subject *subject = &self->subject;
+    const whittle_failure *failure = &subject->diagnosis->evidence.failure;
+    const whittle_builds *builds = subject->commands;
 
-    finding->title = title(state, finding);
-    finding->tool_version = state->compiler.verbose;
-    finding->target = state->compiler.target;
-    finding->working_command = pair->lines[pair->working];
-    finding->failing_command = pair->lines[pair->failing];
-    finding->expected = account(state, &session->expected, "exits with status 0");
-    finding->actual = account(state, &session->actual,
-                              whittle_pair_failure_describe(state->arena, &pair->failure));
-    if (whittle_failure_in_build(&pair->failure))
-        finding->backtrace = session->actual.err;
+    finding->title = title(self, finding);
+    finding->tool_version = self->failing.compiler.verbose;
+    finding->target = self->failing.compiler.target;
+    finding->working_command = builds->lines[WHITTLE_WORKING];
+    finding->failing_command = builds->lines[WHITTLE_FAILING];
+    finding->expected = account(subject, WHITTLE_WORKING, "exits with status 0");
+    finding->actual =
+        account(subject, WHITTLE_FAILING, whittle_failure_describe(subject->arena, failure));
+    if (whittle_failure_in_build(failure->kind))
+        finding->backtrace = whittle_run_of(subject, WHITTLE_FAILING)->err;
+
+    whittle_script script = whittle_release_script(subject, self->recipes, self->direct);
+    return whittle_scripts_publish(subject, &script, finding, error);
 }
 
-static whittle_status find_recipes(conclusion *state, whittle_error *error)
+/* Without a search. Unless it is `final`, the scripts have to keep working while files are dropped.
+ */
+static whittle_status outline(const whittle_subject *original, bool final, whittle_finding *finding,
+                              whittle_error *error)
 {
-    const whittle_pair *pair = &state->pair;
-    const whittle_session *session = &state->session;
-    whittle_recipe *working = &state->recipes[pair->working],
-                   *failing = &state->recipes[pair->failing];
+    conclusion self = { .subject = *original };
+    whittle_subject direct = *original;
+    whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
 
-    *working = whittle_recipe_of(session, pair->lines[pair->working], &session->expected);
-    *failing = whittle_recipe_of(session, pair->lines[pair->failing], &session->actual);
-    if (!working->compiler || !failing->compiler)
-        return WHITTLE_OK;
-
-    /* A build that stopped early has not shown all its sources, nor its program. */
-    if (whittle_failure_in_build(&pair->failure)) {
-        whittle_recipe whole = *working;
-        whole.compiler = failing->compiler;
-        whole.options = failing->options;
-        *failing = whole;
+    WHITTLE_TRY(find_recipes(&self, error));
+    if (has_recipes(&self) && (final || self.recipes[WHITTLE_WORKING].sources == 1)) {
+        direct.commands = builds_of(original->arena, self.recipes);
+        WHITTLE_TRY(whittle_subject_shows(&direct, &comparison, error));
     }
-
-    whittle_strings call = whittle_recipe_call(state->arena, failing);
-    WHITTLE_TRY(
-        whittle_compiler_describe(state->arena, pair->runner, &call, &state->compiler, error));
-    if (!working->program)
-        return WHITTLE_OK;
-    return judge(state, state->recipes, WHITTLE_RIGOUR_CHEAP, &state->direct, error);
+    self.direct = comparison == WHITTLE_SAME_FAILURE;
+    if (self.direct)
+        self.subject = direct;
+    return write_up(&self, finding, error);
 }
 
-whittle_status whittle_outline(const whittle_session *session, const whittle_guards *guards,
-                               bool final, whittle_finding *finding, whittle_error *error)
+whittle_status whittle_release_describe(whittle_subject *original, whittle_finding *finding,
+                                        whittle_error *error)
 {
-    whittle_guards none = { guards->reader };
-    conclusion state = { session->arena, *session->pair, &none, *session };
-
-    state.session.pair = &state.pair;
-    WHITTLE_TRY(find_recipes(&state, error));
-    state.direct &= final || state.recipes[0].sources.count == 1;
-    if (state.direct)
-        set_lines(state.arena, &state.pair, state.recipes);
-    describe(&state, finding);
-    return whittle_attach_scripts(&state.session, guards, state.recipes, state.direct, finding,
-                                  error);
+    return outline(original, false, finding, error);
 }
 
-whittle_status whittle_conclude(whittle_arena *arena, const whittle_pair *pair,
-                                whittle_guards *guards, const whittle_fileset *result,
-                                whittle_finding *finding, whittle_error *error)
+whittle_status whittle_release_conclude(whittle_subject *result, whittle_finding *finding,
+                                        whittle_error *error)
 {
-    conclusion state = { arena, *pair, guards, { &state.pair, arena, result } };
+    conclusion self = { .subject = *result };
 
-    WHITTLE_TRY(run_both(&state, error));
-    WHITTLE_TRY(find_recipes(&state, error));
-    if (state.direct) {
-        WHITTLE_TRY(shorten(&state, error));
-        set_lines(arena, &state.pair, state.recipes);
-        WHITTLE_TRY(run_both(&state, error));
+    if (result->diagnosis->settings.diagnose_only)
+        return outline(result, true, finding, error);
+    WHITTLE_TRY(run_both(&self.subject, error));
+    WHITTLE_TRY(find_recipes(&self, error));
+    if (has_recipes(&self))
+        WHITTLE_TRY(judge(&self, self.recipes, false, &self.direct, error));
+    if (self.direct) {
+        WHITTLE_TRY(shorten(&self, error));
+        self.failing.call = self.recipes[WHITTLE_FAILING].call;
+        self.subject.commands = builds_of(result->arena, self.recipes);
+        WHITTLE_TRY(run_both(&self.subject, error));
     }
-    if (state.compiler.program)
-        WHITTLE_TRY(survey(&state, finding, error));
-    describe(&state, finding);
-    return whittle_attach_scripts(&state.session, guards, state.recipes, state.direct, finding,
-                                  error);
+    WHITTLE_TRY(write_up(&self, finding, error));
+    if (!self.failing.compiler.program)
+        return WHITTLE_OK;
+    WHITTLE_TRY(whittle_survey_levels(&self.subject, &self.failing, finding, error));
+    return whittle_survey_versions(&self.subject, &self.failing, finding, error);
 }

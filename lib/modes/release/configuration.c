@@ -1,23 +1,24 @@
 /* Do the two sides compile different programs? Macros and dialect options change what the source
- * means, with no optimiser involved. The proof is the converse: the working side, given the
- * failing side's setting and nothing else, fails. A setting that merely cures may only be hiding
- * something, as assertions do when they keep a loop from being vectorised. */
-#include "modes/release/inquiry.h"
+ * means, with no optimiser involved. The proof is that the working side fails, given the failing
+ * side's setting and nothing else. A setting that merely cures may only be hiding something, as
+ * assertions do when they keep a loop from being vectorised. */
+#include "modes/release/probes.h"
 
+#include "base/bisect.h"
 #include "base/shell.h"
-#include "modes/release/mends.h"
+#include "diagnose/sites.h"
 
 #include <string.h>
 
 /* One difference, as the flags that put either side's choice into force. */
 typedef struct setting {
-    const char *name;
+    const char *macro; /* NULL for a dialect */
     const char *flags[2];
 } setting;
 
 typedef WHITTLE_LIST(setting) settings;
 
-/* Options that change the language. `off` undoes one, where the other side is silent. */
+/* Options that change the language, and what undoes each where the other side is silent. */
 static const struct {
     const char *prefix, *off;
 } dialects[] = {
@@ -34,78 +35,64 @@ static const struct {
     { "-std=", "-std=gnu17" },
 };
 
-static const char *macro_name(whittle_arena *arena, const char *option)
+static const char *macro_name(whittle_arena *arena, const whittle_argument *option)
 {
-    const char *text = whittle_shell_split(arena, option).items[0] + 2;
-    return whittle_text_copy(arena, (whittle_text){ text, strcspn(text, "=(") }).bytes;
-}
-
-static bool sets_macro(const char *option)
-{
-    return whittle_starts_with(option, "-D") || whittle_starts_with(option, "-U");
+    return whittle_format(arena, "%.*s", (int)strcspn(option->value, "=("), option->value);
 }
 
 /* The -D that is in force for the macro, or "". */
-static const char *definition(whittle_arena *arena, const whittle_recipe *recipe, const char *name)
+static const char *definition(whittle_arena *arena, const whittle_call *call, const char *name)
 {
-    const char *found = "";
-    WHITTLE_EACH (option, &recipe->options)
-        if (sets_macro(*option) && strcmp(macro_name(arena, *option), name) == 0)
-            found = (*option)[1] == 'D' ? *option : "";
+    const whittle_argument *level = whittle_call_find(call, "-O");
+    bool implied = strcmp(name, "__OPTIMIZE__") == 0 && level && strcmp(level->value, "0") != 0;
+    const char *found = implied ? "-D__OPTIMIZE__" : "";
+
+    WHITTLE_EACH (option, &call->arguments)
+        if ((option->roles & WHITTLE_ROLE_MACRO) && strcmp(macro_name(arena, option), name) == 0)
+            found = option->name[1] == 'U'
+                        ? ""
+                        : whittle_format(arena, "-D%s", whittle_shell_quote(arena, option->value));
     return found;
 }
 
-static void add_macro(whittle_arena *arena, settings *list, const char *name,
-                      const char *const definitions[2])
+static void add_macro(whittle_arena *arena, const whittle_facts *facts, const char *name,
+                      settings *list)
 {
-    setting macro = { name };
-
-    WHITTLE_EACH (known, list)
-        if (strcmp(known->name, name) == 0)
-            return;
-    if (strcmp(definitions[0], definitions[1]) == 0)
-        return;
+    const char *defined[2] = { definition(arena, &facts->calls[0].call, name),
+                               definition(arena, &facts->calls[1].call, name) };
+    setting macro = { .macro = name };
 
     for (int side = 0; side < 2; side++)
-        macro.flags[side] = !*definitions[!side]
-                                ? definitions[side]
-                                : whittle_format(arena, "-U%s%s%s", name,
-                                                 *definitions[side] ? " " : "", definitions[side]);
-    WHITTLE_PUSH(arena, list, macro);
+        macro.flags[side] =
+            !*defined[!side] ? defined[side]
+                             : whittle_format(arena, "-U%s%s%s", whittle_shell_quote(arena, name),
+                                              *defined[side] ? " " : "", defined[side]);
+    if (strcmp(defined[0], defined[1]) != 0)
+        WHITTLE_PUSH(arena, list, macro);
 }
 
-static bool optimises(const whittle_recipe *recipe)
+static settings find_differences(whittle_arena *arena, const whittle_facts *facts,
+                                 unsigned features)
 {
-    const char *level = whittle_recipe_option(recipe, "-O");
-    return level && strcmp(level, "-O0") != 0;
-}
-
-static settings find_differences(const whittle_inquiry *inquiry)
-{
-    whittle_arena *arena = inquiry->arena;
-    const whittle_recipe *recipes = inquiry->recipes;
+    whittle_strings macros = { 0 };
     settings list = { 0 };
 
-    for (int side = 1; side >= 0; side--)
-        WHITTLE_EACH (option, &recipes[side].options) {
-            if (!sets_macro(*option))
-                continue;
-            const char *name = macro_name(arena, *option);
-            add_macro(arena, &list, name,
-                      (const char *[]){ definition(arena, &recipes[0], name),
-                                        definition(arena, &recipes[1], name) });
-        }
-
-    if (whittle_sources_mention(arena, inquiry->session->files, "\\b__OPTIMIZE__\\b"))
-        add_macro(arena, &list, "__OPTIMIZE__",
-                  (const char *[]){ optimises(&recipes[0]) ? "-D__OPTIMIZE__" : "",
-                                    optimises(&recipes[1]) ? "-D__OPTIMIZE__" : "" });
+    for (int side = 0; side < 2; side++)
+        WHITTLE_EACH (option, &facts->calls[side].call.arguments)
+            if (option->roles & WHITTLE_ROLE_MACRO)
+                whittle_strings_add_once(arena, &macros, macro_name(arena, option));
+    if (features & WHITTLE_HAS_OPTIMIZE_MACRO)
+        whittle_strings_add_once(arena, &macros, "__OPTIMIZE__");
+    WHITTLE_EACH (name, &macros)
+        add_macro(arena, facts, *name, &list);
 
     for (size_t i = 0; i < WHITTLE_COUNT(dialects); i++) {
-        setting dialect = { dialects[i].prefix };
+        setting dialect = { 0 };
         for (int side = 0; side < 2; side++) {
-            const char *option = whittle_recipe_option(&recipes[side], dialects[i].prefix);
-            dialect.flags[side] = option ? option : dialects[i].off;
+            const whittle_argument *option =
+                whittle_call_find(&facts->calls[side].call, dialects[i].prefix);
+            dialect.flags[side] =
+                option ? whittle_shell_join(arena, &option->words) : dialects[i].off;
         }
         if (strcmp(dialect.flags[0], dialect.flags[1]) != 0)
             WHITTLE_PUSH(arena, &list, dialect);
@@ -113,119 +100,150 @@ static settings find_differences(const whittle_inquiry *inquiry)
     return list;
 }
 
+bool whittle_settings_differ(whittle_arena *arena, const whittle_facts *facts, unsigned features)
+{
+    return find_differences(arena, facts, features).count > 0;
+}
+
 static const char *join_flags(whittle_arena *arena, const settings *list, whittle_side side)
 {
     whittle_buffer flags = { .arena = arena };
+
     WHITTLE_EACH (each, list)
         whittle_buffer_format(&flags, "%s%s", flags.size > 0 ? " " : "", each->flags[side]);
     return whittle_buffer_view(&flags).bytes;
 }
 
-static whittle_status try_converse(whittle_inquiry *inquiry, const settings *list,
-                                   whittle_lead *out, whittle_error *error)
-{
-    const whittle_pair *pair = inquiry->pair;
-    const char *flags = join_flags(inquiry->arena, list, pair->failing);
-    const char *name =
-        whittle_format(inquiry->arena, "%s build with %s", whittle_side_name(pair->working), flags);
-    whittle_variant variant = whittle_variant_of(inquiry->arena, name, pair->working, flags);
+/* A probe's `context`. */
+typedef struct narrowing {
+    const whittle_snapshot *snapshot;
+    settings list;
 
-    return whittle_inquiry_try(inquiry, &variant, out, error);
+    whittle_subject *subject;
+    whittle_probe last; /* that made the working side fail */
+} narrowing;
+
+static settings kept_of(const narrowing *self, const bool *kept)
+{
+    settings some = { 0 };
+
+    for (size_t i = 0; i < self->list.count; i++)
+        if (!kept || kept[i])
+            WHITTLE_PUSH(self->subject->arena, &some, self->list.items[i]);
+    return some;
 }
 
-static bool fails(const whittle_lead *lead)
+static whittle_status ask(void *context, const bool *kept, whittle_reply *reply,
+                          whittle_error *error)
 {
-    return !lead->sight.obstacle && lead->sight.behaviour == WHITTLE_FAILS;
-}
+    narrowing *self = context;
+    whittle_arena *arena = self->subject->arena;
+    settings some = kept_of(self, kept);
+    whittle_probe probe = { .question = WHITTLE_ASK_TRIGGER,
+                            .setup = whittle_setup_of(arena, WHITTLE_WORKING,
+                                                      join_flags(arena, &some, WHITTLE_FAILING)) };
+    bool found;
 
-/* Halves the list for as long as one half is enough. */
-static whittle_status narrow(whittle_inquiry *inquiry, settings *list, whittle_error *error)
-{
-    while (list->count > 1) {
-        size_t half = list->count / 2;
-        settings part = { list->items, half };
-        whittle_lead lead;
-
-        WHITTLE_TRY(try_converse(inquiry, &part, &lead, error));
-        if (!fails(&lead)) {
-            part.items += half;
-            part.count = list->count - half;
-            WHITTLE_TRY(try_converse(inquiry, &part, &lead, error));
-        }
-        if (!fails(&lead))
-            break;
-        *list = part;
-        inquiry->converse = lead;
-    }
+    if (some.count > 0)
+        WHITTLE_TRY(whittle_probe_run(self->subject, &self->subject->diagnosis->evidence.tally,
+                                      &probe, &found, error));
+    *reply = probe.result == WHITTLE_PROBE_FOUND ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
+    if (*reply == WHITTLE_REPLY_YES || !kept)
+        self->last = probe;
     return WHITTLE_OK;
 }
 
-static whittle_status locate(whittle_inquiry *inquiry, const setting *cause, whittle_error *error)
+/* The one conditional directive that tests the macro, or NULL. */
+static const char *locate_test(whittle_arena *arena, const whittle_snapshot *snapshot,
+                               const char *macro)
 {
-    whittle_arena *arena = inquiry->arena;
-    const whittle_session *session = inquiry->session;
-    whittle_finding *finding = inquiry->finding;
+    uint32_t found = 0, count = 0;
+
+    WHITTLE_EACH_NODE (directive, snapshot, WHITTLE_NODE_DIRECTIVE) {
+        whittle_text name = whittle_token_text(&snapshot->tokens[directive->op]);
+        bool tests = false;
+        for (uint32_t at = directive->first; at < directive->end; at++)
+            tests |= whittle_token_is(&snapshot->tokens[at], macro);
+        if (tests && whittle_text_contains(name, "if") && !whittle_text_is(name, "endif")) {
+            found = directive->first;
+            count++;
+        }
+    }
+    return count == 1 ? whittle_token_location(arena, snapshot->program, found) : NULL;
+}
+
+static void locate(const narrowing *self, const setting *cause, whittle_probe *probe)
+{
+    const whittle_subject *subject = self->subject;
+    whittle_arena *arena = subject->arena;
     whittle_match match;
 
-    if (strcmp(cause->flags[inquiry->pair->failing], "-UNDEBUG") == 0 &&
+    if (strcmp(cause->flags[WHITTLE_FAILING], "-UNDEBUG") == 0 &&
         whittle_pattern_find(arena, whittle_pattern_of(arena, "^\\S+: (\\S+:\\d+: .*Assertion .*)"),
-                             session->actual.err, &match)) {
-        finding->location =
-            whittle_defect_locate(arena, inquiry->reader, match.groups[1], session->files);
-        whittle_inquiry_say(inquiry,
-                            "An assertion fails, and the other build does not check it: %.*s",
-                            WHITTLE_SHOW(match.groups[1]));
-    } else if (strcmp(cause->name, "NDEBUG") == 0) {
-        WHITTLE_TRY(whittle_locate_assertion(inquiry, &finding->location, error));
-        if (finding->location)
-            whittle_inquiry_say(inquiry,
-                                "The assert at %s has a side effect that the program needs, and "
-                                "NDEBUG removes it. Move the work out of the assert.",
-                                finding->location);
+                             whittle_run_of(subject, WHITTLE_FAILING)->err, &match)) {
+        probe->location = whittle_defect_locate(arena, whittle_release_of(subject)->reader,
+                                                match.groups[1], subject->files);
+        probe->meaning =
+            whittle_format(arena, "An assertion fails, and the other build does not check it: %.*s",
+                           WHITTLE_SHOW(match.groups[1]));
     }
+    if (!probe->location && cause->macro)
+        probe->location = locate_test(arena, self->snapshot, cause->macro);
+}
 
-    if (!finding->location && cause->name[0] != '-') {
-        const char *test =
-            whittle_format(arena, "^[ \\t]*#[ \\t]*(el)?if.*\\b\\Q%s\\E\\b", cause->name);
-        finding->location = whittle_locate_only(arena, session->files, test);
+/* Tries all differences, and if they make the working side fail, finds those that are needed. */
+static whittle_status narrow(whittle_subject *subject, whittle_probe *probe, bool *found,
+                             whittle_error *error)
+{
+    whittle_arena *arena = subject->arena;
+    narrowing *self = whittle_arena_copy(arena, probe->context, 1, sizeof *self);
+    bool *kept = WHITTLE_ARRAY(arena, bool, self->list.count);
+    whittle_reply all;
+
+    (void)found;
+    self->subject = subject;
+    WHITTLE_TRY(ask(self, NULL, &all, error));
+    if (all == WHITTLE_REPLY_YES) {
+        WHITTLE_TRY(whittle_minimise(kept, self->list.count, ask, self, error));
+        self->list = kept_of(self, kept);
     }
+    *probe = self->last;
+    probe->topic = WHITTLE_TOPIC_SETTING;
+    probe->context = self;
+    probe->name = whittle_format(arena, "%s build with %s",
+                                 subject->diagnosis->evidence.side_names[WHITTLE_WORKING],
+                                 join_flags(arena, &self->list, WHITTLE_FAILING));
+    if (all == WHITTLE_REPLY_YES && self->list.count == 1)
+        locate(self, self->list.items, probe);
     return WHITTLE_OK;
 }
 
-whittle_status whittle_probe_configuration(whittle_inquiry *inquiry, whittle_error *error)
+void whittle_plan_settings(whittle_plan *plan)
 {
-    const whittle_pair *pair = inquiry->pair;
-    settings list = find_differences(inquiry);
-    whittle_lead lead;
-    bool cures;
+    const whittle_facts *facts = whittle_facts_of(plan);
+    const whittle_evidence *evidence = plan->evidence;
+    whittle_probe probe = { .name = "-D and -U", .topic = WHITTLE_TOPIC_SETTING };
 
-    inquiry->configurations_differ = list.count > 0;
-    if (!list.items) {
-        whittle_inquiry_note(inquiry, "-D and -U", WHITTLE_PROBE_CLEAN,
-                             "both builds have the same macros and dialect");
-        return WHITTLE_OK;
-    }
-
-    WHITTLE_TRY(try_converse(inquiry, &list, &lead, error));
-    if (!fails(&lead)) {
-        whittle_inquiry_note(inquiry, lead.variant.name,
-                             lead.sight.obstacle ? WHITTLE_PROBE_NOT_RUN : WHITTLE_PROBE_NO_EFFECT,
-                             lead.sight.obstacle);
+    if (plan->verdict)
+        return;
+    if (facts->settings_differ) {
+        narrowing self = { .snapshot = facts->snapshot,
+                           .list = find_differences(plan->arena, facts, evidence->features) };
+        probe.search = narrow;
+        probe.context = whittle_arena_copy(plan->arena, &self, 1, sizeof self);
     } else {
-        inquiry->converse = lead;
-        WHITTLE_TRY(narrow(inquiry, &list, error));
-        whittle_inquiry_note(inquiry, inquiry->converse.variant.name, WHITTLE_PROBE_FOUND,
-                             "it fails in the same way");
-        whittle_inquiry_say(inquiry,
-                            "The two builds do not compile the same program: with %s and no other "
-                            "change, the %s build fails in the same way.",
-                            join_flags(inquiry->arena, &list, pair->failing),
-                            whittle_side_name(pair->working));
-        if (list.count == 1)
-            WHITTLE_TRY(locate(inquiry, list.items, error));
+        probe.result = WHITTLE_PROBE_CLEAN;
+        probe.detail = "both builds have the same macros and dialect";
     }
+    whittle_plan_add(plan, &probe);
+}
 
-    whittle_remedy remedy = { join_flags(inquiry->arena, &list, pair->working),
-                              WHITTLE_HINT_CONFIGURATION };
-    return whittle_inquiry_try_remedy(inquiry, &remedy, &cures, error);
+void whittle_plan_settings_cure(whittle_plan *plan)
+{
+    WHITTLE_EACH (probe, &plan->evidence->probes) {
+        const narrowing *found = (*probe)->context;
+        if ((*probe)->topic == WHITTLE_TOPIC_SETTING && found)
+            whittle_plan_flags(plan, WHITTLE_TOPIC_SETTING_CURE,
+                               join_flags(plan->arena, &found->list, WHITTLE_WORKING));
+    }
 }

@@ -1,101 +1,76 @@
-/* Most candidates are refused, so the order of the checks decides what a reduction costs. The
- * working side goes first, since it is the cheaper build and refuses whatever does not compile. The
- * failing side refuses most of the rest. Guards see only candidates that show the failure. */
-#include "modes/release/guards.h"
+/* Which probes a candidate has to answer as the original did. */
+#include "modes/release/probes.h"
 
-#include <assert.h>
-
-void whittle_guards_add(whittle_guards *guards, const whittle_guard *guard)
+/* Each checker may report no more than it did, and the first that saw the blamed fault no less. */
+static void guard_checkers(whittle_diagnosis *diagnosis)
 {
-    assert(guards->count < WHITTLE_MOST_GUARDS);
-    guards->items[guards->count++] = *guard;
-}
+    const whittle_evidence *evidence = &diagnosis->evidence;
+    const whittle_probe *fill = whittle_probe_ran(evidence, WHITTLE_TOPIC_FILL);
+    const whittle_defect_kind *unclaimed = diagnosis->verdict.defect;
+    bool garbage = unclaimed == &whittle_defect_uninitialised;
+    bool garbage_shows = garbage && fill && fill->result == WHITTLE_PROBE_FOUND;
+    bool fill_is_covered = false;
 
-static bool holds(const whittle_guard *guard, const whittle_sight *sight)
-{
-    if (sight->obstacle || !(sight->behaviour & guard->behaviours))
-        return false;
-    if (guard->required && whittle_defects_count(&sight->defects, guard->required) == 0)
-        return false;
-
-    WHITTLE_EACH (defect, &sight->defects) {
-        size_t allowed = whittle_defects_count(&guard->allowed, defect->kind);
-
-        /* One uninitialised value is reported wherever it flows. */
-        if (allowed > 0 && defect->kind == &whittle_defect_uninitialised)
-            continue;
-        if (whittle_defects_count(&sight->defects, defect->kind) > allowed)
-            return false;
-    }
-    return true;
-}
-
-static whittle_status shows_failure(const whittle_guards *guards, whittle_session *session,
-                                    bool *shows, whittle_error *error)
-{
-    const whittle_pair *pair = session->pair;
-
-    WHITTLE_TRY(whittle_session_begin(session, shows, error));
-    if (!*shows)
-        return WHITTLE_OK;
-
-    whittle_run_request request = { .line = pair->lines[pair->failing],
-                                    .override = &guards->strict,
-                                    .cpu_limit = whittle_session_cpu_limit(session) };
-    int runs = pair->unreliable ? WHITTLE_UNRELIABLE_RUNS : 1;
-    do
-        WHITTLE_TRY(whittle_session_run(session, &request, &session->actual, error));
-    while (--runs > 0 && whittle_behaviour_of(session, &session->actual) == WHITTLE_AGREES);
-
-    /* With one working run before the failing one and one after, a clock that ticks during the
-     * three has ticked between those two. */
-    if (pair->noisy && whittle_behaviour_of(session, &session->actual) != WHITTLE_AGREES)
-        WHITTLE_TRY(whittle_session_run_side(session, pair->working, &session->again, error));
-    *shows = whittle_run_succeeded(&session->again) &&
-             whittle_behaviour_of(session, &session->actual) == WHITTLE_FAILS;
-    return WHITTLE_OK;
-}
-
-/* The guard to check next, or `count`. */
-static size_t choose(whittle_guards *guards, const bool *done, whittle_rigour rigour)
-{
-    size_t best = guards->count;
-    unsigned best_rank = 0;
-
-    for (size_t i = 0; i < guards->count; i++) {
-        unsigned refusals = atomic_load(&guards->refusals[i]);
-        bool costly = guards->items[i].costly;
-        if (done[i] || (costly && refusals == 0 && rigour == WHITTLE_RIGOUR_CHEAP))
-            continue;
-
-        unsigned rank = costly ? refusals + 1 : 4 * (refusals + 1);
-        if (rank > best_rank) {
-            best = i;
-            best_rank = rank;
+    WHITTLE_EACH (each, &evidence->probes) {
+        const whittle_probe *probe = *each;
+        /* What a faulty program prints under a checker may be luck. */
+        bool keeps_working = probe->seen.comparison == WHITTLE_WORKS && !garbage &&
+                             !whittle_is_intermittent(&evidence->tally);
+        whittle_guard *guard =
+            whittle_is_checker(probe)
+                ? whittle_guard_add(diagnosis, probe,
+                                    keeps_working ? WHITTLE_WORKS : WHITTLE_ANY_RUN, probe->costly)
+                : NULL;
+        if (guard && unclaimed && whittle_defects_count(&probe->seen.defects, unclaimed) > 0) {
+            guard->required = unclaimed;
+            guard->costly &= garbage_shows;
+            unclaimed = NULL;
         }
+        fill_is_covered |=
+            guard && fill && keeps_working &&
+            whittle_strings_contain(&probe->setup.override.add, fill->setup.override.add.items[0]);
     }
-    return best;
+    if (garbage_shows)
+        whittle_guard_add(diagnosis, fill, WHITTLE_ANY_RUN & ~WHITTLE_WORKS, false);
+    else if (!garbage && !fill_is_covered)
+        whittle_guard_add(diagnosis, fill, WHITTLE_WORKS, false);
 }
 
-whittle_status whittle_guards_judge(whittle_guards *guards, whittle_session *session,
-                                    whittle_rigour rigour, bool *accepted, whittle_error *error)
+/* The first workaround has to go on curing. Returns whether there is one. */
+static bool guard_workaround(whittle_diagnosis *diagnosis)
 {
-    bool done[WHITTLE_MOST_GUARDS] = { 0 };
+    const whittle_strings *workarounds = &diagnosis->finding->workarounds;
+    const whittle_probe *cure = whittle_probe_named(
+        &diagnosis->evidence, workarounds->count ? workarounds->items[0] : NULL);
 
-    session->patient = rigour == WHITTLE_RIGOUR_ALL || atomic_load(&guards->patient);
-    WHITTLE_TRY(shows_failure(guards, session, accepted, error));
-    if (rigour == WHITTLE_RIGOUR_ALL && !*accepted)
-        atomic_store(&guards->patient, true);
-    session->patient = false;
+    /* A lower level says little that the working side has not said. */
+    if (cure)
+        whittle_guard_add(diagnosis, cure, cure->seen.comparison | WHITTLE_WORKS,
+                          cure->topic == WHITTLE_TOPIC_OPTIMISATION &&
+                              whittle_starts_with(cure->name, "-O"));
+    return cure;
+}
 
-    for (size_t i; *accepted && (i = choose(guards, done, rigour)) < guards->count;) {
-        whittle_sight sight;
-        WHITTLE_TRY(
-            whittle_variant_try(session, guards->reader, &guards->items[i].variant, &sight, error));
-        done[i] = true;
-        *accepted = holds(&guards->items[i], &sight);
-        if (!*accepted && !session->timed_out)
-            atomic_fetch_add(&guards->refusals[i], 1);
-    }
-    return WHITTLE_OK;
+void whittle_release_guard(whittle_diagnosis *diagnosis)
+{
+    const whittle_evidence *evidence = &diagnosis->evidence;
+    const whittle_verdict *verdict = &diagnosis->verdict;
+    const whittle_probe *second = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_FAILING);
+    const whittle_probe *warnings = whittle_probe_ran(evidence, WHITTLE_TOPIC_NEW_WARNINGS);
+
+    guard_checkers(diagnosis);
+    bool cured = guard_workaround(diagnosis);
+    whittle_guard_add(diagnosis, whittle_probe_ran(evidence, WHITTLE_TOPIC_SETTING),
+                      WHITTLE_SAME_FAILURE, cured);
+    whittle_guard_add(diagnosis, whittle_probe_ran(evidence, WHITTLE_TOPIC_IDLE_FLAGS),
+                      WHITTLE_SAME_FAILURE, true);
+    if (!verdict->defect)
+        whittle_guard_add(diagnosis, whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING),
+                          WHITTLE_WORKS, true);
+    if (verdict->basis == second)
+        whittle_guard_add(diagnosis, second, WHITTLE_SAME_FAILURE, false);
+    if (verdict->cause == WHITTLE_CAUSE_COMPILER_BUG || verdict->cause == WHITTLE_CAUSE_UNKNOWN)
+        whittle_guard_add(diagnosis, second, WHITTLE_WORKS, true);
+    if (warnings)
+        diagnosis->guards->failing = warnings->setup;
 }

@@ -1,10 +1,12 @@
-/* Nothing is known at first, not even which side is the broken one. The side that exits with
+/* The first runs of the original: which side works, how the other fails, what is noise, and how
+ * much time a working program needs.
+ *
+ * Nothing is known at first, not even which side is the broken one. The side that exits with
  * status 0 works, and if both do, the debug side is trusted until a second compiler says otherwise.
  * Time limits come from processor time alone, so that a busy machine cannot fake a hang. */
-#include "modes/release/observe.h"
+#include "modes/release/probes.h"
 
 #include "base/shell.h"
-#include "modes/release/inquiry.h"
 #include "workspace/mapping.h"
 
 #include <ctype.h>
@@ -15,259 +17,417 @@
 static const double first_cpu_limit = 10, last_cpu_limit = 100;
 static const double lowest_step = 0.01, step_factor = 4, step_margin = 5;
 
-enum {
-    THREADED_ATTEMPTS = 6
-};
+/* The least that counts as a hang of the program, as a stall, and as a hang of the compiler. */
+static const double shortest_hang = 0.2, shortest_stall = 1, shortest_build_hang = 2;
 
-static whittle_status run_side(whittle_session *session, whittle_side side, double cpu_limit,
-                               whittle_run *out, whittle_error *error)
+static const char *name_of(const whittle_release *self, whittle_side side)
 {
-    whittle_run_request request = { .line = session->pair->lines[side], .cpu_limit = cpu_limit };
-    return whittle_session_run(session, &request, out, error);
+    return self->diagnosis.evidence.side_names[side];
 }
 
-static bool out_of_cpu(const whittle_run *run)
+static const char *ending_of(const whittle_release *self, whittle_side side)
 {
-    return run->outcome.ending == WHITTLE_OUT_OF_CPU && run->program;
+    return whittle_outcome_describe(self->diagnosis.arena,
+                                    &self->diagnosis.original.sides[side].outcome);
+}
+
+static void exchange(const char **pair)
+{
+    const char *first = pair[0];
+    pair[0] = pair[1];
+    pair[1] = first;
+}
+
+static void exchange_sides(whittle_release *self)
+{
+    whittle_observation *sides = self->diagnosis.original.sides, first = sides[0];
+
+    sides[0] = sides[1];
+    sides[1] = first;
+    exchange(self->builds.lines);
+    exchange(self->builds.typed);
+    exchange(self->diagnosis.evidence.side_names);
+    self->debug = !self->debug;
+}
+
+whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error *error)
+{
+    whittle_release *self = (whittle_release *)diagnosis;
+    const whittle_oracle_settings *settings = &diagnosis->settings;
+    whittle_builds *builds = &self->builds;
+
+    if (!settings->debug || !settings->release)
+        return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
+                            "both a debug command and a release command are needed");
+    self->debug = WHITTLE_WORKING;
+    builds->typed[WHITTLE_WORKING] = settings->debug;
+    builds->typed[WHITTLE_FAILING] = settings->release;
+    diagnosis->evidence.side_names[WHITTLE_WORKING] = "debug";
+    diagnosis->evidence.side_names[WHITTLE_FAILING] = "release";
+    for (size_t side = 0; side < 2; side++)
+        builds->lines[side] =
+            whittle_map_line(diagnosis->arena, diagnosis->input, builds->typed[side]);
+    diagnosis->original.commands = builds;
+
+    self->environment = whittle_tool_environment(diagnosis->arena);
+    /* make would echo each command that runs a program, and those differ between the sides. */
+    WHITTLE_PUSH(diagnosis->arena, &self->environment, "MAKEFLAGS=s --no-print-directory");
+    self->leeway.tolerance = settings->tolerance;
+    self->cpu_limit = first_cpu_limit;
+    whittle_release_compile_patterns(self);
+    return WHITTLE_OK;
+}
+
+static whittle_status run_within(whittle_release *self, whittle_side side, double cpu_limit,
+                                 whittle_observation *out, whittle_error *error)
+{
+    return whittle_subject_try(&self->diagnosis.original,
+                               &(whittle_setup){ .side = side, .cpu_limit = cpu_limit }, out,
+                               error);
+}
+
+static bool out_of_cpu(const whittle_observation *seen)
+{
+    const whittle_program_run *run = seen->details;
+    return seen->outcome.ending == WHITTLE_OUT_OF_CPU && run->program;
 }
 
 /* A mistake in the line, as opposed to a failure of the program or the compiler. */
-static whittle_status refuse_mistake(whittle_session *session, whittle_side side,
-                                     const whittle_run *run, whittle_error *error)
+static whittle_status refuse_mistake(const whittle_release *self, whittle_side side,
+                                     whittle_error *error)
 {
-    const whittle_pattern *mistake = whittle_pattern_of(
-        session->arena, "not found$|No such file or directory|No rule to make|no input files|"
-                        "cannot find -l|(?i:unrecogni[sz]ed|unknown|invalid) (command|argument|"
-                        "option)|Syntax error: |Permission denied|Exec format error");
+    const whittle_subject *original = &self->diagnosis.original;
+    const whittle_outcome *outcome = &original->sides[side].outcome;
 
-    if (whittle_run_succeeded(run) || run->program ||
-        !whittle_pattern_find(session->arena, mistake, run->outcome.err, NULL))
+    if (whittle_outcome_succeeded(outcome) || whittle_run_of(original, side)->program)
+        return WHITTLE_OK;
+    const whittle_pattern *mistake = whittle_pattern_of(
+        original->arena, "not found$|No such file or directory|No rule to make|no input files|"
+                         "cannot find -l|(?i:unrecogni[sz]ed|unknown|invalid) (command|argument|"
+                         "option)|Syntax error: |Permission denied|Exec format error");
+    if (!whittle_pattern_find(original->arena, mistake, outcome->err, NULL))
         return WHITTLE_OK;
     return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "the %s command does not work: it %s",
-                        whittle_side_name(side),
-                        whittle_outcome_describe(session->arena, &run->outcome));
+                        name_of(self, side), ending_of(self, side));
 }
 
-static whittle_status choose_sides(whittle_pair *pair, whittle_session *session, double timeout,
-                                   whittle_error *error)
+/* Leaves a run of the debug side as the failing one, if that is so. */
+static whittle_status find_working_side(whittle_release *self, double *limit, whittle_triage *out,
+                                        whittle_error *error)
 {
-    whittle_run runs[2];
-    double limit = timeout > 0 ? timeout : first_cpu_limit;
+    const whittle_diagnosis *diagnosis = &self->diagnosis;
+    whittle_observation *sides = self->diagnosis.original.sides;
 
-    for (;; limit *= 10) {
-        for (whittle_side side = WHITTLE_SIDE_DEBUG; side <= WHITTLE_SIDE_RELEASE; side++) {
-            WHITTLE_TRY(run_side(session, side, limit, &runs[side], error));
-            WHITTLE_TRY(refuse_mistake(session, side, &runs[side], error));
-            if (!whittle_run_succeeded(&runs[side]))
-                continue;
-            pair->working = side;
-            pair->failing = !side;
-            pair->runs_program = runs[side].program;
-            pair->prints = runs[side].out.size > 0;
-            session->expected = session->again = runs[side];
-            return WHITTLE_OK;
+    for (;; *limit *= 10) {
+        if (self->debug != WHITTLE_WORKING)
+            exchange_sides(self);
+        sides[0] = sides[1] = (whittle_observation){ 0 };
+        for (int tried = 0; tried < 2; tried++) {
+            WHITTLE_TRY(run_within(self, WHITTLE_WORKING, *limit, &sides[WHITTLE_WORKING], error));
+            WHITTLE_TRY(refuse_mistake(self, WHITTLE_WORKING, error));
+            if (whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome))
+                return WHITTLE_OK;
+
+            /* Generated programs often loop for ever, and that is no finding. */
+            if (diagnosis->triage_limit > 0 && tried == 0 &&
+                sides[WHITTLE_WORKING].outcome.ending >= WHITTLE_OUT_OF_TIME) {
+                *out = WHITTLE_TRIAGE_TIMED_OUT;
+                return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s",
+                                    ending_of(self, WHITTLE_WORKING));
+            }
+            if (tried == 0)
+                exchange_sides(self);
         }
-        if (timeout > 0 || limit >= last_cpu_limit || !out_of_cpu(&runs[WHITTLE_SIDE_DEBUG]))
+        if (diagnosis->settings.timeout > 0 || *limit >= last_cpu_limit ||
+            !out_of_cpu(&sides[self->debug]))
             break;
     }
     return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
                         "the debug build fails too, and one of the two has to exit with status 0"
                         "%s\nThe debug command %s\nThe release command %s",
-                        out_of_cpu(&runs[0]) ? " (a larger --timeout gives it more time)" : "",
-                        whittle_outcome_describe(session->arena, &runs[0].outcome),
-                        whittle_outcome_describe(session->arena, &runs[1].outcome));
+                        out_of_cpu(&sides[self->debug]) ? " (a larger --timeout gives it more time)"
+                                                        : "",
+                        ending_of(self, self->debug), ending_of(self, !self->debug));
 }
 
-static whittle_status prove_mapping(const whittle_session *session, whittle_error *error)
+/* Runs a side again, and raises `cpu_limit` to what it needs. */
+static whittle_status calibrate(whittle_release *self, whittle_side side, whittle_observation *out,
+                                whittle_error *error)
 {
-    const whittle_pair *pair = session->pair;
-
-    for (whittle_side side = WHITTLE_SIDE_DEBUG; side <= WHITTLE_SIDE_RELEASE; side++) {
-        whittle_command command = whittle_pair_command(pair, pair->lines[side]);
-        command.environment = pair->environment;
-        command.time_limit = pair->time_limit;
-        command.built_cpu_limit = first_cpu_limit;
-        WHITTLE_TRY(whittle_map_prove(session->arena, pair->runner, pair->input, &command, error));
-    }
-    return WHITTLE_OK;
-}
-
-/* Runs a side again, and raises the pair's limit to what it needs. `known` is its earlier run. */
-static whittle_status calibrate(whittle_pair *pair, whittle_session *session, whittle_side side,
-                                const whittle_run *known, whittle_run *out, whittle_error *error)
-{
-    double step = WHITTLE_MAX(lowest_step, pair->cpu_limit / step_margin);
+    double whole = self->diagnosis.original.sides[side].outcome.cpu_seconds;
+    double least = self->calibrated ? self->cpu_limit / step_margin : lowest_step, step = least;
 
     for (;; step *= step_factor) {
-        bool last = step >= known->outcome.cpu_seconds;
+        bool last = step >= whole;
         if (last)
-            step = WHITTLE_MAX(known->outcome.cpu_seconds, pair->cpu_limit / step_margin);
-        WHITTLE_TRY(run_side(session, side, last ? step_margin * step : step, out, error));
+            step = WHITTLE_MAX(whole, least);
+        WHITTLE_TRY(run_within(self, side, last ? step_margin * step : step, out, error));
         if (last || out->outcome.ending != WHITTLE_OUT_OF_CPU)
             break;
     }
-    pair->cpu_limit = step_margin * WHITTLE_MAX(step, lowest_step);
+    self->cpu_limit = step_margin * step;
+    self->calibrated = true;
     return WHITTLE_OK;
 }
 
-static void note_noise(whittle_pair *pair, whittle_session *session, const whittle_run *run)
+/* Learns the working side's time, and its noise. */
+static whittle_status repeat_working(whittle_release *self, whittle_error *error)
 {
-    if (whittle_text_equal(run->out, session->expected.out) &&
-        (!pair->runs_program || whittle_text_equal(run->err, session->expected.err)))
-        return;
-    pair->noisy = true;
-    session->again = *run;
-}
+    whittle_program_run *expected =
+        (whittle_program_run *)whittle_run_of(&self->diagnosis.original, WHITTLE_WORKING);
+    whittle_observation seen;
 
-static whittle_status repeat_working(whittle_pair *pair, whittle_session *session,
-                                     whittle_error *error)
-{
-    whittle_run run;
-
-    WHITTLE_TRY(calibrate(pair, session, pair->working, &session->expected, &run, error));
-    if (!whittle_run_succeeded(&run))
+    WHITTLE_TRY(calibrate(self, WHITTLE_WORKING, &seen, error));
+    if (!whittle_outcome_succeeded(&seen.outcome))
         return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
                             "the %s build worked once and then failed: it %s",
-                            whittle_side_name(pair->working),
-                            whittle_outcome_describe(session->arena, &run.outcome));
-    note_noise(pair, session, &run);
+                            name_of(self, WHITTLE_WORKING),
+                            whittle_outcome_describe(self->diagnosis.arena, &seen.outcome));
+
+    const whittle_program_run *again = seen.details;
+    bool varies = !whittle_text_equal(again->out, expected->out) ||
+                  (self->runs_program && !whittle_text_equal(again->err, expected->err));
+    if (varies || !expected->again)
+        expected->again = again;
+    self->noisy |= varies;
     return WHITTLE_OK;
 }
 
-/* A word that only one line has, such as the program's name, names that build when it is printed.
- */
-static void add_labels(whittle_arena *arena, whittle_pair *pair)
+/* Two runs of one build can take the same milliseconds, and have the same addresses. And a word
+ * that only one line has, such as the program's name, names that build when it is printed. */
+static void set_leeway(whittle_release *self)
 {
-    whittle_strings words[2] = { whittle_shell_split(arena, pair->lines[0]),
-                                 whittle_shell_split(arena, pair->lines[1]) };
+    const whittle_subject *original = &self->diagnosis.original;
+    whittle_arena *arena = original->arena, *scratch = whittle_arena_new(arena);
+    unsigned features = whittle_features_of(
+        whittle_snapshot_build(scratch, whittle_program_new(scratch, original->files, false)),
+        &whittle_run_of(original, WHITTLE_WORKING)->imports);
+    const char *const *lists[] = { self->builds.lines, self->builds.typed };
 
-    for (int side = 0; side < 2; side++)
-        WHITTLE_EACH (word, &words[side])
+    whittle_arena_free(scratch);
+    self->leeway.durations = features & WHITTLE_HAS_CLOCK;
+    self->leeway.addresses = features & WHITTLE_HAS_ADDRESS_FORMAT;
+    for (size_t i = 0; i < 2 * WHITTLE_COUNT(lists); i++) {
+        whittle_strings own = whittle_shell_split(arena, lists[i / 2][i % 2]);
+        whittle_strings other = whittle_shell_split(arena, lists[i / 2][!(i % 2)]);
+        WHITTLE_EACH (word, &own)
             if (strlen(*word) >= 3 && !isdigit((unsigned char)(*word)[**word == '-']) &&
-                !whittle_strings_contain(&words[!side], *word))
-                WHITTLE_PUSH(arena, &pair->leeway.labels, *word);
+                !whittle_strings_contain(&other, *word))
+                whittle_strings_add_once(arena, &self->leeway.labels, *word);
+    }
 }
 
-/* Two runs of one build can take the same milliseconds, and have the same addresses. */
-static void set_leeway(whittle_pair *pair, const whittle_session *session, double tolerance)
+/* Unoptimised code may be far slower, and still not hang. */
+static double slowdown(const whittle_release *self)
 {
-    pair->leeway.tolerance = tolerance;
-    pair->leeway.durations = whittle_sources_mention(
-        session->arena, session->files,
-        "\\b(clock|clock_gettime|gettimeofday|timespec_get|getrusage|omp_get_wtime|now)\\s*\\(");
-    pair->leeway.addresses = whittle_sources_mention(session->arena, session->files, "%\\d*p");
-    add_labels(session->arena, pair);
+    return self->debug == WHITTLE_FAILING ? 40 : 4;
 }
 
-static whittle_status run_failing(whittle_pair *pair, whittle_session *session, double timeout,
-                                  whittle_error *error)
+/* The processor time after which the original program hangs. */
+static double hang_limit(const whittle_release *self)
 {
-    const whittle_outcome *expected = &session->expected.outcome;
-    const whittle_outcome *actual = &session->actual.outcome;
-    double margin = pair->failing == WHITTLE_SIDE_DEBUG ? 200 : 4 * WHITTLE_PATIENCE;
-    double cpu_limit = timeout > 0 ? timeout : margin * pair->cpu_limit;
+    double timeout = self->diagnosis.settings.timeout;
+    double ample = self->calibrated ? self->cpu_limit : step_margin * lowest_step;
+    return timeout > 0 ? timeout : step_margin * slowdown(self) * ample;
+}
 
-    pair->build_cpu_limit = WHITTLE_MAX(first_cpu_limit + cpu_limit, 50 * expected->cpu_seconds);
-    pair->time_limit = timeout > 0 ? timeout : WHITTLE_MAX(15, 30 * expected->seconds);
-    WHITTLE_TRY(run_side(session, pair->failing, cpu_limit, &session->actual, error));
+static whittle_status run_failing(whittle_release *self, whittle_error *error)
+{
+    whittle_observation *sides = self->diagnosis.original.sides;
+    const whittle_outcome *expected = &sides[WHITTLE_WORKING].outcome;
+    const whittle_outcome *actual = &sides[WHITTLE_FAILING].outcome;
+    double timeout = self->diagnosis.settings.timeout, limit = hang_limit(self);
+
+    self->build_cpu_limit = WHITTLE_MAX(first_cpu_limit + limit, 50 * expected->cpu_seconds);
+    self->time_limit = timeout > 0 ? timeout : WHITTLE_MAX(15, 30 * expected->seconds);
+    WHITTLE_TRY(run_within(self, WHITTLE_FAILING, limit, &sides[WHITTLE_FAILING], error));
 
     /* It was still computing, so it is too early to call it stuck. */
     if (actual->ending == WHITTLE_OUT_OF_TIME &&
-        (!session->actual.program || actual->cpu_seconds > 0.2 + 4 * expected->cpu_seconds)) {
-        pair->time_limit = 20 * pair->build_cpu_limit;
-        if (timeout > 0)
-            pair->build_cpu_limit = timeout;
-        WHITTLE_TRY(run_side(session, pair->failing, cpu_limit, &session->actual, error));
+        (!whittle_run_of(&self->diagnosis.original, WHITTLE_FAILING)->program ||
+         actual->cpu_seconds > 0.2 + 4 * expected->cpu_seconds)) {
+        self->time_limit = 20 * self->build_cpu_limit;
+        self->build_cpu_limit = timeout > 0 ? timeout : self->build_cpu_limit;
+        WHITTLE_TRY(run_within(self, WHITTLE_FAILING, limit, &sides[WHITTLE_FAILING], error));
     }
-    WHITTLE_TRY(refuse_mistake(session, pair->failing, &session->actual, error));
-
-    /* See shows_failure() in guards.c. */
-    if (whittle_run_succeeded(&session->actual) &&
-        whittle_failure_of(session, &session->actual).kind != WHITTLE_FAILURE_NONE)
-        WHITTLE_TRY(repeat_working(pair, session, error));
-    pair->failure = whittle_failure_of(session, &session->actual);
-    return WHITTLE_OK;
+    return refuse_mistake(self, WHITTLE_FAILING, error);
 }
 
-static whittle_status refuse_no_failure(const whittle_session *session, whittle_error *error)
+static void name_failure(whittle_release *self)
 {
-    const whittle_pair *pair = session->pair;
-    const whittle_run *actual = &session->actual;
-    const char *output = whittle_outcome_describe(session->arena, &actual->outcome);
+    whittle_diagnosis *diagnosis = &self->diagnosis;
+    const whittle_failure *failure = &diagnosis->evidence.failure;
 
-    if (pair->failure.kind == WHITTLE_FAILURE_BUILD_ERROR && !*pair->failure.crash.text)
+    diagnosis->finding->weak = failure->signature.weak;
+    diagnosis->finding->signature =
+        whittle_format(diagnosis->arena, "the %s build %s", name_of(self, WHITTLE_FAILING),
+                       whittle_failure_describe(diagnosis->arena, failure));
+}
+
+/* Leaves the failure in the failing side's observation. Where the sides agree, that takes one run
+ * of each. Otherwise it takes what tells a failure from noise, and a hang from a slow program. */
+static whittle_status find_failure(whittle_release *self, whittle_triage *out, whittle_error *error)
+{
+    whittle_diagnosis *diagnosis = &self->diagnosis;
+    whittle_subject *original = &diagnosis->original;
+    whittle_observation *failing = &original->sides[WHITTLE_FAILING];
+    double timeout = diagnosis->settings.timeout, limit = timeout > 0 ? timeout : first_cpu_limit;
+
+    self->runs_program = false;
+    self->build_cpu_limit = 0;
+    self->time_limit = diagnosis->triage_limit > 0 ? diagnosis->triage_limit : timeout;
+    WHITTLE_TRY(find_working_side(self, &limit, out, error));
+    self->runs_program = whittle_run_of(original, WHITTLE_WORKING)->program;
+    self->prints = whittle_run_of(original, WHITTLE_WORKING)->out.size > 0;
+
+    if (!failing->comparison || failing->outcome.ending >= WHITTLE_OUT_OF_TIME) {
+        limit = hang_limit(self);
+        WHITTLE_TRY(run_failing(self, error));
+    }
+    failing->failure = whittle_release_classify(original, failing);
+    if (failing->failure.kind == WHITTLE_FAILURE_NONE)
+        return WHITTLE_OK;
+
+    set_leeway(self);
+    WHITTLE_TRY(repeat_working(self, error));
+    if (out_of_cpu(failing) && hang_limit(self) > limit)
+        WHITTLE_TRY(run_failing(self, error));
+    failing->failure = whittle_release_classify(original, failing);
+    if (failing->failure.kind == WHITTLE_FAILURE_BUILD_ERROR && !failing->failure.signature.text)
         return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
                             "the %s command fails before it runs its program: it %s",
-                            whittle_side_name(pair->failing), output);
-    if (pair->failure.kind != WHITTLE_FAILURE_NONE)
-        return WHITTLE_OK;
-    if (pair->failing == WHITTLE_SIDE_DEBUG)
-        return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
-                            "the debug build failed once, or was only slow, and then worked: it %s",
-                            output);
-    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
-                        "the release build does not fail: it prints the same as the debug build%s"
-                        "\nThe release command %s",
-                        whittle_text_equal(actual->out, session->expected.out)
-                            ? ""
-                            : ", but for what varies from run to run or is within the tolerance",
-                        output);
+                            name_of(self, WHITTLE_FAILING), ending_of(self, WHITTLE_FAILING));
+    return WHITTLE_OK;
 }
 
-whittle_status whittle_pair_observe(whittle_pair *pair, whittle_session *session,
-                                    const whittle_oracle_settings *settings, whittle_error *error)
+whittle_status whittle_release_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
+                                       whittle_error *error)
 {
-    bool threads = whittle_sources_use_threads(session->arena, session->files);
+    whittle_release *self = (whittle_release *)diagnosis;
+    const whittle_subject *original = &diagnosis->original;
 
-    whittle_failure_prepare(session->arena, pair);
-    set_leeway(pair, session, settings->tolerance);
-    pair->time_limit = settings->timeout;
-    WHITTLE_TRY(choose_sides(pair, session, settings->timeout, error));
-    WHITTLE_TRY(prove_mapping(session, error));
-    WHITTLE_TRY(repeat_working(pair, session, error));
+    *out = WHITTLE_TRIAGE_REJECTED;
+    whittle_status status = find_failure(self, out, error);
+    if (status != WHITTLE_OK)
+        return status == WHITTLE_ERR_UNINTERESTING ? WHITTLE_OK : status;
 
-    for (int attempts = threads ? THREADED_ATTEMPTS : 1;
-         attempts > 0 && pair->failure.kind == WHITTLE_FAILURE_NONE; attempts--) {
-        pair->unreliable = session->actual.folder != NULL;
-        WHITTLE_TRY(run_failing(pair, session, settings->timeout, error));
+    diagnosis->evidence.failure = original->sides[WHITTLE_FAILING].failure;
+    if (diagnosis->evidence.failure.kind != WHITTLE_FAILURE_NONE) {
+        *out = WHITTLE_TRIAGE_FAILS;
+        name_failure(self);
+        return WHITTLE_OK;
     }
-    WHITTLE_TRY(refuse_no_failure(session, error));
+    *out = WHITTLE_TRIAGE_WORKS;
+    whittle_fail(
+        error, WHITTLE_ERR_UNINTERESTING,
+        "the %s build does not fail: it prints the same as the %s build%s\nThe %s command %s",
+        name_of(self, WHITTLE_FAILING), name_of(self, WHITTLE_WORKING),
+        whittle_text_equal(whittle_run_of(original, WHITTLE_FAILING)->out,
+                           whittle_run_of(original, WHITTLE_WORKING)->out)
+            ? ""
+            : ", but for what varies from run to run or is within the tolerance",
+        name_of(self, WHITTLE_FAILING), ending_of(self, WHITTLE_FAILING));
+    return WHITTLE_OK;
+}
+
+static whittle_hang_policy hang_policy(const whittle_release *self)
+{
+    switch (self->diagnosis.evidence.failure.kind) {
+    case WHITTLE_FAILURE_BUILD_HANG:
+        return (whittle_hang_policy){ .least = shortest_build_hang,
+                                      .most = self->build_cpu_limit,
+                                      .factor = 50,
+                                      .original = self->build_cpu_limit };
+    case WHITTLE_FAILURE_STALL:
+        return (whittle_hang_policy){ .least = shortest_stall,
+                                      .most = self->time_limit,
+                                      .factor = 10,
+                                      .original = self->time_limit };
+    default:
+        return (whittle_hang_policy){ .least = shortest_hang,
+                                      .most = WHITTLE_MIN(slowdown(self) * self->cpu_limit,
+                                                          hang_limit(self)),
+                                      .factor = 2.5 * slowdown(self),
+                                      .original = hang_limit(self) };
+    }
+}
+
+whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_error *error)
+{
+    whittle_release *self = (whittle_release *)diagnosis;
+    whittle_subject *original = &diagnosis->original;
+    whittle_failure_kind kind = diagnosis->evidence.failure.kind;
+    whittle_observation seen;
+
+    self->reader = whittle_defect_reader_new(diagnosis->arena);
 
     /* Probes are slower than either build, and their limits on processor time protect enough. */
-    pair->time_limit = WHITTLE_MAX(pair->time_limit, 120 + 100 * session->expected.outcome.seconds);
+    diagnosis->hang = hang_policy(self);
+    self->time_limit =
+        WHITTLE_MAX(self->time_limit, 120 + 100 * original->sides[WHITTLE_WORKING].outcome.seconds);
+
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+        whittle_command command = whittle_release_command(original, side);
+        command.environment = self->environment;
+        command.time_limit = whittle_subject_time_left(original, self->time_limit);
+        command.built_cpu_limit = first_cpu_limit;
+        whittle_status status = whittle_map_prove(diagnosis->arena, diagnosis->runner,
+                                                  diagnosis->input, &command, error);
+        WHITTLE_TRY(whittle_subject_check_time(original, error));
+        WHITTLE_TRY(status);
+    }
 
     /* Any failure but a hang also has to happen within the limit. */
-    if (pair->failure.kind >= WHITTLE_FAILURE_SIGNAL) {
-        whittle_run run;
-        WHITTLE_TRY(calibrate(pair, session, pair->failing, &session->actual, &run, error));
-        pair->unreliable |= whittle_behaviour_of(session, &run) != WHITTLE_FAILS;
-
-        /* Wrong output that changes from run to run may also be right by chance. */
-        pair->unreliable |=
-            threads && !pair->noisy && !whittle_text_equal(run.out, session->actual.out);
-    }
+    if (whittle_failure_in_build(kind) || whittle_failure_is_hang(kind))
+        return WHITTLE_OK;
+    WHITTLE_TRY(calibrate(self, WHITTLE_FAILING, &seen, error));
+    whittle_tally_add(&diagnosis->evidence.tally, &seen);
     return WHITTLE_OK;
 }
 
-whittle_status whittle_pair_swap(whittle_pair *pair, whittle_session *session, whittle_error *error)
+/* Whether both sides exit with 0, and the second compiler prints on both what the failing one does.
+ */
+static bool second_sides_with_failing(const whittle_release *self)
 {
-    whittle_run wrong = session->expected;
+    const whittle_evidence *evidence = &self->diagnosis.evidence;
+    const whittle_probe *one = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING);
+    const whittle_probe *other = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_FAILING);
+    whittle_subject second = self->diagnosis.original;
 
-    pair->working = pair->failing;
-    pair->failing = !pair->working;
-    session->expected = session->again = session->actual;
-    session->actual = wrong;
-    pair->prints = session->expected.out.size > 0;
-    WHITTLE_TRY(repeat_working(pair, session, error));
+    if (!whittle_failure_in_results(evidence->failure.kind) || !one || !other ||
+        one->seen.comparison != WHITTLE_SAME_FAILURE ||
+        other->seen.comparison != WHITTLE_SAME_FAILURE)
+        return false;
 
-    whittle_failure failure = whittle_failure_of(session, &wrong);
-    if (failure.kind != WHITTLE_FAILURE_NONE)
-        pair->failure = failure;
-    return WHITTLE_OK;
+    /* What differs between its two runs is noise, if there is any. */
+    whittle_program_run reference = *(const whittle_program_run *)one->seen.details;
+    reference.again = self->noisy ? other->seen.details : NULL;
+    second.sides[WHITTLE_WORKING].details = &reference;
+    return !whittle_release_differs(&second, other->seen.details, evidence->failure.kind,
+                                    &self->leeway, NULL) &&
+           !whittle_release_differs(&second, whittle_run_of(&second, WHITTLE_FAILING),
+                                    evidence->failure.kind, &self->leeway, NULL);
 }
 
-const char *whittle_pair_signature(whittle_arena *arena, const whittle_pair *pair)
+whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
+                                    whittle_error *error)
 {
-    return whittle_format(arena, "the %s build %s", whittle_side_name(pair->failing),
-                          whittle_pair_failure_describe(arena, &pair->failure));
+    whittle_release *self = (whittle_release *)diagnosis;
+    whittle_subject *original = &diagnosis->original;
+    whittle_observation *failing = &original->sides[WHITTLE_FAILING];
+
+    *swapped = second_sides_with_failing(self);
+    if (!*swapped)
+        return WHITTLE_OK;
+    exchange_sides(self);
+    self->prints = false;
+    WHITTLE_TRY(whittle_subject_run_side(original, WHITTLE_WORKING, error));
+    self->prints = whittle_run_of(original, WHITTLE_WORKING)->out.size > 0;
+    WHITTLE_TRY(repeat_working(self, error));
+    failing->failure = whittle_release_classify(original, failing);
+    failing->comparison = WHITTLE_SAME_FAILURE;
+    if (failing->failure.kind != WHITTLE_FAILURE_NONE)
+        diagnosis->evidence.failure = failing->failure;
+    name_failure(self);
+    return WHITTLE_OK;
 }

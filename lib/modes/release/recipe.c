@@ -5,132 +5,68 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
-#include "toolchain/compiler.h"
+#include "diagnose/options.h"
 
 #include <string.h>
 
-/* One compiler call, taken apart. */
+/* One compiler call of the build, or all of them together. */
 typedef struct step {
     const char *compiler, *output;
-    whittle_strings options, sources, libraries;
+    whittle_call options, sources, libraries;
     whittle_strings products; /* objects and archives that the build made earlier */
     bool links;               /* makes a program */
 } step;
 
 typedef WHITTLE_LIST(step) steps;
 
-static bool starts_with_any(const char *word, const char *const *prefixes, size_t count)
+static const char *from_root(whittle_arena *arena, const whittle_program_run *run,
+                             const whittle_exec *exec, const char *path)
 {
-    for (size_t i = 0; i < count; i++)
-        if (whittle_starts_with(word, prefixes[i]))
-            return true;
-    return false;
-}
-
-static bool is_link_option(const char *option)
-{
-    static const char *const prefixes[] = { "-l", "-L", "-Wl,", "-Xlinker" };
-    return starts_with_any(option, prefixes, WHITTLE_COUNT(prefixes));
-}
-
-/* Options about the steps of a build, of which a recipe has only one. */
-static bool is_step_option(const char *option)
-{
-    return strcmp(option, "-c") == 0 || strcmp(option, "-shared") == 0 ||
-           whittle_starts_with(option, "-M") || whittle_starts_with(option, "-Wp,-M");
-}
-
-static bool names_path(const char *option)
-{
-    static const char *const prefixes[] = { "-I", "-L", "-B", "-i" };
-    return starts_with_any(option, prefixes, WHITTLE_COUNT(prefixes));
-}
-
-/* Moves `*at` past an option. "-Dx" and "-D x" both give the name "-D" and the value "x". */
-static const char *take_option(whittle_arena *arena, const whittle_strings *words, size_t *at,
-                               const char **value)
-{
-    const char *word = words->items[(*at)++];
-
-    *value = NULL;
-    if (whittle_option_takes_value(word) && *at < words->count) {
-        *value = words->items[(*at)++];
-    } else if (word[1] && word[2] && strchr("BDILUo", word[1])) {
-        *value = word + 2;
-        return whittle_format(arena, "%.2s", word);
-    }
-    return word;
-}
-
-static const char *option_text(whittle_arena *arena, const char *name, const char *value)
-{
-    if (!value)
-        return whittle_shell_quote(arena, name);
-    return whittle_format(arena, strlen(name) == 2 ? "%s%s" : "%s %s", name,
-                          whittle_shell_quote(arena, value));
-}
-
-static void add_once(whittle_arena *arena, whittle_strings *list, const whittle_strings *more)
-{
-    /* Only what an earlier call gave is a repeat: within one call, order decides. */
-    const whittle_strings earlier = *list;
-    WHITTLE_EACH (item, more)
-        if (!whittle_strings_contain(&earlier, *item))
-            WHITTLE_PUSH(arena, list, *item);
-}
-
-static const char *from_root(whittle_arena *arena, const whittle_run *run, const whittle_exec *exec,
-                             const char *path)
-{
-    const char *name = whittle_run_local_name(arena, run, exec->folder, path);
+    const char *start = whittle_path_join(arena, run->folder, exec->folder);
+    const char *name = whittle_path_below(run->folder, whittle_path_absolute(arena, start, path));
     return !name ? path : *name ? name : ".";
 }
 
-static void add_file(const whittle_session *session, step *call, const char *name)
+static void add_file(const whittle_subject *subject, step *call, const whittle_argument *input)
 {
-    whittle_arena *arena = session->arena;
-    const whittle_file *file = whittle_fileset_find(session->files, name);
+    const char *name = input->value;
     bool linked = whittle_ends_with(name, ".a") || whittle_ends_with(name, ".o") ||
                   whittle_ends_with(name, ".so") || strstr(name, ".so.");
+    bool given = whittle_fileset_find(subject->files, name) ||
+                 whittle_fileset_find(&subject->diagnosis->input->extras, name);
 
-    if (!file)
-        file = whittle_fileset_find(&session->pair->input->extras, name);
-    if (file && !linked)
-        WHITTLE_PUSH(arena, &call->sources, whittle_shell_quote(arena, name));
-    else if (file || (linked && name[0] == '/'))
-        WHITTLE_PUSH(arena, &call->libraries, whittle_shell_quote(arena, name));
+    if (given && !linked)
+        WHITTLE_PUSH(subject->arena, &call->sources.arguments, *input);
+    else if (given || (linked && name[0] == '/'))
+        WHITTLE_PUSH(subject->arena, &call->libraries.arguments, *input);
     else
-        WHITTLE_PUSH(arena, &call->products, name);
+        WHITTLE_PUSH(subject->arena, &call->products, name);
 }
 
-static step read_call(const whittle_session *session, const whittle_run *run,
+static step read_call(const whittle_subject *subject, const whittle_program_run *run,
                       const whittle_exec *exec)
 {
-    whittle_arena *arena = session->arena;
-    const whittle_strings *words = &exec->arguments;
-    step call = { .compiler = strchr(words->items[0], '/') ? exec->program : words->items[0],
+    whittle_arena *arena = subject->arena;
+    whittle_call parsed = whittle_call_parse(arena, &exec->arguments);
+    step call = { .compiler = strchr(parsed.program, '/') ? exec->program : parsed.program,
                   .output = "",
                   .links = true };
 
-    for (size_t at = 1; at < words->count;) {
-        const char *value;
-        if (words->items[at][0] != '-') {
-            add_file(session, &call, from_root(arena, run, exec, words->items[at++]));
-            continue;
-        }
-
-        const char *name = take_option(arena, words, &at, &value);
-        if (value && (names_path(name) || strcmp(name, "-o") == 0))
-            value = from_root(arena, run, exec, value);
-
-        if (value && strcmp(name, "-o") == 0)
-            call.output = value;
-        else if (is_step_option(name))
-            call.links &= name[1] != 'c' && name[1] != 's';
-        else if (is_link_option(name) && !strstr(name, run->folder))
-            WHITTLE_PUSH(arena, &call.libraries, option_text(arena, name, value));
-        else if (!is_link_option(name))
-            WHITTLE_PUSH(arena, &call.options, option_text(arena, name, value));
+    WHITTLE_EACH (argument, &parsed.arguments) {
+        unsigned roles = argument->roles;
+        if (roles & WHITTLE_ROLES_PATH)
+            *argument = whittle_argument_with_value(arena, argument,
+                                                    from_root(arena, run, exec, argument->value));
+        if (roles & WHITTLE_ROLE_INPUT)
+            add_file(subject, &call, argument);
+        else if (roles & WHITTLE_ROLE_OUTPUT)
+            call.output = argument->value;
+        else if ((roles & WHITTLE_ROLE_STAGE) || strcmp(argument->name, "-shared") == 0)
+            call.links = false;
+        else if (!(roles & (WHITTLE_ROLE_LINK | WHITTLE_ROLE_DEPENDENCY)))
+            WHITTLE_PUSH(arena, &call.options.arguments, *argument);
+        else if ((roles & WHITTLE_ROLE_LINK) && !strstr(argument->value, run->folder))
+            WHITTLE_PUSH(arena, &call.libraries.arguments, *argument);
     }
     return call;
 }
@@ -148,33 +84,43 @@ static bool goes_into(const step *part, const step *link, const steps *all)
     return true;
 }
 
-static void gather_calls(const whittle_session *session, const whittle_run *run,
-                         whittle_recipe *recipe)
+/* Only what an earlier call gave is a repeat: within one call, order decides. */
+static void add_new(whittle_arena *arena, whittle_call *list, const whittle_call *more)
 {
-    whittle_arena *arena = session->arena;
+    whittle_call fresh = whittle_call_minus(arena, more, list);
+    WHITTLE_EACH (argument, &fresh.arguments)
+        WHITTLE_PUSH(arena, &list->arguments, *argument);
+}
+
+static step merge_calls(const whittle_subject *subject, const whittle_observation *seen)
+{
+    whittle_arena *arena = subject->arena;
+    const whittle_program_run *run = seen->details;
     const whittle_exec *program = run->program;
     const char *wanted = "";
     const step *link = NULL;
+    step whole = { 0 };
     steps all = { 0 };
 
     if (program)
         wanted = from_root(arena, run, program, program->arguments.items[program->built_argument]);
-    WHITTLE_EACH (exec, &run->outcome.execs)
+    WHITTLE_EACH (exec, &seen->outcome.execs)
         if (exec->compiler)
-            WHITTLE_PUSH(arena, &all, read_call(session, run, exec));
+            WHITTLE_PUSH(arena, &all, read_call(subject, run, exec));
     WHITTLE_EACH (call, &all)
         if (program && call->links && (!link || strcmp(link->output, wanted) != 0))
             link = call;
-
     WHITTLE_EACH (call, &all) {
-        if (call != link && (call->sources.count == 0 || !goes_into(call, link, &all)))
+        bool compiles = call->sources.arguments.count > 0;
+        if (call != link && (!compiles || !goes_into(call, link, &all)))
             continue;
-        if (!recipe->compiler || call->sources.count > 0)
-            recipe->compiler = call->compiler;
-        add_once(arena, &recipe->options, &call->options);
-        add_once(arena, &recipe->sources, &call->sources);
-        add_once(arena, &recipe->libraries, &call->libraries);
+        if (!whole.compiler || compiles)
+            whole.compiler = call->compiler;
+        add_new(arena, &whole.options, &call->options);
+        add_new(arena, &whole.sources, &call->sources);
+        add_new(arena, &whole.libraries, &call->libraries);
     }
+    return whole;
 }
 
 static bool ends_command(const whittle_shell_word *word)
@@ -220,10 +166,10 @@ static bool has_files_in(const whittle_fileset *files, const char *prefix)
     return false;
 }
 
-static void find_run(const whittle_session *session, const char *line, const whittle_exec *program,
+static void find_run(const whittle_subject *subject, const char *line, const whittle_exec *program,
                      whittle_recipe *recipe)
 {
-    whittle_arena *arena = session->arena;
+    whittle_arena *arena = subject->arena;
 
     if (!cut_run(arena, line, program, recipe)) {
         for (size_t i = 0; i < program->arguments.count; i++) {
@@ -238,8 +184,8 @@ static void find_run(const whittle_session *session, const char *line, const whi
     /* The program may read files from where it started. A build folder has none. */
     const char *prefix = whittle_format(arena, "%s/", program->folder);
     recipe->program = "./a.out";
-    if (!has_files_in(&session->pair->input->extras, prefix) &&
-        !has_files_in(session->files, prefix))
+    if (!has_files_in(&subject->diagnosis->input->extras, prefix) &&
+        !has_files_in(subject->files, prefix))
         return;
     recipe->before = whittle_format(arena, "cd %s && %s",
                                     whittle_shell_quote(arena, program->folder), recipe->before);
@@ -248,97 +194,43 @@ static void find_run(const whittle_session *session, const char *line, const whi
         recipe->program = whittle_format(arena, "../%s", recipe->program);
 }
 
-whittle_recipe whittle_recipe_of(const whittle_session *session, const char *line,
-                                 const whittle_run *run)
+whittle_recipe whittle_recipe_of(const whittle_subject *subject, whittle_side side)
 {
+    const whittle_builds *builds = subject->commands;
     whittle_recipe recipe = { .before = "", .emulator = "", .after = "" };
 
-    gather_calls(session, run, &recipe);
-    if (run->program)
-        find_run(session, line, run->program, &recipe);
+    if (!whittle_run_of(subject, side))
+        return recipe;
+    step own = merge_calls(subject, &subject->sides[side]), whole = own;
+
+    /* A build that stopped early has not shown all its sources, nor its program. */
+    if (whittle_failure_in_build(subject->sides[side].failure.kind) &&
+        whittle_run_of(subject, !side)) {
+        side = !side;
+        whole = merge_calls(subject, &subject->sides[side]);
+    }
+    own.options.program = own.compiler;
+    recipe.call = whittle_call_plus(subject->arena, &own.options, &whole.sources);
+    recipe.call = whittle_call_plus(subject->arena, &recipe.call, &whole.libraries);
+    recipe.sources = whole.sources.arguments.count;
+    if (whittle_run_of(subject, side)->program)
+        find_run(subject, builds->lines[side], whittle_run_of(subject, side)->program, &recipe);
     return recipe;
 }
 
-whittle_recipe whittle_recipe_with_call(whittle_arena *arena, const whittle_recipe *recipe,
-                                        const whittle_strings *words)
+whittle_recipe whittle_recipe_with_setup(whittle_arena *arena, const whittle_recipe *recipe,
+                                         const whittle_setup *setup)
 {
+    const whittle_override *override = &setup->override;
     whittle_recipe changed = *recipe;
 
-    changed.compiler = words->items[0];
-    changed.options = changed.libraries = (whittle_strings){ 0 };
-    for (size_t at = 1; at < words->count;) {
-        const char *value, *text = whittle_shell_quote(arena, words->items[at]);
-        if (words->items[at][0] != '-') {
-            at++;
-            if (!whittle_strings_contain(&recipe->sources, text))
-                WHITTLE_PUSH(arena, &changed.libraries, text);
-            continue;
-        }
-        const char *name = take_option(arena, words, &at, &value);
-        whittle_strings *list = is_link_option(name) ? &changed.libraries : &changed.options;
-        WHITTLE_PUSH(arena, list, option_text(arena, name, value));
+    if (setup->on_host) {
+        changed.emulator = "";
+        changed.call = whittle_call_only(
+            arena, &changed.call, WHITTLE_ROLE_PORTABLE | WHITTLE_ROLE_INPUT | WHITTLE_ROLE_LINK);
     }
+    changed.call = whittle_call_with_override(arena, &changed.call, override);
     return changed;
-}
-
-whittle_recipe whittle_recipe_with_override(whittle_arena *arena, const whittle_recipe *recipe,
-                                            const whittle_override *override)
-{
-    whittle_recipe changed = *recipe;
-
-    if (override->compiler)
-        changed.compiler = override->compiler;
-    changed.options = (whittle_strings){ 0 };
-    WHITTLE_EACH (option, &recipe->options)
-        if (!whittle_strings_contain(&override->drop, *option))
-            WHITTLE_PUSH(arena, &changed.options, *option);
-    WHITTLE_EACH (option, &override->add)
-        WHITTLE_PUSH(arena, &changed.options, whittle_shell_quote(arena, *option));
-    return changed;
-}
-
-whittle_recipe whittle_recipe_for_host(whittle_arena *arena, const whittle_recipe *recipe)
-{
-    static const char *const portable[] = { "-D",
-                                            "-U",
-                                            "-I",
-                                            "-i",
-                                            "-O",
-                                            "-std=",
-                                            "-pthread",
-                                            "-fopenmp",
-                                            "-fwrapv",
-                                            "-ffast-math",
-                                            "-fsigned-char",
-                                            "-funsigned-char",
-                                            "-fcommon",
-                                            "-fshort-enum",
-                                            "-fno-strict-" };
-    whittle_recipe changed = *recipe;
-
-    changed.emulator = "";
-    changed.options = (whittle_strings){ 0 };
-    WHITTLE_EACH (option, &recipe->options)
-        if (starts_with_any(*option, portable, WHITTLE_COUNT(portable)))
-            WHITTLE_PUSH(arena, &changed.options, *option);
-    return changed;
-}
-
-const char *whittle_recipe_build(whittle_arena *arena, const whittle_recipe *recipe)
-{
-    const whittle_strings *parts[] = { &recipe->options, &recipe->sources, &recipe->libraries };
-    whittle_buffer line = { .arena = arena };
-
-    whittle_buffer_string(&line, whittle_shell_quote(arena, recipe->compiler));
-    for (size_t i = 0; i < WHITTLE_COUNT(parts); i++)
-        WHITTLE_EACH (word, parts[i])
-            whittle_buffer_format(&line, " %s", *word);
-    return whittle_buffer_view(&line).bytes;
-}
-
-whittle_strings whittle_recipe_call(whittle_arena *arena, const whittle_recipe *recipe)
-{
-    return whittle_shell_split(arena, whittle_recipe_build(arena, recipe));
 }
 
 const char *whittle_recipe_run(whittle_arena *arena, const whittle_recipe *recipe,
@@ -352,17 +244,9 @@ const char *whittle_recipe_run(whittle_arena *arena, const whittle_recipe *recip
 const char *whittle_recipe_line(whittle_arena *arena, const whittle_recipe *recipe,
                                 const char *launcher)
 {
-    const char *build = whittle_recipe_build(arena, recipe);
+    const char *build = whittle_call_line(arena, &recipe->call);
+
     if (!recipe->program)
         return build;
     return whittle_format(arena, "%s && %s", build, whittle_recipe_run(arena, recipe, launcher));
-}
-
-const char *whittle_recipe_option(const whittle_recipe *recipe, const char *prefix)
-{
-    const char *found = NULL;
-    WHITTLE_EACH (option, &recipe->options)
-        if (whittle_starts_with(*option, prefix))
-            found = *option;
-    return found;
 }

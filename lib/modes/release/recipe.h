@@ -7,41 +7,29 @@
 #ifndef WHITTLE_MODES_RELEASE_RECIPE_H
 #define WHITTLE_MODES_RELEASE_RECIPE_H
 
-#include "modes/release/pair.h"
+#include "modes/release/state.h"
+#include "toolchain/call.h"
 
-/* All strings are shell text. An option and its value are one string. */
 typedef struct whittle_recipe {
-    const char *compiler; /* not quoted; NULL if no compiler call was seen */
-    whittle_strings options, sources, libraries;
+    whittle_call call; /* options, sources, libraries. Its program is NULL if none was seen */
+    size_t sources;
 
-    /* The run is `before emulator program after`. `program` is NULL if there is none. */
+    /* The run is `before emulator program after`, as shell text. `program` is NULL if there is
+     * none. */
     const char *before, *emulator, *program, *after;
 } whittle_recipe;
 
-/* `line` is the shell line that `run` ran. */
-whittle_recipe whittle_recipe_of(const whittle_session *session, const char *line,
-                                 const whittle_run *run);
+/* From the subject's plain run of that side. */
+whittle_recipe whittle_recipe_of(const whittle_subject *subject, whittle_side side);
 
-/* Takes the compiler and options from a call that whittle_recipe_call() once gave. */
-whittle_recipe whittle_recipe_with_call(whittle_arena *arena, const whittle_recipe *recipe,
-                                        const whittle_strings *call);
-whittle_recipe whittle_recipe_with_override(whittle_arena *arena, const whittle_recipe *recipe,
-                                            const whittle_override *override);
+/* On the host it runs natively, and keeps only the options that mean the same to any compiler. */
+whittle_recipe whittle_recipe_with_setup(whittle_arena *arena, const whittle_recipe *recipe,
+                                         const whittle_setup *setup);
 
-/* Runs natively, and keeps only the options that mean the same to any compiler. */
-whittle_recipe whittle_recipe_for_host(whittle_arena *arena, const whittle_recipe *recipe);
-
-/* The compiler call as words. */
-whittle_strings whittle_recipe_call(whittle_arena *arena, const whittle_recipe *recipe);
-
-/* The two halves and the whole, as shell lines. `launcher` goes before the program, or is NULL. */
-const char *whittle_recipe_build(whittle_arena *arena, const whittle_recipe *recipe);
+/* The run and the whole, as shell lines. `launcher` goes before the program, or is NULL. */
 const char *whittle_recipe_run(whittle_arena *arena, const whittle_recipe *recipe,
                                const char *launcher);
 const char *whittle_recipe_line(whittle_arena *arena, const whittle_recipe *recipe,
                                 const char *launcher);
-
-/* The last option that starts with `prefix`, or NULL. */
-const char *whittle_recipe_option(const whittle_recipe *recipe, const char *prefix);
 
 #endif

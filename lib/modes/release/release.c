@@ -1,87 +1,46 @@
-/* Joins the parts into an oracle: observe.c finds the failure, diagnose.c its cause and the guards
- * that keep it, guards.c judges candidates, and conclude.c writes up the result. */
+/* The table of probes. Those that most often decide come first, and each planner leaves out what
+ * the earlier rounds have made pointless. rules.c says which round each rule waits for. */
 #include "modes/release/release.h"
 
-#include "modes/release/conclude.h"
-#include "modes/release/observe.h"
-#include "modes/release/verdict.h"
-#include "workspace/mapping.h"
+#include "modes/release/probes.h"
 
-typedef struct release {
-    whittle_oracle oracle;
-    whittle_pair pair;
-    whittle_session original;
-    bool diagnose_only;
-    whittle_guards guards;
-} release;
+static const whittle_planner planners[] = {
+    { 1, whittle_plan_settings },
+    { 1, whittle_plan_fill },
+    { 1, whittle_plan_warnings },
 
-static whittle_status put_to_test(release *self, whittle_trial *trial, whittle_rigour rigour,
-                                  whittle_error *error)
-{
-    whittle_session session = { .pair = &self->pair,
-                                .arena = trial->arena,
-                                .files = trial->files,
-                                .slot = trial->slot,
+    { 2, whittle_plan_sanitizers },
+    { 2, whittle_plan_races },
+    { 2, whittle_plan_settings_cure },
+    { 2, whittle_plan_assert_site },
+    { 2, whittle_plan_narrow_flags },
 
-                                .time_limit = trial->time_limit };
-    bool accepted = false;
-    whittle_status status = whittle_guards_judge(&self->guards, &session, rigour, &accepted, error);
+    { 3, whittle_plan_defect_flags },
+    { 3, whittle_plan_broad_flags },
+    { 3, whittle_plan_traps },
+    { 3, whittle_plan_more_sanitizers },
+    { 3, whittle_plan_msan },
 
-    if (status == WHITTLE_ERR_CANCELLED) {
-        trial->answer = WHITTLE_ANSWER_UNKNOWN;
-        trial->outcome.ending = WHITTLE_INTERRUPTED;
-        return WHITTLE_OK;
-    }
-    trial->answer = session.timed_out ? WHITTLE_ANSWER_TIMED_OUT
-                    : accepted        ? WHITTLE_ANSWER_YES
-                                      : WHITTLE_ANSWER_NO;
+    { 4, whittle_plan_defect_flags },
+    { 4, whittle_plan_valgrind },
+    { 4, whittle_plan_wrapping },
+    { 4, whittle_plan_second_compiler },
+    { 4, whittle_plan_failing_compiler },
 
-    if (self->oracle.discerning && trial->answer == WHITTLE_ANSWER_NO &&
-        (!session.actual.folder ||
-         whittle_behaviour_of(&session, &session.actual) != WHITTLE_AGREES))
-        trial->answer = WHITTLE_ANSWER_UNKNOWN;
+    { 5, whittle_plan_defect_flags },
+    { 5, whittle_plan_pointer_site },
+    { 5, whittle_plan_volatile_site },
+    { 5, whittle_plan_placement },
+    { 5, whittle_plan_padding },
+    { 5, whittle_plan_pointer_pairs },
 
-    /* The failing side's calls come last: they are the ones whose flags the parser should use. */
-    trial->outcome = session.actual.folder ? session.actual.outcome : session.expected.outcome;
-    trial->outcome.seconds = session.time_spent;
-    trial->outcome.execs = session.expected.outcome.execs;
-    WHITTLE_EACH (exec, &session.actual.outcome.execs)
-        WHITTLE_PUSH(trial->arena, &trial->outcome.execs, *exec);
-    return status;
-}
-
-static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
-{
-    return put_to_test((release *)oracle, trial, WHITTLE_RIGOUR_CHEAP, error);
-}
-
-static whittle_status audit(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
-{
-    /* A limit learnt from the cheap checks says nothing here, and each run has its own. */
-    trial->time_limit = 0;
-    return put_to_test((release *)oracle, trial, WHITTLE_RIGOUR_ALL, error);
-}
-
-static whittle_status diagnose(whittle_oracle *oracle, whittle_finding *finding,
-                               whittle_error *error)
-{
-    release *self = (release *)oracle;
-
-    WHITTLE_TRY(whittle_diagnose(&self->pair, &self->original, &self->guards, finding, error));
-    return whittle_outline(&self->original, &self->guards, self->diagnose_only, finding, error);
-}
-
-static whittle_status conclude(whittle_oracle *oracle, const whittle_fileset *result,
-                               whittle_finding *finding, whittle_error *error)
-{
-    release *self = (release *)oracle;
-    whittle_arena *arena = self->original.arena;
-
-    if (finding->cause == WHITTLE_CAUSE_UNKNOWN)
-        WHITTLE_TRY(whittle_diagnose_result(arena, &self->pair, self->guards.reader, result,
-                                            finding, error));
-    return whittle_conclude(arena, &self->pair, &self->guards, result, finding, error);
-}
+    /* There is a verdict by now. */
+    { 6, whittle_plan_casts },
+    { 6, whittle_plan_workaround },
+    { 6, whittle_plan_idle_flags },
+    { 6, whittle_plan_new_warnings },
+    { 7, whittle_plan_levels },
+};
 
 static void advise(whittle_oracle *oracle, whittle_advice *advice)
 {
@@ -89,44 +48,21 @@ static void advise(whittle_oracle *oracle, whittle_advice *advice)
     advice->runs = true;
 }
 
-whittle_status whittle_release_open(whittle_arena *arena, whittle_runner *runner,
-                                    const whittle_oracle_settings *settings, whittle_input *input,
-                                    whittle_finding *finding, whittle_oracle **out,
-                                    whittle_error *error)
-{
-    release *self = WHITTLE_NEW(arena, release);
-    whittle_pair *pair = &self->pair;
-
-    if (!settings->debug || !settings->release)
-        return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
-                            "both a debug command and a release command are needed");
-
-    self->oracle = (whittle_oracle){ .judge = judge,
-                                     .audit = audit,
-                                     .diagnose = diagnose,
-                                     .conclude = conclude,
-                                     .advise = advise,
-                                     .learns = true };
-    self->guards.reader = whittle_defect_reader_new(arena);
-    self->original = (whittle_session){ pair, arena, &input->files, .explains = true };
-    self->diagnose_only = settings->diagnose_only;
-    pair->runner = runner;
-    pair->input = input;
-    pair->typed[WHITTLE_SIDE_DEBUG] = settings->debug;
-    pair->typed[WHITTLE_SIDE_RELEASE] = settings->release;
-    for (size_t side = 0; side < 2; side++)
-        pair->lines[side] = pair->mapped[side] = whittle_map_line(arena, input, pair->typed[side]);
-    pair->environment = whittle_tool_environment(arena);
-
-    /* make would echo each command that runs a program, and those differ between the sides. */
-    WHITTLE_PUSH(arena, &pair->environment, "MAKEFLAGS=s --no-print-directory");
-    WHITTLE_TRY(whittle_pair_observe(pair, &self->original, settings, error));
-
-    finding->kind = "release";
-    finding->failure = whittle_pair_failure_name(&pair->failure);
-    finding->signature = whittle_pair_signature(arena, pair);
-    finding->weak = pair->failure.crash.weak;
-    self->oracle.suspect = pair->failure.crash.function;
-    *out = &self->oracle;
-    return WHITTLE_OK;
-}
+const whittle_mode whittle_release_mode = {
+    .name = "release",
+    .size = sizeof(whittle_release),
+    .start = whittle_release_start,
+    .observe = whittle_release_observe,
+    .prepare = whittle_release_prepare,
+    .run = whittle_release_run,
+    .inspect = whittle_release_inspect,
+    .planners = planners,
+    .planner_count = WHITTLE_COUNT(planners),
+    .rules = whittle_release_rules,
+    .swap_sides = whittle_release_swap,
+    .guard = whittle_release_guard,
+    .describe = whittle_release_describe,
+    .conclude = whittle_release_conclude,
+    .advise = advise,
+    .diagnoses_result = true,
+};

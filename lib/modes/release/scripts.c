@@ -1,24 +1,24 @@
-/* The oracle once more, in shell. reproduce.sh builds both sides and looks for the failure, and
- * test.sh goes on to the guards.
+/* reproduce.sh builds both sides and looks for the one symptom that whittle saw: a status, a
+ * message, or the very field of the output that differs. test.sh goes on to the guards.
  *
- * Each attempt leaves NAME.out, NAME.err and $status. With recipes, it is a compiler call and a
- * run. With the user's own lines, it runs in a copy of the folder, so that make finds nothing up to
- * date, and a stand-in for the compiler at the front of PATH adds the flags. */
-#include "modes/release/conclude.h"
+ * With recipes, each run is a compiler call and the program. With the user's own lines it is made
+ * in a copy of the folder, and a stand-in for the compiler adds a guard's flags. */
+#include "modes/release/scripts.h"
 
 #include "base/fs.h"
 #include "base/shell.h"
-#include "diagnose/reproduce.h"
-#include "workspace/mapping.h"
 
 #include <math.h>
 #include <signal.h>
 #include <string.h>
 
+extern const char whittle_embedded_functions_sh[];
+
 typedef struct writer {
     whittle_arena *arena;
-    const whittle_session *session;
-    const whittle_pair *pair;
+    const whittle_subject *subject;
+    const whittle_release *release;
+    const whittle_failure *failure;
     const whittle_recipe *recipes;
     bool direct;
     const char *compiler; /* what "$CC" stands for, or NULL */
@@ -35,262 +35,228 @@ static const char *with_variable(const writer *out, const char *line)
     return out->compiler ? whittle_script_with_variable(out->arena, line, out->compiler) : line;
 }
 
-static size_t count_lines(whittle_text text)
+static void write_function(writer *out, const char *name)
 {
+    const char *start =
+        strstr(whittle_embedded_functions_sh, whittle_format(out->arena, "\n%s()", name));
+    whittle_text rest = whittle_text_of(start + 1);
+
+    for (whittle_text line; whittle_text_next_line(&rest, &line) && line.size > 0;)
+        if (!whittle_text_contains(line, "shellcheck"))
+            whittle_buffer_format(&out->text, "%.*s\n", WHITTLE_SHOW(line));
+}
+
+/* How many lines at the end of a run's output are the program's, or 0 if all are. */
+static size_t program_lines(const writer *out)
+{
+    const whittle_program_run *run = whittle_run_of(out->subject, WHITTLE_WORKING);
+    whittle_text rest = run->out;
     size_t count = 0;
-    for (whittle_text line; whittle_text_next_line(&text, &line);)
-        count++;
+
+    if (!out->direct && run->program && run->program->out_offset > 0)
+        for (whittle_text line; whittle_text_next_line(&rest, &line);)
+            count++;
     return count;
 }
 
-static void write_run(writer *out)
+static bool prints_label(const writer *out)
 {
-    whittle_session patient = *out->session;
-    const whittle_run *expected = &patient.expected;
+    const whittle_program_run *run = whittle_run_of(out->subject, WHITTLE_WORKING);
 
-    patient.patient = true;
-    double limit = whittle_session_cpu_limit(&patient);
-    if (!out->direct)
-        limit += 5 * expected->outcome.cpu_seconds;
-
-    whittle_buffer_format(&out->text, "# Seconds of processor time for a program.\nlimit=%.0f\n",
-                          ceil(limit));
-    whittle_buffer_string(&out->text, "export CC\n\n");
-    const char *shell =
-        out->pair->failure.kind == WHITTLE_FAILURE_STALL ? "timeout $((5 * limit)) sh -c" : "sh -c";
-    if (out->direct) {
-        whittle_buffer_format(&out->text,
-                              "run() {\n"
-                              "    (ulimit -S -t $limit; ulimit -f 65536; %s \"$2\"; exit $?) \\\n"
-                              "        </dev/null >\"$1.out\" 2>\"$1.err\"\n"
-                              "    status=$?\n"
-                              "}\n\n",
-                              shell);
-        return;
-    }
-
-    whittle_buffer_format(&out->text,
-                          "run() {\n"
-                          "    copy=$(mktemp -d) && cp -R . \"$copy\" || exit 1\n"
-                          "    (cd \"$copy\" && ulimit -S -t $limit && MAKEFLAGS=s %s \"$2\"; "
-                          "exit $?) \\\n"
-                          "        </dev/null >\"$1.all\" 2>\"$1.err\"\n"
-                          "    status=$?\n"
-                          "    rm -rf \"$copy\"\n",
-                          shell);
-    if (expected->program && expected->program->out_offset > 0)
-        whittle_buffer_format(&out->text,
-                              "    tail -n %zu \"$1.all\" >\"$1.out\" # not the build's\n",
-                              count_lines(expected->out));
-    else
-        whittle_buffer_string(&out->text, "    mv \"$1.all\" \"$1.out\"\n");
-    whittle_buffer_string(&out->text, "}\n\n");
+    WHITTLE_EACH (label, &out->release->leeway.labels)
+        if (whittle_text_contains(run->out, *label) || whittle_text_contains(run->err, *label))
+            return true;
+    return false;
 }
 
-static bool is_lenient(const whittle_pair *pair)
-{
-    const whittle_leeway *leeway = &pair->leeway;
-    return pair->noisy || leeway->tolerance > 0 || leeway->durations || leeway->addresses;
-}
-
-/* The rules of compare.c, but for lines that change places. */
+/* Where some differences are overlooked, only the one that is known to count is looked for. */
 static void write_differs(writer *out)
 {
-    const whittle_leeway *leeway = &out->pair->leeway;
-    const char *stream = out->pair->failure.kind == WHITTLE_FAILURE_MESSAGES ? "err" : "out";
+    const whittle_leeway *leeway = &out->release->leeway;
+    whittle_failure_kind kind = out->failure->kind;
+    const char *stream = kind == WHITTLE_FAILURE_STDERR ? "err" : "out";
+    whittle_difference first;
 
-    if (!is_lenient(out->pair)) {
+    if (!out->release->noisy && leeway->tolerance == 0 && !leeway->durations &&
+        !leeway->addresses && !prints_label(out))
         whittle_buffer_format(&out->text, "differs() { ! cmp -s expected.%s \"$1.%s\"; }\n", stream,
                               stream);
-        return;
-    }
+    else if (whittle_failure_in_results(kind) &&
+             whittle_release_differs(out->subject, whittle_run_of(out->subject, WHITTLE_FAILING),
+                                     kind, leeway, &first))
+        whittle_buffer_format(
+            &out->text,
+            "# The rest of the output may differ without being wrong.\n"
+            "pick() { %s; }\n"
+            "differs() { [ \"$(pick <expected.%s)\" != \"$(pick <\"$1.%s\")\" ]; }\n",
+            whittle_difference_filter(out->arena, leeway, &first), stream, stream);
+    else
+        whittle_buffer_string(&out->text, "differs() { false; }\n");
+}
 
-    whittle_buffer_format(
-        &out->text,
-        "# Overlooks numbers within the tolerance, and what differs between two working runs.\n"
-        "differs() {\n"
-        "    awk -v tolerance=%.0fe-18 '\n"
-        "    function fields(line, into) {\n%s%s"
-        "        return split(line, into, /[][ \\t,;:=(){}<>|\"]+/)\n"
-        "    }\n"
-        "    function size(x) { x += 0; return x < 0 ? -x : x }\n"
-        "    function near(x, y) {\n"
-        "        return tolerance > 0 && x ~ /^[-+.]*[0-9]/ && y ~ /^[-+.]*[0-9]/ &&\n"
-        "            size(x - y) <= tolerance * (size(x) > size(y) ? size(x) : size(y))\n"
-        "    }\n"
-        "    BEGIN {\n"
-        "        while ((getline line < ARGV[1]) > 0) {\n"
-        "            count = fields(line, expected)\n"
-        "            getline line < ARGV[2]\n"
-        "            steady = fields(line, again) == count\n"
-        "            if ((getline line < ARGV[3]) <= 0) exit 0\n"
-        "            if (steady && fields(line, actual) != count) exit 0\n"
-        "            for (i = 1; steady && i <= count; i++)\n"
-        "                if (expected[i] \"\" == again[i] \"\" && expected[i] \"\" != actual[i] "
-        "\"\" &&\n"
-        "                    !near(expected[i], actual[i])) exit 0\n"
-        "        }\n"
-        "        exit !((getline line < ARGV[3]) > 0)\n"
-        "    }' expected.%s again.%s \"$1.%s\"\n"
-        "}\n",
-        leeway->tolerance * 1e18,
-        leeway->durations ? "        gsub(/[0-9.]+ "
-                            "*(milli|micro|m|u|n)?s(ec|ecs|econds)?([^a-z]|$)/, \"T \", line)\n"
-                          : "",
-        leeway->addresses ? "        gsub(/0x[0-9a-f]+/, \"P\", line)\n" : "", stream, stream,
-        stream);
+static bool needs_differs(const writer *out)
+{
+    return out->failure->kind == WHITTLE_FAILURE_OUTPUT ||
+           out->failure->kind == WHITTLE_FAILURE_STDERR;
 }
 
 static const char *failure_condition(const writer *out)
 {
-    const whittle_failure *failure = &out->pair->failure;
-    const whittle_outcome *seen = &out->session->actual.outcome;
+    const whittle_failure *failure = out->failure;
+    const whittle_outcome *seen = &out->subject->sides[WHITTLE_FAILING].outcome;
+    const char *text = failure->signature.text;
 
     switch (failure->kind) {
     case WHITTLE_FAILURE_BUILD_CRASH:
-        return whittle_signature_condition(out->arena, &failure->crash);
+        return whittle_signature_condition(out->arena, &failure->signature);
     case WHITTLE_FAILURE_BUILD_ERROR: {
-        const char *text = failure->crash.text;
         const char *fixed = whittle_format(out->arena, "%.*s", (int)strcspn(text, "*"), text);
-        if (!*fixed)
-            fixed = strrchr(text, '*') + 1;
         return whittle_format(out->arena, "[ $status -ne 0 ] && grep -Fq -e %s \"$log\"",
-                              quote(out, fixed));
+                              quote(out, *fixed || !*text ? fixed : strrchr(text, '*') + 1));
     }
     case WHITTLE_FAILURE_BUILD_HANG:
     case WHITTLE_FAILURE_HANG:
-        return whittle_format(out->arena,
-                              "[ $status -eq %d ] || [ $status -eq %d ] ||\n"
-                              "        grep -q 'limit exceeded' \"$1.err\"",
-                              128 + SIGXCPU, 128 + SIGXFSZ);
+        return whittle_format(
+            out->arena,
+            "[ $status -eq %d ] || [ $status -eq %d ] || grep -q 'limit exceeded' \"$1.err\"",
+            128 + SIGXCPU, 128 + SIGXFSZ);
     case WHITTLE_FAILURE_STALL:
         return "[ $status -eq 124 ]";
     case WHITTLE_FAILURE_NAN:
         return "[ $status -eq 0 ] && grep -qiw nan \"$1.out\" && ! grep -qiw nan expected.out";
     case WHITTLE_FAILURE_INFINITY:
         return "[ $status -eq 0 ] && grep -qiwE 'inf|infinity' \"$1.out\" &&\n"
-               "        ! grep -qiwE 'inf|infinity' expected.out";
+               "    ! grep -qiwE 'inf|infinity' expected.out";
     case WHITTLE_FAILURE_SIGNAL:
-        if (out->direct || seen->ending == WHITTLE_SIGNALLED)
-            return whittle_format(out->arena, "[ $status -eq %d ]", 128 + failure->code);
-        return whittle_format(out->arena, "[ $status -eq %d ]", seen->code);
     case WHITTLE_FAILURE_STATUS:
         return whittle_format(out->arena, "[ $status -eq %d ]",
-                              out->direct ? failure->code : seen->code);
+                              seen->code + (seen->ending == WHITTLE_SIGNALLED ? 128 : 0));
     default:
         return "[ $status -eq 0 ] && differs \"$1\"";
     }
 }
 
-static void write_attempt(writer *out, const char *name, const whittle_variant *variant)
+static void write_run(writer *out, const char *name, const whittle_setup *setup)
 {
-    const char *setting =
-        variant->setting ? whittle_format(out->arena, "export %s; ", variant->setting) : "";
+    const whittle_builds *builds = out->subject->commands;
+    const whittle_override *override = &setup->override;
+    const char *line, *prefix = "";
     whittle_buffer *text = &out->text;
 
-    if (out->direct || variant->on_host || variant->launcher) {
+    if (out->direct) {
         whittle_recipe recipe =
-            whittle_variant_recipe(out->arena, variant, &out->recipes[variant->side]);
-        const char *build = with_variable(out, whittle_recipe_build(out->arena, &recipe));
-        const char *run =
-            whittle_recipe_run(out->arena, &recipe, variant->launcher ? "valgrind -q" : NULL);
-
-        if (whittle_failure_in_build(&out->pair->failure) && strcmp(name, "expected") != 0)
-            run = whittle_format(out->arena, "%s && %s", build, run);
+            whittle_recipe_with_setup(out->arena, &out->recipes[setup->side], setup);
+        const char *build = with_variable(out, whittle_call_line(out->arena, &recipe.call));
+        line = whittle_recipe_run(
+            out->arena, &recipe, setup->checker && setup->checker->launcher ? "valgrind -q" : NULL);
+        if (whittle_failure_in_build(out->failure->kind) && strcmp(name, "expected") != 0)
+            line = whittle_format(out->arena, "%s && %s", build, line);
         else
             whittle_buffer_format(text, "%s >>\"$log\" 2>&1 || exit 1\n", build);
-        whittle_buffer_format(text, "run %s %s\n", name,
-                              quote(out, whittle_format(out->arena, "%s%s", setting, run)));
     } else {
-        const whittle_override *override = &variant->override;
-        const char *own = out->recipes[variant->side].compiler;
-        if (override->add.count > 0)
+        const char *own = out->recipes[setup->side].call.program;
+        line = with_variable(out, builds->lines[setup->side]);
+        if (override->add.count > 0) {
             whittle_buffer_format(text, "stand_in %s %s %s\n", quote(out, whittle_path_base(own)),
                                   quote(out, override->compiler ? override->compiler : own),
                                   quote(out, whittle_shell_join(out->arena, &override->add)));
-        whittle_buffer_format(
-            text, "run %s %s\n", name,
-            quote(out, whittle_format(out->arena, "%s%s%s", setting,
-                                      override->add.count > 0 ? "PATH=$PWD/.stand-in:$PATH; " : "",
-                                      with_variable(out, out->pair->lines[variant->side]))));
+            prefix = "PATH=$PWD/.stand-in:$PATH; ";
+        }
     }
+    if (setup->variable)
+        prefix = whittle_format(out->arena, "export %s; %s", setup->variable, prefix);
+    line = quote(out, whittle_format(out->arena, "%s%s", prefix, line));
+    if (out->failure->kind == WHITTLE_FAILURE_STALL && !setup->checker)
+        line = whittle_format(out->arena, "\"timeout $((5 * limit)) sh -c \"%s", quote(out, line));
+    whittle_buffer_format(text, "%s %s %s\n", out->direct ? "run" : "run_in_copy", name, line);
+    if (program_lines(out) > 0)
+        whittle_buffer_format(text, "keep_last %s %zu\n", name, program_lines(out));
+}
+
+static double cpu_limit(const writer *out)
+{
+    whittle_subject subject = *out->subject;
+    double limit = out->release->cpu_limit;
+
+    subject.confirming = true;
+    if (out->failure->kind == WHITTLE_FAILURE_HANG ||
+        out->failure->kind == WHITTLE_FAILURE_BUILD_HANG)
+        limit = whittle_subject_hang_limit(&subject);
+    if (!out->direct || whittle_failure_in_build(out->failure->kind))
+        limit += 5 * subject.sides[WHITTLE_WORKING].outcome.cpu_seconds;
+    return ceil(limit);
 }
 
 static void write_failure(writer *out)
 {
-    const whittle_pair *pair = out->pair;
+    const char *const *names = out->subject->diagnosis->evidence.side_names;
     whittle_buffer *text = &out->text;
-    bool in_build = whittle_failure_in_build(&pair->failure);
 
-    write_run(out);
-    write_differs(out);
-    whittle_buffer_format(text,
-                          "fails() {\n%s    %s\n}\n"
-                          "show() { echo \"$2 build, status $status:\"; "
-                          "awk 'FNR <= 20' \"$1.out\" \"$1.err\"; }\n\n",
-                          in_build ? "    cat \"$1.out\" \"$1.err\" >\"$log\"\n" : "",
+    whittle_buffer_format(text, "%slimit=%.0f # seconds of processor time for a program\n",
+                          out->compiler ? "export CC\n" : "", cpu_limit(out));
+    write_function(out, out->direct ? "run" : "run_in_copy");
+    if (program_lines(out) > 0)
+        write_function(out, "keep_last");
+    write_function(out, "show");
+    if (needs_differs(out))
+        write_differs(out);
+    whittle_buffer_format(text, "fails() { %s%s; }\n\n",
+                          whittle_failure_in_build(out->failure->kind)
+                              ? "cat \"$1.out\" \"$1.err\" >\"$log\"\n    "
+                              : "",
                           failure_condition(out));
 
-    write_attempt(out, "expected", &(whittle_variant){ .side = pair->working });
-    whittle_buffer_format(text, "show expected %s >>\"$log\"\n[ $status -eq 0 ] || exit 1\n",
-                          whittle_side_name(pair->working));
-    if (pair->noisy && out->direct)
-        whittle_buffer_format(
-            text, "run again %s\n",
-            quote(out, whittle_recipe_run(out->arena, &out->recipes[pair->working], NULL)));
-    else if (pair->noisy)
-        write_attempt(out, "again", &(whittle_variant){ .side = pair->working });
-    else if (is_lenient(out->pair))
-        whittle_buffer_string(text, "cp expected.out again.out && cp expected.err again.err\n");
-
-    whittle_buffer_string(text, "\n");
-    write_attempt(out, "actual", &(whittle_variant){ .side = pair->failing });
-    whittle_buffer_format(text, "show actual %s >>\"$log\"\nfails actual || exit 1\n",
-                          whittle_side_name(pair->failing));
+    write_run(out, "expected", &(whittle_setup){ .side = WHITTLE_WORKING });
+    whittle_buffer_format(text, "show expected %s\n[ $status -eq 0 ] || exit 1\n\n",
+                          names[WHITTLE_WORKING]);
+    write_run(out, "actual", &(whittle_setup){ .side = WHITTLE_FAILING });
+    whittle_buffer_format(text, "show actual %s\nfails actual || exit 1\n", names[WHITTLE_FAILING]);
 }
 
 static void write_defect_checks(writer *out, const whittle_guard *guard)
 {
-    whittle_buffer allowed = { .arena = out->arena };
+    whittle_strings patterns = { 0 };
 
-    WHITTLE_EACH (defect, &guard->allowed)
-        if (!strstr(whittle_buffer_view(&allowed).bytes, defect->kind->pattern))
-            whittle_buffer_format(&allowed, "%s%s", allowed.size > 0 ? "|" : "",
-                                  defect->kind->pattern);
-    if (allowed.size > 0)
-        whittle_buffer_format(&out->text, "reports | grep -Eqv %s && exit 1\n",
-                              quote(out, whittle_buffer_view(&allowed).bytes));
-    else
-        whittle_buffer_string(&out->text, "reports | grep -q . && exit 1\n");
-    if (guard->required && !guard->variant.traps)
+    WHITTLE_EACH (defect, &guard->probe->seen.defects)
+        whittle_strings_add_once(out->arena, &patterns, defect->kind->pattern);
+    whittle_buffer_string(&out->text,
+                          patterns.count > 0 ? "reports | grep -Eqv" : "reports | grep -q .");
+    WHITTLE_EACH (pattern, &patterns)
+        whittle_buffer_format(&out->text, " -e %s", quote(out, *pattern));
+    whittle_buffer_string(&out->text, " && exit 1\n");
+    if (guard->required && !guard->probe->setup.checker->traps)
         whittle_buffer_format(&out->text, "reports | grep -Eq %s || exit 1\n",
                               quote(out, guard->required->pattern));
 }
 
 static void write_guard(writer *out, const whittle_guard *guard)
 {
-    const whittle_variant *variant = &guard->variant;
-    const char *tool = variant->launcher ? "valgrind" : variant->override.compiler;
+    const whittle_setup *setup = &guard->probe->setup;
+    const whittle_checker *checker = setup->checker;
+    bool launches = checker && checker->launcher;
+    const char *tool = launches ? "valgrind" : setup->override.compiler, *name = guard->probe->name;
     whittle_buffer *text = &out->text;
 
-    whittle_buffer_format(text, "\n# %.*s\n", (int)strcspn(variant->name, "\n"), variant->name);
+    if (!out->direct && (setup->on_host || launches))
+        return;
+    whittle_buffer_format(text, "\n# %.*s\n", (int)strcspn(name, "\n"), name);
     if (tool)
         whittle_buffer_format(text, "if command -v %s >/dev/null; then\n", quote(out, tool));
-    if (variant->slowdown > 0)
-        whittle_buffer_format(text, "limit=$((limit * %.0f))\n", variant->slowdown);
-    write_attempt(out, "guard", variant);
-    if (variant->slowdown > 0) {
-        whittle_buffer_format(text, "limit=$((limit / %.0f))\n", variant->slowdown);
+    if (checker)
+        whittle_buffer_format(text, "limit=$((limit * %.0f))\n", checker->slowdown);
+    write_run(out, "guard", setup);
+    if (checker) {
+        whittle_buffer_format(text, "limit=$((limit / %.0f))\n", checker->slowdown);
         write_defect_checks(out, guard);
     }
 
-    if (guard->behaviours == WHITTLE_AGREES)
+    if (guard->accepted == WHITTLE_WORKS)
         whittle_buffer_string(text, "[ $status -eq 0 ] && ! differs guard || exit 1\n");
-    else if (guard->behaviours == WHITTLE_FAILS)
+    else if (guard->accepted == WHITTLE_SAME_FAILURE)
         whittle_buffer_string(text, "fails guard || exit 1\n");
-    else if (!(guard->behaviours & WHITTLE_FAILS))
+    else if (!(guard->accepted & WHITTLE_SAME_FAILURE))
         whittle_buffer_string(text, "[ $status -eq 0 ] && ! fails guard || exit 1\n");
-    else if (!(guard->behaviours & WHITTLE_AGREES))
+    else if (!(guard->accepted & WHITTLE_WORKS))
         whittle_buffer_string(text, "[ $status -ne 0 ] || differs guard || exit 1\n");
     if (tool)
         whittle_buffer_string(text, "fi\n");
@@ -298,6 +264,8 @@ static void write_guard(writer *out, const whittle_guard *guard)
 
 static void write_guards(writer *out, const whittle_guards *guards)
 {
+    const whittle_probe warnings = { .name = "no new warnings", .setup = guards->failing };
+
     whittle_buffer_format(
         &out->text,
         "\n# The failure shows. The rest makes sure that its cause is still the same.\n"
@@ -305,71 +273,44 @@ static void write_guards(writer *out, const whittle_guards *guards)
         "export ASAN_OPTIONS=$options MSAN_OPTIONS=$options TSAN_OPTIONS=exitcode=0\n"
         "reports() { grep -E %s guard.err | grep -v 'Sanitizer: SEGV'; }\n",
         quote(out, whittle_defect_any_pattern));
+    if (!needs_differs(out))
+        write_differs(out);
     if (!out->direct)
-        whittle_buffer_string(
-            &out->text,
-            "stand_in() {\n"
-            "    rm -rf .stand-in && mkdir .stand-in || exit 1\n"
-            "    printf '#!/bin/sh\\nexec \"%s\" \"$@\" %s\\n' \"$(command -v \"$2\")\" "
-            "\"$3\" >\".stand-in/$1\"\n"
-            "    chmod +x \".stand-in/$1\"\n"
-            "}\n");
+        write_function(out, "stand_in");
 
-    if (guards->strict.add.count > 0)
-        write_guard(out,
-                    &(whittle_guard){ { "no new warnings", out->pair->failing, guards->strict },
-                                      WHITTLE_FAILS });
+    if (warnings.setup.override.add.count > 0)
+        write_guard(out, &(whittle_guard){ .probe = &warnings, .accepted = WHITTLE_SAME_FAILURE });
     for (int costly = 0; costly <= 1; costly++)
-        for (size_t i = 0; i < guards->count; i++) {
-            const whittle_variant *variant = &guards->items[i].variant;
-            bool possible = out->direct || (!variant->on_host && !variant->launcher);
-            if (guards->items[i].costly == costly && possible)
-                write_guard(out, &guards->items[i]);
-        }
+        WHITTLE_EACH (guard, &guards->list)
+            if (guard->costly == costly)
+                write_guard(out, guard);
     whittle_buffer_string(&out->text, "exit 0\n");
 }
 
-/* A stand-in reaches only a compiler that is looked up in PATH. */
-static whittle_status passes(const writer *out, const char *body, bool *passed,
-                             whittle_error *error)
+whittle_script whittle_release_script(const whittle_subject *subject, const whittle_recipe *recipes,
+                                      bool direct)
 {
-    const whittle_pair *pair = out->pair;
-    whittle_outcome outcome;
-    whittle_command command = { .shell = whittle_format(
-                                    out->arena, "log=.log CC=%s\n%s",
-                                    quote(out, out->compiler ? out->compiler : ""), body),
-                                .environment = pair->environment,
-                                .time_limit = 10 * pair->time_limit };
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    const whittle_builds *builds = subject->commands;
+    writer out = { .arena = subject->arena,
+                   .subject = subject,
+                   .release = whittle_release_of(subject),
+                   .failure = &diagnosis->evidence.failure,
+                   .recipes = recipes,
+                   .direct = direct,
+                   .compiler = recipes[WHITTLE_FAILING].call.program,
+                   .text.arena = subject->arena };
 
-    WHITTLE_TRY(whittle_run_once(out->arena, pair->runner, pair->input, out->session->files,
-                                 &command, &outcome, error));
-    *passed = outcome.ending == WHITTLE_EXITED && outcome.code == 0;
-    return WHITTLE_OK;
-}
-
-whittle_status whittle_attach_scripts(whittle_session *session, const whittle_guards *guards,
-                                      const whittle_recipe *recipes, bool direct,
-                                      whittle_finding *finding, whittle_error *error)
-{
-    whittle_arena *arena = session->arena;
-    const whittle_pair *pair = session->pair;
-    const char *compiler = recipes[pair->failing].compiler;
-    writer out = { arena, session, pair, recipes, direct, compiler, { .arena = arena } };
-    bool guarded = true;
-
-    if (compiler && !strstr(with_variable(&out, pair->lines[pair->failing]), "\"$CC\""))
+    if (!strstr(with_variable(&out, builds->lines[WHITTLE_FAILING]), "\"$CC\""))
         out.compiler = NULL;
     write_failure(&out);
-    whittle_script script = { out.compiler,
-                              whittle_text_copy(arena, whittle_buffer_view(&out.text)).bytes };
+    whittle_script script = { .compiler = out.compiler,
+                              .body = whittle_buffer_view(&out.text).bytes };
 
-    size_t shared = out.text.size;
-    write_guards(&out, guards);
-    const char *whole = whittle_buffer_view(&out.text).bytes;
-    if (!direct && guards->count > 0)
-        WHITTLE_TRY(passes(&out, whole, &guarded, error));
-    if (guarded && guards->count > 0)
-        script.guards = whole + shared;
-    whittle_scripts_attach(arena, &script, pair->input, finding);
-    return WHITTLE_OK;
+    if (diagnosis->guards->list.count > 0) {
+        out.text = (whittle_buffer){ .arena = subject->arena };
+        write_guards(&out, diagnosis->guards);
+        script.guards = whittle_buffer_view(&out.text).bytes;
+    }
+    return script;
 }

@@ -1,151 +1,161 @@
 /* What the compiler itself has to say. Most warnings are weak evidence, since they may be about
  * code that never runs. They serve better as guards: a warning that the original does not draw
  * marks a fault that the reduction brought in. */
-#include "modes/release/inquiry.h"
+#include "modes/release/probes.h"
 
 #include <string.h>
 
 enum {
     GCC = 1 << WHITTLE_FAMILY_GCC,
     CLANG = 1 << WHITTLE_FAMILY_CLANG,
-    UNCHECKABLE = 8, /* see whittle_warning */
-    EMERGES = 16     /* a fault that is there may draw it once the program is simple */
+    EMERGES = 8 /* a fault that is there may draw it once the program is simple */
 };
 
-static const struct {
-    const char *option;
+/* Each is named after its option. One that is not mild is about certain undefined behaviour, of a
+ * kind that no checker sees. */
+static const struct warning {
+    whittle_defect_kind kind;
     unsigned traits;
-} known[] = {
-    { "implicit-function-declaration", GCC | CLANG },
-    { "implicit-int", GCC | CLANG },
-    { "int-conversion", GCC | CLANG },
-    { "incompatible-pointer-types", GCC | CLANG },
-    { "format", GCC | CLANG },
-    { "main", GCC | CLANG },
-    { "return-type", GCC | CLANG | UNCHECKABLE },
-    { "sequence-point", GCC | UNCHECKABLE },
-    { "unsequenced", CLANG | UNCHECKABLE },
-    { "clobbered", GCC | UNCHECKABLE | EMERGES },
-    { "return-local-addr", GCC | UNCHECKABLE | EMERGES },
-    { "return-stack-address", CLANG | UNCHECKABLE | EMERGES },
-    { "uninitialized", GCC | CLANG | EMERGES },
-    { "maybe-uninitialized", GCC | EMERGES },
-    { "sometimes-uninitialized", CLANG | EMERGES },
-    { "array-bounds", GCC | CLANG | EMERGES },
-    { "aggressive-loop-optimizations", GCC | EMERGES },
-    { "strict-aliasing", GCC | EMERGES },
+} warnings[] = {
+    { { "implicit-function-declaration", .mild = true }, GCC | CLANG },
+    { { "implicit-int", .mild = true }, GCC | CLANG },
+    { { "int-conversion", .mild = true }, GCC | CLANG },
+    { { "incompatible-pointer-types", .mild = true }, GCC | CLANG },
+    { { "format", .mild = true }, GCC | CLANG },
+    { { "main", .mild = true }, GCC | CLANG },
+    { { "return-type" }, GCC | CLANG },
+    { { "sequence-point" }, GCC },
+    { { "unsequenced" }, CLANG },
+    { { "clobbered" }, GCC | EMERGES },
+    { { "return-local-addr" }, GCC | EMERGES },
+    { { "return-stack-address" }, CLANG | EMERGES },
+    { { "uninitialized", .mild = true }, GCC | CLANG | EMERGES },
+    { { "maybe-uninitialized", .mild = true }, GCC | EMERGES },
+    { { "sometimes-uninitialized", .mild = true }, CLANG | EMERGES },
+    { { "array-bounds", .mild = true }, GCC | CLANG | EMERGES },
+    { { "aggressive-loop-optimizations", .mild = true }, GCC | EMERGES },
+    { { "strict-aliasing", .mild = true }, GCC | EMERGES },
 };
 
-/* Some warnings need the optimiser. */
-static const whittle_side warned_side = WHITTLE_SIDE_RELEASE;
+static const struct warning *const end = warnings + WHITTLE_COUNT(warnings);
 
-static bool has(const whittle_inquiry *inquiry, whittle_side side, size_t index)
+static bool knows(const whittle_plan *plan, whittle_side side, const struct warning *warning)
 {
-    return known[index].traits & (1U << inquiry->compilers[side].family) & (GCC | CLANG);
+    return warning->traits & (1U << whittle_family_on(plan, side)) & (GCC | CLANG);
 }
 
-static bool draws(const whittle_inquiry *inquiry, const char *option)
+static bool draws(const whittle_probe *probe, const char *option)
 {
-    WHITTLE_EACH (warning, &inquiry->warnings)
-        if (strcmp(warning->option, option) == 0)
+    WHITTLE_EACH (defect, &probe->seen.defects)
+        if (strcmp(defect->kind->name, option) == 0)
             return true;
     return false;
 }
 
-static whittle_status ask(whittle_inquiry *inquiry, const char *flags, whittle_lead *lead,
-                          whittle_error *error)
+static void read_stream(const whittle_subject *subject, whittle_text rest, whittle_defects *out)
 {
-    whittle_arena *arena = inquiry->arena;
-    whittle_variant variant = whittle_variant_of(arena, "warnings", warned_side, flags);
-
-    whittle_variant_add(arena, &variant, "-Wno-error -fdiagnostics-color=never");
-    WHITTLE_PUSH(arena, &variant.override.drop, "-w");
-    WHITTLE_TRY(whittle_inquiry_try(inquiry, &variant, lead, error));
-
+    whittle_arena *arena = subject->arena;
     const whittle_pattern *pattern = whittle_pattern_of(
         arena, "^.*: (?:warning|error): (.*) \\[-W(?:error[=,](?:-W)?)?([-\\w]+)");
-    whittle_text streams[] = { lead->sight.run.outcome.err, lead->sight.run.outcome.out };
-    whittle_match match;
 
-    for (size_t stream = 0; stream < WHITTLE_COUNT(streams); stream++)
-        while (whittle_pattern_next(arena, pattern, &streams[stream], &match))
-            for (size_t i = 0; i < WHITTLE_COUNT(known); i++)
-                if (whittle_text_is(match.groups[2], known[i].option))
-                    WHITTLE_PUSH(arena, &inquiry->warnings,
-                                 (whittle_warning){ known[i].option,
-                                                    whittle_text_copy(arena, match.groups[1]).bytes,
-                                                    whittle_defect_locate(arena, inquiry->reader,
-                                                                          match.groups[0],
-                                                                          inquiry->session->files),
-                                                    known[i].traits & UNCHECKABLE });
+    for (whittle_match match; whittle_pattern_next(arena, pattern, &rest, &match);)
+        for (const struct warning *each = warnings; each < end; each++)
+            if (whittle_text_is(match.groups[2], each->kind.name))
+                WHITTLE_PUSH(
+                    arena, out,
+                    (whittle_defect){ .kind = &each->kind,
+                                      .message = whittle_text_copy(arena, match.groups[1]).bytes,
+                                      .location = whittle_defect_locate(
+                                          arena, whittle_release_of(subject)->reader,
+                                          match.groups[0], subject->files) });
+}
+
+static whittle_status read_warnings(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                    whittle_error *error)
+{
+    whittle_defects *drawn = &probe->seen.defects;
+
+    (void)found;
+    WHITTLE_TRY(whittle_subject_try(subject, &probe->setup, &probe->seen, error));
+    probe->obstacle = probe->seen.obstacle;
+    if (probe->obstacle)
+        return WHITTLE_OK;
+    read_stream(subject, probe->seen.outcome.err, drawn);
+    read_stream(subject, probe->seen.outcome.out, drawn);
+    probe->result = drawn->count > 0 ? WHITTLE_PROBE_FOUND : WHITTLE_PROBE_CLEAN;
+    if (drawn->count == 0)
+        return WHITTLE_OK;
+
+    const whittle_defect *first = &drawn->items[0];
+    probe->detail = whittle_format(
+        subject->arena, "%s%s%s [-W%s]%s", first->location ? first->location : "",
+        first->location ? ": " : "", first->message, first->kind->name,
+        drawn->count > 1 ? whittle_format(subject->arena, ", and %zu more", drawn->count - 1) : "");
     return WHITTLE_OK;
 }
 
-whittle_status whittle_probe_warnings(whittle_inquiry *inquiry, whittle_error *error)
+/* On the release side, since some warnings need the optimiser. */
+static whittle_probe *add_warnings(whittle_plan *plan, const char *name, int topic)
 {
-    whittle_arena *arena = inquiry->arena;
-    whittle_buffer flags = { .arena = arena };
-    whittle_lead lead = { .sight.obstacle = "this compiler's warnings are not known" };
+    whittle_probe probe = { .name = name,
+                            .topic = topic,
+                            .setup = whittle_setup_of(plan->arena, !whittle_debug_side(plan),
+                                                      "-Wno-error -fdiagnostics-color=never"),
+                            .search = read_warnings };
 
-    for (size_t i = 0; i < WHITTLE_COUNT(known); i++)
-        if (has(inquiry, warned_side, i))
-            whittle_buffer_format(&flags, " -W%s", known[i].option);
-    if (flags.size > 0)
-        WHITTLE_TRY(ask(inquiry, whittle_buffer_view(&flags).bytes, &lead, error));
+    WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-w");
+    return whittle_plan_add(plan, &probe);
+}
 
-    inquiry->warnings_read = !lead.sight.obstacle;
-    if (inquiry->warnings.count == 0) {
-        whittle_inquiry_note(inquiry, "warnings",
-                             lead.sight.obstacle ? WHITTLE_PROBE_NOT_RUN : WHITTLE_PROBE_CLEAN,
-                             lead.sight.obstacle);
-        return WHITTLE_OK;
-    }
-
-    const whittle_warning *first = &inquiry->warnings.items[0];
-    size_t more = inquiry->warnings.count - 1;
-    whittle_inquiry_note(inquiry, "warnings", WHITTLE_PROBE_FOUND,
-                         whittle_format(arena, "%s%s%s [-W%s]%s",
-                                        first->location ? first->location : "",
-                                        first->location ? ": " : "", first->message, first->option,
-                                        more ? whittle_format(arena, ", and %zu more", more) : ""));
-    return WHITTLE_OK;
+void whittle_plan_warnings(whittle_plan *plan)
+{
+    if (!whittle_plan_runs(plan))
+        return;
+    whittle_probe *probe = add_warnings(plan, "warnings", WHITTLE_TOPIC_WARNINGS);
+    if (whittle_family_on(plan, probe->setup.side) == WHITTLE_FAMILY_OTHER)
+        probe->obstacle = "this compiler's warnings are not known";
+    for (const struct warning *each = warnings; each < end; each++)
+        if (knows(plan, probe->setup.side, each))
+            whittle_setup_add(plan->arena, &probe->setup,
+                              whittle_format(plan->arena, "-W%s", each->kind.name));
 }
 
 /* gcc's least precise level names every cast that could break the aliasing rules. */
-whittle_status whittle_probe_casts(whittle_inquiry *inquiry, whittle_error *error)
+void whittle_plan_casts(whittle_plan *plan)
 {
-    whittle_lead lead;
+    const whittle_probe *usual = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_WARNINGS);
+    const whittle_verdict *verdict = plan->verdict;
 
-    if (inquiry->compilers[warned_side].family != WHITTLE_FAMILY_GCC ||
-        draws(inquiry, "strict-aliasing"))
-        return WHITTLE_OK;
-    return ask(inquiry, "-Wstrict-aliasing=1", &lead, error);
+    if (!usual || draws(usual, "strict-aliasing") || !verdict || verdict->location ||
+        !verdict->basis || strcmp(verdict->basis->name, "-fno-strict-aliasing") != 0 ||
+        whittle_family_on(plan, usual->setup.side) != WHITTLE_FAMILY_GCC)
+        return;
+    whittle_setup_add(plan->arena,
+                      &add_warnings(plan, "-Wstrict-aliasing=1", WHITTLE_TOPIC_CASTS)->setup,
+                      "-Wstrict-aliasing=1");
 }
 
-whittle_status whittle_warnings_strict(whittle_inquiry *inquiry, bool blamed, whittle_override *out,
-                                       whittle_error *error)
+/* The warnings that the original does not draw, as errors. */
+void whittle_plan_new_warnings(whittle_plan *plan)
 {
-    whittle_arena *arena = inquiry->arena;
-    whittle_variant variant = { .side = inquiry->pair->failing };
-    whittle_lead lead;
+    const whittle_probe *drawn = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_WARNINGS);
+    bool blamed = whittle_plan_blames(plan, WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR);
+    whittle_probe probe = { .name = "no new warnings",
+                            .topic = WHITTLE_TOPIC_NEW_WARNINGS,
+                            .question = WHITTLE_ASK_AGREEMENT,
+                            .unlisted = true };
 
+    if (!drawn)
+        return;
     /* -Werror=uninitialized brings in its less certain kin. */
-    bool unsure =
-        draws(inquiry, "maybe-uninitialized") || draws(inquiry, "sometimes-uninitialized");
-
-    for (size_t i = 0; i < WHITTLE_COUNT(known) && inquiry->warnings_read; i++) {
-        const char *option = known[i].option;
-        if (has(inquiry, variant.side, i) && !draws(inquiry, option) &&
-            !(blamed && (known[i].traits & EMERGES)) &&
-            !(unsure && strstr(option, "uninitialized")))
-            WHITTLE_PUSH(arena, &variant.override.add, whittle_format(arena, "-Werror=%s", option));
+    bool unsure = draws(drawn, "maybe-uninitialized") || draws(drawn, "sometimes-uninitialized");
+    for (const struct warning *each = warnings; each < end; each++) {
+        const char *option = each->kind.name;
+        if (knows(plan, WHITTLE_FAILING, each) && !draws(drawn, option) &&
+            !(blamed && (each->traits & EMERGES)) && !(unsure && strstr(option, "uninitialized")))
+            whittle_setup_add(plan->arena, &probe.setup,
+                              whittle_format(plan->arena, "-Werror=%s", option));
     }
-    if (variant.override.add.count == 0)
-        return WHITTLE_OK;
-
-    WHITTLE_PUSH(arena, &variant.override.drop, "-w");
-    WHITTLE_TRY(whittle_inquiry_try(inquiry, &variant, &lead, error));
-    if (lead.sight.behaviour != WHITTLE_UNBUILT)
-        *out = variant.override;
-    return WHITTLE_OK;
+    WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-w");
+    whittle_plan_add(plan, &probe);
 }

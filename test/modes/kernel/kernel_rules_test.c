@@ -102,9 +102,7 @@ static void check_row(void **state)
     /* Round by round, as in a diagnosis: no rule may speak before a better one has had its turn. */
     whittle_verdict verdict;
     for (unsigned round = 0;
-         !whittle_rules_apply(arena, whittle_kernel_rules, WHITTLE_COUNT(whittle_kernel_rules),
-                              round, &evidence, &verdict);
-         round++)
+         !whittle_rules_apply(arena, whittle_kernel_rules, round, &evidence, &verdict); round++)
         assert_true(round < 10);
     assert_int_equal(verdict.cause, row->cause);
     assert_ptr_equal(verdict.defect,

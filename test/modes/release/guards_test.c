@@ -91,8 +91,8 @@ static void open_subject(subject *self, const char *source)
     *self = (subject){ whittle_arena_new(whittle_test_arena()) };
     self->input = (whittle_input){ "/nonexistent", "", single(self->arena, source) };
     succeed(whittle_runner_start(self->arena, &options, &self->runner, &error), &error);
-    succeed(whittle_release_open(self->arena, self->runner, &settings, &self->input, &self->finding,
-                                 &self->oracle, &error),
+    succeed(whittle_mode_open(&whittle_release_mode, self->arena, self->runner, &settings,
+                              &self->input, &self->finding, &self->oracle, &error),
             &error);
 }
 

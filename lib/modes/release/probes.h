@@ -1,0 +1,131 @@
+/* What the probes and the rules of this mode share. The tables of both are in release.c and
+ * rules.c. */
+#ifndef WHITTLE_MODES_RELEASE_PROBES_H
+#define WHITTLE_MODES_RELEASE_PROBES_H
+
+#include "diagnose/workaround.h"
+#include "modes/release/features.h"
+#include "modes/release/recipe.h"
+
+/* For whittle_probe.topic. */
+enum {
+    WHITTLE_TOPIC_SETTING,      /* the working side with the other's macros and dialect */
+    WHITTLE_TOPIC_SETTING_CURE, /* and the reverse */
+    WHITTLE_TOPIC_WARNINGS,     /* its defects are the warnings; the mild ones prove nothing */
+    WHITTLE_TOPIC_CASTS,        /* likewise, for every cast that may break the aliasing rules */
+    WHITTLE_TOPIC_FILL,         /* fresh memory filled with a pattern */
+    WHITTLE_TOPIC_WRAPPING,     /* the working side with -fwrapv */
+    WHITTLE_TOPIC_UNSPECIFIED,  /* another choice where C leaves it to the compiler */
+
+    /* Checkers. */
+    WHITTLE_TOPIC_SANITIZERS,
+    WHITTLE_TOPIC_TRAPS,
+    WHITTLE_TOPIC_INITIALISATION,
+    WHITTLE_TOPIC_RACES,
+    WHITTLE_TOPIC_OPENMP_RACES, /* TSan does not see OpenMP's barriers, so these may be none */
+
+    /* Flags on the failing side, by what a cure suggests. */
+    WHITTLE_TOPIC_FLOATING_POINT,
+    WHITTLE_TOPIC_CHECKABLE,   /* undefined behaviour that a sanitizer would have seen */
+    WHITTLE_TOPIC_UNCHECKABLE, /* undefined behaviour that none can see */
+    WHITTLE_TOPIC_WERROR,
+    WHITTLE_TOPIC_OPTIMISATION, /* nothing */
+
+    /* Compilers. */
+    WHITTLE_TOPIC_SECOND_WORKING, /* one of another family, on each side */
+    WHITTLE_TOPIC_SECOND_FAILING,
+    WHITTLE_TOPIC_FAILING_COMPILER, /* on the working side, which has another */
+
+    /* Edits of the source. */
+    WHITTLE_TOPIC_ASSERT_SITE,
+    WHITTLE_TOPIC_POINTER_SITE,
+    WHITTLE_TOPIC_VOLATILE_SITE,
+
+    /* Only to be guards. */
+    WHITTLE_TOPIC_IDLE_FLAGS,
+    WHITTLE_TOPIC_NEW_WARNINGS
+};
+
+static inline bool whittle_is_checker(const whittle_probe *probe)
+{
+    return probe->topic >= WHITTLE_TOPIC_SANITIZERS && probe->topic <= WHITTLE_TOPIC_OPENMP_RACES;
+}
+
+/* A plan's `facts`. */
+typedef struct whittle_facts {
+    whittle_recipe recipes[2];     /* by side */
+    whittle_failing_call calls[2]; /* theirs, with what the compilers say of themselves */
+    const char *second;            /* of another family than the failing one, or NULL */
+    bool emulated;
+    bool settings_differ;
+    const whittle_snapshot *snapshot;
+} whittle_facts;
+
+whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidence *evidence,
+                                       const void **facts, whittle_error *error);
+
+static inline const whittle_facts *whittle_facts_of(const whittle_plan *plan)
+{
+    return plan->facts;
+}
+
+static inline whittle_family whittle_family_on(const whittle_plan *plan, whittle_side side)
+{
+    return whittle_facts_of(plan)->calls[side].compiler.family;
+}
+
+static inline whittle_side whittle_debug_side(const whittle_plan *plan)
+{
+    return whittle_release_of(plan->subject)->debug;
+}
+
+/* Whether there is a program to probe, and a compiler call to change. */
+static inline bool whittle_plan_runs(const whittle_plan *plan)
+{
+    return !whittle_failure_in_build(plan->evidence->failure.kind) &&
+           !(plan->evidence->features & WHITTLE_NO_COMPILER);
+}
+
+static inline bool whittle_plan_blames(const whittle_plan *plan, whittle_cause cause)
+{
+    return plan->verdict && plan->verdict->cause == cause;
+}
+
+/* "debug build with WHAT" */
+const char *whittle_side_with(const whittle_plan *plan, whittle_side side, const char *what);
+
+/* Plans to try `flags` on the failing side, as a workaround. */
+whittle_probe *whittle_plan_flags(whittle_plan *plan, int topic, const char *flags);
+
+/* This machine's own compiler of a family, for the same language as `like`; or NULL. */
+const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like);
+
+/* The setup as built by a compiler for this machine, with the target's kind of char. */
+whittle_setup *whittle_setup_on_host(const whittle_plan *plan, whittle_setup setup,
+                                     const char *compiler);
+
+/* Whether the sides have other macros or another dialect. */
+bool whittle_settings_differ(whittle_arena *arena, const whittle_facts *facts, unsigned features);
+
+typedef void whittle_plan_step(whittle_plan *plan);
+
+/* configuration.c */
+whittle_plan_step whittle_plan_settings, whittle_plan_settings_cure;
+/* warnings.c */
+whittle_plan_step whittle_plan_warnings, whittle_plan_casts, whittle_plan_new_warnings;
+/* checkers.c */
+whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
+    whittle_plan_traps, whittle_plan_more_sanitizers, whittle_plan_msan, whittle_plan_valgrind;
+/* flags.c */
+whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_plan_defect_flags,
+    whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels, whittle_plan_idle_flags;
+/* references.c */
+whittle_plan_step whittle_plan_second_compiler, whittle_plan_failing_compiler;
+/* unspecified.c */
+whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs;
+/* edits.c */
+whittle_plan_step whittle_plan_assert_site, whittle_plan_pointer_site, whittle_plan_volatile_site;
+
+extern const whittle_rule whittle_release_rules[];
+
+#endif

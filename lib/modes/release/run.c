@@ -1,0 +1,281 @@
+/* Runs a setup, always watched: the execs tell the build from the program, so that the program
+ * alone is held to a limit on processor time, and its output alone is compared. Flags that did not
+ * reach every compiler call, or a sanitizer that is not in the program, are an obstacle and never a
+ * clean bill. */
+#include "modes/release/recipe.h"
+
+#include "base/fs.h"
+#include "toolchain/symbols.h"
+#include "workspace/mapping.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const char report_name[] = ".whittle-report";
+
+/* Seconds that a checker needs to start, and to look up the lines of its reports. */
+static const double start_allowance = 0.03, explain_allowance = 5;
+
+/* Programs built before the last compiler call are part of the build: generators, and the little
+ * tests of a configure step. */
+static const whittle_exec *find_program(const whittle_execs *execs)
+{
+    const whittle_exec *program = NULL;
+
+    WHITTLE_EACH (exec, execs) {
+        if (exec->compiler)
+            program = NULL;
+        else if (exec->built && !program)
+            program = exec;
+    }
+    return program;
+}
+
+/* A job's folder may be its own, which shows in __FILE__ and in argv[0]. */
+static whittle_text without_folder(whittle_arena *arena, whittle_text text, size_t from,
+                                   const char *folder)
+{
+    whittle_buffer plain = { .arena = arena };
+    const char *rest = text.bytes + WHITTLE_MIN(from, text.size), *end = text.bytes + text.size;
+    size_t length = strlen(folder);
+
+    for (const char *at; (at = memmem(rest, (size_t)(end - rest), folder, length));
+         rest = at + length) {
+        whittle_buffer_add(&plain, rest, (size_t)(at - rest));
+        whittle_buffer_string(&plain, ".");
+    }
+    whittle_buffer_add(&plain, rest, (size_t)(end - rest));
+    return whittle_buffer_view(&plain);
+}
+
+/* Reports go to files, so that they arrive even if the line throws standard error away. */
+static void direct_reports(const whittle_subject *subject, const whittle_checker *checker,
+                           whittle_strings *environment)
+{
+    static const char *const tools[] = { "ASAN", "UBSAN", "MSAN", "TSAN" };
+    whittle_arena *arena = subject->arena;
+    const char *path = whittle_path_join(arena, whittle_slot_outbox(subject->slot), report_name);
+
+    WHITTLE_PUSH(arena, environment, whittle_format(arena, "WHITTLE_REPORT=%s", path));
+    /* A file for each, since UBSan starts late and would empty the one that ASan has written. */
+    for (size_t i = 0; i < WHITTLE_COUNT(tools); i++)
+        WHITTLE_PUSH(arena, environment,
+                     whittle_format(
+                         arena,
+                         "%s_OPTIONS=log_path=\"%s.%s\":symbolize=%d:halt_on_error=0:"
+                         "exitcode=%d:detect_leaks=0:verify_asan_link_order=0:"
+                         "detect_stack_use_after_return=1:allocator_may_return_null=1:%s",
+                         tools[i], path, tools[i], subject->explains, strcmp(tools[i], "TSAN") != 0,
+                         checker->options ? checker->options : ""));
+}
+
+static whittle_status read_reports(const whittle_subject *subject, const whittle_checker *checker,
+                                   whittle_observation *seen, whittle_error *error)
+{
+    whittle_arena *arena = subject->arena;
+    const whittle_program_run *run = seen->details;
+    const whittle_failure *failure = &seen->failure,
+                          *original = &subject->diagnosis->evidence.failure;
+    const char *outbox = whittle_slot_outbox(subject->slot);
+    whittle_buffer reports = { .arena = arena };
+    whittle_strings names;
+
+    WHITTLE_TRY(whittle_folder_list(arena, outbox, &names, error));
+    WHITTLE_EACH (name, &names) {
+        whittle_text text;
+        if (!whittle_starts_with(*name, report_name))
+            continue;
+        WHITTLE_TRY(
+            whittle_file_read(arena, whittle_path_join(arena, outbox, *name), &text, error));
+        whittle_buffer_text(&reports, without_folder(arena, text, 0, run->folder));
+    }
+    /* The line may set the sanitizers' options itself. */
+    whittle_buffer_text(&reports, run->err);
+    seen->defects = whittle_defects_read(arena, whittle_release_of(subject)->reader,
+                                         whittle_buffer_view(&reports), subject->files);
+
+    if (checker->traps && failure->kind == WHITTLE_FAILURE_SIGNAL &&
+        (failure->code == SIGTRAP || failure->code == SIGILL) &&
+        whittle_observation_compare(seen, original) != WHITTLE_SAME_FAILURE)
+        WHITTLE_PUSH(
+            arena, &seen->defects,
+            (whittle_defect){ .kind = &whittle_defect_trap, .message = "a check trapped" });
+    return WHITTLE_OK;
+}
+
+/* Reads every program of the run, since the first may be a generated script. Returns false if they
+ * lack `symbol`, which may be NULL. A line may also have removed them, and then nothing is known.
+ */
+static bool read_programs(const whittle_subject *subject, const whittle_execs *execs,
+                          const char *symbol, whittle_program_run *run)
+{
+    whittle_arena *scratch = whittle_arena_new(subject->arena);
+    bool read = false, holds = false;
+
+    for (const whittle_exec *exec = run->program; exec && exec < execs->items + execs->count;
+         exec++) {
+        whittle_text text;
+        whittle_error ignored;
+        if (!exec->built ||
+            whittle_file_read(scratch, whittle_slot_locate(subject->slot, scratch, exec->program),
+                              &text, &ignored) != WHITTLE_OK)
+            continue;
+        whittle_symbols_imported(subject->arena, text, &run->imports);
+        read = true;
+        holds |= symbol && whittle_text_contains(text, symbol);
+    }
+    whittle_arena_free(scratch);
+    return holds || !read || !symbol;
+}
+
+static bool reached_compilers(const whittle_override *override, const whittle_execs *execs)
+{
+    bool seen = override->add.count == 0 && !override->compiler;
+
+    WHITTLE_EACH (exec, execs) {
+        seen |= exec->compiler;
+        WHITTLE_EACH (flag, &override->add)
+            if (exec->compiler && !whittle_strings_contain(&exec->arguments, *flag))
+                return false;
+    }
+    return seen;
+}
+
+whittle_command whittle_release_command(const whittle_subject *subject, whittle_side side)
+{
+    const whittle_builds *builds = subject->commands;
+
+    return builds->typed[side] ? whittle_line_command(subject->diagnosis->input,
+                                                      builds->typed[side], builds->lines[side])
+                               : (whittle_command){ .shell = builds->lines[side] };
+}
+
+static void set_limits(const whittle_subject *subject, const whittle_setup *setup,
+                       whittle_command *command)
+{
+    const whittle_release *release = whittle_release_of(subject);
+    whittle_failure_kind kind = release->diagnosis.evidence.failure.kind;
+    bool may_hang = subject->sides[WHITTLE_WORKING].comparison != 0;
+
+    command->time_limit = release->time_limit;
+    command->cpu_limit = release->build_cpu_limit;
+    command->built_cpu_limit = release->cpu_limit;
+    if (may_hang && kind == WHITTLE_FAILURE_BUILD_HANG)
+        command->cpu_limit = whittle_subject_hang_limit(subject);
+
+    if (setup->cpu_limit > 0)
+        command->built_cpu_limit = setup->cpu_limit;
+    else if (setup->checker)
+        command->built_cpu_limit =
+            setup->checker->slowdown * (release->cpu_limit + start_allowance) +
+            (subject->explains ? explain_allowance : 0);
+    else if (may_hang && kind == WHITTLE_FAILURE_HANG)
+        command->built_cpu_limit = whittle_subject_hang_limit(subject);
+    else if (may_hang && kind == WHITTLE_FAILURE_STALL)
+        command->time_limit = whittle_subject_hang_limit(subject);
+}
+
+static whittle_status execute(whittle_subject *subject, const whittle_setup *setup,
+                              whittle_command command, whittle_observation *out,
+                              whittle_error *error)
+{
+    whittle_arena *arena = subject->arena;
+    whittle_program_run *run = WHITTLE_NEW(arena, whittle_program_run);
+
+    WHITTLE_EACH (setting, &whittle_release_of(subject)->environment)
+        WHITTLE_PUSH(arena, &command.environment, *setting);
+    if (setup->variable)
+        WHITTLE_PUSH(arena, &command.environment, setup->variable);
+    if (setup->checker)
+        direct_reports(subject, setup->checker, &command.environment);
+    set_limits(subject, setup, &command);
+    command.watch = true;
+    WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
+
+    const whittle_exec *program = run->program = find_program(&out->outcome.execs);
+    run->folder = whittle_format(arena, "%s", whittle_slot_folder(subject->slot));
+    run->out =
+        without_folder(arena, out->outcome.out, program ? program->out_offset : 0, run->folder);
+    run->err =
+        without_folder(arena, out->outcome.err, program ? program->err_offset : 0, run->folder);
+    out->details = run;
+    out->failure = whittle_release_classify(subject, out);
+    return WHITTLE_OK;
+}
+
+static const char *find_obstacle(const whittle_subject *subject, const whittle_setup *setup,
+                                 whittle_observation *seen)
+{
+    const whittle_release *release = whittle_release_of(subject);
+    whittle_program_run *run = (whittle_program_run *)seen->details;
+    whittle_failure_kind original = release->diagnosis.evidence.failure.kind;
+    const char *symbol = setup->checker ? setup->checker->symbol : NULL;
+    bool is_baseline = !whittle_run_of(subject, WHITTLE_WORKING);
+
+    if (whittle_failure_in_build(seen->failure.kind))
+        return NULL;
+    if (release->runs_program && !run->program)
+        return "no program was run";
+    if (!reached_compilers(&setup->override, &seen->outcome.execs))
+        return "the flags did not reach a compiler";
+    if (subject->explains && (symbol || is_baseline) &&
+        !read_programs(subject, &seen->outcome.execs, symbol, run))
+        return "the compiler ignored the flags";
+
+    /* Silence from a checker counts only if the program got to its end. */
+    if (setup->checker && seen->defects.count == 0 && !whittle_outcome_succeeded(&seen->outcome))
+        return whittle_format(subject->arena, "the program %s, without a report",
+                              whittle_failure_describe(subject->arena, &seen->failure));
+
+    /* A failure in the output needs output to fail in, which spares many a second build. */
+    if (is_baseline && release->prints && run->out.size == 0 &&
+        whittle_failure_in_results(original) && original != WHITTLE_FAILURE_STDERR)
+        return "it prints nothing";
+    return NULL;
+}
+
+/* With one working run before the failing one and one after, a clock that ticks during the three
+ * has ticked between those two. */
+static whittle_status learn_noise(whittle_subject *subject, whittle_observation *seen,
+                                  whittle_error *error)
+{
+    whittle_program_run *expected = (whittle_program_run *)whittle_run_of(subject, WHITTLE_WORKING);
+    whittle_observation again = { 0 };
+
+    if (!whittle_release_of(subject)->noisy || !expected || expected->again ||
+        !whittle_failure_in_results(seen->failure.kind))
+        return WHITTLE_OK;
+    WHITTLE_TRY(execute(subject, &(whittle_setup){ .side = WHITTLE_WORKING },
+                        whittle_release_command(subject, WHITTLE_WORKING), &again, error));
+    expected->again = again.details;
+    seen->failure = whittle_release_classify(subject, seen);
+    if (!whittle_outcome_succeeded(&again.outcome))
+        seen->obstacle = "the working side fails now and then";
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup *setup,
+                                   whittle_observation *out, whittle_error *error)
+{
+    const whittle_override *override = &setup->override;
+    const char *launcher = setup->checker ? setup->checker->launcher : NULL;
+    whittle_command command = whittle_release_command(subject, setup->side);
+
+    if (override->compiler || override->add.count > 0 || override->drop.count > 0)
+        command.override = override;
+    if (setup->on_host || launcher) {
+        whittle_recipe recipe = whittle_recipe_of(subject, setup->side);
+        if (!recipe.call.program || !recipe.program) {
+            out->obstacle = "the build could not be followed";
+            return WHITTLE_OK;
+        }
+        recipe = whittle_recipe_with_setup(subject->arena, &recipe, setup);
+        command =
+            (whittle_command){ .shell = whittle_recipe_line(subject->arena, &recipe, launcher) };
+    }
+    WHITTLE_TRY(execute(subject, setup, command, out, error));
+    if (setup->checker)
+        WHITTLE_TRY(read_reports(subject, setup->checker, out, error));
+    out->obstacle = find_obstacle(subject, setup, out);
+    return learn_noise(subject, out, error);
+}

@@ -1,0 +1,91 @@
+/* The two builds of the user's program, and what it takes to run and compare them. One side works
+ * and the other fails; either may be the debug one. */
+#ifndef WHITTLE_MODES_RELEASE_STATE_H
+#define WHITTLE_MODES_RELEASE_STATE_H
+
+#include "base/pattern.h"
+#include "diagnose/compare.h"
+#include "diagnose/mode.h"
+
+/* A subject's `commands`: shell lines, by side. */
+typedef struct whittle_builds {
+    const char *lines[2]; /* relative to the root, for scripts and the report too */
+    const char *typed[2]; /* as the user gave them; NULL for lines of our own */
+} whittle_builds;
+
+/* An observation's `details`. */
+typedef struct whittle_program_run {
+    const char *folder;          /* the slot's, at the time */
+    const whittle_exec *program; /* the first that it built and ran after its last compiler call */
+    whittle_text out, err;       /* from that program on, so without the build's own messages */
+    whittle_strings imports;     /* of the built programs, for a working side that is diagnosed */
+
+    /* Of a working side whose output is noisy: a second run, once one was needed. */
+    const struct whittle_program_run *again;
+} whittle_program_run;
+
+typedef struct whittle_release {
+    whittle_diagnosis diagnosis;
+    whittle_builds builds;
+    whittle_side debug; /* which side that is */
+    whittle_strings environment;
+
+    bool runs_program; /* the working side runs something that it built */
+    bool prints;       /* and that prints something */
+    bool noisy;        /* which differs from run to run */
+    whittle_leeway leeway;
+
+    /* Seconds. `cpu_limit` is ample for a built program that works. */
+    double cpu_limit, build_cpu_limit, time_limit;
+    bool calibrated;
+
+    const whittle_signature_rules *crash_rules;
+    const whittle_defect_reader *reader;
+    const whittle_pattern *build_error, *quoted_name, *make_failure;
+} whittle_release;
+
+static inline const whittle_release *whittle_release_of(const whittle_subject *subject)
+{
+    return (const whittle_release *)subject->diagnosis;
+}
+
+static inline const whittle_program_run *whittle_run_of(const whittle_subject *subject,
+                                                        whittle_side side)
+{
+    return subject->sides[side].details;
+}
+
+static inline bool whittle_outcome_succeeded(const whittle_outcome *outcome)
+{
+    return outcome->ending == WHITTLE_EXITED && outcome->code == 0;
+}
+
+/* failure.c: how a run went wrong, measured against the subject's working side. */
+void whittle_release_compile_patterns(whittle_release *release);
+whittle_failure whittle_release_classify(const whittle_subject *subject,
+                                         const whittle_observation *seen);
+
+/* Whether the output on the stream that `kind` is about differs from the working side's. */
+bool whittle_release_differs(const whittle_subject *subject, const whittle_program_run *run,
+                             whittle_failure_kind kind, const whittle_leeway *leeway,
+                             whittle_difference *first);
+
+/* The command for a side as it is, without limits. */
+whittle_command whittle_release_command(const whittle_subject *subject, whittle_side side);
+
+/* The rest are the parts of whittle_mode, from run.c, observe.c, guards.c and conclude.c. */
+whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup *setup,
+                                   whittle_observation *out, whittle_error *error);
+whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error *error);
+whittle_status whittle_release_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
+                                       whittle_error *error);
+whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_error *error);
+whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
+                                    whittle_error *error);
+void whittle_release_guard(whittle_diagnosis *diagnosis);
+whittle_status whittle_release_describe(whittle_subject *original, whittle_finding *finding,
+                                        whittle_error *error);
+whittle_status whittle_release_conclude(whittle_subject *result, whittle_finding *finding,
+                                        whittle_error *error);
+
+#endif

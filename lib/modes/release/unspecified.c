@@ -1,0 +1,68 @@
+/* The last probes before the compiler is blamed. C lets it choose where objects lie and what their
+ * padding holds. A program that relies on one choice passes every checker, and a second compiler
+ * may agree with either side by chance. */
+#include "modes/release/probes.h"
+
+/* The probe shows something if gcc's flags make the working side fail, or the failing one work. */
+static void add_choice(whittle_plan *plan, whittle_side side, const char *what, const char *flags,
+                       const char *meaning)
+{
+    if (!plan->verdict && whittle_plan_runs(plan) &&
+        whittle_family_on(plan, side) == WHITTLE_FAMILY_GCC)
+        whittle_plan_add(plan,
+                         &(whittle_probe){ .name = whittle_side_with(plan, side, what),
+                                           .topic = WHITTLE_TOPIC_UNSPECIFIED,
+                                           .question = side == WHITTLE_WORKING ? WHITTLE_ASK_CHANGE
+                                                                               : WHITTLE_ASK_CURE,
+                                           .setup = whittle_setup_of(plan->arena, side, flags),
+                                           .meaning = meaning });
+}
+
+/* gcc orders variables and merges strings only when it optimises. These flags give both sides one
+ * placement, and leave the code alone. */
+void whittle_plan_placement(whittle_plan *plan)
+{
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
+        add_choice(
+            plan, side, "with its data placed otherwise",
+            "-fno-merge-constants -fdata-sections -Wl,--sort-section=name",
+            "The result changes with where variables and string literals are placed, which C "
+            "leaves open. Look for a comparison of unrelated addresses.");
+}
+
+void whittle_plan_padding(whittle_plan *plan)
+{
+    unsigned features = plan->evidence->features;
+
+    if ((features & WHITTLE_HAS_MEMCMP) && (features & WHITTLE_HAS_RECORDS))
+        add_choice(
+            plan, WHITTLE_FAILING, "with structs copied whole", "-fno-tree-sra",
+            "The program compares objects with memcmp, and works if structs are copied whole. "
+            "It may rely on their padding, which C leaves open.");
+}
+
+/* Many programs order unrelated pointers and come to no harm, so this raises no more than a doubt.
+ */
+void whittle_plan_pointer_pairs(whittle_plan *plan)
+{
+    static const whittle_checker pairs = {
+        .slowdown = 6,
+        .symbol = "__asan_init",
+        .options = "detect_invalid_pointer_pairs=1:detect_stack_use_after_return=0",
+    };
+    whittle_probe probe = {
+        .name = "pairs of pointers",
+        .topic = WHITTLE_TOPIC_UNSPECIFIED,
+        .question = WHITTLE_ASK_DEFECTS,
+        .setup = whittle_setup_of(plan->arena, whittle_debug_side(plan),
+                                  "-w -g1 -fsanitize=address,pointer-compare,pointer-subtract"),
+        .meaning = "The program orders or subtracts pointers to different objects, so its result "
+                   "may depend on where they are placed. To see the place, build it with "
+                   "-fsanitize=address,pointer-compare,pointer-subtract and run it with "
+                   "ASAN_OPTIONS=detect_invalid_pointer_pairs=1.",
+    };
+
+    probe.setup.checker = &pairs;
+    if (!plan->verdict && whittle_plan_runs(plan) && !whittle_facts_of(plan)->emulated)
+        whittle_plan_add(plan, &probe);
+}

@@ -1,0 +1,1 @@
+unit_tests += files('crash_rules_test.c')
