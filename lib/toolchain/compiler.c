@@ -93,17 +93,17 @@ whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_co
 {
     whittle_strings folders = { 0 }, siblings = { 0 };
     const char *own = whittle_path_search(arena, compiler->program);
-    if (!own)
-        return siblings;
     char *path = whittle_format(arena, "%s", getenv("PATH") ? getenv("PATH") : "");
     for (char *folder; (folder = strsep(&path, ":"));)
         if (*folder == '/' && !strstr(folder, "ccache"))
             WHITTLE_PUSH(arena, &folders, folder);
     size_t searched = folders.count;
-    WHITTLE_PUSH(arena, &folders, whittle_path_folder(arena, own));
 
     identities seen = { 0 };
-    is_new(arena, &seen, own);
+    if (own) {
+        WHITTLE_PUSH(arena, &folders, whittle_path_folder(arena, own));
+        is_new(arena, &seen, own);
+    }
     const char *stem = stem_of(arena, compiler);
     for (size_t i = 0; i < folders.count && !strstr(folders.items[i], "ccache"); i++) {
         whittle_strings names = { 0 };
