@@ -4,7 +4,7 @@
  * Nothing is known at first, not even which side is the broken one. The side that exits with
  * status 0 works, and if both do, the debug side is trusted until a second compiler says otherwise.
  * Time limits come from processor time alone, so that a busy machine cannot fake a hang. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "base/shell.h"
 #include "workspace/mapping.h"

@@ -2,7 +2,7 @@
  * the earlier rounds have made pointless. rules.c says which round each rule waits for. */
 #include "modes/release/release.h"
 
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 static const whittle_planner planners[] = {
     { 1, whittle_plan_settings },

@@ -1,4 +1,4 @@
-#include "modes/release/features.h"
+#include "modes/release/probes/features.h"
 
 #include "base/fs.h"
 #include "support/support.h"

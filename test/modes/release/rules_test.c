@@ -1,5 +1,5 @@
 /* Evidence in, verdict out. No compiler runs here. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 #include "support/support.h"
 
 #include <string.h>

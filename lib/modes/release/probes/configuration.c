@@ -2,7 +2,7 @@
  * means, with no optimiser involved. The proof is that the working side fails, given the failing
  * side's setting and nothing else. A setting that merely cures may only be hiding something, as
  * assertions do when they keep a loop from being vectorised. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "base/bisect.h"
 #include "base/shell.h"

@@ -2,7 +2,7 @@
  *
  * A program may hold several faults, and a flag may cure by accident, so the early rules ask for
  * two things that agree. The compiler is blamed last, and only on evidence of its own. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "base/shell.h"
 

@@ -3,7 +3,7 @@
  *
  * With recipes, each run is a compiler call and the program. With the user's own lines it is made
  * in a copy of the folder, and a stand-in for the compiler adds a guard's flags. */
-#include "modes/release/scripts.h"
+#include "modes/release/report/scripts.h"
 
 #include "base/fs.h"
 #include "base/shell.h"

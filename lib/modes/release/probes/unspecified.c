@@ -1,7 +1,7 @@
 /* The last probes before the compiler is blamed. C lets it choose where objects lie and what their
  * padding holds. A program that relies on one choice passes every checker, and a second compiler
  * may agree with either side by chance. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 /* The probe shows something if gcc's flags make the working side fail, or the failing one work. */
 static void add_choice(whittle_plan *plan, whittle_side side, const char *what, const char *flags,

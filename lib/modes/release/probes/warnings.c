@@ -1,7 +1,7 @@
 /* What the compiler itself has to say. Most warnings are weak evidence, since they may be about
  * code that never runs. They serve better as guards: a warning that the original does not draw
  * marks a fault that the reduction brought in. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include <string.h>
 

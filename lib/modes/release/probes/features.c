@@ -1,6 +1,6 @@
 /* Comments, strings and mere declarations say nothing of what a program does, so this reads the
  * snapshot. */
-#include "modes/release/features.h"
+#include "modes/release/probes/features.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Flags that make the failure go away. Each in the table withdraws one licence that the language
  * gives the compiler, so its effect points at a cause. The search over single optimisations points
  * at none, and gives a workaround. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
 #include "base/shell.h"

@@ -1,5 +1,5 @@
 /* Which probes a candidate has to answer as the original did. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 /* Each checker may report no more than it did, and the first that saw the blamed fault no less. */
 static void guard_checkers(whittle_diagnosis *diagnosis)

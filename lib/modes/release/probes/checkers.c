@@ -2,7 +2,7 @@
  *
  * Checkers get unoptimised code where there is a choice: if the optimiser is at fault, its wrong
  * code would draw reports that the source does not deserve. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
 

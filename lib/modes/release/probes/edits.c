@@ -1,5 +1,5 @@
 /* Edits of the source that lead to the place of a fault. See diagnose/sites.h. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "diagnose/sites.h"
 

@@ -4,7 +4,7 @@
 #define WHITTLE_MODES_RELEASE_PROBES_H
 
 #include "diagnose/workaround.h"
-#include "modes/release/features.h"
+#include "modes/release/probes/features.h"
 #include "modes/release/recipe.h"
 
 /* For whittle_probe.topic. */

@@ -1,5 +1,5 @@
 /* What the planners know before any probe, and what they all do with it. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
 

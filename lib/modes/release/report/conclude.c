@@ -3,7 +3,7 @@
  * The user's lines give way to recipes if those fail alike, and the recipes then lose every option
  * that they can. A shorter pair of commands is judged like a shorter program, guards and all. An
  * option that both sides have leaves both at once, or its absence would pass for the failure. */
-#include "modes/release/scripts.h"
+#include "modes/release/report/scripts.h"
 
 #include "base/shell.h"
 #include "diagnose/options.h"

@@ -1,6 +1,6 @@
 /* A second opinion: a compiler of another family builds both sides. If it gets both right, it
  * confirms which side is wrong. If it goes wrong in the same way, the program invites that. */
-#include "modes/release/probes.h"
+#include "modes/release/probes/probes.h"
 
 #include <string.h>
 

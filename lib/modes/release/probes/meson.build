@@ -1,0 +1,11 @@
+lib_sources += files(
+  'checkers.c',
+  'configuration.c',
+  'edits.c',
+  'facts.c',
+  'features.c',
+  'flags.c',
+  'references.c',
+  'unspecified.c',
+  'warnings.c',
+)

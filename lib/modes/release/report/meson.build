@@ -1,0 +1,2 @@
+lib_sources += files('conclude.c', 'scripts.c')
+lib_sources += embed.process('functions.sh')
