@@ -27,11 +27,62 @@ const whittle_defect_kind whittle_defect_pointer_pair = {
     .pattern = "invalid-pointer-pair",
 };
 
-/* The first that matches is the kind. */
-static const whittle_defect_kind *const named[] = { &whittle_defect_overflow,
-                                                    &whittle_defect_uninitialised,
-                                                    &whittle_defect_race,
-                                                    &whittle_defect_pointer_pair };
+const whittle_defect_kind whittle_defect_restrict = {
+    .name = "a broken restrict promise",
+    .pattern = "restrict pointer '",
+    .flag = "-Drestrict= -D__restrict= -D__restrict__=",
+};
+const whittle_defect_kind whittle_defect_impure = {
+    .name = "a false pure or const attribute",
+    .pattern = "is declared (pure|const), but",
+};
+const whittle_defect_kind whittle_defect_const_write = {
+    .name = "a write to a constant",
+    .pattern = "write to (const object|a string literal)",
+};
+const whittle_defect_kind whittle_defect_aliasing = {
+    .name = "a breach of strict aliasing",
+    .pattern = "type-punned ",
+    .flag = "-fno-strict-aliasing",
+};
+const whittle_defect_kind whittle_defect_unshared = {
+    .name = "a plain variable shared with a signal handler",
+    .pattern = "written by a signal handler",
+};
+const whittle_defect_kind whittle_defect_clobbered = {
+    .name = "a use of a variable that longjmp clobbers",
+    .pattern = "between setjmp and longjmp",
+};
+const whittle_defect_kind whittle_defect_lifetime = {
+    .name = "a read of a value from outside an object's lifetime",
+    .pattern = "since its constructor began|after its destructor",
+    .flag = "-fno-lifetime-dse",
+};
+const whittle_defect_kind whittle_defect_endless_loop = {
+    .name = "an endless loop without side effects",
+    .pattern = "has no side effects and never ends",
+    .flag = "-fno-finite-loops",
+};
+const whittle_defect_kind whittle_defect_false_attribute = {
+    .name = "a false attribute or assumption",
+    .pattern = "is declared (malloc|noreturn), but|assumption is false",
+};
+const whittle_defect_kind whittle_defect_dead_pointer = {
+    .name = "a use of a pointer to freed memory",
+    .pattern = "dead pointer",
+};
+
+/* The first that matches is the kind. Up to PROMISES, a message quotes the name concerned first. */
+static const whittle_defect_kind *const named[] = {
+    &whittle_defect_restrict,     &whittle_defect_impure,       &whittle_defect_const_write,
+    &whittle_defect_aliasing,     &whittle_defect_unshared,     &whittle_defect_clobbered,
+    &whittle_defect_lifetime,     &whittle_defect_endless_loop, &whittle_defect_false_attribute,
+    &whittle_defect_dead_pointer, &whittle_defect_overflow,     &whittle_defect_uninitialised,
+    &whittle_defect_race,         &whittle_defect_pointer_pair,
+};
+enum {
+    PROMISES = 10
+};
 static const whittle_defect_kind others[] = {
     { "an array index out of bounds", "index .* out of bounds",
       "-fno-aggressive-loop-optimizations" },
@@ -66,7 +117,7 @@ const char whittle_defect_any_pattern[] =
     "Use of uninit|Syscall param|Source and destination)";
 
 struct whittle_defect_reader {
-    const whittle_pattern *start, *harmless, *message, *place, *global;
+    const whittle_pattern *start, *harmless, *message, *place, *global, *quoted, *note;
     struct {
         const whittle_defect_kind *kind;
         const whittle_pattern *pattern;
@@ -92,6 +143,8 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
         "(?|^([^:#=\\s][^:\\n]*)|#\\d+ (?:0x\\w+ in )?\\S+ ([^:\\n]+)|\\(([^:()\\n]+)):(\\d+)");
 
     reader->global = whittle_pattern_of(arena, "Location is global '(\\w+)'");
+    reader->quoted = whittle_pattern_of(arena, "'([^']+)'");
+    reader->note = whittle_pattern_of(arena, "^.*: note: declared here$");
 
     for (size_t i = 0; i < WHITTLE_COUNT(reader->kinds); i++) {
         const whittle_defect_kind *kind =
@@ -147,6 +200,14 @@ static const whittle_defect_kind *kind_of(whittle_arena *arena, const whittle_de
     return reader->kinds[i].kind;
 }
 
+static bool is_promise(const whittle_defect_kind *kind)
+{
+    for (size_t i = 0; i < PROMISES; i++)
+        if (named[i] == kind)
+            return true;
+    return false;
+}
+
 whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_reader *reader,
                                      whittle_text reports, const whittle_fileset *files)
 {
@@ -166,8 +227,12 @@ whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_
         whittle_defect defect = { .kind = kind_of(arena, reader, match.groups[1]),
                                   .message = whittle_text_copy(arena, match.groups[1]).bytes,
                                   .location = whittle_defect_locate(arena, reader, report, files) };
-        if (whittle_pattern_find(arena, reader->global, report, &match))
+        if (is_promise(defect.kind)
+                ? whittle_pattern_find(arena, reader->quoted, match.groups[1], &match)
+                : whittle_pattern_find(arena, reader->global, report, &match))
             defect.variable = whittle_text_copy(arena, match.groups[1]).bytes;
+        if (whittle_pattern_find(arena, reader->note, report, &match))
+            defect.declared = whittle_defect_locate(arena, reader, match.groups[0], files);
         WHITTLE_PUSH(arena, &defects, defect);
     }
     return defects;

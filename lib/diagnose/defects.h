@@ -1,4 +1,4 @@
-/* Faults of the program, as sanitizers and Valgrind report them. */
+/* Faults of the program, as sanitizers, Valgrind and whittle-checker report them. */
 #ifndef WHITTLE_DIAGNOSE_DEFECTS_H
 #define WHITTLE_DIAGNOSE_DEFECTS_H
 
@@ -16,7 +16,8 @@ typedef struct whittle_defect {
     const whittle_defect_kind *kind;
     const char *message;  /* the tool's words */
     const char *location; /* FILE:LINE in `files`, or NULL */
-    const char *variable; /* the global one that the report is about, or NULL */
+    const char *declared; /* likewise, of the declaration whose promise is broken */
+    const char *variable; /* the variable, parameter or function concerned, or NULL */
 } whittle_defect;
 
 typedef WHITTLE_LIST(whittle_defect) whittle_defects;
@@ -24,6 +25,12 @@ typedef WHITTLE_LIST(whittle_defect) whittle_defects;
 /* Kinds that are also found by other means than a report. */
 extern const whittle_defect_kind whittle_defect_uninitialised, whittle_defect_overflow,
     whittle_defect_trap, whittle_defect_race, whittle_defect_pointer_pair;
+
+/* Broken promises to the optimiser, which whittle-checker reports. */
+extern const whittle_defect_kind whittle_defect_restrict, whittle_defect_impure,
+    whittle_defect_const_write, whittle_defect_aliasing, whittle_defect_unshared,
+    whittle_defect_clobbered, whittle_defect_lifetime, whittle_defect_endless_loop,
+    whittle_defect_false_attribute, whittle_defect_dead_pointer;
 
 /* For grep -E: the first line of any report. */
 extern const char whittle_defect_any_pattern[];

@@ -21,6 +21,7 @@ enum {
     WHITTLE_TOPIC_SANITIZERS,
     WHITTLE_TOPIC_TRAPS,
     WHITTLE_TOPIC_INITIALISATION,
+    WHITTLE_TOPIC_PROMISES, /* restrict, pure, const and the like, which sanitizers do not check */
     WHITTLE_TOPIC_RACES,
     WHITTLE_TOPIC_OPENMP_RACES, /* TSan does not see OpenMP's barriers, so these may be none */
 
