@@ -15,7 +15,8 @@ helper_programs = []
 helper_folder = get_option('libexecdir') / 'whittle'
 
 foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'tester', 'search',
-                'engine', 'workspace', 'diagnose', 'modes', 'report', 'driver', 'batch', 'api']
+                'engine', 'cmdline', 'input', 'workspace', 'diagnose', 'modes', 'report', 'driver',
+                'batch', 'api']
   subdir(room)
 endforeach
 

@@ -7,7 +7,7 @@ test_support_sources = []
 threaded = []
 wrapped = {}
 foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'tester', 'search',
-                'workspace', 'diagnose', 'modes', 'report', 'batch', 'api']
+                'cmdline', 'input', 'workspace', 'diagnose', 'modes', 'report', 'batch', 'api']
   subdir(room)
 endforeach
 

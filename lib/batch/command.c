@@ -3,7 +3,7 @@
 
 #include "base/fs.h"
 #include "batch/script.h"
-#include "workspace/words.h"
+#include "cmdline/words.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 #include "batch/batch.h"
 
 #include "base/fs.h"
-#include "workspace/load.h"
-#include "workspace/products.h"
-#include "workspace/words.h"
+#include "cmdline/words.h"
+#include "input/load.h"
+#include "input/products.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -2,10 +2,10 @@
 #include "batch/script.h"
 
 #include "base/fs.h"
+#include "cmdline/words.h"
 #include "diagnose/mode.h"
 #include "diagnose/script.h"
 #include "tester/script.h"
-#include "workspace/words.h"
 
 #include <string.h>
 

@@ -8,11 +8,11 @@
 #include "driver/inquiry.h"
 #include "driver/prune.h"
 #include "engine/revisit.h"
+#include "input/load.h"
+#include "input/used.h"
 #include "modes/crash/crash.h"
 #include "modes/kernel/kernel.h"
 #include "modes/release/release.h"
-#include "workspace/load.h"
-#include "workspace/used.h"
 
 static whittle_status enter(whittle_inquiry *job, whittle_investigation_stage stage,
                             whittle_error *error)

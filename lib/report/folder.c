@@ -11,9 +11,9 @@
 
 #include "base/fs.h"
 #include "base/message.h"
+#include "input/products.h"
 #include "report/json.h"
 #include "report/manifest.h"
-#include "workspace/products.h"
 
 #include <errno.h>
 #include <fcntl.h>

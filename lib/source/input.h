@@ -23,6 +23,15 @@ typedef struct whittle_input {
     const char *log;
 } whittle_input;
 
+/* An extra of more bytes than this stays on disk for as long as it can. */
+enum {
+    WHITTLE_LARGE_EXTRA = 1 << 20
+};
+
+/* Reads an extra that is still on disk, unless it has more than `most` bytes. */
+whittle_status whittle_extra_read(whittle_arena *arena, whittle_file *file, size_t most,
+                                  whittle_error *error);
+
 /* The same input as a reader of the output folder has it: a copy, and nothing beside it. */
 whittle_input whittle_input_standalone(whittle_arena *arena, const whittle_input *input);
 

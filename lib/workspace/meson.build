@@ -1,2 +1,1 @@
-lib_sources += files('backup.c', 'claim.c', 'gather.c', 'includes.c', 'journal.c', 'load.c',
-  'mapping.c', 'places.c', 'products.c', 'proof.c', 'used.c', 'words.c', 'workspace.c')
+lib_sources += files('backup.c', 'claim.c', 'journal.c', 'places.c', 'workspace.c')

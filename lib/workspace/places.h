@@ -2,7 +2,7 @@
 #ifndef WHITTLE_WORKSPACE_PLACES_H
 #define WHITTLE_WORKSPACE_PLACES_H
 
-#include "workspace/load.h"
+#include "input/load.h"
 
 typedef struct whittle_place {
     const char *given; /* as the user spelt it */

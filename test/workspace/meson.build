@@ -1,2 +1,2 @@
-unit_tests += files('gather_test.c', 'load_test.c', 'words_test.c', 'workspace_test.c')
+unit_tests += files('workspace_test.c')
 wrapped += { 'workspace_test': ['rename', 'unlink', 'write'] }

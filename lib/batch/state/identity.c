@@ -7,10 +7,10 @@
 #include "base/fs.h"
 #include "batch/script.h"
 #include "batch/work/sort.h"
+#include "cmdline/mapping.h"
+#include "cmdline/words.h"
+#include "input/load.h"
 #include "modes/kernel/kernel.h"
-#include "workspace/load.h"
-#include "workspace/mapping.h"
-#include "workspace/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

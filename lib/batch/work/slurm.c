@@ -9,7 +9,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "batch/work/plan.h"
-#include "workspace/mapping.h"
+#include "cmdline/mapping.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -5,11 +5,11 @@
 
 #include "base/fs.h"
 #include "batch/script.h"
+#include "cmdline/mapping.h"
+#include "cmdline/words.h"
+#include "input/load.h"
 #include "modes/kernel/kernel.h"
 #include "modes/release/release.h"
-#include "workspace/load.h"
-#include "workspace/mapping.h"
-#include "workspace/words.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #include "modes/crash/crash.h"
 
 #include "base/fs.h"
-#include "workspace/words.h"
+#include "cmdline/words.h"
 
 #include <string.h>
 

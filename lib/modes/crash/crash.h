@@ -4,7 +4,7 @@
 #define WHITTLE_MODES_CRASH_CRASH_H
 
 #include "diagnose/mode.h"
-#include "workspace/gather.h"
+#include "input/gather.h"
 
 /* Before gathering: spells out clang's crash reproducer and response files in `*command`, and
  * puts the command into the request. A command that names no input, such as a script or make,

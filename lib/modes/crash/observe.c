@@ -4,8 +4,8 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "cmdline/mapping.h"
 #include "modes/crash/state.h"
-#include "workspace/mapping.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/shell.h"
-#include "workspace/mapping.h"
+#include "cmdline/mapping.h"
 
 #include <ctype.h>
 #include <string.h>

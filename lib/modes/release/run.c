@@ -5,8 +5,8 @@
 #include "modes/release/recipe.h"
 
 #include "base/fs.h"
+#include "cmdline/mapping.h"
 #include "toolchain/symbols.h"
-#include "workspace/mapping.h"
 
 #include <signal.h>
 #include <string.h>

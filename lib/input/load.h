@@ -1,7 +1,7 @@
 /* The one place where files and folders on disk become an input, and where input is refused
  * for its size or its encoding. */
-#ifndef WHITTLE_WORKSPACE_LOAD_H
-#define WHITTLE_WORKSPACE_LOAD_H
+#ifndef WHITTLE_INPUT_LOAD_H
+#define WHITTLE_INPUT_LOAD_H
 
 #include "source/input.h"
 
@@ -47,10 +47,6 @@ typedef struct whittle_selection {
  * nor folder are left out. Nothing is read unless all of it fits the limits. */
 whittle_status whittle_input_load(whittle_arena *arena, const whittle_selection *selection,
                                   whittle_input *input, whittle_error *error);
-
-/* Reads a file that is still on disk, unless it is large. */
-whittle_status whittle_load_if_small(whittle_arena *arena, whittle_file *file,
-                                     whittle_error *error);
 
 /* The files with their texts, as far as those on disk fit the limit. The others are left out. */
 whittle_status whittle_load_rest(whittle_arena *arena, const whittle_fileset *files,

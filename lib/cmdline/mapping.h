@@ -4,8 +4,8 @@
  * A mapped command starts in the folder that stands in for the input's root. It names no path of
  * that folder, so one mapping serves every job and script. Paths below the root become relative,
  * the files that it names beside the root come inside, and ccache is left out. */
-#ifndef WHITTLE_WORKSPACE_MAPPING_H
-#define WHITTLE_WORKSPACE_MAPPING_H
+#ifndef WHITTLE_CMDLINE_MAPPING_H
+#define WHITTLE_CMDLINE_MAPPING_H
 
 #include "runner/command.h"
 

@@ -1,10 +1,10 @@
 /* Reads the log that the runs on the original keep; runner.h has its format. */
-#include "workspace/used.h"
+#include "input/used.h"
 
 #include "base/fs.h"
+#include "input/load.h"
+#include "input/products.h"
 #include "runner/runner.h"
-#include "workspace/load.h"
-#include "workspace/products.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -35,7 +35,7 @@ static whittle_status add_extra(const usage *use, whittle_file extra, whittle_er
     if (extra.unopened && !logged(use, WHITTLE_LOG_SEEN, extra.name))
         return WHITTLE_OK;
     if (!extra.unopened)
-        WHITTLE_TRY(whittle_load_if_small(use->arena, &extra, error));
+        WHITTLE_TRY(whittle_extra_read(use->arena, &extra, WHITTLE_LARGE_EXTRA, error));
     WHITTLE_PUSH(use->arena, &use->used->extras, extra);
     return WHITTLE_OK;
 }

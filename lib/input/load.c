@@ -1,10 +1,10 @@
 /* Loading takes two steps. The walk lists what there is and adds up the sizes, so that input
  * past a limit is refused before a byte is read. Then the list is sorted by name, which brings
  * the mentions of one file together, and read. */
-#include "workspace/load.h"
+#include "input/load.h"
 
 #include "base/fs.h"
-#include "workspace/words.h"
+#include "cmdline/words.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -14,7 +14,6 @@
 
 /* Of extras that need not be read. */
 enum {
-    LARGE_FILE = 1 << 20,
     MOST_EXTRA_BYTES = 16 << 20,
     MOST_LISTED = 500000
 };
@@ -74,7 +73,7 @@ static whittle_status add_entry(walk *w, entry found, size_t size)
 {
     bool counts = !w->selection->sources_only || found.role == WHITTLE_SELECTED_REDUCED;
     if (!counts && found.file.path) {
-        found.file.on_disk = size > LARGE_FILE || w->extra_bytes + size > MOST_EXTRA_BYTES;
+        found.file.on_disk = size > WHITTLE_LARGE_EXTRA || w->extra_bytes + size > MOST_EXTRA_BYTES;
         w->extra_bytes += found.file.on_disk ? 0 : size;
     }
     WHITTLE_PUSH(w->brief, &w->entries, found);
@@ -229,26 +228,6 @@ whittle_status whittle_input_load(whittle_arena *arena, const whittle_selection 
     return WHITTLE_OK;
 }
 
-static size_t size_on_disk(const whittle_file *file)
-{
-    struct stat about;
-    return file->on_disk && stat(file->path, &about) == 0 ? (size_t)about.st_size : 0;
-}
-
-static whittle_status read_if_within(whittle_arena *arena, whittle_file *file, size_t most,
-                                     whittle_error *error)
-{
-    if (!file->on_disk || size_on_disk(file) > most)
-        return WHITTLE_OK;
-    file->on_disk = false;
-    return whittle_file_read(arena, file->path, &file->text, error);
-}
-
-whittle_status whittle_load_if_small(whittle_arena *arena, whittle_file *file, whittle_error *error)
-{
-    return read_if_within(arena, file, LARGE_FILE, error);
-}
-
 whittle_status whittle_load_rest(whittle_arena *arena, const whittle_fileset *files,
                                  whittle_fileset *out, whittle_error *error)
 {
@@ -256,7 +235,7 @@ whittle_status whittle_load_rest(whittle_arena *arena, const whittle_fileset *fi
     *out = (whittle_fileset){ 0 };
     WHITTLE_EACH (each, files) {
         whittle_file file = *each;
-        WHITTLE_TRY(read_if_within(arena, &file, room, error));
+        WHITTLE_TRY(whittle_extra_read(arena, &file, room, error));
         if (file.on_disk)
             continue;
         room -= each->on_disk ? WHITTLE_MIN(file.text.size, room) : 0;

@@ -1,6 +1,6 @@
 /* Products are known by their first bytes, and build folders by the file that configuring writes.
  */
-#include "workspace/products.h"
+#include "input/products.h"
 
 #include "base/fs.h"
 

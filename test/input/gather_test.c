@@ -2,9 +2,9 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "cmdline/mapping.h"
+#include "input/gather.h"
 #include "support/support.h"
-#include "workspace/gather.h"
-#include "workspace/mapping.h"
 
 #include <stdlib.h>
 

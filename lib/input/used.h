@@ -1,7 +1,7 @@
 /* A project folder brings along its secrets, manuals and whatever else lies there. Only what the
  * commands were seen to use belongs in an output folder that may be sent to strangers. */
-#ifndef WHITTLE_WORKSPACE_USED_H
-#define WHITTLE_WORKSPACE_USED_H
+#ifndef WHITTLE_INPUT_USED_H
+#define WHITTLE_INPUT_USED_H
 
 #include "source/input.h"
 

@@ -1,6 +1,6 @@
 /* Reads a command line for the paths in it. Gathering and mapping share this one reading. */
-#ifndef WHITTLE_WORKSPACE_WORDS_H
-#define WHITTLE_WORKSPACE_WORDS_H
+#ifndef WHITTLE_CMDLINE_WORDS_H
+#define WHITTLE_CMDLINE_WORDS_H
 
 #include "base/shell.h"
 

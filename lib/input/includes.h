@@ -1,6 +1,6 @@
 /* Follows #include lines to the user's own headers. */
-#ifndef WHITTLE_WORKSPACE_INCLUDES_H
-#define WHITTLE_WORKSPACE_INCLUDES_H
+#ifndef WHITTLE_INPUT_INCLUDES_H
+#define WHITTLE_INPUT_INCLUDES_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* Finds the input of a built-in oracle: what the user named, or else what the commands name. */
-#ifndef WHITTLE_WORKSPACE_GATHER_H
-#define WHITTLE_WORKSPACE_GATHER_H
+#ifndef WHITTLE_INPUT_GATHER_H
+#define WHITTLE_INPUT_GATHER_H
 
 #include "runner/runner.h"
 

@@ -1,9 +1,9 @@
 /* What earlier builds have left in the user's folders. None of it is input: in a copy it
  * would be taken for up to date or would lead back to the originals. */
-#ifndef WHITTLE_WORKSPACE_PRODUCTS_H
-#define WHITTLE_WORKSPACE_PRODUCTS_H
+#ifndef WHITTLE_INPUT_PRODUCTS_H
+#define WHITTLE_INPUT_PRODUCTS_H
 
-#include "workspace/words.h"
+#include "cmdline/words.h"
 
 /* The file by which whittle knows one of its own output folders. */
 #define WHITTLE_OUTPUT_STATE ".whittle/output.json"

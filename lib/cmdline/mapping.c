@@ -1,9 +1,8 @@
 /* Rewrites the paths in a command, word by word, and leaves every other byte of it alone. */
-#include "workspace/mapping.h"
+#include "cmdline/mapping.h"
 
 #include "base/fs.h"
-#include "workspace/load.h"
-#include "workspace/words.h"
+#include "cmdline/words.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -134,7 +133,7 @@ static const char *bring_inside(mapping *map, const whittle_word *word)
         .name = name, .text = whittle_text_of(""), .mode = 0644, .path = word->path, .on_disk = true
     };
     whittle_error unreadable;
-    if (whittle_load_if_small(map->arena, &file, &unreadable) == WHITTLE_OK)
+    if (whittle_extra_read(map->arena, &file, WHITTLE_LARGE_EXTRA, &unreadable) == WHITTLE_OK)
         WHITTLE_PUSH(map->arena, &map->brought, file);
     return name;
 }

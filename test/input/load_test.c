@@ -1,4 +1,4 @@
-#include "workspace/load.h"
+#include "input/load.h"
 
 #include "base/fs.h"
 #include "support/sandbox.h"

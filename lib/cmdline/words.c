@@ -1,7 +1,7 @@
 /* A word's role follows from its own prefix or from the word before it. A second pass then
  * settles the programs: `./xgcc` is a tool that must stay where it is, but `./a.out` is an old
  * product that the line will build again. */
-#include "workspace/words.h"
+#include "cmdline/words.h"
 
 #include "base/fs.h"
 #include "source/fileset.h"

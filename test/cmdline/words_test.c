@@ -1,5 +1,5 @@
+#include "cmdline/words.h"
 #include "support/support.h"
-#include "workspace/words.h"
 
 /* Each word with a path, as a letter for its role and the path below /none. */
 static const struct row {

@@ -1,11 +1,11 @@
 /* Gathering works on absolute paths: first what is to be reduced, then the headers that it needs,
  * then the root that holds them all. Only then do files get their names and are read. */
-#include "workspace/gather.h"
+#include "input/gather.h"
 
 #include "base/fs.h"
-#include "workspace/includes.h"
-#include "workspace/load.h"
-#include "workspace/products.h"
+#include "input/includes.h"
+#include "input/load.h"
+#include "input/products.h"
 
 #include <glob.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The proof that a command builds the job's files. */
-#include "workspace/mapping.h"
+#include "cmdline/mapping.h"
 
 #include "base/fs.h"
+#include "cmdline/words.h"
 #include "toolchain/signature.h"
-#include "workspace/words.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Reads directives as text, since the compiler may crash, or know no option to list its headers. */
-#include "workspace/includes.h"
+#include "input/includes.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"
-#include "workspace/load.h"
-#include "workspace/words.h"
+#include "cmdline/words.h"
+#include "input/load.h"
 
 #include <string.h>
 #include <sys/stat.h>

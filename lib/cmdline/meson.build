@@ -1,0 +1,1 @@
+lib_sources += files('mapping.c', 'proof.c', 'words.c')

@@ -1,0 +1,1 @@
+unit_tests += files('words_test.c')

@@ -1,0 +1,1 @@
+unit_tests += files('gather_test.c', 'load_test.c')
