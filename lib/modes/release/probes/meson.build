@@ -5,6 +5,7 @@ lib_sources += files(
   'facts.c',
   'features.c',
   'flags.c',
+  'opinions.c',
   'references.c',
   'unspecified.c',
   'warnings.c',

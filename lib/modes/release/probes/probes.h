@@ -33,6 +33,7 @@ enum {
     WHITTLE_TOPIC_OPTIMISATION, /* nothing */
 
     /* Compilers. */
+    WHITTLE_TOPIC_REFERENCE,      /* see opinions.h */
     WHITTLE_TOPIC_SECOND_WORKING, /* one of another family, on each side */
     WHITTLE_TOPIC_SECOND_FAILING,
     WHITTLE_TOPIC_FAILING_COMPILER, /* on the working side, which has another */
