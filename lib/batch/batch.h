@@ -12,9 +12,8 @@
 #include "base/pattern.h"
 #include "batch/request.h"
 #include "batch/state/ledger.h"
-#include "toolchain/signature.h"
 
-/* Other threads read the request, the model, the rules and the store, and append to the ledger. */
+/* Other threads read the request, the model and the store, and append to the ledger. */
 typedef struct whittle_batch {
     const whittle_batch_request *request;
     whittle_batch_step step;
@@ -23,10 +22,7 @@ typedef struct whittle_batch {
     whittle_error *error;
 
     whittle_investigation model; /* with {} where the file goes */
-    const whittle_signature_rules *rules;
-    const whittle_pattern *match; /* may be NULL */
-    const whittle_pattern *clang; /* knows its driver by name */
-    const char *description;      /* the commands, for people */
+    const char *description;     /* the commands, for people */
 
     whittle_store store;
     whittle_ledger ledger;

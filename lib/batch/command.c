@@ -75,6 +75,7 @@ whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_aren
 static whittle_status model_crash(whittle_batch *batch)
 {
     whittle_oracle_settings *settings = &batch->model.oracle;
+    const whittle_pattern *unused;
     const whittle_strings given = settings->command;
     if (given.count == 0)
         return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT, "the command is empty");
@@ -100,7 +101,7 @@ static whittle_status model_crash(whittle_batch *batch)
                                                   : "{}");
     batch->description = whittle_buffer_view(&line).bytes;
     return settings->match
-               ? whittle_pattern_compile(batch->arena, settings->match, &batch->match, batch->error)
+               ? whittle_pattern_compile(batch->arena, settings->match, &unused, batch->error)
                : WHITTLE_OK;
 }
 
@@ -112,8 +113,7 @@ whittle_status whittle_batch_model(whittle_batch *batch)
     batch->model.folder = whittle_path_absolute(batch->arena, NULL, ".");
     batch->model.paths = (whittle_strings){ 0 };
     batch->model.exact_output = true;
-    batch->rules = whittle_signature_rules_new(batch->arena);
-    batch->clang = whittle_pattern_of(batch->arena, "^clang(\\+\\+)?(-\\d+)?$");
+    batch->model.oracle.rules = whittle_signature_rules_new(batch->arena);
     batch->description =
         whittle_format(batch->arena, "debug:   %s\nrelease: %s", debug ? debug : "(default)",
                        release ? release : "(default)");

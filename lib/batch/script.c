@@ -87,19 +87,27 @@ static whittle_status judge_once(whittle_runner *runner, whittle_oracle *oracle,
     return status;
 }
 
-whittle_status whittle_batch_script_try(whittle_arena *arena, whittle_runner *runner,
-                                        const whittle_oracle_settings *settings,
-                                        whittle_input *input, double time_limit, bool watch,
-                                        whittle_outcome *out, whittle_error *error)
+whittle_status whittle_batch_script_look(whittle_arena *arena, whittle_runner *runner,
+                                         const whittle_oracle_settings *settings,
+                                         whittle_input *input, whittle_first_look *look,
+                                         whittle_error *error)
 {
     const char *const *words = settings->command.items;
     whittle_oracle *oracle;
     whittle_trial trial = {
-        .arena = arena, .files = &input->files, .time_limit = time_limit, .watch = watch
+        .arena = arena, .files = &input->files, .time_limit = look->time_limit, .watch = look->watch
     };
     WHITTLE_TRY(open_test(arena, words, place_file(arena, words, input), input, &oracle, error));
     WHITTLE_TRY(judge_once(runner, oracle, &trial, error));
-    *out = trial.outcome;
+
+    bool ended = trial.outcome.ending < WHITTLE_OUT_OF_TIME;
+    look->triage = trial.answer == WHITTLE_ANSWER_YES ? WHITTLE_TRIAGE_FAILS
+                   : ended                            ? WHITTLE_TRIAGE_WORKS
+                                                      : WHITTLE_TRIAGE_TIMED_OUT;
+    look->finding = (whittle_finding){ .signature = "", .weak = true };
+    look->reason = whittle_outcome_describe(arena, &trial.outcome);
+    look->outcome = trial.outcome;
+    look->execs = trial.outcome.execs;
     return WHITTLE_OK;
 }
 

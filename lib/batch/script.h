@@ -17,11 +17,11 @@ const char *whittle_batch_script_path(whittle_arena *arena, const whittle_batch_
 whittle_strings whittle_batch_script_words(whittle_arena *arena,
                                            const whittle_batch_request *request, const char *file);
 
-/* Runs the test once on the input. */
-whittle_status whittle_batch_script_try(whittle_arena *arena, whittle_runner *runner,
-                                        const whittle_oracle_settings *settings,
-                                        whittle_input *input, double time_limit, bool watch,
-                                        whittle_outcome *out, whittle_error *error);
+/* As whittle_mode_look(). */
+whittle_status whittle_batch_script_look(whittle_arena *arena, whittle_runner *runner,
+                                         const whittle_oracle_settings *settings,
+                                         whittle_input *input, whittle_first_look *look,
+                                         whittle_error *error);
 
 whittle_oracle_opener whittle_batch_script_open;
 

@@ -25,6 +25,8 @@ static whittle_diagnosis *create(const whittle_mode *mode, whittle_arena *arena,
                                                .explains = true,
                                                .deadline = settings->deadline },
                                  .guards = WHITTLE_NEW(arena, whittle_guards) };
+    if (!settings->rules)
+        self->settings.rules = whittle_signature_rules_new(arena);
     finding->kind = mode->name;
     return self;
 }
@@ -282,6 +284,9 @@ whittle_status whittle_mode_look(const whittle_mode *mode, whittle_arena *arena,
     look->kind = self->evidence.failure.kind;
     look->outcome =
         sides[sides[WHITTLE_FAILING].comparison ? WHITTLE_FAILING : WHITTLE_WORKING].outcome;
+    for (size_t side = 0; look->watch && side < WHITTLE_COUNT(self->original.sides); side++)
+        WHITTLE_EACH (exec, &sides[side].outcome.execs)
+            WHITTLE_PUSH(arena, &look->execs, *exec);
     if (look->triage != WHITTLE_TRIAGE_FAILS)
         look->reason = whittle_format(arena, "%s", error->message);
     return WHITTLE_OK;

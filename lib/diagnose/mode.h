@@ -133,6 +133,7 @@ typedef struct whittle_first_look {
     whittle_finding finding; /* `signature` and `weak`, if it fails */
     const char *reason;      /* if it does not */
     whittle_outcome outcome; /* of the failing side, or else of the last run */
+    whittle_execs execs;     /* of both sides, if watched */
 } whittle_first_look;
 
 /* Only starts and observes, once: for sorting many inputs. `look` comes with its first two fields

@@ -4,6 +4,7 @@
 
 #include "diagnose/finding.h"
 #include "tester/oracle.h"
+#include "toolchain/signature.h"
 
 #include <stdatomic.h>
 
@@ -20,6 +21,7 @@ typedef struct whittle_oracle_settings {
 
     double timeout; /* seconds; 0 adapts */
     const char *helper_folder;
+    const whittle_signature_rules *rules; /* if NULL, the diagnosis compiles its own */
 
     /* Set by the investigation. */
     bool allow_invalid;           /* candidates may have errors that the original lacks */

@@ -73,7 +73,6 @@ whittle_status whittle_crash_start(whittle_diagnosis *diagnosis, whittle_error *
     diagnosis->hang.original = settings->timeout > 0 ? settings->timeout : limit;
     diagnosis->hang.least = diagnosis->hang.most =
         settings->timeout > 0 ? settings->timeout : candidate_share * limit;
-    self->rules = whittle_signature_rules_new(diagnosis->arena);
     self->others = whittle_other_crashes_new(diagnosis->arena);
     if (settings->match)
         WHITTLE_TRY(
@@ -134,6 +133,11 @@ whittle_status whittle_crash_observe(whittle_diagnosis *diagnosis, whittle_triag
 
     WHITTLE_TRY(run_original(self, seen, error));
     *out = triage(self, seen->failure.kind);
+    if (*out != WHITTLE_TRIAGE_FAILS && diagnosis->triage_limit > 0) {
+        whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s",
+                     whittle_outcome_describe(diagnosis->arena, &seen->outcome));
+        return WHITTLE_OK;
+    }
     if (*out != WHITTLE_TRIAGE_FAILS) {
         bool refused =
             !self->match && seen->outcome.ending == WHITTLE_EXITED && seen->outcome.code != 0;

@@ -23,7 +23,6 @@ typedef struct whittle_crash {
     whittle_tool_call cheapest; /* the form of it that ends soonest, and fails alike */
     whittle_compiler compiler;
 
-    const whittle_signature_rules *rules;
     const whittle_pattern *match;
     whittle_signature signature; /* of the original. Its text is NULL if that is no crash */
     bool coarse;                 /* the frames change from run to run, and are not compared */

@@ -21,7 +21,6 @@ void whittle_release_compile_patterns(whittle_release *release)
 {
     whittle_arena *arena = release->diagnosis.arena;
 
-    release->crash_rules = whittle_signature_rules_new(arena);
     release->build_error =
         whittle_pattern_of(arena, "undefined reference to|undefined symbol|multiple definition of|"
                                   "(?<=\\[)-Werror[=,][-\\w]+|(?<=error: )(?!.*\\[-Werror).*");
@@ -38,7 +37,8 @@ static whittle_failure build_failure(const whittle_subject *subject, const whitt
 
     if (outcome->ending == WHITTLE_OUT_OF_CPU)
         failure.kind = WHITTLE_FAILURE_BUILD_HANG;
-    else if (whittle_signature_extract(arena, release->crash_rules, outcome, &failure.signature))
+    else if (whittle_signature_extract(arena, release->diagnosis.settings.rules, outcome,
+                                       &failure.signature))
         failure.kind = WHITTLE_FAILURE_BUILD_CRASH;
     else if (whittle_pattern_find(arena, release->build_error, outcome->err, &match) ||
              whittle_pattern_find(arena, release->build_error, outcome->out, &match))

@@ -39,7 +39,6 @@ typedef struct whittle_release {
     double cpu_limit, build_cpu_limit, time_limit;
     bool calibrated;
 
-    const whittle_signature_rules *crash_rules;
     const whittle_defect_reader *reader;
     const whittle_pattern *build_error, *quoted_name, *make_failure;
 } whittle_release;
