@@ -1,5 +1,5 @@
-lib_sources += files('bind.c', 'declaration.c', 'exact.c', 'expression.c', 'foreign.c',
-  'grammar.c', 'lexical.c', 'literal.c', 'node.c', 'parser.c', 'statement.c')
+lib_sources += files('bind.c', 'declaration.c', 'definitions.c', 'exact.c', 'expression.c',
+  'foreign.c', 'grammar.c', 'lexical.c', 'literal.c', 'node.c', 'parser.c', 'statement.c')
 
 # Distributions install several versions of LLVM side by side, not all of them with libclang.
 llvm_configs = [get_option('llvm_config')]
