@@ -23,6 +23,8 @@ static const whittle_cli_option batch_options[] = {
     { "release", 0, "LINE", "the same for the other side" },
     { "tolerance", 0, "FRACTION", "how far numbers may differ, relatively", WHITTLE_CLI_NUMBER,
       WHITTLE_OPTION_TOLERANCE },
+    { "compiler", 0, "PATH", "a compiler to ask besides the installed ones", WHITTLE_CLI_STRING,
+      WHITTLE_OPTION_COMPILER },
     { "test", 0, "SCRIPT", "gets a file's name, and exits 0 if it fails" },
     { "name", 0, "NAME", "the name under which SCRIPT finds every file", WHITTLE_CLI_STRING,
       WHITTLE_OPTION_FILE_NAME },

@@ -48,6 +48,8 @@ static const whittle_cli_option release_options[] = {
     { "release", 0, "LINE", "one that does so with another outcome" },
     { "tolerance", 0, "FRACTION", "how far printed numbers may differ, relatively",
       WHITTLE_CLI_NUMBER, WHITTLE_OPTION_TOLERANCE },
+    { "compiler", 0, "PATH", "a compiler to ask besides the installed ones", WHITTLE_CLI_STRING,
+      WHITTLE_OPTION_COMPILER },
     { NULL },
 };
 

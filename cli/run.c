@@ -124,10 +124,16 @@ static void print_facts(const whittle_reducer *reducer)
         whittle_fact fact;
         const char *label;
     } rows[] = {
-        { WHITTLE_FACT_SIGNATURE, "failure:" },     { WHITTLE_FACT_VERDICT, "verdict:" },
-        { WHITTLE_FACT_LOCATION, "location:" },     { WHITTLE_FACT_EVIDENCE, "evidence:" },
-        { WHITTLE_FACT_WORKAROUND, "workaround:" }, { WHITTLE_FACT_NEEDED, "needs:" },
-        { WHITTLE_FACT_ALSO_FAILS, "also fails:" }, { WHITTLE_FACT_OUTPUT, "output:" },
+        { WHITTLE_FACT_SIGNATURE, "failure:" },
+        { WHITTLE_FACT_VERDICT, "verdict:" },
+        { WHITTLE_FACT_LOCATION, "location:" },
+        { WHITTLE_FACT_FUNCTION, "function:" },
+        { WHITTLE_FACT_EVIDENCE, "evidence:" },
+        { WHITTLE_FACT_WORKAROUND, "workaround:" },
+        { WHITTLE_FACT_FUNCTION_WORKAROUND, "or mark it:" },
+        { WHITTLE_FACT_NEEDED, "needs:" },
+        { WHITTLE_FACT_ALSO_FAILS, "also fails:" },
+        { WHITTLE_FACT_OUTPUT, "output:" },
     };
     const char *text;
 

@@ -163,7 +163,8 @@ typedef enum whittle_option {
     WHITTLE_OPTION_REMOVE_PASS = 300,    /* a built-in pass that is not to run */
     WHITTLE_OPTION_ADD_PARSE_FLAG = 301, /* one argument for the parser, after the learnt ones */
     WHITTLE_OPTION_SLURM_TASK = 302,     /* a word of the same batch as `whittle batch ...` */
-    WHITTLE_OPTION_WRITABLE = 303        /* a file or folder that every command may change */
+    WHITTLE_OPTION_WRITABLE = 303,       /* a file or folder that every command may change */
+    WHITTLE_OPTION_COMPILER = 304        /* release: one to ask besides those in PATH */
 } whittle_option;
 
 /* An option of another type, or a value out of range, is WHITTLE_ERR_ARGUMENT. After any
@@ -293,12 +294,14 @@ typedef enum whittle_fact {
     WHITTLE_FACT_SIGNATURE = 101, /* what tells this failure from others */
     /* "compiler-bug", "undefined-behaviour", "floating-point", "configuration" or "unknown" */
     WHITTLE_FACT_VERDICT = 102,
-    WHITTLE_FACT_LOCATION = 103,   /* FILE:LINE of the fault, in the original */
-    WHITTLE_FACT_EVIDENCE = 104,   /* list: sentences that support the verdict */
-    WHITTLE_FACT_WORKAROUND = 105, /* list: flags, each verified on the original */
-    WHITTLE_FACT_NEEDED = 106,     /* list: what the failure needs */
-    WHITTLE_FACT_ALSO_FAILS = 107, /* list: variations that fail too */
-    WHITTLE_FACT_PROBE = 108,      /* the probe that is running */
+    WHITTLE_FACT_LOCATION = 103,            /* FILE:LINE of the fault, in the original */
+    WHITTLE_FACT_EVIDENCE = 104,            /* list: sentences that support the verdict */
+    WHITTLE_FACT_WORKAROUND = 105,          /* list: flags, each verified on the original */
+    WHITTLE_FACT_NEEDED = 106,              /* list: what the failure needs */
+    WHITTLE_FACT_ALSO_FAILS = 107,          /* list: variations that fail too */
+    WHITTLE_FACT_PROBE = 108,               /* the probe that is running */
+    WHITTLE_FACT_FUNCTION = 120,            /* the function that the compiler gets wrong */
+    WHITTLE_FACT_FUNCTION_WORKAROUND = 121, /* an attribute for it, verified on the original */
 
     /* Of a batch, whose stages are "checking", "sorting", "reducing" and "reporting". */
     WHITTLE_FACT_BUG = 200,  /* list: a line about each bug */

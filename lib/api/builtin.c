@@ -35,6 +35,8 @@ static void copy_facts(whittle_results *results, const whittle_investigation_res
         return;
     add_fact(results, WHITTLE_FACT_VERDICT, whittle_cause_name(finding->cause));
     add_fact(results, WHITTLE_FACT_LOCATION, finding->location);
+    add_fact(results, WHITTLE_FACT_FUNCTION, finding->function);
+    add_fact(results, WHITTLE_FACT_FUNCTION_WORKAROUND, finding->function_workaround);
     add_facts(results, WHITTLE_FACT_EVIDENCE, &finding->evidence);
     add_facts(results, WHITTLE_FACT_WORKAROUND, &finding->workarounds);
     add_facts(results, WHITTLE_FACT_NEEDED, &finding->needed);

@@ -34,6 +34,7 @@ static const struct option {
     { WHITTLE_OPTION_DIAGNOSE_ONLY, SWITCH, FIELD(diagnose_only) },
     { WHITTLE_OPTION_NO_SANDBOX, SWITCH, FIELD(no_sandbox) },
     { WHITTLE_OPTION_WRITABLE, LIST, FIELD(writable) },
+    { WHITTLE_OPTION_COMPILER, LIST, FIELD(oracle.compilers) },
     { WHITTLE_OPTION_JOBS, WHOLE, FIELD(jobs), 1024 },
     { WHITTLE_OPTION_TIMEOUT, REAL, FIELD(oracle.timeout), 1e9 },
     { WHITTLE_OPTION_MAX_SECONDS, REAL, FIELD(max_seconds), 1e9 },

@@ -41,7 +41,9 @@ typedef struct whittle_finding {
     whittle_strings evidence; /* sentences */
     const char *location;     /* FILE:LINE in the original */
     WHITTLE_LIST(whittle_probe_row) probes;
-    whittle_strings workarounds; /* flags, each verified on the original */
+    whittle_strings workarounds;     /* flags, each verified on the original */
+    const char *function;            /* that the compiler gets wrong */
+    const char *function_workaround; /* an attribute for it, verified on the original */
 
     /* Of the result. */
     const char *title;

@@ -15,6 +15,7 @@ typedef struct whittle_oracle_settings {
 
     const char *debug, *release; /* release: shell lines; kernel: build options */
     double tolerance;            /* relative; 0 means exact */
+    whittle_strings compilers;   /* release: to ask besides those in PATH */
 
     const char *launch; /* kernel: the path of a .sim file */
     const char *debug_device, *release_device;

@@ -153,12 +153,15 @@ static void write_summary(page *write)
         write, finding->weak ? "- Signature (weak, so other bugs may share it): " : "- Signature: ",
         finding->signature);
     single_fact(write, "- Place in the original: ", finding->location);
+    single_fact(write, "- Miscompiled function: ", finding->function);
     single_fact(write, "- Target: ", finding->target);
     fact(write, "- Fails with: ", &finding->failing_versions);
     fact(write, "- Works with: ", &finding->working_versions);
     fact(write, "- Fails at: ", &finding->failing_levels);
     fact(write, "- Works at: ", &finding->working_levels);
     fact(write, "- Workaround, verified on the original: ", &finding->workarounds);
+    single_fact(write, "- Workaround for that function alone, verified on the original: ",
+                finding->function_workaround);
 }
 
 static void write_file(page *write, const whittle_file *file, size_t *room)

@@ -78,6 +78,8 @@ static void set_finding(const writer *write, json_t *top, const whittle_finding 
     set_string(write, top, "location", finding->location);
     set_strings(write, top, "evidence", &finding->evidence);
     set_strings(write, top, "workarounds", &finding->workarounds);
+    set_string(write, top, "function", finding->function);
+    set_string(write, top, "function_workaround", finding->function_workaround);
 
     json_t *probes = whittle_json_set(arena, top, "probes", json_array());
     WHITTLE_EACH (probe, &finding->probes) {

@@ -78,6 +78,8 @@ static whittle_id hash_commands(const whittle_batch *batch, whittle_arena *arena
     whittle_buffer_format(&all, "%d %a", stored_kind(batch), settings->tolerance);
     for (size_t i = 0; i < WHITTLE_COUNT(parts); i++)
         whittle_message_put_text(&all, whittle_text_of(parts[i] ? parts[i] : ""));
+    WHITTLE_EACH (compiler, &settings->compilers)
+        whittle_message_put_text(&all, whittle_text_of(*compiler));
 
     /* Of `$CC $CFLAGS {}`, the values are the command. */
     const whittle_pattern *variable =
