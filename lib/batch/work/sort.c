@@ -44,6 +44,7 @@ static whittle_status look_at(sorting *self, const whittle_oracle_settings *sett
     const whittle_investigation *model = &self->batch->model;
     const whittle_mode *mode = whittle_investigation_mode(model->kind);
     whittle_input *input = whittle_arena_copy(self->arena, &self->input, 1, sizeof *input);
+    input->log = NULL; /* nothing is published from here, so what is opened need not be traced */
     *look = (whittle_first_look){ .time_limit = self->time_limit, .watch = self->watch };
     self->killed = false;
     WHITTLE_TRY(mode ? whittle_mode_look(mode, self->arena, model->runner, settings, input, look,
