@@ -155,7 +155,7 @@ static bool lines_differ(const whittle_leeway *leeway, whittle_text expected, wh
 /* Each keeps its line ending, so that a missing one is a difference. */
 static texts split_lines(whittle_arena *arena, whittle_text text)
 {
-    texts lines = { WHITTLE_NEW(arena, whittle_text), 0, 1 };
+    texts lines = { .items = WHITTLE_NEW(arena, whittle_text), .count = 0, .capacity = 1 };
     while (text.size > 0) {
         const char *end = memchr(text.bytes, '\n', text.size);
         WHITTLE_PUSH(arena, &lines, take(&text, end ? (size_t)(end - text.bytes) + 1 : text.size));

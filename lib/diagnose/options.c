@@ -186,7 +186,7 @@ static const char *own_level(const whittle_call *call)
     return "-O0";
 }
 
-whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_failing_call *failing,
+whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_compiler_call *failing,
                                      whittle_finding *finding, whittle_error *error)
 {
     static const char *const levels[] = { "-O0", "-O1", "-O2", "-O3", "-Os" };
@@ -205,7 +205,7 @@ whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_fai
 }
 
 whittle_status whittle_survey_versions(whittle_subject *subject,
-                                       const whittle_failing_call *failing,
+                                       const whittle_compiler_call *failing,
                                        whittle_finding *finding, whittle_error *error)
 {
     whittle_arena *arena = subject->arena;

@@ -26,12 +26,12 @@ whittle_status whittle_survey_setup(whittle_subject *subject, const whittle_setu
                                     whittle_strings *working, whittle_error *error);
 
 /* Fills in the finding's levels, if the compiler is gcc or clang. One run for each. */
-whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_failing_call *failing,
+whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_compiler_call *failing,
                                      whittle_finding *finding, whittle_error *error);
 
 /* Fills in the finding's versions, from those that are installed. One run for each. */
 whittle_status whittle_survey_versions(whittle_subject *subject,
-                                       const whittle_failing_call *failing,
+                                       const whittle_compiler_call *failing,
                                        whittle_finding *finding, whittle_error *error);
 
 #endif

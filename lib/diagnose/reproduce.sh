@@ -2,7 +2,8 @@
 # Exits 0 exactly when this failure shows:
 : @heading@
 export LC_ALL=C CCACHE_DISABLE=1
-: @limits@
+# shellcheck disable=SC3045
+ulimit -c 0
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit 2
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT

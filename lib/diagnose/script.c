@@ -64,7 +64,7 @@ static whittle_text write_script(const whittle_subject *subject, const char *tem
         whittle_buffer_format(&bring, "bring %s\n", whittle_shell_quote(arena, file->name));
     const part parts[] = {
         { ": @heading@", heading(arena, script, finding) },
-        { ": @limits@", "ulimit -c 0" },
+        { "# shellcheck disable=SC3045", "" },
         { ": @extras@", whittle_buffer_view(&bring).bytes },
         { ": @body@", script->body },
         { ": @guards@", script->guards ? script->guards : "" },

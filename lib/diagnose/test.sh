@@ -2,7 +2,8 @@
 # For a reducer: exits 0 if the files in the working directory show this:
 : @heading@
 export LC_ALL=C CCACHE_DISABLE=1
-: @limits@
+# shellcheck disable=SC3045
+ulimit -c 0
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit 2
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT

@@ -180,7 +180,7 @@ whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe
     static const char clang_switches[] = "-fno-vectorize -fno-slp-vectorize -fno-unroll-loops "
                                          "-fno-jump-tables -fno-optimize-sibling-calls "
                                          "-fno-builtin -fno-inline";
-    const whittle_failing_call *failing = probe->context;
+    const whittle_compiler_call *failing = probe->context;
     whittle_family family = failing->compiler.family;
     search self = { .subject = subject, .probe = probe, .call = &failing->call };
 

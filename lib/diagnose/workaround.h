@@ -5,14 +5,14 @@
 #include "diagnose/probe.h"
 #include "toolchain/compiler.h"
 
-/* The failing side's call. It is only read: flags reach it by way of setups. */
-typedef struct whittle_failing_call {
+/* A side's call, and what its compiler says of itself. Flags reach it only by way of setups. */
+typedef struct whittle_compiler_call {
     whittle_call call;
     whittle_compiler compiler;
-} whittle_failing_call;
+} whittle_compiler_call;
 
-/* For whittle_probe.search, whose `context` is a whittle_failing_call. Names the probe after the
- * flag that it finds, and has its `meaning` name the pass.
+/* For whittle_probe.search, whose `context` is the failing whittle_compiler_call. Names the probe
+ * after the flag that it finds, and has its `meaning` name the pass.
  *
  * gcc: bisects over the -fno-* of all optimisations that are on, in about ten runs. clang: tries
  * its few -fno-* flags, and bisects with -opt-bisect-limit, in about twenty. If no flag cures, it

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "diagnose/conditions/conditions.h"
-#include "driver/inquiry.h"
+#include "driver/investigator.h"
 #include "driver/prune.h"
 #include "engine/revisit.h"
 #include "input/load.h"
@@ -14,11 +14,11 @@
 #include "modes/kernel/kernel.h"
 #include "modes/release/release.h"
 
-static whittle_status enter(whittle_inquiry *job, whittle_investigation_stage stage,
+static whittle_status enter(whittle_investigator *job, whittle_investigation_stage stage,
                             whittle_error *error)
 {
     job->out->stage = stage;
-    whittle_inquiry_tell(job);
+    whittle_investigator_tell(job);
     if (job->asked->cancelled && atomic_load(job->asked->cancelled))
         return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
     return WHITTLE_OK;
@@ -66,12 +66,12 @@ const whittle_mode *whittle_investigation_mode(whittle_investigation_kind kind)
 
 static void on_probe(void *context, const char *name)
 {
-    whittle_inquiry *job = context;
+    whittle_investigator *job = context;
     job->out->probe = name;
-    whittle_inquiry_tell(job);
+    whittle_investigator_tell(job);
 }
 
-static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
+static whittle_status open_oracle(whittle_investigator *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     job->runner = asked->runner;
@@ -90,26 +90,26 @@ static whittle_status open_oracle(whittle_inquiry *job, whittle_error *error)
                                  : asked->open(job->arena, job->runner, &job->settings, job->input,
                                                finding, &job->oracle, error);
     if (status == WHITTLE_ERR_UNINTERESTING && job->out->finding.attachments.count)
-        return whittle_inquiry_leave_attachments(job, error);
+        return whittle_investigator_leave_attachments(job, error);
     return status;
 }
 
 static whittle_status on_best(void *context, const whittle_fileset *best, whittle_error *error)
 {
-    whittle_inquiry *job = context;
-    WHITTLE_TRY(whittle_inquiry_keep(job, &job->out->best, best, error));
+    whittle_investigator *job = context;
+    WHITTLE_TRY(whittle_investigator_keep(job, &job->out->best, best, error));
     return job->asked->on_best ? job->asked->on_best(job->asked->context, &job->out->best, error)
                                : WHITTLE_OK;
 }
 
 static void on_progress(void *context, const whittle_engine_progress *progress)
 {
-    whittle_inquiry *job = context;
+    whittle_investigator *job = context;
     job->out->progress = *progress;
-    whittle_inquiry_tell(job);
+    whittle_investigator_tell(job);
 }
 
-static whittle_status start_tester(whittle_inquiry *job, whittle_error *error)
+static whittle_status start_tester(whittle_investigator *job, whittle_error *error)
 {
     const whittle_investigation *asked = job->asked;
     double left = asked->max_seconds - (whittle_now() - job->started);
@@ -134,7 +134,7 @@ static whittle_status start_tester(whittle_inquiry *job, whittle_error *error)
 }
 
 /* The user's settings with the oracle's advice, in lists of their own. */
-static whittle_engine_job engine_job(whittle_inquiry *job)
+static whittle_engine_job engine_job(whittle_investigator *job)
 {
     whittle_arena *arena = job->held;
     whittle_advice advice = { 0 };
@@ -179,7 +179,7 @@ static whittle_engine_job engine_job(whittle_inquiry *job)
 }
 
 /* Brings the output folder's extras up to date with the input's. */
-static whittle_status publish_extras(whittle_inquiry *job, whittle_error *error)
+static whittle_status publish_extras(whittle_investigator *job, whittle_error *error)
 {
     whittle_fileset before = job->published_extras;
     whittle_input alone = whittle_input_standalone(job->held, job->input);
@@ -187,7 +187,7 @@ static whittle_status publish_extras(whittle_inquiry *job, whittle_error *error)
     return whittle_output_update(job->held, &job->output, &before, &job->published_extras, error);
 }
 
-static whittle_status prune(whittle_inquiry *job, whittle_error *error)
+static whittle_status prune(whittle_investigator *job, whittle_error *error)
 {
     double limit = 30 + 10 * job->first.outcome.seconds;
     WHITTLE_TRY(whittle_extras_prune(job->arena, job->runner, job->oracle, &job->out->best, limit,
@@ -196,24 +196,24 @@ static whittle_status prune(whittle_inquiry *job, whittle_error *error)
 }
 
 /* Puts into the output folder those of the original sources that have been opened so far. */
-static whittle_status publish_original(whittle_inquiry *job, whittle_input *used,
+static whittle_status publish_original(whittle_investigator *job, whittle_input *used,
                                        whittle_error *error)
 {
     WHITTLE_TRY(whittle_input_used(job->arena, job->input, used, error));
     if ((job->out->resumed && !job->asked->diagnose_only) ||
         used->files.count == job->out->best.count)
         return WHITTLE_OK;
-    return whittle_inquiry_keep(job, job->out->best.count ? &job->out->best : NULL, &used->files,
-                                error);
+    return whittle_investigator_keep(job, job->out->best.count ? &job->out->best : NULL,
+                                     &used->files, error);
 }
 
-static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
+static whittle_status reduce(whittle_investigator *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     WHITTLE_TRY(start_tester(job, error));
     if (out->resumed)
-        WHITTLE_TRY(whittle_inquiry_resume(job, error));
-    WHITTLE_TRY(whittle_inquiry_report(job, error));
+        WHITTLE_TRY(whittle_investigator_resume(job, error));
+    WHITTLE_TRY(whittle_investigator_report(job, error));
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_REDUCING, error));
 
     whittle_engine_job engine = engine_job(job);
@@ -235,7 +235,7 @@ static whittle_status reduce(whittle_inquiry *job, whittle_error *error)
 }
 
 /* The stages that have an output folder. */
-static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
+static whittle_status pursue(whittle_investigator *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     whittle_input used;
@@ -243,7 +243,7 @@ static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
     WHITTLE_TRY(enter(job, WHITTLE_INVESTIGATION_DIAGNOSING, error));
     WHITTLE_TRY(job->oracle->diagnose(job->oracle, &out->finding, error));
     out->finding.decided = true;
-    whittle_inquiry_tell(job);
+    whittle_investigator_tell(job);
 
     /* A probe may have needed more. From here on, jobs too get only what has been used. */
     WHITTLE_TRY(publish_original(job, &used, error));
@@ -257,10 +257,10 @@ static whittle_status pursue(whittle_inquiry *job, whittle_error *error)
         WHITTLE_TRY(reduce(job, error));
 
     /* A resumed folder whose diagnosis was cut short keeps the report that it has. */
-    return out->best.count > 0 ? whittle_inquiry_report(job, error) : WHITTLE_OK;
+    return out->best.count > 0 ? whittle_investigator_report(job, error) : WHITTLE_OK;
 }
 
-static whittle_status investigate(whittle_inquiry *job, whittle_error *error)
+static whittle_status investigate(whittle_investigator *job, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     job->input = WHITTLE_NEW(job->arena, whittle_input);
@@ -273,13 +273,13 @@ static whittle_status investigate(whittle_inquiry *job, whittle_error *error)
     out->tokens_before = out->tokens_after = whittle_fileset_tokens(scratch, &job->input->files);
     out->bytes_before = out->bytes_after = whittle_fileset_bytes(&job->input->files);
     whittle_arena_free(scratch);
-    WHITTLE_TRY(whittle_inquiry_claim(job, error));
+    WHITTLE_TRY(whittle_investigator_claim(job, error));
 
     whittle_status status = pursue(job, error);
     whittle_error second;
     if (status != WHITTLE_OK && out->best.count > 0) {
         out->finished = false;
-        whittle_inquiry_report(job, &second);
+        whittle_investigator_report(job, &second);
     }
     return status;
 }
@@ -290,13 +290,14 @@ whittle_status whittle_investigate(whittle_arena *arena, const whittle_investiga
     *out = (whittle_investigation_result){ 0 };
 
     /* In the arena, since the tester's threads may outlive this frame if memory runs out. */
-    whittle_inquiry *job = WHITTLE_NEW(arena, whittle_inquiry);
-    *job = (whittle_inquiry){ .arena = arena,
-                              .held = whittle_arena_new(arena),
-                              .asked = investigation,
-                              .out = out,
-                              .started = whittle_now(),
-                              .folder = whittle_path_absolute(arena, investigation->folder, ".") };
+    whittle_investigator *job = WHITTLE_NEW(arena, whittle_investigator);
+    *job = (whittle_investigator){ .arena = arena,
+                                   .held = whittle_arena_new(arena),
+                                   .asked = investigation,
+                                   .out = out,
+                                   .started = whittle_now(),
+                                   .folder =
+                                       whittle_path_absolute(arena, investigation->folder, ".") };
     whittle_status status = investigate(job, error);
     whittle_arena_free(job->held);
     return status;

@@ -1,1 +1,1 @@
-lib_sources += files('inquiry.c', 'investigation.c', 'prune.c')
+lib_sources += files('investigation.c', 'output.c', 'prune.c')

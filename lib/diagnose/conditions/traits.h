@@ -15,12 +15,13 @@ typedef struct whittle_variant {
 
 typedef struct whittle_trait {
     const char *subject;                    /* "the operator `*=` in `*p *= 2`" */
-    WHITTLE_LIST(whittle_variant) variants; /* the most telling first */
+    WHITTLE_LIST(whittle_variant) variants; /* the most informative first */
 } whittle_trait;
 
 typedef WHITTLE_LIST(whittle_trait) whittle_traits;
 
-/* The most telling first. The edits are in order, do not overlap, and leave locked text alone. */
+/* The most informative first. The edits are in order, do not overlap, and leave locked text alone.
+ */
 whittle_traits whittle_traits_find(whittle_arena *arena, const whittle_snapshot *snapshot,
                                    const whittle_situation *situation);
 

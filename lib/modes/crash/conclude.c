@@ -160,8 +160,8 @@ static whittle_status search_cure(whittle_subject *subject, whittle_probe *out, 
                                   whittle_error *error)
 {
     const whittle_tool_call *tool = subject->commands;
-    whittle_failing_call failing = { .call = tool->call,
-                                     .compiler = whittle_crash_of(subject)->compiler };
+    whittle_compiler_call failing = { .call = tool->call,
+                                      .compiler = whittle_crash_of(subject)->compiler };
 
     *out = (whittle_probe){ .question = WHITTLE_ASK_CURE, .context = &failing, .workaround = true };
     return whittle_workaround_search(subject, out, found, error);
@@ -249,7 +249,7 @@ static whittle_status explain(whittle_subject subject, whittle_finding *finding,
     if (!varies)
         return WHITTLE_OK;
 
-    whittle_failing_call failing = { .call = tool.call, .compiler = crash->compiler };
+    whittle_compiler_call failing = { .call = tool.call, .compiler = crash->compiler };
     if (!whittle_call_find(&tool.call, "-fsyntax-only"))
         WHITTLE_TRY(whittle_survey_levels(&subject, &failing, finding, error));
     WHITTLE_TRY(whittle_survey_versions(&subject, &failing, finding, error));

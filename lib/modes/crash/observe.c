@@ -122,7 +122,11 @@ static whittle_triage triage(const whittle_crash *self, whittle_failure_kind kin
                                                                : WHITTLE_TRIAGE_FAILS;
     if (kind == (self->match ? WHITTLE_FAILURE_MESSAGE : WHITTLE_FAILURE_CRASH))
         return WHITTLE_TRIAGE_FAILS;
-    return kind == WHITTLE_FAILURE_NONE ? WHITTLE_TRIAGE_WORKS : WHITTLE_TRIAGE_REJECTED;
+
+    /* A tool may crash only now and then on invalid code too, so that is worth another try. */
+    return kind != WHITTLE_FAILURE_NONE && self->diagnosis.triage_limit > 0
+               ? WHITTLE_TRIAGE_REJECTED
+               : WHITTLE_TRIAGE_WORKS;
 }
 
 whittle_status whittle_crash_observe(whittle_diagnosis *diagnosis, whittle_triage *out,

@@ -235,7 +235,8 @@ static const char *find_obstacle(const whittle_subject *subject, const whittle_s
 }
 
 /* With one working run before the failing one and one after, a clock that ticks during the three
- * has ticked between those two. */
+ * has ticked between those two. A subject that is diagnosed does this before its probes share it.
+ */
 static whittle_status learn_noise(whittle_subject *subject, whittle_observation *seen,
                                   whittle_error *error)
 {
@@ -243,7 +244,7 @@ static whittle_status learn_noise(whittle_subject *subject, whittle_observation 
     whittle_observation again = { 0 };
 
     if (!whittle_release_of(subject)->noisy || !expected || expected->again ||
-        !whittle_failure_in_results(seen->failure.kind))
+        !(subject->explains || whittle_failure_in_results(seen->failure.kind)))
         return WHITTLE_OK;
     WHITTLE_TRY(execute(subject, &(whittle_setup){ .side = WHITTLE_WORKING },
                         whittle_release_command(subject, WHITTLE_WORKING), &again, error));

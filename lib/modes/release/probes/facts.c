@@ -19,7 +19,7 @@ const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, c
     return numbered.count > 0 ? numbered.items[0] : NULL;
 }
 
-static unsigned arithmetic_features(const whittle_failing_call *failing)
+static unsigned arithmetic_features(const whittle_compiler_call *failing)
 {
     const whittle_call *call = &failing->call;
     const char *target = failing->compiler.target;
@@ -72,7 +72,7 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
                                               &facts->calls[side].compiler, error));
     }
 
-    const whittle_failing_call *failing = &facts->calls[WHITTLE_FAILING];
+    const whittle_compiler_call *failing = &facts->calls[WHITTLE_FAILING];
     const whittle_exec *program = working->program;
     facts->emulated =
         program && program->built_argument > 0 && !strstr(program->arguments.items[0], "valgrind");
@@ -124,7 +124,7 @@ whittle_setup *whittle_setup_on_host(const whittle_plan *plan, whittle_setup set
                                      const char *compiler)
 {
     const whittle_facts *facts = whittle_facts_of(plan);
-    const whittle_failing_call *own = &facts->calls[setup.side];
+    const whittle_compiler_call *own = &facts->calls[setup.side];
 
     setup.on_host = true;
     setup.override.compiler = compiler;

@@ -55,9 +55,9 @@ static inline bool whittle_is_checker(const whittle_probe *probe)
 
 /* A plan's `facts`. */
 typedef struct whittle_facts {
-    whittle_recipe recipes[2];     /* by side */
-    whittle_failing_call calls[2]; /* theirs, with what the compilers say of themselves */
-    const char *second;            /* of another family than the failing one, or NULL */
+    whittle_recipe recipes[2];      /* by side */
+    whittle_compiler_call calls[2]; /* theirs, with what the compilers say of themselves */
+    const char *second;             /* of another family than the failing one, or NULL */
     bool emulated;
     bool settings_differ;
     const whittle_snapshot *snapshot;

@@ -13,7 +13,7 @@
 typedef struct conclusion {
     whittle_subject subject; /* with the commands of the moment */
     whittle_recipe recipes[2];
-    whittle_failing_call failing;
+    whittle_compiler_call failing;
     bool direct; /* the recipes fail like the user's lines */
 } conclusion;
 

@@ -25,7 +25,8 @@ typedef bool defect_test(const whittle_evidence *evidence, const whittle_defect_
 
 static bool is_proof(const whittle_probe *probe)
 {
-    return whittle_is_checker(probe) && probe->topic != WHITTLE_TOPIC_OPENMP_RACES;
+    return whittle_is_checker(probe) && probe->result == WHITTLE_PROBE_FOUND &&
+           probe->topic != WHITTLE_TOPIC_OPENMP_RACES;
 }
 
 /* The first that passes the test, which may be NULL, and its checker. */

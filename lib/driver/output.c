@@ -1,12 +1,12 @@
 /* The output folder's side of an investigation: claiming it, keeping it up to date, and carrying on
  * from what an earlier run left there. */
-#include "driver/inquiry.h"
+#include "driver/investigator.h"
 
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/shell.h"
 
-void whittle_inquiry_tell(whittle_inquiry *job)
+void whittle_investigator_tell(whittle_investigator *job)
 {
     whittle_investigation_result *out = job->out;
     out->seconds = job->output.earlier.seconds + whittle_now() - job->started;
@@ -17,7 +17,7 @@ void whittle_inquiry_tell(whittle_inquiry *job)
 
 /* The commands and the sources. Extras are left out, since a log that grows in the project's
  * folder is one; a resumed result is tested again in any case. */
-static whittle_hash key_of(const whittle_inquiry *job)
+static whittle_hash key_of(const whittle_investigator *job)
 {
     const whittle_oracle_settings *settings = &job->settings;
     const char *given[] = { whittle_shell_join(job->arena, &settings->command),
@@ -38,7 +38,7 @@ static whittle_hash key_of(const whittle_inquiry *job)
     return whittle_fileset_hash(&all);
 }
 
-whittle_status whittle_inquiry_claim(whittle_inquiry *job, whittle_error *error)
+whittle_status whittle_investigator_claim(whittle_investigator *job, whittle_error *error)
 {
     whittle_output_request request = { job->folder,
                                        job->asked->output ? job->asked->output : "whittle-out",
@@ -56,11 +56,12 @@ whittle_status whittle_inquiry_claim(whittle_inquiry *job, whittle_error *error)
     return WHITTLE_OK;
 }
 
-whittle_status whittle_inquiry_leave_attachments(whittle_inquiry *job, whittle_error *error)
+whittle_status whittle_investigator_leave_attachments(whittle_investigator *job,
+                                                      whittle_error *error)
 {
     const whittle_fileset *files = &job->out->finding.attachments;
     const char *reason = whittle_format(job->arena, "%s", error->message);
-    WHITTLE_TRY(whittle_inquiry_claim(job, error));
+    WHITTLE_TRY(whittle_investigator_claim(job, error));
     WHITTLE_TRY(whittle_output_update(job->held, &job->output, NULL, files, error));
     WHITTLE_TRY(whittle_output_record(job->held, &job->output,
                                       &(whittle_output_state){ .finished = true }, error));
@@ -68,7 +69,7 @@ whittle_status whittle_inquiry_leave_attachments(whittle_inquiry *job, whittle_e
                         job->output.shown, files->items[0].name);
 }
 
-static whittle_status record(const whittle_inquiry *job, whittle_arena *scratch,
+static whittle_status record(const whittle_investigator *job, whittle_arena *scratch,
                              whittle_error *error)
 {
     const whittle_investigation_result *out = job->out;
@@ -76,11 +77,11 @@ static whittle_status record(const whittle_inquiry *job, whittle_arena *scratch,
     return whittle_output_record(scratch, &job->output, &state, error);
 }
 
-whittle_status whittle_inquiry_report(whittle_inquiry *job, whittle_error *error)
+whittle_status whittle_investigator_report(whittle_investigator *job, whittle_error *error)
 {
     const whittle_investigation_result *out = job->out;
     whittle_arena *scratch = whittle_arena_new(job->held);
-    whittle_inquiry_tell(job);
+    whittle_investigator_tell(job);
     whittle_report report = {
         .finding = &out->finding,
         .files = &out->best,
@@ -102,8 +103,8 @@ whittle_status whittle_inquiry_report(whittle_inquiry *job, whittle_error *error
     return WHITTLE_OK;
 }
 
-whittle_status whittle_inquiry_keep(whittle_inquiry *job, const whittle_fileset *written,
-                                    const whittle_fileset *best, whittle_error *error)
+whittle_status whittle_investigator_keep(whittle_investigator *job, const whittle_fileset *written,
+                                         const whittle_fileset *best, whittle_error *error)
 {
     whittle_investigation_result *out = job->out;
     whittle_arena *fresh = whittle_arena_new(job->arena), *scratch = whittle_arena_new(job->held);
@@ -116,7 +117,7 @@ whittle_status whittle_inquiry_keep(whittle_inquiry *job, const whittle_fileset 
 
     out->tokens_after = whittle_fileset_tokens(scratch, &copy);
     out->bytes_after = whittle_fileset_bytes(&copy);
-    whittle_inquiry_tell(job);
+    whittle_investigator_tell(job);
     WHITTLE_PUSH(job->arena, &out->history,
                  (whittle_history_point){ out->tests, out->tokens_after });
     WHITTLE_TRY(record(job, scratch, error));
@@ -124,8 +125,8 @@ whittle_status whittle_inquiry_keep(whittle_inquiry *job, const whittle_fileset 
     return WHITTLE_OK;
 }
 
-static whittle_status still_fails(whittle_inquiry *job, const whittle_fileset *files, bool *fails,
-                                  whittle_error *error)
+static whittle_status still_fails(whittle_investigator *job, const whittle_fileset *files,
+                                  bool *fails, whittle_error *error)
 {
     whittle_answer answer = WHITTLE_ANSWER_NO;
     if (files->count)
@@ -134,7 +135,7 @@ static whittle_status still_fails(whittle_inquiry *job, const whittle_fileset *f
     return *fails ? whittle_tester_confirm(job->tester, files, fails, error) : WHITTLE_OK;
 }
 
-whittle_status whittle_inquiry_resume(whittle_inquiry *job, whittle_error *error)
+whittle_status whittle_investigator_resume(whittle_investigator *job, whittle_error *error)
 {
     whittle_arena *scratch = whittle_arena_new(job->held);
     whittle_fileset saved, present;
@@ -147,7 +148,7 @@ whittle_status whittle_inquiry_resume(whittle_inquiry *job, whittle_error *error
         if (fails)
             break;
     }
-    WHITTLE_TRY(whittle_inquiry_keep(job, &present, choices[choice], error));
+    WHITTLE_TRY(whittle_investigator_keep(job, &present, choices[choice], error));
     whittle_arena_free(scratch);
     return WHITTLE_OK;
 }
