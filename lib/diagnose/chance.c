@@ -12,7 +12,7 @@ enum {
 static const double false_cure = 0.001, missed_failure = 0.05;
 
 /* Seconds to spend on each question. */
-static const double retry_seconds = 3, steady_seconds = 1, wide_seconds = 10;
+static const double retry_seconds = 3, steady_seconds = 2, wide_seconds = 10;
 
 void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen)
 {
@@ -41,23 +41,21 @@ bool whittle_should_retry(const whittle_tally *original)
     return original->runs < WIDE_SAMPLE && original->seconds < retry_seconds;
 }
 
-bool whittle_should_sample(const whittle_tally *original, whittle_failure_kind kind)
+bool whittle_should_sample(const whittle_tally *original, double seconds)
 {
     if (original->failures < original->runs)
-        return original->runs < WIDE_SAMPLE && original->seconds < wide_seconds;
-    if (original->runs < FEWEST_RUNS && !whittle_failure_is_hang(kind))
-        return true;
-    return original->runs < STEADY_SAMPLE && original->seconds < steady_seconds;
+        return original->runs < WIDE_SAMPLE && seconds < wide_seconds;
+    return original->runs < FEWEST_RUNS ||
+           (original->runs < STEADY_SAMPLE && seconds < steady_seconds);
 }
 
-unsigned whittle_runs_to_cure(const whittle_tally *original)
+bool whittle_may_be_luck(const whittle_tally *original, const whittle_tally *setup)
 {
-    unsigned most = whittle_is_intermittent(original) ? MOST_TO_CURE : original->runs;
-    unsigned runs = FEWEST_RUNS;
-
-    while (runs < most && whittle_chance_of_passes(original, runs) > false_cure)
-        runs++;
-    return runs;
+    if (setup->runs < FEWEST_RUNS)
+        return true;
+    return whittle_chance_of_passes(original, setup->runs) > false_cure &&
+           (whittle_is_intermittent(original) ? setup->runs < MOST_TO_CURE
+                                              : setup->seconds < steady_seconds);
 }
 
 unsigned whittle_runs_to_show(const whittle_tally *original)

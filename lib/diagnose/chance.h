@@ -29,12 +29,12 @@ double whittle_chance_of_passes(const whittle_tally *original, unsigned runs);
 /* Whether to look once more for a failure that has not shown yet. */
 bool whittle_should_retry(const whittle_tally *original);
 
-/* Whether to run a failure again, to learn its rate. */
-bool whittle_should_sample(const whittle_tally *original, whittle_failure_kind kind);
+/* Whether to run a failure again, to learn its rate, after `seconds` of doing so. */
+bool whittle_should_sample(const whittle_tally *original, double seconds);
 
-/* How many runs must all work to show that the failure is gone. A failure that has never stayed
- * away is given the benefit of the doubt where runs are slow. */
-unsigned whittle_runs_to_cure(const whittle_tally *original);
+/* Whether a setup whose runs have all worked needs more to show that the failure is gone. One that
+ * has never stayed away is given the benefit of the doubt where runs are slow. */
+bool whittle_may_be_luck(const whittle_tally *original, const whittle_tally *setup);
 
 /* How many runs make it likely that a failure which is there shows. */
 unsigned whittle_runs_to_show(const whittle_tally *original);

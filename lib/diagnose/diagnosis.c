@@ -71,13 +71,15 @@ static whittle_status see_failure(whittle_diagnosis *self, whittle_error *error)
 
 static whittle_status measure_rate(whittle_diagnosis *self, whittle_error *error)
 {
-    whittle_evidence *evidence = &self->evidence;
+    whittle_tally *tally = &self->evidence.tally;
 
-    while (whittle_should_sample(&evidence->tally, evidence->failure.kind)) {
+    /* The first run of a hang had a far longer limit than these. */
+    double before = whittle_failure_is_hang(self->evidence.failure.kind) ? tally->seconds : 0;
+    while (whittle_should_sample(tally, tally->seconds - before)) {
         whittle_subject scratch = self->original;
         scratch.arena = whittle_arena_new(self->arena);
         WHITTLE_TRY(whittle_subject_run_side(&scratch, WHITTLE_FAILING, error));
-        whittle_tally_add(&evidence->tally, &scratch.sides[WHITTLE_FAILING]);
+        whittle_tally_add(tally, &scratch.sides[WHITTLE_FAILING]);
         whittle_arena_free(scratch.arena);
     }
     return WHITTLE_OK;

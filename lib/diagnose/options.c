@@ -95,7 +95,7 @@ static whittle_status native_meaning(whittle_subject *subject, const whittle_cal
             flag = whittle_format(arena, "%s=%s", cpu, word);
         else if (whittle_starts_with(before, "-target-feature") && *word)
             flag = whittle_format(arena, "-m%s%s", *word == '-' ? "no-" : "", word + 1);
-        else if (strcmp(before, "--param") == 0)
+        else if (whittle_text_is(whittle_text_of(before), "--param"))
             flag = whittle_format(arena, "--param=%s", word);
         else if (!clang &&
                  (whittle_starts_with(word, "-m") || whittle_starts_with(word, "--param=")))

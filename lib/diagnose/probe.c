@@ -35,7 +35,7 @@ static bool shows_something(const whittle_probe *probe)
 static bool wants_more(const whittle_probe *probe, const whittle_tally *original)
 {
     if (probe->seen.obstacle || shows_something(probe) ||
-        probe->tally.runs >= whittle_runs_to_cure(original))
+        !whittle_may_be_luck(original, &probe->tally))
         return false;
     return probe->question == WHITTLE_ASK_CURE ||
            (whittle_is_intermittent(original) && probe->tally.seconds < search_seconds);

@@ -60,7 +60,7 @@ static whittle_fileset edit_all(whittle_arena *arena, const whittle_fileset *fil
 static whittle_status ask(void *context, size_t count, whittle_reply *reply, whittle_error *error)
 {
     const search *self = context;
-    const whittle_tally *original = &self->subject->diagnosis->evidence.tally, steady = { 0 };
+    const whittle_tally *original = &self->subject->diagnosis->evidence.tally;
     whittle_sites *first = whittle_arena_copy(self->subject->arena, self->sites, 1, sizeof *first);
     whittle_probe step = { .question = self->probe->question, .setup = self->probe->setup };
     bool found;
@@ -68,12 +68,17 @@ static whittle_status ask(void *context, size_t count, whittle_reply *reply, whi
     first->list.count = count;
     step.setup.edit = edit_all;
     step.setup.context = first;
-    WHITTLE_TRY(whittle_probe_run(self->subject,
-                                  whittle_is_intermittent(original) ? original : &steady, &step,
-                                  &found, error));
-    *reply = step.result == WHITTLE_PROBE_NOT_RUN     ? WHITTLE_REPLY_STOP
-             : step.result == WHITTLE_PROBE_NO_EFFECT ? WHITTLE_REPLY_NO
-                                                      : WHITTLE_REPLY_YES;
+
+    /* The probe itself is repeated in the end, so one run does for a steady failure. */
+    if (whittle_is_intermittent(original))
+        WHITTLE_TRY(whittle_probe_run(self->subject, original, &step, &found, error));
+    else
+        WHITTLE_TRY(whittle_subject_try(self->subject, &step.setup, &step.seen, error));
+    whittle_comparison wanted =
+        step.question == WHITTLE_ASK_CURE ? WHITTLE_WORKS : WHITTLE_SAME_FAILURE;
+    *reply = step.seen.obstacle               ? WHITTLE_REPLY_STOP
+             : step.seen.comparison == wanted ? WHITTLE_REPLY_YES
+                                              : WHITTLE_REPLY_NO;
     if (*reply == WHITTLE_REPLY_YES)
         self->probe->setup = step.setup;
     return WHITTLE_OK;
