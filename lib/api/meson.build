@@ -1,2 +1,1 @@
-lib_sources += files('batch.c', 'builtin.c', 'explain.c', 'offers.c', 'reducer.c', 'reduction.c',
-  'request.c', 'results.c')
+lib_sources += files('batch.c', 'offers.c', 'reducer.c', 'request.c', 'results.c')

@@ -30,7 +30,7 @@ static whittle_status add_pass_body(void *context)
     whittle_arena *arena = given->reducer->arena;
     own_pass *pass = whittle_arena_copy(arena, given, 1, sizeof *given);
     pass->name = whittle_format(arena, "%s", given->name);
-    WHITTLE_PUSH(arena, &pass->reducer->request.engine.outside_passes,
+    WHITTLE_PUSH(arena, &pass->reducer->request.run.engine.outside_passes,
                  (whittle_outside_pass){ pass->name, propose, pass });
     return WHITTLE_OK;
 }

@@ -103,7 +103,8 @@ static double cpu_quota(whittle_arena *arena)
     return time > 0 && period > 0 ? ceil(time / period) : INFINITY;
 }
 
-unsigned whittle_reducer_jobs(const whittle_reducer *reducer, whittle_arena *arena)
+/* The number that was asked for, or else that of the CPUs that this process may use. */
+static unsigned job_count(const whittle_reducer *reducer, whittle_arena *arena)
 {
     cpu_set_t cpus;
     if (reducer->request.jobs > 0)
@@ -113,11 +114,22 @@ unsigned whittle_reducer_jobs(const whittle_reducer *reducer, whittle_arena *are
     return (unsigned)fmax(1, fmin((double)count, cpu_quota(arena)));
 }
 
+whittle_driver_request whittle_reducer_request(const whittle_reducer *reducer, whittle_arena *arena)
+{
+    whittle_driver_request run = reducer->request.run;
+    run.test.also_interesting = (int)reducer->request.also_interesting;
+    run.oracle.helper_folder = run.engine.helper_folder;
+    run.jobs = job_count(reducer, arena);
+    run.max_tests = (size_t)reducer->request.max_tests;
+    run.cancelled = &reducer->cancelled;
+    return run;
+}
+
 whittle_status whittle_reducer_start_runner(whittle_reducer *reducer, whittle_arena *arena,
                                             whittle_runner **out)
 {
-    whittle_runner_options options = { .slots = whittle_reducer_jobs(reducer, arena),
-                                       .helper_folder = reducer->request.engine.helper_folder,
+    whittle_runner_options options = { .slots = job_count(reducer, arena),
+                                       .helper_folder = reducer->request.run.engine.helper_folder,
                                        .keep_scratch = reducer->request.keep_scratch,
                                        .no_sandbox = reducer->request.no_sandbox,
                                        .writable = reducer->request.writable };
@@ -134,7 +146,7 @@ whittle_status whittle_reducer_start_runner(whittle_reducer *reducer, whittle_ar
 
 typedef struct performance {
     whittle_reducer *reducer;
-    whittle_status (*body)(whittle_reducer *reducer, whittle_arena *arena, void *context);
+    whittle_reducer_body *body;
     void *context;
     whittle_arena *arena;
 } performance;
@@ -146,10 +158,8 @@ static whittle_status perform_body(void *context)
     return job->body(job->reducer, job->arena, job->context);
 }
 
-whittle_status whittle_reducer_perform(whittle_reducer *reducer,
-                                       whittle_status (*body)(whittle_reducer *reducer,
-                                                              whittle_arena *arena, void *context),
-                                       void *context)
+/* Sees to the cancel flag and to the lifetime of a runner. */
+static whittle_status perform(whittle_reducer *reducer, whittle_reducer_body *body, void *context)
 {
     performance job = { reducer, body, context, NULL };
 
@@ -175,25 +185,36 @@ whittle_status whittle_reducer_perform(whittle_reducer *reducer,
 static whittle_status run_body(whittle_reducer *reducer, whittle_arena *arena, void *context)
 {
     (void)context;
-    reducer->results.arena = whittle_arena_new(reducer->arena);
+    whittle_results *results = &reducer->results;
+    results->run.arena = whittle_arena_new(reducer->arena);
     if (reducer->cancelled)
         return WHITTLE_ERR_CANCELLED;
-    if (reducer->request.method == WHITTLE_METHOD_NONE)
+    if (!reducer->request.has_oracle)
         return whittle_fail(&reducer->error, WHITTLE_ERR_ARGUMENT, "the reducer has no oracle");
-    return reducer->request.method < WHITTLE_METHOD_CRASH
-               ? whittle_reducer_reduce(reducer, arena)
-               : whittle_reducer_investigate(reducer, arena);
+
+    whittle_driver_request *run = WHITTLE_NEW(arena, whittle_driver_request);
+    *run = whittle_reducer_request(reducer, arena);
+    if (run->in_place && run->kind != WHITTLE_ORACLE_OWN)
+        return whittle_fail(&reducer->error, WHITTLE_ERR_ARGUMENT,
+                            "a built-in oracle writes an output folder, and never works in place");
+    run->on_progress = whittle_reducer_tell_progress;
+    run->on_best = whittle_reducer_tell_best;
+    run->on_note = whittle_reducer_tell_note;
+    run->context = reducer;
+    if (!run->test.judge)
+        WHITTLE_TRY(whittle_reducer_start_runner(reducer, arena, &run->runner));
+    WHITTLE_TRY(whittle_drive(arena, run, &results->run, &reducer->error));
+    results->budget_spent = !results->run.finished;
+    return WHITTLE_OK;
 }
 
-whittle_status whittle_reducer_conduct(whittle_reducer *reducer,
-                                       whittle_status (*body)(whittle_reducer *reducer,
-                                                              whittle_arena *arena, void *context),
+whittle_status whittle_reducer_conduct(whittle_reducer *reducer, whittle_reducer_body *body,
                                        void *context)
 {
-    whittle_arena_free(reducer->results.arena);
-    reducer->results = (whittle_results){ .stage = "checking", .started = whittle_now() };
+    whittle_arena_free(reducer->results.run.arena);
+    reducer->results = (whittle_results){ .run.stage = "checking", .started = whittle_now() };
 
-    whittle_status status = whittle_reducer_perform(reducer, body, context);
+    whittle_status status = perform(reducer, body, context);
     reducer->results.ended = whittle_now();
     reducer->cancelled = false;
     return status;
@@ -207,7 +228,7 @@ whittle_status whittle_reducer_run(whittle_reducer *reducer)
 static whittle_status parser_version_body(whittle_reducer *reducer, whittle_arena *arena, void *out)
 {
     const char *version;
-    WHITTLE_TRY(whittle_parser_version(arena, reducer->request.engine.helper_folder, &version,
+    WHITTLE_TRY(whittle_parser_version(arena, reducer->request.run.engine.helper_folder, &version,
                                        &reducer->error));
     *(const char **)out = whittle_format(reducer->arena, "%s", version);
     return WHITTLE_OK;
@@ -216,7 +237,7 @@ static whittle_status parser_version_body(whittle_reducer *reducer, whittle_aren
 whittle_status whittle_reducer_parser_version(whittle_reducer *reducer, const char **version)
 {
     *version = NULL;
-    return whittle_reducer_perform(reducer, parser_version_body, (void *)version);
+    return perform(reducer, parser_version_body, (void *)version);
 }
 
 static whittle_status list_devices_body(whittle_reducer *reducer, whittle_arena *arena, void *out)
@@ -226,7 +247,7 @@ static whittle_status list_devices_body(whittle_reducer *reducer, whittle_arena 
     whittle_buffer lines = { .arena = reducer->arena };
 
     WHITTLE_TRY(whittle_reducer_start_runner(reducer, arena, &runner));
-    WHITTLE_TRY(whittle_kernel_devices(arena, runner, reducer->request.engine.helper_folder,
+    WHITTLE_TRY(whittle_kernel_devices(arena, runner, reducer->request.run.engine.helper_folder,
                                        &devices, &reducer->error));
     WHITTLE_EACH (device, &devices)
         whittle_buffer_format(&lines, "%s\n", *device);
@@ -237,5 +258,5 @@ static whittle_status list_devices_body(whittle_reducer *reducer, whittle_arena 
 whittle_status whittle_reducer_list_devices(whittle_reducer *reducer, const char **lines)
 {
     *lines = NULL;
-    return whittle_reducer_perform(reducer, list_devices_body, (void *)lines);
+    return perform(reducer, list_devices_body, (void *)lines);
 }

@@ -21,35 +21,35 @@ static const struct option {
     size_t offset;
     double most;
 } options[] = {
-    { WHITTLE_OPTION_IN_PLACE, SWITCH, FIELD(in_place) },
-    { WHITTLE_OPTION_NO_BACKUP, SWITCH, FIELD(no_backup) },
-    { WHITTLE_OPTION_CONCURRENT, SWITCH, FIELD(concurrent) },
-    { WHITTLE_OPTION_ALLOW_INVALID, SWITCH, FIELD(engine.allow_invalid) },
-    { WHITTLE_OPTION_KEEP_NAMES, SWITCH, FIELD(engine.keep_names) },
-    { WHITTLE_OPTION_NOT_C, SWITCH, FIELD(engine.not_c) },
-    { WHITTLE_OPTION_THOROUGH, SWITCH, FIELD(engine.thorough) },
-    { WHITTLE_OPTION_NO_CACHE, SWITCH, FIELD(engine.no_cache) },
-    { WHITTLE_OPTION_SKIP_CHECKS, SWITCH, FIELD(skip_checks) },
+    { WHITTLE_OPTION_IN_PLACE, SWITCH, FIELD(run.in_place) },
+    { WHITTLE_OPTION_NO_BACKUP, SWITCH, FIELD(run.no_backup) },
+    { WHITTLE_OPTION_CONCURRENT, SWITCH, FIELD(run.test.concurrent) },
+    { WHITTLE_OPTION_ALLOW_INVALID, SWITCH, FIELD(run.engine.allow_invalid) },
+    { WHITTLE_OPTION_KEEP_NAMES, SWITCH, FIELD(run.engine.keep_names) },
+    { WHITTLE_OPTION_NOT_C, SWITCH, FIELD(run.engine.not_c) },
+    { WHITTLE_OPTION_THOROUGH, SWITCH, FIELD(run.engine.thorough) },
+    { WHITTLE_OPTION_NO_CACHE, SWITCH, FIELD(run.engine.no_cache) },
+    { WHITTLE_OPTION_SKIP_CHECKS, SWITCH, FIELD(run.test.skip_checks) },
     { WHITTLE_OPTION_KEEP_SCRATCH, SWITCH, FIELD(keep_scratch) },
-    { WHITTLE_OPTION_DIAGNOSE_ONLY, SWITCH, FIELD(diagnose_only) },
+    { WHITTLE_OPTION_DIAGNOSE_ONLY, SWITCH, FIELD(run.diagnose_only) },
     { WHITTLE_OPTION_NO_SANDBOX, SWITCH, FIELD(no_sandbox) },
     { WHITTLE_OPTION_WRITABLE, LIST, FIELD(writable) },
-    { WHITTLE_OPTION_COMPILER, LIST, FIELD(oracle.compilers) },
+    { WHITTLE_OPTION_COMPILER, LIST, FIELD(run.oracle.compilers) },
     { WHITTLE_OPTION_JOBS, WHOLE, FIELD(jobs), 1024 },
-    { WHITTLE_OPTION_TIMEOUT, REAL, FIELD(oracle.timeout), 1e9 },
-    { WHITTLE_OPTION_MAX_SECONDS, REAL, FIELD(max_seconds), 1e9 },
+    { WHITTLE_OPTION_TIMEOUT, REAL, FIELD(run.oracle.timeout), 1e9 },
+    { WHITTLE_OPTION_MAX_SECONDS, REAL, FIELD(run.max_seconds), 1e9 },
     { WHITTLE_OPTION_MAX_TESTS, WHOLE, FIELD(max_tests), 4e9 },
-    { WHITTLE_OPTION_TOLERANCE, REAL, FIELD(oracle.tolerance), 1e9 },
+    { WHITTLE_OPTION_TOLERANCE, REAL, FIELD(run.oracle.tolerance), 1e9 },
     { WHITTLE_OPTION_ALSO_INTERESTING, WHOLE, FIELD(also_interesting), 255 },
-    { WHITTLE_OPTION_PARSE_FLAGS, STRING, FIELD(engine.parse_flags) },
-    { WHITTLE_OPTION_HELPER_FOLDER, STRING, FIELD(engine.helper_folder) },
-    { WHITTLE_OPTION_OUTPUT, STRING, FIELD(output) },
-    { WHITTLE_OPTION_MATCH, STRING, FIELD(oracle.match) },
-    { WHITTLE_OPTION_LAUNCH, STRING, FIELD(oracle.launch) },
-    { WHITTLE_OPTION_DEBUG_DEVICE, STRING, FIELD(oracle.debug_device) },
-    { WHITTLE_OPTION_RELEASE_DEVICE, STRING, FIELD(oracle.release_device) },
-    { WHITTLE_OPTION_REMOVE_PASS, LIST, FIELD(engine.removed_passes) },
-    { WHITTLE_OPTION_ADD_PARSE_FLAG, LIST, FIELD(engine.more_parse_flags) },
+    { WHITTLE_OPTION_PARSE_FLAGS, STRING, FIELD(run.engine.parse_flags) },
+    { WHITTLE_OPTION_HELPER_FOLDER, STRING, FIELD(run.engine.helper_folder) },
+    { WHITTLE_OPTION_OUTPUT, STRING, FIELD(run.output) },
+    { WHITTLE_OPTION_MATCH, STRING, FIELD(run.oracle.match) },
+    { WHITTLE_OPTION_LAUNCH, STRING, FIELD(run.oracle.launch) },
+    { WHITTLE_OPTION_DEBUG_DEVICE, STRING, FIELD(run.oracle.debug_device) },
+    { WHITTLE_OPTION_RELEASE_DEVICE, STRING, FIELD(run.oracle.release_device) },
+    { WHITTLE_OPTION_REMOVE_PASS, LIST, FIELD(run.engine.removed_passes) },
+    { WHITTLE_OPTION_ADD_PARSE_FLAG, LIST, FIELD(run.engine.more_parse_flags) },
     { WHITTLE_OPTION_REDUCE_ALL, SWITCH, FIELD(batch.reduce_all) },
     { WHITTLE_OPTION_SHARD, WHOLE, FIELD(batch.shard), 1e6 },
     { WHITTLE_OPTION_SHARDS, WHOLE, FIELD(batch.shards), 1e6 },
@@ -183,7 +183,7 @@ static whittle_status add_source_body(void *context)
 {
     const adding *job = context;
     whittle_arena *arena = job->reducer->arena;
-    WHITTLE_PUSH(arena, &job->reducer->request.sources,
+    WHITTLE_PUSH(arena, &job->reducer->request.run.sources,
                  (whittle_file){ whittle_format(arena, "%s", job->name),
                                  whittle_text_copy(arena, job->text), 0644 });
     return WHITTLE_OK;
@@ -196,9 +196,9 @@ whittle_status whittle_reducer_add_source(whittle_reducer *reducer, const char *
 {
     if (!name || !is_plain_name(name) || (!text && size))
         return refuse(reducer, "a source needs a text, and a relative name without . or ..");
-    if (reducer->request.paths.count)
+    if (reducer->request.run.paths.count)
         return refuse(reducer, both_kinds);
-    if (whittle_fileset_find(&reducer->request.sources, name))
+    if (whittle_fileset_find(&reducer->request.run.sources, name))
         return whittle_fail(&reducer->error, WHITTLE_ERR_ARGUMENT,
                             "there is a source called %s already", name);
     adding job = { reducer, name, { text, size } };
@@ -209,16 +209,37 @@ whittle_status whittle_reducer_add_path(whittle_reducer *reducer, const char *pa
 {
     if (!path || !*path)
         return refuse(reducer, "the path of the input is empty");
-    if (reducer->request.sources.count)
+    if (reducer->request.run.sources.count)
         return refuse(reducer, both_kinds);
-    return append(reducer, &reducer->request.paths, &path, 1);
+    return append(reducer, &reducer->request.run.paths, &path, 1);
 }
 
 whittle_status whittle_reducer_add_extra(whittle_reducer *reducer, const char *path)
 {
     if (!path || !*path)
         return refuse(reducer, "the path of an extra file is empty");
-    return append(reducer, &reducer->request.extras, &path, 1);
+    return append(reducer, &reducer->request.run.extras, &path, 1);
+}
+
+/* Forgets the test that was chosen before. */
+static whittle_own_test *choose(whittle_reducer *reducer, whittle_oracle_kind kind)
+{
+    whittle_own_test *test = &reducer->request.run.test;
+    reducer->request.has_oracle = true;
+    reducer->request.run.kind = kind;
+    test->script = test->line = NULL;
+    test->judge = NULL;
+    return test;
+}
+
+static whittle_answer ask_judge(void *context, whittle_arena *arena, const whittle_fileset *files)
+{
+    const whittle_request *request = context;
+    (void)arena;
+    whittle_judgement judgement = request->judge(request->judge_context, whittle_files_of(files));
+    if (judgement == WHITTLE_INTERESTING)
+        return WHITTLE_ANSWER_YES;
+    return judgement == WHITTLE_NOT_INTERESTING ? WHITTLE_ANSWER_NO : WHITTLE_ANSWER_UNKNOWN;
 }
 
 whittle_status whittle_reducer_use_callback(whittle_reducer *reducer, whittle_judge_callback *judge,
@@ -226,42 +247,45 @@ whittle_status whittle_reducer_use_callback(whittle_reducer *reducer, whittle_ju
 {
     if (!judge)
         return refuse(reducer, "the callback is NULL");
-    reducer->request.method = WHITTLE_METHOD_CALLBACK;
+    whittle_own_test *test = choose(reducer, WHITTLE_ORACLE_OWN);
+    test->judge = ask_judge;
+    test->context = &reducer->request;
     reducer->request.judge = judge;
     reducer->request.judge_context = context;
     return WHITTLE_OK;
 }
 
-static whittle_status use_test(whittle_reducer *reducer, whittle_method method, const char *test)
+static whittle_status use_test(whittle_reducer *reducer, const char **field, const char *test)
 {
     if (!test || !*test)
         return refuse(reducer, "the test is empty");
-    WHITTLE_TRY(assign(reducer, &reducer->request.test, test));
-    reducer->request.method = method;
+    WHITTLE_TRY(assign(reducer, &test, test));
+    choose(reducer, WHITTLE_ORACLE_OWN);
+    *field = test;
     return WHITTLE_OK;
 }
 
 whittle_status whittle_reducer_use_script(whittle_reducer *reducer, const char *path)
 {
-    return use_test(reducer, WHITTLE_METHOD_SCRIPT, path);
+    return use_test(reducer, &reducer->request.run.test.script, path);
 }
 
 whittle_status whittle_reducer_use_command(whittle_reducer *reducer, const char *line)
 {
-    return use_test(reducer, WHITTLE_METHOD_COMMAND, line);
+    return use_test(reducer, &reducer->request.run.test.line, line);
 }
 
-static whittle_status use_builtin(whittle_reducer *reducer, whittle_method method,
+static whittle_status use_builtin(whittle_reducer *reducer, whittle_oracle_kind kind,
                                   const char *const *words, size_t count, const char *debug,
                                   const char *release)
 {
     whittle_strings command = { 0 }, sides = { 0 };
     WHITTLE_TRY(append(reducer, &command, words, count));
     WHITTLE_TRY(append(reducer, &sides, (const char *[]){ debug, release }, 2));
-    reducer->request.method = method;
-    reducer->request.oracle.command = command;
-    reducer->request.oracle.debug = sides.items[0];
-    reducer->request.oracle.release = sides.items[1];
+    choose(reducer, kind);
+    reducer->request.run.oracle.command = command;
+    reducer->request.run.oracle.debug = sides.items[0];
+    reducer->request.run.oracle.release = sides.items[1];
     return WHITTLE_OK;
 }
 
@@ -271,7 +295,7 @@ whittle_status whittle_reducer_use_crash(whittle_reducer *reducer, const char *c
     for (size_t i = 0; i < count; i++)
         if (!words || !words[i])
             return refuse(reducer, "a word of the command is NULL");
-    return use_builtin(reducer, WHITTLE_METHOD_CRASH, words, count, NULL, NULL);
+    return use_builtin(reducer, WHITTLE_ORACLE_CRASH, words, count, NULL, NULL);
 }
 
 whittle_status whittle_reducer_use_release(whittle_reducer *reducer, const char *debug,
@@ -279,13 +303,13 @@ whittle_status whittle_reducer_use_release(whittle_reducer *reducer, const char 
 {
     if (!debug || !*debug || !release || !*release)
         return refuse(reducer, "both a debug and a release command are needed");
-    return use_builtin(reducer, WHITTLE_METHOD_RELEASE, NULL, 0, debug, release);
+    return use_builtin(reducer, WHITTLE_ORACLE_RELEASE, NULL, 0, debug, release);
 }
 
 whittle_status whittle_reducer_use_kernel(whittle_reducer *reducer, const char *debug,
                                           const char *release)
 {
-    return use_builtin(reducer, WHITTLE_METHOD_KERNEL, NULL, 0, debug, release);
+    return use_builtin(reducer, WHITTLE_ORACLE_KERNEL, NULL, 0, debug, release);
 }
 
 void whittle_reducer_on_progress(whittle_reducer *reducer, whittle_progress_callback *callback,

@@ -1,9 +1,7 @@
-/* What a run has made so far: how the library records it, and how the caller reads it. */
+/* How the caller hears of, and reads, what a run has made so far. */
 #include "api/reducer.h"
 
 #include "base/clock.h"
-
-#include <string.h>
 
 static const whittle_file *file_at(const whittle_files *files, size_t index)
 {
@@ -30,79 +28,52 @@ const char *whittle_files_text(const whittle_files *files, size_t index, size_t 
     return file ? file->text.bytes : NULL;
 }
 
-void whittle_results_set_best(whittle_results *results, const whittle_fileset *best)
+void whittle_reducer_tell_best(void *context)
 {
-    /* The old best goes last, so that it is still there if memory runs out. */
-    whittle_arena *arena = whittle_arena_new(results->arena);
-    results->best = whittle_fileset_copy(arena, best);
-    whittle_arena_free(results->best_arena);
-    results->best_arena = arena;
-}
-
-void whittle_results_set_progress(whittle_results *results, const whittle_engine_progress *progress)
-{
-    whittle_engine_progress *kept = &results->progress;
-
-    kept->tokens = progress->tokens;
-    kept->refused = progress->refused;
-    kept->pass = NULL;
-    for (size_t i = 0; i < progress->passes.count; i++) {
-        whittle_pass_tally tally = progress->passes.items[i];
-        bool known = i < kept->passes.count && strcmp(kept->passes.items[i].name, tally.name) == 0;
-        tally.name =
-            known ? kept->passes.items[i].name : whittle_format(results->arena, "%s", tally.name);
-        if (i < kept->passes.count)
-            kept->passes.items[i] = tally;
-        else
-            WHITTLE_PUSH(results->arena, &kept->passes, tally);
-        if (progress->pass && strcmp(progress->pass, tally.name) == 0)
-            kept->pass = tally.name;
-    }
-}
-
-void whittle_reducer_tell_best(const whittle_reducer *reducer)
-{
+    const whittle_reducer *reducer = context;
     if (reducer->request.on_best)
         reducer->request.on_best(reducer->request.best_context, whittle_reducer_best(reducer));
 }
 
-void whittle_reducer_tell_progress(const whittle_reducer *reducer)
+void whittle_reducer_tell_progress(void *context)
 {
+    const whittle_reducer *reducer = context;
     if (reducer->request.on_progress)
         reducer->request.on_progress(reducer->request.progress_context, reducer);
 }
 
-void whittle_reducer_tell_note(const whittle_reducer *reducer, const char *note)
+void whittle_reducer_tell_note(void *context, const char *note)
 {
+    const whittle_reducer *reducer = context;
     if (reducer->request.on_note)
         reducer->request.on_note(reducer->request.note_context, note);
 }
 
 const whittle_files *whittle_reducer_best(const whittle_reducer *reducer)
 {
-    return reducer->results.best_arena ? whittle_files_of(&reducer->results.best) : NULL;
+    return reducer->results.run.best_arena ? whittle_files_of(&reducer->results.run.best) : NULL;
 }
 
 double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure figure, size_t index)
 {
     const whittle_results *results = &reducer->results;
     whittle_pass_tally pass = { 0 };
-    if (index < results->progress.passes.count)
-        pass = results->progress.passes.items[index];
+    if (index < results->run.search.passes.count)
+        pass = results->run.search.passes.items[index];
 
     switch (figure) {
     case WHITTLE_FIGURE_TOKENS_BEFORE:
-        return (double)results->tokens_before;
+        return (double)results->run.tokens_before;
     case WHITTLE_FIGURE_TOKENS:
-        return (double)results->progress.tokens;
+        return (double)results->run.tokens;
     case WHITTLE_FIGURE_BYTES_BEFORE:
-        return (double)results->bytes_before;
+        return (double)results->run.bytes_before;
     case WHITTLE_FIGURE_BYTES:
-        return (double)whittle_fileset_bytes(&results->best);
+        return (double)whittle_fileset_bytes(&results->run.best);
     case WHITTLE_FIGURE_TESTS:
-        return (double)results->tests;
+        return (double)results->run.tests;
     case WHITTLE_FIGURE_REFUSED:
-        return (double)results->progress.refused;
+        return (double)results->run.search.refused;
     case WHITTLE_FIGURE_SECONDS:
         if (results->started == 0)
             return 0;
@@ -110,9 +81,9 @@ double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure fig
     case WHITTLE_FIGURE_BUDGET_SPENT:
         return results->budget_spent;
     case WHITTLE_FIGURE_RATE_BEFORE:
-        return results->rate_before;
+        return results->run.rate_before;
     case WHITTLE_FIGURE_RATE:
-        return results->rate;
+        return results->run.rate;
     case WHITTLE_FIGURE_PASS_TRIES:
         return (double)pass.tries;
     case WHITTLE_FIGURE_PASS_WINS:
@@ -143,17 +114,17 @@ double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure fig
 const char *whittle_reducer_fact(const whittle_reducer *reducer, whittle_fact fact, size_t index)
 {
     const whittle_results *results = &reducer->results;
-    const whittle_engine_progress *progress = &results->progress;
+    const whittle_engine_progress *progress = &results->run.search;
 
     if (fact == WHITTLE_FACT_STAGE)
-        return index == 0 ? results->stage : NULL;
+        return index == 0 ? results->run.stage : NULL;
     if (fact == WHITTLE_FACT_PROBE)
-        return index == 0 ? results->probe : NULL;
+        return index == 0 ? results->run.probe : NULL;
     if (fact == WHITTLE_FACT_WINNING_PASS)
         return index == 0 ? progress->pass : NULL;
     if (fact == WHITTLE_FACT_PASS)
         return index < progress->passes.count ? progress->passes.items[index].name : NULL;
-    WHITTLE_EACH (known, &results->facts)
+    WHITTLE_EACH (known, &results->run.facts)
         if (known->fact == fact && index-- == 0)
             return known->text;
     return NULL;

@@ -21,8 +21,8 @@ typedef struct whittle_batch {
     whittle_arena *arena;
     whittle_error *error;
 
-    whittle_investigation model; /* with {} where the file goes */
-    const char *description;     /* the commands, for people */
+    whittle_driver_request model; /* with {} where the file goes */
+    const char *description;      /* the commands, for people */
 
     whittle_store store;
     whittle_ledger ledger;
@@ -46,8 +46,8 @@ void whittle_batch_note(const whittle_batch *batch, const char *format, ...)
 whittle_status whittle_batch_model(whittle_batch *batch);
 
 /* The model, for one file. Any thread. */
-whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
-                                        const char *file);
+whittle_driver_request whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
+                                         const char *file);
 
 /* corpus.c. The files that the request's paths hold. */
 whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out);

@@ -1,4 +1,5 @@
-/* From the request to one file's investigation: {} becomes the file, whatever its name holds. */
+/* From the request to what the driver does with one file: {} becomes the file, whatever its name
+ * holds. */
 #include "batch/batch.h"
 
 #include "base/fs.h"
@@ -41,10 +42,10 @@ static const char *find_launch(whittle_arena *arena, const char *given, const ch
     return whittle_path_is_file(beside) ? whittle_path_absolute(arena, NULL, beside) : NULL;
 }
 
-whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
-                                        const char *file)
+whittle_driver_request whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
+                                         const char *file)
 {
-    whittle_investigation job = batch->model;
+    whittle_driver_request job = batch->model;
     const whittle_oracle_settings *model = &batch->model.oracle;
     if (*file == '-' || *file == '@')
         file = whittle_format(arena, "./%s", file);
@@ -52,20 +53,20 @@ whittle_investigation whittle_batch_job(const whittle_batch *batch, whittle_aren
 
     job.oracle.command = (whittle_strings){ 0 };
     switch (job.kind) {
-    case WHITTLE_INVESTIGATE_CRASH:
+    case WHITTLE_ORACLE_CRASH:
         for (size_t i = 0; i < model->command.count; i++)
             WHITTLE_PUSH(arena, &job.oracle.command,
                          (is_line(&model->command, i) ? put_in_line : put_in_word)(
                              arena, model->command.items[i], file));
         break;
-    case WHITTLE_INVESTIGATE_RELEASE:
+    case WHITTLE_ORACLE_RELEASE:
         job.oracle.debug = put_in_line(arena, model->debug, file);
         job.oracle.release = put_in_line(arena, model->release, file);
         break;
-    case WHITTLE_INVESTIGATE_KERNEL:
+    case WHITTLE_ORACLE_KERNEL:
         job.oracle.launch = find_launch(arena, model->launch, file);
         break;
-    case WHITTLE_INVESTIGATE_OTHER:
+    case WHITTLE_ORACLE_OWN:
         job.oracle.command = whittle_batch_script_words(arena, batch->request, file);
         break;
     }
@@ -118,15 +119,15 @@ whittle_status whittle_batch_model(whittle_batch *batch)
         whittle_format(batch->arena, "debug:   %s\nrelease: %s", debug ? debug : "(default)",
                        release ? release : "(default)");
 
-    if (request->script || request->line) {
-        batch->model.kind = WHITTLE_INVESTIGATE_OTHER;
-        batch->model.open = whittle_batch_script_open;
-        batch->description = request->script ? request->script : request->line;
+    if (request->model.kind == WHITTLE_ORACLE_OWN) {
+        batch->model.test.open = whittle_batch_script_open;
+        batch->description =
+            request->model.test.script ? request->model.test.script : request->model.test.line;
         return whittle_batch_script_check(batch->arena, request, batch->error);
     }
-    if (batch->model.kind == WHITTLE_INVESTIGATE_RELEASE &&
+    if (batch->model.kind == WHITTLE_ORACLE_RELEASE &&
         (!debug || !release || !strstr(debug, "{}") || !strstr(release, "{}")))
         return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
                             "the debug and the release command each need {} for the file");
-    return batch->model.kind == WHITTLE_INVESTIGATE_CRASH ? model_crash(batch) : WHITTLE_OK;
+    return batch->model.kind == WHITTLE_ORACLE_CRASH ? model_crash(batch) : WHITTLE_OK;
 }

@@ -21,7 +21,7 @@ typedef struct walk {
 static bool is_input(const walk *self, const char *path)
 {
     const whittle_file file = { .name = path };
-    if (self->batch->model.kind == WHITTLE_INVESTIGATE_KERNEL &&
+    if (self->batch->model.kind == WHITTLE_ORACLE_KERNEL &&
         whittle_file_language(&file) != WHITTLE_LANGUAGE_OPENCL)
         return false;
     return whittle_path_is_source(path) && !whittle_file_is_header(&file);
@@ -82,7 +82,7 @@ static whittle_status add_folder(const whittle_batch *batch, const char *path, w
                             "%s is the output folder of a batch, and no corpus", path);
     walk self = { .batch = batch, .arena = batch->arena };
     visit(&self, path);
-    bool all = !self.sources.count && batch->model.kind != WHITTLE_INVESTIGATE_KERNEL;
+    bool all = !self.sources.count && batch->model.kind != WHITTLE_ORACLE_KERNEL;
     const whittle_strings *found = all ? &self.others : &self.sources;
     if (self.sources.count && self.others.count)
         whittle_batch_note(batch,
@@ -124,7 +124,7 @@ whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *
         return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
                             "name the corpus: files, or folders that hold them");
     return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
-                        batch->model.kind == WHITTLE_INVESTIGATE_KERNEL
+                        batch->model.kind == WHITTLE_ORACLE_KERNEL
                             ? "there is no kernel (.cl) in %s; other files need a command with {} "
                               "in it, or a test"
                             : "there is no input in %s, the output folder aside",

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_BATCH_REQUEST_H
 #define WHITTLE_BATCH_REQUEST_H
 
-#include "driver/investigation.h"
+#include "driver/driver.h"
 
 /* The public options of the same names. */
 typedef struct whittle_batch_options {
@@ -31,9 +31,8 @@ typedef struct whittle_batch_request {
 
     /* The job for each file, with {} where the file goes. Its paths are the corpus, or the folders
      * to merge, and its output is the batch's. Merging needs nothing else of it. */
-    whittle_investigation model;
-    const char *script, *line; /* the user's own test; at most one is set */
-    bool jobs_given;           /* so that they limit Slurm's tasks too */
+    whittle_driver_request model;
+    bool jobs_given; /* so that they limit Slurm's tasks too */
 
     /* On the calling thread. What they are given is borrowed. */
     void (*on_progress)(void *context, const whittle_batch_progress *progress);

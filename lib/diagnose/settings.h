@@ -24,7 +24,7 @@ typedef struct whittle_oracle_settings {
     const char *helper_folder;
     const whittle_signature_rules *rules; /* if NULL, the diagnosis compiles its own */
 
-    /* Set by the investigation. */
+    /* Set by the driver. */
     bool allow_invalid;           /* candidates may have errors that the original lacks */
     bool diagnose_only;           /* `conclude` will not be called */
     unsigned jobs;                /* probes that may run at once; 0 is 1 */

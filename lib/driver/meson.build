@@ -1,1 +1,2 @@
-lib_sources += files('investigation.c', 'output.c', 'prune.c')
+lib_sources += files('builtin.c', 'driver.c', 'explain.c', 'output.c', 'own_test.c', 'prune.c',
+  'result.c')

@@ -1,154 +1,156 @@
-/* The output folder's side of an investigation: claiming it, keeping it up to date, and carrying on
- * from what an earlier run left there. */
-#include "driver/investigator.h"
+/* The output folder's side of a run: claiming it, keeping it up to date, and carrying on from what
+ * an earlier run left there. */
+#include "driver/state.h"
 
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/shell.h"
-
-void whittle_investigator_tell(whittle_investigator *job)
-{
-    whittle_investigation_result *out = job->out;
-    out->seconds = job->output.earlier.seconds + whittle_now() - job->started;
-    out->tests = job->other_tests + (job->tester ? whittle_tester_tests(job->tester) : 0);
-    if (job->asked->on_progress)
-        job->asked->on_progress(job->asked->context, out);
-}
+#include "input/load.h"
 
 /* The commands and the sources. Extras are left out, since a log that grows in the project's
  * folder is one; a resumed result is tested again in any case. */
-static whittle_hash key_of(const whittle_investigator *job)
+static whittle_hash key_of(const whittle_driver *driver)
 {
-    const whittle_oracle_settings *settings = &job->settings;
-    const char *given[] = { whittle_shell_join(job->arena, &settings->command),
+    const whittle_oracle_settings *settings = &driver->settings;
+    const char *given[] = { whittle_shell_join(driver->arena, &settings->command),
                             settings->match,
                             settings->debug,
                             settings->release,
                             settings->debug_device,
                             settings->release_device,
-                            whittle_format(job->arena, "%d %d %a", job->asked->kind,
+                            whittle_format(driver->arena, "%d %d %a", driver->request->kind,
                                            settings->diagnose_only, settings->tolerance) };
     whittle_fileset all = { 0 };
     for (size_t i = 0; i < WHITTLE_COUNT(given); i++)
-        WHITTLE_PUSH(job->arena, &all,
-                     (whittle_file){ "", whittle_text_of(given[i] ? given[i] : "") });
-    WHITTLE_EACH (file, &job->input->files)
-        WHITTLE_PUSH(job->arena, &all, *file);
+        WHITTLE_PUSH(
+            driver->arena, &all,
+            (whittle_file){ .name = "", .text = whittle_text_of(given[i] ? given[i] : "") });
+    WHITTLE_EACH (file, &driver->input.files)
+        WHITTLE_PUSH(driver->arena, &all, *file);
 
     return whittle_fileset_hash(&all);
 }
 
-whittle_status whittle_investigator_claim(whittle_investigator *job, whittle_error *error)
+whittle_status whittle_driver_claim(whittle_driver *driver)
 {
-    whittle_output_request request = { job->folder,
-                                       job->asked->output ? job->asked->output : "whittle-out",
-                                       job->asked->exact_output, key_of(job) };
-    const char *path = whittle_path_absolute(job->arena, job->folder, request.name);
-    if (request.exact && !job->asked->files.count && whittle_path_below(path, job->input->root))
-        return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "the output folder %s holds the input",
-                            request.name);
-    WHITTLE_TRY(whittle_output_claim(job->held, &request, &job->output, error));
-    job->out->folder = whittle_format(job->arena, "%s", job->output.shown);
-    job->out->resumed = job->output.resumed;
-    job->other_tests = job->output.earlier.tests;
-    WHITTLE_EACH (point, &job->output.earlier.history)
-        WHITTLE_PUSH(job->arena, &job->out->history, *point);
+    const whittle_driver_request *request = driver->request;
+    whittle_output_request wanted = {
+        .folder = whittle_path_absolute(driver->arena, request->folder, "."),
+        .name = request->output ? request->output : "whittle-out",
+        .exact = request->exact_output,
+        .key = key_of(driver),
+    };
+    const char *path = whittle_path_absolute(driver->arena, wanted.folder, wanted.name);
+    if (wanted.exact && !request->sources.count && whittle_path_below(path, driver->input.root))
+        return whittle_fail(driver->error, WHITTLE_ERR_ARGUMENT,
+                            "the output folder %s holds the input", wanted.name);
+    WHITTLE_TRY(whittle_output_claim(driver->arena, &wanted, &driver->output, driver->error));
+    driver->out->folder = whittle_format(driver->out->arena, "%s", driver->output.shown);
+    driver->other_tests = driver->output.earlier.tests;
+    driver->history = driver->output.earlier.history;
     return WHITTLE_OK;
 }
 
-whittle_status whittle_investigator_leave_attachments(whittle_investigator *job,
-                                                      whittle_error *error)
+whittle_status whittle_driver_leave_attachments(whittle_driver *driver)
 {
-    const whittle_fileset *files = &job->out->finding.attachments;
-    const char *reason = whittle_format(job->arena, "%s", error->message);
-    WHITTLE_TRY(whittle_investigator_claim(job, error));
-    WHITTLE_TRY(whittle_output_update(job->held, &job->output, NULL, files, error));
-    WHITTLE_TRY(whittle_output_record(job->held, &job->output,
+    const whittle_fileset *files = &driver->finding.attachments;
+    whittle_error *error = driver->error;
+    const char *reason = whittle_format(driver->arena, "%s", error->message);
+    WHITTLE_TRY(whittle_driver_claim(driver));
+    WHITTLE_TRY(whittle_output_update(driver->arena, &driver->output, NULL, files, error));
+    WHITTLE_TRY(whittle_output_record(driver->arena, &driver->output,
                                       &(whittle_output_state){ .finished = true }, error));
     return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s\nSee %s/%s.", reason,
-                        job->output.shown, files->items[0].name);
+                        driver->output.shown, files->items[0].name);
 }
 
-static whittle_status record(const whittle_investigator *job, whittle_arena *scratch,
-                             whittle_error *error)
+static whittle_output_state state_of(const whittle_driver *driver)
 {
-    const whittle_investigation_result *out = job->out;
-    whittle_output_state state = { out->finished, out->tests, out->seconds, out->history };
-    return whittle_output_record(scratch, &job->output, &state, error);
-}
-
-whittle_status whittle_investigator_report(whittle_investigator *job, whittle_error *error)
-{
-    const whittle_investigation_result *out = job->out;
-    whittle_arena *scratch = whittle_arena_new(job->held);
-    whittle_investigator_tell(job);
-    whittle_report report = {
-        .finding = &out->finding,
-        .files = &out->best,
-        .extras = &job->input->extras,
-        .root = job->input->root,
-        .scratch = whittle_path_folder(scratch, whittle_runner_folder(job->runner)),
-        .finished = out->finished,
-        .tokens_before = out->tokens_before,
-        .tokens_after = out->tokens_after,
-        .bytes_before = out->bytes_before,
-        .bytes_after = out->bytes_after,
-        .tests = out->tests,
-        .seconds = out->seconds,
-        .history = out->history,
+    return (whittle_output_state){
+        .finished = driver->out->finished,
+        .tests = driver->out->tests,
+        .seconds = driver->output.earlier.seconds + whittle_now() - driver->started,
+        .history = driver->history,
     };
-    WHITTLE_TRY(whittle_output_report(scratch, &job->output, &report, error));
-    WHITTLE_TRY(record(job, scratch, error));
-    whittle_arena_free(scratch);
-    return WHITTLE_OK;
 }
 
-whittle_status whittle_investigator_keep(whittle_investigator *job, const whittle_fileset *written,
-                                         const whittle_fileset *best, whittle_error *error)
+whittle_status whittle_driver_report(whittle_driver *driver, whittle_error *error)
 {
-    whittle_investigation_result *out = job->out;
-    whittle_arena *fresh = whittle_arena_new(job->arena), *scratch = whittle_arena_new(job->held);
-    whittle_fileset copy = whittle_fileset_copy(fresh, best);
-    WHITTLE_TRY(whittle_output_save(scratch, &job->output, best, error));
-    WHITTLE_TRY(whittle_output_update(scratch, &job->output, written, best, error));
-    out->best = copy;
-    whittle_arena_free(job->best_arena);
-    job->best_arena = fresh;
-
-    out->tokens_after = whittle_fileset_tokens(scratch, &copy);
-    out->bytes_after = whittle_fileset_bytes(&copy);
-    whittle_investigator_tell(job);
-    WHITTLE_PUSH(job->arena, &out->history,
-                 (whittle_history_point){ out->tests, out->tokens_after });
-    WHITTLE_TRY(record(job, scratch, error));
+    const whittle_result *out = driver->out;
+    whittle_arena *scratch = whittle_arena_new(driver->arena);
+    whittle_driver_tell(driver);
+    whittle_output_state state = state_of(driver);
+    whittle_report report = {
+        .finding = &driver->finding,
+        .files = &out->best,
+        .extras = &driver->input.extras,
+        .root = driver->input.root,
+        .scratch = whittle_path_folder(scratch, whittle_runner_folder(driver->request->runner)),
+        .finished = state.finished,
+        .tokens_before = out->tokens_before,
+        .tokens_after = out->tokens,
+        .bytes_before = out->bytes_before,
+        .bytes_after = whittle_fileset_bytes(&out->best),
+        .tests = state.tests,
+        .seconds = state.seconds,
+        .history = state.history,
+    };
+    WHITTLE_TRY(whittle_output_report(scratch, &driver->output, &report, error));
+    WHITTLE_TRY(whittle_output_record(scratch, &driver->output, &state, error));
     whittle_arena_free(scratch);
     return WHITTLE_OK;
 }
 
-static whittle_status still_fails(whittle_investigator *job, const whittle_fileset *files,
-                                  bool *fails, whittle_error *error)
+whittle_status whittle_driver_publish(whittle_driver *driver, const whittle_fileset *written,
+                                      const whittle_fileset *best)
+{
+    whittle_result *out = driver->out;
+    whittle_arena *scratch = whittle_arena_new(driver->arena);
+    WHITTLE_TRY(whittle_output_save(scratch, &driver->output, best, driver->error));
+    WHITTLE_TRY(whittle_output_update(scratch, &driver->output, written, best, driver->error));
+    whittle_result_set_best(out, best);
+    whittle_driver_tell(driver);
+
+    WHITTLE_PUSH(driver->arena, &driver->history,
+                 (whittle_history_point){ .tests = out->tests, .tokens = out->tokens });
+    whittle_output_state state = state_of(driver);
+    WHITTLE_TRY(whittle_output_record(scratch, &driver->output, &state, driver->error));
+    whittle_arena_free(scratch);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_driver_publish_extras(whittle_driver *driver)
+{
+    whittle_fileset before = driver->published_extras, *after = &driver->published_extras;
+    whittle_input alone = whittle_input_standalone(driver->arena, &driver->input);
+    WHITTLE_TRY(whittle_load_rest(driver->arena, &alone.extras, after, driver->error));
+    return whittle_output_update(driver->arena, &driver->output, &before, after, driver->error);
+}
+
+static whittle_status still_fails(whittle_driver *driver, const whittle_fileset *files, bool *fails)
 {
     whittle_answer answer = WHITTLE_ANSWER_NO;
     if (files->count)
-        WHITTLE_TRY(whittle_tester_ask(job->tester, files, &answer, error));
+        WHITTLE_TRY(whittle_tester_ask(driver->tester, files, &answer, driver->error));
     *fails = answer == WHITTLE_ANSWER_YES;
-    return *fails ? whittle_tester_confirm(job->tester, files, fails, error) : WHITTLE_OK;
+    return *fails ? whittle_tester_confirm(driver->tester, files, fails, driver->error)
+                  : WHITTLE_OK;
 }
 
-whittle_status whittle_investigator_resume(whittle_investigator *job, whittle_error *error)
+whittle_status whittle_driver_resume(whittle_driver *driver)
 {
-    whittle_arena *scratch = whittle_arena_new(job->held);
+    whittle_arena *scratch = whittle_arena_new(driver->arena);
     whittle_fileset saved, present;
-    WHITTLE_TRY(
-        whittle_output_load(scratch, &job->output, &job->input->files, &saved, &present, error));
-    const whittle_fileset *choices[] = { &present, &saved, &job->input->files };
+    WHITTLE_TRY(whittle_output_load(scratch, &driver->output, &driver->input.files, &saved,
+                                    &present, driver->error));
+    const whittle_fileset *choices[] = { &present, &saved, &driver->input.files };
     size_t choice = 0;
     for (bool fails; choice < 2; choice++) {
-        WHITTLE_TRY(still_fails(job, choices[choice], &fails, error));
+        WHITTLE_TRY(still_fails(driver, choices[choice], &fails));
         if (fails)
             break;
     }
-    WHITTLE_TRY(whittle_investigator_keep(job, &present, choices[choice], error));
+    WHITTLE_TRY(whittle_driver_publish(driver, &present, choices[choice]));
     whittle_arena_free(scratch);
     return WHITTLE_OK;
 }

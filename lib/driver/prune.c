@@ -1,6 +1,9 @@
-/* Drops extras by halves. The oracle is asked directly: a tester would take a no for files that it
- * has seen pass as the sign of an unreliable test. */
-#include "driver/prune.h"
+/* A project folder brings along its manuals, data and whatever else lies there. Only what the
+ * result needs belongs in an output folder that may be sent to strangers.
+ *
+ * Extras are dropped by halves. The oracle is asked directly: a tester would take a no for files
+ * that it has seen pass as the sign of an unreliable test. */
+#include "driver/state.h"
 
 #include "base/bisect.h"
 
@@ -8,35 +11,40 @@ enum {
     MOST_QUESTIONS = 48
 };
 
+/* The time limit, and its multiple of the original's time. */
+static const double LEAST_SECONDS = 30, TIME_FACTOR = 10;
+
 typedef whittle_status question(whittle_oracle *, whittle_trial *, whittle_error *);
 
 typedef struct pruning {
-    whittle_arena *arena;
-    whittle_runner *runner;
-    whittle_oracle *oracle;
-    whittle_trial trial;
-    whittle_fileset all, *extras;
+    whittle_driver *driver;
+    whittle_fileset all;
     size_t questions;
 } pruning;
 
 static whittle_status ask(pruning *prune, question *put, bool *fails, whittle_error *error)
 {
-    whittle_trial trial = prune->trial;
-    trial.arena = whittle_arena_new(prune->arena);
-    trial.slot = whittle_slot_hold(trial.arena, prune->runner);
-    whittle_status status = put(prune->oracle, &trial, error);
+    whittle_driver *driver = prune->driver;
+    whittle_trial trial = { .arena = whittle_arena_new(driver->arena),
+                            .files = &driver->out->best,
+                            .time_limit =
+                                LEAST_SECONDS + TIME_FACTOR * driver->first.outcome.seconds };
+    trial.slot = whittle_slot_hold(trial.arena, driver->request->runner);
+    whittle_status status = put(driver->oracle, &trial, error);
     whittle_arena_free(trial.arena);
     prune->questions++;
+    driver->other_tests++;
     *fails = status == WHITTLE_OK && trial.answer == WHITTLE_ANSWER_YES;
     return status;
 }
 
-static void keep(pruning *prune, const bool *kept)
+static void keep(const pruning *prune, const bool *kept)
 {
-    *prune->extras = (whittle_fileset){ 0 };
+    whittle_driver *driver = prune->driver;
+    driver->input.extras = (whittle_fileset){ 0 };
     WHITTLE_EACH (file, &prune->all)
         if (*kept++)
-            WHITTLE_PUSH(prune->arena, prune->extras, *file);
+            WHITTLE_PUSH(driver->arena, &driver->input.extras, *file);
 }
 
 static whittle_status are_enough(void *context, const bool *kept, whittle_reply *reply,
@@ -48,30 +56,22 @@ static whittle_status are_enough(void *context, const bool *kept, whittle_reply 
     if (prune->questions >= MOST_QUESTIONS)
         return WHITTLE_OK;
     keep(prune, kept);
-    WHITTLE_TRY(ask(prune, prune->oracle->judge, &fails, error));
+    WHITTLE_TRY(ask(prune, prune->driver->oracle->judge, &fails, error));
     *reply = fails ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
     return WHITTLE_OK;
 }
 
-whittle_status whittle_extras_prune(whittle_arena *arena, whittle_runner *runner,
-                                    whittle_oracle *oracle, const whittle_fileset *result,
-                                    double time_limit, whittle_input *input, size_t *tests,
-                                    whittle_error *error)
+whittle_status whittle_driver_prune(whittle_driver *driver)
 {
-    pruning prune = { .arena = arena,
-                      .runner = runner,
-                      .oracle = oracle,
-                      .trial = { .files = result, .time_limit = time_limit },
-                      .all = input->extras,
-                      .extras = &input->extras };
-    bool *kept = WHITTLE_ARRAY(arena, bool, prune.all.count);
-    whittle_status status = whittle_minimise(kept, prune.all.count, are_enough, &prune, error);
+    pruning prune = { .driver = driver, .all = driver->input.extras };
+    bool *kept = WHITTLE_ARRAY(driver->arena, bool, prune.all.count);
+    whittle_status status =
+        whittle_minimise(kept, prune.all.count, are_enough, &prune, driver->error);
     keep(&prune, kept);
     bool stands = status == WHITTLE_OK;
-    if (stands && oracle->audit && input->extras.count < prune.all.count)
-        status = ask(&prune, oracle->audit, &stands, error);
+    if (stands && driver->oracle->audit && driver->input.extras.count < prune.all.count)
+        status = ask(&prune, driver->oracle->audit, &stands, driver->error);
     if (!stands)
-        input->extras = prune.all;
-    *tests += prune.questions;
+        driver->input.extras = prune.all;
     return status;
 }

@@ -39,8 +39,8 @@ struct whittle_oracle {
     /* Built-in oracles only, and called in this order from one thread. Opening one has already
      * put the failure and its signature into the finding. `diagnose` adds the verdict, probes
      * and workarounds for the original, and sets the guards that `judge` and `audit` keep.
-     * `describe`, which is optional, adds the commands and scripts once the input is final.
-     * `conclude` reduces the command for the result and adds all that the report needs. */
+     * `describe` adds the commands and scripts once the input is final. `conclude` reduces the
+     * command for the result and adds all that the report needs. Only `describe` is required. */
     whittle_status (*diagnose)(whittle_oracle *oracle, struct whittle_finding *finding,
                                whittle_error *error);
     whittle_status (*describe)(whittle_oracle *oracle, struct whittle_finding *finding,

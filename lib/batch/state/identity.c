@@ -61,10 +61,10 @@ const char *whittle_identity_compare(const whittle_identity *a, const whittle_id
 /* Part of the stored hash: never renumber. */
 static int stored_kind(const whittle_batch *batch)
 {
-    const int numbers[] = { [WHITTLE_INVESTIGATE_OTHER] = batch->request->script ? 2 : 3,
-                            [WHITTLE_INVESTIGATE_CRASH] = 4,
-                            [WHITTLE_INVESTIGATE_RELEASE] = 5,
-                            [WHITTLE_INVESTIGATE_KERNEL] = 6 };
+    const int numbers[] = { [WHITTLE_ORACLE_OWN] = batch->request->model.test.script ? 2 : 3,
+                            [WHITTLE_ORACLE_CRASH] = 4,
+                            [WHITTLE_ORACLE_RELEASE] = 5,
+                            [WHITTLE_ORACLE_KERNEL] = 6 };
     return numbers[batch->model.kind];
 }
 
@@ -175,7 +175,7 @@ static void add_named(const whittle_batch *batch, whittle_arena *arena, whittle_
 static whittle_status list_tools(const whittle_batch *batch, whittle_arena *arena,
                                  const whittle_strings *files, whittle_strings *names)
 {
-    if (batch->model.kind == WHITTLE_INVESTIGATE_KERNEL) {
+    if (batch->model.kind == WHITTLE_ORACLE_KERNEL) {
         WHITTLE_PUSH(arena, names, devices_tool);
         return WHITTLE_OK;
     }

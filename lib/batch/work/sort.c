@@ -41,8 +41,8 @@ static whittle_status settle(sorting *self, whittle_file_status status, const ch
 static whittle_status look_at(sorting *self, const whittle_oracle_settings *settings,
                               whittle_first_look *look)
 {
-    const whittle_investigation *model = &self->batch->model;
-    const whittle_mode *mode = whittle_investigation_mode(model->kind);
+    const whittle_driver_request *model = &self->batch->model;
+    const whittle_mode *mode = whittle_driver_mode(model->kind);
     whittle_input *input = whittle_arena_copy(self->arena, &self->input, 1, sizeof *input);
     input->log = NULL; /* nothing is published from here, so what is opened need not be traced */
     *look = (whittle_first_look){ .time_limit = self->time_limit, .watch = self->watch };
@@ -148,7 +148,7 @@ static whittle_id hash_content(const sorting *self)
 /* Leaves the status pending if the file can be run. */
 static whittle_status gather(sorting *self, const char *file)
 {
-    whittle_investigation job = whittle_batch_job(self->batch, self->arena, file);
+    whittle_driver_request job = whittle_batch_job(self->batch, self->arena, file);
     whittle_strings named;
     char reason[128];
     self->record = (whittle_record){ .file = file, .signature = "", .detail = "" };
@@ -157,8 +157,8 @@ static whittle_status gather(sorting *self, const char *file)
     if (!whittle_path_is_file(file))
         return settle(self, WHITTLE_FILE_UNREADABLE, "not a regular file");
 
-    whittle_status status = whittle_investigation_gather(self->arena, &job, &self->settings,
-                                                         &self->input, &named, self->error);
+    whittle_status status = whittle_driver_gather(self->arena, &job, &self->settings, &self->input,
+                                                  &named, self->error);
     if (status == WHITTLE_ERR_MEMORY)
         return status;
     const whittle_file *own =

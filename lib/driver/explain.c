@@ -1,6 +1,6 @@
 /* Most tests that fail in a job's folder work where the user tried them. The cause is found by
  * reading, never by running the test among the user's files, which it might change. */
-#include "api/explain.h"
+#include "driver/explain.h"
 
 #include "base/fs.h"
 #include "runner/command.h"
@@ -14,7 +14,7 @@ enum {
     MOST_SEARCHED = 1 << 16 /* bytes of each text in which paths are looked for */
 };
 
-static whittle_text text_of_test(whittle_arena *arena, const whittle_test_case *test)
+static whittle_text text_of_test(whittle_arena *arena, const whittle_own_test *test)
 {
     whittle_text text = whittle_text_of(test->line ? test->line : "");
     whittle_error ignored;
@@ -68,24 +68,25 @@ static void add_output(whittle_buffer *message, const char *title, whittle_text 
 }
 
 /* `name` is relative to the working directory. */
-static bool is_only_here(whittle_arena *arena, const whittle_test_case *test, const char *name)
+static bool is_only_here(whittle_arena *arena, const whittle_driver *driver, const char *name)
 {
     if (*name == '/' || !name[strspn(name, "./")] || access(name, F_OK) != 0)
         return false;
     const char *below = whittle_path_below(whittle_path_absolute(arena, NULL, "."),
                                            whittle_path_absolute(arena, NULL, name));
-    return !below || !(whittle_fileset_holds(&test->input->files, below) ||
-                       whittle_fileset_holds(&test->input->extras, below));
+    return !below || !(whittle_fileset_holds(&driver->input.files, below) ||
+                       whittle_fileset_holds(&driver->input.extras, below));
 }
 
 /* The first word that is such a path, other than one that the text writes to. */
-static const char *find_in_words(whittle_arena *arena, const whittle_test_case *test,
+static const char *find_in_words(whittle_arena *arena, const whittle_driver *driver,
                                  whittle_text text)
 {
     static const char separators[] = " \t\r\n\"'`<>|&;:(),=";
     const char *at = whittle_text_copy(
                          arena, (whittle_text){ text.bytes, WHITTLE_MIN(text.size, MOST_SEARCHED) })
                          .bytes;
+    const char *script = driver->request->test.script;
     bool written = false;
 
     while (*at) {
@@ -94,9 +95,8 @@ static const char *find_in_words(whittle_arena *arena, const whittle_test_case *
         const char *path =
             word + (whittle_starts_with(word, "-I") || whittle_starts_with(word, "-L") ? 2 : 0);
         written |= memchr(at, '>', gap) != NULL;
-        if (!written && is_only_here(arena, test, path) && !whittle_ends_with(path, "a.out") &&
-            !(test->script &&
-              strcmp(whittle_path_base(path), whittle_path_base(test->script)) == 0))
+        if (!written && is_only_here(arena, driver, path) && !whittle_ends_with(path, "a.out") &&
+            !(script && strcmp(whittle_path_base(path), whittle_path_base(script)) == 0))
             return path;
         written = strcmp(word, "-o") == 0;
         at += gap + (*word == '#' ? strcspn(at + gap, "\n") : size);
@@ -105,10 +105,10 @@ static const char *find_in_words(whittle_arena *arena, const whittle_test_case *
 }
 
 /* A test often hides the compiler's complaint about a missing header. */
-static const char *find_in_includes(whittle_arena *arena, const whittle_test_case *test)
+static const char *find_in_includes(whittle_arena *arena, const whittle_driver *driver)
 {
-    WHITTLE_EACH (place, test->places) {
-        const whittle_file *file = whittle_fileset_find(&test->input->files, place->name);
+    WHITTLE_EACH (place, &driver->layout.places) {
+        const whittle_file *file = whittle_fileset_find(&driver->input.files, place->name);
         if (!file)
             continue;
         whittle_text rest = { file->text.bytes, WHITTLE_MIN(file->text.size, MOST_SEARCHED) }, line;
@@ -119,7 +119,7 @@ static const char *find_in_includes(whittle_arena *arena, const whittle_test_cas
             const char *path = whittle_format(
                 arena, "%.*s%.*s", (int)(whittle_path_base(place->given) - place->given),
                 place->given, (int)strcspn(quote + 1, "\""), quote + 1);
-            if (is_only_here(arena, test, path))
+            if (is_only_here(arena, driver, path))
                 return path;
         }
     }
@@ -139,10 +139,10 @@ static const char *cause_in_encoding(whittle_text script)
     return NULL;
 }
 
-static const char *likely_cause(whittle_arena *arena, const whittle_test_case *test,
+static const char *likely_cause(whittle_arena *arena, const whittle_driver *driver,
                                 const whittle_outcome *outcome)
 {
-    whittle_text text = text_of_test(arena, test);
+    whittle_text text = text_of_test(arena, &driver->request->test);
     if (cause_in_encoding(text))
         return cause_in_encoding(text);
 
@@ -150,9 +150,9 @@ static const char *likely_cause(whittle_arena *arena, const whittle_test_case *t
     if (hint)
         return hint;
 
-    const char *path = find_in_words(arena, test, outcome->err);
-    path = path ? path : find_in_includes(arena, test);
-    path = path ? path : find_in_words(arena, test, text);
+    const char *path = find_in_words(arena, driver, outcome->err);
+    path = path ? path : find_in_includes(arena, driver);
+    path = path ? path : find_in_words(arena, driver, text);
     if (path)
         return whittle_format(arena,
                               "the relative path %s works here, but not in the scratch folder "
@@ -165,20 +165,21 @@ static const char *likely_cause(whittle_arena *arena, const whittle_test_case *t
     return NULL;
 }
 
-whittle_status whittle_explain_refusal(whittle_arena *arena, const whittle_test_case *test,
-                                       const whittle_trial *trial, whittle_error *error)
+whittle_status whittle_explain_refusal(const whittle_driver *driver)
 {
-    const whittle_fileset *files = &test->input->files;
+    whittle_arena *arena = driver->arena;
+    const whittle_own_test *test = &driver->request->test;
+    const whittle_fileset *files = &driver->input.files;
     whittle_buffer message = { .arena = arena };
 
     whittle_buffer_string(&message, "the original does not pass the test");
     if (test->script || test->line) {
         whittle_buffer_string(&message, ": ");
-        add_ending(&message, &trial->outcome);
-        add_output(&message, "standard output", trial->outcome.out);
-        add_output(&message, "standard error", trial->outcome.err);
+        add_ending(&message, &driver->first.outcome);
+        add_output(&message, "standard output", driver->first.outcome.out);
+        add_output(&message, "standard error", driver->first.outcome.err);
 
-        const char *cause = likely_cause(arena, test, &trial->outcome);
+        const char *cause = likely_cause(arena, driver, &driver->first.outcome);
         if (cause)
             whittle_buffer_format(&message, "\nLikely cause: %s", cause);
         else
@@ -186,39 +187,42 @@ whittle_status whittle_explain_refusal(whittle_arena *arena, const whittle_test_
                                   "\nThe test runs with no arguments, in a fresh folder that "
                                   "holds only %s%s.",
                                   files->items[0].name,
-                                  files->count + test->input->extras.count > 1
+                                  files->count + driver->input.extras.count > 1
                                       ? " and the other files that were named"
                                       : "");
-        if (!cause && trial->outcome.confined)
+        if (!cause && driver->first.outcome.confined)
             whittle_buffer_string(&message,
                                   " If it needs sudo, a container or the like, give --no-sandbox.");
         whittle_buffer_string(&message, "\nNothing was changed.");
     }
-    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s",
+    return whittle_fail(driver->error, WHITTLE_ERR_UNINTERESTING, "%s",
                         whittle_buffer_view(&message).bytes);
 }
 
-whittle_status whittle_explain_unstartable(whittle_arena *arena, const whittle_test_case *test,
-                                           whittle_error *error)
+whittle_status whittle_explain_unstartable(const whittle_driver *driver)
 {
+    whittle_arena *arena = driver->arena;
+    const whittle_own_test *test = &driver->request->test;
     struct stat about;
     if (!test->script || stat(test->script, &about) != 0 || !S_ISREG(about.st_mode))
         return WHITTLE_ERR_ARGUMENT;
 
     const char *cause = cause_in_encoding(text_of_test(arena, test));
-    return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
+    return whittle_fail(driver->error, WHITTLE_ERR_UNINTERESTING,
                         "the original does not pass the test: %s%s%s\nNothing was changed.",
-                        whittle_format(arena, "%s", error->message),
+                        whittle_format(arena, "%s", driver->error->message),
                         cause ? "\nLikely cause: " : "", cause ? cause : "");
 }
 
-whittle_status whittle_explain_vacuous(whittle_arena *arena, const whittle_test_case *test,
-                                       whittle_error *error)
+whittle_status whittle_explain_vacuous(const whittle_driver *driver)
 {
+    whittle_arena *arena = driver->arena;
+    const whittle_own_test *test = &driver->request->test;
     whittle_text text = text_of_test(arena, test);
-    const char *cause = "it checks too little, or it never reads the candidate.";
+    const char *cause = test->open ? "it never reads the file that its argument names."
+                                   : "it checks too little, or it never reads the candidate.";
 
-    WHITTLE_EACH (place, test->places) {
+    WHITTLE_EACH (place, &driver->layout.places) {
         const char *folder = whittle_path_folder(arena, place->path);
         if (whittle_text_contains(text, place->path))
             cause = whittle_format(arena,
@@ -229,7 +233,7 @@ whittle_status whittle_explain_vacuous(whittle_arena *arena, const whittle_test_
                  (whittle_text_contains(text, folder) || whittle_text_contains(text, "$0")))
             cause = "it leaves the folder where it starts, which holds the candidate.";
     }
-    return whittle_fail(error, WHITTLE_ERR_VACUOUS,
+    return whittle_fail(driver->error, WHITTLE_ERR_VACUOUS,
                         "the test also accepts an empty file, so it cannot guide a reduction\n"
                         "Likely cause: %s\nNothing was changed.",
                         cause);
