@@ -66,9 +66,9 @@ static size_t add_site(writer *w, const whittle_node *node)
     const whittle_token *tokens = w->reader.tokens;
     bool is_statement = whittle_node_is_item(node);
     WHITTLE_PUSH(w->out.arena, &w->values->sites,
-                 (whittle_site){ tokens[node->first].id,
-                                 is_statement ? 0 : tokens[node->end - 1].id, is_statement, w->file,
-                                 w->sites });
+                 (whittle_traced_site){ tokens[node->first].id,
+                                        is_statement ? 0 : tokens[node->end - 1].id, is_statement,
+                                        w->file, w->sites });
     return w->sites++;
 }
 

@@ -7,7 +7,7 @@
 
 static int by_tokens(const void *a, const void *b)
 {
-    const whittle_site *left = a, *right = b;
+    const whittle_traced_site *left = a, *right = b;
     if (left->first_id != right->first_id)
         return left->first_id < right->first_id ? -1 : 1;
     if (left->last_id != right->last_id)
@@ -18,7 +18,7 @@ static int by_tokens(const void *a, const void *b)
 void whittle_values_index(whittle_values *values)
 {
     if (values->sites.count)
-        qsort(values->sites.items, values->sites.count, sizeof(whittle_site), by_tokens);
+        qsort(values->sites.items, values->sites.count, sizeof(whittle_traced_site), by_tokens);
 }
 
 const whittle_trace *whittle_trace_at(const whittle_draft *d, const whittle_node *node)
@@ -31,9 +31,9 @@ const whittle_trace *whittle_trace_at(const whittle_draft *d, const whittle_node
     bool is_statement = whittle_node_is_item(node);
     if (!is_statement && !whittle_is_number(node->type))
         return NULL;
-    whittle_site key = { d->tokens[node->first].id, is_statement ? 0 : d->tokens[node->end - 1].id,
-                         is_statement };
-    const whittle_site *site =
+    whittle_traced_site key = { d->tokens[node->first].id,
+                                is_statement ? 0 : d->tokens[node->end - 1].id, is_statement };
+    const whittle_traced_site *site =
         bsearch(&key, values->sites.items, values->sites.count, sizeof key, by_tokens);
     return site ? &site->trace : NULL;
 }

@@ -18,15 +18,15 @@ typedef struct whittle_trace {
     uint64_t count, varied, latest, samples[WHITTLE_SAMPLES]; /* of a real, a double's bits */
 } whittle_trace;
 
-typedef struct whittle_site {
+typedef struct whittle_traced_site {
     uint32_t first_id, last_id; /* of the node's tokens, by which it is found after edits */
     bool is_statement;
     size_t file, number;
     whittle_trace trace;
-} whittle_site;
+} whittle_traced_site;
 
 struct whittle_values {
-    WHITTLE_LIST(whittle_site) sites;
+    WHITTLE_LIST(whittle_traced_site) sites;
     size_t run; /* tells the values of different runs apart */
 };
 
