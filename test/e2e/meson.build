@@ -8,16 +8,17 @@ listing = run_command(python, '-c',
 # What a build with a sanitizer runs: of each script the classes or tests given, or all for []. They
 # reach much of our own code for the time that they spend in compilers or in waiting.
 sanitized = {
-  'batch_test': ['Grouping', 'OddInput', 'Resuming', 'Shards'],
+  'batch_test': ['OddInput', 'Resuming', 'Shards.test_in_folders_of_their_own',
+                 'Grouping.test_a_script_groups_by_result_and_lists_the_most_different_first'],
   'crash_test': ['Flags', 'Folder', 'RealCompilers.test_pcc',
                  'RealCompilers.test_clang_and_its_own_reproducer'],
   'engine_test': ['Flags', 'Names', 'Validity', 'OddInput.test_what_is_never_closed'],
-  'kernel_test': ['OnSimulator'],
+  'kernel_test': ['OnSimulator.test_reduces_the_kernel_and_its_launch',
+                  'OnSimulator.test_refusals'],
   'odd_input_test': [],
   'output_test': [],
   'reduce_test': [],
-  'release_test': ['Output', 'Verdicts.test_punned_float', 'Verdicts.test_miscompile',
-                   'Verdicts.test_regrouped_sum', 'Verdicts.test_sign_of_char',
+  'release_test': ['Output.test_both_builds_fail', 'Verdicts.test_miscompile',
                    'Reduction.test_source_and_commands_shrink_and_keep_the_cause'],
   'upgrade_test': [],
 }
