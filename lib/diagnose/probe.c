@@ -147,6 +147,12 @@ void whittle_probe_report(whittle_arena *arena, const whittle_probe *probe,
                          .name = probe->name, .result = probe->result, .detail = probe->detail });
     if (probe->workaround && probe->result == WHITTLE_PROBE_CURES)
         whittle_strings_add_once(arena, &finding->workarounds, probe->name);
+    if (probe->function) {
+        finding->function = probe->function;
+        finding->location = probe->location;
+        finding->function_workaround =
+            probe->result == WHITTLE_PROBE_CURES ? probe->attribute : NULL;
+    }
 }
 
 void whittle_verdict_say(whittle_verdict *verdict, const char *format, ...)

@@ -43,6 +43,9 @@ struct whittle_probe {
     whittle_tally tally;
     const char *detail;   /* for the report; or NULL */
     const char *location; /* FILE:LINE that a search has found; or NULL */
+
+    /* The miscompiled function that a search has found, and what the setup puts on it; or NULL. */
+    const char *function, *attribute;
 };
 
 typedef WHITTLE_LIST(whittle_probe *) whittle_probes;

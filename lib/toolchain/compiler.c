@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "runner/command.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -89,10 +90,25 @@ static const char *stem_of(whittle_arena *arena, const whittle_compiler *compile
     return crosses ? stem : cxx ? "g++" : "gcc";
 }
 
-whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler)
+/* Newest first. One without a number is the system's choice, and seldom an old one. */
+static int order_versions(const void *left, const void *right)
+{
+    const char *a = whittle_path_base(*(const char *const *)left);
+    const char *b = whittle_path_base(*(const char *const *)right);
+    int plain =
+        !isdigit((unsigned char)b[strlen(b) - 1]) - !isdigit((unsigned char)a[strlen(a) - 1]);
+    int newer = strverscmp(b, a);
+
+    return plain   ? plain
+           : newer ? newer
+                   : strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Those named STEM or STEM-VERSION, other than `program`, which may be "". */
+static whittle_strings list_versions(whittle_arena *arena, const char *stem, const char *program)
 {
     whittle_strings folders = { 0 }, siblings = { 0 };
-    const char *own = whittle_path_search(arena, compiler->program);
+    const char *own = *program ? whittle_path_search(arena, program) : NULL;
     char *path = whittle_format(arena, "%s", getenv("PATH") ? getenv("PATH") : "");
     for (char *folder; (folder = strsep(&path, ":"));)
         if (*folder == '/' && !strstr(folder, "ccache"))
@@ -104,7 +120,6 @@ whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_co
         WHITTLE_PUSH(arena, &folders, whittle_path_folder(arena, own));
         is_new(arena, &seen, own);
     }
-    const char *stem = stem_of(arena, compiler);
     for (size_t i = 0; i < folders.count && !strstr(folders.items[i], "ccache"); i++) {
         whittle_strings names = { 0 };
         whittle_error ignored;
@@ -121,9 +136,42 @@ whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_co
                 !is_new(arena, &seen, full))
                 continue;
             bool shadowed = i >= searched || whittle_strings_contain(&siblings, name) ||
-                            strcmp(name, compiler->program) == 0;
+                            strcmp(name, program) == 0;
             WHITTLE_PUSH(arena, &siblings, shadowed ? full : name);
         }
     }
+    if (siblings.count > 1)
+        qsort((void *)siblings.items, siblings.count, sizeof *siblings.items, order_versions);
     return siblings;
+}
+
+whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler)
+{
+    return list_versions(arena, stem_of(arena, compiler), compiler->program);
+}
+
+whittle_strings whittle_compilers_installed(whittle_arena *arena, whittle_family family,
+                                            const char *like)
+{
+    const whittle_compiler native = { .program =
+                                          strstr(whittle_path_base(like), "++") ? "c++" : "cc",
+                                      .family = family };
+    return list_versions(arena, stem_of(arena, &native), "");
+}
+
+bool whittle_compilers_same(whittle_arena *arena, const char *one, const char *other)
+{
+    const char *first = whittle_path_search(arena, one),
+               *second = whittle_path_search(arena, other);
+    identities seen = { 0 };
+
+    return strcmp(one, other) == 0 ||
+           (first && second && is_new(arena, &seen, first) && !is_new(arena, &seen, second));
+}
+
+bool whittle_compilers_related(const whittle_compiler *one, const whittle_compiler *other)
+{
+    size_t name = strcspn(one->version, " -");
+    return one->family == other->family && strcspn(other->version, " -") == name &&
+           strncmp(one->version, other->version, name) == 0;
 }

@@ -25,7 +25,17 @@ whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *r
                                          whittle_error *error);
 
 /* The other versions in PATH and beside the program: gcc-11 for gcc-12 or cc, clang-15 for
- * clang. One name for each distinct file. Runs nothing. */
+ * clang. One name for each distinct file, newest first as far as the names tell. Runs nothing. */
 whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler);
+
+/* Likewise, all versions of gcc or clang for this machine: the C++ drivers if `like` is one. */
+whittle_strings whittle_compilers_installed(whittle_arena *arena, whittle_family family,
+                                            const char *like);
+
+/* Whether the two names lead to one file. */
+bool whittle_compilers_same(whittle_arena *arena, const char *one, const char *other);
+
+/* Whether they are versions of one compiler. */
+bool whittle_compilers_related(const whittle_compiler *one, const whittle_compiler *other);
 
 #endif

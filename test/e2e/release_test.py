@@ -2,6 +2,7 @@
 import json
 import os
 import platform
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -52,6 +53,14 @@ class Release(harness.Case):
         copy = self.outside / "copy"
         shutil.copytree(self.folder / "whittle-out", copy, dirs_exist_ok=True)
         self.command(copy / "reproduce.sh", cwd=self.outside, status=status, **options)
+
+    def hide_compilers(self, *but):
+        """Leaves in PATH no gcc or clang that is not named, or that has no stand-in."""
+        for program in Path("/usr/bin").iterdir():
+            hidden = re.fullmatch(r"(gcc|clang)(-[\d.]+)?", program.name)
+            if (program.name in but or not hidden) and not (self.tools / program.name).exists():
+                (self.tools / program.name).symlink_to(program)
+        self.env["PATH"] = str(self.tools)
 
     def faulty_gcc(self, level):
         self.script(self.outside / "faulty" / "as", FAULTY_ASSEMBLER % level)
@@ -148,18 +157,15 @@ class Verdicts(Release):
     @x86
     @harness.needs("clang-14")
     def test_reference_with_a_number_in_its_name(self):
-        for program in Path("/usr/bin").iterdir():
-            if program.name != "valgrind" and (program.name == "clang-14"
-                                               or not program.name.startswith("clang")):
-                (self.tools / program.name).symlink_to(program)
-        self.env["PATH"] = str(self.tools)
+        self.hide_compilers("gcc", "clang-14")
         result = self.release(*self.lines("well-defined.c", compiler=self.faulty_gcc("-O2")))
         self.assertEqual(result["verdict"], "compiler-bug")
-        self.assertEqual(self.probe(result, "debug build by clang-14"), "agrees")
+        self.assertEqual(self.probe(result, "release build by clang-14"), "agrees")
 
     @x86
     def test_no_blame_without_a_reference(self):
         self.script(self.tools / "clang", "exit 1")
+        self.hide_compilers("gcc")
         result = self.release(*self.lines("well-defined.c", compiler=self.faulty_gcc("-O2")))
         self.assertEqual(result["verdict"], "unknown")
         for name in ("by clang", "MSan", "Valgrind"):
@@ -190,6 +196,7 @@ class Verdicts(Release):
     def test_ignored_flags_are_not_clean(self):
         self.script(self.tools / "clang", "exit 1")
         self.script(self.tools / "gcc", 'exec tcc "$@"')
+        self.hide_compilers()
         result = self.release(*self.lines("timed.c", "", "-DSKIP_LAST"))
         self.assertEqual(self.probe(result, "ASan"), "not run")
 

@@ -2,7 +2,7 @@
  * much time a working program needs.
  *
  * Nothing is known at first, not even which side is the broken one. The side that exits with
- * status 0 works, and if both do, the debug side is trusted until a second compiler says otherwise.
+ * status 0 works, and if both do, the debug side is trusted until other compilers say otherwise.
  * Time limits come from processor time alone, so that a busy machine cannot fake a hang. */
 #include "modes/release/probes/probes.h"
 
@@ -75,7 +75,7 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
     self->leeway.tolerance = settings->tolerance;
     self->cpu_limit = first_cpu_limit;
     whittle_release_compile_patterns(self);
-    return WHITTLE_OK;
+    return whittle_references_find(diagnosis, error);
 }
 
 static whittle_status run_within(whittle_release *self, whittle_side side, double cpu_limit,
@@ -385,30 +385,6 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
     return WHITTLE_OK;
 }
 
-/* Whether both sides exit with 0, and the second compiler prints on both what the failing one does.
- */
-static bool second_sides_with_failing(const whittle_release *self)
-{
-    const whittle_evidence *evidence = &self->diagnosis.evidence;
-    const whittle_probe *one = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING);
-    const whittle_probe *other = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_FAILING);
-    whittle_subject second = self->diagnosis.original;
-
-    if (!whittle_failure_in_results(evidence->failure.kind) || !one || !other ||
-        one->seen.comparison != WHITTLE_SAME_FAILURE ||
-        other->seen.comparison != WHITTLE_SAME_FAILURE)
-        return false;
-
-    /* What differs between its two runs is noise, if there is any. */
-    whittle_program_run reference = *(const whittle_program_run *)one->seen.details;
-    reference.again = self->noisy ? other->seen.details : NULL;
-    second.sides[WHITTLE_WORKING].details = &reference;
-    return !whittle_release_differs(&second, other->seen.details, evidence->failure.kind,
-                                    &self->leeway, NULL) &&
-           !whittle_release_differs(&second, whittle_run_of(&second, WHITTLE_FAILING),
-                                    evidence->failure.kind, &self->leeway, NULL);
-}
-
 whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
                                     whittle_error *error)
 {
@@ -416,7 +392,7 @@ whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
     whittle_subject *original = &diagnosis->original;
     whittle_observation *failing = &original->sides[WHITTLE_FAILING];
 
-    *swapped = second_sides_with_failing(self);
+    *swapped = whittle_references_prefer_failing(self);
     if (!*swapped)
         return WHITTLE_OK;
     exchange_sides(self);

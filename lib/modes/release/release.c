@@ -24,8 +24,7 @@ static const whittle_planner planners[] = {
     { 4, whittle_plan_defect_flags },
     { 4, whittle_plan_valgrind },
     { 4, whittle_plan_wrapping },
-    { 4, whittle_plan_second_compiler },
-    { 4, whittle_plan_failing_compiler },
+    { 4, whittle_plan_references },
 
     { 5, whittle_plan_defect_flags },
     { 5, whittle_plan_pointer_site },
@@ -40,6 +39,7 @@ static const whittle_planner planners[] = {
     { 6, whittle_plan_idle_flags },
     { 6, whittle_plan_new_warnings },
     { 7, whittle_plan_levels },
+    { 7, whittle_plan_function },
 };
 
 static void advise(whittle_oracle *oracle, whittle_advice *advice)

@@ -72,6 +72,12 @@ bool whittle_release_differs(const whittle_subject *subject, const whittle_progr
 /* The command for a side as it is, without limits. */
 whittle_command whittle_release_command(const whittle_subject *subject, whittle_side side);
 
+/* references.c: checks the compilers that the user has named, and makes their paths absolute. */
+whittle_status whittle_references_find(whittle_diagnosis *diagnosis, whittle_error *error);
+
+/* Whether both sides exit with 0, and other compilers take the failing one for the right one. */
+bool whittle_references_prefer_failing(const whittle_release *release);
+
 /* The rest are the parts of whittle_mode, from run.c, observe.c, guards.c and conclude.c. */
 whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup *setup,
                                    whittle_observation *out, whittle_error *error);

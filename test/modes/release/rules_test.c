@@ -1,4 +1,5 @@
 /* Evidence in, verdict out. No compiler runs here. */
+#include "modes/release/probes/opinions.h"
 #include "modes/release/probes/probes.h"
 #include "support/support.h"
 
@@ -26,9 +27,7 @@ typedef struct given {
     }
 #define HAS(subject, outcome, ...) NAMED(#subject, subject, outcome, __VA_ARGS__)
 #define REPORTS(subject, kind) HAS(subject, FOUND, .defect = &(kind))
-#define SECOND(on_failing)                                                                         \
-    HAS(SECOND_WORKING, AGREES, .comparison = WHITTLE_WORKS),                                      \
-        HAS(SECOND_FAILING, AGREES, .comparison = (on_failing))
+#define SECOND(on_failing) HAS(REFERENCE, AGREES, .comparison = (on_failing))
 #define CHECKED HAS(SANITIZERS, CLEAN, ), HAS(INITIALISATION, CLEAN, )
 #define CLEAN_BILL CHECKED, SECOND(WHITTLE_WORKS)
 #define ROW(text, verdict, words) .name = (text), .cause = WHITTLE_CAUSE_##verdict, .says = (words)
@@ -110,7 +109,7 @@ static const struct row {
     { ROW("no check of initialisation", UNKNOWN, "uninitialised reads"),
       .probes = { HAS(SANITIZERS, CLEAN, ), SECOND(WHITTLE_WORKS) } },
     { ROW("no second compiler", UNKNOWN, "No second compiler"),
-      .probes = { CHECKED, HAS(SECOND_WORKING, NOT_RUN, ) } },
+      .probes = { CHECKED, HAS(REFERENCE, NOT_RUN, ) } },
     { ROW("compilers disagree", UNKNOWN, "Compilers disagree"),
       .probes = { CLEAN_BILL, HAS(FAILING_COMPILER, DISAGREES, ) } },
     { ROW("inline assembly", UNKNOWN, "inline assembly"), .features = WHITTLE_HAS_ASM,
@@ -125,11 +124,13 @@ static const struct row {
 
 static whittle_probe *probe_of(whittle_arena *arena, const given *from)
 {
+    static const whittle_probe agrees = { .seen.comparison = WHITTLE_WORKS };
+    static const whittle_opinion clang = { .name = "clang", .unoptimised = &agrees };
     whittle_probe *probe = WHITTLE_NEW(arena, whittle_probe);
 
     *probe = (whittle_probe){ .name = from->name,
                               .topic = from->topic,
-                              .setup.override.compiler = "clang",
+                              .context = &clang,
                               .meaning = "Its meaning.",
                               .result = from->result,
                               .seen.comparison = from->comparison,

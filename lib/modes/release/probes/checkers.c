@@ -5,6 +5,7 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
+#include "modes/release/probes/borrow.h"
 
 #include <string.h>
 
@@ -48,6 +49,7 @@ static whittle_probe *add_checker(whittle_plan *plan, whittle_probe probe, whitt
         probe.setup.override.compiler = own->family == family ? NULL : host;
         probe.fallback = host ? whittle_setup_on_host(plan, probe.setup, host) : NULL;
     }
+    whittle_borrow_any(plan, &probe, family);
     return whittle_plan_add(plan, &probe);
 }
 

@@ -14,8 +14,7 @@ const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, c
     if (whittle_path_search(arena, name))
         return name;
     /* Distributions also ship compilers under numbered names alone. */
-    whittle_strings numbered =
-        whittle_compiler_siblings(arena, &(whittle_compiler){ .program = name, .family = family });
+    whittle_strings numbered = whittle_compilers_installed(arena, family, like);
     return numbered.count > 0 ? numbered.items[0] : NULL;
 }
 
@@ -76,10 +75,6 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
     const whittle_exec *program = working->program;
     facts->emulated =
         program && program->built_argument > 0 && !strstr(program->arguments.items[0], "valgrind");
-    if (failing->compiler.family != WHITTLE_FAMILY_CLANG)
-        facts->second = whittle_host_compiler(arena, WHITTLE_FAMILY_CLANG, failing->call.program);
-    if (failing->compiler.family != WHITTLE_FAMILY_GCC && !facts->second)
-        facts->second = whittle_host_compiler(arena, WHITTLE_FAMILY_GCC, failing->call.program);
 
     facts->snapshot =
         whittle_snapshot_build(arena, whittle_program_new(arena, subject->files, false));

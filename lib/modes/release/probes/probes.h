@@ -33,10 +33,9 @@ enum {
     WHITTLE_TOPIC_OPTIMISATION, /* nothing */
 
     /* Compilers. */
-    WHITTLE_TOPIC_REFERENCE,      /* see opinions.h */
-    WHITTLE_TOPIC_SECOND_WORKING, /* one of another family, on each side */
-    WHITTLE_TOPIC_SECOND_FAILING,
+    WHITTLE_TOPIC_REFERENCE,        /* see opinions.h */
     WHITTLE_TOPIC_FAILING_COMPILER, /* on the working side, which has another */
+    WHITTLE_TOPIC_FUNCTION,         /* an attribute on the one that is miscompiled */
 
     /* Edits of the source. */
     WHITTLE_TOPIC_ASSERT_SITE,
@@ -57,7 +56,6 @@ static inline bool whittle_is_checker(const whittle_probe *probe)
 typedef struct whittle_facts {
     whittle_recipe recipes[2];      /* by side */
     whittle_compiler_call calls[2]; /* theirs, with what the compilers say of themselves */
-    const char *second;             /* of another family than the failing one, or NULL */
     bool emulated;
     bool settings_differ;
     const whittle_snapshot *snapshot;
@@ -122,7 +120,9 @@ whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races
 whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_plan_defect_flags,
     whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels, whittle_plan_idle_flags;
 /* references.c */
-whittle_plan_step whittle_plan_second_compiler, whittle_plan_failing_compiler;
+whittle_plan_step whittle_plan_references;
+/* function.c */
+whittle_plan_step whittle_plan_function;
 /* unspecified.c */
 whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs;
 /* edits.c */

@@ -1,66 +1,233 @@
-/* A second opinion: a compiler of another family builds both sides. If it gets both right, it
- * confirms which side is wrong. If it goes wrong in the same way, the program invites that. */
+/* Every other compiler builds the program with the failing side's options. One that gives the
+ * working result needs no second build. The others get the working side's options too, which tells
+ * a fault of their optimisers from another idea of what the program means. See opinions.h. */
+#include "base/fs.h"
+#include "modes/release/probes/borrow.h"
+#include "modes/release/probes/opinions.h"
 #include "modes/release/probes/probes.h"
 
 #include <string.h>
 
-static bool wants_opinion(const whittle_plan *plan)
+typedef struct reference {
+    whittle_opinion opinion; /* first, since this is the probe's context */
+    const whittle_facts *facts;
+    whittle_probe unoptimised;
+    bool asks_both;
+} reference;
+
+static bool is_convicted(const whittle_plan *plan)
 {
-    return whittle_plan_runs(plan) && !whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION);
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        WHITTLE_EACH (defect, &(*probe)->seen.defects)
+            if (whittle_is_checker(*probe) && (*probe)->topic != WHITTLE_TOPIC_OPENMP_RACES &&
+                !defect->kind->mild && defect->kind != &whittle_defect_trap)
+                return true;
+    return plan->verdict &&
+           (plan->verdict->defect || plan->verdict->cause == WHITTLE_CAUSE_CONFIGURATION);
 }
 
-static void add_second(whittle_plan *plan, whittle_side side, int topic)
+/* Fills in what the compiler's name does not tell. */
+static whittle_status identify(whittle_subject *subject, reference *self, whittle_error *error)
+{
+    const whittle_compiler *failing = &self->facts->calls[WHITTLE_FAILING].compiler;
+    whittle_opinion *opinion = &self->opinion;
+    whittle_strings call = { .items = &opinion->name, .count = 1 };
+    whittle_compiler described;
+
+    if (opinion->family != WHITTLE_FAMILY_OTHER && opinion->family != failing->family)
+        return WHITTLE_OK;
+    WHITTLE_TRY(whittle_compiler_describe(subject->arena, subject->diagnosis->runner, &call,
+                                          &described, error));
+    opinion->family = described.family;
+    opinion->kin = whittle_compilers_related(&described, failing);
+    opinion->newer = opinion->kin && strverscmp(described.version, failing->version) > 0;
+    return WHITTLE_OK;
+}
+
+static whittle_status ask(whittle_subject *subject, whittle_probe *probe, bool *found,
+                          whittle_error *error)
+{
+    /* The results of a search live in its arena, and so do the pointers to them. */
+    reference *self = whittle_arena_copy(subject->arena, probe->context, 1, sizeof *self);
+    whittle_probe *unoptimised = &self->unoptimised;
+
+    *found = true;
+    probe->context = self;
+    WHITTLE_TRY(
+        whittle_borrow_run(subject, &self->facts->calls[WHITTLE_FAILING].call, probe, error));
+    if (probe->obstacle)
+        return WHITTLE_OK;
+    WHITTLE_TRY(identify(subject, self, error));
+    if (probe->result == WHITTLE_PROBE_AGREES && !self->asks_both)
+        return WHITTLE_OK;
+    WHITTLE_TRY(
+        whittle_borrow_run(subject, &self->facts->calls[WHITTLE_WORKING].call, unoptimised, error));
+    self->opinion.unoptimised = unoptimised;
+
+    const char *side = subject->diagnosis->evidence.side_names[WHITTLE_WORKING];
+    const char *second =
+        unoptimised->result == WHITTLE_PROBE_AGREES
+            ? whittle_format(subject->arena, "its %s build agrees", side)
+            : whittle_format(subject->arena, "in its %s build %s", side, unoptimised->detail);
+    probe->detail =
+        probe->detail ? whittle_format(subject->arena, "%s; %s", probe->detail, second) : second;
+    return WHITTLE_OK;
+}
+
+/* `crosses` says that the compiler makes code for the program's own target. */
+static whittle_probe probe_for(const whittle_plan *plan, whittle_side side,
+                               const whittle_opinion *by, bool crosses)
 {
     whittle_arena *arena = plan->arena;
     const whittle_facts *facts = whittle_facts_of(plan);
     const char *target = facts->calls[side].compiler.target;
     whittle_probe probe = {
-        .name = whittle_side_with(plan, side, whittle_format(arena, "by %s", facts->second)),
-        .topic = topic,
+        .name = whittle_side_with(plan, side, whittle_format(arena, "by %s", by->name)),
+        .topic = WHITTLE_TOPIC_REFERENCE,
         .question = WHITTLE_ASK_AGREEMENT,
-        .setup = whittle_setup_of(arena, side, "-w -ffp-contract=off"),
+        .setup = whittle_setup_of(
+            arena, side, by->family == WHITTLE_FAMILY_OTHER ? "-w" : "-w -ffp-contract=off"),
     };
 
-    probe.fallback = whittle_setup_on_host(plan, probe.setup, facts->second);
-    probe.setup.override.compiler = facts->second;
+    probe.fallback = whittle_setup_on_host(plan, probe.setup, by->name);
+    probe.setup.override.compiler = by->name;
+    if (!facts->emulated)
+        return probe;
     /* A cross compiler's libraries usually serve clang too, which keeps the target's own types. */
-    if (facts->emulated && target && strstr(facts->second, "clang")) {
+    if (target && by->family == WHITTLE_FAMILY_CLANG) {
         whittle_setup_add(arena, &probe.setup, whittle_format(arena, "--target=%s", target));
-    } else if (facts->emulated) {
+    } else if (!crosses) {
         probe.setup = *probe.fallback;
         probe.fallback = NULL;
     }
-    whittle_plan_add(plan, &probe);
+    return probe;
 }
 
-void whittle_plan_second_compiler(whittle_plan *plan)
+/* Adds those that are new to `asked`. The first of them is asked about both sides. */
+static void add_references(whittle_plan *plan, whittle_strings *asked, whittle_strings names,
+                           whittle_family family, bool crosses)
 {
-    if (!wants_opinion(plan))
-        return;
-    if (!whittle_facts_of(plan)->second) {
-        whittle_plan_add(plan, &(whittle_probe){ .name = "a second compiler",
-                                                 .topic = WHITTLE_TOPIC_SECOND_WORKING,
-                                                 .obstacle = "none is installed" });
-        return;
+    size_t before = asked->count;
+
+    WHITTLE_EACH (name, &names) {
+        bool known = false;
+        WHITTLE_EACH (other, asked)
+            known |= whittle_compilers_same(plan->arena, *name, *other);
+        if (known)
+            continue;
+        reference *self = WHITTLE_NEW(plan->arena, reference);
+        *self = (reference){ .opinion = { .name = *name, .family = family },
+                             .facts = whittle_facts_of(plan),
+                             .asks_both = asked->count == before };
+        self->unoptimised = probe_for(plan, WHITTLE_WORKING, &self->opinion, crosses);
+        whittle_probe probe = probe_for(plan, WHITTLE_FAILING, &self->opinion, crosses);
+        probe.search = ask;
+        probe.context = self;
+        whittle_plan_add(plan, &probe);
+        WHITTLE_PUSH(plan->arena, asked, *name);
     }
-    add_second(plan, WHITTLE_WORKING, WHITTLE_TOPIC_SECOND_WORKING);
-    add_second(plan, WHITTLE_FAILING, WHITTLE_TOPIC_SECOND_FAILING);
+}
+
+static whittle_status ask_failing(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                  whittle_error *error)
+{
+    *found = true;
+    return whittle_borrow_run(subject, probe->context, probe, error);
 }
 
 /* Where the sides use different compilers, they may differ on what C leaves to each. */
-void whittle_plan_failing_compiler(whittle_plan *plan)
+static void add_failing_compiler(whittle_plan *plan)
 {
-    const whittle_compiler *failing = &whittle_facts_of(plan)->calls[WHITTLE_FAILING].compiler;
-    const whittle_compiler *working = &whittle_facts_of(plan)->calls[WHITTLE_WORKING].compiler;
+    const whittle_compiler_call *calls = whittle_facts_of(plan)->calls;
+    const char *failing = calls[WHITTLE_FAILING].call.program;
 
-    if (!wants_opinion(plan) || strcmp(failing->program, working->program) == 0 ||
-        (failing->family == working->family && failing->family != WHITTLE_FAMILY_OTHER))
+    if (whittle_compilers_same(plan->arena, failing, calls[WHITTLE_WORKING].call.program))
         return;
     whittle_plan_add(
-        plan, &(whittle_probe){
-                  .name = whittle_side_with(plan, WHITTLE_WORKING,
-                                            whittle_format(plan->arena, "by %s", failing->program)),
-                  .topic = WHITTLE_TOPIC_FAILING_COMPILER,
-                  .question = WHITTLE_ASK_AGREEMENT,
-                  .setup = { .side = WHITTLE_WORKING, .override.compiler = failing->program } });
+        plan,
+        &(whittle_probe){ .name = whittle_side_with(plan, WHITTLE_WORKING,
+                                                    whittle_format(plan->arena, "by %s", failing)),
+                          .topic = WHITTLE_TOPIC_FAILING_COMPILER,
+                          .question = WHITTLE_ASK_AGREEMENT,
+                          .setup = { .side = WHITTLE_WORKING, .override.compiler = failing },
+                          .search = ask_failing,
+                          .context = &calls[WHITTLE_WORKING].call });
+}
+
+void whittle_plan_references(whittle_plan *plan)
+{
+    if (!whittle_plan_runs(plan) || is_convicted(plan))
+        return;
+    whittle_arena *arena = plan->arena;
+    const whittle_facts *facts = whittle_facts_of(plan);
+    const whittle_compiler *failing = &facts->calls[WHITTLE_FAILING].compiler;
+    whittle_strings asked = { 0 };
+
+    WHITTLE_PUSH(arena, &asked, failing->program);
+    for (whittle_family family = WHITTLE_FAMILY_GCC; family <= WHITTLE_FAMILY_CLANG; family++)
+        if (family != failing->family)
+            add_references(plan, &asked,
+                           whittle_compilers_installed(arena, family, failing->program), family,
+                           false);
+    WHITTLE_EACH (name, &plan->subject->diagnosis->settings.compilers)
+        add_references(plan, &asked, (whittle_strings){ .items = name, .count = 1 },
+                       WHITTLE_FAMILY_OTHER, true);
+    if (failing->family != WHITTLE_FAMILY_OTHER)
+        add_references(plan, &asked, whittle_compiler_siblings(arena, failing), failing->family,
+                       true);
+    if (asked.count == 1)
+        whittle_plan_add(plan, &(whittle_probe){ .name = "another compiler",
+                                                 .topic = WHITTLE_TOPIC_REFERENCE,
+                                                 .obstacle = "none is installed" });
+    add_failing_compiler(plan);
+}
+
+whittle_status whittle_references_find(whittle_diagnosis *diagnosis, whittle_error *error)
+{
+    whittle_arena *arena = diagnosis->arena;
+    whittle_strings found = { 0 };
+
+    WHITTLE_EACH (name, &diagnosis->settings.compilers) {
+        if (!whittle_path_search(arena, *name))
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "cannot run the compiler %s", *name);
+        /* A job starts in another folder. */
+        WHITTLE_PUSH(arena, &found,
+                     strchr(*name, '/') ? whittle_path_absolute(arena, NULL, *name) : *name);
+    }
+    diagnosis->settings.compilers = found;
+    return WHITTLE_OK;
+}
+
+/* Whether it prints, on both sides, just what the failing side does. */
+static bool sides_with_failing(const whittle_release *release, const whittle_opinion *opinion)
+{
+    whittle_failure_kind kind = release->diagnosis.evidence.failure.kind;
+    const whittle_observation *one = &opinion->unoptimised->seen,
+                              *other = &opinion->optimised->seen;
+    whittle_subject judge = release->diagnosis.original;
+
+    if (one->comparison != WHITTLE_SAME_FAILURE || other->comparison != WHITTLE_SAME_FAILURE)
+        return false;
+
+    /* What differs between its two runs is noise, if there is any. */
+    whittle_program_run expected = *(const whittle_program_run *)one->details;
+    expected.again = release->noisy ? other->details : NULL;
+    judge.sides[WHITTLE_WORKING].details = &expected;
+    return !whittle_release_differs(&judge, other->details, kind, &release->leeway, NULL) &&
+           !whittle_release_differs(&judge, whittle_run_of(&judge, WHITTLE_FAILING), kind,
+                                    &release->leeway, NULL);
+}
+
+bool whittle_references_prefer_failing(const whittle_release *release)
+{
+    const whittle_evidence *evidence = &release->diagnosis.evidence;
+    whittle_opinions opinions = whittle_opinions_of(release->diagnosis.arena, evidence);
+
+    if (!whittle_failure_in_results(evidence->failure.kind) ||
+        whittle_opinions_unrelated(&opinions.right))
+        return false;
+    WHITTLE_EACH (opinion, &opinions.differs)
+        if (!opinion->kin && sides_with_failing(release, opinion))
+            return true;
+    return false;
 }

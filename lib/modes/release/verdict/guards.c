@@ -1,4 +1,5 @@
 /* Which probes a candidate has to answer as the original did. */
+#include "modes/release/probes/opinions.h"
 #include "modes/release/probes/probes.h"
 
 /* Each checker may report no more than it did, and the first that saw the blamed fault no less. */
@@ -51,26 +52,44 @@ static bool guard_workaround(whittle_diagnosis *diagnosis)
     return cure;
 }
 
+/* The result is the same bug: the compilers that get the input right have to get it right too.
+ * Returns whether there are any. */
+static bool guard_references(whittle_diagnosis *diagnosis)
+{
+    whittle_opinions opinions = whittle_opinions_of(diagnosis->arena, &diagnosis->evidence);
+    const whittle_verdict *verdict = &diagnosis->verdict;
+    const whittle_opinion *alike = whittle_opinions_unrelated(&opinions.fails_alike);
+
+    /* They may have been right by luck. */
+    if (whittle_is_intermittent(&diagnosis->evidence.tally) ||
+        verdict->defect == &whittle_defect_uninitialised)
+        return false;
+    WHITTLE_EACH (opinion, &opinions.right)
+        whittle_guard_add(diagnosis, opinion->optimised, WHITTLE_WORKS, true);
+
+    /* Another family has to go on confirming the working result, in one way or the other. */
+    if (alike && !verdict->defect && !whittle_opinions_unrelated(&opinions.right))
+        whittle_guard_add(diagnosis, alike->unoptimised, WHITTLE_WORKS, true);
+    if (alike && verdict->basis == alike->optimised)
+        whittle_guard_add(diagnosis, alike->optimised, WHITTLE_SAME_FAILURE, false);
+    return opinions.right.count > 0;
+}
+
 void whittle_release_guard(whittle_diagnosis *diagnosis)
 {
     const whittle_evidence *evidence = &diagnosis->evidence;
-    const whittle_verdict *verdict = &diagnosis->verdict;
-    const whittle_probe *second = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_FAILING);
     const whittle_probe *warnings = whittle_probe_ran(evidence, WHITTLE_TOPIC_NEW_WARNINGS);
 
     guard_checkers(diagnosis);
-    bool cured = guard_workaround(diagnosis);
+    /* A flag may hide a compiler's bug by accident, and would then keep code that it does not need.
+     */
+    bool held =
+        guard_references(diagnosis) && diagnosis->verdict.cause == WHITTLE_CAUSE_COMPILER_BUG;
+    held = held || guard_workaround(diagnosis);
     whittle_guard_add(diagnosis, whittle_probe_ran(evidence, WHITTLE_TOPIC_SETTING),
-                      WHITTLE_SAME_FAILURE, cured);
+                      WHITTLE_SAME_FAILURE, held);
     whittle_guard_add(diagnosis, whittle_probe_ran(evidence, WHITTLE_TOPIC_IDLE_FLAGS),
                       WHITTLE_SAME_FAILURE, true);
-    if (!verdict->defect)
-        whittle_guard_add(diagnosis, whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING),
-                          WHITTLE_WORKS, true);
-    if (verdict->basis == second)
-        whittle_guard_add(diagnosis, second, WHITTLE_SAME_FAILURE, false);
-    if (verdict->cause == WHITTLE_CAUSE_COMPILER_BUG || verdict->cause == WHITTLE_CAUSE_UNKNOWN)
-        whittle_guard_add(diagnosis, second, WHITTLE_WORKS, true);
     if (warnings)
         diagnosis->guards->failing = warnings->setup;
 }

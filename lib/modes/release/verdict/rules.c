@@ -5,6 +5,7 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/shell.h"
+#include "modes/release/probes/opinions.h"
 
 #include <string.h>
 
@@ -134,34 +135,32 @@ static bool mild_defect(const whittle_evidence *evidence, whittle_verdict *verdi
 
 /* Second compilers. */
 
-static whittle_comparison second(const whittle_evidence *evidence, int topic)
+/* The first of another family that gets the working side right, and on the failing side is one of
+ * `comparisons`; or NULL. */
+static const whittle_opinion *second_is(const whittle_evidence *evidence,
+                                        const whittle_verdict *verdict, unsigned comparisons)
 {
-    const whittle_probe *probe = whittle_probe_ran(evidence, topic);
-    return probe ? probe->seen.comparison : WHITTLE_INCONCLUSIVE;
+    whittle_opinions all = whittle_opinions_of(verdict->arena, evidence);
+    return whittle_opinions_unrelated(comparisons & WHITTLE_WORKS ? &all.right : &all.fails_alike);
 }
 
-static const char *second_name(const whittle_evidence *evidence)
+static bool second_stumbles(const whittle_evidence *evidence, const whittle_verdict *verdict)
 {
-    return whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING)->setup.override.compiler;
-}
-
-/* Whether it gets the working side right, and on the failing side is one of `comparisons`. */
-static bool second_is(const whittle_evidence *evidence, unsigned comparisons)
-{
-    return second(evidence, WHITTLE_TOPIC_SECOND_WORKING) == WHITTLE_WORKS &&
-           (second(evidence, WHITTLE_TOPIC_SECOND_FAILING) & comparisons);
+    whittle_opinions all = whittle_opinions_of(verdict->arena, evidence);
+    return whittle_opinions_unrelated(&all.fails_alike) || whittle_opinions_unrelated(&all.other) ||
+           whittle_opinions_unrelated(&all.differs);
 }
 
 static bool second_fails_too(const whittle_evidence *evidence, whittle_verdict *verdict)
 {
-    if (!second_is(evidence, WHITTLE_SAME_FAILURE))
+    if (!second_is(evidence, verdict, WHITTLE_SAME_FAILURE))
         return false;
-    verdict->basis = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_FAILING);
+    verdict->basis = second_is(evidence, verdict, WHITTLE_SAME_FAILURE)->optimised;
     whittle_verdict_say(verdict,
                         "%s fails in the same way, and unrelated compilers seldom share a bug. No "
                         "checker names the fault: look for a missing volatile, a write to a "
                         "constant, a wrong attribute or wrong asm constraints.",
-                        second_name(evidence));
+                        second_is(evidence, verdict, WHITTLE_SAME_FAILURE)->name);
     return decide(evidence, verdict, WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR);
 }
 
@@ -304,8 +303,9 @@ static bool uncheckable_flag(const whittle_evidence *evidence, whittle_verdict *
 {
     if (!cite_cure(evidence, WHITTLE_TOPIC_UNCHECKABLE, verdict))
         return false;
-    if (second_is(evidence, WHITTLE_SAME_FAILURE))
-        whittle_verdict_say(verdict, "%s fails in the same way.", second_name(evidence));
+    if (second_is(evidence, verdict, WHITTLE_SAME_FAILURE))
+        whittle_verdict_say(verdict, "%s fails in the same way.",
+                            second_is(evidence, verdict, WHITTLE_SAME_FAILURE)->name);
     else
         whittle_verdict_say(verdict,
                             "No sanitizer checks this rule, so the flag is strong evidence "
@@ -357,8 +357,7 @@ static const whittle_defect *grave_warning(const whittle_evidence *evidence)
 static bool warned_fault(const whittle_evidence *evidence, whittle_verdict *verdict)
 {
     const whittle_defect *warning = grave_warning(evidence);
-    bool stumbles = whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING) &&
-                    !second_is(evidence, WHITTLE_WORKS | WHITTLE_INCONCLUSIVE);
+    bool stumbles = second_stumbles(evidence, verdict);
 
     if (!warning || (!stumbles && strcmp(warning->kind->name, "clobbered") != 0))
         return false;
@@ -408,10 +407,10 @@ static const char *doubt(const whittle_evidence *evidence, const whittle_verdict
     if (evidence->features & WHITTLE_HAS_HIDDEN_FLOW)
         return "The program uses signal handlers, longjmp or shared memory, and no checker can "
                "tell whether every variable that needs volatile has it.";
-    if (!whittle_probe_ran(evidence, WHITTLE_TOPIC_SECOND_WORKING))
+    if (!second_is(evidence, verdict, WHITTLE_WORKS) && !second_stumbles(evidence, verdict))
         return "No second compiler could confirm which result is right.";
 
-    bool disagree = !second_is(evidence, WHITTLE_WORKS | WHITTLE_INCONCLUSIVE);
+    bool disagree = second_stumbles(evidence, verdict);
     WHITTLE_EACH (probe, &evidence->probes)
         disagree |= (*probe)->topic == WHITTLE_TOPIC_FAILING_COMPILER &&
                     (*probe)->result != WHITTLE_PROBE_AGREES;
@@ -438,7 +437,8 @@ static bool clean_program(const whittle_evidence *evidence, whittle_verdict *ver
             verdict,
             "The sanitizers and the checks for uninitialised reads find nothing, and "
             "%s agrees with the %s build.",
-            second_name(evidence), evidence->side_names[WHITTLE_WORKING]);
+            second_is(evidence, verdict, WHITTLE_WORKS)->name,
+            evidence->side_names[WHITTLE_WORKING]);
     if (hiding && whittle_probe_ran(evidence, WHITTLE_TOPIC_SANITIZERS))
         whittle_verdict_say(
             verdict,

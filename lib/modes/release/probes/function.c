@@ -1,0 +1,226 @@
+/* Names the function that the compiler gets wrong, and looks for an attribute that saves it.
+ *
+ * That the failure goes when a function is not optimised proves little: it also goes for a helper
+ * that is no longer inlined, and for a caller that no longer supplies a constant. So the question
+ * is turned round. With the functions in order, callees first, only the first N are optimised. The
+ * one that brings the failure in is wrong with all its helpers at hand, and no help from a caller.
+ *
+ * gcc also makes a copy of a function for the constants of a caller. Then the caller is found
+ * first, but the failure stays if the caller does nothing except pass its constants on. */
+#include "base/bisect.h"
+#include "diagnose/sites.h"
+#include "modes/release/probes/probes.h"
+#include "syntax/definitions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SUSPECTS = 3
+};
+
+static const char gcc_off[] = "__attribute__((optimize(\"O0\")))";
+static const char clang_off[] = "__attribute__((optnone))";
+static const char gcc_passes_constants[] =
+    "__attribute__((optimize(\"Og\", \"no-inline\", \"ipa-cp\", \"ipa-bit-cp\", \"ipa-vrp\", "
+    "\"ipa-sra\")))";
+
+/* The probe's context. */
+typedef struct brief {
+    const whittle_snapshot *snapshot;
+    bool gcc;
+    const char *narrow; /* an attribute that switches off one optimisation, or NULL */
+} brief;
+
+typedef struct search {
+    whittle_subject *subject;
+    const brief *brief;
+    whittle_definitions functions;
+    const char *off;
+    const char **marks; /* for each function, an attribute that it keeps for now; or NULL */
+} search;
+
+typedef struct marking {
+    const whittle_program *program;
+    whittle_edits edits;
+} marking;
+
+static whittle_fileset apply_marking(whittle_arena *arena, const whittle_fileset *files,
+                                     const void *context)
+{
+    const marking *self = context;
+
+    (void)files;
+    return whittle_program_apply(arena, self->program, &self->edits, false, NULL)->files;
+}
+
+static int order_edits(const void *left, const void *right)
+{
+    const whittle_edit *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static whittle_edit edit_for(const search *self, whittle_arena *arena, size_t function,
+                             const char *attribute)
+{
+    uint32_t at = self->functions.items[function].attribute;
+    return (whittle_edit){ .first = at,
+                           .end = at,
+                           .text = whittle_text_of(whittle_format(arena, "%s ", attribute)) };
+}
+
+/* Whether the program fails with only the first `count` functions optimised. */
+static whittle_status ask(void *context, size_t count, whittle_reply *reply, whittle_error *error)
+{
+    const search *self = context;
+    whittle_subject scratch = *self->subject;
+    whittle_arena *arena = scratch.arena = whittle_arena_new(scratch.arena);
+    marking edit = { .program = self->brief->snapshot->program };
+    whittle_setup setup = whittle_setup_of(arena, WHITTLE_FAILING, "-w");
+    whittle_observation seen;
+
+    for (size_t i = 0; i < self->functions.count; i++)
+        if (self->marks[i] || i >= count)
+            WHITTLE_PUSH(arena, &edit.edits,
+                         edit_for(self, arena, i, self->marks[i] ? self->marks[i] : self->off));
+    if (edit.edits.count > 1)
+        qsort(edit.edits.items, edit.edits.count, sizeof *edit.edits.items, order_edits);
+    setup.edit = apply_marking;
+    setup.context = &edit;
+    WHITTLE_TRY(whittle_subject_try(&scratch, &setup, &seen, error));
+    *reply = seen.comparison == WHITTLE_INCONCLUSIVE ? WHITTLE_REPLY_STOP
+             : seen.comparison == WHITTLE_WORKS      ? WHITTLE_REPLY_NO
+                                                     : WHITTLE_REPLY_YES;
+    whittle_arena_free(arena);
+    return WHITTLE_OK;
+}
+
+/* The program fails with the first `end` functions optimised. Sets `*out` to the one that brings
+ * the failure in, or else to `end`. */
+static whittle_status bisect(search *self, size_t end, size_t *out, whittle_error *error)
+{
+    whittle_bounds bounds = { .high = end };
+    whittle_reply without = WHITTLE_REPLY_NO;
+
+    WHITTLE_TRY(whittle_bisect(&bounds, ask, self, error));
+    if (bounds.high == 1)
+        WHITTLE_TRY(ask(self, 0, &without, error));
+    *out = bounds.high == bounds.low + 1 && without == WHITTLE_REPLY_NO ? bounds.low : end;
+    return WHITTLE_OK;
+}
+
+/* Moves on from a caller to the function that was copied for it, as long as there is one. */
+static whittle_status follow_constants(search self, size_t *suspect, whittle_error *error)
+{
+    self.marks = (const char **)whittle_arena_copy(self.subject->arena, (const void *)self.marks,
+                                                   self.functions.count, sizeof *self.marks);
+    for (size_t caller = self.functions.count; *suspect > 0 && *suspect < caller;) {
+        whittle_reply fails;
+        caller = *suspect;
+        self.marks[caller] = gcc_passes_constants;
+        WHITTLE_TRY(ask(&self, caller, &fails, error));
+        if (fails == WHITTLE_REPLY_YES)
+            WHITTLE_TRY(bisect(&self, caller, suspect, error));
+    }
+    return WHITTLE_OK;
+}
+
+/* Tries the attribute on that function alone, with the user's own options. */
+static whittle_status try_workaround(const search *self, size_t function, const char *attribute,
+                                     whittle_probe *out, whittle_error *error)
+{
+    whittle_arena *arena = self->subject->arena;
+    const whittle_definition *definition = &self->functions.items[function];
+    marking *edit = WHITTLE_NEW(arena, marking);
+    bool found;
+
+    edit->program = self->brief->snapshot->program;
+    WHITTLE_PUSH(arena, &edit->edits, edit_for(self, arena, function, attribute));
+    *out = (whittle_probe){
+        .name = whittle_format(arena, "%s on %s", attribute, definition->name),
+        .topic = WHITTLE_TOPIC_FUNCTION,
+        .question = WHITTLE_ASK_CURE,
+        .setup = { .side = WHITTLE_FAILING, .edit = apply_marking, .context = edit },
+        .location = whittle_token_location(arena, edit->program, definition->token),
+        .function = definition->name,
+        .attribute = attribute,
+    };
+    return whittle_probe_run(self->subject, &self->subject->diagnosis->evidence.tally, out, &found,
+                             error);
+}
+
+/* One that is always inlined has no code of its own. */
+static whittle_definitions list_functions(whittle_arena *arena, const whittle_snapshot *snapshot)
+{
+    whittle_definitions all = whittle_definitions_callees_first(arena, snapshot), kept = { 0 };
+
+    WHITTLE_EACH (function, &all)
+        if (!whittle_text_contains(
+                whittle_program_text(snapshot->program, function->attribute, function->body.first),
+                "always_inline"))
+            WHITTLE_PUSH(arena, &kept, *function);
+    return kept;
+}
+
+/* Several functions may be wrong. The first is named, unless saving a later one is enough. */
+static whittle_status find_function(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                    whittle_error *error)
+{
+    const brief *given = probe->context;
+    search self = { .subject = subject,
+                    .brief = given,
+                    .functions = list_functions(subject->arena, given->snapshot),
+                    .off = given->gcc ? gcc_off : clang_off };
+
+    self.marks = WHITTLE_ARRAY(subject->arena, const char *, self.functions.count);
+    *found = false;
+    for (int i = 0; i < MOST_SUSPECTS && probe->result != WHITTLE_PROBE_CURES; i++) {
+        whittle_probe tried = { 0 };
+        size_t suspect;
+        WHITTLE_TRY(bisect(&self, self.functions.count, &suspect, error));
+        if (suspect == self.functions.count || self.marks[suspect])
+            break;
+        if (given->gcc)
+            WHITTLE_TRY(follow_constants(self, &suspect, error));
+        if (given->narrow)
+            WHITTLE_TRY(try_workaround(&self, suspect, given->narrow, &tried, error));
+        if (tried.result != WHITTLE_PROBE_CURES)
+            WHITTLE_TRY(try_workaround(&self, suspect, self.off, &tried, error));
+        if (!*found || tried.result == WHITTLE_PROBE_CURES)
+            *probe = tried;
+        *found = true;
+        self.marks[suspect] = self.off;
+    }
+    return WHITTLE_OK;
+}
+
+/* -fno-tree-pre  ->  __attribute__((optimize("no-tree-pre"))) */
+static const char *narrow_attribute(const whittle_plan *plan)
+{
+    const char *flag = NULL;
+
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        if ((*probe)->workaround && (*probe)->result == WHITTLE_PROBE_CURES &&
+            (*probe)->topic == WHITTLE_TOPIC_OPTIMISATION &&
+            whittle_starts_with((*probe)->name, "-fno-") && !strchr((*probe)->name, ' '))
+            flag = (*probe)->name;
+    return flag ? whittle_format(plan->arena, "__attribute__((optimize(\"%s\")))", flag + 2) : NULL;
+}
+
+void whittle_plan_function(whittle_plan *plan)
+{
+    /* A bisection believes each run. */
+    if (!whittle_plan_blames(plan, WHITTLE_CAUSE_COMPILER_BUG) || !whittle_plan_runs(plan) ||
+        whittle_is_intermittent(&plan->evidence->tally) ||
+        whittle_family_on(plan, WHITTLE_FAILING) == WHITTLE_FAMILY_OTHER ||
+        whittle_debug_side(plan) == WHITTLE_FAILING)
+        return;
+    brief *given = WHITTLE_NEW(plan->arena, brief);
+    given->snapshot = whittle_facts_of(plan)->snapshot;
+    given->gcc = whittle_family_on(plan, WHITTLE_FAILING) == WHITTLE_FAMILY_GCC;
+    given->narrow = given->gcc ? narrow_attribute(plan) : NULL;
+    whittle_plan_add(plan, &(whittle_probe){ .name = "the miscompiled function",
+                                             .topic = WHITTLE_TOPIC_FUNCTION,
+                                             .search = find_function,
+                                             .context = given });
+}
