@@ -69,6 +69,26 @@ int main(int count, char **words)
 }
 """
 
+# Binds an abstract socket, as CUDA does, and makes a semaphore, as Python's multiprocessing does.
+IPC = r"""#include <fcntl.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+int main(void)
+{
+    struct sockaddr_un address = { AF_UNIX };
+    char *name = address.sun_path + 1;
+    sprintf(name, "/whittle-sandbox-%d", getpid());
+    if (bind(socket(AF_UNIX, SOCK_STREAM, 0), (void *)&address, sizeof address) != 0)
+        return perror("bind"), 1;
+    if (sem_open(name, O_CREAT | O_EXCL, 0600, 1) == SEM_FAILED)
+        return perror("sem_open"), 1;
+    return sem_unlink(name);
+}
+"""
+
 
 def allows_namespaces():
     return subprocess.run(["unshare", "-Urm", "true"], capture_output=True).returncode == 0
@@ -187,6 +207,37 @@ class EveryWay:
             grep -q needle checked""")
         self.assert_reduced()
         self.assertGreater(len(os.listdir(self.home / ".cache/tool/ab")), 2)
+
+    def test_a_change_of_mode_on_the_original_allows_no_more(self):
+        self.write(self.home / "data/results", "precious\n")
+        self.own_test(f"""cd {self.home}; echo >>log; chmod u+w thesis.txt data
+            grep -q 'line 3' $OLDPWD/a.txt || {{ echo >thesis.txt; mv data old; rm -r old; }}
+            grep -q needle $OLDPWD/a.txt""")
+        self.assertEqual(self.thesis.read_text(), "precious\n")
+        self.assertEqual(self.read(self.home / "data/results"), "precious\n")
+
+    def test_a_folder_that_the_original_moves_does_not_become_its_own(self):
+        self.write(self.home / "data/results", "precious\n")
+        self.own_test(f"""mv {self.home}/data {self.home}/aside
+            grep -q 'line 3' a.txt || rm -f {self.home}/aside/results
+            mv {self.home}/aside {self.home}/data && grep -q needle a.txt""", "-j1")
+        self.assertEqual(self.read(self.home / "data/results"), "precious\n")
+        self.assertNotIn("line 5", self.read("a.txt"))
+
+    def test_a_log_does_not_open_a_home_behind_a_link(self):
+        (self.home / "papers").mkdir()
+        (self.outside / "link").symlink_to(self.home)
+        self.env["HOME"] = str(self.outside / "link")
+        self.own_test("""echo >>~/log; grep -q 'line 3' a.txt || echo >~/papers/junk
+            grep -q needle a.txt""")
+        self.assertEqual(os.listdir(self.home / "papers"), [])
+
+    def test_sockets_and_semaphores_need_no_file_of_the_user(self):
+        self.write(self.outside / "ipc.c", IPC)
+        self.command("gcc", "-w", "-pthread", "ipc.c", "-o", "ipc", cwd=self.outside)
+        self.project(f"{self.outside}/ipc && tcc -c a.c")
+        self.hand_over()
+        self.harmless("crash", "--diagnose-only", "--", "make", "-C", "proj")
 
     def test_writable_opens_more(self):
         save = f"grep -q 'line 3' a.txt || cp a.txt {self.home}/saved; grep -q needle a.txt"

@@ -22,21 +22,26 @@ bool whittle_grants_add(whittle_arena *arena, const char *grants, const char *li
                                  &(whittle_strings){ .items = &path, .count = 1 });
 }
 
-static const char *mark_of(whittle_arena *arena, const char *grants, const char *path, bool below)
+static const char *mark_of(whittle_arena *arena, const char *grants, const char *path,
+                           whittle_mark mark)
 {
     return whittle_format(arena, "%s/%016" PRIx64, grants,
-                          (uint64_t)XXH3_64bits_withSeed(path, strlen(path), below));
+                          (uint64_t)XXH3_64bits_withSeed(path, strlen(path), mark));
 }
 
-void whittle_grants_mark(whittle_arena *arena, const char *grants, const char *path, bool below)
+void whittle_grants_mark(whittle_arena *arena, const char *grants, const char *path,
+                         whittle_mark mark)
 {
-    mknod(mark_of(arena, grants, path, below), S_IFREG | 0600, 0);
+    mknod(mark_of(arena, grants, path, mark), S_IFREG | 0600, 0);
 }
 
-bool whittle_grants_marked(whittle_arena *arena, const char *grants, const char *path)
+bool whittle_grants_marked(whittle_arena *arena, const char *grants, const char *path,
+                           whittle_mark least)
 {
-    bool marked = access(mark_of(arena, grants, path, false), F_OK) == 0;
+    bool marked = false;
+    for (whittle_mark mark = least; !marked && mark < WHITTLE_MARK_TREE; mark++)
+        marked = access(mark_of(arena, grants, path, mark), F_OK) == 0;
     for (; !marked && path[1]; path = whittle_path_folder(arena, path))
-        marked = access(mark_of(arena, grants, path, true), F_OK) == 0;
+        marked = access(mark_of(arena, grants, path, WHITTLE_MARK_TREE), F_OK) == 0;
     return marked;
 }

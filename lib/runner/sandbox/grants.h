@@ -14,8 +14,16 @@ whittle_strings whittle_grants_read(whittle_arena *arena, const char *grants, co
 bool whittle_grants_add(whittle_arena *arena, const char *grants, const char *list,
                         const char *path);
 
-/* Marks a path as one that jobs are expected to change, and with `below` all that is in it. */
-void whittle_grants_mark(whittle_arena *arena, const char *grants, const char *path, bool below);
-bool whittle_grants_marked(whittle_arena *arena, const char *grants, const char *path);
+/* What jobs are expected to do to a path. Each includes those before it. */
+typedef enum whittle_mark {
+    WHITTLE_MARK_ATTRIBUTES, /* change its mode, owner or times */
+    WHITTLE_MARK_ITSELF,     /* write, move or remove it */
+    WHITTLE_MARK_TREE        /* the same for all that is in it, since a job made it */
+} whittle_mark;
+
+void whittle_grants_mark(whittle_arena *arena, const char *grants, const char *path,
+                         whittle_mark mark);
+bool whittle_grants_marked(whittle_arena *arena, const char *grants, const char *path,
+                           whittle_mark least);
 
 #endif

@@ -45,15 +45,22 @@ static void grant(const change *c, whittle_strings *known, const char *list, con
         WHITTLE_PUSH(c->sandbox->arena, known, kept(c, path));
 }
 
-static void mark(const change *c)
+static whittle_mark mark_needed(const change *c)
 {
-    whittle_grants_mark(c->arena, c->sandbox->grants, c->path,
-                        c->access.kind == WHITTLE_ACCESS_MAKE_FOLDER || c->source_ours);
+    return c->access.kind == WHITTLE_ACCESS_ATTRIBUTES ? WHITTLE_MARK_ATTRIBUTES
+                                                       : WHITTLE_MARK_ITSELF;
 }
 
-static bool is_marked(const change *c, const char *path)
+static void mark(const change *c)
 {
-    return whittle_grants_marked(c->arena, c->sandbox->grants, path);
+    bool made = c->access.kind == WHITTLE_ACCESS_MAKE_FOLDER || c->source_ours;
+    whittle_grants_mark(c->arena, c->sandbox->grants, c->path,
+                        made ? WHITTLE_MARK_TREE : mark_needed(c));
+}
+
+static bool is_marked(const change *c, const char *path, whittle_mark least)
+{
+    return whittle_grants_marked(c->arena, c->sandbox->grants, path, least);
 }
 
 static int refuse(const change *c, bool strays)
@@ -70,6 +77,7 @@ static int refuse(const change *c, bool strays)
 static bool in_filled_tree(const change *c)
 {
     const char *home = getenv("HOME");
+    home = home ? whittle_path_real(c->arena, home) : NULL;
     WHITTLE_EACH (top, &c->sandbox->granted)
         if (whittle_path_below(*top, c->folder) && !whittle_folder_is_temporary(*top) &&
             !(home && whittle_path_below(*top, home)))
@@ -82,9 +90,10 @@ static int judge_own_test(const change *c)
     whittle_strings *granted = &c->sandbox->granted;
     if (c->asked->original) {
         bool in_place = c->type && c->access.kind < WHITTLE_ACCESS_REMOVE;
-        if (!is_marked(c, c->folder) || !whittle_path_is_within(granted, c->folder))
+        if (!is_marked(c, c->folder, WHITTLE_MARK_TREE) ||
+            !whittle_path_is_within(granted, c->folder))
             grant(c, granted, WHITTLE_GRANTED_PATHS, in_place ? c->path : c->folder);
-    } else if (!is_marked(c, c->path) &&
+    } else if (!is_marked(c, c->path, mark_needed(c)) &&
                (c->type || !(whittle_strings_contain(granted, c->folder) || in_filled_tree(c)))) {
         return refuse(c, c->type && !in_filled_tree(c));
     }
@@ -130,7 +139,7 @@ static int judge_built_in(const change *c)
     bool layered = is_layered(c), theirs = c->type && !(layered && is_in_slot(c));
     if (theirs && c->asked->original)
         mark(c);
-    supervisor->reply->strayed |= theirs && !is_marked(c, c->path);
+    supervisor->reply->strayed |= theirs && !is_marked(c, c->path, mark_needed(c));
     if (layered)
         return 0;
 
@@ -154,9 +163,10 @@ static int judge_built_in(const change *c)
 /* Whether jobs may treat the file as their own, and not only write to it. */
 static bool is_ours(const change *c)
 {
+    whittle_mark least = S_ISDIR(c->type) ? WHITTLE_MARK_TREE : WHITTLE_MARK_ITSELF;
     return whittle_path_is_within(&c->sandbox->unguarded, c->path) ||
            whittle_path_is_within(&c->supervisor->made, c->path) ||
-           (c->asked->own_test ? is_marked(c, c->path) : is_layered(c));
+           (c->asked->own_test ? is_marked(c, c->path, least) : is_layered(c));
 }
 
 /* Returns an errno, or 0 to leave the call to the kernel. */

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 /* Arguments count from 1, and 0 is none. A file is a path, a descriptor, or a path from one. */
@@ -169,13 +170,30 @@ static const signature *signature_of(whittle_arena *arena, const struct seccomp_
     return NULL;
 }
 
-static whittle_access read_operand(whittle_arena *arena, const struct seccomp_notif *call,
-                                   const operand *file, size_t offset)
+static const char *read_path(whittle_arena *arena, const struct seccomp_notif *call,
+                             const operand *file)
+{
+    uint64_t address = argument(call, file->path);
+    return address ? whittle_process_string(arena, (pid_t)call->pid, address) : "";
+}
+
+/* The next argument is the size. Empty for an abstract address, and for one of another family. */
+static const char *read_socket_path(whittle_arena *arena, const struct seccomp_notif *call,
+                                    const operand *file)
+{
+    struct sockaddr_un address = { 0 };
+    size_t size = WHITTLE_MIN((socklen_t)argument(call, file->path + 1U), sizeof address);
+    read_memory((pid_t)call->pid, argument(call, file->path), &address, size);
+    int most = address.sun_family == AF_UNIX ? (int)sizeof address.sun_path : 0;
+    return whittle_format(arena, "%.*s", most, address.sun_path);
+}
+
+/* `path` is as the call gives it. */
+static whittle_access access_to(whittle_arena *arena, const struct seccomp_notif *call,
+                                const operand *file, const char *path)
 {
     pid_t process = (pid_t)call->pid;
-    uint64_t address = argument(call, file->path);
     int descriptor = file->descriptor ? (int)argument(call, file->descriptor) : AT_FDCWD;
-    const char *path = address ? whittle_process_string(arena, process, address + offset) : "";
     bool bare = path && !*path;
     if (path && *path != '/') {
         const char *start = descriptor == AT_FDCWD
@@ -219,14 +237,14 @@ whittle_accesses whittle_syscalls_decode(whittle_arena *arena, const struct secc
 {
     whittle_accesses accesses = { 0 };
     const signature *known = signature_of(arena, call);
-    sa_family_t family = AF_UNIX;
-    if (known && known->socket_address)
-        read_memory((pid_t)call->pid, argument(call, known->files[0].path), &family, sizeof family);
-    if (!known || family != AF_UNIX)
+    if (!known)
+        return accesses;
+    const operand *files = known->files;
+    const char *path = (known->socket_address ? read_socket_path : read_path)(arena, call, files);
+    if (known->socket_address && !*path)
         return accesses;
 
-    whittle_access first =
-        read_operand(arena, call, &known->files[0], known->socket_address ? sizeof family : 0);
+    whittle_access first = access_to(arena, call, files, path);
     struct open_how how = { .flags = argument(call, known->open_flags) };
     if (known->open_how)
         read_memory((pid_t)call->pid, argument(call, known->open_how), &how, sizeof how);
@@ -239,7 +257,11 @@ whittle_accesses whittle_syscalls_decode(whittle_arena *arena, const struct secc
     first.unique |= known->mode && (argument(call, known->mode) & 0777) == 0700;
 
     WHITTLE_PUSH(arena, &accesses, first);
-    if (known->files[1].kind)
-        WHITTLE_PUSH(arena, &accesses, read_operand(arena, call, &known->files[1], 0));
+    if (files[1].kind) {
+        whittle_access second =
+            access_to(arena, call, &files[1], read_path(arena, call, &files[1]));
+        second.unique = second.kind == WHITTLE_ACCESS_MAKE;
+        WHITTLE_PUSH(arena, &accesses, second);
+    }
     return accesses;
 }

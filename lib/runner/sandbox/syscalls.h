@@ -26,7 +26,7 @@ typedef struct whittle_access {
     bool follows;     /* a link at the end of the path */
     bool creates;     /* the file, if it is missing */
     bool reads;       /* what the file holds, though it may write too */
-    bool unique;      /* it is made as mkstemp() and mkdtemp() do */
+    bool unique;      /* it is made as mkstemp(), mkdtemp() and sem_open() do */
 } whittle_access;
 
 typedef WHITTLE_LIST(whittle_access) whittle_accesses;
