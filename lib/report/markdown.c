@@ -99,12 +99,12 @@ static void heading(page *write, const char *title)
     whittle_buffer_format(&write->out, "\n## %s\n", title);
 }
 
-static void bullets(page *write, const char *lead, const whittle_strings *items)
+static void bullets(page *write, const char *heading, const whittle_strings *items)
 {
     if (!items->count)
         return;
-    if (lead)
-        whittle_buffer_format(&write->out, "\n%s\n", lead);
+    if (heading)
+        whittle_buffer_format(&write->out, "\n%s\n", heading);
     whittle_buffer_string(&write->out, "\n");
     WHITTLE_EACH (item, items)
         whittle_buffer_format(&write->out, "- %s\n", prose(write, *item, false));

@@ -69,7 +69,7 @@ class Slurm(corpora.Case):
             daemon = subprocess.Popen(command, env=cls.cluster, cwd=cls.top, stdout=stream,
                                       stderr=stream, stdin=subprocess.DEVNULL)
         cls.addClassCleanup(end, daemon)
-        deadline = time.monotonic() + harness.PATIENCE / 5
+        deadline = time.monotonic() + harness.LONGEST_WAIT / 5
         while not until():
             if daemon.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not come up:\n{log.read_text()}")

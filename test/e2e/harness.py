@@ -30,7 +30,7 @@ WHITTLE = os.path.abspath(os.environ.get("WHITTLE", ROOT / "build" / "whittle"))
 DENY = os.path.abspath(os.environ.get("DENY", Path(WHITTLE).parent / "test" / "deny"))
 
 # Long enough for a sanitized build on a loaded machine. No passing test waits this long.
-PATIENCE = 600
+LONGEST_WAIT = 600
 
 # The documented exit statuses. A signal gives 128 plus its number.
 OK, SYSTEM, USAGE, UNINTERESTING, VACUOUS, LIMIT, BUSY = range(7)
@@ -117,7 +117,7 @@ class Case(unittest.TestCase):
     def finish(self, child, status=0):
         """Waits, and checks the exit status unless `status` is None. The result has
         `returncode`, `stdout`, `stderr`, and both streams together as `output`."""
-        out, err = child.communicate(timeout=PATIENCE)
+        out, err = child.communicate(timeout=LONGEST_WAIT)
         done = subprocess.CompletedProcess(child.args, child.returncode, out, err)
         done.output = (out or "") + (err or "")
         if status is not None:
@@ -157,7 +157,7 @@ class Case(unittest.TestCase):
             self.command("chown", "-hR", self.owner, self.folder.parent)
 
     def wait_for(self, condition, what="the condition"):
-        deadline = time.monotonic() + PATIENCE / 5
+        deadline = time.monotonic() + LONGEST_WAIT / 5
         while not condition():
             self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
             time.sleep(0.02)

@@ -137,7 +137,7 @@ class Gated(harness.Case):
         self.waiting_job()
         child.stdout.close()
         self.open_gate()
-        self.assertEqual(child.wait(harness.PATIENCE), 0)
+        self.assertEqual(child.wait(harness.LONGEST_WAIT), 0)
         self.assert_finished()
 
     def test_closed_streams_and_few_descriptors(self):

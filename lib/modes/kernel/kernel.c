@@ -2,7 +2,7 @@
 #include "modes/kernel/kernel.h"
 
 #include "base/fs.h"
-#include "modes/kernel/rules.h"
+#include "modes/kernel/verdict/rules.h"
 #include "modes/kernel/state.h"
 
 #include <string.h>

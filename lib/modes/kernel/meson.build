@@ -1,9 +1,11 @@
-lib_sources += files('advise.c', 'describe.c', 'guards.c', 'kernel.c', 'observe.c', 'probes.c',
-  'reference.c', 'rules.c', 'source.c')
+lib_sources += files('advise.c', 'kernel.c', 'observe.c')
+lib_sources += files('probes/probes.c', 'probes/reference.c', 'probes/source.c')
+lib_sources += files('verdict/guards.c', 'verdict/rules.c')
 lib_sources += files('launch/derive.c', 'launch/dumps.c', 'launch/launch.c', 'launch/read.c',
   'launch/shrink.c')
 lib_sources += files('device/oclgrind.c', 'device/options.c', 'device/run.c')
-lib_sources += [files('host/host.c'), embed.process('host/host_template.c')]
+lib_sources += [files('report/describe.c', 'report/host.c'),
+  embed.process('report/host_template.c')]
 
 opencl = dependency('OpenCL', required: get_option('opencl'))
 llvm_headers = libclang.partial_dependency(compile_args: true)

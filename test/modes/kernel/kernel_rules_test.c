@@ -1,5 +1,5 @@
 #include "modes/kernel/device/oclgrind.h"
-#include "modes/kernel/rules.h"
+#include "modes/kernel/verdict/rules.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A vendor has to read the program before trusting it, so it is written out for the one case at
  * hand, with no table to interpret and no part that this failure does not need. */
-#include "modes/kernel/host/host.h"
+#include "modes/kernel/report/host.h"
 
 #include "base/fs.h"
 #include "source/lexer.h"

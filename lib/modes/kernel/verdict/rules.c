@@ -1,6 +1,6 @@
 /* A kernel that runs wrongly is blamed on the compiler only if every check ran clean and Oclgrind
  * takes the working side. */
-#include "modes/kernel/rules.h"
+#include "modes/kernel/verdict/rules.h"
 
 #include "modes/kernel/device/oclgrind.h"
 

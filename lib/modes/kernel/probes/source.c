@@ -1,7 +1,7 @@
-#include "modes/kernel/source.h"
+#include "modes/kernel/probes/source.h"
 
 #include "modes/kernel/launch/launch.h"
-#include "modes/kernel/rules.h"
+#include "modes/kernel/verdict/rules.h"
 #include "source/lexer.h"
 
 #include <string.h>

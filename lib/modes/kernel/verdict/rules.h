@@ -1,6 +1,6 @@
 /* From the evidence about a kernel to its verdict. */
-#ifndef WHITTLE_MODES_KERNEL_RULES_H
-#define WHITTLE_MODES_KERNEL_RULES_H
+#ifndef WHITTLE_MODES_KERNEL_VERDICT_RULES_H
+#define WHITTLE_MODES_KERNEL_VERDICT_RULES_H
 
 #include "diagnose/probe.h"
 

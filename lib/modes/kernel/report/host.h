@@ -1,7 +1,7 @@
 /* Writes host.c: the kernel, its launch and both sides as one program, which needs only a C
  * compiler and an OpenCL driver. */
-#ifndef WHITTLE_MODES_KERNEL_HOST_HOST_H
-#define WHITTLE_MODES_KERNEL_HOST_HOST_H
+#ifndef WHITTLE_MODES_KERNEL_REPORT_HOST_H
+#define WHITTLE_MODES_KERNEL_REPORT_HOST_H
 
 #include "modes/kernel/device/run.h"
 

@@ -1,6 +1,6 @@
 /* What the tokens of an OpenCL source say, and the edits that probes make to them. */
-#ifndef WHITTLE_MODES_KERNEL_SOURCE_H
-#define WHITTLE_MODES_KERNEL_SOURCE_H
+#ifndef WHITTLE_MODES_KERNEL_PROBES_SOURCE_H
+#define WHITTLE_MODES_KERNEL_PROBES_SOURCE_H
 
 #include "source/fileset.h"
 

@@ -1,7 +1,7 @@
 /* Oclgrind looks for defects in the kernel. Then the differences between the two sides are taken
  * away one kind at a time, to see which of them cures. */
-#include "modes/kernel/rules.h"
-#include "modes/kernel/source.h"
+#include "modes/kernel/verdict/rules.h"
+#include "modes/kernel/probes/source.h"
 #include "modes/kernel/state.h"
 
 #include <string.h>
