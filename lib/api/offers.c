@@ -20,7 +20,7 @@ static whittle_status propose(void *context, whittle_arena *arena, const whittle
 {
     const own_pass *pass = context;
     whittle_fileset ended = whittle_fileset_copy(arena, files);
-    whittle_offers offers = { arena, files, out };
+    whittle_offers offers = { .arena = arena, .files = files, .candidates = out };
     return pass->callback(pass->context, whittle_files_of(&ended), &offers);
 }
 
@@ -31,7 +31,7 @@ static whittle_status add_pass_body(void *context)
     own_pass *pass = whittle_arena_copy(arena, given, 1, sizeof *given);
     pass->name = whittle_format(arena, "%s", given->name);
     WHITTLE_PUSH(arena, &pass->reducer->request.run.engine.outside_passes,
-                 (whittle_outside_pass){ pass->name, propose, pass });
+                 (whittle_outside_pass){ .name = pass->name, .propose = propose, .context = pass });
     return WHITTLE_OK;
 }
 
@@ -41,7 +41,7 @@ whittle_status whittle_reducer_add_pass(whittle_reducer *reducer, const char *na
     if (!name || !*name || !pass)
         return whittle_fail(&reducer->error, WHITTLE_ERR_ARGUMENT,
                             "a pass needs a name and a callback");
-    own_pass given = { reducer, name, pass, context };
+    own_pass given = { .reducer = reducer, .name = name, .callback = pass, .context = context };
     return whittle_arena_guard(reducer->arena, add_pass_body, &given, &reducer->error);
 }
 
@@ -93,7 +93,9 @@ static whittle_status offer_body(void *context)
 whittle_status whittle_offers_add(whittle_offers *offers, size_t file, size_t begin, size_t end,
                                   const char *text, size_t size)
 {
-    offering job = { offers, { file, begin, end, { text, size } }, false };
+    offering job = { .offers = offers,
+                     .edit = { .file = file, .begin = begin, .end = end, .text = { text, size } },
+                     .extends = false };
     whittle_error ignored;
     return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
 }
@@ -101,7 +103,9 @@ whittle_status whittle_offers_add(whittle_offers *offers, size_t file, size_t be
 whittle_status whittle_offers_extend(whittle_offers *offers, size_t file, size_t begin, size_t end,
                                      const char *text, size_t size)
 {
-    offering job = { offers, { file, begin, end, { text, size } }, true };
+    offering job = { .offers = offers,
+                     .edit = { .file = file, .begin = begin, .end = end, .text = { text, size } },
+                     .extends = true };
     whittle_error ignored;
     return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
 }

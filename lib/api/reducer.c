@@ -44,7 +44,7 @@ static whittle_status new_body(void *context)
 
 whittle_status whittle_reducer_new(whittle_reducer **out)
 {
-    birth job = { whittle_arena_root(), out };
+    birth job = { .arena = whittle_arena_root(), .out = out };
     whittle_error ignored;
 
     *out = NULL;
@@ -161,7 +161,7 @@ static whittle_status perform_body(void *context)
 /* Sees to the cancel flag and to the lifetime of a runner. */
 static whittle_status perform(whittle_reducer *reducer, whittle_reducer_body *body, void *context)
 {
-    performance job = { reducer, body, context, NULL };
+    performance job = { .reducer = reducer, .body = body, .context = context, .arena = NULL };
 
     reducer->error.message[0] = '\0';
     whittle_status status =

@@ -86,7 +86,7 @@ static whittle_status append_body(void *context)
 static whittle_status append(whittle_reducer *reducer, whittle_strings *list,
                              const char *const *strings, size_t count)
 {
-    appending job = { reducer->arena, list, strings, count };
+    appending job = { .arena = reducer->arena, .list = list, .strings = strings, .count = count };
     return whittle_arena_guard(reducer->arena, append_body, &job, &reducer->error);
 }
 
@@ -184,8 +184,9 @@ static whittle_status add_source_body(void *context)
     const adding *job = context;
     whittle_arena *arena = job->reducer->arena;
     WHITTLE_PUSH(arena, &job->reducer->request.run.sources,
-                 (whittle_file){ whittle_format(arena, "%s", job->name),
-                                 whittle_text_copy(arena, job->text), 0644 });
+                 (whittle_file){ .name = whittle_format(arena, "%s", job->name),
+                                 .text = whittle_text_copy(arena, job->text),
+                                 .mode = 0644 });
     return WHITTLE_OK;
 }
 
@@ -201,7 +202,7 @@ whittle_status whittle_reducer_add_source(whittle_reducer *reducer, const char *
     if (whittle_fileset_find(&reducer->request.run.sources, name))
         return whittle_fail(&reducer->error, WHITTLE_ERR_ARGUMENT,
                             "there is a source called %s already", name);
-    adding job = { reducer, name, { text, size } };
+    adding job = { .reducer = reducer, .name = name, .text = { text, size } };
     return whittle_arena_guard(reducer->arena, add_source_body, &job, &reducer->error);
 }
 

@@ -112,7 +112,7 @@ void whittle_arena_defer(whittle_arena *arena, void (*release)(void *), void *ob
         release(object);
         whittle_arena_exhausted(arena);
     }
-    *call = (deferred){ arena->deferred, release, object };
+    *call = (deferred){ .next = arena->deferred, .release = release, .object = object };
     arena->deferred = call;
 }
 

@@ -275,8 +275,9 @@ const char *whittle_map_line(whittle_arena *arena, whittle_input *input, const c
     }
     WHITTLE_EACH (folder, &map.folders)
         WHITTLE_PUSH(arena, &input->extras,
-                     (whittle_file){ whittle_path_join(arena, *folder, ".keep"),
-                                     whittle_text_of(""), 0644 });
+                     (whittle_file){ .name = whittle_path_join(arena, *folder, ".keep"),
+                                     .text = whittle_text_of(""),
+                                     .mode = 0644 });
     WHITTLE_EACH (file, &map.brought)
         WHITTLE_PUSH(arena, &input->extras, *file);
     return map.anchored ? whittle_format(arena, "top=$PWD; %s", line) : line;

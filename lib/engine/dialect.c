@@ -127,12 +127,14 @@ static whittle_status ask_compiler(learner *l, const char *compiler)
 static whittle_status accepts(learner *l, const whittle_strings *flags, bool *out)
 {
     whittle_arena *scratch = whittle_arena_new(l->arena);
-    whittle_file empty = { "probe", { "", 0 } };
-    whittle_unit unit = { empty.name, *flags };
+    whittle_file empty = { .name = "probe", .text = { "", 0 } };
+    whittle_unit unit = { .name = empty.name, .flags = *flags };
     whittle_parse parse;
     WHITTLE_TRY(whittle_parser_read(
-        l->parser, scratch, whittle_program_new(scratch, &(whittle_fileset){ &empty, 1, 1 }, false),
-        &(whittle_units){ &unit, 1, 1 }, 0, &parse, l->error));
+        l->parser, scratch,
+        whittle_program_new(
+            scratch, &(whittle_fileset){ .items = &empty, .count = 1, .capacity = 1 }, false),
+        &(whittle_units){ .items = &unit, .count = 1, .capacity = 1 }, 0, &parse, l->error));
     *out = !parse.crashed;
     WHITTLE_EACH (diagnostic, &parse.diagnostics)
         *out &= !diagnostic->is_error;
@@ -206,7 +208,8 @@ static void add_check(learner *l, const char *unit, const char *compiler, const 
         if (check->unit == unit &&
             strcmp(line, whittle_shell_join(l->arena, &check->arguments)) == 0)
             return;
-    WHITTLE_PUSH(l->arena, &l->out->checks, (whittle_syntax_check){ unit, arguments });
+    WHITTLE_PUSH(l->arena, &l->out->checks,
+                 (whittle_syntax_check){ .unit = unit, .arguments = arguments });
 }
 
 static const char *language_option(whittle_language language)
@@ -276,7 +279,7 @@ static whittle_status add_unit(learner *l, size_t file)
     append(l->arena, &flags, &settings->more_parse_flags);
     add_defaults(l, language, &flags);
     add_gcc_stand_ins(l, source->text, &flags);
-    WHITTLE_PUSH(l->arena, &l->out->units, (whittle_unit){ name, flags });
+    WHITTLE_PUSH(l->arena, &l->out->units, (whittle_unit){ .name = name, .flags = flags });
     return WHITTLE_OK;
 }
 
@@ -296,7 +299,9 @@ whittle_status whittle_dialect_learn(whittle_arena *arena, const whittle_engine_
                                      whittle_dialect *out, whittle_error *error)
 {
     *out = (whittle_dialect){ .runs = job->runs };
-    learner l = { arena, job, program, parser, out, error };
+    learner l = {
+        .arena = arena, .job = job, .program = program, .parser = parser, .out = out, .error = error
+    };
     for (size_t i = 0; job->execs && i < job->execs->count; i++)
         note_call(&l, &job->execs->items[i]);
 

@@ -118,7 +118,9 @@ static whittle_status visit_folder(walk *w, const char *path, const char *name, 
         return WHITTLE_OK;
 
     /* A build may count on an empty folder, and a file set holds only files. */
-    whittle_file keep = { name_below(w->arena, name, ".keep"), whittle_text_of(""), 0644 };
+    whittle_file keep = { .name = name_below(w->arena, name, ".keep"),
+                          .text = whittle_text_of(""),
+                          .mode = 0644 };
     return add_entry(w, (entry){ .file = keep, .role = WHITTLE_SELECTED_AROUND }, 0);
 }
 
@@ -147,7 +149,10 @@ static whittle_status visit(walk *w, const char *path, const char *name, const s
     for (const level *each = outer; each; each = each->outer)
         if (each->device == about->st_dev && each->inode == about->st_ino)
             return WHITTLE_OK;
-    level here = { outer, about->st_dev, about->st_ino, outer ? outer->depth + 1 : 1 };
+    level here = { .outer = outer,
+                   .device = about->st_dev,
+                   .inode = about->st_ino,
+                   .depth = outer ? outer->depth + 1 : 1 };
     return visit_folder(w, path, name, &here, linked);
 }
 

@@ -57,7 +57,12 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
     }
 
     whittle_draft *d = WHITTLE_NEW(scratch, whittle_draft);
-    *d = (whittle_draft){ scratch, snapshot, snapshot->tokens, snapshot->facts, situation, ledger };
+    *d = (whittle_draft){ .arena = scratch,
+                          .snapshot = snapshot,
+                          .tokens = snapshot->tokens,
+                          .facts = snapshot->facts,
+                          .situation = situation,
+                          .ledger = ledger };
     sum_bulk(d);
     return d;
 }
@@ -84,7 +89,8 @@ bool whittle_is_worth(const whittle_draft *d, const whittle_node *node)
 void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text)
 {
     if (first < end || (first == end && text.size))
-        WHITTLE_PUSH(d->arena, &d->ledger->asked, (whittle_edit){ first, end, text });
+        WHITTLE_PUSH(d->arena, &d->ledger->asked,
+                     (whittle_edit){ .first = first, .end = end, .text = text });
 }
 
 void whittle_cut(whittle_draft *d, uint32_t first, uint32_t end)
@@ -173,15 +179,19 @@ static void add_proposal(whittle_draft *d, double chance)
 {
     whittle_use_ledger *ledger = d->ledger;
     size_t count = ledger->edits.count;
-    whittle_edits edits = { whittle_arena_copy(ledger->lasting, ledger->edits.items, count,
-                                               sizeof(whittle_edit)),
-                            count, count };
+    whittle_edits edits = { .items = whittle_arena_copy(ledger->lasting, ledger->edits.items, count,
+                                                        sizeof(whittle_edit)),
+                            .count = count,
+                            .capacity = count };
     WHITTLE_EACH (edit, &edits)
         if (edit->text.size)
             edit->text = whittle_text_copy(ledger->lasting, edit->text);
-    WHITTLE_PUSH(
-        ledger->lasting, ledger->out,
-        (whittle_proposal){ edits, ledger->pass, gain_of(d), (float)chance, identity_of(d) });
+    WHITTLE_PUSH(ledger->lasting, ledger->out,
+                 (whittle_proposal){ .edits = edits,
+                                     .pass = ledger->pass,
+                                     .gain = gain_of(d),
+                                     .chance = (float)chance,
+                                     .identity = identity_of(d) });
 }
 
 /* Unused code can be what triggers the failure, so a sweep is offered, never assumed. */

@@ -44,7 +44,9 @@ static bool is_endless(const whittle_draft *d, const whittle_node *loop)
 
 size_t whittle_count_endless_loops(whittle_arena *arena, const whittle_snapshot *snapshot)
 {
-    const whittle_draft reader = { arena, snapshot, snapshot->tokens, snapshot->facts };
+    const whittle_draft reader = {
+        .arena = arena, .snapshot = snapshot, .tokens = snapshot->tokens, .facts = snapshot->facts
+    };
     size_t count = 0;
     for (int kind = WHITTLE_NODE_WHILE; kind <= WHITTLE_NODE_FOR; kind++)
         WHITTLE_EACH_NODE (loop, snapshot, kind)

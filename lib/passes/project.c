@@ -28,12 +28,14 @@ static alias_list list_aliases(const whittle_draft *d)
     alias_list aliases = { 0 };
     for (size_t file = 0; file < program->files.count; file++) {
         const char *path = program->files.items[file].name, *dot = strrchr(path, '.');
-        WHITTLE_PUSH(d->arena, &aliases, (alias){ path, whittle_path_base(path), file });
+        WHITTLE_PUSH(d->arena, &aliases,
+                     (alias){ .path = path, .base = whittle_path_base(path), .file = file });
         if (!dot || !whittle_language_is_source(program->parts[file].language) ||
             whittle_file_is_header(&program->files.items[file]))
             continue;
         path = whittle_format(d->arena, "%.*s.o", (int)(dot - path), path);
-        WHITTLE_PUSH(d->arena, &aliases, (alias){ path, whittle_path_base(path), file });
+        WHITTLE_PUSH(d->arena, &aliases,
+                     (alias){ .path = path, .base = whittle_path_base(path), .file = file });
     }
     if (aliases.count)
         qsort(aliases.items, aliases.count, sizeof(alias), by_base);

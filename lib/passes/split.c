@@ -33,7 +33,8 @@ void whittle_split(whittle_draft *d, const whittle_items *items, whittle_chunk_d
         before[i + 1] =
             before[i] +
             WHITTLE_MAX(whittle_bulk(d, items->items[i]->first, items->items[i]->end), 1);
-    split(&(splitter){ d, items->items, before, drafter }, 0, items->count);
+    split(&(splitter){ .d = d, .items = items->items, .before = before, .drafter = drafter }, 0,
+          items->count);
 }
 
 void whittle_add_range(whittle_draft *d, whittle_items *items, uint32_t first, uint32_t end)

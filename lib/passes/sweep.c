@@ -51,7 +51,7 @@ static void apply(whittle_draft *d, whittle_edit edit)
 static void cut(whittle_draft *d, uint32_t first, uint32_t end)
 {
     if (first < end)
-        apply(d, (whittle_edit){ first, end, { "", 0 } });
+        apply(d, (whittle_edit){ .first = first, .end = end, .text = { "", 0 } });
 }
 
 /* Asked once for each enumerator that goes, so the last reason is tried first. */
@@ -96,7 +96,7 @@ static void drop_item(whittle_draft *d, const whittle_node *node)
     else if (parent->kind <= WHITTLE_NODE_BLOCK && parent->kind != WHITTLE_NODE_OPAQUE)
         cut(d, node->first, node->end);
     else if (node->kind != WHITTLE_NODE_EMPTY)
-        apply(d, (whittle_edit){ node->first, node->end, { ";", 1 } });
+        apply(d, (whittle_edit){ .first = node->first, .end = node->end, .text = { ";", 1 } });
 }
 
 static void drop(whittle_draft *d, const whittle_node *node)
@@ -197,7 +197,8 @@ static void repair_label(whittle_draft *d, const whittle_node *statement)
     while (before > statement->parent->first && is_gone(d, before))
         before--;
     if (whittle_token_mark(&d->tokens[before]) == ':' && !is_gone(d, statement->parent->end - 1))
-        apply(d, (whittle_edit){ statement->end, statement->end, { ";", 1 } });
+        apply(d,
+              (whittle_edit){ .first = statement->end, .end = statement->end, .text = { ";", 1 } });
 }
 
 /* By position, insertions first and then the longest. Of two equal ranges a deletion wins, and

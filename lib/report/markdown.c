@@ -99,12 +99,12 @@ static void heading(page *write, const char *title)
     whittle_buffer_format(&write->out, "\n## %s\n", title);
 }
 
-static void bullets(page *write, const char *heading, const whittle_strings *items)
+static void bullets(page *write, const char *caption, const whittle_strings *items)
 {
     if (!items->count)
         return;
-    if (heading)
-        whittle_buffer_format(&write->out, "\n%s\n", heading);
+    if (caption)
+        whittle_buffer_format(&write->out, "\n%s\n", caption);
     whittle_buffer_string(&write->out, "\n");
     WHITTLE_EACH (item, items)
         whittle_buffer_format(&write->out, "- %s\n", prose(write, *item, false));

@@ -93,8 +93,9 @@ static whittle_status put_extra(whittle_slot *slot, const whittle_file *extra, w
                                          : whittle_ends_with(below, "/.keep") &&
                                                access(whittle_path_folder(arena, below), F_OK) == 0;
         if (shows_through &&
-            (!is_source(extra) || lies_under_link(arena, input->overlaid,
-                                                  &(whittle_fileset){ (whittle_file *)extra, 1 })))
+            (!is_source(extra) ||
+             lies_under_link(arena, input->overlaid,
+                             &(whittle_fileset){ .items = (whittle_file *)extra, .count = 1 })))
             return WHITTLE_OK;
     }
     WHITTLE_TRY(put(slot, extra, error));
@@ -160,7 +161,8 @@ whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_input *input,
     slot->filling = whittle_arena_root();
     if (!slot->filling)
         return whittle_fail(error, WHITTLE_ERR_MEMORY, "out of memory");
-    return whittle_arena_guard(slot->filling, fill, &(filling){ slot, error }, error);
+    return whittle_arena_guard(slot->filling, fill, &(filling){ .slot = slot, .error = error },
+                               error);
 }
 
 whittle_status whittle_input_place(whittle_arena *arena, whittle_runner *runner,

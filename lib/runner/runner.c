@@ -67,7 +67,9 @@ static whittle_status start_process(greeting *hello)
 
 static whittle_status restart_process(whittle_runner *runner, whittle_error *error)
 {
-    greeting hello = { whittle_arena_root(), runner, .scratch = runner->scratch, .error = error };
+    greeting hello = {
+        .arena = whittle_arena_root(), .runner = runner, .scratch = runner->scratch, .error = error
+    };
     if (!hello.arena)
         return whittle_fail(error, WHITTLE_ERR_MEMORY, "out of memory");
     whittle_status status = start_process(&hello);
@@ -181,7 +183,9 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
     WHITTLE_TRY(whittle_helper_find(arena, helpers, "whittle-runner", &runner->program, error));
     WHITTLE_TRY(whittle_helper_find(arena, helpers, "whittle-watch.so", &runner->preload, error));
 
-    greeting hello = { arena, runner, .wants_sandbox = !options->no_sandbox, .error = error };
+    greeting hello = {
+        .arena = arena, .runner = runner, .wants_sandbox = !options->no_sandbox, .error = error
+    };
     hello.scratch = whittle_path_join(arena, parent && *parent ? parent : "/tmp", "whittle-XXXXXX");
     WHITTLE_TRY(start_process(&hello));
     runner->control = hello.socket;
@@ -207,11 +211,6 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
     WHITTLE_TRY(confine(arena, options, runner, error));
     *out = runner;
     return WHITTLE_OK;
-}
-
-unsigned whittle_runner_slots(const whittle_runner *runner)
-{
-    return runner->slot_count;
 }
 
 const char *whittle_runner_folder(const whittle_runner *runner)

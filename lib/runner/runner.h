@@ -94,7 +94,6 @@ typedef struct whittle_outcome {
 /* The runner, its processes and its scratch tree go when `arena` is freed. */
 whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_options *options,
                                     whittle_runner **out, whittle_error *error);
-unsigned whittle_runner_slots(const whittle_runner *runner);
 
 /* A private folder outside every slot, which jobs may write to. It lasts as long as the runner. */
 const char *whittle_runner_folder(const whittle_runner *runner);

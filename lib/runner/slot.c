@@ -189,7 +189,8 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
     whittle_job_request request = make_request(slot, command);
     const char *shell[] = { "/bin/sh", "-c", command->shell };
     if (command->shell)
-        request.command.arguments = (whittle_strings){ shell, WHITTLE_COUNT(shell) };
+        request.command.arguments =
+            (whittle_strings){ .items = shell, .count = WHITTLE_COUNT(shell) };
 
     whittle_job_reply reply = { 0 };
     whittle_status status = perform(slot, arena, &request, &reply, error);

@@ -61,7 +61,7 @@ static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const u
 {
     whittle_text *stream = errors ? &outcome->err : &outcome->out, rest = *stream;
     whittle_buffer clean = { .arena = arena };
-    whittle_mark mark = { WHITTLE_MARK_MAGIC };
+    whittle_mark mark = { .magic = WHITTLE_MARK_MAGIC };
     for (const char *found;
          (found = memmem(rest.bytes, rest.size, mark.magic, sizeof mark.magic)) &&
          (size_t)(found - rest.bytes) + sizeof mark <= rest.size;) {

@@ -148,7 +148,7 @@ static void carry_ids(const whittle_program *parent, const whittle_part *old,
 static void describe_move(whittle_arena *arena, const whittle_program *parent, uint32_t *places,
                           whittle_move *move)
 {
-    *move = (whittle_move){ places, WHITTLE_ARRAY(arena, bool, parent->count + 1) };
+    *move = (whittle_move){ .to = places, .kept = WHITTLE_ARRAY(arena, bool, parent->count + 1) };
     for (uint32_t i = parent->count + 1; i-- > 0;) {
         move->kept[i] = places[i] != GONE;
         if (!move->kept[i])
@@ -177,8 +177,9 @@ whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_progr
             continue;
 
         splicer s = { .parent = parent, .out = { .arena = arena }, .places = places };
-        whittle_file fresh = { whittle_format(arena, "%s", parent->files.items[file].name),
-                               splice_file(&s, file, first, next), parent->files.items[file].mode };
+        whittle_file fresh = { .name = whittle_format(arena, "%s", parent->files.items[file].name),
+                               .text = splice_file(&s, file, first, next),
+                               .mode = parent->files.items[file].mode };
         size_t start = assembly.tokens.count + 1;
         whittle_assembly_add(&assembly, fresh, old->language);
         carry_ids(parent, old, &assembly, places);
@@ -243,8 +244,9 @@ whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edit
             continue;
         uint32_t first = move->to[edit->first];
         WHITTLE_PUSH(arena, &moved,
-                     (whittle_edit){ first, end > edit->first ? move->to[end - 1] + 1 : first,
-                                     whittle_text_copy(arena, edit->text) });
+                     (whittle_edit){ .first = first,
+                                     .end = end > edit->first ? move->to[end - 1] + 1 : first,
+                                     .text = whittle_text_copy(arena, edit->text) });
     }
     return moved;
 }

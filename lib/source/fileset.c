@@ -91,8 +91,9 @@ whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset
     whittle_fileset copy = { 0 };
     WHITTLE_EACH (file, files)
         WHITTLE_PUSH(arena, &copy,
-                     (whittle_file){ whittle_format(arena, "%s", file->name),
-                                     whittle_text_copy(arena, file->text), file->mode });
+                     (whittle_file){ .name = whittle_format(arena, "%s", file->name),
+                                     .text = whittle_text_copy(arena, file->text),
+                                     .mode = file->mode });
     return copy;
 }
 
@@ -104,7 +105,7 @@ whittle_hash whittle_fileset_hash(const whittle_fileset *files)
         chain[2] = XXH3_128bits(file->text.bytes, file->text.size);
         chain[0] = XXH3_128bits(chain, sizeof chain);
     }
-    return (whittle_hash){ chain[0].low64, chain[0].high64 };
+    return (whittle_hash){ .low = chain[0].low64, .high = chain[0].high64 };
 }
 
 size_t whittle_fileset_bytes(const whittle_fileset *files)

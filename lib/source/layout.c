@@ -284,7 +284,8 @@ void whittle_lay_out(whittle_arena *arena, whittle_text *text, whittle_token *to
 {
     whittle_arena *scratch = whittle_arena_new(arena);
     whittle_text printed = print(scratch, tokens, count, language);
-    whittle_tokens read = { WHITTLE_ARRAY(scratch, whittle_token, count + 1), 0, count + 1 };
+    whittle_tokens read = { .items = WHITTLE_ARRAY(scratch, whittle_token, count + 1),
+                            .capacity = count + 1 };
     whittle_lex(scratch, printed, language, &read);
 
     if (reads_the_same(tokens, count, &read)) {

@@ -155,7 +155,7 @@ static whittle_token_kind take_word(lexer *l, whittle_token *token)
     uint64_t hash = XXH3_64bits(word.bytes, word.size);
     recent_word *recent = &l->recent[hash & l->recent_mask];
     if (recent->hash != hash)
-        *recent = (recent_word){ hash, whittle_keyword_of(word, l->language) };
+        *recent = (recent_word){ .hash = hash, .keyword = whittle_keyword_of(word, l->language) };
     token->code = (uint32_t)(hash >> 32);
     token->keyword = recent->keyword;
     return token->keyword ? WHITTLE_TOKEN_KEYWORD : WHITTLE_TOKEN_NAME;
@@ -259,8 +259,9 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
     if (text.size == 0)
         return;
     if (language == WHITTLE_LANGUAGE_BINARY) {
-        WHITTLE_PUSH(arena, out,
-                     (whittle_token){ text.bytes, text.size, .kind = WHITTLE_TOKEN_OTHER });
+        WHITTLE_PUSH(
+            arena, out,
+            (whittle_token){ .at = text.bytes, .size = text.size, .kind = WHITTLE_TOKEN_OTHER });
         return;
     }
 
@@ -269,7 +270,10 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
     size_t slots = text.size < RECENT_WORDS ? FEW_WORDS : RECENT_WORDS;
     memset(recent, 0, slots * sizeof *recent);
 
-    lexer l = { text.bytes, text.bytes + text.size, language, .recent = recent,
+    lexer l = { .at = text.bytes,
+                .end = text.bytes + text.size,
+                .language = language,
+                .recent = recent,
                 .recent_mask = slots - 1 };
     l.at = whittle_text_without_bom(text).bytes;
 

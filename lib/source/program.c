@@ -59,10 +59,10 @@ void whittle_assembly_add(whittle_assembly *assembly, whittle_file file, whittle
 {
     whittle_program *program = assembly->program;
     whittle_part *part = &program->parts[program->files.count];
-    *part = (whittle_part){ language, (uint32_t)assembly->tokens.count };
+    *part = (whittle_part){ .language = language, .border = (uint32_t)assembly->tokens.count };
     WHITTLE_PUSH(assembly->arena, &program->files, file);
     WHITTLE_PUSH(assembly->arena, &assembly->tokens,
-                 (whittle_token){ file.text.bytes, .flags = WHITTLE_STARTS_LINE });
+                 (whittle_token){ .at = file.text.bytes, .flags = WHITTLE_STARTS_LINE });
     whittle_lex(assembly->arena, file.text, language, &assembly->tokens);
     part->end = (uint32_t)assembly->tokens.count;
 }
@@ -72,7 +72,7 @@ whittle_program *whittle_assembly_end(whittle_assembly *assembly, uint32_t next_
     whittle_program *program = assembly->program;
     program->count = (uint32_t)assembly->tokens.count;
     WHITTLE_PUSH(assembly->arena, &assembly->tokens,
-                 (whittle_token){ "", .flags = WHITTLE_STARTS_LINE });
+                 (whittle_token){ .at = "", .flags = WHITTLE_STARTS_LINE });
     program->tokens = assembly->tokens.items;
     program->bytes = whittle_fileset_bytes(&program->files);
 

@@ -38,7 +38,9 @@ static whittle_entity *new_entity(binder *b, name_space space, whittle_entity_ki
 {
     whittle_snapshot *s = b->snapshot;
     whittle_entity *entity = WHITTLE_NEW(s->arena, whittle_entity);
-    *entity = (whittle_entity){ kind, s->entities.count, s->facts[token].symbol,
+    *entity = (whittle_entity){ .kind = kind,
+                                .index = s->entities.count,
+                                .symbol = s->facts[token].symbol,
                                 .function = space == FIELDS ? NULL : b->function };
     WHITTLE_PUSH(s->arena, &s->entities, entity);
 
@@ -46,7 +48,7 @@ static whittle_entity *new_entity(binder *b, name_space space, whittle_entity_ki
     if (space == FIELDS && *slot)
         entity->ambiguous = (*slot)->ambiguous = true;
     if (b->scope && space != FIELDS)
-        WHITTLE_PUSH(b->scratch, &b->hidden, (hidden){ slot, *slot });
+        WHITTLE_PUSH(b->scratch, &b->hidden, (hidden){ .slot = slot, .entity = *slot });
     return *slot = entity;
 }
 

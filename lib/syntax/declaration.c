@@ -62,7 +62,8 @@ static void mean(whittle_grammar *g, uint32_t name, whittle_meaning meaning)
     uint32_t symbol = g->snapshot->facts[name].symbol;
     if (!symbol || g->meanings[symbol] == meaning)
         return;
-    WHITTLE_PUSH(g->snapshot->arena, &g->shadows, (whittle_shadow){ symbol, g->meanings[symbol] });
+    WHITTLE_PUSH(g->snapshot->arena, &g->shadows,
+                 (whittle_shadow){ .symbol = symbol, .meaning = g->meanings[symbol] });
     g->meanings[symbol] = meaning;
 }
 

@@ -297,7 +297,9 @@ whittle_definitions whittle_definitions_callees_first(whittle_arena *arena,
         do {
             if (!met[next]) {
                 met[next] = true;
-                WHITTLE_PUSH(arena, &path, (visit){ &all.items[next], all.items[next].token + 1 });
+                WHITTLE_PUSH(
+                    arena, &path,
+                    (visit){ .function = &all.items[next], .at = all.items[next].token + 1 });
             }
             if (path.count == 0)
                 break;

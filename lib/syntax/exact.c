@@ -71,8 +71,9 @@ static void lay_over(whittle_snapshot *snapshot, const whittle_parse *parse)
 {
     whittle_arena *scratch = whittle_arena_new(snapshot->arena);
     uint32_t count = snapshot->program->count;
-    overlay o = { snapshot, WHITTLE_ARRAY(scratch, whittle_node *, count),
-                  WHITTLE_ARRAY(scratch, bool, count) };
+    overlay o = { .snapshot = snapshot,
+                  .starting = WHITTLE_ARRAY(scratch, whittle_node *, count),
+                  .settled = WHITTLE_ARRAY(scratch, bool, count) };
     WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT)
         for (whittle_node *node = unit->child; node; node = whittle_node_after(node, unit))
             if (whittle_node_is_expression(node) && !o.starting[node->first])

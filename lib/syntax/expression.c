@@ -217,8 +217,10 @@ static whittle_node *halve(whittle_node *left, whittle_node *const *operators,
     left = halve(left, operators, operands, middle);
     whittle_node *right =
         halve(operands[middle], operators + middle + 1, operands + middle + 1, count - middle - 1);
-    *node = (whittle_node){ node->kind, .first = left->first, .end = right->end, .op = node->op };
-    whittle_growth growth = { node, &node->child };
+    *node = (whittle_node){
+        .kind = node->kind, .first = left->first, .end = right->end, .op = node->op
+    };
+    whittle_growth growth = { .node = node, .tail = &node->child };
     whittle_grammar_add(&growth, left);
     whittle_grammar_add(&growth, right);
     return node;

@@ -25,7 +25,7 @@ static void attach(whittle_snapshot *s, open_nodes *open, whittle_node node)
     child->parent = top->node;
     *(top->last_child ? &top->last_child->next : &top->node->child) = child;
     top->last_child = child;
-    WHITTLE_PUSH(s->arena, open, (open_node){ child, NULL });
+    WHITTLE_PUSH(s->arena, open, (open_node){ .node = child });
 }
 
 static void add_cursor(whittle_snapshot *s, open_nodes *open, const whittle_cursor *cursor)
@@ -46,9 +46,9 @@ static void add_cursor(whittle_snapshot *s, open_nodes *open, const whittle_curs
     bool semicolon = node.end < parent->end && whittle_token_mark(&s->tokens[node.end]) == ';';
     if (cursor->role >= WHITTLE_ROLE_EXPRESSION) {
         if (parent->kind == WHITTLE_NODE_BLOCK && semicolon)
-            attach(
-                s, open,
-                (whittle_node){ WHITTLE_NODE_EVALUATE, .first = node.first, .end = node.end + 1 });
+            attach(s, open,
+                   (whittle_node){
+                       .kind = WHITTLE_NODE_EVALUATE, .first = node.first, .end = node.end + 1 });
         node.kind = WHITTLE_NODE_EXPRESSION;
         node.type = cursor->type;
         node.value = cursor->value;
@@ -78,9 +78,11 @@ whittle_snapshot *whittle_snapshot_foreign(whittle_arena *arena, const whittle_p
         if (!whittle_language_is_source(part->language))
             continue;
         whittle_node *unit = WHITTLE_NEW(arena, whittle_node);
-        *unit = (whittle_node){ WHITTLE_NODE_UNIT, .first = part->border + 1, .end = part->end };
+        *unit = (whittle_node){ .kind = WHITTLE_NODE_UNIT,
+                                .first = part->border + 1,
+                                .end = part->end };
         WHITTLE_PUSH(arena, &units, unit);
-        WHITTLE_PUSH(arena, &open[file], (open_node){ unit, NULL });
+        WHITTLE_PUSH(arena, &open[file], (open_node){ .node = unit });
     }
     WHITTLE_EACH (cursor, &parse->cursors) {
         open_nodes *stack = &open[whittle_program_file_of(program, cursor->first)];

@@ -92,7 +92,7 @@ whittle_growth whittle_grammar_open(whittle_grammar *g, whittle_node_kind kind, 
 {
     whittle_node *node = WHITTLE_NEW(g->snapshot->arena, whittle_node);
     *node = (whittle_node){ .kind = kind, .first = first };
-    return (whittle_growth){ node, &node->child };
+    return (whittle_growth){ .node = node, .tail = &node->child };
 }
 
 bool whittle_grammar_add(whittle_growth *growth, whittle_node *child)

@@ -34,7 +34,7 @@ whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_fold
                                    const whittle_fileset *extras)
 {
     whittle_parser *parser = WHITTLE_NEW(arena, whittle_parser);
-    *parser = (whittle_parser){ helper_folder, extras, -1 };
+    *parser = (whittle_parser){ .helper_folder = helper_folder, .extras = extras, .socket = -1 };
     whittle_arena_defer(arena, stop, parser);
     return parser;
 }

@@ -168,7 +168,8 @@ static size_t longest(const char *spellings, const char *word, bool may_begin)
 
 static match look_up(const char *word)
 {
-    static const struct row input = { WHITTLE_ROLE_INPUT }, unknown = { WHITTLE_ROLE_OTHER };
+    static const struct row input = { .roles = WHITTLE_ROLE_INPUT },
+                            unknown = { WHITTLE_ROLE_OTHER };
     if (word[0] != '-' || !word[1])
         return (match){ .row = &input };
 

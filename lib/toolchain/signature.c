@@ -267,7 +267,12 @@ bool whittle_signature_extract(whittle_arena *arena, const whittle_signature_rul
                                const whittle_outcome *outcome, whittle_signature *out)
 {
     *out = (whittle_signature){ 0 };
-    reading read = { arena, rules, outcome, both_streams(arena, outcome), { .arena = arena }, out };
+    reading read = { .arena = arena,
+                     .rules = rules,
+                     .outcome = outcome,
+                     .output = both_streams(arena, outcome),
+                     .text = { .arena = arena },
+                     .signature = out };
 
     whittle_match match;
     bool succeeded = outcome->ending == WHITTLE_EXITED && outcome->code == 0;

@@ -197,7 +197,9 @@ static whittle_status save(whittle_arena *arena, whittle_workspace *workspace,
     }
     for (size_t i = 0; i < count; i++) {
         const held *file = &workspace->files.items[i];
-        whittle_change change = { file->place, file->below, file->digest, after[i] };
+        whittle_change change = {
+            .place = file->place, .below = file->below, .before = file->digest, .after = after[i]
+        };
         sums[file->place] += share(file, digests[i]);
         if (check_all)
             WHITTLE_PUSH(arena, &all, change);

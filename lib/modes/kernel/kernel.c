@@ -2,8 +2,8 @@
 #include "modes/kernel/kernel.h"
 
 #include "base/fs.h"
-#include "modes/kernel/verdict/rules.h"
 #include "modes/kernel/state.h"
+#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Finds out how the original fails. Both sides are built first, since a failure there needs no
  * launch. Then both are run, and Oclgrind says which of them is the wrong one. */
 #include "modes/kernel/launch/derive.h"
-#include "modes/kernel/verdict/rules.h"
 #include "modes/kernel/state.h"
+#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 

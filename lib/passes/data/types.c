@@ -96,7 +96,7 @@ void whittle_pass_types(whittle_draft *d)
 
     bool *grouped = WHITTLE_ARRAY(d->arena, bool, all.count);
     for (size_t i = 0; i < all.count; i++) {
-        offer_simpler(d, &(whittle_items){ &all.items[i], 1, 1 }, 1);
+        offer_simpler(d, &(whittle_items){ .items = &all.items[i], .count = 1, .capacity = 1 }, 1);
         whittle_items alike = { 0 };
         for (size_t j = i; !grouped[i] && j < all.count; j++)
             if (j > i && whittle_same_tokens(d, all.items[i], all.items[j])) {

@@ -59,8 +59,9 @@ static bool is_root(const whittle_draft *d, const whittle_node *item, roots kind
 
 static void offer_unreached(whittle_draft *d, const whittle_items *items, roots kind, double chance)
 {
-    marker m = { d, WHITTLE_ARRAY(d->arena, bool, d->snapshot->program->count),
-                 WHITTLE_ARRAY(d->arena, bool, d->snapshot->entities.count) };
+    marker m = { .d = d,
+                 .reached = WHITTLE_ARRAY(d->arena, bool, d->snapshot->program->count),
+                 .visited = WHITTLE_ARRAY(d->arena, bool, d->snapshot->entities.count) };
     WHITTLE_EACH (item, items)
         if (is_root(d, *item, kind))
             reach(&m, *item);

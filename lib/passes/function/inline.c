@@ -43,11 +43,14 @@ static const char *rename_local(inliner *in, const whittle_entity *local)
 {
     const char *name = whittle_name_for(in->d, local->definition, &in->names);
     WHITTLE_EACH (use, &local->uses)
-        WHITTLE_PUSH(in->d->arena, &in->changes,
-                     (whittle_edit){ *use, *use + 1, whittle_text_of(name) });
+        WHITTLE_PUSH(
+            in->d->arena, &in->changes,
+            (whittle_edit){ .first = *use, .end = *use + 1, .text = whittle_text_of(name) });
     WHITTLE_EACH (each, &local->declarations)
         WHITTLE_PUSH(in->d->arena, &in->changes,
-                     (whittle_edit){ (*each)->op, (*each)->op + 1, whittle_text_of(name) });
+                     (whittle_edit){ .first = (*each)->op,
+                                     .end = (*each)->op + 1,
+                                     .text = whittle_text_of(name) });
     return name;
 }
 
@@ -201,7 +204,7 @@ void whittle_pass_inline(whittle_draft *d)
         if (!function || !entity->uses.count || entity->uses.count != entity->outside_uses ||
             !whittle_is_only_called(d, entity))
             continue;
-        inliner in = { d, function, whittle_node_last(function) };
+        inliner in = { .d = d, .function = function, .body = whittle_node_last(function) };
         const whittle_node *last = whittle_node_last(in.body);
         in.last_return = whittle_node_is(last, WHITTLE_NODE_RETURN) ? last : NULL;
         if (entity->uses.count > MOST_CALLS && in.body->child != in.last_return)

@@ -201,8 +201,9 @@ whittle_edit whittle_substitution(const whittle_draft *d, const whittle_node *us
             return whittle_substitution(d, parent, value->child);
         if (parent->kind == WHITTLE_NODE_MEMBER) {
             const char *base = whittle_operand(d, value->child, WHITTLE_BINDS_POSTFIX);
-            return (whittle_edit){ use->first, parent->op,
-                                   whittle_text_of(whittle_format(d->arena, "%s.", base)) };
+            return (whittle_edit){ .first = use->first,
+                                   .end = parent->op,
+                                   .text = whittle_text_of(whittle_format(d->arena, "%s.", base)) };
         }
     }
     return (

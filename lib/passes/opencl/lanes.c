@@ -13,7 +13,7 @@ static bool parse_vector(const whittle_draft *d, whittle_text word, whittle_vect
         whittle_keyword_of(word, WHITTLE_LANGUAGE_OPENCL) != WHITTLE_KEYWORD_TYPE)
         return false;
     char *copy = whittle_format(d->arena, "%.*s", WHITTLE_SHOW(word));
-    *out = (whittle_vector){ copy, (unsigned)strtoul(copy + stem, NULL, 10) };
+    *out = (whittle_vector){ .element = copy, .width = (unsigned)strtoul(copy + stem, NULL, 10) };
     copy[stem] = '\0';
     return true;
 }
@@ -161,7 +161,8 @@ typedef struct change {
 
 static void put(change *self, uint32_t first, uint32_t end, const char *text)
 {
-    WHITTLE_PUSH(self->d->arena, &self->edits, (whittle_edit){ first, end, whittle_text_of(text) });
+    WHITTLE_PUSH(self->d->arena, &self->edits,
+                 (whittle_edit){ .first = first, .end = end, .text = whittle_text_of(text) });
 }
 
 static const char *changed_name(const change *self, whittle_vector vector)
@@ -234,7 +235,7 @@ static void change_swizzle(change *self, const whittle_node *member)
 
 whittle_edits whittle_vectors_change(const whittle_draft *d, whittle_vector from, whittle_vector to)
 {
-    change self = { d, from, to };
+    change self = { .d = d, .from = from, .to = to };
     for (uint32_t i = 1; i < d->snapshot->program->count; i++)
         change_word(&self, i);
     if (!to.width)

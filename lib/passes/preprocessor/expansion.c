@@ -27,8 +27,9 @@ static void expand_all(whittle_expander *x, const whittle_tokens *in, const nest
 
 whittle_expander whittle_expander_new(whittle_draft *d)
 {
-    whittle_expander x = { d, WHITTLE_ARRAY(d->arena, const whittle_entity *,
-                                            d->snapshot->symbol_count) };
+    whittle_expander x = {
+        .d = d, .macros = WHITTLE_ARRAY(d->arena, const whittle_entity *, d->snapshot->symbol_count)
+    };
     WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(MACRO))
         x.macros[entity->symbol] = entity;
     return x;
@@ -68,7 +69,8 @@ static size_t read_arguments(const whittle_expander *x, const macro *m, const wh
         uint32_t mark = whittle_token_mark(&in->items[i]);
         bool takes_rest = m->variadic && out->count + 1 == m->parameters.count;
         if (!depth && (mark == ')' || (mark == ',' && !takes_rest))) {
-            WHITTLE_PUSH(x->d->arena, out, (whittle_tokens){ in->items + first, i - first });
+            WHITTLE_PUSH(x->d->arena, out,
+                         (whittle_tokens){ .items = in->items + first, .count = i - first });
             first = i + 1;
             if (mark == ')')
                 return first;
@@ -141,7 +143,8 @@ static whittle_tokens substitute(whittle_expander *x, const macro *m,
             expand_all(x, argument, inside, &out);
         } else {
             /* GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if nothing follows. */
-            const whittle_tokens *words = argument ? argument : &(whittle_tokens){ &token, 1 };
+            const whittle_tokens *words =
+                argument ? argument : &(whittle_tokens){ .items = &token, .count = 1 };
             bool comma = pastes && whittle_token_mark(&out.items[out.count - 1]) == ',';
             out.count -= comma && !words->count;
             WHITTLE_EACH (word, words) {
@@ -183,15 +186,17 @@ static void expand_all(whittle_expander *x, const whittle_tokens *in, const nest
             continue;
         }
         whittle_tokens body =
-            substitute(x, &m, &arguments, &(nest){ NULL, inside, inside->depth + 1 });
-        expand_all(x, &body, &(nest){ entity, inside, inside->depth + 1 }, out);
+            substitute(x, &m, &arguments,
+                       &(nest){ .entity = NULL, .outer = inside, .depth = inside->depth + 1 });
+        expand_all(x, &body,
+                   &(nest){ .entity = entity, .outer = inside, .depth = inside->depth + 1 }, out);
     }
 }
 
 whittle_edit whittle_expand(whittle_expander *x, uint32_t use)
 {
     const whittle_draft *d = x->d;
-    const whittle_edit nothing = { use, use, { "", 0 } };
+    const whittle_edit nothing = { .first = use, .end = use, .text = { "", 0 } };
     x->use = use;
     x->budget = LONGEST;
     uint32_t end = use + 1;
@@ -211,5 +216,7 @@ whittle_edit whittle_expand(whittle_expander *x, uint32_t use)
     WHITTLE_EACH (token, &result)
         whittle_buffer_format(&text, "%s%.*s", text.size ? " " : "",
                               WHITTLE_SHOW(whittle_token_text(token)));
-    return x->budget ? (whittle_edit){ use, end, whittle_buffer_view(&text) } : nothing;
+    return x->budget
+               ? (whittle_edit){ .first = use, .end = end, .text = whittle_buffer_view(&text) }
+               : nothing;
 }

@@ -53,9 +53,11 @@ void whittle_pass_sections(whittle_draft *d)
         line_list lines = { 0 };
         for (uint32_t i = part->border + 1; i < part->end; i++)
             if (d->tokens[i].flags & WHITTLE_STARTS_LINE)
-                WHITTLE_PUSH(d->arena, &lines,
-                             (line){ i, indent_of(&d->tokens[i], d->tokens[part->border].at) });
-        WHITTLE_PUSH(d->arena, &lines, (line){ part->end, 0 });
+                WHITTLE_PUSH(
+                    d->arena, &lines,
+                    (line){ .first = i,
+                            .indent = indent_of(&d->tokens[i], d->tokens[part->border].at) });
+        WHITTLE_PUSH(d->arena, &lines, (line){ .first = part->end, .indent = 0 });
 
         const line *end = &lines.items[lines.count - 1];
         for (const line *head = lines.items; head < end; head++) {

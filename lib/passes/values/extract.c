@@ -182,7 +182,9 @@ static void offer_written(extractor *x)
 
 void whittle_pass_extract(whittle_draft *d)
 {
-    extractor x = { d, whittle_find_main(d), .globals.arena = d->arena, .body.arena = d->arena };
+    extractor x = {
+        .d = d, .entry = whittle_find_main(d), .globals.arena = d->arena, .body.arena = d->arena
+    };
     if (!d->situation->values || !x.entry)
         return;
     whittle_items expressions = { 0 };

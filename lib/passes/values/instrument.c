@@ -66,9 +66,11 @@ static size_t add_site(writer *w, const whittle_node *node)
     const whittle_token *tokens = w->reader.tokens;
     bool is_statement = whittle_node_is_item(node);
     WHITTLE_PUSH(w->out.arena, &w->values->sites,
-                 (whittle_traced_site){ tokens[node->first].id,
-                                        is_statement ? 0 : tokens[node->end - 1].id, is_statement,
-                                        w->file, w->sites });
+                 (whittle_traced_site){ .first_id = tokens[node->first].id,
+                                        .last_id = is_statement ? 0 : tokens[node->end - 1].id,
+                                        .is_statement = is_statement,
+                                        .file = w->file,
+                                        .number = w->sites });
     return w->sites++;
 }
 
@@ -179,7 +181,9 @@ whittle_fileset whittle_instrument(whittle_arena *arena, const whittle_snapshot 
     for (; *path; path++)
         whittle_buffer_format(&escaped, "\\%03o", (unsigned char)*path);
 
-    writer w = { { arena, snapshot, snapshot->tokens, snapshot->facts }, out, { arena } };
+    writer w = { .reader = { arena, snapshot, snapshot->tokens, snapshot->facts },
+                 .values = out,
+                 .out = { arena } };
     WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT) {
         w.file = whittle_program_file_of(program, unit->first - 1);
         if (program->parts[w.file].language == WHITTLE_LANGUAGE_C &&

@@ -31,8 +31,9 @@ const whittle_trace *whittle_trace_at(const whittle_draft *d, const whittle_node
     bool is_statement = whittle_node_is_item(node);
     if (!is_statement && !whittle_is_number(node->type))
         return NULL;
-    whittle_traced_site key = { d->tokens[node->first].id,
-                                is_statement ? 0 : d->tokens[node->end - 1].id, is_statement };
+    whittle_traced_site key = { .first_id = d->tokens[node->first].id,
+                                .last_id = is_statement ? 0 : d->tokens[node->end - 1].id,
+                                .is_statement = is_statement };
     const whittle_traced_site *site =
         bsearch(&key, values->sites.items, values->sites.count, sizeof key, by_tokens);
     return site ? &site->trace : NULL;

@@ -93,7 +93,7 @@ static void on_fault(int number, siginfo_t *cause, void *context)
         if (unwound.address && unwound.module.dli_fbase == base_of((void *)getauxval(AT_ENTRY)))
             module = program;
 
-        whittle_watch_record record = { room, room };
+        whittle_watch_record record = { .start = room, .end = room };
         whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, program);
         whittle_record_number(&record, WHITTLE_TRACE_SIGNAL, (uint64_t)number);
         whittle_record_text(&record, WHITTLE_TRACE_MODULE, module);

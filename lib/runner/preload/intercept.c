@@ -38,7 +38,9 @@ __attribute__((constructor)) static void load(void)
         size_t size = fstat(file, &about) == 0 ? (size_t)about.st_size : 0;
         const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
         if (bytes != MAP_FAILED)
-            plan = (whittle_watch_plan){ bytes, size, .below_compiler = watch[0] == '+' };
+            plan = (whittle_watch_plan){ .bytes = bytes,
+                                         .size = size,
+                                         .below_compiler = watch[0] == '+' };
         close(file);
     }
     if (plan.size && whittle_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))
@@ -86,22 +88,26 @@ static int start_execvpe(const whittle_exec_call *call)
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    return launch((whittle_exec_call){ path, arguments, environment, start_execve });
+    return launch((whittle_exec_call){
+        .path = path, .arguments = arguments, .environment = environment, .start = start_execve });
 }
 
 EXPORT int execv(const char *path, char *const arguments[])
 {
-    return launch((whittle_exec_call){ path, arguments, environ, start_execve });
+    return launch((whittle_exec_call){
+        .path = path, .arguments = arguments, .environment = environ, .start = start_execve });
 }
 
 EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
-    return search_and_launch((whittle_exec_call){ name, arguments, environment, start_execvpe });
+    return search_and_launch((whittle_exec_call){
+        .path = name, .arguments = arguments, .environment = environment, .start = start_execvpe });
 }
 
 EXPORT int execvp(const char *name, char *const arguments[])
 {
-    return search_and_launch((whittle_exec_call){ name, arguments, environ, start_execvpe });
+    return search_and_launch((whittle_exec_call){
+        .path = name, .arguments = arguments, .environment = environ, .start = start_execvpe });
 }
 
 static int exec_list(const char *path, const char *first, va_list rest, bool search,
@@ -121,9 +127,12 @@ static int exec_list(const char *path, const char *first, va_list rest, bool sea
         arguments[i] = va_arg(rest, char *);
     char *const *environment = has_environment ? va_arg(rest, char *const *) : environ;
     if (search)
-        return search_and_launch(
-            (whittle_exec_call){ path, arguments, environment, start_execvpe });
-    return launch((whittle_exec_call){ path, arguments, environment, start_execve });
+        return search_and_launch((whittle_exec_call){ .path = path,
+                                                      .arguments = arguments,
+                                                      .environment = environment,
+                                                      .start = start_execvpe });
+    return launch((whittle_exec_call){
+        .path = path, .arguments = arguments, .environment = environment, .start = start_execve });
 }
 
 EXPORT int execl(const char *path, const char *first, ...)
@@ -172,15 +181,24 @@ EXPORT int posix_spawn(pid_t *process, const char *path, const posix_spawn_file_
                        const posix_spawnattr_t *attributes, char *const arguments[],
                        char *const environment[])
 {
-    spawning how = { process, actions, attributes, .search = false };
-    return launch((whittle_exec_call){ path, arguments, environment, start_spawn, &how });
+    spawning how = { .process = process, .actions = actions, .attributes = attributes };
+    return launch((whittle_exec_call){ .path = path,
+                                       .arguments = arguments,
+                                       .environment = environment,
+                                       .start = start_spawn,
+                                       .context = &how });
 }
 
 EXPORT int posix_spawnp(pid_t *process, const char *name, const posix_spawn_file_actions_t *actions,
                         const posix_spawnattr_t *attributes, char *const arguments[],
                         char *const environment[])
 {
-    spawning how = { process, actions, attributes, .search = true };
-    return search_and_launch(
-        (whittle_exec_call){ name, arguments, environment, start_spawn, &how });
+    spawning how = {
+        .process = process, .actions = actions, .attributes = attributes, .search = true
+    };
+    return search_and_launch((whittle_exec_call){ .path = name,
+                                                  .arguments = arguments,
+                                                  .environment = environment,
+                                                  .start = start_spawn,
+                                                  .context = &how });
 }

@@ -66,7 +66,7 @@ static int start(const whittle_watch_plan *plan, whittle_exec_call launch, bool 
 
 static void mark_output(const whittle_watch_plan *plan, uint64_t place)
 {
-    whittle_mark mark = { WHITTLE_MARK_MAGIC, place };
+    whittle_mark mark = { .magic = WHITTLE_MARK_MAGIC, .place = place };
     for (const char *path = NULL; (path = whittle_plan_next(plan, WHITTLE_PLAN_STREAM, path));) {
         int stream = open(path, O_WRONLY | O_CLOEXEC);
         if (stream >= 0) {
@@ -90,7 +90,7 @@ static void note(const whittle_watch_plan *plan, const whittle_exec_call *launch
     char *folder = room;
     if (!getcwd(folder, PATH_MAX - 64))
         stpcpy(folder, "/");
-    whittle_watch_record record = { room + PATH_MAX, room + PATH_MAX };
+    whittle_watch_record record = { .start = room + PATH_MAX, .end = room + PATH_MAX };
     whittle_record_text(&record, WHITTLE_TRACE_FOLDER, folder);
     whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, launch->path[0] == '/' ? "" : folder);
     record.end = stpcpy(stpcpy(record.end - 1, "/"), launch->path) + 1;

@@ -74,7 +74,7 @@ bool whittle_target_inspect(const whittle_watch_plan *plan, const char *path, wh
     *out = (whittle_target){ .format = WHITTLE_FORMAT_FOREIGN };
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
-        *out = (whittle_target){ format_of(file), is_built(plan, file) };
+        *out = (whittle_target){ .format = format_of(file), .built = is_built(plan, file) };
         close(file);
     }
     return true;

@@ -127,7 +127,7 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_job_request
     WHITTLE_EACH (program, &request->programs)
         add_field(&plan, WHITTLE_PLAN_GIVEN, *program);
 
-    child->plan = (whittle_watch_plan){ plan.bytes, plan.size };
+    child->plan = (whittle_watch_plan){ .bytes = plan.bytes, .size = plan.size };
     WHITTLE_TRY(whittle_file_write(trace, (whittle_text){ 0 }, 0600, error));
     return whittle_file_write(path, whittle_buffer_view(&plan), 0600, error);
 }

@@ -23,25 +23,25 @@ bool whittle_grants_add(whittle_arena *arena, const char *grants, const char *li
 }
 
 static const char *mark_of(whittle_arena *arena, const char *grants, const char *path,
-                           whittle_mark mark)
+                           whittle_grant_level mark)
 {
     return whittle_format(arena, "%s/%016" PRIx64, grants,
                           (uint64_t)XXH3_64bits_withSeed(path, strlen(path), mark));
 }
 
 void whittle_grants_mark(whittle_arena *arena, const char *grants, const char *path,
-                         whittle_mark mark)
+                         whittle_grant_level mark)
 {
     mknod(mark_of(arena, grants, path, mark), S_IFREG | 0600, 0);
 }
 
 bool whittle_grants_marked(whittle_arena *arena, const char *grants, const char *path,
-                           whittle_mark least)
+                           whittle_grant_level least)
 {
     bool marked = false;
-    for (whittle_mark mark = least; !marked && mark < WHITTLE_MARK_TREE; mark++)
+    for (whittle_grant_level mark = least; !marked && mark < WHITTLE_GRANT_TREE; mark++)
         marked = access(mark_of(arena, grants, path, mark), F_OK) == 0;
     for (; !marked && path[1]; path = whittle_path_folder(arena, path))
-        marked = access(mark_of(arena, grants, path, WHITTLE_MARK_TREE), F_OK) == 0;
+        marked = access(mark_of(arena, grants, path, WHITTLE_GRANT_TREE), F_OK) == 0;
     return marked;
 }

@@ -15,15 +15,15 @@ bool whittle_grants_add(whittle_arena *arena, const char *grants, const char *li
                         const char *path);
 
 /* What jobs are expected to do to a path. Each includes those before it. */
-typedef enum whittle_mark {
-    WHITTLE_MARK_ATTRIBUTES, /* change its mode, owner or times */
-    WHITTLE_MARK_ITSELF,     /* write, move or remove it */
-    WHITTLE_MARK_TREE        /* the same for all that is in it, since a job made it */
-} whittle_mark;
+typedef enum whittle_grant_level {
+    WHITTLE_GRANT_ATTRIBUTES, /* change its mode, owner or times */
+    WHITTLE_GRANT_ITSELF,     /* write, move or remove it */
+    WHITTLE_GRANT_TREE        /* the same for all that is in it, since a job made it */
+} whittle_grant_level;
 
 void whittle_grants_mark(whittle_arena *arena, const char *grants, const char *path,
-                         whittle_mark mark);
+                         whittle_grant_level mark);
 bool whittle_grants_marked(whittle_arena *arena, const char *grants, const char *path,
-                           whittle_mark least);
+                           whittle_grant_level least);
 
 #endif

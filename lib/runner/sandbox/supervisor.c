@@ -45,20 +45,20 @@ static void grant(const change *c, whittle_strings *known, const char *list, con
         WHITTLE_PUSH(c->sandbox->arena, known, kept(c, path));
 }
 
-static whittle_mark mark_needed(const change *c)
+static whittle_grant_level mark_needed(const change *c)
 {
-    return c->access.kind == WHITTLE_ACCESS_ATTRIBUTES ? WHITTLE_MARK_ATTRIBUTES
-                                                       : WHITTLE_MARK_ITSELF;
+    return c->access.kind == WHITTLE_ACCESS_ATTRIBUTES ? WHITTLE_GRANT_ATTRIBUTES
+                                                       : WHITTLE_GRANT_ITSELF;
 }
 
 static void mark(const change *c)
 {
     bool made = c->access.kind == WHITTLE_ACCESS_MAKE_FOLDER || c->source_ours;
     whittle_grants_mark(c->arena, c->sandbox->grants, c->path,
-                        made ? WHITTLE_MARK_TREE : mark_needed(c));
+                        made ? WHITTLE_GRANT_TREE : mark_needed(c));
 }
 
-static bool is_marked(const change *c, const char *path, whittle_mark least)
+static bool is_marked(const change *c, const char *path, whittle_grant_level least)
 {
     return whittle_grants_marked(c->arena, c->sandbox->grants, path, least);
 }
@@ -90,7 +90,7 @@ static int judge_own_test(const change *c)
     whittle_strings *granted = &c->sandbox->granted;
     if (c->asked->original) {
         bool in_place = c->type && c->access.kind < WHITTLE_ACCESS_REMOVE;
-        if (!is_marked(c, c->folder, WHITTLE_MARK_TREE) ||
+        if (!is_marked(c, c->folder, WHITTLE_GRANT_TREE) ||
             !whittle_path_is_within(granted, c->folder))
             grant(c, granted, WHITTLE_GRANTED_PATHS, in_place ? c->path : c->folder);
     } else if (!is_marked(c, c->path, mark_needed(c)) &&
@@ -163,7 +163,7 @@ static int judge_built_in(const change *c)
 /* Whether jobs may treat the file as their own, and not only write to it. */
 static bool is_ours(const change *c)
 {
-    whittle_mark least = S_ISDIR(c->type) ? WHITTLE_MARK_TREE : WHITTLE_MARK_ITSELF;
+    whittle_grant_level least = S_ISDIR(c->type) ? WHITTLE_GRANT_TREE : WHITTLE_GRANT_ITSELF;
     return whittle_path_is_within(&c->sandbox->unguarded, c->path) ||
            whittle_path_is_within(&c->supervisor->made, c->path) ||
            (c->asked->own_test ? is_marked(c, c->path, least) : is_layered(c));

@@ -40,7 +40,8 @@ static enum CXChildVisitResult gather(CXCursor cursor, CXCursor parent, CXClient
         !is_lent(l->reading, cursor))
         return CXChildVisit_Continue;
     const char *name = whittle_reading_string(l->reading, clang_getCursorSpelling(cursor));
-    WHITTLE_PUSH(l->reading->arena, &l->offers, (offer){ name, cursor, l->offers.count });
+    WHITTLE_PUSH(l->reading->arena, &l->offers,
+                 (offer){ .name = name, .cursor = cursor, .order = l->offers.count });
     return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 

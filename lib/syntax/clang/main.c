@@ -64,7 +64,8 @@ static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth,
     WHITTLE_EACH (opened, &reading->opened)
         if (opened->file == index)
             return;
-    WHITTLE_PUSH(reading->arena, &reading->opened, (whittle_opened){ file, index });
+    WHITTLE_PUSH(reading->arena, &reading->opened,
+                 (whittle_opened){ .handle = file, .file = index });
 }
 
 static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whittle_strings flags)
@@ -81,9 +82,9 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
         return false;
 
     reading->opened.count = 0;
-    WHITTLE_PUSH(
-        w->arena, &reading->opened,
-        (whittle_opened){ clang_getFile(reading->unit, path), (uint32_t)reading->main_file });
+    WHITTLE_PUSH(w->arena, &reading->opened,
+                 (whittle_opened){ .handle = clang_getFile(reading->unit, path),
+                                   .file = (uint32_t)reading->main_file });
     if (reading->files->count > 1)
         clang_getInclusions(reading->unit, note_inclusion, reading);
 
@@ -120,7 +121,8 @@ static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
     whittle_fileset files = { 0 };
     for (uint64_t left = whittle_message_number(request); left && !request->broken; left--) {
         const char *name = whittle_message_text(request).bytes;
-        WHITTLE_PUSH(w->arena, &files, (whittle_file){ name, whittle_message_text(request) });
+        WHITTLE_PUSH(w->arena, &files,
+                     (whittle_file){ .name = name, .text = whittle_message_text(request) });
     }
     if (mirror(w, &files) != WHITTLE_OK) {
         w->mirrored.count = 0;
@@ -128,10 +130,10 @@ static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
     }
 
     size_t types_sent = 0;
-    whittle_reading reading = { w->arena,
-                                reply,
-                                &files,
-                                WHITTLE_MIN(ours, files.count),
+    whittle_reading reading = { .arena = w->arena,
+                                .reply = reply,
+                                .files = &files,
+                                .ours = WHITTLE_MIN(ours, files.count),
                                 .types_sent = &types_sent,
                                 .described = WHITTLE_ARRAY(w->arena, bool, files.count) };
     for (uint64_t left = whittle_message_number(request); left; left--) {

@@ -7,7 +7,7 @@
 whittle_position whittle_reading_locate(const whittle_reading *reading, CXSourceLocation location)
 {
     CXFile file;
-    whittle_position position = { WHITTLE_ELSEWHERE, 0 };
+    whittle_position position = { .file = WHITTLE_ELSEWHERE, .offset = 0 };
     clang_getFileLocation(location, &file, NULL, NULL, &position.offset);
     WHITTLE_EACH (opened, &reading->opened) {
         if (file && clang_File_isEqual(opened->handle, file)) {

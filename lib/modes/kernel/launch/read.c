@@ -321,7 +321,11 @@ whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whitt
                                    const whittle_entry_points *entries, whittle_launch *out,
                                    whittle_error *error)
 {
-    reader in = { arena, error, path, whittle_text_copy(arena, text).bytes, 1, 0 };
+    reader in = { .arena = arena,
+                  .error = error,
+                  .path = path,
+                  .at = whittle_text_copy(arena, text).bytes,
+                  .line = 1 };
     if (strlen(in.at) != text.size)
         return refuse(&in, "the file holds a NUL byte; save it as UTF-8 or ASCII text");
     if (whittle_starts_with(in.at, "\xEF\xBB\xBF"))

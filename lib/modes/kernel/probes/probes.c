@@ -1,8 +1,8 @@
 /* Oclgrind looks for defects in the kernel. Then the differences between the two sides are taken
  * away one kind at a time, to see which of them cures. */
-#include "modes/kernel/verdict/rules.h"
 #include "modes/kernel/probes/source.h"
 #include "modes/kernel/state.h"
+#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 

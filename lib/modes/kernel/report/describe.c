@@ -3,10 +3,10 @@
 #include "base/shell.h"
 #include "diagnose/options.h"
 #include "diagnose/script.h"
-#include "modes/kernel/report/host.h"
 #include "modes/kernel/launch/shrink.h"
 #include "modes/kernel/launcher/protocol.h"
 #include "modes/kernel/probes/source.h"
+#include "modes/kernel/report/host.h"
 #include "modes/kernel/state.h"
 
 #include <string.h>

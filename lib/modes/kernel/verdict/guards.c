@@ -1,8 +1,8 @@
 /* A driver takes several times as long as Oclgrind, so Oclgrind goes first: it refuses faulty
  * candidates before they reach a device, and its values stand in for the working side's until a
  * candidate looks interesting. What seldom refuses anything is left to the audit. */
-#include "modes/kernel/verdict/rules.h"
 #include "modes/kernel/state.h"
+#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 
