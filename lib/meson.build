@@ -14,9 +14,9 @@ lib_sources = []
 helper_programs = []
 helper_folder = get_option('libexecdir') / 'whittle'
 
-foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'tester', 'search',
-                'engine', 'cmdline', 'input', 'workspace', 'diagnose', 'modes', 'report', 'driver',
-                'batch', 'api']
+foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'checker', 'tester',
+                'search', 'engine', 'cmdline', 'input', 'workspace', 'diagnose', 'modes', 'report',
+                'driver', 'batch', 'api']
   subdir(room)
 endforeach
 
@@ -56,13 +56,15 @@ whittle_dep = declare_dependency(link_with: libwhittle, include_directories: pub
   variables: { 'helpers': meson.current_build_dir() })
 meson.override_dependency('whittle', whittle_dep)
 
-# Loaded into the user's own programs, so it brings no sanitizer or other runtime with it.
-helpers += shared_module('whittle-watch', watch_sources,
-  name_prefix: '',
-  include_directories: lib_include,
-  gnu_symbol_visibility: 'hidden',
-  c_args: ['-fno-sanitize=all', '-U_FORTIFY_SOURCE'],
-  link_args: ['-fno-sanitize=all', '-static-libgcc'],
-  override_options: ['b_sanitize=none', 'b_coverage=false'],
-  install: true,
-  install_dir: helper_folder)
+# Loaded into the user's own programs, so they bring no sanitizer or other runtime with them.
+foreach name, sources : { 'whittle-watch': watch_sources, 'whittle-checker': checker_sources }
+  helpers += shared_module(name, sources,
+    name_prefix: '',
+    include_directories: lib_include,
+    gnu_symbol_visibility: 'hidden',
+    c_args: ['-fno-sanitize=all', '-U_FORTIFY_SOURCE'],
+    link_args: ['-fno-sanitize=all', '-static-libgcc'],
+    override_options: ['b_sanitize=none', 'b_coverage=false'],
+    install: true,
+    install_dir: helper_folder)
+endforeach

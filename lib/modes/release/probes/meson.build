@@ -8,6 +8,7 @@ lib_sources += files(
   'flags.c',
   'function.c',
   'opinions.c',
+  'promises.c',
   'references.c',
   'unspecified.c',
   'warnings.c',

@@ -116,6 +116,8 @@ whittle_plan_step whittle_plan_warnings, whittle_plan_casts, whittle_plan_new_wa
 /* checkers.c */
 whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
     whittle_plan_traps, whittle_plan_more_sanitizers, whittle_plan_msan, whittle_plan_valgrind;
+/* promises.c */
+whittle_plan_step whittle_plan_promises;
 /* flags.c */
 whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_plan_defect_flags,
     whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels, whittle_plan_idle_flags;

@@ -7,6 +7,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "modes/release/probes/probes.h"
 
 #include <math.h>
 #include <signal.h>
@@ -237,7 +238,9 @@ static void write_guard(writer *out, const whittle_guard *guard)
     const char *tool = launches ? "valgrind" : setup->override.compiler, *name = guard->probe->name;
     whittle_buffer *text = &out->text;
 
-    if (!out->direct && (setup->on_host || launches))
+    /* A script has to work where whittle and its checker are not installed. */
+    if (guard->probe->topic == WHITTLE_TOPIC_PROMISES ||
+        (!out->direct && (setup->on_host || launches)))
         return;
     whittle_buffer_format(text, "\n# %.*s\n", (int)strcspn(name, "\n"), name);
     if (tool)

@@ -1,0 +1,171 @@
+/* Calls: what the callee is promised to do, and what the C library is known to do. */
+#include "checker/unit.h"
+
+#include <string.h>
+
+/* Each name has a space on both sides. */
+static const char prints[] =
+    " printf fprintf vprintf vfprintf puts fputs putchar putc fputc fwrite "
+    "write perror ",
+                  signals[] = " raise abort sigsuspend sigprocmask pthread_sigmask ",
+                  copies[] = " memcpy memmove ",
+                  fills[] = " strcpy stpcpy strcat sprintf vsprintf fgets ",
+                  handles[] = " signal __sysv_signal bsd_signal sigset ";
+
+static bool is_one_of(const whittle_unit *unit, LLVMValueRef call, const char *names)
+{
+    LLVMValueRef callee = whittle_callee_of(call);
+    return callee && LLVMIsDeclaration(callee) &&
+           strstr(names, whittle_format(unit->arena, " %s ", whittle_value_name(callee)));
+}
+
+static bool is_pointer_argument(LLVMValueRef call, unsigned index)
+{
+    return index < LLVMGetNumArgOperands(call) && whittle_is_pointer(LLVMGetOperand(call, index));
+}
+
+static LLVMValueRef number_argument(LLVMValueRef call, unsigned index)
+{
+    LLVMValueRef value = index < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, index) : NULL;
+    return value && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind ? value : NULL;
+}
+
+static void watch_library(whittle_function *function, LLVMValueRef call)
+{
+    const whittle_unit *unit = function->unit;
+    LLVMValueRef one = whittle_word(unit, 1), size = number_argument(call, 2);
+    bool copy =
+        LLVMIsAMemCpyInst(call) || LLVMIsAMemMoveInst(call) || is_one_of(unit, call, copies);
+
+    if (copy && size && is_pointer_argument(call, 1))
+        whittle_watch_bytes(function, call, "read", LLVMGetOperand(call, 1), size, 0);
+    if (is_pointer_argument(call, 0)) {
+        LLVMValueRef first = LLVMGetOperand(call, 0);
+        if (size && (copy || LLVMIsAMemSetInst(call) || is_one_of(unit, call, " memset strncpy ")))
+            whittle_watch_bytes(function, call, "write", first, size, 0);
+        else if (is_one_of(unit, call, fills))
+            whittle_watch_bytes(function, call, "write", first, one, WHITTLE_SITE_PERHAPS);
+        else if (is_one_of(unit, call, " snprintf vsnprintf fread qsort ") &&
+                 number_argument(call, 1))
+            whittle_watch_bytes(function, call, "write", first, number_argument(call, 1),
+                                WHITTLE_SITE_PERHAPS);
+    }
+    if (whittle_ends_with(whittle_callee_name(call), "scanf") &&
+        LLVMIsDeclaration(whittle_callee_of(call)))
+        for (unsigned i = LLVMCountParamTypes(LLVMGetCalledFunctionType(call));
+             i > 0 && is_pointer_argument(call, i); i++)
+            whittle_watch_bytes(function, call, "write", LLVMGetOperand(call, i), one,
+                                WHITTLE_SITE_PERHAPS);
+
+    whittle_put_before(unit, call);
+    if (is_pointer_argument(call, 1) && is_one_of(unit, call, handles))
+        WHITTLE_HOOK(unit, "signal", LLVMGetOperand(call, 1));
+    if (is_pointer_argument(call, 1) && is_one_of(unit, call, " sigaction "))
+        WHITTLE_HOOK(unit, "sigaction", LLVMGetOperand(call, 1));
+    if (is_one_of(unit, call, " setjmp _setjmp sigsetjmp __sigsetjmp ") &&
+        LLVMTypeOf(call) == LLVMInt32Type()) {
+        LLVMValueRef armed = whittle_local_words(function, 1);
+        whittle_put_after(unit, call);
+        WHITTLE_HOOK(unit, "setjmp", function->frame, call, armed);
+    }
+}
+
+/* From LLVM 16 on one attribute says it, with a bit for reading and one for writing each kind of
+ * memory. */
+static unsigned purity_of(LLVMValueRef call)
+{
+    const uint64_t writing = 0xaaaaaaaa;
+    LLVMAttributeRef memory = whittle_attribute_of(call, LLVMAttributeFunctionIndex, "memory");
+    uint64_t effects = memory ? LLVMGetEnumAttributeValue(memory) : writing;
+
+    if (LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call)) && LLVMGetNumArgOperands(call) > 0)
+        return 0;
+    if (effects == 0 || whittle_attribute_of(call, LLVMAttributeFunctionIndex, "readnone"))
+        return WHITTLE_SITE_CONST;
+    return !(effects & writing) ||
+                   whittle_attribute_of(call, LLVMAttributeFunctionIndex, "readonly")
+               ? WHITTLE_SITE_PURE
+               : 0;
+}
+
+static void emit_call(whittle_function *function, LLVMValueRef at, whittle_site site, size_t size,
+                      LLVMValueRef callee)
+{
+    const whittle_unit *unit = function->unit;
+
+    site.place = whittle_place_of(unit, at);
+    whittle_put_before(unit, at);
+    WHITTLE_HOOK(unit, "call", function->frame, whittle_site_emit(unit, site, size),
+                 callee ? callee : LLVMConstNull(unit->pointer));
+}
+
+void whittle_watch_unseen(whittle_function *function, LLVMValueRef instruction)
+{
+    emit_call(function, instruction, (whittle_site){ 0 }, 0, NULL);
+}
+
+static void watch_intrinsic(whittle_function *function, LLVMValueRef call)
+{
+    const whittle_unit *unit = function->unit;
+    bool has_pointer = false;
+
+    if (strcmp(whittle_callee_name(call), "llvm.assume") == 0) {
+        whittle_site site = { .place = whittle_place_of(unit, call),
+                              .name = "an assumption is false" };
+        whittle_put_before(unit, call);
+        WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0),
+                     LLVMGetOperand(call, 0));
+    }
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        has_pointer |= is_pointer_argument(call, i);
+    if (has_pointer && !whittle_is_marker(call) && !LLVMIsAMemIntrinsic(call))
+        whittle_watch_unseen(function, call);
+}
+
+static void watch_noreturn(const whittle_unit *unit, LLVMValueRef call, LLVMValueRef callee)
+{
+    whittle_site site = { .place = whittle_place_of(unit, call),
+                          .declared = whittle_place_of(unit, callee),
+                          .name =
+                              whittle_format(unit->arena, "'%s' is declared noreturn, but returns",
+                                             whittle_function_name(unit, callee)),
+                          .flags = WHITTLE_SITE_FATAL };
+
+    whittle_put_after(unit, call);
+    WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0), whittle_word(unit, 0));
+}
+
+void whittle_watch_call(whittle_function *function, LLVMValueRef call)
+{
+    const whittle_unit *unit = function->unit;
+    LLVMValueRef callee = whittle_callee_of(call), address = LLVMGetCalledValue(call);
+    char roots[WHITTLE_PARAMETERS];
+    whittle_site site = { .bytes = roots, .flags = purity_of(call) };
+
+    watch_library(function, call);
+    if (whittle_starts_with(whittle_callee_name(call), "llvm.")) {
+        watch_intrinsic(function, call);
+        return;
+    }
+    /* A function that is only there to be inlined may have no address. */
+    if (LLVMIsAInlineAsm(address) ||
+        (callee && LLVMGetLinkage(callee) == LLVMAvailableExternallyLinkage &&
+         whittle_attribute_of(callee, LLVMAttributeFunctionIndex, "alwaysinline"))) {
+        whittle_watch_unseen(function, call);
+        return;
+    }
+    for (unsigned i = 0; i < WHITTLE_PARAMETERS; i++)
+        roots[i] = (char)whittle_root_of(function,
+                                         is_pointer_argument(call, i)
+                                             ? whittle_base_of(unit->arena, LLVMGetOperand(call, i))
+                                             : NULL);
+    if ((callee && whittle_is_structor(unit, callee)) || whittle_attribute_of(call, 1, "sret"))
+        site.flags |= WHITTLE_SITE_BUILDS;
+    if (is_one_of(unit, call, prints) || whittle_starts_with(whittle_callee_name(call), "_ZNSols"))
+        site.flags |= WHITTLE_SITE_PRINTS;
+    if (is_one_of(unit, call, signals))
+        site.flags |= WHITTLE_SITE_SIGNALS;
+    emit_call(function, call, site, sizeof roots, address);
+    if (callee && whittle_attribute_of(call, LLVMAttributeFunctionIndex, "noreturn"))
+        watch_noreturn(unit, call, callee);
+}

@@ -1,0 +1,191 @@
+/* Tells the run time where variables are, which are const, and of what types they are made. */
+#include "checker/unit.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_ELEMENT = 1024
+};
+
+static unsigned scalar_type(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMFloatTypeKind:
+        return WHITTLE_TYPE_FLOAT;
+    case LLVMDoubleTypeKind:
+        return WHITTLE_TYPE_DOUBLE;
+    case LLVMPointerTypeKind:
+        return WHITTLE_TYPE_POINTER;
+    default:
+        return type == LLVMInt16Type()   ? WHITTLE_TYPE_SHORT
+               : type == LLVMInt32Type() ? WHITTLE_TYPE_INT
+               : type == LLVMInt64Type() ? WHITTLE_TYPE_LONG | WHITTLE_TYPE_LONG_LONG
+                                         : 0;
+    }
+}
+
+/* A union has the LLVM type of one of its members, and a struct without a name may hold one. */
+static void lay_out(const whittle_unit *unit, LLVMTypeRef type, char *bytes)
+{
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
+        LLVMTypeRef element = LLVMGetElementType(type);
+        size_t step = LLVMABISizeOfType(unit->layout, element);
+        for (size_t at = 0; at < LLVMABISizeOfType(unit->layout, type); at += step)
+            lay_out(unit, element, bytes + at);
+    } else if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
+        memset(bytes, (int)scalar_type(type), LLVMStoreSizeOfType(unit->layout, type));
+    } else if (!LLVMIsLiteralStruct(type) &&
+               whittle_starts_with(LLVMGetStructName(type), "struct.")) {
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            lay_out(unit, LLVMStructGetTypeAtIndex(type, i),
+                    bytes + LLVMOffsetOfElement(unit->layout, type, i));
+    }
+}
+
+/* In C++ any storage may be given another type, so only C's declared types count. */
+static void declare(const whittle_unit *unit, LLVMValueRef frame, const whittle_variable *variable,
+                    LLVMTypeRef type)
+{
+    char bytes[LARGEST_ELEMENT] = { 0 };
+    uint64_t size = LLVMABISizeOfType(unit->layout, type);
+    whittle_site site = { .place = variable->place,
+                          .name = variable->name,
+                          .bytes = bytes,
+                          .flags = variable->constant ? WHITTLE_SITE_CONST : 0 };
+
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    if (!unit->cxx && LLVMABISizeOfType(unit->layout, type) <= sizeof bytes) {
+        site.number = (uint32_t)LLVMABISizeOfType(unit->layout, type);
+        lay_out(unit, type, bytes);
+    }
+    WHITTLE_HOOK(unit, "object", frame, whittle_site_emit(unit, site, site.number),
+                 variable->storage, whittle_word(unit, size));
+}
+
+static void declare_global(const whittle_unit *unit, LLVMValueRef global)
+{
+    whittle_variable variable = { .storage = global,
+                                  .constant =
+                                      whittle_starts_with(whittle_value_name(global), ".str") };
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+
+    for (unsigned i = 0; i < count; i++) {
+        LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
+        if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
+            variable =
+                whittle_variable_of(unit, global, LLVMDIGlobalVariableExpressionGetVariable(node));
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+
+    /* Another unit's definition may take the place of a weak one. */
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    if ((variable.name || variable.constant) && !LLVMIsDeclaration(global) &&
+        !LLVMIsThreadLocal(global) && whittle_is_pointer(global) &&
+        (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage ||
+         linkage == LLVMPrivateLinkage || linkage == LLVMCommonLinkage))
+        declare(unit, LLVMConstNull(unit->pointer), &variable, LLVMGlobalGetValueType(global));
+}
+
+void whittle_declare_globals(whittle_unit *unit, const whittle_values *globals)
+{
+    LLVMValueRef function = LLVMAddFunction(unit->module, "whittle.globals",
+                                            LLVMFunctionType(LLVMVoidType(), NULL, 0, false));
+    LLVMValueRef entry = LLVMAddGlobal(unit->module, LLVMTypeOf(function), "whittle.start");
+
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMSetLinkage(entry, LLVMInternalLinkage);
+    LLVMSetInitializer(entry, function);
+    LLVMSetSection(entry, ".init_array.00099");
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlock(function, ""));
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    WHITTLE_EACH (global, globals)
+        declare_global(unit, *global);
+    LLVMBuildRetVoid(unit->builder);
+}
+
+/* Whether it is only ever read and written by name, so that a register can hold it. */
+static bool is_simple(const whittle_unit *unit, LLVMValueRef storage, size_t *stores)
+{
+    whittle_values users = whittle_users_of(unit->arena, storage);
+    LLVMTypeRef type = LLVMIsAAllocaInst(storage) ? LLVMGetAllocatedType(storage) : NULL;
+
+    WHITTLE_EACH (user, &users) {
+        LLVMValueRef value = LLVMIsAStoreInst(*user) ? LLVMGetOperand(*user, 0) : *user;
+        if (LLVMIsAStoreInst(*user) || LLVMIsALoadInst(*user)) {
+            *stores += value != *user;
+            if (value == storage || LLVMTypeOf(value) != type || LLVMGetVolatile(*user))
+                return false;
+        } else if (!whittle_is_marker(*user) &&
+                   !(LLVMIsABitCastInst(*user) && is_simple(unit, *user, stores))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A scalar gets its value from one store, and an aggregate from one copy if all of it is constant.
+ * Any other initialisation cannot be told from the assignments after it. */
+static LLVMValueRef find_initialiser(const whittle_unit *unit, LLVMValueRef storage,
+                                     const whittle_values *instructions)
+{
+    LLVMTypeRef type = LLVMGetAllocatedType(storage);
+
+    WHITTLE_EACH (each, instructions) {
+        if (LLVMIsAStoreInst(*each) &&
+            whittle_base_of(unit->arena, LLVMGetOperand(*each, 1)) == storage)
+            return scalar_type(type) || type == LLVMInt8Type() ? *each : NULL;
+        if (!LLVMIsAMemIntrinsic(*each) ||
+            whittle_base_of(unit->arena, LLVMGetOperand(*each, 0)) != storage)
+            continue;
+        LLVMValueRef from = LLVMIsAMemCpyInst(*each)
+                                ? whittle_base_of(unit->arena, LLVMGetOperand(*each, 1))
+                                : NULL;
+        return from && whittle_starts_with(whittle_value_name(from), "__const.") ? *each : NULL;
+    }
+    return NULL;
+}
+
+void whittle_declare_locals(whittle_function *function)
+{
+    whittle_unit *unit = function->unit;
+    whittle_values instructions = whittle_instructions_of(unit->arena, function->value);
+    bool jumps = false;
+
+    WHITTLE_EACH (each, &instructions)
+        jumps |= whittle_ends_with(whittle_callee_name(*each), "setjmp");
+
+    WHITTLE_EACH (each, &instructions) {
+        if (!LLVMIsADbgDeclareInst(*each))
+            continue;
+        LLVMValueRef storage = whittle_node_operand(LLVMGetOperand(*each, 0), 0);
+        size_t stores = 0;
+        if (!storage || !LLVMIsAAllocaInst(storage) ||
+            !LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) ||
+            LLVMConstIntGetZExtValue(LLVMGetOperand(storage, 0)) != 1 ||
+            LLVMGetInstructionParent(storage) != LLVMGetEntryBasicBlock(function->value))
+            continue;
+
+        whittle_variable local =
+            whittle_variable_of(unit, storage, LLVMValueAsMetadata(LLVMGetOperand(*each, 1)));
+        bool simple = is_simple(unit, storage, &stores);
+        if (simple && !jumps && !(local.constant && stores > 1))
+            continue;
+        local.jumpy = simple && jumps;
+        if (local.constant)
+            local.initialiser = find_initialiser(unit, storage, &instructions);
+        WHITTLE_PUSH(unit->arena, &function->locals, local);
+    }
+    whittle_put_after(unit, function->entered);
+    WHITTLE_EACH (local, &function->locals)
+        declare(unit, function->frame, local, LLVMGetAllocatedType(local->storage));
+}
+
+const whittle_variable *whittle_local_at(const whittle_function *function, LLVMValueRef storage)
+{
+    WHITTLE_EACH (local, &function->locals)
+        if (local->storage == storage)
+            return local;
+    return NULL;
+}

@@ -1,0 +1,146 @@
+/* The promises that a function makes for the length of one call: restrict, pure, const, malloc. */
+#include "checker/runtime/runtime.h"
+
+#include <string.h>
+
+enum {
+    OTHER = 1 << WHITTLE_PARAMETERS,
+    MODIFIED = OTHER << 1
+};
+
+static const char *parameter_name(const whittle_site *function, unsigned bits)
+{
+    const char *name = function->bytes;
+    for (; !(bits & 1); bits >>= 1)
+        name += strlen(name) + 1;
+    return name;
+}
+
+static void reach_in(whittle_frame *frame, whittle_site *site, const whittle_frame *scope,
+                     const unsigned char *address, unsigned bits)
+{
+    const whittle_site *function = scope->function;
+    whittle_cell *cell = whittle_cell_at(address);
+    unsigned slot = scope->nesting % 2;
+
+    if (cell->scopes[slot] == scope->serial)
+        bits |= cell->roots[slot];
+    cell->scopes[slot] = scope->serial;
+    cell->roots[slot] = (uint16_t)bits;
+
+    unsigned promised = bits & function->number, first = promised & -promised;
+    unsigned others = bits & ~first & ~MODIFIED;
+    if (first && others && (bits & MODIFIED))
+        whittle_report(site, frame, function->place,
+                       "restrict pointer '%s' of %s() reaches memory that the call modifies, and "
+                       "so does %s%s%s",
+                       parameter_name(function, first), function->name, others == OTHER ? "" : "'",
+                       others == OTHER ? "another pointer or a global variable"
+                                       : parameter_name(function, others),
+                       others == OTHER ? "" : "'");
+}
+
+/* Follows the pointer back through the callers, for as long as its root is certain. */
+void whittle_check_restrict(whittle_frame *frame, whittle_site *site, const unsigned char *address,
+                            size_t size, bool writes)
+{
+    unsigned root = site->root;
+
+    for (const whittle_frame *scope = frame; root <= WHITTLE_ROOT_LOADED; scope = scope->caller) {
+        unsigned bits = (root < WHITTLE_PARAMETERS ? 1U << root : OTHER) | (writes ? MODIFIED : 0);
+        for (size_t i = 0; scope->function->number && i < size; i++)
+            reach_in(frame, site, scope, address + i, bits);
+
+        if (root == WHITTLE_ROOT_LOADED || !scope->caller || scope->caller->reach < 2 ||
+            (uint8_t)(frame->nesting - scope->caller->nesting) > 1)
+            return;
+        if (root < WHITTLE_PARAMETERS)
+            root = (unsigned char)scope->caller->call->bytes[root];
+    }
+}
+
+/* A read that sees the write just before it, though only one of them is based on a fresh block. */
+void whittle_check_fresh(whittle_frame *frame, whittle_site *site, const unsigned char *address)
+{
+    const whittle_site *write = whittle_self.write.site;
+
+    if (!write || whittle_self.write.address != address || write->origin == site->origin)
+        return;
+    const whittle_site *fresh = site->origin ? site : write, *other = site->origin ? write : site;
+    if (other->root != WHITTLE_ROOT_UNKNOWN && other->root != WHITTLE_ROOT_LOADED)
+        whittle_report(site, frame, fresh->declared,
+                       "'%s' is declared malloc, but another pointer reaches what it returned",
+                       fresh->name);
+}
+
+static bool is_in_pure_call(const unsigned char *address)
+{
+    return (uintptr_t)address >= (uintptr_t)__builtin_frame_address(0) &&
+           (uintptr_t)address < (uintptr_t)whittle_self.pure.stack;
+}
+
+/* A const function may read a table, so long as that stays the same from call to call. */
+void whittle_check_const_call(whittle_frame *frame, whittle_site *site,
+                              const unsigned char *address)
+{
+    const whittle_frame *pure = frame->pure;
+    uint32_t reader = (uint32_t)(uintptr_t)pure->function;
+
+    if (!(pure->caller->call->flags & WHITTLE_SITE_CONST) || is_in_pure_call(address))
+        return;
+    whittle_cell *cell = whittle_cell_at(address);
+    if (!cell->object && whittle_self.epoch != whittle_self.pure.epoch)
+        return;
+    if (cell->reader == reader && cell->value != *address)
+        whittle_report(site, frame, pure->function->place,
+                       "'%s' is declared const, but reads memory that changes between calls",
+                       pure->function->name);
+    cell->reader = reader;
+    cell->value = *address;
+}
+
+void whittle_note_pure_store(whittle_site *site, const unsigned char *address, size_t size)
+{
+    whittle_thread *self = &whittle_self;
+    whittle_store store = { .site = site,
+                            .address = address,
+                            .size = size < sizeof store.before ? size : sizeof store.before };
+
+    if (is_in_pure_call(address))
+        return;
+    for (size_t i = 0; i < size; i++)
+        whittle_cell_at(address + i)->reader = 0;
+    for (size_t i = 0; i < self->pure.count; i++)
+        if (self->pure.stores[i].address < address + size &&
+            address < self->pure.stores[i].address + self->pure.stores[i].size)
+            return;
+
+    const whittle_cell *cell = whittle_cell_at(address);
+    store.declared = cell->object && (!cell->owner || site->root < WHITTLE_PARAMETERS) &&
+                     cell->owner < self->pure.serial;
+    memcpy(&store.before, address, store.size);
+    if (self->pure.count < sizeof self->pure.stores / sizeof store)
+        self->pure.stores[self->pure.count++] = store;
+}
+
+/* Only what is left at the return counts: not a value that was put back, a block that was freed, or
+ * the message before an abort. */
+void whittle_check_pure_call(whittle_frame *frame)
+{
+    const whittle_thread *self = &whittle_self;
+    const char *name = frame->function->name,
+               *promise = frame->caller->call->flags & WHITTLE_SITE_CONST ? "const" : "pure";
+
+    if (self->pure.serial != frame->serial)
+        return;
+    for (const whittle_store *store = self->pure.stores;
+         store < self->pure.stores + self->pure.count; store++)
+        if ((store->declared || self->epoch == self->pure.epoch) &&
+            memcmp(&store->before, store->address, store->size) != 0)
+            whittle_report(store->site, frame, frame->function->place,
+                           "'%s' is declared %s, but changes memory that outlives the call", name,
+                           promise);
+    if (self->pure.output)
+        whittle_report(self->pure.output, frame, frame->function->place,
+                       "'%s' is declared %s, but does output", name, promise);
+}

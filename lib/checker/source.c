@@ -1,0 +1,123 @@
+/* Names, places and constness, from the debug information. The C API has few getters for it, so
+ * nodes are read by the positions of their operands. */
+#include "checker/unit.h"
+
+#include "base/fs.h"
+
+#include <string.h>
+
+enum {
+    VARIABLE_NAME = 1,
+    VARIABLE_TYPE = 3,
+    FUNCTION_NAME = 2,
+    TYPE_FILE = 0,
+    TYPE_BASE = LLVM_VERSION_MAJOR < 21 ? 3 : 5,
+    TYPE_ELEMENTS = TYPE_BASE + 1
+};
+
+static LLVMValueRef as_value(LLVMMetadataRef node)
+{
+    return node ? LLVMMetadataAsValue(LLVMGetGlobalContext(), node) : NULL;
+}
+
+static const char *place_in(const whittle_unit *unit, LLVMMetadataRef file, unsigned line)
+{
+    const char *name = whittle_node_string(unit->arena, as_value(file), 0);
+    return *name && line ? whittle_format(unit->arena, "%s:%u", name, line) : "";
+}
+
+const char *whittle_location_place(const whittle_unit *unit, LLVMMetadataRef location)
+{
+    return place_in(unit, LLVMDIScopeGetFile(LLVMDILocationGetScope(location)),
+                    LLVMDILocationGetLine(location));
+}
+
+const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value)
+{
+    if (LLVMIsAFunction(value)) {
+        LLVMMetadataRef function = LLVMGetSubprogram(value);
+        return function
+                   ? place_in(unit, LLVMDIScopeGetFile(function), LLVMDISubprogramGetLine(function))
+                   : "";
+    }
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(value);
+    return location && LLVMDILocationGetLine(location)
+               ? whittle_location_place(unit, location)
+               : whittle_place_of(unit, LLVMGetBasicBlockParent(LLVMGetInstructionParent(value)));
+}
+
+const char *whittle_function_name(const whittle_unit *unit, LLVMValueRef function)
+{
+    const char *name =
+        whittle_node_string(unit->arena, as_value(LLVMGetSubprogram(function)), FUNCTION_NAME);
+    return *name ? name : whittle_value_name(function);
+}
+
+static bool says(LLVMValueRef node, const char *words)
+{
+    char *text = LLVMPrintValueToString(node);
+    bool found = strstr(text, words);
+
+    LLVMDisposeMessage(text);
+    return found;
+}
+
+static bool is_indirect(LLVMValueRef type)
+{
+    return says(type, "DW_TAG_pointer_type") || says(type, "reference_type") ||
+           says(type, "DW_TAG_ptr_to_member_type");
+}
+
+/* The debug information does not mark mutable members, so the word anywhere in a member's file has
+ * to count. */
+static bool may_be_mutable(const whittle_unit *unit, LLVMValueRef type)
+{
+    if (!type || is_indirect(type) || says(type, "!DIBasicType") || says(type, "!DISubprogram") ||
+        says(type, "DIFlagStaticMember") || says(type, "DW_TAG_enumeration_type"))
+        return false;
+    if (says(type, "DIFlagFwdDecl"))
+        return true;
+    if (says(type, "DW_TAG_member")) {
+        const char *path =
+            whittle_node_string(unit->arena, whittle_node_operand(type, TYPE_FILE), 0);
+        whittle_text text;
+        whittle_error ignored;
+        if (whittle_file_read(unit->arena, path, &text, &ignored) != WHITTLE_OK ||
+            whittle_text_contains(text, "mutable"))
+            return true;
+    }
+    if (says(type, "!DICompositeType") && !says(type, "DW_TAG_array_type")) {
+        LLVMValueRef members = whittle_node_operand(type, TYPE_ELEMENTS);
+        for (int i = 0; members && i < LLVMGetNumOperands(members); i++)
+            if (may_be_mutable(unit, whittle_node_operand(members, i)))
+                return true;
+    }
+    return may_be_mutable(unit, whittle_node_operand(type, TYPE_BASE));
+}
+
+static bool is_constant(const whittle_unit *unit, LLVMValueRef type)
+{
+    for (; type; type = whittle_node_operand(type, TYPE_BASE)) {
+        if (says(type, "DW_TAG_const_type"))
+            return !unit->cxx || !may_be_mutable(unit, type);
+        if (!says(type, "DW_TAG_typedef") && !says(type, "DW_TAG_array_type") &&
+            !says(type, "DW_TAG_volatile_type"))
+            break;
+    }
+    return false;
+}
+
+whittle_variable whittle_variable_of(const whittle_unit *unit, LLVMValueRef storage,
+                                     LLVMMetadataRef variable)
+{
+    LLVMValueRef node = as_value(variable);
+
+    return (whittle_variable){
+        .storage = storage,
+        .name = whittle_node_string(unit->arena, node, VARIABLE_NAME),
+        .place = place_in(unit, LLVMDIVariableGetFile(variable), LLVMDIVariableGetLine(variable)),
+        .constant = LLVMIsAGlobalVariable(storage)
+                        ? LLVMIsGlobalConstant(storage)
+                        : is_constant(unit, whittle_node_operand(node, VARIABLE_TYPE)),
+    };
+}

@@ -1,0 +1,127 @@
+/* One translation unit under instrumentation, as clang's front end left it. */
+#ifndef WHITTLE_CHECKER_UNIT_H
+#define WHITTLE_CHECKER_UNIT_H
+
+#include "base/text.h"
+#include "checker/hooks.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <llvm/Config/llvm-config.h>
+
+typedef WHITTLE_LIST(LLVMValueRef) whittle_values;
+
+typedef struct whittle_unit {
+    whittle_arena *arena;
+    bool cxx;
+    bool lifetimes; /* the build lets the compiler drop stores outside an object's lifetime */
+
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    LLVMTypeRef pointer, word; /* as hooks take them */
+} whittle_unit;
+
+/* A variable, as the debug information has it. */
+typedef struct whittle_variable {
+    LLVMValueRef storage;
+    const char *name, *place;
+    bool constant;
+    bool jumpy;               /* see WHITTLE_SITE_JUMPY */
+    LLVMValueRef initialiser; /* the one instruction that gives it its value, if there is one */
+} whittle_variable;
+
+typedef struct whittle_function {
+    whittle_unit *unit;
+    LLVMValueRef value, frame;
+    LLVMValueRef entered; /* the call of whittle_on_enter() */
+    WHITTLE_LIST(whittle_variable) locals;
+    bool keeps_restrict; /* no pointer that it loads can be based on a restrict parameter */
+    whittle_values fresh;
+} whittle_function;
+
+/* instrument.c: rewrites the bitcode file. */
+whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whittle_error *error);
+
+/* ir.c: reading and writing instructions. */
+whittle_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef function);
+whittle_values whittle_users_of(whittle_arena *arena, LLVMValueRef value);
+bool whittle_values_contain(const whittle_values *values, LLVMValueRef value);
+const char *whittle_value_name(LLVMValueRef value);
+bool whittle_is_pointer(LLVMValueRef value);
+bool whittle_is_call(LLVMValueRef value);
+LLVMValueRef whittle_without_casts(LLVMValueRef value);
+
+/* The function that a call names, or NULL; its name, or "". Both take any value. */
+LLVMValueRef whittle_callee_of(LLVMValueRef value);
+const char *whittle_callee_name(LLVMValueRef value);
+
+/* Whether a call only marks something for the debugger or the optimiser. */
+bool whittle_is_marker(LLVMValueRef value);
+
+/* Of a function, or of a call or its callee. NULL if there is none. */
+LLVMAttributeRef whittle_attribute_of(LLVMValueRef value, LLVMAttributeIndex index,
+                                      const char *name);
+
+/* Both are NULL where there is none. */
+LLVMValueRef whittle_metadata_of(LLVMValueRef instruction, const char *kind);
+LLVMValueRef whittle_node_operand(LLVMValueRef node, int index);
+const char *whittle_node_string(whittle_arena *arena, LLVMValueRef node, int index);
+
+/* Where the next hook goes. After an invoke is on its normal path. */
+void whittle_put_before(const whittle_unit *unit, LLVMValueRef instruction);
+void whittle_put_after(const whittle_unit *unit, LLVMValueRef instruction);
+
+LLVMValueRef whittle_word(const whittle_unit *unit, uint64_t number);
+LLVMValueRef whittle_local_words(const whittle_function *function, unsigned count);
+
+/* A NULL string is an empty one. `size` is that of `site.bytes`. */
+LLVMValueRef whittle_site_emit(const whittle_unit *unit, whittle_site site, size_t size);
+
+/* Calls whittle_on_NAME, with the arguments made pointers and words. */
+LLVMValueRef whittle_hook_emit(const whittle_unit *unit, const char *name, LLVMValueRef *arguments,
+                               unsigned count);
+#define WHITTLE_HOOK(unit, name, ...)                                                              \
+    whittle_hook_emit(unit, name, (LLVMValueRef[]){ __VA_ARGS__ },                                 \
+                      WHITTLE_COUNT(((LLVMValueRef[]){ __VA_ARGS__ })))
+
+/* source.c: what the debug information says. A place is FILE:LINE, or "". */
+const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value);
+const char *whittle_location_place(const whittle_unit *unit, LLVMMetadataRef location);
+const char *whittle_function_name(const whittle_unit *unit, LLVMValueRef function);
+whittle_variable whittle_variable_of(const whittle_unit *unit, LLVMValueRef storage,
+                                     LLVMMetadataRef variable);
+
+/* roots.c: the one value that a pointer is based on, or NULL; and that as a WHITTLE_ROOT. */
+LLVMValueRef whittle_base_of(whittle_arena *arena, LLVMValueRef pointer);
+unsigned whittle_root_of(const whittle_function *function, LLVMValueRef base);
+
+/* A bit for each restrict parameter that can be checked. Sets `keeps_restrict`. */
+unsigned whittle_restrict_parameters(whittle_function *function);
+
+/* objects.c. Finding the locals keeps in memory those that have to be watched. */
+void whittle_declare_globals(whittle_unit *unit, const whittle_values *globals);
+void whittle_declare_locals(whittle_function *function);
+const whittle_variable *whittle_local_at(const whittle_function *function, LLVMValueRef storage);
+
+/* accesses.c. `hook` is "read" or "write". */
+void whittle_watch_access(whittle_function *function, LLVMValueRef instruction);
+void whittle_watch_bytes(whittle_function *function, LLVMValueRef call, const char *hook,
+                         LLVMValueRef pointer, LLVMValueRef size, unsigned flags);
+
+/* calls.c */
+void whittle_watch_call(whittle_function *function, LLVMValueRef call);
+void whittle_watch_unseen(whittle_function *function, LLVMValueRef instruction);
+
+/* lifetimes.c: both come before the other hooks are in the way. */
+bool whittle_is_structor(const whittle_unit *unit, LLVMValueRef function);
+void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
+                            const whittle_values *instructions);
+void whittle_watch_realloc(whittle_function *function, LLVMValueRef call,
+                           const whittle_values *instructions);
+
+/* loops.c: for the branch that closes a loop. */
+void whittle_watch_loop(whittle_function *function, LLVMValueRef branch);
+
+#endif

@@ -1,0 +1,73 @@
+/* Has whittle-checker look for what sanitizers miss: restrict, pure, const, aliasing and the other
+ * promises that only an optimiser relies on. */
+#include "modes/release/probes/probes.h"
+
+#include "base/fs.h"
+#include "base/helper.h"
+
+#include <string.h>
+
+static const whittle_checker checker = { .slowdown = 40, .symbol = "whittle_on_enter" };
+
+/* A promise that the release build does not rely on cannot be the cause. */
+static const char *const waivers[] = { "-fno-strict-aliasing", "-fno-lifetime-dse",
+                                       "-fno-finite-loops" };
+
+/* A mild defect is a poor suspect, and a flag that cures is a lead that only this can follow. */
+static bool is_open(const whittle_plan *plan)
+{
+    if (whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION))
+        return false;
+    if (whittle_probe_with(plan->evidence, WHITTLE_TOPIC_UNCHECKABLE, WHITTLE_PROBE_CURES))
+        return true;
+    if (plan->verdict && plan->verdict->defect)
+        return false;
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        WHITTLE_EACH (defect, &(*probe)->seen.defects)
+            if (whittle_is_checker(*probe) && (*probe)->topic != WHITTLE_TOPIC_OPENMP_RACES &&
+                !defect->kind->mild)
+                return false;
+    return true;
+}
+
+/* The checker goes by a file's name, as gcc does. Only g++ takes a .c file for C++. */
+static bool takes_c_for_cxx(const whittle_call *call)
+{
+    WHITTLE_EACH (argument, &call->arguments)
+        if ((argument->roles & WHITTLE_ROLE_INPUT) && !whittle_ends_with(argument->value, ".c"))
+            return false;
+    return call->program && strstr(whittle_path_base(call->program), "++");
+}
+
+void whittle_plan_promises(whittle_plan *plan)
+{
+    const whittle_facts *facts = whittle_facts_of(plan);
+    whittle_side debug = whittle_debug_side(plan);
+    whittle_probe probe = { .name = "promises to the optimiser",
+                            .topic = WHITTLE_TOPIC_PROMISES,
+                            .question = WHITTLE_ASK_DEFECTS,
+                            .setup = { .side = debug, .checker = &checker },
+                            .costly = true };
+    const char *program;
+    whittle_error ignored;
+
+    if (!whittle_plan_runs(plan) || !is_open(plan))
+        return;
+    for (size_t i = 0; i < WHITTLE_COUNT(waivers); i++)
+        if (whittle_call_find(&facts->calls[!debug].call, waivers[i]))
+            whittle_setup_add(plan->arena, &probe.setup, waivers[i]);
+    if (takes_c_for_cxx(&facts->recipes[debug].call))
+        whittle_setup_add(plan->arena, &probe.setup, "--driver-mode=g++");
+
+    if (whittle_helper_find(plan->arena, plan->subject->diagnosis->settings.helper_folder,
+                            "whittle-checker", &program, &ignored) != WHITTLE_OK) {
+        probe.obstacle = "whittle-checker is not installed";
+    } else if (facts->emulated) {
+        probe.name = whittle_format(plan->arena, "%s, on the host", probe.name);
+        probe.setup = *whittle_setup_on_host(plan, probe.setup, program);
+    } else {
+        probe.setup.override.compiler = program;
+        probe.fallback = whittle_setup_on_host(plan, probe.setup, program);
+    }
+    whittle_plan_add(plan, &probe);
+}
