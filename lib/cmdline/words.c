@@ -4,7 +4,8 @@
 #include "cmdline/words.h"
 
 #include "base/fs.h"
-#include "source/fileset.h"
+#include "base/wordlist.h"
+#include "runner/compilers.h"
 #include "toolchain/option.h"
 
 #include <fcntl.h>
@@ -25,11 +26,6 @@ static const struct build_option {
 
 static const char name_bytes[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
-bool whittle_path_is_source(const char *path)
-{
-    return whittle_file_language(&(whittle_file){ .name = path }) < WHITTLE_LANGUAGE_TEXT;
-}
-
 bool whittle_path_is_product(const char *path)
 {
     static const char *const magics[] = { "\177ELF", "!<arch>",    "!<thin>", "gpch",
@@ -42,14 +38,6 @@ bool whittle_path_is_product(const char *path)
     close(descriptor);
     for (size_t i = 0; size > 0 && i < WHITTLE_COUNT(magics); i++)
         if (whittle_starts_with(start, magics[i]))
-            return true;
-    return false;
-}
-
-static bool is_one_of(const char *word, const char *const *names)
-{
-    for (; *names; names++)
-        if (strcmp(word, *names) == 0)
             return true;
     return false;
 }
@@ -214,9 +202,7 @@ const char *whittle_words_expand(whittle_arena *arena, const char *folder, const
 
 whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const char *line)
 {
-    static const char *const wrappers[] = { "ccache", "sccache", "distcc", "icecc", NULL };
-    static const char *const lead_ins[] = { "env",  "exec", "time", "nice", "if", "then",
-                                            "else", "do",   "!",    "{",    NULL };
+    static const char lead_ins[] = "env exec time nice if then else do ! {";
     whittle_shell_words scanned = whittle_shell_scan(arena, line);
     whittle_words words = { 0 };
     whittle_strings outer_folders = { 0 };
@@ -233,9 +219,9 @@ whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const
                 folder = outer_folders.items[--outer_folders.count];
         } else if (program || is_assignment(text)) {
             classify_argument(arena, &word, program ? program : "", before);
-        } else if (is_one_of(whittle_path_base(text), wrappers)) {
+        } else if (whittle_program_is_compiler_wrapper(text)) {
             word.role = WHITTLE_WORD_WRAPPER;
-        } else if (!is_one_of(text, lead_ins)) {
+        } else if (!whittle_wordlist_has(lead_ins, whittle_text_of(text))) {
             program = whittle_path_base(text);
             word.role = strchr(text, '/') ? WHITTLE_WORD_PATH : WHITTLE_WORD_PROGRAM;
         }

@@ -3,6 +3,7 @@
 #define WHITTLE_CMDLINE_WORDS_H
 
 #include "base/shell.h"
+#include "source/fileset.h"
 
 typedef enum whittle_word_role {
     WHITTLE_WORD_OTHER,   /* no path */
@@ -30,9 +31,6 @@ typedef WHITTLE_LIST(whittle_word) whittle_words;
  * that they hide may have to be mapped. `folder` is where the line starts. */
 const char *whittle_words_expand(whittle_arena *arena, const char *folder, const char *line);
 whittle_words whittle_words_read(whittle_arena *arena, const char *folder, const char *line);
-
-/* C, OpenCL, C++ or CUDA, by the name's ending. */
-bool whittle_path_is_source(const char *path);
 
 /* An object file, library, executable or precompiled header, by its first bytes. */
 bool whittle_path_is_product(const char *path);

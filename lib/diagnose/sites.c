@@ -3,8 +3,6 @@
 #include "base/bisect.h"
 #include "diagnose/mode.h"
 
-#include <stdlib.h>
-
 typedef struct search {
     whittle_subject *subject;
     whittle_probe *probe;
@@ -32,12 +30,6 @@ const char *whittle_token_location(whittle_arena *arena, const whittle_program *
     return whittle_format(arena, "%s:%zu", file->name, line);
 }
 
-static int order_edits(const void *left, const void *right)
-{
-    const whittle_edit *a = left, *b = right;
-    return (a->first > b->first) - (a->first < b->first);
-}
-
 static whittle_fileset edit_all(whittle_arena *arena, const whittle_fileset *files,
                                 const void *context)
 {
@@ -48,8 +40,7 @@ static whittle_fileset edit_all(whittle_arena *arena, const whittle_fileset *fil
     WHITTLE_EACH (site, &sites->list)
         WHITTLE_EACH (edit, &site->edits)
             WHITTLE_PUSH(arena, &all, *edit);
-    if (all.count > 1)
-        qsort(all.items, all.count, sizeof *all.items, order_edits);
+    whittle_edits_sort(&all);
     WHITTLE_EACH (edit, &all)
         if (edit == all.items || edit->first != edit[-1].first)
             WHITTLE_PUSH(arena, &distinct, *edit);

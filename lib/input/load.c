@@ -4,7 +4,6 @@
 #include "input/load.h"
 
 #include "base/fs.h"
-#include "cmdline/words.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -280,13 +279,13 @@ whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *e
         WHITTLE_TRY(check_limits(file->name, ++count, bytes, error));
 
         /* Among other files, one of no known language may be data, whatever it looks like. */
-        bool is_source = files->count == 1 || whittle_file_language(file) < WHITTLE_LANGUAGE_TEXT;
+        bool is_source = files->count == 1 || whittle_path_is_source(file->name);
         if (is_source && is_wide(file->text))
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
                                 "%s is saved as UTF-16 or UTF-32: save it as UTF-8, for example "
                                 "with `iconv -f UTF-16 -t UTF-8`",
                                 file->name);
-        if (whittle_file_language(file) < WHITTLE_LANGUAGE_TEXT && needs_line_feeds(file->text))
+        if (whittle_path_is_source(file->name) && needs_line_feeds(file->text))
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
                                 "%s ends its lines with CR alone: save it with LF or CRLF, for "
                                 "example with `tr '\\r' '\\n'`",

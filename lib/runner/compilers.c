@@ -2,6 +2,8 @@
  * gcc-12 compiles, while gcc-ar-12 and clang-format do not. */
 #include "runner/compilers.h"
 
+#include "base/wordlist.h"
+
 #include <string.h>
 
 static const char drivers[] =
@@ -11,17 +13,6 @@ static const char drivers[] =
     "gfortran f77 f95 flang ftn gccgo gdc gccrs mpicc mpicxx mpic++ mpiCC mpifort mpif90 mpiicc";
 static const char variants[] = "posix win32 new mp trunk snapshot git dev debug release exe real";
 static const char wrappers[] = "ccache sccache distcc icecc buildcache";
-
-static bool listed(const char *list, const char *word, size_t size)
-{
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        if (length == size && memcmp(list, word, size) == 0)
-            return true;
-        list += length + (list[length] == ' ');
-    }
-    return false;
-}
 
 static bool is_digit(char letter)
 {
@@ -34,7 +25,8 @@ static bool is_driver(const char *word, size_t size)
     while (stem > 0 && is_digit(word[stem - 1]))
         stem--;
     /* gcc12 is a driver with its version, but cc1 is the compiler proper. */
-    return listed(drivers, word, size) || (stem > 2 && listed(drivers, word, stem));
+    return whittle_wordlist_has(drivers, (whittle_text){ word, size }) ||
+           (stem > 2 && whittle_wordlist_has(drivers, (whittle_text){ word, stem }));
 }
 
 static const char *base_name(const char *program)
@@ -50,7 +42,7 @@ bool whittle_program_is_compiler(const char *program)
         size_t size = strcspn(word, "-.");
         if (is_driver(word, size))
             found = word == base_name(program) || word[-1] == '-';
-        else if (!is_digit(*word) && !listed(variants, word, size))
+        else if (!is_digit(*word) && !whittle_wordlist_has(variants, (whittle_text){ word, size }))
             found = false;
         word += size + (word[size] != '\0');
     }
@@ -60,5 +52,5 @@ bool whittle_program_is_compiler(const char *program)
 bool whittle_program_is_compiler_wrapper(const char *program)
 {
     const char *name = base_name(program);
-    return listed(wrappers, name, strlen(name));
+    return whittle_wordlist_has(wrappers, (whittle_text){ name, strlen(name) });
 }

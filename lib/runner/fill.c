@@ -46,11 +46,6 @@ static whittle_status clear(whittle_slot *slot, whittle_arena *arena, whittle_er
     return kept == 2 ? WHITTLE_OK : whittle_slot_make(slot, arena, error);
 }
 
-static bool is_source(const whittle_file *file)
-{
-    return whittle_file_language(&(whittle_file){ .name = file->name }) < WHITTLE_LANGUAGE_TEXT;
-}
-
 /* An upper folder would hide a link to a folder, and with it the file's neighbours. */
 static bool lies_under_link(whittle_arena *arena, const char *root, const whittle_fileset *files)
 {
@@ -76,7 +71,8 @@ static whittle_status put(whittle_slot *slot, const whittle_file *file, whittle_
         return whittle_file_write(path, file->text, file->mode | 0600, error);
 
     /* The sandbox keeps a job from writing through the link. */
-    if (slot->runner->sandbox == WHITTLE_SANDBOX_NONE || is_source(file) || file->mode & 0111)
+    if (slot->runner->sandbox == WHITTLE_SANDBOX_NONE || whittle_path_is_source(file->name) ||
+        file->mode & 0111)
         return whittle_file_copy(file->path, path, file->mode | 0600, error);
     WHITTLE_TRY(whittle_folder_make(whittle_path_folder(slot->filling, path), error));
     return symlink(file->path, path) == 0 ? WHITTLE_OK
@@ -93,7 +89,7 @@ static whittle_status put_extra(whittle_slot *slot, const whittle_file *extra, w
                                          : whittle_ends_with(below, "/.keep") &&
                                                access(whittle_path_folder(arena, below), F_OK) == 0;
         if (shows_through &&
-            (!is_source(extra) ||
+            (!whittle_path_is_source(extra->name) ||
              lies_under_link(arena, input->overlaid,
                              &(whittle_fileset){ .items = (whittle_file *)extra, .count = 1 })))
             return WHITTLE_OK;
@@ -102,7 +98,7 @@ static whittle_status put_extra(whittle_slot *slot, const whittle_file *extra, w
 
     /* Or else make would take configure for older than configure.ac. */
     struct stat about;
-    if (extra->path && !is_source(extra) && stat(extra->path, &about) == 0)
+    if (extra->path && !whittle_path_is_source(extra->name) && stat(extra->path, &about) == 0)
         utimensat(AT_FDCWD, whittle_path_join(arena, slot->work, extra->name),
                   (struct timespec[]){ about.st_atim, about.st_mtim }, AT_SYMLINK_NOFOLLOW);
     return WHITTLE_OK;

@@ -1,5 +1,7 @@
 #include "source/fileset.h"
 
+#include "source/lexer.h"
+
 #include <string.h>
 #include <xxhash.h>
 
@@ -36,6 +38,11 @@ whittle_language whittle_file_language(const whittle_file *file)
     return file->text.size && memchr(file->text.bytes, '\0', file->text.size)
                ? WHITTLE_LANGUAGE_BINARY
                : WHITTLE_LANGUAGE_TEXT;
+}
+
+bool whittle_path_is_source(const char *path)
+{
+    return whittle_language_is_source(whittle_file_language(&(whittle_file){ .name = path }));
 }
 
 bool whittle_file_is_header(const whittle_file *file)

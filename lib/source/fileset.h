@@ -34,6 +34,9 @@ typedef struct whittle_hash {
 whittle_language whittle_file_language(const whittle_file *file);
 bool whittle_file_is_header(const whittle_file *file);
 
+/* C, OpenCL, C++ or CUDA, by the name's ending. */
+bool whittle_path_is_source(const char *path);
+
 const whittle_file *whittle_fileset_find(const whittle_fileset *files, const char *name);
 
 /* Whether `name` is a file of the set, or a folder above one. */

@@ -2,6 +2,7 @@
 
 #include "source/assembly.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A file, a macro and a header each cost a reader more than their tokens. The figures make it
@@ -186,4 +187,16 @@ whittle_text whittle_program_text(const whittle_program *program, uint32_t first
         return (whittle_text){ "", 0 };
     const whittle_token *from = &program->tokens[first], *last = &program->tokens[end - 1];
     return (whittle_text){ from->at, (size_t)(last->at - from->at) + last->size };
+}
+
+static int by_first_token(const void *left, const void *right)
+{
+    const whittle_edit *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+void whittle_edits_sort(whittle_edits *edits)
+{
+    if (edits->count > 1)
+        qsort(edits->items, edits->count, sizeof *edits->items, by_first_token);
 }

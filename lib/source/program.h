@@ -33,6 +33,8 @@ typedef struct whittle_edit {
 /* In order, and not overlapping. */
 typedef WHITTLE_LIST(whittle_edit) whittle_edits;
 
+void whittle_edits_sort(whittle_edits *edits);
+
 /* Borrows the files' text. With `plain`, source files count as plain text. */
 whittle_program *whittle_program_new(whittle_arena *arena, const whittle_fileset *files,
                                      bool plain);

@@ -2,6 +2,8 @@
  * braces are a function's body, another scope, or neither. */
 #include "syntax/definitions.h"
 
+#include "base/wordlist.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -48,21 +50,15 @@ static uint32_t mark(const reader *self, uint32_t at)
     return whittle_token_mark(&self->snapshot->tokens[at]);
 }
 
-/* `words` has a space after each. */
 static bool is_among(const reader *self, uint32_t at, const char *words)
 {
-    const whittle_token *token = &self->snapshot->tokens[at];
-
-    for (const char *end; (end = strchr(words, ' ')); words = end + 1)
-        if (token->size == (size_t)(end - words) && memcmp(token->at, words, token->size) == 0)
-            return true;
-    return false;
+    return whittle_wordlist_has(words, whittle_token_text(&self->snapshot->tokens[at]));
 }
 
 static bool is_name(const reader *self, uint32_t at)
 {
     return self->snapshot->tokens[at].kind == WHITTLE_TOKEN_NAME &&
-           !is_among(self, at, "alignas decltype explicit final noexcept requires throw ");
+           !is_among(self, at, "alignas decltype explicit final noexcept requires throw");
 }
 
 /* How many `<` the token opens; negative if it closes some. */
@@ -106,7 +102,7 @@ static const char *qualified_name(const reader *self, const head *from, const ch
     uint32_t at = code_before(self, from->name);
     const char *name = spelling(self, from->name);
 
-    if (is_among(self, from->name, "operator "))
+    if (is_among(self, from->name, "operator"))
         for (uint32_t part = from->name + 1; part < from->parameters; part++)
             name = whittle_format(self->arena, "%s%s%s", name, mark(self, part) ? "" : " ",
                                   spelling(self, part));
@@ -114,7 +110,7 @@ static const char *qualified_name(const reader *self, const head *from, const ch
         name = whittle_format(self->arena, "~%s", name);
         at = code_before(self, at);
     }
-    while (at > from->first && is_among(self, at, ":: ")) {
+    while (at > from->first && is_among(self, at, "::")) {
         at = word_ending_at(self, code_before(self, at), from->first);
         if (!is_name(self, at))
             break;
@@ -172,33 +168,33 @@ static uint32_t read_token(const reader *self, head *into, uint32_t at, uint32_t
 {
     uint32_t next = code_from(self, whittle_skip(self->snapshot, at));
 
-    if (is_among(self, at, "template ") && mark(self, next) == '<' && !into->named) {
+    if (is_among(self, at, "template") && mark(self, next) == '<' && !into->named) {
         *into = (head){ .first = after_angles(self, next, end) };
         return into->first;
     }
     if (mark(self, at) == '(')
         return read_parentheses(self, into, at);
-    if (is_among(self, at, "operator ") && !into->named &&
+    if (is_among(self, at, "operator") && !into->named &&
         !(mark(self, next) == ',' || mark(self, next) == ';'))
         return read_operator(self, into, at, end);
     if (is_name(self, at) && mark(self, next) == '<' && !into->assigns)
         return after_angles(self, next, end);
 
-    if (is_among(self, at, "public protected private ") && mark(self, next) == ':') {
+    if (is_among(self, at, "public protected private") && mark(self, next) == ':') {
         *into = (head){ .first = code_from(self, next + 1) };
         return into->first;
     }
     if (at == into->first &&
         (mark(self, at) == '[' || self->snapshot->tokens[at].kind == WHITTLE_TOKEN_STRING ||
-         (is_among(self, at, "extern ") &&
+         (is_among(self, at, "extern") &&
           self->snapshot->tokens[next].kind == WHITTLE_TOKEN_STRING)))
         into->first = next;
-    else if (is_among(self, at, "namespace class struct union ") && !into->named)
+    else if (is_among(self, at, "namespace class struct union") && !into->named)
         *into = (head){ .first = into->first, .scope = at, .assigns = into->assigns };
     into->assigns |= mark(self, at) == '=';
     into->initialises |= into->name && mark(self, at) == ':';
     into->named |= into->assigns || into->initialises ||
-                   (into->name && is_among(self, at, "-> noexcept requires "));
+                   (into->name && is_among(self, at, "-> noexcept requires"));
     return next;
 }
 
@@ -210,7 +206,7 @@ static const char *inner_scope(const reader *self, const head *from, uint32_t br
 
     for (uint32_t at = from->scope + 1; from->scope && at < brace && mark(self, at) != ':';) {
         if (is_name(self, at) && is_code(&self->snapshot->tokens[at]))
-            name = whittle_format(self->arena, "%s%s::", is_among(self, at - 1, ":: ") ? name : "",
+            name = whittle_format(self->arena, "%s%s::", is_among(self, at - 1, "::") ? name : "",
                                   spelling(self, at));
         at = mark(self, at) == '<' ? after_angles(self, at, brace)
                                    : whittle_skip(self->snapshot, at);

@@ -6,8 +6,6 @@
  * A second candidate keeps the conversions: parameters become locals, and the result is cast. */
 #include "passes/idiom.h"
 
-#include <stdlib.h>
-
 enum {
     MOST_CALLS = 4
 };
@@ -20,12 +18,6 @@ typedef struct inliner {
     unsigned names;
     whittle_edits changes; /* to the function's text, for the call at hand */
 } inliner;
-
-static int by_position(const void *a, const void *b)
-{
-    uint32_t left = ((const whittle_edit *)a)->first, right = ((const whittle_edit *)b)->first;
-    return (left > right) - (left < right);
-}
 
 static void render(const inliner *in, whittle_buffer *out, uint32_t first, uint32_t end)
 {
@@ -149,8 +141,7 @@ static bool inline_call(inliner *in, const whittle_node *call)
     WHITTLE_EACH_INSIDE (node, in->body)
         if (node->entity && node->entity->definition == node && node->entity->function)
             rename_local(in, node->entity);
-    if (in->changes.count)
-        qsort(in->changes.items, in->changes.count, sizeof(whittle_edit), by_position);
+    whittle_edits_sort(&in->changes);
     if (is_in_loop_head(call) && in->d->situation->runs &&
         (before.size || in->body->child != in->last_return))
         return !before.size && inline_as_sequence(in, call);

@@ -2,6 +2,8 @@
  * also for 32-bit programs, and leaves out the calls that a processor lacks. */
 #include "runner/sandbox/syscalls.h"
 
+#include "base/wordlist.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -162,11 +164,9 @@ static const signature *signature_of(whittle_arena *arena, const struct seccomp_
     if (!name)
         return NULL;
     whittle_arena_defer(arena, free, name);
-    size_t size = strlen(name);
     for (size_t i = 0; i < WHITTLE_COUNT(signatures); i++)
-        for (const char *names = signatures[i].names, *at = names; (at = strstr(at, name)); at++)
-            if ((at == names || at[-1] == ' ') && (at[size] == ' ' || at[size] == '\0'))
-                return &signatures[i];
+        if (whittle_wordlist_has(signatures[i].names, whittle_text_of(name)))
+            return &signatures[i];
     return NULL;
 }
 

@@ -321,6 +321,7 @@ whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whitt
                                    const whittle_entry_points *entries, whittle_launch *out,
                                    whittle_error *error)
 {
+    text = whittle_text_without_bom(text);
     reader in = { .arena = arena,
                   .error = error,
                   .path = path,
@@ -328,8 +329,6 @@ whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whitt
                   .line = 1 };
     if (strlen(in.at) != text.size)
         return refuse(&in, "the file holds a NUL byte; save it as UTF-8 or ASCII text");
-    if (whittle_starts_with(in.at, "\xEF\xBB\xBF"))
-        in.at += 3;
 
     *out = (whittle_launch){ .program = read_program(&in) };
     out->kernel = next_word(&in);

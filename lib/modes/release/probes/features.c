@@ -2,6 +2,8 @@
  * snapshot. */
 #include "modes/release/probes/features.h"
 
+#include "base/wordlist.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -34,21 +36,13 @@ static const struct {
     { WHITTLE_HAS_OPTIMIZE_MACRO, .words = " __OPTIMIZE__ " },
 };
 
-static bool is_listed(const char *list, whittle_text name)
-{
-    for (const char *at = list; at && (at = strchr(at, ' ')); at++)
-        if (strcspn(at + 1, " ") == name.size && memcmp(at + 1, name.bytes, name.size) == 0)
-            return name.size > 0;
-    return false;
-}
-
 static unsigned look_up(whittle_text name, bool is_function, bool is_word)
 {
     unsigned features = 0;
 
     for (size_t i = 0; i < WHITTLE_COUNT(table); i++)
-        if ((is_function && is_listed(table[i].functions, name)) ||
-            (is_word && is_listed(table[i].words, name)))
+        if ((is_function && table[i].functions && whittle_wordlist_has(table[i].functions, name)) ||
+            (is_word && table[i].words && whittle_wordlist_has(table[i].words, name)))
             features |= table[i].feature;
     return features;
 }

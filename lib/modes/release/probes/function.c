@@ -54,12 +54,6 @@ static whittle_fileset apply_marking(whittle_arena *arena, const whittle_fileset
     return whittle_program_apply(arena, self->program, &self->edits, false, NULL)->files;
 }
 
-static int order_edits(const void *left, const void *right)
-{
-    const whittle_edit *a = left, *b = right;
-    return (a->first > b->first) - (a->first < b->first);
-}
-
 static whittle_edit edit_for(const search *self, whittle_arena *arena, size_t function,
                              const char *attribute)
 {
@@ -83,8 +77,7 @@ static whittle_status ask(void *context, size_t count, whittle_reply *reply, whi
         if (self->marks[i] || i >= count)
             WHITTLE_PUSH(arena, &edit.edits,
                          edit_for(self, arena, i, self->marks[i] ? self->marks[i] : self->off));
-    if (edit.edits.count > 1)
-        qsort(edit.edits.items, edit.edits.count, sizeof *edit.edits.items, order_edits);
+    whittle_edits_sort(&edit.edits);
     setup.edit = apply_marking;
     setup.context = &edit;
     WHITTLE_TRY(whittle_subject_try(&scratch, &setup, &seen, error));
