@@ -122,16 +122,19 @@ static void watch_intrinsic(whittle_function *function, LLVMValueRef call)
         whittle_watch_unseen(function, call);
 }
 
-static void watch_noreturn(const whittle_unit *unit, LLVMValueRef call, LLVMValueRef callee)
+void whittle_watch_return(const whittle_unit *unit, LLVMValueRef end, LLVMValueRef function)
 {
-    whittle_site site = { .place = whittle_place_of(unit, call),
-                          .declared = whittle_place_of(unit, callee),
+    whittle_site site = { .place = whittle_place_of(unit, end),
+                          .declared = whittle_place_of(unit, function),
                           .name =
                               whittle_format(unit->arena, "'%s' is declared noreturn, but returns",
-                                             whittle_function_name(unit, callee)),
+                                             whittle_function_name(unit, function)),
                           .flags = WHITTLE_SITE_FATAL };
 
-    whittle_put_after(unit, call);
+    if (whittle_is_call(end))
+        whittle_put_after(unit, end);
+    else
+        whittle_put_before(unit, end);
     WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0), whittle_word(unit, 0));
 }
 
@@ -167,5 +170,5 @@ void whittle_watch_call(whittle_function *function, LLVMValueRef call)
         site.flags |= WHITTLE_SITE_SIGNALS;
     emit_call(function, call, site, sizeof roots, address);
     if (callee && whittle_attribute_of(call, LLVMAttributeFunctionIndex, "noreturn"))
-        watch_noreturn(unit, call, callee);
+        whittle_watch_return(unit, call, callee);
 }

@@ -43,7 +43,8 @@ enum {
 
     WHITTLE_SITE_COPIED_INTO = 1 << 11, /* a function whose caller writes arguments to memory */
     WHITTLE_SITE_READS = 1 << 12,       /* a loop that reads memory */
-    WHITTLE_SITE_FATAL = 1 << 13        /* a requirement without which the program cannot go on */
+    WHITTLE_SITE_FATAL = 1 << 13,       /* a requirement without which the program cannot go on */
+    WHITTLE_SITE_TYPED = 1 << 14        /* an object that has its declared type before any store */
 };
 
 /* A place in the source. The strings are empty where there is nothing to say. */

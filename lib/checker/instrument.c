@@ -87,6 +87,9 @@ static void watch(whittle_function *function)
         } else if (LLVMIsAReturnInst(*each)) {
             whittle_put_before(unit, *each);
             WHITTLE_HOOK(unit, "leave", function->frame);
+        } else if (LLVMIsAUnreachableInst(*each) &&
+                   whittle_attribute_of(function->value, LLVMAttributeFunctionIndex, "noreturn")) {
+            whittle_watch_return(unit, *each, function->value);
         } else if (whittle_is_call(*each) &&
                    !whittle_starts_with(whittle_callee_name(*each), "whittle_on_")) {
             whittle_watch_call(function, *each);
@@ -160,6 +163,8 @@ whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whi
     unit->builder = LLVMCreateBuilder();
     unit->pointer = LLVMPointerType(LLVMInt8Type(), 0);
     unit->word = LLVMInt64Type();
+    /* Where a union of two structs is in sight, C lets them share their first members. */
+    unit->distinct_structs = !unit->cxx && !whittle_mentions_union(unit);
 
     whittle_status status = instrument(unit, error);
     if (status == WHITTLE_OK && LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))

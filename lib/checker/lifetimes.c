@@ -65,8 +65,8 @@ void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
     if (LLVMIsAArgument(base) && (whittle_is_structor(unit, function->value) ||
                                   whittle_attribute_of(function->value, 1, "sret")))
         return;
-    WHITTLE_EACH (each, instructions)
-        if (begins && LLVMIsAMemIntrinsic(*each) &&
+    for (const LLVMValueRef *each = instructions->items; begins && *each != call; each++)
+        if (LLVMIsAMemIntrinsic(*each) &&
             whittle_base_of(unit->arena, LLVMGetOperand(*each, 0)) == base)
             return;
 

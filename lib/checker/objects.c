@@ -55,7 +55,9 @@ static void declare(const whittle_unit *unit, LLVMValueRef frame, const whittle_
 
     while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
         type = LLVMGetElementType(type);
-    if (!unit->cxx && LLVMABISizeOfType(unit->layout, type) <= sizeof bytes) {
+    if (!unit->cxx)
+        site.flags |= WHITTLE_SITE_TYPED;
+    if (LLVMABISizeOfType(unit->layout, type) <= sizeof bytes) {
         site.number = (uint32_t)LLVMABISizeOfType(unit->layout, type);
         lay_out(unit, type, bytes);
     }

@@ -62,6 +62,26 @@ static bool says(LLVMValueRef node, const char *words)
     return found;
 }
 
+/* A file that cannot be read may. */
+static bool may_contain(const whittle_unit *unit, const char *path, const char *word)
+{
+    whittle_text text;
+    whittle_error ignored;
+
+    return whittle_file_read(unit->arena, path, &text, &ignored) != WHITTLE_OK ||
+           whittle_text_contains(text, word);
+}
+
+bool whittle_mentions_union(const whittle_unit *unit)
+{
+    char *text = LLVMPrintModuleToString(unit->module);
+    bool used = strstr(text, "DW_TAG_union_type");
+    size_t size;
+
+    LLVMDisposeMessage(text);
+    return used || may_contain(unit, LLVMGetSourceFileName(unit->module, &size), "union");
+}
+
 static bool is_indirect(LLVMValueRef type)
 {
     return says(type, "DW_TAG_pointer_type") || says(type, "reference_type") ||
@@ -77,15 +97,11 @@ static bool may_be_mutable(const whittle_unit *unit, LLVMValueRef type)
         return false;
     if (says(type, "DIFlagFwdDecl"))
         return true;
-    if (says(type, "DW_TAG_member")) {
-        const char *path =
-            whittle_node_string(unit->arena, whittle_node_operand(type, TYPE_FILE), 0);
-        whittle_text text;
-        whittle_error ignored;
-        if (whittle_file_read(unit->arena, path, &text, &ignored) != WHITTLE_OK ||
-            whittle_text_contains(text, "mutable"))
-            return true;
-    }
+    if (says(type, "DW_TAG_member") &&
+        may_contain(unit,
+                    whittle_node_string(unit->arena, whittle_node_operand(type, TYPE_FILE), 0),
+                    "mutable"))
+        return true;
     if (says(type, "!DICompositeType") && !says(type, "DW_TAG_array_type")) {
         LLVMValueRef members = whittle_node_operand(type, TYPE_ELEMENTS);
         for (int i = 0; members && i < LLVMGetNumOperands(members); i++)

@@ -17,6 +17,8 @@ typedef struct whittle_unit {
     bool cxx;
     bool lifetimes; /* the build lets the compiler drop stores outside an object's lifetime */
 
+    bool distinct_structs; /* a member of one struct is never read as a member of another */
+
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
@@ -90,6 +92,7 @@ LLVMValueRef whittle_hook_emit(const whittle_unit *unit, const char *name, LLVMV
 const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value);
 const char *whittle_location_place(const whittle_unit *unit, LLVMMetadataRef location);
 const char *whittle_function_name(const whittle_unit *unit, LLVMValueRef function);
+bool whittle_mentions_union(const whittle_unit *unit);
 whittle_variable whittle_variable_of(const whittle_unit *unit, LLVMValueRef storage,
                                      LLVMMetadataRef variable);
 
@@ -114,7 +117,10 @@ void whittle_watch_bytes(whittle_function *function, LLVMValueRef call, const ch
 void whittle_watch_call(whittle_function *function, LLVMValueRef call);
 void whittle_watch_unseen(whittle_function *function, LLVMValueRef instruction);
 
-/* lifetimes.c: both come before the other hooks are in the way. */
+/* For a function that is declared noreturn. `end` is a call of it, or where its body ends. */
+void whittle_watch_return(const whittle_unit *unit, LLVMValueRef end, LLVMValueRef function);
+
+/* lifetimes.c */
 bool whittle_is_structor(const whittle_unit *unit, LLVMValueRef function);
 void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
                             const whittle_values *instructions);

@@ -60,8 +60,9 @@ void whittle_on_object(whittle_frame *frame, whittle_site *object, void *address
         whittle_cell *cell = whittle_cell_at((unsigned char *)address + i);
         cell->object = object;
         cell->owner = frame ? frame->serial : 0;
-        cell->type = object->number ? (uint8_t)object->bytes[i % object->number] : 0;
-        cell->epoch = cell->record = 0;
+        cell->declared = object->number ? (uint8_t)object->bytes[i % object->number] : 0;
+        cell->type = object->flags & WHITTLE_SITE_TYPED ? cell->declared : 0;
+        cell->writer = NULL;
         cell->lifeless = NULL;
         cell->by_handler = false;
     }
@@ -99,22 +100,31 @@ static const char *type_name(unsigned type)
     return names[__builtin_ctz(type)];
 }
 
+/* The one to blame is the access that goes against the declaration. */
 static void check_type(whittle_frame *frame, whittle_site *site, const whittle_cell *cell)
 {
+    whittle_site *writer = cell->writer;
     bool same = cell->type & site->type;
 
-    if (!cell->type || (same && (!cell->record || !site->number || cell->record == site->number)))
+    if (!cell->type ||
+        (same && (!writer || !writer->number || !site->number || writer->number == site->number)))
         return;
     const whittle_site *object = live_object(frame, cell);
-    if (cell->epoch ? cell->epoch != whittle_self.epoch : !object)
+    if (writer ? cell->epoch != whittle_self.epoch : !object)
         return;
 
     bool named = object && *object->name;
-    whittle_report(site, frame, named ? object->place : "",
-                   "type-punned read of %s%s%s as %s, where it holds %s", named ? "'" : "",
-                   named ? object->name : "memory", named ? "'" : "",
-                   same ? "a member of one struct" : type_name(site->type),
-                   same ? "a member of another" : type_name(cell->type));
+    const char *quote = named ? "'" : "",
+               *read = same ? "a member of one struct" : type_name(site->type),
+               *held = same ? "a member of another" : type_name(cell->type);
+    if (named && !same && writer && (cell->declared & site->type))
+        whittle_report(writer, NULL, object->place,
+                       "type-punned write to '%s' as %s, which is then read as %s", object->name,
+                       held, read);
+    else
+        whittle_report(site, frame, named ? object->place : "",
+                       "type-punned read of %s%s%s as %s, where it holds %s", quote,
+                       named ? object->name : "memory", quote, read, held);
 }
 
 static void check_lifetime(whittle_frame *frame, whittle_site *site, unsigned char *address,
@@ -191,16 +201,13 @@ static void check_const(whittle_frame *frame, whittle_site *site, const whittle_
 
 /* A store of another type changes the type, as it does in allocated memory: the fault is the read
  * that does not match. */
-static void retype(whittle_cell *cell, const whittle_site *site)
+static void retype(whittle_cell *cell, whittle_site *site)
 {
-    bool declared = cell->type && !cell->epoch;
-
-    if (declared && ((cell->type & site->type) || (site->flags & WHITTLE_SITE_FILLS))) {
-        cell->record = 0;
+    if (cell->type && !cell->writer &&
+        ((cell->type & site->type) || (site->flags & WHITTLE_SITE_FILLS)))
         return;
-    }
     cell->type = (uint8_t)site->type;
-    cell->record = site->number;
+    cell->writer = site;
     cell->epoch = whittle_self.epoch;
 }
 

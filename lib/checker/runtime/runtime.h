@@ -31,14 +31,14 @@ typedef struct whittle_cell {
     const unsigned char *address;
     whittle_site *object;   /* the variable that it is part of */
     whittle_site *lifeless; /* since which it has no value */
+    whittle_site *writer;   /* that gave it its type, or NULL if that is the declared one */
     uint32_t owner;         /* the serial of the object's frame, or 0 for a global */
-    uint32_t epoch;         /* in which it got its type, or 0 if that is the declared one */
-    uint32_t record;        /* the struct through which it was written */
+    uint32_t epoch;         /* of the writer */
     uint32_t written;       /* when, for a WHITTLE_SITE_JUMPY local */
     uint32_t reader;        /* the const function that last read it, and found `value` */
     uint32_t scopes[2];     /* by the parity of their nesting: frames with restrict parameters */
     uint16_t roots[2];      /* a bit for each root that reached it in that frame */
-    uint8_t type, value;
+    uint8_t type, declared, value;
     bool by_handler;
 } whittle_cell;
 
