@@ -63,7 +63,7 @@ static void watch_library(whittle_function *function, LLVMValueRef call)
     if (is_pointer_argument(call, 1) && is_one_of(unit, call, " sigaction "))
         WHITTLE_HOOK(unit, "sigaction", LLVMGetOperand(call, 1));
     if (is_one_of(unit, call, " setjmp _setjmp sigsetjmp __sigsetjmp ") &&
-        LLVMTypeOf(call) == LLVMInt32Type()) {
+        LLVMTypeOf(call) == LLVMInt32TypeInContext(unit->context)) {
         LLVMValueRef armed = whittle_local_words(function, 1);
         whittle_put_after(unit, call);
         WHITTLE_HOOK(unit, "setjmp", function->frame, call, armed);

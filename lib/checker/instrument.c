@@ -16,7 +16,7 @@ static bool can_instrument(const whittle_unit *unit, LLVMValueRef function)
 
     /* Nothing may come between a musttail call and its return, and a coroutine's frame moves. */
     WHITTLE_EACH (each, &instructions)
-        if ((LLVMIsACallInst(*each) && LLVMIsTailCall(*each)) ||
+        if ((LLVMIsACallInst(*each) && LLVMIsTailCall(*each) && !whittle_is_marker(*each)) ||
             whittle_starts_with(whittle_callee_name(*each), "llvm.coro."))
             return false;
     return instructions.count > 0 && LLVMGetSubprogram(function) &&
@@ -152,17 +152,18 @@ whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whi
     LLVMMemoryBufferRef buffer;
     char *message = NULL;
 
+    unit->context = LLVMContextCreate();
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message) ||
-        LLVMParseBitcode2(buffer, &unit->module))
+        LLVMParseBitcodeInContext2(unit->context, buffer, &unit->module))
         return whittle_fail(error, WHITTLE_ERR_SYSTEM, "cannot read %s", path);
     LLVMDisposeMemoryBuffer(buffer);
 #if LLVM_VERSION_MAJOR == 19 || LLVM_VERSION_MAJOR == 20
     LLVMSetIsNewDbgInfoFormat(unit->module, false);
 #endif
     unit->layout = LLVMGetModuleDataLayout(unit->module);
-    unit->builder = LLVMCreateBuilder();
-    unit->pointer = LLVMPointerType(LLVMInt8Type(), 0);
-    unit->word = LLVMInt64Type();
+    unit->builder = LLVMCreateBuilderInContext(unit->context);
+    unit->pointer = LLVMPointerType(LLVMInt8TypeInContext(unit->context), 0);
+    unit->word = LLVMInt64TypeInContext(unit->context);
     /* Where a union of two structs is in sight, C lets them share their first members. */
     unit->distinct_structs = !unit->cxx && !whittle_mentions_union(unit);
 
@@ -174,5 +175,6 @@ whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whi
     LLVMDisposeMessage(message);
     LLVMDisposeBuilder(unit->builder);
     LLVMDisposeModule(unit->module);
+    LLVMContextDispose(unit->context);
     return status;
 }

@@ -94,7 +94,9 @@ LLVMAttributeRef whittle_attribute_of(LLVMValueRef value, LLVMAttributeIndex ind
 
 LLVMValueRef whittle_metadata_of(LLVMValueRef instruction, const char *kind)
 {
-    return LLVMGetMetadata(instruction, LLVMGetMDKindID(kind, (unsigned)strlen(kind)));
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
+    return LLVMGetMetadata(instruction,
+                           LLVMGetMDKindIDInContext(context, kind, (unsigned)strlen(kind)));
 }
 
 LLVMValueRef whittle_node_operand(LLVMValueRef node, int index)
@@ -152,7 +154,8 @@ static LLVMValueRef emit_global(const whittle_unit *unit, LLVMValueRef value)
 static LLVMValueRef emit_string(const whittle_unit *unit, const char *string)
 {
     string = string ? string : "";
-    return emit_global(unit, LLVMConstString(string, (unsigned)strlen(string), false));
+    return emit_global(
+        unit, LLVMConstStringInContext(unit->context, string, (unsigned)strlen(string), false));
 }
 
 LLVMValueRef whittle_site_emit(const whittle_unit *unit, whittle_site site, size_t size)
@@ -161,16 +164,18 @@ LLVMValueRef whittle_site_emit(const whittle_unit *unit, whittle_site site, size
         emit_string(unit, site.place),
         emit_string(unit, site.declared),
         emit_string(unit, site.name),
-        size ? emit_global(unit, LLVMConstString(site.bytes, (unsigned)size, false))
+        size ? emit_global(
+                   unit, LLVMConstStringInContext(unit->context, site.bytes, (unsigned)size, false))
              : LLVMConstNull(unit->pointer),
-        LLVMConstInt(LLVMInt32Type(), site.number, false),
-        LLVMConstInt(LLVMInt32Type(), site.flags, false),
-        LLVMConstInt(LLVMInt32Type(), site.type, false),
-        LLVMConstInt(LLVMInt32Type(), site.root, false),
-        LLVMConstInt(LLVMInt32Type(), site.origin, false),
-        LLVMConstInt(LLVMInt32Type(), site.reported, false),
+        LLVMConstInt(LLVMInt32TypeInContext(unit->context), site.number, false),
+        LLVMConstInt(LLVMInt32TypeInContext(unit->context), site.flags, false),
+        LLVMConstInt(LLVMInt32TypeInContext(unit->context), site.type, false),
+        LLVMConstInt(LLVMInt32TypeInContext(unit->context), site.root, false),
+        LLVMConstInt(LLVMInt32TypeInContext(unit->context), site.origin, false),
+        LLVMConstInt(LLVMInt32TypeInContext(unit->context), site.reported, false),
     };
-    return emit_global(unit, LLVMConstStruct(fields, WHITTLE_COUNT(fields), false));
+    return emit_global(
+        unit, LLVMConstStructInContext(unit->context, fields, WHITTLE_COUNT(fields), false));
 }
 
 LLVMValueRef whittle_hook_emit(const whittle_unit *unit, const char *name, LLVMValueRef *arguments,
@@ -185,8 +190,9 @@ LLVMValueRef whittle_hook_emit(const whittle_unit *unit, const char *name, LLVMV
                            : LLVMBuildIntCast2(unit->builder, arguments[i], unit->word, false, "");
         types[i] = LLVMTypeOf(arguments[i]);
     }
-    LLVMTypeRef type = LLVMFunctionType(strcmp(name, "turn") == 0 ? unit->word : LLVMVoidType(),
-                                        types, count, false);
+    LLVMTypeRef type = LLVMFunctionType(
+        strcmp(name, "turn") == 0 ? unit->word : LLVMVoidTypeInContext(unit->context), types, count,
+        false);
     LLVMValueRef hook = LLVMGetNamedFunction(unit->module, symbol);
     return LLVMBuildCall2(unit->builder, type,
                           hook ? hook : LLVMAddFunction(unit->module, symbol, type), arguments,

@@ -36,12 +36,13 @@ bool whittle_is_structor(const whittle_unit *unit, LLVMValueRef function)
     return unit->cxx && structor_code(function);
 }
 
-static bool is_raw_storage(LLVMValueRef variable)
+static bool is_raw_storage(const whittle_unit *unit, LLVMValueRef variable)
 {
     LLVMTypeRef type = LLVMIsAAllocaInst(variable) ? LLVMGetAllocatedType(variable)
                                                    : LLVMGlobalGetValueType(variable);
 
-    return LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetElementType(type) == LLVMInt8Type();
+    return LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
+           LLVMGetElementType(type) == LLVMInt8TypeInContext(unit->context);
 }
 
 /* Only whole objects that the program places itself are watched. A static one starts as zeros, and
@@ -60,7 +61,7 @@ void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
     LLVMValueRef object = LLVMGetOperand(call, 0), base = whittle_base_of(unit->arena, object);
     bool begins = code[0] == 'C',
          is_variable = base && (LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base));
-    if (!base || (is_variable && !is_raw_storage(base)))
+    if (!base || (is_variable && !is_raw_storage(unit, base)))
         return;
     if (LLVMIsAArgument(base) && (whittle_is_structor(unit, function->value) ||
                                   whittle_attribute_of(function->value, 1, "sret")))

@@ -93,10 +93,11 @@ static LLVMValueRef as_word(const whittle_unit *unit, LLVMValueRef value)
 
     if (whittle_is_pointer(value))
         return LLVMBuildPtrToInt(unit->builder, value, unit->word, "");
-    if (bits > 64 || (LLVMGetTypeKind(type) != LLVMIntegerTypeKind && type != LLVMFloatType() &&
-                      type != LLVMDoubleType()))
+    if (bits > 64 || (LLVMGetTypeKind(type) != LLVMIntegerTypeKind &&
+                      type != LLVMFloatTypeInContext(unit->context) &&
+                      type != LLVMDoubleTypeInContext(unit->context)))
         return NULL;
-    value = LLVMBuildBitCast(unit->builder, value, LLVMIntType(bits), "");
+    value = LLVMBuildBitCast(unit->builder, value, LLVMIntTypeInContext(unit->context, bits), "");
     return LLVMBuildIntCast2(unit->builder, value, unit->word, false, "");
 }
 

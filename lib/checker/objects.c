@@ -7,7 +7,7 @@ enum {
     LARGEST_ELEMENT = 1024
 };
 
-static unsigned scalar_type(LLVMTypeRef type)
+static unsigned scalar_type(const whittle_unit *unit, LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
     case LLVMFloatTypeKind:
@@ -17,10 +17,11 @@ static unsigned scalar_type(LLVMTypeRef type)
     case LLVMPointerTypeKind:
         return WHITTLE_TYPE_POINTER;
     default:
-        return type == LLVMInt16Type()   ? WHITTLE_TYPE_SHORT
-               : type == LLVMInt32Type() ? WHITTLE_TYPE_INT
-               : type == LLVMInt64Type() ? WHITTLE_TYPE_LONG | WHITTLE_TYPE_LONG_LONG
-                                         : 0;
+        return type == LLVMInt16TypeInContext(unit->context)   ? WHITTLE_TYPE_SHORT
+               : type == LLVMInt32TypeInContext(unit->context) ? WHITTLE_TYPE_INT
+               : type == LLVMInt64TypeInContext(unit->context)
+                   ? WHITTLE_TYPE_LONG | WHITTLE_TYPE_LONG_LONG
+                   : 0;
     }
 }
 
@@ -33,7 +34,7 @@ static void lay_out(const whittle_unit *unit, LLVMTypeRef type, char *bytes)
         for (size_t at = 0; at < LLVMABISizeOfType(unit->layout, type); at += step)
             lay_out(unit, element, bytes + at);
     } else if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
-        memset(bytes, (int)scalar_type(type), LLVMStoreSizeOfType(unit->layout, type));
+        memset(bytes, (int)scalar_type(unit, type), LLVMStoreSizeOfType(unit->layout, type));
     } else if (!LLVMIsLiteralStruct(type) &&
                whittle_starts_with(LLVMGetStructName(type), "struct.")) {
         for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
@@ -92,15 +93,17 @@ static void declare_global(const whittle_unit *unit, LLVMValueRef global)
 
 void whittle_declare_globals(whittle_unit *unit, const whittle_values *globals)
 {
-    LLVMValueRef function = LLVMAddFunction(unit->module, "whittle.globals",
-                                            LLVMFunctionType(LLVMVoidType(), NULL, 0, false));
+    LLVMValueRef function =
+        LLVMAddFunction(unit->module, "whittle.globals",
+                        LLVMFunctionType(LLVMVoidTypeInContext(unit->context), NULL, 0, false));
     LLVMValueRef entry = LLVMAddGlobal(unit->module, LLVMTypeOf(function), "whittle.start");
 
     LLVMSetLinkage(function, LLVMInternalLinkage);
     LLVMSetLinkage(entry, LLVMInternalLinkage);
     LLVMSetInitializer(entry, function);
     LLVMSetSection(entry, ".init_array.00099");
-    LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlock(function, ""));
+    LLVMPositionBuilderAtEnd(unit->builder,
+                             LLVMAppendBasicBlockInContext(unit->context, function, ""));
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
     WHITTLE_EACH (global, globals)
         declare_global(unit, *global);
@@ -137,7 +140,8 @@ static LLVMValueRef find_initialiser(const whittle_unit *unit, LLVMValueRef stor
     WHITTLE_EACH (each, instructions) {
         if (LLVMIsAStoreInst(*each) &&
             whittle_base_of(unit->arena, LLVMGetOperand(*each, 1)) == storage)
-            return scalar_type(type) || type == LLVMInt8Type() ? *each : NULL;
+            return scalar_type(unit, type) || type == LLVMInt8TypeInContext(unit->context) ? *each
+                                                                                           : NULL;
         if (!LLVMIsAMemIntrinsic(*each) ||
             whittle_base_of(unit->arena, LLVMGetOperand(*each, 0)) != storage)
             continue;
@@ -149,35 +153,49 @@ static LLVMValueRef find_initialiser(const whittle_unit *unit, LLVMValueRef stor
     return NULL;
 }
 
+static void add_local(whittle_function *function, const whittle_values *instructions, bool jumps,
+                      LLVMValueRef storage, LLVMMetadataRef variable)
+{
+    const whittle_unit *unit = function->unit;
+    size_t stores = 0;
+
+    /* An array of variable length does not keep its place until the function returns. */
+    if (!storage || !LLVMIsAAllocaInst(storage) ||
+        !LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) ||
+        LLVMConstIntGetZExtValue(LLVMGetOperand(storage, 0)) != 1 ||
+        LLVMGetInstructionParent(storage) != LLVMGetEntryBasicBlock(function->value))
+        return;
+
+    whittle_variable local = whittle_variable_of(unit, storage, variable);
+    bool simple = is_simple(unit, storage, &stores);
+    if (simple && !jumps && !(local.constant && stores > 1))
+        return;
+    local.jumpy = simple && jumps;
+    if (local.constant)
+        local.initialiser = find_initialiser(unit, storage, instructions);
+    WHITTLE_PUSH(unit->arena, &function->locals, local);
+}
+
 void whittle_declare_locals(whittle_function *function)
 {
-    whittle_unit *unit = function->unit;
-    whittle_values instructions = whittle_instructions_of(unit->arena, function->value);
+    const whittle_unit *unit = function->unit;
+    whittle_values all = whittle_instructions_of(unit->arena, function->value);
     bool jumps = false;
 
-    WHITTLE_EACH (each, &instructions)
+    WHITTLE_EACH (each, &all)
         jumps |= whittle_ends_with(whittle_callee_name(*each), "setjmp");
-
-    WHITTLE_EACH (each, &instructions) {
-        if (!LLVMIsADbgDeclareInst(*each))
-            continue;
-        LLVMValueRef storage = whittle_node_operand(LLVMGetOperand(*each, 0), 0);
-        size_t stores = 0;
-        if (!storage || !LLVMIsAAllocaInst(storage) ||
-            !LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) ||
-            LLVMConstIntGetZExtValue(LLVMGetOperand(storage, 0)) != 1 ||
-            LLVMGetInstructionParent(storage) != LLVMGetEntryBasicBlock(function->value))
-            continue;
-
-        whittle_variable local =
-            whittle_variable_of(unit, storage, LLVMValueAsMetadata(LLVMGetOperand(*each, 1)));
-        bool simple = is_simple(unit, storage, &stores);
-        if (simple && !jumps && !(local.constant && stores > 1))
-            continue;
-        local.jumpy = simple && jumps;
-        if (local.constant)
-            local.initialiser = find_initialiser(unit, storage, &instructions);
-        WHITTLE_PUSH(unit->arena, &function->locals, local);
+    WHITTLE_EACH (each, &all) {
+#if LLVM_VERSION_MAJOR >= 22
+        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(*each); record;
+             record = LLVMGetNextDbgRecord(record))
+            if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare)
+                add_local(function, &all, jumps, LLVMDbgVariableRecordGetValue(record, 0),
+                          LLVMDbgVariableRecordGetVariable(record));
+#else
+        if (LLVMIsADbgDeclareInst(*each))
+            add_local(function, &all, jumps, whittle_node_operand(LLVMGetOperand(*each, 0), 0),
+                      LLVMValueAsMetadata(LLVMGetOperand(*each, 1)));
+#endif
     }
     whittle_put_after(unit, function->entered);
     WHITTLE_EACH (local, &function->locals)

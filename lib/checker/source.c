@@ -15,14 +15,14 @@ enum {
     TYPE_ELEMENTS = TYPE_BASE + 1
 };
 
-static LLVMValueRef as_value(LLVMMetadataRef node)
+static LLVMValueRef as_value(const whittle_unit *unit, LLVMMetadataRef node)
 {
-    return node ? LLVMMetadataAsValue(LLVMGetGlobalContext(), node) : NULL;
+    return node ? LLVMMetadataAsValue(unit->context, node) : NULL;
 }
 
 static const char *place_in(const whittle_unit *unit, LLVMMetadataRef file, unsigned line)
 {
-    const char *name = whittle_node_string(unit->arena, as_value(file), 0);
+    const char *name = whittle_node_string(unit->arena, as_value(unit, file), 0);
     return *name && line ? whittle_format(unit->arena, "%s:%u", name, line) : "";
 }
 
@@ -48,8 +48,8 @@ const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value)
 
 const char *whittle_function_name(const whittle_unit *unit, LLVMValueRef function)
 {
-    const char *name =
-        whittle_node_string(unit->arena, as_value(LLVMGetSubprogram(function)), FUNCTION_NAME);
+    const char *name = whittle_node_string(unit->arena, as_value(unit, LLVMGetSubprogram(function)),
+                                           FUNCTION_NAME);
     return *name ? name : whittle_value_name(function);
 }
 
@@ -126,7 +126,7 @@ static bool is_constant(const whittle_unit *unit, LLVMValueRef type)
 whittle_variable whittle_variable_of(const whittle_unit *unit, LLVMValueRef storage,
                                      LLVMMetadataRef variable)
 {
-    LLVMValueRef node = as_value(variable);
+    LLVMValueRef node = as_value(unit, variable);
 
     return (whittle_variable){
         .storage = storage,

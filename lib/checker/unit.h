@@ -19,6 +19,7 @@ typedef struct whittle_unit {
 
     bool distinct_structs; /* a member of one struct is never read as a member of another */
 
+    LLVMContextRef context;
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
