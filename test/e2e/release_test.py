@@ -57,7 +57,7 @@ class Release(harness.Case):
     def hide_compilers(self, *but):
         """Leaves in PATH no gcc or clang that is not named, or that has no stand-in."""
         for program in Path("/usr/bin").iterdir():
-            hidden = re.fullmatch(r"(gcc|clang)(-[\d.]+)?", program.name)
+            hidden = re.fullmatch(r"(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+", program.name)
             if (program.name in but or not hidden) and not (self.tools / program.name).exists():
                 (self.tools / program.name).symlink_to(program)
         self.env["PATH"] = str(self.tools)
