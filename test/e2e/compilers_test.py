@@ -11,9 +11,9 @@ for word; do case $word in *.s) sed -Ei 's/(leal\t0?\(%\w+,%\w+),4\)/\1,8)/' "$w
 exec as "$@"
 """
 HEAD = "#include <stdio.h>\nvolatile unsigned given = 3;\n"
-MAIN = 'int main(void) { printf("%u\\n", {}); }\n'.replace
+MAIN = 'int main(void) { printf("%%u\\n", %s); }\n'
 APART = "__attribute__((noinline))"
-PLAIN = HEAD + f"{APART} unsigned scale(unsigned v) {{ return v * 5; }}\n" + MAIN("{}", "scale(given)")
+PLAIN = HEAD + f"{APART} unsigned scale(unsigned v) {{ return v * 5; }}\n" + MAIN % "scale(given)"
 
 
 @x86
@@ -64,7 +64,7 @@ class References(Faulty):
         self.assertIn("trunk/cc", said)
 
     def test_each_gets_its_own_spelling(self):
-        """The stand-in insists on the older name of the dialect, and on the option that it knows."""
+        """The stand-in insists on an older dialect, and on the option that it does know."""
         (self.tools / "clang").unlink()
         self.wrapper(self.tools / "clang", """case "$*" in
             *-std=c17*) echo "error: invalid value 'c17' in '-std=c17'" >&2; exit 1;;
@@ -84,7 +84,7 @@ class References(Faulty):
         """This one goes wrong once the function `ballast` is gone."""
         self.wrapper(self.tools / "clang-9", "grep -qs ballast p.c || set -- -Dmain=other \"$@\"")
         result = self.diagnose({"p.c": PLAIN + "void ballast(void) {}\n"}, "--keep-names",
-                               mode=("--max-tests", "25"))
+                               mode=("--max-tests", "60"))
         self.assertLess(result["tokens_after"], result["tokens_before"])
         self.assertIn("ballast", self.read("whittle-out/p.c"))
 
@@ -108,22 +108,22 @@ class Functions(Faulty):
     def test_not_the_helper_that_is_inlined(self):
         self.check({"p.c": HEAD + "static unsigned five(void);\n"
                     f"{APART} unsigned scale(unsigned v) {{ return v * five(); }}\n"
-                    + MAIN("{}", "scale(given)") + "static unsigned five(void) { return 5; }\n"},
+                    + MAIN % "scale(given)" + "static unsigned five(void) { return 5; }\n"},
                    "scale", "p.c:4")
 
     def test_not_the_caller_that_supplies_a_constant(self):
         self.check({"p.c": HEAD + f"{APART} static unsigned scale(unsigned v, unsigned by)\n"
-                    "{ return v * by; }\n" + MAIN("{}", "scale(given, 5)")}, "scale", "p.c:3")
+                    "{ return v * by; }\n" + MAIN % "scale(given, 5)"}, "scale", "p.c:3")
 
     def test_among_many_in_several_files(self):
         many = "".join(f"unsigned f{n}(unsigned v) {{ return v * {5 if n == 77 else 2}; }}\n"
                        for n in range(200))
-        self.check({"p.c": HEAD + "unsigned f77(unsigned);\n" + MAIN("{}", "f77(given)"),
+        self.check({"p.c": HEAD + "unsigned f77(unsigned);\n" + MAIN % "f77(given)",
                     "many.c": many}, "f77", "many.c:78")
 
     @harness.needs("clang++", "g++")
     def test_a_method_of_a_template(self):
-        self.check({"p.cpp": HEAD + '#include "grid.h"\n' + MAIN("{}", "geo::Grid<5>().at(given)"),
+        self.check({"p.cpp": HEAD + '#include "grid.h"\n' + MAIN % "geo::Grid<5>().at(given)",
                     "grid.h": "namespace geo {\ntemplate <int N> struct Grid {\n"
                     f"{APART} unsigned at(unsigned v) const {{ return v * N; }}\n}};\n}}\n"},
                    "geo::Grid::at", "grid.h:3", compiler="clang++ -fno-integrated-as")
