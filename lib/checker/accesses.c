@@ -128,7 +128,8 @@ void whittle_watch_access(whittle_function *function, LLVMValueRef instruction)
     } else if (tag) {
         LLVMValueRef accessed = whittle_node_operand(tag, 1);
         site.type = type_named(whittle_node_string(unit->arena, accessed, 0));
-        site.number = unit->distinct_structs ? find_record(unit, tag) : 0;
+        site.number = unit->cxx ? 0 : find_record(unit, tag);
+        site.flags = unit->has_union ? WHITTLE_SITE_SEES_UNION : 0;
         if (unit->cxx && loads && whittle_node_operand(tag, 0) != accessed &&
             is_used(unit, instruction)) {
             site.flags = WHITTLE_SITE_USES_MEMBER;

@@ -33,18 +33,19 @@ enum {
     WHITTLE_SITE_USES_MEMBER = 1 << 3, /* reads a member, and does more than copy the value */
     WHITTLE_SITE_JUMPY = 1 << 4,       /* of a local that could be in a register across setjmp */
     WHITTLE_SITE_PERHAPS = 1 << 5,     /* a library function is only given the chance to write */
+    WHITTLE_SITE_SEES_UNION = 1 << 6,  /* which lets structs in it share their first members */
 
     /* A call. */
-    WHITTLE_SITE_PURE = 1 << 6,
-    WHITTLE_SITE_CONST = 1 << 7,    /* also a const object */
-    WHITTLE_SITE_BUILDS = 1 << 8,   /* constructs or destroys an object */
-    WHITTLE_SITE_PRINTS = 1 << 9,   /* does output */
-    WHITTLE_SITE_SIGNALS = 1 << 10, /* a handler that runs in it interrupts nothing */
+    WHITTLE_SITE_PURE = 1 << 7,
+    WHITTLE_SITE_CONST = 1 << 8,    /* also a const object */
+    WHITTLE_SITE_BUILDS = 1 << 9,   /* constructs or destroys an object */
+    WHITTLE_SITE_PRINTS = 1 << 10,  /* does output */
+    WHITTLE_SITE_SIGNALS = 1 << 11, /* a handler that runs in it interrupts nothing */
 
-    WHITTLE_SITE_COPIED_INTO = 1 << 11, /* a function whose caller writes arguments to memory */
-    WHITTLE_SITE_READS = 1 << 12,       /* a loop that reads memory */
-    WHITTLE_SITE_FATAL = 1 << 13,       /* a requirement without which the program cannot go on */
-    WHITTLE_SITE_TYPED = 1 << 14        /* an object that has its declared type before any store */
+    WHITTLE_SITE_COPIED_INTO = 1 << 12, /* a function whose caller writes arguments to memory */
+    WHITTLE_SITE_READS = 1 << 13,       /* a loop that reads memory */
+    WHITTLE_SITE_FATAL = 1 << 14,       /* a requirement without which the program cannot go on */
+    WHITTLE_SITE_TYPED = 1 << 15        /* an object that has its declared type before any store */
 };
 
 /* A place in the source. The strings are empty where there is nothing to say. */

@@ -164,8 +164,7 @@ whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whi
     unit->builder = LLVMCreateBuilderInContext(unit->context);
     unit->pointer = LLVMPointerType(LLVMInt8TypeInContext(unit->context), 0);
     unit->word = LLVMInt64TypeInContext(unit->context);
-    /* Where a union of two structs is in sight, C lets them share their first members. */
-    unit->distinct_structs = !unit->cxx && !whittle_mentions_union(unit);
+    unit->has_union = !unit->cxx && whittle_mentions_union(unit);
 
     whittle_status status = instrument(unit, error);
     if (status == WHITTLE_OK && LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))

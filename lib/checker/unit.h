@@ -17,7 +17,7 @@ typedef struct whittle_unit {
     bool cxx;
     bool lifetimes; /* the build lets the compiler drop stores outside an object's lifetime */
 
-    bool distinct_structs; /* a member of one struct is never read as a member of another */
+    bool has_union;
 
     LLVMContextRef context;
     LLVMModuleRef module;

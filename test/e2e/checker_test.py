@@ -22,6 +22,7 @@ IN_C = {
     "punned-read": "type-punned read of 'halves' as int, where it holds short",
     "punned-write": "type-punned write to 'real' as int, which is then read as float",
     "punned-heap": "type-punned read of memory as int, where it holds float",
+    "punned-struct": "read of 'range' as a member of one struct",
     "handler": "'rung' is written by a signal handler",
     "longjmp": "'stage' is read after it was changed between setjmp and longjmp",
     "counter": "never ends",

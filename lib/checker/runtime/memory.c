@@ -62,6 +62,7 @@ void whittle_on_object(whittle_frame *frame, whittle_site *object, void *address
         cell->owner = frame ? frame->serial : 0;
         cell->declared = object->number ? (uint8_t)object->bytes[i % object->number] : 0;
         cell->type = object->flags & WHITTLE_SITE_TYPED ? cell->declared : 0;
+        cell->as_declared = cell->type != 0;
         cell->writer = NULL;
         cell->lifeless = NULL;
         cell->by_handler = false;
@@ -100,24 +101,33 @@ static const char *type_name(unsigned type)
     return names[__builtin_ctz(type)];
 }
 
+static bool is_other_struct(const whittle_site *site, const whittle_cell *cell,
+                            const whittle_site *object)
+{
+    return cell->writer && cell->epoch == whittle_self.epoch && site->number &&
+           cell->writer->number && cell->writer->number != site->number &&
+           (!(site->flags & WHITTLE_SITE_SEES_UNION) || (object && cell->as_declared));
+}
+
 /* The one to blame is the access that goes against the declaration. */
 static void check_type(whittle_frame *frame, whittle_site *site, const whittle_cell *cell)
 {
     whittle_site *writer = cell->writer;
     bool same = cell->type & site->type;
 
-    if (!cell->type ||
-        (same && (!writer || !writer->number || !site->number || writer->number == site->number)))
+    if (!cell->type || (same && (!writer || writer->number == site->number)))
         return;
     const whittle_site *object = live_object(frame, cell);
-    if (writer ? cell->epoch != whittle_self.epoch : !object)
+    if (same                ? !is_other_struct(site, cell, object)
+        : cell->as_declared ? !object
+                            : cell->epoch != whittle_self.epoch)
         return;
 
     bool named = object && *object->name;
     const char *quote = named ? "'" : "",
                *read = same ? "a member of one struct" : type_name(site->type),
                *held = same ? "a member of another" : type_name(cell->type);
-    if (named && !same && writer && (cell->declared & site->type))
+    if (named && !same && !cell->as_declared && (cell->declared & site->type))
         whittle_report(writer, NULL, object->place,
                        "type-punned write to '%s' as %s, which is then read as %s", object->name,
                        held, read);
@@ -203,10 +213,9 @@ static void check_const(whittle_frame *frame, whittle_site *site, const whittle_
  * that does not match. */
 static void retype(whittle_cell *cell, whittle_site *site)
 {
-    if (cell->type && !cell->writer &&
-        ((cell->type & site->type) || (site->flags & WHITTLE_SITE_FILLS)))
-        return;
-    cell->type = (uint8_t)site->type;
+    cell->as_declared &= (cell->type & site->type) || (site->flags & WHITTLE_SITE_FILLS);
+    if (!cell->as_declared)
+        cell->type = (uint8_t)site->type;
     cell->writer = site;
     cell->epoch = whittle_self.epoch;
 }

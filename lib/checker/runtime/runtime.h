@@ -31,7 +31,7 @@ typedef struct whittle_cell {
     const unsigned char *address;
     whittle_site *object;   /* the variable that it is part of */
     whittle_site *lifeless; /* since which it has no value */
-    whittle_site *writer;   /* that gave it its type, or NULL if that is the declared one */
+    whittle_site *writer;   /* the last, or NULL */
     uint32_t owner;         /* the serial of the object's frame, or 0 for a global */
     uint32_t epoch;         /* of the writer */
     uint32_t written;       /* when, for a WHITTLE_SITE_JUMPY local */
@@ -39,6 +39,7 @@ typedef struct whittle_cell {
     uint32_t scopes[2];     /* by the parity of their nesting: frames with restrict parameters */
     uint16_t roots[2];      /* a bit for each root that reached it in that frame */
     uint8_t type, declared, value;
+    bool as_declared; /* so its type outlasts the epoch */
     bool by_handler;
 } whittle_cell;
 
