@@ -21,7 +21,7 @@
  * see an unoptimised build. */
 static const char front_end[] =
     "-c -emit-llvm -O1 -Xclang -disable-llvm-passes -U__OPTIMIZE__ -D__NO_INLINE__ -g -fPIC "
-    "-fno-discard-value-names -ffp-contract=off -Wno-everything";
+    "-fno-discard-value-names -fno-omit-frame-pointer -ffp-contract=off -Wno-everything";
 static const char back_end[] = "--driver-mode=g++ -O0 -fPIC -Wno-everything";
 
 typedef struct build {
