@@ -55,35 +55,29 @@ static whittle_status open_oracle(whittle_driver *driver)
     return whittle_script_open(driver->arena, &options, &driver->oracle, driver->error);
 }
 
-/* The scratch folder, and the files that this process has open for writing alone: in
- * `nohup whittle ./test.sh .`, nohup.out is no input, and its growth is no edit. They are found by
- * name, since the descriptors belong to the host and its other threads. */
-static inodes find_own_files(const whittle_driver *driver)
+/* The files that this process has open for writing alone: in `nohup whittle ./test.sh .`, nohup.out
+ * is no input, and its growth is no edit. They are found by name, since the descriptors belong to
+ * the host and its other threads. */
+static inodes find_own_logs(whittle_arena *arena)
 {
-    whittle_arena *arena = driver->arena;
-    whittle_runner *runner = driver->request->runner;
-    inodes own = { 0 };
-    struct stat link, about;
-    if (runner && stat(whittle_path_folder(arena, whittle_runner_folder(runner)), &about) == 0)
-        WHITTLE_PUSH(arena, &own, about);
+    inodes logs = { 0 };
     for (int file = STDOUT_FILENO; file < FIRST_DESCRIPTORS; file++) {
         const char *path = whittle_format(arena, "/proc/self/fd/%d", file);
-        if (lstat(path, &link) == 0 && !(link.st_mode & S_IRUSR) && stat(path, &about) == 0 &&
-            S_ISREG(about.st_mode))
-            WHITTLE_PUSH(arena, &own, about);
+        struct stat link, about;
+        if (lstat(path, &link) == 0 && !(link.st_mode & S_IRUSR) && stat(path, &about) == 0)
+            WHITTLE_PUSH(arena, &logs, about);
     }
-    return own;
+    return logs;
 }
 
-static bool is_own_file(void *context, const char *path, bool is_folder)
+static bool is_own_log(void *context, const char *path, bool is_folder)
 {
-    const inodes *own = context;
+    const inodes *logs = context;
     struct stat about;
-    (void)is_folder;
-    if (stat(path, &about) != 0)
+    if (is_folder || stat(path, &about) != 0)
         return false;
-    WHITTLE_EACH (each, own)
-        if (each->st_dev == about.st_dev && each->st_ino == about.st_ino)
+    WHITTLE_EACH (log, logs)
+        if (log->st_dev == about.st_dev && log->st_ino == about.st_ino)
             return true;
     return false;
 }
@@ -91,7 +85,7 @@ static bool is_own_file(void *context, const char *path, bool is_folder)
 static whittle_status load(whittle_driver *driver)
 {
     const whittle_driver_request *request = driver->request;
-    inodes own = find_own_files(driver);
+    inodes logs = find_own_logs(driver->arena);
 
     /* Nor may a folder that holds the test have it reduced. */
     const char *script =
@@ -99,8 +93,8 @@ static whittle_status load(whittle_driver *driver)
 
     whittle_selection selection = whittle_layout_select(driver->arena, &driver->layout, script);
     selection.sources = request->sources;
-    selection.skip = is_own_file;
-    selection.context = &own;
+    selection.skip = is_own_log;
+    selection.context = &logs;
     driver->input.own_test = true;
     WHITTLE_TRY(whittle_input_load(driver->arena, &selection, &driver->input, driver->error));
     return whittle_load_check(&driver->input.files, driver->error);

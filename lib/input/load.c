@@ -4,6 +4,7 @@
 #include "input/load.h"
 
 #include "base/fs.h"
+#include "runner/runner.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -103,7 +104,8 @@ static whittle_status visit_folder(walk *w, const char *path, const char *name, 
     WHITTLE_EACH (base, &bases) {
         const char *inner = whittle_path_join(w->arena, path, *base);
         struct stat about;
-        if (is_left_out(*base) || lstat(inner, &about) != 0)
+        if (is_left_out(*base) || whittle_path_is_scratch(w->arena, inner) ||
+            lstat(inner, &about) != 0)
             continue;
         bool is_link = S_ISLNK(about.st_mode);
         if ((is_link && stat(inner, &about) != 0) ||

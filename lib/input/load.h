@@ -43,8 +43,8 @@ typedef struct whittle_selection {
 
 /* Sets the input's files and extras, each sorted by name. Whatever a symbolic link inside a folder
  * leads to is an extra, and so is an empty `.keep` that stands for each empty folder.
- * Version-control folders, whittle's own state, dangling links and anything that is neither file
- * nor folder are left out. Nothing is read unless all of it fits the limits. */
+ * Version-control folders, whittle's own state and scratch space, dangling links and anything that
+ * is neither file nor folder are left out. Nothing is read unless all of it fits the limits. */
 whittle_status whittle_input_load(whittle_arena *arena, const whittle_selection *selection,
                                   whittle_input *input, whittle_error *error);
 

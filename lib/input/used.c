@@ -48,7 +48,8 @@ static bool belongs_to_input(const usage *use, const char *name)
     const char *root = use->all->root, *path = whittle_path_join(use->arena, root, name);
     bool belongs = whittle_path_is_file(path) && !whittle_products_skip(use->arena, path, false);
     while (belongs && strcmp(path = whittle_path_folder(use->arena, path), root) != 0)
-        belongs = !whittle_products_skip(use->arena, path, true);
+        belongs = !whittle_products_skip(use->arena, path, true) &&
+                  !whittle_path_is_scratch(use->arena, path);
     return belongs;
 }
 

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -216,6 +217,14 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
 const char *whittle_runner_folder(const whittle_runner *runner)
 {
     return runner->folder;
+}
+
+bool whittle_path_is_scratch(whittle_arena *arena, const char *path)
+{
+    const char *name = whittle_path_base(path);
+    return fnmatch("whittle-??????", name, 0) == 0 &&
+           whittle_path_is_folder(whittle_path_join(arena, path, WHITTLE_SHARED)) &&
+           whittle_path_is_folder(whittle_path_join(arena, path, WHITTLE_GRANTS));
 }
 
 void whittle_input_trace(whittle_arena *arena, whittle_runner *runner, whittle_input *input)

@@ -98,6 +98,9 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
 /* A private folder outside every slot, which jobs may write to. It lasts as long as the runner. */
 const char *whittle_runner_folder(const whittle_runner *runner);
 
+/* Whether it is the scratch folder of any runner. TMPDIR may lie among the user's files. */
+bool whittle_path_is_scratch(whittle_arena *arena, const char *path);
+
 /* Sets `overlaid`, if the input's root can have an overlay. May take a slot. */
 whittle_status whittle_input_place(whittle_arena *arena, whittle_runner *runner,
                                    whittle_input *input, whittle_error *error);

@@ -3,6 +3,7 @@
 #include "workspace/backup.h"
 
 #include "base/fs.h"
+#include "runner/runner.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +28,7 @@ static const char *link_target(whittle_arena *arena, const char *path)
     return whittle_format(arena, "%.*s", (int)WHITTLE_MAX(size, 0), target);
 }
 
-/* Sockets, pipes and devices are not copied, so they are not compared either. */
+/* Sockets, pipes, devices and our scratch space are neither copied nor compared. */
 static whittle_status list_copied(whittle_arena *arena, const char *folder, whittle_strings *out,
                                   whittle_error *error)
 {
@@ -35,7 +36,8 @@ static whittle_status list_copied(whittle_arena *arena, const char *folder, whit
     WHITTLE_TRY(whittle_folder_list(arena, folder, &all, error));
     WHITTLE_EACH (base, &all) {
         struct stat about;
-        if (lstat(whittle_path_join(arena, folder, *base), &about) == 0 &&
+        const char *path = whittle_path_join(arena, folder, *base);
+        if (!whittle_path_is_scratch(arena, path) && lstat(path, &about) == 0 &&
             (S_ISREG(about.st_mode) || S_ISDIR(about.st_mode) || S_ISLNK(about.st_mode)))
             WHITTLE_PUSH(arena, out, *base);
     }

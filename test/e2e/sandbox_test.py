@@ -27,7 +27,9 @@ int main(int count, char **words)
 # Every way to change a file, by system calls that no preloaded library sees.
 VANDAL = r"""#define _GNU_SOURCE
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/xattr.h>
@@ -51,6 +53,10 @@ int main(int count, char **words)
     fchmod(reading, 0);
     utimes(path, (struct timeval[2]){ { 1 }, { 1 } });
     setxattr(path, "user.junk", "x", 1, 0);
+    int flags = 0;
+    ioctl(reading, FS_IOC_GETFLAGS, &flags);
+    flags |= FS_NODUMP_FL;
+    ioctl(reading, FS_IOC_SETFLAGS, &flags);
     sprintf(name, "/proc/self/fd/%d", reading);
     scribble(name, O_WRONLY);
     sprintf(name, "/proc/%d/root", getppid());
@@ -160,7 +166,9 @@ class EveryWay:
     def test_a_static_program_changes_nothing_even_on_the_original(self):
         self.project(self.vandal("-static").replace("$", "$$") + "; tcc -c a.c")
         self.hand_over()
+        before = self.command("lsattr", self.thesis, status=None).output
         self.harmless("crash", "--max-tests", "3", "--", "make", "-C", "proj")
+        self.assertEqual(self.command("lsattr", self.thesis, status=None).output, before)
 
     def test_a_candidate_of_a_script_changes_nothing_and_is_no_result(self):
         vandal = self.vandal("-static")
@@ -296,6 +304,16 @@ class EveryWay:
                 self.assertFalse((self.folder / "whittle-out/proj/.env").exists())
                 self.assert_reproduces()
                 self.command("rm", "-r", "whittle-out")
+
+    def test_scratch_space_inside_the_project_is_no_input(self):
+        self.project()
+        (self.folder / "proj/tmp").mkdir()
+        self.hand_over()
+        self.env["TMPDIR"] = str(self.folder / "proj/tmp")
+        self.whittle("crash", "--max-tests", "1", "--", "make", "-C", "proj")
+        self.whittle("--max-tests", "5", "-c", "grep -q here proj/a.c", "proj")
+        self.assertTrue((self.folder / "proj.orig/a.c").exists())
+        self.assertEqual(list(self.folder.rglob("tmp/whittle-*")), [])
 
     def test_a_large_data_file_is_no_input(self):
         self.project("head -c 1 data.bin >/dev/null && tcc -c a.c")

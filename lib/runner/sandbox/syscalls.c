@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/audit.h>
+#include <linux/fs.h>
 #include <linux/openat2.h>
 #include <seccomp.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ typedef struct operand {
 typedef struct signature {
     const char *names;
     operand files[2];
-    unsigned char open_flags, open_how, at_flags, mode;
+    unsigned char open_flags, open_how, at_flags, mode, request;
     bool socket_address;
 } signature;
 
@@ -60,6 +61,7 @@ static const signature signatures[] = {
     { "setxattrat removexattrat", { FOLLOWS(ATTRIBUTES, 1, 2) }, .at_flags = 3 },
     { "fchmodat2 utimensat utimensat_time64", { FOLLOWS(ATTRIBUTES, 1, 2) }, .at_flags = 4 },
     { "fchownat", { FOLLOWS(ATTRIBUTES, 1, 2) }, .at_flags = 5 },
+    { "ioctl", { FOLLOWS(ATTRIBUTES, 1, 0) }, .request = 2 },
 
     { "unlink rmdir", { ITSELF(REMOVE, 0, 1) } },
     { "unlinkat", { ITSELF(REMOVE, 1, 2) } },
@@ -79,8 +81,14 @@ static const signature signatures[] = {
 static void add_rule(scmp_filter_ctx filter, int number, const signature *call, bool reads)
 {
     static const unsigned changing[] = { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC };
+    static const unsigned of_chattr[] = { FS_IOC_SETFLAGS, FS_IOC32_SETFLAGS, FS_IOC_FSSETXATTR };
     whittle_access_kind kind = call->files[0].kind;
-    if (kind == WHITTLE_ACCESS_LOOK && call->at_flags && reads) {
+    if (call->request) {
+        for (size_t i = 0; i < WHITTLE_COUNT(of_chattr); i++)
+            seccomp_rule_add(
+                filter, SCMP_ACT_NOTIFY, number, 1,
+                SCMP_CMP(call->request - 1U, SCMP_CMP_MASKED_EQ, UINT32_MAX, of_chattr[i]));
+    } else if (kind == WHITTLE_ACCESS_LOOK && call->at_flags && reads) {
         /* With that flag it is fstat(). */
         seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1,
                          SCMP_CMP(call->at_flags - 1U, SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0));
