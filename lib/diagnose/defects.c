@@ -117,7 +117,7 @@ const char whittle_defect_any_pattern[] =
     "Use of uninit|Syscall param|Source and destination)";
 
 struct whittle_defect_reader {
-    const whittle_pattern *start, *harmless, *message, *place, *global, *quoted, *note;
+    const whittle_pattern *start, *harmless, *in_loader, *message, *place, *global, *quoted, *note;
     struct {
         const whittle_defect_kind *kind;
         const whittle_pattern *pattern;
@@ -135,6 +135,9 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
     reader->harmless = whittle_pattern_of(
         arena, "Sanitizer: (SEGV|BUS|FPE|ILL|ABRT|TRAP|thread leak|lock-order|signal-unsafe|"
                "requested allocation|allocator is out|out of memory|failed to|unexpected memory)");
+    /* Valgrind takes the loader's string functions, which read whole words, for faulty. */
+    reader->in_loader = whittle_pattern_of(
+        arena, "\\A.*\\n(?:==\\d+== +(?:at|by) .*\\n){0,2}==\\d+== +(?:at|by) .*(?:\\(dl-|/ld-)");
     reader->message = whittle_pattern_of(
         arena, "(?:runtime error: |Sanitizer: |^==\\d+== )(.*?)(?: on (?:unknown )?address .*|"
                " \\(pid=.*|: memory ranges.*)?$");
@@ -222,6 +225,7 @@ whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_
                                 (size_t)((more ? next.groups[0].bytes : end) - line.bytes) };
 
         if (whittle_pattern_find(arena, reader->harmless, line, NULL) ||
+            whittle_pattern_find(arena, reader->in_loader, report, NULL) ||
             !whittle_pattern_find(arena, reader->message, line, &match))
             continue;
         whittle_defect defect = { .kind = kind_of(arena, reader, match.groups[1]),

@@ -2,7 +2,9 @@
 #include "diagnose/mode.h"
 
 #include "base/clock.h"
+#include "diagnose/patch.h"
 #include "diagnose/rounds.h"
+#include "diagnose/sites.h"
 
 /* Once the budget is spent, the report gets this much more: seconds, and a share of the budget. */
 static const double grace_seconds = 5, grace_share = 0.2;
@@ -114,6 +116,42 @@ static whittle_status prepare(whittle_diagnosis *self, whittle_error *error)
     return check_working_side(self, error);
 }
 
+static void advise_user(whittle_diagnosis *self)
+{
+    enum {
+        MOST_QUOTED = 100 /* bytes of a line */
+    };
+    const whittle_verdict *verdict = &self->verdict;
+    const whittle_fileset *files = self->original.files;
+    whittle_finding *finding = self->finding;
+    whittle_arena *arena = self->arena, *scratch = whittle_arena_new(arena);
+
+    if (verdict->advice) {
+        const whittle_program *program = whittle_program_new(scratch, files, false);
+        whittle_range line = whittle_tokens_at(program, verdict->location);
+        while (line.end > line.first && program->tokens[line.end - 1].kind == WHITTLE_TOKEN_COMMENT)
+            line.end--;
+        whittle_text text = whittle_program_text(program, line.first, line.end);
+        WHITTLE_PUSH(arena, &finding->evidence,
+                     text.size > 0 && text.size <= MOST_QUOTED
+                         ? whittle_format(arena, "To fix `%.*s`, %s", WHITTLE_SHOW(text),
+                                          verdict->advice)
+                         : whittle_format(arena, "To fix it, %s", verdict->advice));
+    }
+    if (verdict->fix) {
+        const whittle_setup *setup = &verdict->fix->setup;
+        whittle_fileset fixed = setup->edit(scratch, files, setup->context);
+        whittle_text patch = whittle_patch_of(arena, files, &fixed);
+        if (patch.size > 0) {
+            finding->attachments = whittle_fileset_with(arena, &finding->attachments, "fix.patch", patch);
+            WHITTLE_PUSH(arena, &finding->evidence,
+                         whittle_format(arena, "With fix.patch (%s), the original works.",
+                                        verdict->fix->name));
+        }
+    }
+    whittle_arena_free(scratch);
+}
+
 static void report(whittle_diagnosis *self)
 {
     const whittle_verdict *verdict = &self->verdict;
@@ -125,6 +163,7 @@ static void report(whittle_diagnosis *self)
     finding->location = verdict->location;
     WHITTLE_EACH (sentence, &verdict->sentences)
         WHITTLE_PUSH(self->arena, &finding->evidence, *sentence);
+    advise_user(self);
     if (finding->cut_short)
         WHITTLE_PUSH(self->arena, &finding->evidence,
                      "The diagnosis was stopped before all its probes had run.");

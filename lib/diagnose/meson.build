@@ -1,5 +1,5 @@
 lib_sources += files('chance.c', 'compare.c', 'defects.c', 'diagnosis.c', 'guard.c',
-  'observation.c', 'options.c', 'probe.c', 'rounds.c', 'script.c', 'sites.c',
+  'observation.c', 'options.c', 'patch.c', 'probe.c', 'rounds.c', 'script.c', 'sites.c',
   'subject.c', 'workaround.c')
 lib_sources += embed.process('reproduce.sh', 'test.sh')
 subdir('conditions')

@@ -43,6 +43,7 @@ struct whittle_probe {
     whittle_tally tally;
     const char *detail;   /* for the report; or NULL */
     const char *location; /* FILE:LINE that a search has found; or NULL */
+    bool fixes;           /* the edit that it has found is one for the user to make */
 
     /* The miscompiled function that a search has found, and what the setup puts on it; or NULL. */
     const char *function, *attribute;
@@ -85,6 +86,11 @@ typedef struct whittle_verdict {
     const char *location;
     const whittle_defect_kind *defect; /* the fault that is blamed, or NULL */
     const whittle_probe *basis;        /* the probe that it rests on most, or NULL */
+
+    /* Each may be NULL. */
+    const whittle_defect *report; /* of that fault */
+    const char *advice;           /* what to do at the location, as the end of a sentence */
+    const whittle_probe *fix;     /* whose edit of the source is the patch */
 } whittle_verdict;
 
 void whittle_verdict_say(whittle_verdict *verdict, const char *format, ...)

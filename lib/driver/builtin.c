@@ -141,8 +141,11 @@ static whittle_status reduce(whittle_driver *driver)
     }
     if (oracle->conclude)
         WHITTLE_TRY(oracle->conclude(oracle, &out->best, &driver->finding, driver->error));
-    WHITTLE_TRY(whittle_conditions_find(driver->arena, &job, oracle, &out->best, &driver->finding,
-                                        driver->error));
+    /* Where the fault is the program's, its place says all that they could. */
+    if (driver->finding.cause == WHITTLE_CAUSE_COMPILER_BUG ||
+        driver->finding.cause == WHITTLE_CAUSE_UNKNOWN)
+        WHITTLE_TRY(whittle_conditions_find(driver->arena, &job, oracle, &out->best,
+                                            &driver->finding, driver->error));
     out->finished = finished && !driver->finding.cut_short;
     return WHITTLE_OK;
 }

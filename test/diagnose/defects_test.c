@@ -26,6 +26,9 @@ static const struct row {
       "a read of uninitialised memory", "app/core/sum.c:3", 1 },
     { "a file that only ends alike", "checksum.c:1:1: runtime error: something new\n",
       "undefined behaviour", NULL, 1 },
+    { "the loader is not the program",
+      "==9== Invalid read of size 8\n==9==    at 0x40: strncmp (strcmp-sse2.S:162)\n"
+      "==9==    by 0x41: is_dst (dl-load.c:216)\n==9==    by 0x10: main (sum.c:3)\n" },
     { "a fatal signal is a symptom", "==1==ERROR: AddressSanitizer: SEGV on unknown address 0\n" },
     { "the program's own words", "error: uninitialised table\nInvalid read\n" },
 };

@@ -129,7 +129,7 @@ class Verdicts(Release):
 
     def test_race_between_openmp_threads(self):
         result = self.check("openmp-flag.c", UB, "hangs", debug="-fopenmp", release="-O2 -fopenmp")
-        self.assertIn("data race", result["evidence"][0])
+        self.assertIn("threads race", result["evidence"][0])
 
     def test_inline_that_links_in_release_only(self):
         self.check("bare-inline.c", UB, "debug build does not build", "-fgnu89-inline")
@@ -174,13 +174,6 @@ class Verdicts(Release):
     @x86
     def test_sign_of_nan(self):
         self.check("nan-sign.c", FP, "different output")
-
-    @x86
-    def test_no_blame_for_unspecified_order(self):
-        self.fixture("release/argument-order.c")
-        result = self.release("clang argument-order.c && ./a.out",
-                              "gcc -O2 argument-order.c && ./a.out")
-        self.assertEqual(result["verdict"], "unknown")
 
     @x86
     def test_no_blame_for_placement_or_padding(self):
@@ -373,9 +366,9 @@ class Reduction(Release):
     def test_doubt_goes_with_the_code_that_raised_it(self):
         lines = self.lines("well-defined.c", compiler=self.faulty_gcc("-O2"))
         self.write("well-defined.c", self.read("well-defined.c")
-                   + 'void rest(void) { __asm__ volatile("pause" : : : "memory"); }\n')
+                   + "int rest(int i) { return i++ + i++; }\n")
         result = self.release(*lines, mode=("--max-tests", "12"))
-        self.assertIn("inline assembly", result["evidence"][0])
+        self.assertIn("rule out the warning", result["evidence"][0])
         self.assertEqual(result["verdict"], "compiler-bug")
 
 

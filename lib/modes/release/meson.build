@@ -1,4 +1,5 @@
-lib_sources += files('failure.c', 'observe.c', 'recipe.c', 'release.c', 'run.c')
+lib_sources += files('failure.c', 'observe.c', 'program.c', 'recipe.c', 'release.c', 'run.c')
 subdir('probes')
 subdir('report')
+subdir('rewrites')
 subdir('verdict')

@@ -285,6 +285,8 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
         WHITTLE_TRY(run_failing(self, error));
     }
     failing->failure = whittle_release_classify(original, failing);
+    if (whittle_program_choose(self))
+        return find_failure(self, out, error);
     if (failing->failure.kind == WHITTLE_FAILURE_NONE)
         return WHITTLE_OK;
 

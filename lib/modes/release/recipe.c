@@ -218,6 +218,20 @@ whittle_recipe whittle_recipe_of(const whittle_subject *subject, whittle_side si
     return recipe;
 }
 
+/* The sources are the first inputs, and stand together. */
+static whittle_call with_sources_reversed(whittle_arena *arena, const whittle_recipe *recipe)
+{
+    const whittle_argument *old = recipe->call.arguments.items;
+    whittle_call call = whittle_call_plus(arena, &recipe->call, &(whittle_call){ 0 });
+    size_t first = 0;
+
+    while (first < call.arguments.count && !(old[first].roles & WHITTLE_ROLE_INPUT))
+        first++;
+    for (size_t i = 0; i < recipe->sources; i++)
+        call.arguments.items[first + i] = old[first + recipe->sources - 1 - i];
+    return call;
+}
+
 whittle_recipe whittle_recipe_with_setup(whittle_arena *arena, const whittle_recipe *recipe,
                                          const whittle_setup *setup)
 {
@@ -229,6 +243,8 @@ whittle_recipe whittle_recipe_with_setup(whittle_arena *arena, const whittle_rec
         changed.call = whittle_call_only(
             arena, &changed.call, WHITTLE_ROLE_PORTABLE | WHITTLE_ROLE_INPUT | WHITTLE_ROLE_LINK);
     }
+    if (setup->links_backwards)
+        changed.call = with_sources_reversed(arena, recipe);
     changed.call = whittle_call_with_override(arena, &changed.call, override);
     return changed;
 }

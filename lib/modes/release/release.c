@@ -6,13 +6,15 @@
 
 static const whittle_planner planners[] = {
     { 1, whittle_plan_settings },
+    { 1, whittle_plan_endless_loops },
     { 1, whittle_plan_fill },
     { 1, whittle_plan_warnings },
 
     { 2, whittle_plan_sanitizers },
     { 2, whittle_plan_races },
     { 2, whittle_plan_settings_cure },
-    { 2, whittle_plan_assert_site },
+    { 2, whittle_plan_mixed_settings },
+    { 2, whittle_plan_setting_place },
     { 2, whittle_plan_narrow_flags },
 
     { 3, whittle_plan_promises },
@@ -28,19 +30,24 @@ static const whittle_planner planners[] = {
     { 4, whittle_plan_references },
 
     { 5, whittle_plan_defect_flags },
-    { 5, whittle_plan_pointer_site },
-    { 5, whittle_plan_volatile_site },
+    { 5, whittle_plan_fault_sites },
+    { 5, whittle_plan_doubtful_sites },
+    { 5, whittle_plan_order_sites },
+    { 5, whittle_plan_link_order },
+    { 5, whittle_plan_link_warnings },
     { 5, whittle_plan_placement },
     { 5, whittle_plan_padding },
     { 5, whittle_plan_pointer_pairs },
 
     /* There is a verdict by now. */
-    { 6, whittle_plan_casts },
+    { 6, whittle_plan_fixes },
+    { 6, whittle_plan_places },
     { 6, whittle_plan_workaround },
     { 6, whittle_plan_idle_flags },
     { 6, whittle_plan_new_warnings },
     { 7, whittle_plan_levels },
     { 7, whittle_plan_function },
+    { 7, whittle_plan_function_place },
 };
 
 static void advise(whittle_oracle *oracle, whittle_advice *advice)

@@ -16,21 +16,6 @@ static const char report_name[] = ".whittle-report";
 /* Seconds that a checker needs to start, and to look up the lines of its reports. */
 static const double start_allowance = 0.03, explain_allowance = 5;
 
-/* Programs built before the last compiler call are part of the build: generators, and the little
- * tests of a configure step. */
-static const whittle_exec *find_program(const whittle_execs *execs)
-{
-    const whittle_exec *program = NULL;
-
-    WHITTLE_EACH (exec, execs) {
-        if (exec->compiler)
-            program = NULL;
-        else if (exec->built && !program)
-            program = exec;
-    }
-    return program;
-}
-
 /* A job's folder may be its own, which shows in __FILE__ and in argv[0]. */
 static whittle_text without_folder(whittle_arena *arena, whittle_text text, size_t from,
                                    const char *folder)
@@ -190,9 +175,10 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
         direct_reports(subject, setup->checker, &command.environment);
     set_limits(subject, setup, &command);
     command.watch = true;
+    command.locate_faults = setup->locates_faults;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
 
-    const whittle_exec *program = run->program = find_program(&out->outcome.execs);
+    const whittle_exec *program = run->program = whittle_program_under_test(whittle_release_of(subject), &out->outcome.execs);
     run->folder = whittle_format(arena, "%s", whittle_slot_folder(subject->slot));
     run->out =
         without_folder(arena, out->outcome.out, program ? program->out_offset : 0, run->folder);
@@ -264,7 +250,7 @@ whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup
 
     if (override->compiler || override->add.count > 0 || override->drop.count > 0)
         command.override = override;
-    if (setup->on_host || launcher) {
+    if (setup->on_host || setup->links_backwards || launcher) {
         whittle_recipe recipe = whittle_recipe_of(subject, setup->side);
         if (!recipe.call.program || !recipe.program) {
             out->obstacle = "the build could not be followed";

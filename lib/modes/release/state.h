@@ -16,7 +16,7 @@ typedef struct whittle_builds {
 /* An observation's `details`. */
 typedef struct whittle_program_run {
     const char *folder;          /* the slot's, at the time */
-    const whittle_exec *program; /* the first that it built and ran after its last compiler call */
+    const whittle_exec *program; /* the one under test */
     whittle_text out, err;       /* from that program on, so without the build's own messages */
     whittle_strings imports;     /* of the built programs, for a working side that is diagnosed */
 
@@ -30,6 +30,7 @@ typedef struct whittle_release {
     whittle_side debug; /* which side that is */
     whittle_strings environment;
 
+    whittle_strings programs; /* base names of the one under test, if it is not the usual one */
     bool runs_program; /* the working side runs something that it built */
     bool prints;       /* and that prints something */
     bool noisy;        /* which differs from run to run */
@@ -58,6 +59,11 @@ static inline bool whittle_outcome_succeeded(const whittle_outcome *outcome)
 {
     return outcome->ending == WHITTLE_EXITED && outcome->code == 0;
 }
+
+/* program.c. The second sets `programs` from a run of each side, and returns whether it has. */
+const whittle_exec *whittle_program_under_test(const whittle_release *release,
+                                               const whittle_execs *execs);
+bool whittle_program_choose(whittle_release *release);
 
 /* failure.c: how a run went wrong, measured against the subject's working side. */
 void whittle_release_compile_patterns(whittle_release *release);

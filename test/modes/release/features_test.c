@@ -16,19 +16,10 @@ static const struct row {
     { "OpenMP, by its symbols", "", WHITTLE_HAS_THREADS | WHITTLE_HAS_OPENMP, "GOMP_parallel" },
     { "a clock", "long clock(void); long f(void) { return clock(); }", WHITTLE_HAS_CLOCK },
     { "the program's own clock", "int clock(void) { return 1; } int f(void) { return clock(); }" },
-    { "a variable named signal", "int f(int signal) { return signal + (1); }" },
-    { "a handler", "void f(void) { signal(number, g); }", WHITTLE_HAS_HIDDEN_FLOW },
+    { "a variable named clock", "int f(int clock) { return clock + (1); }" },
     { "an address", "char s[] = \"at %-16p\";", WHITTLE_HAS_ADDRESS_FORMAT },
     { "a remainder", "int f(int p) { return 1234u%p; }" },
     { "a percentage", "char s[] = \"5%%p\";" },
-    { "asm with constraints", "#define F(x) __asm__ volatile(\"inc %0\" : \"+r\"(x))\n",
-      WHITTLE_HAS_ASM },
-    { "a barrier", "void f(void) { __asm__(\"\" ::: \"memory\"); }" },
-    { "a name for the assembler",
-      "int f(void) __asm__(\"g\"); int h(int a) { return a ? 1 : 2; }" },
-    { "a cast", "int f(long *p) { return *(int *)p; }", WHITTLE_HAS_PUNNING },
-    { "a pointer to void", "void const *p;", WHITTLE_HAS_PUNNING },
-    { "plain pointers", "int f(int *p) { return *p * 2; }" },
 };
 
 static void check_row(void **state)

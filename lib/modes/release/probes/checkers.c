@@ -86,12 +86,15 @@ static void sanitize(whittle_plan *plan, whittle_family family, whittle_side sid
         .costly = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_SANITIZERS),
     };
 
-    /* gcc's shared libraries disagree about where reports go. */
+    /* gcc's shared libraries disagree about where reports go, but a library has to bring them. */
+    const char *linking = gcc ? "-static-libasan -static-libubsan" : "";
+    if (whittle_facts_of(plan)->loaded)
+        linking = gcc ? "" : "-shared-libsan -frtlib-add-rpath";
     add_checker(plan, probe, family,
                 whittle_format(plan->arena,
                                "-fsanitize=address,undefined,float-cast-overflow "
                                "-fsanitize-recover=address %s %s",
-                               gcc ? "-static-libasan -static-libubsan" : "", flags));
+                               linking, flags));
 }
 
 /* If other garbage in fresh memory gives another result, the program reads that garbage. This sees

@@ -6,7 +6,7 @@
 
 #include "base/bisect.h"
 #include "base/shell.h"
-#include "diagnose/sites.h"
+#include "modes/release/rewrites/rewrites.h"
 
 #include <string.h>
 
@@ -40,26 +40,27 @@ static const char *macro_name(whittle_arena *arena, const whittle_argument *opti
     return whittle_format(arena, "%.*s", (int)strcspn(option->value, "=("), option->value);
 }
 
-/* The -D that is in force for the macro, or "". */
-static const char *definition(whittle_arena *arena, const whittle_call *call, const char *name)
+/* The -D that is in force for the macro, as one for the macro `as`; or "". */
+static const char *definition(whittle_arena *arena, const whittle_call *call, const char *name,
+                              const char *as)
 {
     const whittle_argument *level = whittle_call_find(call, "-O");
     bool implied = strcmp(name, "__OPTIMIZE__") == 0 && level && strcmp(level->value, "0") != 0;
-    const char *found = implied ? "-D__OPTIMIZE__" : "";
+    const char *found = implied ? whittle_format(arena, "-D%s", as) : "";
 
     WHITTLE_EACH (option, &call->arguments)
         if ((option->roles & WHITTLE_ROLE_MACRO) && strcmp(macro_name(arena, option), name) == 0)
             found = option->name[1] == 'U'
                         ? ""
-                        : whittle_format(arena, "-D%s", whittle_shell_quote(arena, option->value));
+                        : whittle_format(arena, "-D%s", whittle_shell_quote(arena, whittle_format(arena, "%s%s", as, option->value + strlen(name))));
     return found;
 }
 
-static void add_macro(whittle_arena *arena, const whittle_facts *facts, const char *name,
+static void add_macro(whittle_arena *arena, const whittle_call *const *calls, const char *name,
                       settings *list)
 {
-    const char *defined[2] = { definition(arena, &facts->calls[0].call, name),
-                               definition(arena, &facts->calls[1].call, name) };
+    const char *defined[2] = { definition(arena, calls[0], name, name),
+                               definition(arena, calls[1], name, name) };
     setting macro = { .macro = name };
 
     for (int side = 0; side < 2; side++)
@@ -71,26 +72,28 @@ static void add_macro(whittle_arena *arena, const whittle_facts *facts, const ch
         WHITTLE_PUSH(arena, list, macro);
 }
 
-static settings find_differences(whittle_arena *arena, const whittle_facts *facts,
-                                 unsigned features)
+/* `one` stands for the failing side in the result. */
+static settings compare_calls(whittle_arena *arena, const whittle_call *one,
+                              const whittle_call *other, unsigned features)
 {
+    const whittle_call *calls[2] = { one, other };
     whittle_strings macros = { 0 };
     settings list = { 0 };
 
     for (int side = 0; side < 2; side++)
-        WHITTLE_EACH (option, &facts->calls[side].call.arguments)
+        WHITTLE_EACH (option, &calls[side]->arguments)
             if (option->roles & WHITTLE_ROLE_MACRO)
                 whittle_strings_add_once(arena, &macros, macro_name(arena, option));
     if (features & WHITTLE_HAS_OPTIMIZE_MACRO)
         whittle_strings_add_once(arena, &macros, "__OPTIMIZE__");
     WHITTLE_EACH (name, &macros)
-        add_macro(arena, facts, *name, &list);
+        add_macro(arena, calls, *name, &list);
 
     for (size_t i = 0; i < WHITTLE_COUNT(dialects); i++) {
         setting dialect = { 0 };
         for (int side = 0; side < 2; side++) {
             const whittle_argument *option =
-                whittle_call_find(&facts->calls[side].call, dialects[i].prefix);
+                whittle_call_find(calls[side], dialects[i].prefix);
             dialect.flags[side] =
                 option ? whittle_shell_join(arena, &option->words) : dialects[i].off;
         }
@@ -98,6 +101,12 @@ static settings find_differences(whittle_arena *arena, const whittle_facts *fact
             WHITTLE_PUSH(arena, &list, dialect);
     }
     return list;
+}
+
+static settings find_differences(whittle_arena *arena, const whittle_facts *facts,
+                                 unsigned features)
+{
+    return compare_calls(arena, &facts->calls[0].call, &facts->calls[1].call, features);
 }
 
 bool whittle_settings_differ(whittle_arena *arena, const whittle_facts *facts, unsigned features)
@@ -116,7 +125,6 @@ static const char *join_flags(whittle_arena *arena, const settings *list, whittl
 
 /* A probe's `context`. */
 typedef struct narrowing {
-    const whittle_snapshot *snapshot;
     settings list;
 
     whittle_subject *subject;
@@ -153,42 +161,19 @@ static whittle_status ask(void *context, const bool *kept, whittle_reply *reply,
     return WHITTLE_OK;
 }
 
-/* The one conditional directive that tests the macro, or NULL. */
-static const char *locate_test(whittle_arena *arena, const whittle_snapshot *snapshot,
-                               const char *macro)
+static void locate_assertion(const whittle_subject *subject, whittle_probe *probe)
 {
-    uint32_t found = 0, count = 0;
-
-    WHITTLE_EACH_NODE (directive, snapshot, WHITTLE_NODE_DIRECTIVE) {
-        whittle_text name = whittle_token_text(&snapshot->tokens[directive->op]);
-        bool tests = false;
-        for (uint32_t at = directive->first; at < directive->end; at++)
-            tests |= whittle_token_is(&snapshot->tokens[at], macro);
-        if (tests && whittle_text_contains(name, "if") && !whittle_text_is(name, "endif")) {
-            found = directive->first;
-            count++;
-        }
-    }
-    return count == 1 ? whittle_token_location(arena, snapshot->program, found) : NULL;
-}
-
-static void locate(const narrowing *self, const setting *cause, whittle_probe *probe)
-{
-    const whittle_subject *subject = self->subject;
     whittle_arena *arena = subject->arena;
     whittle_match match;
 
-    if (strcmp(cause->flags[WHITTLE_FAILING], "-UNDEBUG") == 0 &&
-        whittle_pattern_find(arena, whittle_pattern_of(arena, "^\\S+: (\\S+:\\d+: .*Assertion .*)"),
-                             whittle_run_of(subject, WHITTLE_FAILING)->err, &match)) {
-        probe->location = whittle_defect_locate(arena, whittle_release_of(subject)->reader,
-                                                match.groups[1], subject->files);
-        probe->meaning =
-            whittle_format(arena, "An assertion fails, and the other build does not check it: %.*s",
-                           WHITTLE_SHOW(match.groups[1]));
-    }
-    if (!probe->location && cause->macro)
-        probe->location = locate_test(arena, self->snapshot, cause->macro);
+    if (!whittle_pattern_find(arena, whittle_pattern_of(arena, "^\\S+: (\\S+:\\d+: .*Assertion .*)"),
+                              whittle_run_of(subject, WHITTLE_FAILING)->err, &match))
+        return;
+    probe->location = whittle_defect_locate(arena, whittle_release_of(subject)->reader,
+                                            match.groups[1], subject->files);
+    probe->meaning =
+        whittle_format(arena, "An assertion fails, and the other build does not check it: %.*s",
+                       WHITTLE_SHOW(match.groups[1]));
 }
 
 /* Tries all differences, and if they make the working side fail, finds those that are needed. */
@@ -213,8 +198,8 @@ static whittle_status narrow(whittle_subject *subject, whittle_probe *probe, boo
     probe->name = whittle_format(arena, "%s build with %s",
                                  subject->diagnosis->evidence.side_names[WHITTLE_WORKING],
                                  join_flags(arena, &self->list, WHITTLE_FAILING));
-    if (all == WHITTLE_REPLY_YES && self->list.count == 1)
-        locate(self, self->list.items, probe);
+    if (all == WHITTLE_REPLY_YES)
+        locate_assertion(subject, probe);
     return WHITTLE_OK;
 }
 
@@ -227,8 +212,7 @@ void whittle_plan_settings(whittle_plan *plan)
     if (plan->verdict)
         return;
     if (facts->settings_differ) {
-        narrowing self = { .snapshot = facts->snapshot,
-                           .list = find_differences(plan->arena, facts, evidence->features) };
+        narrowing self = { .list = find_differences(plan->arena, facts, evidence->features) };
         probe.search = narrow;
         probe.context = whittle_arena_copy(plan->arena, &self, 1, sizeof self);
     } else {
@@ -245,5 +229,128 @@ void whittle_plan_settings_cure(whittle_plan *plan)
         if ((*probe)->topic == WHITTLE_TOPIC_SETTING && found)
             whittle_plan_flags(plan, WHITTLE_TOPIC_SETTING_CURE,
                                join_flags(plan->arena, &found->list, WHITTLE_WORKING));
+    }
+}
+
+/* The working side gets the other's setting at one place after another. */
+void whittle_plan_setting_place(whittle_plan *plan)
+{
+    const whittle_probe *trigger =
+        whittle_probe_with(plan->evidence, WHITTLE_TOPIC_SETTING, WHITTLE_PROBE_FOUND);
+    whittle_arena *arena = plan->arena;
+
+    if (!trigger || trigger->location)
+        return;
+    const settings *needed = &((const narrowing *)trigger->context)->list;
+    const setting *first = &needed->items[0];
+    const char *flags = first->flags[WHITTLE_FAILING];
+    settings rest = { .items = needed->items + 1, .count = needed->count - 1 };
+    const char *others = join_flags(arena, &rest, WHITTLE_FAILING);
+    whittle_probe *probe = NULL;
+
+    if (strcmp(flags, "-DNDEBUG") == 0) {
+        probe = whittle_plan_rewrite(plan, "leaving out the assert", WHITTLE_TOPIC_PLACE,
+                                     WHITTLE_WORKING,
+                                     (whittle_rewrite){ .find = whittle_rewrite_asserts });
+        whittle_setup_add(arena, &probe->setup, others);
+    }
+    if (first->macro) {
+        const char *value = definition(arena, &whittle_facts_of(plan)->calls[WHITTLE_FAILING].call,
+                                       first->macro, whittle_other_macro);
+        probe = whittle_plan_rewrite(
+            plan, flags, WHITTLE_TOPIC_PLACE, WHITTLE_WORKING,
+            (whittle_rewrite){ .find = whittle_rewrite_macro, .context = first->macro });
+        others = whittle_format(arena, "%s %s", others, value);
+    } else if (whittle_ends_with(flags, "signed-char")) {
+        probe = whittle_plan_rewrite(
+            plan, flags, WHITTLE_TOPIC_PLACE, WHITTLE_WORKING,
+            (whittle_rewrite){ .find = whittle_rewrite_plain_char,
+                               .context = flags[2] == 'u' ? "unsigned " : "signed " });
+    }
+    if (probe)
+        whittle_setup_add(arena, &probe->setup, others);
+}
+
+/* The settings in which a side's compiler calls differ among themselves. */
+static settings find_mixed(const whittle_plan *plan, whittle_side side)
+{
+    whittle_call first = { 0 };
+    settings mixed = { 0 };
+    whittle_strings seen = { 0 };
+
+    WHITTLE_EACH (exec, &plan->subject->sides[side].outcome.execs) {
+        whittle_call call =
+            exec->compiler ? whittle_call_parse(plan->arena, &exec->arguments) : (whittle_call){ 0 };
+        bool compiles = false;
+        WHITTLE_EACH (argument, &call.arguments)
+            compiles |= (argument->roles & WHITTLE_ROLE_INPUT) &&
+                        whittle_language_is_source(whittle_file_language(&(whittle_file){ .name = argument->value }));
+        if (!compiles)
+            continue;
+        first = first.program ? first : call;
+        settings more = compare_calls(plan->arena, &first, &call, 0);
+        WHITTLE_EACH (each, &more) {
+            const char *name = each->macro ? each->macro : each->flags[0];
+            if (!whittle_strings_contain(&seen, name))
+                WHITTLE_PUSH(plan->arena, &mixed, *each);
+            WHITTLE_PUSH(plan->arena, &seen, name);
+        }
+    }
+    return mixed;
+}
+
+/* The probe's setup makes one choice for all files. The other has to cure as well. */
+static whittle_status try_other_choice(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                       whittle_error *error)
+{
+    whittle_setup setup = whittle_setup_of(subject->arena, WHITTLE_FAILING, probe->context);
+    whittle_observation seen;
+
+    WHITTLE_TRY(whittle_subject_try(subject, &setup, &seen, error));
+    *found = seen.comparison == WHITTLE_WORKS;
+    return WHITTLE_OK;
+}
+
+/* A test of the macro, and one inside braces if there is any, since that may change a layout. */
+static const char *locate_test(const whittle_plan *plan, const char *macro)
+{
+    const whittle_snapshot *snapshot = whittle_facts_of(plan)->snapshot;
+    uint32_t found = 0, braces_end = 0;
+
+    for (uint32_t at = 1; macro && at < snapshot->program->count; at++) {
+        const whittle_token *token = &snapshot->tokens[at];
+        if (at > braces_end && whittle_token_mark(token) == '{' &&
+            whittle_token_mark(token - 1) != ')')
+            braces_end = snapshot->facts[at].partner;
+        if (!(token->flags & WHITTLE_IN_DIRECTIVE) || !whittle_token_is(token, macro))
+            continue;
+        found = !found || at < braces_end ? at : found;
+        if (at < braces_end)
+            break;
+    }
+    return found ? whittle_token_location(plan->arena, snapshot->program, found) : NULL;
+}
+
+void whittle_plan_mixed_settings(whittle_plan *plan)
+{
+    settings failing = find_mixed(plan, WHITTLE_FAILING), working = find_mixed(plan, WHITTLE_WORKING);
+
+    WHITTLE_EACH (each, &failing) {
+        bool in_both = false;
+        WHITTLE_EACH (other, &working)
+            in_both |= strcmp(each->flags[0], other->flags[0]) == 0 ||
+                       strcmp(each->flags[0], other->flags[1]) == 0;
+        if (in_both || plan->verdict || !whittle_plan_runs(plan))
+            continue;
+        whittle_probe *probe = whittle_plan_flags(plan, WHITTLE_TOPIC_MIXED_SETTING, each->flags[0]);
+        probe->search = try_other_choice;
+        probe->context = each->flags[1];
+        probe->may_differ = false;
+        probe->location = locate_test(plan, each->macro);
+        probe->meaning = whittle_format(
+            plan->arena,
+            "So does %s. The build compiles some files with one and some with the other, so they "
+            "disagree about a type or a function. Give all files the same.",
+            each->flags[1]);
     }
 }

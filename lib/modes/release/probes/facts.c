@@ -39,6 +39,12 @@ static unsigned output_features(const whittle_subject *subject)
     whittle_arena *arena = subject->arena;
     whittle_leeway rounding = release->leeway;
 
+    if (whittle_pattern_find(
+            arena,
+            whittle_pattern_of(arena, "^\\*{3} (buffer overflow detected|%n in writable|invalid %N|"
+                                      "bit out of range)"),
+            actual->err, NULL))
+        return WHITTLE_FORTIFY_ABORT;
     if (release->diagnosis.evidence.failure.kind != WHITTLE_FAILURE_OUTPUT)
         return 0;
     const whittle_pattern *nan = whittle_pattern_of(arena, "(?i)[-+ ]*\\bnan\\b");
@@ -76,6 +82,9 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
     facts->emulated =
         program && program->built_argument > 0 && !strstr(program->arguments.items[0], "valgrind");
 
+    WHITTLE_EACH (exec, &subject->sides[WHITTLE_WORKING].outcome.execs)
+        facts->loaded |=
+            !program && exec->compiler && whittle_strings_contain(&exec->arguments, "-shared");
     facts->snapshot =
         whittle_snapshot_build(arena, whittle_program_new(arena, subject->files, false));
     evidence->features = whittle_features_of(facts->snapshot, &working->imports) |

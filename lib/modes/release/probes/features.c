@@ -21,11 +21,6 @@ static const struct {
       .functions = " clock clock_gettime gettimeofday timespec_get getrusage omp_get_wtime "
                    "_ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv "
                    "_ZNSt3__16chrono12steady_clock3nowEv _ZNSt3__16chrono12system_clock3nowEv " },
-    { WHITTLE_HAS_HIDDEN_FLOW,
-      .functions = " signal __sysv_signal sigaction longjmp _longjmp siglongjmp __builtin_longjmp ",
-      .words = " MAP_SHARED " },
-    { WHITTLE_HAS_PUNNING, .functions = " malloc calloc realloc aligned_alloc alloca ",
-      .words = " union reinterpret_cast static_cast " },
     { WHITTLE_HAS_RESTRICT, .words = " restrict __restrict __restrict__ " },
     { WHITTLE_HAS_INLINE, .words = " inline " },
     { WHITTLE_HAS_FLOATS, .words = " float double " },
@@ -75,46 +70,12 @@ static bool formats_address(const whittle_token *string)
     return false;
 }
 
-/* By tokens, since an asm in a macro is in no tree. An empty one is only a barrier. */
-static bool has_constraints(const whittle_token *token)
-{
-    bool instructions = false;
-
-    while (token->kind == WHITTLE_TOKEN_KEYWORD)
-        token++;
-    if (whittle_token_mark(token) != '(')
-        return false;
-    for (token++; token->kind != WHITTLE_TOKEN_BORDER && whittle_token_mark(token) != ';';
-         token++) {
-        if (whittle_token_mark(token) && token->at[0] == ':')
-            return instructions;
-        instructions |= token->kind != WHITTLE_TOKEN_COMMENT && !whittle_token_is(token, "\"\"");
-    }
-    return false;
-}
-
-/* A cast to a pointer, a `void *`, or a pointer type by another name. */
-static bool may_pun(const whittle_snapshot *snapshot, uint32_t star)
-{
-    const whittle_token *before = &snapshot->tokens[star - 1];
-    const whittle_entity *next = snapshot->facts[star + 1].entity;
-
-    while (before->keyword == WHITTLE_KEYWORD_QUALIFIER)
-        before--;
-    return whittle_token_mark(&snapshot->tokens[star + 1]) == ')' ||
-           whittle_token_is(before, "void") || (next && next->kind == WHITTLE_ENTITY_TYPEDEF);
-}
-
 static unsigned features_at(const whittle_snapshot *snapshot, uint32_t at)
 {
     const whittle_token *token = &snapshot->tokens[at];
 
     if (token->kind == WHITTLE_TOKEN_STRING)
         return formats_address(token) ? WHITTLE_HAS_ADDRESS_FORMAT : 0;
-    if (token->keyword == WHITTLE_KEYWORD_ASM)
-        return has_constraints(token) ? WHITTLE_HAS_ASM : 0;
-    if (whittle_token_mark(token) == '*')
-        return may_pun(snapshot, at) ? WHITTLE_HAS_PUNNING : 0;
     if (token->kind != WHITTLE_TOKEN_NAME && token->kind != WHITTLE_TOKEN_KEYWORD)
         return 0;
     return look_up(whittle_token_text(token), calls_library(snapshot, at), true);
@@ -127,6 +88,7 @@ unsigned whittle_features_of(const whittle_snapshot *snapshot, const whittle_str
 
     for (size_t i = 0; i < program->files.count; i++) {
         const whittle_part *part = &program->parts[i];
+        features |= whittle_language_is_cxx(part->language) ? WHITTLE_HAS_CXX : 0;
         if (whittle_language_is_source(part->language))
             for (uint32_t at = part->border + 1; at < part->end; at++)
                 features |= features_at(snapshot, at);

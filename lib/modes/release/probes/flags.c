@@ -29,15 +29,13 @@ static const struct licence {
     unsigned needs; /* features, without which a cure does not mean this */
     const char *meaning;
 } licences[] = {
-    { "-fno-strict-aliasing", WHITTLE_TOPIC_UNCHECKABLE, GCC | CLANG | GUARDED, WHITTLE_HAS_PUNNING,
-      "An object is accessed through a pointer of an incompatible type. Copy it with memcpy, or "
-      "access it as unsigned char." },
+    { "-fno-strict-aliasing", WHITTLE_TOPIC_PROMISE_FLAG, GCC | CLANG | GUARDED },
     { "-fwrapv", WHITTLE_TOPIC_CHECKABLE, GCC | CLANG | GUARDED },
     { "-fno-aggressive-loop-optimizations", WHITTLE_TOPIC_CHECKABLE, GCC | GUARDED },
     { "-fno-delete-null-pointer-checks", WHITTLE_TOPIC_CHECKABLE, GCC | CLANG | GUARDED },
-    { "-Drestrict= -D__restrict= -D__restrict__=", WHITTLE_TOPIC_UNCHECKABLE, GCC | CLANG,
-      WHITTLE_HAS_RESTRICT,
-      "An object that is reached through a restrict pointer is also accessed in another way." },
+    { "-Drestrict= -D__restrict= -D__restrict__=", WHITTLE_TOPIC_PROMISE_FLAG, GCC | CLANG,
+      WHITTLE_HAS_RESTRICT },
+    { "-fno-lifetime-dse", WHITTLE_TOPIC_PROMISE_FLAG, GCC, WHITTLE_HAS_CXX },
 
     { "-ffp-contract=off", WHITTLE_TOPIC_FLOATING_POINT, GCC | CLANG, .meaning = fused },
     { "--fmad=false", WHITTLE_TOPIC_FLOATING_POINT, NVCC, .meaning = fused },
@@ -79,7 +77,7 @@ static const struct licence {
 
     { "-Wno-error", WHITTLE_TOPIC_WERROR, GCC | CLANG | BUILDING,
       .meaning = "The build turns warnings into errors, and only this one draws the warning." },
-    { "-fgnu89-inline", WHITTLE_TOPIC_UNCHECKABLE, GCC | CLANG | BUILDING, WHITTLE_HAS_INLINE,
+    { "-fgnu89-inline", WHITTLE_TOPIC_INLINE, GCC | CLANG | BUILDING, WHITTLE_HAS_INLINE,
       "An inline function has no external definition, so it links only where it is inlined. Make "
       "it static inline." },
 };
@@ -109,15 +107,15 @@ static void add_licences(whittle_plan *plan, unsigned breadth)
     for (const struct licence *each = licences; each < licences + WHITTLE_COUNT(licences); each++) {
         bool means = (each->needs & ~evidence->features) == 0;
         if (!(each->traits & compiler_trait(plan)) || (each->traits & BROAD) != breadth ||
-            building != ((each->traits & BUILDING) != 0) || !(means || (each->traits & GUARDED)) ||
+            building != ((each->traits & BUILDING) != 0) || !means ||
             (breadth && whittle_probe_with(evidence, each->topic, WHITTLE_PROBE_CURES)))
             continue;
 
         /* -Ofast links the code that flushes subnormals, and only another level takes it back. */
         bool by_level = strstr(each->flags, "-fno-fast-math") && whittle_call_find(call, "-Ofast");
-        whittle_plan_flags(plan, means ? each->topic : WHITTLE_TOPIC_OPTIMISATION,
+        whittle_plan_flags(plan, each->topic,
                            by_level ? "-O3 -ffp-contract=off" : each->flags)
-            ->meaning = means ? each->meaning : NULL;
+            ->meaning = each->meaning;
     }
 }
 

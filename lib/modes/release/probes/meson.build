@@ -1,4 +1,5 @@
 lib_sources += files(
+  'backtrace.c',
   'borrow.c',
   'checkers.c',
   'configuration.c',

@@ -3,6 +3,7 @@
 #ifndef WHITTLE_MODES_RELEASE_PROBES_H
 #define WHITTLE_MODES_RELEASE_PROBES_H
 
+#include "diagnose/sites.h"
 #include "diagnose/workaround.h"
 #include "modes/release/probes/features.h"
 #include "modes/release/recipe.h"
@@ -11,11 +12,18 @@
 enum {
     WHITTLE_TOPIC_SETTING,      /* the working side with the other's macros and dialect */
     WHITTLE_TOPIC_SETTING_CURE, /* and the reverse */
+    WHITTLE_TOPIC_MIXED_SETTING, /* the failing side with one setting in all its files */
     WHITTLE_TOPIC_WARNINGS,     /* its defects are the warnings; the mild ones prove nothing */
-    WHITTLE_TOPIC_CASTS,        /* likewise, for every cast that may break the aliasing rules */
     WHITTLE_TOPIC_FILL,         /* fresh memory filled with a pattern */
     WHITTLE_TOPIC_WRAPPING,     /* the working side with -fwrapv */
-    WHITTLE_TOPIC_UNSPECIFIED,  /* another choice where C leaves it to the compiler */
+    WHITTLE_TOPIC_STATIC_ORDER, /* an initialiser uses an object of another file */
+
+    /* Choices that C leaves to the compiler. */
+    WHITTLE_TOPIC_ORDER_SITE,
+    WHITTLE_TOPIC_LINK_ORDER,
+    WHITTLE_TOPIC_PLACEMENT,
+    WHITTLE_TOPIC_POINTER_PAIRS,
+    WHITTLE_TOPIC_PADDING,
 
     /* Checkers. */
     WHITTLE_TOPIC_SANITIZERS,
@@ -28,7 +36,8 @@ enum {
     /* Flags on the failing side, by what a cure suggests. */
     WHITTLE_TOPIC_FLOATING_POINT,
     WHITTLE_TOPIC_CHECKABLE,   /* undefined behaviour that a sanitizer would have seen */
-    WHITTLE_TOPIC_UNCHECKABLE, /* undefined behaviour that none can see */
+    WHITTLE_TOPIC_PROMISE_FLAG, /* a broken promise */
+    WHITTLE_TOPIC_INLINE,
     WHITTLE_TOPIC_WERROR,
     WHITTLE_TOPIC_OPTIMISATION, /* nothing */
 
@@ -38,9 +47,12 @@ enum {
     WHITTLE_TOPIC_FUNCTION,         /* an attribute on the one that is miscompiled */
 
     /* Edits of the source. */
-    WHITTLE_TOPIC_ASSERT_SITE,
-    WHITTLE_TOPIC_POINTER_SITE,
-    WHITTLE_TOPIC_VOLATILE_SITE,
+    WHITTLE_TOPIC_FAULT_SITE,     /* where the source shows a fault */
+    WHITTLE_TOPIC_ASM_SITE,       /* any asm, with the strictest constraints */
+    WHITTLE_TOPIC_PROMISE_SITE,   /* a promise that no run has seen broken */
+    WHITTLE_TOPIC_TEMPORARY_SITE, /* a change that keeps the meaning */
+    WHITTLE_TOPIC_FIX,            /* for the fault that is blamed */
+    WHITTLE_TOPIC_PLACE,
 
     /* Only to be guards. */
     WHITTLE_TOPIC_IDLE_FLAGS,
@@ -52,11 +64,17 @@ static inline bool whittle_is_checker(const whittle_probe *probe)
     return probe->topic >= WHITTLE_TOPIC_SANITIZERS && probe->topic <= WHITTLE_TOPIC_OPENMP_RACES;
 }
 
+static inline bool whittle_is_choice(const whittle_probe *probe)
+{
+    return probe->topic >= WHITTLE_TOPIC_ORDER_SITE && probe->topic <= WHITTLE_TOPIC_PADDING;
+}
+
 /* A plan's `facts`. */
 typedef struct whittle_facts {
     whittle_recipe recipes[2];      /* by side */
     whittle_compiler_call calls[2]; /* theirs, with what the compilers say of themselves */
     bool emulated;
+    bool loaded; /* it is a library, which a program from elsewhere loads */
     bool settings_differ;
     const whittle_snapshot *snapshot;
 } whittle_facts;
@@ -79,11 +97,12 @@ static inline whittle_side whittle_debug_side(const whittle_plan *plan)
     return whittle_release_of(plan->subject)->debug;
 }
 
-/* Whether there is a program to probe, and a compiler call to change. */
+/* Whether there is a program to probe, which may end, and a compiler call to change. */
 static inline bool whittle_plan_runs(const whittle_plan *plan)
 {
     return !whittle_failure_in_build(plan->evidence->failure.kind) &&
-           !(plan->evidence->features & WHITTLE_NO_COMPILER);
+           !(plan->evidence->features & WHITTLE_NO_COMPILER) &&
+           !(plan->verdict && plan->verdict->defect == &whittle_defect_endless_loop);
 }
 
 static inline bool whittle_plan_blames(const whittle_plan *plan, whittle_cause cause)
@@ -96,6 +115,11 @@ const char *whittle_side_with(const whittle_plan *plan, whittle_side side, const
 
 /* Plans to try `flags` on the failing side, as a workaround. */
 whittle_probe *whittle_plan_flags(whittle_plan *plan, int topic, const char *flags);
+
+/* Plans a search for the site at which a rewrite cures the failing side, or makes the working side
+ * fail. */
+whittle_probe *whittle_plan_rewrite(whittle_plan *plan, const char *name, int topic,
+                                    whittle_side side, whittle_rewrite rewrite);
 
 /* This machine's own compiler of a family, for the same language as `like`; or NULL. */
 const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like);
@@ -110,14 +134,14 @@ bool whittle_settings_differ(whittle_arena *arena, const whittle_facts *facts, u
 typedef void whittle_plan_step(whittle_plan *plan);
 
 /* configuration.c */
-whittle_plan_step whittle_plan_settings, whittle_plan_settings_cure;
+whittle_plan_step whittle_plan_settings, whittle_plan_settings_cure, whittle_plan_mixed_settings, whittle_plan_setting_place;
 /* warnings.c */
-whittle_plan_step whittle_plan_warnings, whittle_plan_casts, whittle_plan_new_warnings;
+whittle_plan_step whittle_plan_warnings, whittle_plan_link_warnings, whittle_plan_new_warnings;
 /* checkers.c */
 whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
     whittle_plan_traps, whittle_plan_more_sanitizers, whittle_plan_msan, whittle_plan_valgrind;
 /* promises.c */
-whittle_plan_step whittle_plan_promises;
+whittle_plan_step whittle_plan_promises, whittle_plan_endless_loops;
 /* flags.c */
 whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_plan_defect_flags,
     whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels, whittle_plan_idle_flags;
@@ -126,9 +150,11 @@ whittle_plan_step whittle_plan_references;
 /* function.c */
 whittle_plan_step whittle_plan_function;
 /* unspecified.c */
-whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs;
+whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs, whittle_plan_link_order;
 /* edits.c */
-whittle_plan_step whittle_plan_assert_site, whittle_plan_pointer_site, whittle_plan_volatile_site;
+whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle_plan_order_sites, whittle_plan_fixes, whittle_plan_places, whittle_plan_function_place;
+/* backtrace.c */
+whittle_plan_step whittle_plan_backtrace;
 
 extern const whittle_rule whittle_release_rules[];
 

@@ -13,12 +13,12 @@ static const whittle_checker checker = { .slowdown = 40, .symbol = "whittle_on_e
 static const char *const waivers[] = { "-fno-strict-aliasing", "-fno-lifetime-dse",
                                        "-fno-finite-loops" };
 
-/* A mild defect is a poor suspect, and a flag that cures is a lead that only this can follow. */
+/* A mild defect is a poor suspect, and a flag that cures gives a hint that only this can follow. */
 static bool is_open(const whittle_plan *plan)
 {
     if (whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION))
         return false;
-    if (whittle_probe_with(plan->evidence, WHITTLE_TOPIC_UNCHECKABLE, WHITTLE_PROBE_CURES))
+    if (whittle_probe_with(plan->evidence, WHITTLE_TOPIC_PROMISE_FLAG, WHITTLE_PROBE_CURES))
         return true;
     if (plan->verdict && plan->verdict->defect)
         return false;
@@ -51,7 +51,7 @@ void whittle_plan_promises(whittle_plan *plan)
     const char *program;
     whittle_error ignored;
 
-    if (!whittle_plan_runs(plan) || !is_open(plan))
+    if (!whittle_plan_runs(plan) || !is_open(plan) || whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_PROMISES))
         return;
     for (size_t i = 0; i < WHITTLE_COUNT(waivers); i++)
         if (whittle_call_find(&facts->calls[!debug].call, waivers[i]))
@@ -70,4 +70,12 @@ void whittle_plan_promises(whittle_plan *plan)
         probe.fallback = whittle_setup_on_host(plan, probe.setup, program);
     }
     whittle_plan_add(plan, &probe);
+}
+
+/* Under every other checker such a program would only hang for longer. */
+void whittle_plan_endless_loops(whittle_plan *plan)
+{
+    if (whittle_debug_side(plan) == WHITTLE_FAILING &&
+        plan->evidence->failure.kind == WHITTLE_FAILURE_HANG)
+        whittle_plan_promises(plan);
 }

@@ -1,17 +1,17 @@
-/* The last probes before the compiler is blamed. C lets it choose where objects lie and what their
- * padding holds. A program that relies on one choice passes every checker, and a second compiler
+/* The last probes before the compiler is blamed. C lets it choose where objects lie, what their
+ * padding holds and which file comes first. A program that relies on one choice passes every checker, and a second compiler
  * may agree with either side by chance. */
 #include "modes/release/probes/probes.h"
 
 /* The probe shows something if gcc's flags make the working side fail, or the failing one work. */
-static void add_choice(whittle_plan *plan, whittle_side side, const char *what, const char *flags,
+static void add_choice(whittle_plan *plan, int topic, whittle_side side, const char *what, const char *flags,
                        const char *meaning)
 {
     if (!plan->verdict && whittle_plan_runs(plan) &&
         whittle_family_on(plan, side) == WHITTLE_FAMILY_GCC)
         whittle_plan_add(plan,
                          &(whittle_probe){ .name = whittle_side_with(plan, side, what),
-                                           .topic = WHITTLE_TOPIC_UNSPECIFIED,
+                                           .topic = topic,
                                            .question = side == WHITTLE_WORKING ? WHITTLE_ASK_CHANGE
                                                                                : WHITTLE_ASK_CURE,
                                            .setup = whittle_setup_of(plan->arena, side, flags),
@@ -24,10 +24,10 @@ void whittle_plan_placement(whittle_plan *plan)
 {
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
         add_choice(
-            plan, side, "with its data placed otherwise",
+            plan, WHITTLE_TOPIC_PLACEMENT, side, "with its data placed otherwise",
             "-fno-merge-constants -fdata-sections -Wl,--sort-section=name",
             "The result changes with where variables and string literals are placed, which C "
-            "leaves open. Look for a comparison of unrelated addresses.");
+            "leaves open.");
 }
 
 void whittle_plan_padding(whittle_plan *plan)
@@ -36,13 +36,12 @@ void whittle_plan_padding(whittle_plan *plan)
 
     if ((features & WHITTLE_HAS_MEMCMP) && (features & WHITTLE_HAS_RECORDS))
         add_choice(
-            plan, WHITTLE_FAILING, "with structs copied whole", "-fno-tree-sra",
+            plan, WHITTLE_TOPIC_PADDING, WHITTLE_FAILING, "with structs copied whole", "-fno-tree-sra",
             "The program compares objects with memcmp, and works if structs are copied whole. "
             "It may rely on their padding, which C leaves open.");
 }
 
-/* Many programs order unrelated pointers and come to no harm, so this raises no more than a doubt.
- */
+/* Many programs order unrelated pointers and come to no harm, so alone this raises only a doubt. */
 void whittle_plan_pointer_pairs(whittle_plan *plan)
 {
     static const whittle_checker pairs = {
@@ -52,17 +51,43 @@ void whittle_plan_pointer_pairs(whittle_plan *plan)
     };
     whittle_probe probe = {
         .name = "pairs of pointers",
-        .topic = WHITTLE_TOPIC_UNSPECIFIED,
+        .topic = WHITTLE_TOPIC_POINTER_PAIRS,
         .question = WHITTLE_ASK_DEFECTS,
         .setup = whittle_setup_of(plan->arena, whittle_debug_side(plan),
                                   "-w -g1 -fsanitize=address,pointer-compare,pointer-subtract"),
         .meaning = "The program orders or subtracts pointers to different objects, so its result "
-                   "may depend on where they are placed. To see the place, build it with "
-                   "-fsanitize=address,pointer-compare,pointer-subtract and run it with "
-                   "ASAN_OPTIONS=detect_invalid_pointer_pairs=1.",
+                   "may depend on where they are placed.",
     };
 
     probe.setup.checker = &pairs;
     if (!plan->verdict && whittle_plan_runs(plan) && !whittle_facts_of(plan)->emulated)
         whittle_plan_add(plan, &probe);
+}
+
+void whittle_plan_link_order(whittle_plan *plan)
+{
+    static const whittle_checker statics = {
+        .slowdown = 6,
+        .symbol = "__asan_init",
+        .options = "check_initialization_order=1:strict_init_order=1",
+    };
+    const whittle_facts *facts = whittle_facts_of(plan);
+    whittle_probe probe = { .name = "order of static initialisation",
+                            .topic = WHITTLE_TOPIC_STATIC_ORDER,
+                            .question = WHITTLE_ASK_DEFECTS,
+                            .setup = whittle_setup_of(plan->arena, whittle_debug_side(plan),
+                                                      "-w -g1 -fsanitize=address") };
+
+    if (plan->verdict || !whittle_plan_runs(plan) || facts->recipes[WHITTLE_WORKING].sources < 2)
+        return;
+    probe.setup.checker = &statics;
+    if ((plan->evidence->features & WHITTLE_HAS_CXX) && !facts->emulated)
+        whittle_plan_add(plan, &probe);
+    whittle_plan_add(
+        plan, &(whittle_probe){
+                  .name = whittle_side_with(plan, WHITTLE_WORKING, "linked in the opposite order"),
+                  .topic = WHITTLE_TOPIC_LINK_ORDER,
+                  .question = WHITTLE_ASK_CHANGE,
+                  .setup = { .side = WHITTLE_WORKING, .links_backwards = true },
+                  .meaning = "The result changes with the order in which the files are linked." });
 }

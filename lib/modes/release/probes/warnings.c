@@ -29,6 +29,8 @@ static const struct warning {
     { { "clobbered" }, GCC | EMERGES },
     { { "return-local-addr" }, GCC | EMERGES },
     { { "return-stack-address" }, CLANG | EMERGES },
+    { { "odr" } },
+    { { "lto-type-mismatch" } },
     { { "uninitialized", .mild = true }, GCC | CLANG | EMERGES },
     { { "maybe-uninitialized", .mild = true }, GCC | EMERGES },
     { { "sometimes-uninitialized", .mild = true }, CLANG | EMERGES },
@@ -95,10 +97,10 @@ static whittle_status read_warnings(whittle_subject *subject, whittle_probe *pro
 }
 
 /* On the release side, since some warnings need the optimiser. */
-static whittle_probe *add_warnings(whittle_plan *plan, const char *name, int topic)
+static whittle_probe *add_warnings(whittle_plan *plan, const char *name)
 {
     whittle_probe probe = { .name = name,
-                            .topic = topic,
+                            .topic = WHITTLE_TOPIC_WARNINGS,
                             .setup = whittle_setup_of(plan->arena, !whittle_debug_side(plan),
                                                       "-Wno-error -fdiagnostics-color=never"),
                             .search = read_warnings };
@@ -111,7 +113,7 @@ void whittle_plan_warnings(whittle_plan *plan)
 {
     if (!whittle_plan_runs(plan))
         return;
-    whittle_probe *probe = add_warnings(plan, "warnings", WHITTLE_TOPIC_WARNINGS);
+    whittle_probe *probe = add_warnings(plan, "warnings");
     if (whittle_family_on(plan, probe->setup.side) == WHITTLE_FAMILY_OTHER)
         probe->obstacle = "this compiler's warnings are not known";
     for (const struct warning *each = warnings; each < end; each++)
@@ -120,19 +122,19 @@ void whittle_plan_warnings(whittle_plan *plan)
                               whittle_format(plan->arena, "-W%s", each->kind.name));
 }
 
-/* gcc's least precise level names every cast that could break the aliasing rules. */
-void whittle_plan_casts(whittle_plan *plan)
+/* With all files in view, gcc sees a name that has two types or definitions. */
+void whittle_plan_link_warnings(whittle_plan *plan)
 {
-    const whittle_probe *usual = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_WARNINGS);
-    const whittle_verdict *verdict = plan->verdict;
+    const whittle_facts *facts = whittle_facts_of(plan);
+    const char *gcc = whittle_host_compiler(plan->arena, WHITTLE_FAMILY_GCC,
+                                            facts->calls[WHITTLE_FAILING].call.program);
 
-    if (!usual || draws(usual, "strict-aliasing") || !verdict || verdict->location ||
-        !verdict->basis || strcmp(verdict->basis->name, "-fno-strict-aliasing") != 0 ||
-        whittle_family_on(plan, usual->setup.side) != WHITTLE_FAMILY_GCC)
+    if (plan->verdict || !whittle_plan_runs(plan) || facts->recipes[WHITTLE_FAILING].sources < 2)
         return;
-    whittle_setup_add(plan->arena,
-                      &add_warnings(plan, "-Wstrict-aliasing=1", WHITTLE_TOPIC_CASTS)->setup,
-                      "-Wstrict-aliasing=1");
+    whittle_setup *setup = &add_warnings(plan, "warnings across files")->setup;
+    whittle_setup_add(plan->arena, setup, "-flto -Wodr -Wlto-type-mismatch");
+    if (whittle_family_on(plan, setup->side) != WHITTLE_FAMILY_GCC)
+        setup->override.compiler = gcc;
 }
 
 /* The warnings that the original does not draw, as errors. */

@@ -239,7 +239,7 @@ static void write_guard(writer *out, const whittle_guard *guard)
     whittle_buffer *text = &out->text;
 
     /* A script has to work where whittle and its checker are not installed. */
-    if (guard->probe->topic == WHITTLE_TOPIC_PROMISES ||
+    if (guard->probe->topic == WHITTLE_TOPIC_PROMISES || setup->edit ||
         (!out->direct && (setup->on_host || launches)))
         return;
     whittle_buffer_format(text, "\n# %.*s\n", (int)strcspn(name, "\n"), name);

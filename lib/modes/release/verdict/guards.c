@@ -70,9 +70,17 @@ static bool guard_references(whittle_diagnosis *diagnosis)
     /* Another family has to go on confirming the working result, in one way or the other. */
     if (alike && !verdict->defect && !whittle_opinions_unrelated(&opinions.right))
         whittle_guard_add(diagnosis, alike->unoptimised, WHITTLE_WORKS, true);
-    if (alike && verdict->basis == alike->optimised)
-        whittle_guard_add(diagnosis, alike->optimised, WHITTLE_SAME_FAILURE, false);
     return opinions.right.count > 0;
+}
+
+/* A fault that no checker reports is kept by the probe that showed it. */
+static void guard_basis(whittle_diagnosis *diagnosis)
+{
+    const whittle_probe *basis = diagnosis->verdict.basis;
+    const whittle_probe *rewrite = whittle_sites_guard(diagnosis->arena, basis);
+
+    if (rewrite || (basis && basis->topic == WHITTLE_TOPIC_LINK_ORDER))
+        whittle_guard_add(diagnosis, rewrite ? rewrite : basis, basis->seen.comparison, false);
 }
 
 void whittle_release_guard(whittle_diagnosis *diagnosis)
@@ -81,6 +89,7 @@ void whittle_release_guard(whittle_diagnosis *diagnosis)
     const whittle_probe *warnings = whittle_probe_ran(evidence, WHITTLE_TOPIC_NEW_WARNINGS);
 
     guard_checkers(diagnosis);
+    guard_basis(diagnosis);
     /* A flag may hide a compiler's bug by accident, and would then keep code that it does not need.
      */
     bool held =

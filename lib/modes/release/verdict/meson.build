@@ -1,1 +1,1 @@
-lib_sources += files('guards.c', 'rules.c')
+lib_sources += files('advice.c', 'builds.c', 'compiler.c', 'guards.c', 'program.c', 'rules.c')

@@ -1,0 +1,79 @@
+/* Which of the programs that a line builds and runs is the one under test. As a rule it is the first
+ * after the last compiler call: those before are generators, and the little tests of a configure
+ * step. But a script may build and run one test after another. */
+#include "modes/release/state.h"
+
+#include "base/fs.h"
+
+#include <string.h>
+
+typedef WHITTLE_LIST(const whittle_exec *) programs;
+
+static const char *name_of(const whittle_exec *program)
+{
+    return whittle_path_base(program->arguments.items[program->built_argument]);
+}
+
+const whittle_exec *whittle_program_under_test(const whittle_release *release,
+                                               const whittle_execs *execs)
+{
+    const whittle_exec *program = NULL;
+
+    WHITTLE_EACH (exec, execs) {
+        if (exec->built && whittle_strings_contain(&release->programs, name_of(exec)))
+            return exec;
+        if (exec->compiler)
+            program = NULL;
+        else if (exec->built && !program)
+            program = exec;
+    }
+    return program;
+}
+
+/* Those that run up to the one under test, but for Autoconf's, CMake's and Meson's own. */
+static programs programs_of(const whittle_subject *subject, whittle_side side)
+{
+    const whittle_exec *last = whittle_run_of(subject, side)->program;
+    programs all = { 0 };
+
+    WHITTLE_EACH (exec, &subject->sides[side].outcome.execs)
+        if (last && exec <= last && exec->built && strcmp(name_of(exec), "conftest") != 0 &&
+            !whittle_starts_with(name_of(exec), "cmTC_") && !strstr(exec->program, "meson-private"))
+            WHITTLE_PUSH(subject->arena, &all, exec);
+    return all;
+}
+
+static whittle_text printed_by(const whittle_subject *subject, whittle_side side,
+                               const whittle_exec *const *program)
+{
+    size_t first = program[0]->out_offset, end = WHITTLE_MAX(first, program[1]->out_offset);
+    return (whittle_text){ subject->sides[side].outcome.out.bytes + first, end - first };
+}
+
+bool whittle_program_choose(whittle_release *release)
+{
+    const whittle_subject *original = &release->diagnosis.original;
+    programs failing = programs_of(original, WHITTLE_FAILING);
+    programs working = programs_of(original, WHITTLE_WORKING);
+    size_t chosen = 0;
+
+    if (failing.count == 0 || release->programs.count > 0)
+        return false;
+    if (original->sides[WHITTLE_FAILING].failure.kind != WHITTLE_FAILURE_NONE) {
+        /* The script stopped at the test that failed. */
+        chosen = failing.count - 1;
+        if (failing.count >= working.count ||
+            strcmp(name_of(failing.items[chosen]), name_of(working.items[chosen])) != 0)
+            return false;
+    } else {
+        while (failing.count == working.count && chosen + 1 < failing.count &&
+               whittle_text_equal(printed_by(original, WHITTLE_FAILING, &failing.items[chosen]),
+                                  printed_by(original, WHITTLE_WORKING, &working.items[chosen])))
+            chosen++;
+        if (failing.count != working.count || chosen + 1 == failing.count)
+            return false;
+    }
+    WHITTLE_PUSH(original->arena, &release->programs, name_of(failing.items[chosen]));
+    WHITTLE_PUSH(original->arena, &release->programs, name_of(working.items[chosen]));
+    return true;
+}

@@ -1,0 +1,2 @@
+lib_sources += files('aliasing.c', 'arithmetic.c', 'assembly.c', 'names.c', 'order.c', 'promises.c',
+  'variables.c')

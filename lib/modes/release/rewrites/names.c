@@ -1,0 +1,126 @@
+/* Rewrites that put one word for another. */
+#include "modes/release/rewrites/rewrites.h"
+
+#include "syntax/definitions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char whittle_other_macro[] = "WHITTLE_OTHER_SIDE";
+
+static int by_name(const void *left, const void *right)
+{
+    const whittle_definition *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->token > b->token) - (a->token < b->token);
+}
+
+static bool same_body(const whittle_sites *sites, whittle_range a, whittle_range b)
+{
+    const whittle_token *tokens = sites->snapshot->tokens;
+
+    for (; a.first < a.end && b.first < b.end; a.first++, b.first++)
+        if (!whittle_text_equal(whittle_token_text(&tokens[a.first]),
+                                whittle_token_text(&tokens[b.first])))
+            return false;
+    return a.first == a.end && b.first == b.end;
+}
+
+/* Classes, and the functions outside them. A class goes for its members. */
+static whittle_definitions outer_definitions(const whittle_sites *sites)
+{
+    const whittle_snapshot *snapshot = sites->snapshot;
+    whittle_definitions all = { 0 }, functions = whittle_definitions_of(sites->arena, snapshot);
+    const whittle_definition *function = functions.items;
+    uint32_t done = 0;
+
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
+        uint32_t open = at + 1;
+        for (; function && function < functions.items + functions.count && function->token <= at;
+             function++)
+            if (function->token >= done) {
+                WHITTLE_PUSH(sites->arena, &all, *function);
+                done = function->body.end;
+            }
+        if (at < done || snapshot->tokens[at].kind != WHITTLE_TOKEN_NAME ||
+            !(snapshot->tokens[at - 1].keyword == WHITTLE_KEYWORD_TAG ||
+              whittle_word_at(sites, at - 1, "class")))
+            continue;
+        if (whittle_mark_at(sites, open) == ':' || whittle_word_at(sites, open, "final"))
+            while (open < part_->end && whittle_mark_at(sites, open) != '{')
+                open++;
+        if (whittle_mark_at(sites, open) != '{')
+            continue;
+        done = whittle_skip(snapshot, open);
+        WHITTLE_PUSH(sites->arena, &all,
+                     (whittle_definition){ .name = whittle_spelling(sites, at, at + 1),
+                                           .token = at,
+                                           .body = { .first = open, .end = done } });
+    }
+    return all;
+}
+
+/* A new name changes nothing, unless the linker took the two for one. */
+void whittle_rewrite_twins(whittle_sites *sites)
+{
+    const whittle_snapshot *snapshot = sites->snapshot;
+    const whittle_program *program = snapshot->program;
+    whittle_definitions all = outer_definitions(sites);
+
+    if (all.count > 1)
+        qsort(all.items, all.count, sizeof *all.items, by_name);
+    for (size_t i = 1; i < all.count; i++) {
+        const whittle_definition *one = &all.items[i - 1], *other = &all.items[i];
+        size_t file = whittle_program_file_of(program, other->token);
+        uint32_t symbol = snapshot->facts[other->token].symbol;
+        if (strcmp(one->name, other->name) != 0 || strcmp(one->name, "main") == 0 || !symbol ||
+            whittle_program_file_of(program, one->token) == file ||
+            same_body(sites, one->body, other->body))
+            continue;
+        whittle_sites_add(sites, other->token)->meaning = whittle_format(
+            sites->arena,
+            "`%s` has another definition at %s. That breaks the one-definition rule (ODR): the "
+            "linker keeps one for both files. Rename one, or put each into an unnamed namespace.",
+            one->name, whittle_token_location(sites->arena, program, one->token));
+        for (uint32_t at = program->parts[file].border; at < program->parts[file].end; at++)
+            if (snapshot->facts[at].symbol == symbol)
+                whittle_site_replace(sites, at, at + 1,
+                                     whittle_format(sites->arena, "%s_%zu",
+                                                    whittle_spelling(sites, at, at + 1), file));
+    }
+}
+
+/* assert(f())  ->  sizeof(f()) */
+void whittle_rewrite_asserts(whittle_sites *sites)
+{
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
+        if (whittle_word_at(sites, at, "assert") && whittle_mark_at(sites, at + 1) == '(' &&
+            !whittle_word_at(sites, at - 1, "define")) {
+            whittle_sites_add(sites, at)->meaning = whittle_format(
+                sites->arena,
+                "The program needs the side effect of `%.120s`, and NDEBUG removes it. Move the "
+                "work out of the assert.",
+                whittle_spelling(sites, at, whittle_skip(sites->snapshot, at + 1)));
+            whittle_site_replace(sites, at, at + 1, "sizeof");
+        }
+}
+
+void whittle_rewrite_macro(whittle_sites *sites)
+{
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
+        if (whittle_word_at(sites, at, sites->context)) {
+            whittle_sites_add(sites, at);
+            whittle_site_replace(sites, at, at + 1, whittle_other_macro);
+        }
+}
+
+void whittle_rewrite_plain_char(whittle_sites *sites)
+{
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
+        if (whittle_word_at(sites, at, "char") && !whittle_word_at(sites, at - 1, "signed") &&
+            !whittle_word_at(sites, at - 1, "unsigned")) {
+            whittle_sites_add(sites, at)->meaning =
+                "The result depends on whether this `char` is signed. Say which it should be.";
+            whittle_site_insert(sites, at, sites->context);
+        }
+}

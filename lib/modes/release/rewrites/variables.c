@@ -1,0 +1,156 @@
+/* Rewrites of a variable's declarations. */
+#include "modes/release/rewrites/rewrites.h"
+
+static const char *name_of(const whittle_sites *sites, const whittle_entity *variable)
+{
+    return whittle_spelling(sites, variable->definition->op, variable->definition->op + 1);
+}
+
+static bool is_variable(const whittle_entity *entity)
+{
+    return entity->kind == WHITTLE_ENTITY_VARIABLE && entity->definition;
+}
+
+/* int flag;  ->  volatile int flag;   and for a pointer, the pointer itself or else its target. */
+static whittle_site *qualify(whittle_sites *sites, const whittle_entity *variable,
+                             const char *qualifier, bool target)
+{
+    whittle_site *site = whittle_sites_add(sites, variable->definition->op);
+
+    site->fixes = true;
+    WHITTLE_EACH (declarator, &variable->declarations) {
+        uint32_t at = (*declarator)->parent->first;
+        while (sites->snapshot->tokens[at].keyword == WHITTLE_KEYWORD_STORAGE)
+            at++;
+        at = (*declarator)->derived == '*' && !target ? (*declarator)->op : at;
+        whittle_site_replace(
+            sites, at, at + 1,
+            whittle_format(sites->arena, "%s %s", qualifier, whittle_spelling(sites, at, at + 1)));
+    }
+    return site;
+}
+
+static void qualify_reported(whittle_sites *sites, const char *qualifier)
+{
+    const whittle_defect *defect = sites->context;
+    whittle_range line = whittle_tokens_at(sites->snapshot->program, defect->declared);
+
+    WHITTLE_EACH (each, &sites->snapshot->entities) {
+        uint32_t at = is_variable(*each) ? (*each)->definition->op : 0;
+        if (at && defect->variable && whittle_word_at(sites, at, defect->variable) &&
+            (!defect->declared || (line.first <= at && at < line.end)))
+            qualify(sites, *each, qualifier, false);
+    }
+}
+
+void whittle_rewrite_volatile(whittle_sites *sites)
+{
+    qualify_reported(sites, "volatile");
+}
+
+void whittle_rewrite_atomic(whittle_sites *sites)
+{
+    qualify_reported(sites, "_Atomic");
+}
+
+/* Whether the token's statement has `word` from `at` on, in the direction of `step`. */
+static bool statement_has(const whittle_sites *sites, uint32_t at, int step, const char *word)
+{
+    for (const whittle_token *token = &sites->snapshot->tokens[at];
+         token->kind != WHITTLE_TOKEN_BORDER && whittle_token_mark(token) != ';'; token += step)
+        if (whittle_token_is(token, word))
+            return true;
+    return false;
+}
+
+static bool is_handler(const whittle_sites *sites, const whittle_entity *function)
+{
+    WHITTLE_EACH (use, &function->uses)
+        if (whittle_mark_at(sites, *use + 1) != '(' &&
+            (statement_has(sites, *use, -1, "signal") ||
+             statement_has(sites, *use, -1, "sa_handler") ||
+             statement_has(sites, *use, -1, "sa_sigaction")))
+            return true;
+    return false;
+}
+
+static bool is_written(const whittle_sites *sites, const whittle_node *node)
+{
+    while (node->parent->child == node &&
+           (node->parent->kind == WHITTLE_NODE_MEMBER || node->parent->kind == WHITTLE_NODE_INDEX))
+        node = node->parent;
+    return (node->parent->kind == WHITTLE_NODE_ASSIGN && node->parent->child == node) ||
+           whittle_word_at(sites, node->parent->op, "++") ||
+           whittle_word_at(sites, node->parent->op, "--");
+}
+
+static bool is_written_by_handler(const whittle_sites *sites, const whittle_entity *variable)
+{
+    WHITTLE_EACH (use, &variable->uses) {
+        const whittle_node *name = sites->snapshot->facts[*use].node;
+        const whittle_node *declarator = whittle_node_find(
+            whittle_node_above(name, WHITTLE_NODE_FUNCTION), WHITTLE_NODE_DECLARATOR);
+        if (declarator && declarator->entity && is_written(sites, name) &&
+            is_handler(sites, declarator->entity))
+            return true;
+    }
+    return false;
+}
+
+static bool is_mapped(const whittle_sites *sites, uint32_t at)
+{
+    return whittle_mark_at(sites, at + 1) == '=' &&
+           (statement_has(sites, at, 1, "MAP_SHARED") || statement_has(sites, at, 1, "shmat"));
+}
+
+void whittle_rewrite_shared(whittle_sites *sites)
+{
+    WHITTLE_EACH (each, &sites->snapshot->entities) {
+        const whittle_entity *variable = *each;
+        if (!is_variable(variable))
+            continue;
+        bool mapped = is_mapped(sites, variable->definition->op);
+        WHITTLE_EACH (use, &variable->uses)
+            mapped |= is_mapped(sites, *use);
+        if (mapped || (!variable->function && is_written_by_handler(sites, variable)))
+            qualify(sites, variable, "volatile", mapped)->meaning = whittle_format(
+                sites->arena, "%s `%s`%s, and it is neither volatile nor atomic.",
+                mapped ? "Another process can write what" : "A signal handler writes",
+                name_of(sites, variable), mapped ? " points to" : "");
+    }
+}
+
+static bool lacks_value(const whittle_sites *sites, const whittle_entity *variable)
+{
+    const whittle_node *declarator = variable->definition, *declaration = declarator->parent;
+
+    return variable->function && !whittle_node_find(declarator, WHITTLE_NODE_INITIALIZER) &&
+           declaration->kind == WHITTLE_NODE_DECLARATION &&
+           declaration->parent->kind != WHITTLE_NODE_FUNCTION &&
+           !whittle_node_word(sites->snapshot, declaration->child, "static") &&
+           !whittle_node_word(sites->snapshot, declaration->child, "extern");
+}
+
+/* int total;  ->  int total = 0;   malloc(n)  ->  calloc(1, n) */
+void whittle_rewrite_initialise(whittle_sites *sites)
+{
+    WHITTLE_EACH (each, &sites->snapshot->entities) {
+        if (!is_variable(*each) || !lacks_value(sites, *each))
+            continue;
+        const whittle_node *declarator = (*each)->definition;
+        bool scalar = declarator->derived == '*' ||
+                      (!declarator->derived && !declarator->parent->child->child);
+        whittle_site *site = whittle_sites_add(sites, declarator->op);
+        site->fixes = true;
+        site->meaning = whittle_format(sites->arena, "`%s` is read before it has a value.",
+                                       name_of(sites, *each));
+        whittle_site_insert(sites, declarator->end, scalar ? " = 0" : " = { 0 }");
+    }
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
+        if (whittle_word_at(sites, at, "malloc") && whittle_mark_at(sites, at + 1) == '(') {
+            whittle_site *site = whittle_sites_add(sites, at);
+            site->fixes = true;
+            site->meaning = "The block from this malloc() is read before it is written.";
+            whittle_site_replace(sites, at, at + 2, "calloc(1, ");
+        }
+}

@@ -1,0 +1,208 @@
+"""`whittle release` on faults that no checker reports: the verdict, the line and the fix."""
+import harness
+import release_test
+from release_test import CONFIGURATION, FP, UB, x86
+
+PRINTS = '#include <stdio.h>\n%s\nint main(int count, char **words)\n{\n%s\n    return 0;\n}\n'
+
+
+class Places(release_test.Release):
+    def diagnose(self, verdict, debug="gcc -O0", release="gcc -O2", files="p.c"):
+        """The place has to be the line that is marked /* here */."""
+        self.failing = f"{release} {files} -o r -lm && ./r"
+        self.working = f"{debug} {files} -o d -lm && ./d"
+        return self.expect(verdict, self.release(self.working, self.failing, "."))
+
+    def expect(self, verdict, result):
+        places = [self.marked(path.name) for path in self.folder.glob("*.[ch]*")]
+        self.assertEqual(result["verdict"], verdict, result)
+        self.assertIn(result["location"], [place for place in places if place], result)
+        return " ".join(result["evidence"])
+
+    def source(self, above, body):
+        self.write("p.c", PRINTS % (above, body))
+
+    def assert_fixed_by(self, added):
+        expected = self.shell(self.working).stdout
+        self.command("patch", "-p1", "--binary", "-i", "whittle-out/fix.patch")
+        self.assertIn(added, self.read("p.c"))
+        self.assertEqual(self.shell(self.failing).stdout, expected)
+
+
+@x86
+class Assembly(Places):
+    def test_memory_that_it_writes(self):
+        self.source("static void set(int *to, int value)\n{\n"
+                     '    __asm__("movl %1, (%0)" : : "r"(to), "r"(value)); /* here */\n}',
+                     'int cell = 1; set(&cell, 8); printf("%d\\n", cell);')
+        self.assertIn('lacks the clobber "memory"', self.diagnose(UB))
+        self.assert_fixed_by(': "memory")')
+
+    def test_output_that_it_writes_early(self):
+        self.source("__attribute__((noinline)) int gap(int high, int low)\n{\n    int rest;\n"
+                     '    high++, low *= 3;\n    __asm__("movl %[high], %[rest]; " /* here */\n'
+                     '        "subl %[low], %[rest]; addl %[high], %[rest]"\n'
+                     '        : [rest] "=r"(rest) : [high] "r"(high), [low] "r"(low));\n'
+                     "    return rest;\n}", 'printf("%d\\n", gap(40 + count, count));')
+        self.assertIn("`rest`", self.diagnose(UB, debug="clang -O0"))
+        self.assert_fixed_by('"=&r"')
+
+    def test_register_that_it_writes(self):
+        self.source("__attribute__((noinline)) int scale(int value)\n{\n"
+                     '    __asm__ volatile("movl $0, %%edi" : : : "cc"); /* here */\n'
+                     "    return 3 * value;\n}", 'printf("%d\\n", scale(count + 4));')
+        self.assertIn('"edi"', self.diagnose(UB))
+        self.assert_fixed_by('"cc", "edi"')
+
+    def test_input_that_it_changes(self):
+        self.source("__attribute__((noinline)) int both(int value)\n{\n    int next;\n"
+                     '    __asm__("incl %1\\n\\tmovl %1, %0" : "=r"(next) : "r"(value)); /* here */\n'
+                     "    return 10 * next + value;\n}", 'printf("%d\\n", both(count));')
+        self.assertIn("changes an input", self.diagnose(UB))
+        self.assertFalse((self.folder / "whittle-out/fix.patch").exists())
+
+    def test_correct_asm_and_handler_do_not_shield_the_compiler(self):
+        lines = self.lines("well-defined.c", compiler=self.faulty_gcc("-O2"))
+        self.write("well-defined.c", self.read("well-defined.c") + """
+#include <signal.h>
+static volatile sig_atomic_t seen;
+static void note(int number) { seen = number; }
+__attribute__((constructor)) static void start(void)
+{
+    int number = SIGUSR1 - 1;
+    __asm__("incl %0" : "+r"(number) : : "cc");
+    signal(number, note);
+    raise(number);
+}
+""")
+        self.assertEqual(self.release(*lines)["verdict"], "compiler-bug")
+
+
+class Order(Places):
+    @x86
+    def test_arguments(self):
+        self.source("static int top;\nstatic int pop(void) { return 9 - top++; }\n"
+                     "static int less(int a, int b) { return a - b; }",
+                     'printf("%d\\n", less(count, 1) + less(3, count));\n'
+                     'printf("%d\\n", less(pop(), pop())); /* here */')
+        self.assertIn("less(pop(), pop())", self.diagnose(UB, debug="clang -O0"))
+
+    def test_constructor_functions(self):
+        self.write("a.c", "int base;\n__attribute__((constructor)) /* here */\n"
+                   "static void first(void) { base = 5; }\n")
+        self.source("extern int base; int derived;\n__attribute__((constructor)) /* here */\n"
+                     "static void second(void) { derived = base + 1; }", 'printf("%d\\n", derived);')
+        self.assertIn("priorities", self.expect(UB, self.release(
+            "gcc a.c p.c -o d && ./d", "gcc -O2 p.c a.c -o r && ./r", ".")))
+
+    @harness.needs("g++")
+    def test_static_objects(self):
+        self.write("a.cpp", 'extern "C" int atoi(const char *);\nint base = atoi("5");\n')
+        self.write("p.cpp", PRINTS % ("extern int base;\nint derived = base + 1; /* here */",
+                                      'printf("%d\\n", derived);'))
+        self.assertIn("static local", self.expect(UB, self.release(
+            "g++ a.cpp p.cpp -o d && ./d", "g++ -O2 p.cpp a.cpp -o r && ./r", ".")))
+
+
+class Files(Places):
+    @harness.needs("g++")
+    def test_two_definitions(self):
+        self.write("a.cpp", "struct Size { int get() { return 2; } }; /* here */\n"
+                   "int small() { return Size().get(); }\n")
+        self.write("p.cpp", PRINTS % ("struct Size { int get() { return 7; } }; /* here */\n"
+                                      "int small();", 'printf("%d %d\\n", small(), Size().get());'))
+        self.assertIn("`Size` has another definition",
+                      self.diagnose(UB, "g++ -O0", "g++ -O2", "a.cpp p.cpp"))
+
+    def test_two_layouts(self):
+        self.write("s.h", "#ifdef TRACE\n#define LOG 1\n#endif\n"
+                   "struct s {\n#ifdef TRACE /* here */\n    int line;\n#endif\n    int n;\n};\n")
+        self.write("a.c", '#include "s.h"\nint get(struct s *s) { return s->n; }\n')
+        self.source('#include "s.h"\nint get(struct s *);',
+                     'struct s s = { .n = 4 }; printf("%d\\n", get(&s));')
+        line = "gcc -c %s a.c && gcc -DTRACE p.c a.o && ./a.out"
+        self.assertIn("some files", self.expect(CONFIGURATION,
+                                                self.release(line % "-DTRACE", line % "-O2", ".")))
+
+
+class Lines(Places):
+    def test_one_of_several_conditionals(self):
+        self.source("#ifdef FAST\nint unused;\n#endif",
+                     "#if FAST > 1 /* here */\ncount++;\n#endif\n#ifndef FAST\nwords++;\n#endif\n"
+                     'printf("%d\\n", count);')
+        self.diagnose(CONFIGURATION, release="gcc -O2 -DFAST=2")
+
+    def test_plain_char(self):
+        self.source('const char *name = "n";\nchar byte = -3; /* here */', 'printf("%d\\n", byte);')
+        self.diagnose(CONFIGURATION, "gcc -fsigned-char", "gcc -O2 -funsigned-char")
+
+    def test_comparison_with_itself(self):
+        self.source("volatile double zero;", "double third = 1.0 / (count + 3), odd = zero / zero;\n"
+                     'if (odd != odd) /* here */\n    puts("NaN");\nprintf("%g\\n", third);')
+        self.diagnose(FP, release="gcc -O2 -ffinite-math-only")
+
+    def test_regrouped_difference(self):
+        self.source("volatile double big = 1e17, small = 1;",
+                     "double a = big, b = small, twice = 2 * b;\ndouble sum = a + b; /* here */\n"
+                     'printf("%g %g\\n", twice, sum - a);')
+        self.diagnose(FP, release="gcc -O2 -ffast-math")
+
+    def test_fortified_call(self):
+        self.source("#include <string.h>\nstruct { char name[4], rest[20]; } entry;",
+                     'strncpy(entry.name, "abcdefgh", 8 + count); /* here */\nputs(entry.rest);')
+        self.diagnose(UB, release="gcc -O2 -D_FORTIFY_SOURCE=2")
+
+
+class Fixes(Places):
+    def test_memcpy_for_a_cast(self):
+        self.source("__attribute__((noinline)) int bits(float *f, int *same)\n{\n"
+                     "    *same = 0;\n    *f = 1;\n    return *(int *)same; /* here */\n}",
+                     'static float f; printf("%x\\n", bits(&f, (int *)&f));')
+        result = self.release(*self.commands())
+        self.assertEqual(result["verdict"], UB)
+        self.assert_fixed_by("memcpy")
+
+    def commands(self):
+        self.working, self.failing = "gcc p.c -o d && ./d", "gcc -O2 p.c -o r && ./r"
+        return self.working, self.failing
+
+    def test_const_in_a_file_with_crlf_and_no_last_newline(self):
+        self.source("static void bump(const int *n) { ++*(int *)n; } /* here */",
+                     'const int kept = 1, *to = &kept;\nconst int step = 2;\n'
+                     'bump(&step); printf("%d %d\\n", step, *to);')
+        (self.folder / "p.c").write_bytes(self.read("p.c").rstrip().replace("\n", "\r\n").encode())
+        self.assertIn("declare `step`", self.diagnose(UB))
+        self.assert_fixed_by("\nint step")
+
+    def test_attribute(self):
+        self.source("int calls;\nint ticket(void) __attribute__((noinline, pure));\n"
+                     "int ticket(void) { return ++calls; } /* here */",
+                     'int first = ticket(), second = ticket(); printf("%d %d\\n", first, second);')
+        self.diagnose(UB)
+        self.assert_fixed_by("((noinline))")
+
+    def test_volatile(self):
+        self.fixture("release/signal-flag.c")
+        (self.folder / "signal-flag.c").rename(self.folder / "p.c")
+        self.assertEqual(self.release(*self.commands())["verdict"], UB)
+        self.assert_fixed_by("volatile")
+
+
+class Programs(Places):
+    def test_library_that_python_loads(self):
+        self.write("try.py", "import ctypes\nprint(ctypes.CDLL('./p.so').fits(2**31 - 1))\n")
+        line = "gcc %s -shared -fPIC p.c -o p.so && python3 try.py"
+        self.write("p.c", "int fits(int n) { int more = n + 100; /* here */\nreturn more > n; }\n")
+        self.expect(UB, self.release(line % "-O0", line % "-O2", "."))
+
+    def test_first_of_two_programs_prints_wrongly(self):
+        self.source("__attribute__((noinline)) int fits(int n) { int more = n + 100; /* here */\n"
+                     "return more > n; }", 'printf("%d\\n", fits(0x7ffffff0 + count));')
+        self.write("q.c", "int main(void) { return 0; }\n")
+        self.write("all.sh", "for t in p q; do gcc $1 $t.c -o $t && ./$t; done\n")
+        self.expect(UB, self.release("sh all.sh -O0", "sh all.sh -O2", "."))
+        self.reproduce()
+
+
+if __name__ == "__main__":
+    harness.main()
