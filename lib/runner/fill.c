@@ -67,7 +67,7 @@ static whittle_status put(whittle_slot *slot, const whittle_file *file, whittle_
     if (file->mode & 0111)
         WHITTLE_PUSH(slot->filling, &slot->programs, path);
     slot->filled_bytes += file->text.size;
-    if (!file->on_disk)
+    if (!file->path || !file->on_disk)
         return whittle_file_write(path, file->text, file->mode | 0600, error);
 
     /* The sandbox keeps a job from writing through the link. */
