@@ -132,21 +132,22 @@ static void advise_user(whittle_diagnosis *self)
         while (line.end > line.first && program->tokens[line.end - 1].kind == WHITTLE_TOKEN_COMMENT)
             line.end--;
         whittle_text text = whittle_program_text(program, line.first, line.end);
-        WHITTLE_PUSH(arena, &finding->evidence,
-                     text.size > 0 && text.size <= MOST_QUOTED
-                         ? whittle_format(arena, "To fix `%.*s`, %s", WHITTLE_SHOW(text),
-                                          verdict->advice)
-                         : whittle_format(arena, "To fix it, %s", verdict->advice));
+        WHITTLE_PUSH(
+            arena, &finding->evidence,
+            text.size > 0 && text.size <= MOST_QUOTED
+                ? whittle_format(arena, "To fix `%.*s`, %s", WHITTLE_SHOW(text), verdict->advice)
+                : whittle_format(arena, "To fix it, %s", verdict->advice));
     }
     if (verdict->fix) {
         const whittle_setup *setup = &verdict->fix->setup;
         whittle_fileset fixed = setup->edit(scratch, files, setup->context);
         whittle_text patch = whittle_patch_of(arena, files, &fixed);
         if (patch.size > 0) {
-            finding->attachments = whittle_fileset_with(arena, &finding->attachments, "fix.patch", patch);
-            WHITTLE_PUSH(arena, &finding->evidence,
-                         whittle_format(arena, "With fix.patch (%s), the original works.",
-                                        verdict->fix->name));
+            finding->attachments =
+                whittle_fileset_with(arena, &finding->attachments, "fix.patch", patch);
+            WHITTLE_PUSH(
+                arena, &finding->evidence,
+                whittle_format(arena, "fix.patch (%s) cures the original.", verdict->fix->name));
         }
     }
     whittle_arena_free(scratch);

@@ -7,6 +7,10 @@ PRINTS = '#include <stdio.h>\n%s\nint main(int count, char **words)\n{\n%s\n    
 
 
 class Places(release_test.Release):
+    def setUp(self):
+        super().setUp()
+        self.hide_compilers("gcc", "clang")
+
     def diagnose(self, verdict, debug="gcc -O0", release="gcc -O2", files="p.c"):
         """The place has to be the line that is marked /* here */."""
         self.failing = f"{release} {files} -o r -lm && ./r"
@@ -23,10 +27,9 @@ class Places(release_test.Release):
         self.write("p.c", PRINTS % (above, body))
 
     def assert_fixed_by(self, added):
-        expected = self.shell(self.working).stdout
         self.command("patch", "-p1", "--binary", "-i", "whittle-out/fix.patch")
         self.assertIn(added, self.read("p.c"))
-        self.assertEqual(self.shell(self.failing).stdout, expected)
+        self.assertEqual(self.shell(self.failing).stdout, self.shell(self.working).stdout)
 
 
 @x86
@@ -44,7 +47,7 @@ class Assembly(Places):
                      '        "subl %[low], %[rest]; addl %[high], %[rest]"\n'
                      '        : [rest] "=r"(rest) : [high] "r"(high), [low] "r"(low));\n'
                      "    return rest;\n}", 'printf("%d\\n", gap(40 + count, count));')
-        self.assertIn("`rest`", self.diagnose(UB, debug="clang -O0"))
+        self.assertIn("`rest`", self.diagnose(UB))
         self.assert_fixed_by('"=&r"')
 
     def test_register_that_it_writes(self):

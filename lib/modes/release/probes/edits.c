@@ -2,22 +2,21 @@
  * one, and to fix it. See diagnose/sites.h. */
 #include "modes/release/probes/probes.h"
 
-#include "modes/release/rewrites/rewrites.h"
 #include "modes/release/probes/opinions.h"
+#include "modes/release/rewrites/rewrites.h"
 
 whittle_probe *whittle_plan_rewrite(whittle_plan *plan, const char *name, int topic,
                                     whittle_side side, whittle_rewrite rewrite)
 {
     rewrite.snapshot = whittle_facts_of(plan)->snapshot;
     return whittle_plan_add(
-        plan,
-        &(whittle_probe){ .name = name,
-                          .topic = topic,
-                          .question =
-                              side == WHITTLE_FAILING ? WHITTLE_ASK_CURE : WHITTLE_ASK_TRIGGER,
-                          .setup = whittle_setup_of(plan->arena, side, "-w"),
-                          .search = whittle_sites_search,
-                          .context = whittle_arena_copy(plan->arena, &rewrite, 1, sizeof rewrite) });
+        plan, &(whittle_probe){
+                  .name = name,
+                  .topic = topic,
+                  .question = side == WHITTLE_FAILING ? WHITTLE_ASK_CURE : WHITTLE_ASK_TRIGGER,
+                  .setup = whittle_setup_of(plan->arena, side, "-w"),
+                  .search = whittle_sites_search,
+                  .context = whittle_arena_copy(plan->arena, &rewrite, 1, sizeof rewrite) });
 }
 
 static whittle_probe *add_cure(whittle_plan *plan, const char *name, int topic,
@@ -46,11 +45,13 @@ void whittle_plan_fault_sites(whittle_plan *plan)
 
     if (!is_open(plan))
         return;
+    /* With these two faults, the working side's result may be wrong as well. */
     add_cure(plan, "the asm's constraints", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_constraints,
-             NULL);
-    add_cure(plan, "volatile", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_shared, NULL);
+             NULL)
+        ->setup.both_sides = true;
     add_cure(plan, "another name", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_twins, NULL)
         ->setup.both_sides = true;
+    add_cure(plan, "volatile", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_shared, NULL);
     for (size_t i = 0; races && i < races->seen.defects.count; i++) {
         const whittle_defect *race = &races->seen.defects.items[i];
         if (!race->variable || whittle_strings_contain(&raced, race->variable))
