@@ -128,6 +128,13 @@ class Files(Places):
                                                 self.release(line % "-DTRACE", line % "-O2", ".")))
 
 
+class Addresses(Places):
+    def test_comparison_of_a_freed_pointer(self):
+        self.source("#include <stdlib.h>", "int *old = malloc(4);\nfree(old);\nint *new = malloc(4);\n"
+                    'printf("%d\\n", old == new); /* here */')
+        self.assertIn("after", self.diagnose(UB, "clang -O0", "clang -O2"))
+
+
 class Lines(Places):
     def test_one_of_several_conditionals(self):
         self.source("#ifdef FAST\nint unused;\n#endif",

@@ -27,8 +27,10 @@ typedef struct given {
     }
 #define HAS(subject, outcome, ...) NAMED(#subject, subject, outcome, __VA_ARGS__)
 #define REPORTS(subject, kind) HAS(subject, FOUND, .defect = &(kind))
-#define OTHER(compiler, optimised, ...) NAMED(compiler, REFERENCE, AGREES, .comparison = WHITTLE_##optimised, __VA_ARGS__)
+#define OTHER(compiler, optimised, ...)                                                            \
+    NAMED(compiler, REFERENCE, AGREES, .comparison = WHITTLE_##optimised, __VA_ARGS__)
 #define NEWER_IS_RIGHT OTHER("gcc-16", WORKS, .kin = true, .newer = true)
+#define OLDER_FAILS OTHER("gcc-9", SAME_FAILURE, .kin = true)
 #define SANITIZED HAS(SANITIZERS, CLEAN, ), HAS(INITIALISATION, CLEAN, )
 #define CHECKED SANITIZED, HAS(PROMISES, CLEAN, )
 #define CLEAN_BILL CHECKED, OTHER("clang", WORKS, )
@@ -83,8 +85,8 @@ static const struct row {
       .probes = { HAS(MIXED_SETTING, CURES, .location = "p.h:2") } },
     { ROW("rounding gets a place", FLOATING_POINT, "cures"), .location = "p.c:8",
       .probes = { HAS(FLOATING_POINT, CURES, ), HAS(PLACE, CURES, .location = "p.c:8") } },
-    { ROW("_FORTIFY_SOURCE is no mere setting", UNDEFINED_BEHAVIOUR, "more room"), .location = "p.c:6",
-      .features = WHITTLE_FORTIFY_ABORT,
+    { ROW("_FORTIFY_SOURCE is no mere setting", UNDEFINED_BEHAVIOUR, "more room"),
+      .location = "p.c:6", .features = WHITTLE_FORTIFY_ABORT,
       .probes = { HAS(SETTING, FOUND, ), HAS(PLACE, FOUND, .location = "p.c:6") } },
 
     { ROW("aliasing, seen and cured", UNDEFINED_BEHAVIOUR, "harmless"), .location = "p.c:3",
@@ -96,7 +98,8 @@ static const struct row {
     { ROW("a cure without a fault", COMPILER_BUG, "only steers"),
       .probes = { HAS(PROMISE_FLAG, CURES, ), CLEAN_BILL } },
     { ROW("a cure that could not be followed", UNKNOWN, "could not run"),
-      .probes = { HAS(PROMISE_FLAG, CURES, ), SANITIZED, OTHER("clang", WORKS, ), NEWER_IS_RIGHT } },
+      .probes = { HAS(PROMISE_FLAG, CURES, ), SANITIZED, OTHER("clang", WORKS, ),
+                  NEWER_IS_RIGHT } },
     { ROW("a cure at one pointer", UNKNOWN, "no run shows"),
       .probes = { HAS(PROMISE_SITE, CURES, ), CLEAN_BILL } },
     { ROW("unless a later version is right", COMPILER_BUG, "no cause"),
@@ -125,7 +128,8 @@ static const struct row {
       .probes = { CLEAN_BILL, WRONG_UNOPTIMISED, HAS(ORDER_SITE, FOUND, .location = "p.c:7") } },
     { ROW("an order on which all compilers agree", UNKNOWN, "Its meaning"),
       .probes = { CLEAN_BILL, HAS(ORDER_SITE, FOUND, .location = "p.c:7") } },
-    { ROW("the order of static objects", UNDEFINED_BEHAVIOUR, "which comes first"), .location = "p.c:3",
+    { ROW("the order of static objects", UNDEFINED_BEHAVIOUR, "which comes first"),
+      .location = "p.c:3",
       .probes = { CLEAN_BILL, REPORTS(STATIC_ORDER, wide_shift), HAS(LINK_ORDER, FOUND, ) } },
     { ROW("one that does no harm", COMPILER_BUG, "no cause"),
       .probes = { CLEAN_BILL, REPORTS(STATIC_ORDER, wide_shift), HAS(LINK_ORDER, CLEAN, ) } },
@@ -142,16 +146,20 @@ static const struct row {
       .probes = { HAS(SANITIZERS, NOT_RUN, ), HAS(FILL, CLEAN, ), OTHER("clang", WORKS, ) } },
     { ROW("no check of initialisation", UNKNOWN, "uninitialised reads"),
       .probes = { HAS(SANITIZERS, CLEAN, ), OTHER("clang", WORKS, ) } },
-    { ROW("no second compiler", UNKNOWN, "another family"),
-      .probes = { CHECKED, NEWER_IS_RIGHT } },
+    { ROW("no second compiler", UNKNOWN, "another family"), .probes = { CHECKED, NEWER_IS_RIGHT } },
     { ROW("compilers disagree", UNKNOWN, "Compilers disagree"),
       .probes = { CLEAN_BILL, WRONG_UNOPTIMISED } },
     { ROW("a compiler contradicts itself", COMPILER_BUG, "even without optimisation"),
-      .probes = { CLEAN_BILL, WRONG_UNOPTIMISED, HAS(TEMPORARY_SITE, CURES, .location = "p.c:2") } },
+      .probes = { CLEAN_BILL, WRONG_UNOPTIMISED,
+                  HAS(TEMPORARY_SITE, CURES, .location = "p.c:2") } },
     { ROW("the other family differs", UNKNOWN, "Compilers disagree"),
       .probes = { CHECKED, NEWER_IS_RIGHT, OTHER("clang", OTHER_FAILURE, .differs = true) } },
     { ROW("an asm that may be the cause", UNKNOWN, "asm statement at p.c:4"),
       .probes = { CLEAN_BILL, HAS(ASM_SITE, CURES, .location = "p.c:4") } },
+    { ROW("every version fails", UNKNOWN, "by design"),
+      .probes = { CLEAN_BILL, OLDER_FAILS, OLDER_FAILS, OLDER_FAILS, OLDER_FAILS } },
+    { ROW("a library's name", UNKNOWN, "Its meaning"),
+      .probes = { CLEAN_BILL, HAS(RESERVED_SITE, CURES, ) } },
     { ROW("an unspecified choice", UNKNOWN, "Its meaning"),
       .probes = { CLEAN_BILL, HAS(PADDING, CURES, ) } },
     { ROW("an intermittent failure", UNKNOWN, "comes and goes"), .passes = 1,
@@ -175,7 +183,8 @@ static whittle_probe *probe_of(whittle_arena *arena, const given *from)
         unoptimised->result = from->differs ? WHITTLE_PROBE_DISAGREES : WHITTLE_PROBE_AGREES;
         unoptimised->seen.comparison = from->differs ? WHITTLE_OTHER_FAILURE : WHITTLE_WORKS;
         *opinion = (whittle_opinion){
-            .name = from->name, .kin = from->kin, .newer = from->newer, .unoptimised = unoptimised };
+            .name = from->name, .kin = from->kin, .newer = from->newer, .unoptimised = unoptimised
+        };
         probe->context = opinion;
     }
     if (from->defect)

@@ -123,6 +123,19 @@ void whittle_plan_sanitizers(whittle_plan *plan)
         sanitize(plan, own_family(plan), whittle_debug_side(plan), "", fills ? fill_flag : "");
 }
 
+bool whittle_depends_on_addresses(const whittle_evidence *evidence)
+{
+    WHITTLE_EACH (each, &evidence->probes) {
+        const whittle_probe *probe = *each;
+        whittle_failure_kind kind = probe->seen.failure.kind;
+        if (probe->topic == WHITTLE_TOPIC_SANITIZERS)
+            return probe->setup.side == WHITTLE_WORKING && !probe->setup.on_host &&
+                   probe->seen.defects.count == 0 &&
+                   (kind == WHITTLE_FAILURE_STATUS || kind == WHITTLE_FAILURE_OUTPUT);
+    }
+    return false;
+}
+
 /* The other ways to look, for a failure that the first has not explained. */
 void whittle_plan_more_sanitizers(whittle_plan *plan)
 {

@@ -70,6 +70,8 @@ void whittle_plan_doubtful_sites(whittle_plan *plan)
         return;
     add_cure(plan, "the strictest asm constraints", WHITTLE_TOPIC_ASM_SITE, whittle_rewrite_any_asm,
              NULL);
+    add_cure(plan, "a name of its own", WHITTLE_TOPIC_RESERVED_SITE, whittle_rewrite_reserved,
+             NULL);
     if (is_cured_by(plan, &whittle_defect_aliasing))
         add_cure(plan, "may_alias", WHITTLE_TOPIC_PROMISE_SITE, whittle_rewrite_may_alias, NULL);
     if (is_cured_by(plan, &whittle_defect_restrict))

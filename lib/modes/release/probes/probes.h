@@ -10,13 +10,13 @@
 
 /* For whittle_probe.topic. */
 enum {
-    WHITTLE_TOPIC_SETTING,      /* the working side with the other's macros and dialect */
-    WHITTLE_TOPIC_SETTING_CURE, /* and the reverse */
+    WHITTLE_TOPIC_SETTING,       /* the working side with the other's macros and dialect */
+    WHITTLE_TOPIC_SETTING_CURE,  /* and the reverse */
     WHITTLE_TOPIC_MIXED_SETTING, /* the failing side with one setting in all its files */
-    WHITTLE_TOPIC_WARNINGS,     /* its defects are the warnings; the mild ones prove nothing */
-    WHITTLE_TOPIC_FILL,         /* fresh memory filled with a pattern */
-    WHITTLE_TOPIC_WRAPPING,     /* the working side with -fwrapv */
-    WHITTLE_TOPIC_STATIC_ORDER, /* an initialiser uses an object of another file */
+    WHITTLE_TOPIC_WARNINGS,      /* its defects are the warnings; the mild ones prove nothing */
+    WHITTLE_TOPIC_FILL,          /* fresh memory filled with a pattern */
+    WHITTLE_TOPIC_WRAPPING,      /* the working side with -fwrapv */
+    WHITTLE_TOPIC_STATIC_ORDER,  /* an initialiser uses an object of another file */
 
     /* Choices that C leaves to the compiler. */
     WHITTLE_TOPIC_ORDER_SITE,
@@ -35,7 +35,7 @@ enum {
 
     /* Flags on the failing side, by what a cure suggests. */
     WHITTLE_TOPIC_FLOATING_POINT,
-    WHITTLE_TOPIC_CHECKABLE,   /* undefined behaviour that a sanitizer would have seen */
+    WHITTLE_TOPIC_CHECKABLE,    /* undefined behaviour that a sanitizer would have seen */
     WHITTLE_TOPIC_PROMISE_FLAG, /* a broken promise */
     WHITTLE_TOPIC_INLINE,
     WHITTLE_TOPIC_WERROR,
@@ -50,6 +50,7 @@ enum {
     WHITTLE_TOPIC_FAULT_SITE,     /* where the source shows a fault */
     WHITTLE_TOPIC_ASM_SITE,       /* any asm, with the strictest constraints */
     WHITTLE_TOPIC_PROMISE_SITE,   /* a promise that no run has seen broken */
+    WHITTLE_TOPIC_RESERVED_SITE,  /* a function that has the name of one in the C library */
     WHITTLE_TOPIC_TEMPORARY_SITE, /* a change that keeps the meaning */
     WHITTLE_TOPIC_FIX,            /* for the fault that is blamed */
     WHITTLE_TOPIC_PLACE,
@@ -68,6 +69,10 @@ static inline bool whittle_is_choice(const whittle_probe *probe)
 {
     return probe->topic >= WHITTLE_TOPIC_ORDER_SITE && probe->topic <= WHITTLE_TOPIC_PADDING;
 }
+
+/* Whether the working side, with the sanitizers of its own compiler, gets another result and no
+ * report. They move objects, and never give out an address twice. */
+bool whittle_depends_on_addresses(const whittle_evidence *evidence);
 
 /* A plan's `facts`. */
 typedef struct whittle_facts {
@@ -134,9 +139,11 @@ bool whittle_settings_differ(whittle_arena *arena, const whittle_facts *facts, u
 typedef void whittle_plan_step(whittle_plan *plan);
 
 /* configuration.c */
-whittle_plan_step whittle_plan_settings, whittle_plan_settings_cure, whittle_plan_mixed_settings, whittle_plan_setting_place;
+whittle_plan_step whittle_plan_settings, whittle_plan_settings_cure, whittle_plan_mixed_settings,
+    whittle_plan_setting_place;
 /* warnings.c */
-whittle_plan_step whittle_plan_warnings, whittle_plan_link_warnings, whittle_plan_new_warnings;
+whittle_plan_step whittle_plan_warnings, whittle_plan_link_warnings, whittle_plan_pointer_warnings,
+    whittle_plan_new_warnings;
 /* checkers.c */
 whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
     whittle_plan_traps, whittle_plan_more_sanitizers, whittle_plan_msan, whittle_plan_valgrind;
@@ -150,9 +157,11 @@ whittle_plan_step whittle_plan_references;
 /* function.c */
 whittle_plan_step whittle_plan_function;
 /* unspecified.c */
-whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs, whittle_plan_link_order;
+whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs,
+    whittle_plan_link_order;
 /* edits.c */
-whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle_plan_order_sites, whittle_plan_fixes, whittle_plan_places, whittle_plan_function_place;
+whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle_plan_order_sites,
+    whittle_plan_fixes, whittle_plan_places, whittle_plan_function_place;
 /* backtrace.c */
 whittle_plan_step whittle_plan_backtrace;
 

@@ -29,6 +29,8 @@ static const struct warning {
     { { "clobbered" }, GCC | EMERGES },
     { { "return-local-addr" }, GCC | EMERGES },
     { { "return-stack-address" }, CLANG | EMERGES },
+    { { "use-after-free" } },
+    { { "dangling-pointer" } },
     { { "odr" } },
     { { "lto-type-mismatch" } },
     { { "uninitialized", .mild = true }, GCC | CLANG | EMERGES },
@@ -122,19 +124,30 @@ void whittle_plan_warnings(whittle_plan *plan)
                               whittle_format(plan->arena, "-W%s", each->kind.name));
 }
 
+static void ask_gcc(whittle_plan *plan, const char *name, const char *flags)
+{
+    if (plan->verdict || !whittle_plan_runs(plan))
+        return;
+    whittle_setup *setup = &add_warnings(plan, name)->setup;
+    whittle_setup_add(plan->arena, setup, flags);
+    if (whittle_family_on(plan, setup->side) != WHITTLE_FAMILY_GCC)
+        setup->override.compiler =
+            whittle_host_compiler(plan->arena, WHITTLE_FAMILY_GCC,
+                                  whittle_facts_of(plan)->calls[setup->side].call.program);
+}
+
 /* With all files in view, gcc sees a name that has two types or definitions. */
 void whittle_plan_link_warnings(whittle_plan *plan)
 {
-    const whittle_facts *facts = whittle_facts_of(plan);
-    const char *gcc = whittle_host_compiler(plan->arena, WHITTLE_FAMILY_GCC,
-                                            facts->calls[WHITTLE_FAILING].call.program);
+    if (whittle_facts_of(plan)->recipes[WHITTLE_FAILING].sources > 1)
+        ask_gcc(plan, "warnings across files", "-flto -Wodr -Wlto-type-mismatch");
+}
 
-    if (plan->verdict || !whittle_plan_runs(plan) || facts->recipes[WHITTLE_FAILING].sources < 2)
-        return;
-    whittle_setup *setup = &add_warnings(plan, "warnings across files")->setup;
-    whittle_setup_add(plan->arena, setup, "-flto -Wodr -Wlto-type-mismatch");
-    if (whittle_family_on(plan, setup->side) != WHITTLE_FAMILY_GCC)
-        setup->override.compiler = gcc;
+/* Many programs compare a dead pointer and come to no harm, so these wait for a sign of it. */
+void whittle_plan_pointer_warnings(whittle_plan *plan)
+{
+    if (whittle_depends_on_addresses(plan->evidence))
+        ask_gcc(plan, "warnings of dead pointers", "-O0 -Wuse-after-free=3 -Wdangling-pointer=2");
 }
 
 /* The warnings that the original does not draw, as errors. */

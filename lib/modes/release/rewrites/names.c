@@ -1,6 +1,7 @@
 /* Rewrites that put one word for another. */
 #include "modes/release/rewrites/rewrites.h"
 
+#include "base/pattern.h"
 #include "syntax/definitions.h"
 
 #include <stdlib.h>
@@ -60,6 +61,16 @@ static whittle_definitions outer_definitions(const whittle_sites *sites)
     return all;
 }
 
+static void rename_in(whittle_sites *sites, uint32_t symbol, uint32_t first, uint32_t end)
+{
+    for (uint32_t at = first; at < end; at++)
+        if (sites->snapshot->facts[at].symbol == symbol &&
+            whittle_language_is_source(whittle_language_at(sites, at)))
+            whittle_site_replace(
+                sites, at, at + 1,
+                whittle_format(sites->arena, "%s_%u", whittle_spelling(sites, at, at + 1), first));
+}
+
 /* A new name changes nothing, unless the linker took the two for one. */
 void whittle_rewrite_twins(whittle_sites *sites)
 {
@@ -82,11 +93,33 @@ void whittle_rewrite_twins(whittle_sites *sites)
             "`%s` has another definition at %s. That breaks the one-definition rule (ODR): the "
             "linker keeps one for both files. Rename one, or put each into an unnamed namespace.",
             one->name, whittle_token_location(sites->arena, program, one->token));
-        for (uint32_t at = program->parts[file].border; at < program->parts[file].end; at++)
-            if (snapshot->facts[at].symbol == symbol)
-                whittle_site_replace(sites, at, at + 1,
-                                     whittle_format(sites->arena, "%s_%zu",
-                                                    whittle_spelling(sites, at, at + 1), file));
+        rename_in(sites, symbol, program->parts[file].border, program->parts[file].end);
+    }
+}
+
+/* A compiler takes the functions that it knows to do what the standard says. */
+void whittle_rewrite_reserved(whittle_sites *sites)
+{
+    whittle_definitions functions = whittle_definitions_of(sites->arena, sites->snapshot);
+    const whittle_pattern *known = whittle_pattern_of(
+        sites->arena,
+        "^(mem(cpy|move|set|cmp|chr)|str(n?(cpy|cat|cmp|len|dup)|r?chr|str)|bzero|r?index|[cm]"
+        "alloc|"
+        "realloc|free|(f|sn?)?printf|f?puts|putchar|l{0,2}abs|ffs|to(low|upp)er|is(digit|ascii)|"
+        "(fabs|sqrt|cbrt|pow|exp|log|sin|cos|tan|floor|ceil|round|trunc|rint|fmin|fmax|fmod)[fl]?)"
+        "$");
+
+    WHITTLE_EACH (function, &functions) {
+        if (!whittle_pattern_find(sites->arena, known, whittle_text_of(function->name), NULL))
+            continue;
+        whittle_sites_add(sites, function->token)->meaning = whittle_format(
+            sites->arena,
+            "The program defines `%s`, a name that belongs to the C library, and works with "
+            "another name. The compiler may take it for the library's: rename it, or add "
+            "-fno-builtin.",
+            function->name);
+        rename_in(sites, sites->snapshot->facts[function->token].symbol, 0,
+                  sites->snapshot->program->count);
     }
 }
 

@@ -18,6 +18,7 @@ whittle_site_finder whittle_rewrite_constructors_forward, whittle_rewrite_constr
 
 /* names.c */
 whittle_site_finder whittle_rewrite_twins;      /* renames one of two definitions of a name */
+whittle_site_finder whittle_rewrite_reserved;   /* renames a function named as in the C library */
 whittle_site_finder whittle_rewrite_asserts;    /* leaves one out */
 whittle_site_finder whittle_rewrite_macro;      /* [its name] renames it to whittle_other_macro */
 whittle_site_finder whittle_rewrite_plain_char; /* ["signed" or "unsigned"] */

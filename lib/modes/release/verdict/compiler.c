@@ -2,6 +2,10 @@
  * here gives one kind of reason, or NULL. */
 #include "modes/release/verdict/grounds.h"
 
+enum {
+    MANY_VERSIONS = 4
+};
+
 typedef struct weighing {
     const whittle_evidence *evidence;
     const whittle_verdict *verdict;
@@ -64,12 +68,16 @@ static const char *unexplained_cure(const weighing *self)
         whittle_probe_with(self->evidence, WHITTLE_TOPIC_ASM_SITE, WHITTLE_PROBE_CURES);
     const whittle_probe *site =
         whittle_probe_with(self->evidence, WHITTLE_TOPIC_PROMISE_SITE, WHITTLE_PROBE_CURES);
+    const whittle_probe *reserved =
+        whittle_probe_with(self->evidence, WHITTLE_TOPIC_RESERVED_SITE, WHITTLE_PROBE_CURES);
 
     if (assembly)
         return whittle_format(self->verdict->arena,
                               "The failure goes away if the asm statement at %s gets the strictest "
                               "constraints. Check them against its instructions.",
                               assembly->location);
+    if (reserved)
+        return reserved->meaning;
     if (site && !self->fixed_later)
         return whittle_format(self->verdict->arena,
                               "The failure goes away with %s, though no run shows a fault there.",
@@ -85,6 +93,9 @@ static const char *open_choice(const weighing *self)
             (probe->result == WHITTLE_PROBE_FOUND || probe->result == WHITTLE_PROBE_CURES))
             return probe->meaning;
     }
+    if (whittle_depends_on_addresses(self->evidence))
+        return "The result changes under the sanitizers, which report nothing. It may depend on "
+               "addresses, such as that of a block that was freed.";
     return NULL;
 }
 
@@ -108,6 +119,9 @@ static const char *divided_compilers(const weighing *self)
                               "%s fails in the same way, and unrelated compilers seldom share a "
                               "bug. But no check finds a fault in the program.",
                               alike->name);
+    if (opinions->fails_alike.count >= MANY_VERSIONS && opinions->right.count == right)
+        return "Every version of the compiler fails in this way, so it may be by design. But no "
+               "check finds a fault in the program.";
     if (right + wrong == 0)
         return "No compiler of another family could confirm which result is right.";
 
@@ -128,9 +142,10 @@ static void clear_program(const weighing *self, whittle_verdict *verdict)
     const whittle_probe *temporary =
         whittle_probe_with(evidence, WHITTLE_TOPIC_TEMPORARY_SITE, WHITTLE_PROBE_CURES);
 
-    whittle_verdict_say(verdict, "The checkers find no cause in the program, and %s agree%s with the %s build.",
-                        whittle_opinions_names(verdict->arena, right), right->count > 1 ? "" : "s",
-                        evidence->side_names[WHITTLE_WORKING]);
+    whittle_verdict_say(
+        verdict, "The checkers find no cause in the program, and %s agree%s with the %s build.",
+        whittle_opinions_names(verdict->arena, right), right->count > 1 ? "" : "s",
+        evidence->side_names[WHITTLE_WORKING]);
     if (temporary)
         whittle_verdict_say(verdict,
                             "The compiler is wrong even without optimisation. It is right once a "
@@ -148,12 +163,12 @@ static void clear_program(const weighing *self, whittle_verdict *verdict)
 
 bool whittle_rule_clean_program(const whittle_evidence *evidence, whittle_verdict *verdict)
 {
-    static const char *(*const doubts[])(const weighing *) = {
-        known_fault, missing_check, unexplained_cure, open_choice, divided_compilers
-    };
+    static const char *(*const doubts[])(const weighing *) = { known_fault, missing_check,
+                                                               unexplained_cure, open_choice,
+                                                               divided_compilers };
     weighing self = { .evidence = evidence,
-                     .verdict = verdict,
-                     .opinions = whittle_opinions_of(verdict->arena, evidence) };
+                      .verdict = verdict,
+                      .opinions = whittle_opinions_of(verdict->arena, evidence) };
 
     WHITTLE_EACH (opinion, &self.opinions.right)
         self.fixed_later |= opinion->newer;

@@ -220,8 +220,8 @@ const whittle_defect *whittle_grave_warning(const whittle_evidence *evidence)
     return NULL;
 }
 
-/* A warning may be about code that never runs, so it needs another family of compilers that
- * stumbles too. One about setjmp is about the very build that fails. */
+/* A warning may be about code that never runs, so it needs another family of compilers, or
+ * a sanitized build, that stumbles too. One about setjmp is about the very build that fails. */
 bool whittle_rule_warned_fault(const whittle_evidence *evidence, whittle_verdict *verdict)
 {
     whittle_opinions opinions = whittle_opinions_of(verdict->arena, evidence);
@@ -229,7 +229,8 @@ bool whittle_rule_warned_fault(const whittle_evidence *evidence, whittle_verdict
     bool stumbles = whittle_opinions_unrelated(&opinions.fails_alike) ||
                     whittle_opinions_unrelated(&opinions.other) ||
                     whittle_opinions_unrelated(&opinions.differs) ||
-                    opinions.failing_unoptimised != WHITTLE_WORKS;
+                    opinions.failing_unoptimised != WHITTLE_WORKS ||
+                    whittle_depends_on_addresses(evidence);
 
     if (!warning || (!stumbles && strcmp(warning->kind->name, "clobbered") != 0))
         return false;
