@@ -64,15 +64,17 @@ class Assembly(Places):
         self.assertIn("changes an input", self.diagnose(UB))
         self.assertFalse((self.folder / "whittle-out/fix.patch").exists())
 
-    def test_correct_asm_and_handler_do_not_shield_the_compiler(self):
+    def test_correct_asm_handler_and_unused_result_do_not_shield_the_compiler(self):
         lines = self.lines("well-defined.c", compiler=self.faulty_gcc("-O2"))
         self.write("well-defined.c", self.read("well-defined.c") + """
 #include <signal.h>
 static volatile sig_atomic_t seen;
 static void note(int number) { seen = number; }
+static int forget(void) { seen = 0; }
 __attribute__((constructor)) static void start(void)
 {
     int number = SIGUSR1 - 1;
+    forget();
     __asm__("incl %0" : "+r"(number) : : "cc");
     signal(number, note);
     raise(number);

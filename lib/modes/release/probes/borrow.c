@@ -72,6 +72,23 @@ static void leave_out(whittle_arena *arena, whittle_setup *setup, const whittle_
     setup->override = changed;
 }
 
+/* Newer compilers refuse old C, such as an implicit int, by warnings that are errors by default. */
+static bool allow_old_code(whittle_arena *arena, whittle_probe *probe)
+{
+    const whittle_pattern *warning = whittle_pattern_of(arena, ": error: .*\\[-W([-\\w]+)\\]$");
+    whittle_text rest = probe->seen.outcome.err;
+    bool changed = false;
+
+    for (whittle_match match; whittle_pattern_next(arena, warning, &rest, &match);) {
+        const char *flag = whittle_format(arena, "-Wno-%.*s", WHITTLE_SHOW(match.groups[1]));
+        if (whittle_strings_contain(&probe->setup.override.add, flag))
+            continue;
+        whittle_setup_add(arena, &probe->setup, flag);
+        changed = true;
+    }
+    return changed;
+}
+
 /* Returns whether there is anything new to try. Of the probe's own options, only a dialect may go.
  */
 static bool adapt(whittle_arena *arena, const whittle_call *call, whittle_probe *probe)
@@ -79,7 +96,7 @@ static bool adapt(whittle_arena *arena, const whittle_call *call, whittle_probe 
     whittle_strings named = complaints(arena, &probe->seen);
     whittle_call added = whittle_call_of_options(arena, &probe->setup.override.add);
     whittle_call all = whittle_call_plus(arena, call, &added);
-    bool changed = false;
+    bool changed = allow_old_code(arena, probe);
 
     for (size_t i = 0; i < all.arguments.count; i++) {
         const whittle_argument *option = &all.arguments.items[i];

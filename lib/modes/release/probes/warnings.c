@@ -3,6 +3,8 @@
  * marks a fault that the reduction brought in. */
 #include "modes/release/probes/probes.h"
 
+#include "syntax/definitions.h"
+
 #include <string.h>
 
 enum {
@@ -74,6 +76,42 @@ static void read_stream(const whittle_subject *subject, whittle_text rest, whitt
                                           match.groups[0], subject->files) });
 }
 
+/* Whether the name stands in a declaration, or in a call that is a statement. */
+static bool ignores_value(const whittle_snapshot *snapshot, uint32_t name)
+{
+    const whittle_node *node = snapshot->facts[name].node;
+
+    return whittle_node_is(node, WHITTLE_NODE_DECLARATOR) ||
+           (node && whittle_node_is(node->parent, WHITTLE_NODE_CALL) &&
+            node->parent->child == node &&
+            whittle_node_is(node->parent->parent, WHITTLE_NODE_EVALUATE));
+}
+
+/* In C, a function may end without a value if no caller uses one. */
+static void excuse_missing_return(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                  whittle_defect *warning)
+{
+    static const whittle_defect_kind harmless = { .name = "return-type", .mild = true };
+    const whittle_program *program = snapshot->program;
+    whittle_range line = whittle_tokens_at(program, warning->location);
+    whittle_definitions functions = whittle_definitions_of(arena, snapshot);
+
+    if (line.first == line.end ||
+        whittle_language_is_cxx(
+            program->parts[whittle_program_file_of(program, line.first)].language))
+        return;
+    WHITTLE_EACH (function, &functions) {
+        uint32_t symbol = snapshot->facts[function->token].symbol;
+        if (function->body.end <= line.first || function->token >= line.end)
+            continue;
+        for (uint32_t at = 1; at < program->count; at++)
+            if (snapshot->facts[at].symbol == symbol && at != function->token &&
+                !ignores_value(snapshot, at))
+                return;
+    }
+    warning->kind = &harmless;
+}
+
 static whittle_status read_warnings(whittle_subject *subject, whittle_probe *probe, bool *found,
                                     whittle_error *error)
 {
@@ -86,6 +124,9 @@ static whittle_status read_warnings(whittle_subject *subject, whittle_probe *pro
         return WHITTLE_OK;
     read_stream(subject, probe->seen.outcome.err, drawn);
     read_stream(subject, probe->seen.outcome.out, drawn);
+    WHITTLE_EACH (warning, drawn)
+        if (strcmp(warning->kind->name, "return-type") == 0)
+            excuse_missing_return(subject->arena, probe->context, warning);
     probe->result = drawn->count > 0 ? WHITTLE_PROBE_FOUND : WHITTLE_PROBE_CLEAN;
     if (drawn->count == 0)
         return WHITTLE_OK;
@@ -105,7 +146,8 @@ static whittle_probe *add_warnings(whittle_plan *plan, const char *name)
                             .topic = WHITTLE_TOPIC_WARNINGS,
                             .setup = whittle_setup_of(plan->arena, !whittle_debug_side(plan),
                                                       "-Wno-error -fdiagnostics-color=never"),
-                            .search = read_warnings };
+                            .search = read_warnings,
+                            .context = whittle_facts_of(plan)->snapshot };
 
     WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-w");
     return whittle_plan_add(plan, &probe);
