@@ -385,7 +385,7 @@ class Overlay(EveryWay, Case):
                            f"meson setup {release} -Db_ndebug=true && ninja -C {release}")
         del self.env["CC"]
         self.release(f"ninja -C {debug} && {debug}/p", f"ninja -C {release} && {release}/p",
-                     "--max-tests", "12", ".")
+                     "--max-tests", "24", ".")
         self.assert_project_reduced()
 
     def test_an_old_object_does_not_stand_in_for_a_dropped_source(self):
