@@ -20,7 +20,7 @@ static unsigned type_named(const char *name)
 
 /* A tag is (outermost type, accessed type, offset), and a struct is its name followed by pairs of a
  * member's type and offset. Returns a hash of the innermost struct, or 0. */
-static uint32_t find_record(const whittle_unit *unit, LLVMValueRef tag)
+static uint32_t find_record(const whittle_checked_unit *unit, LLVMValueRef tag)
 {
     LLVMValueRef type = whittle_node_operand(tag, 0), accessed = whittle_node_operand(tag, 1);
     uint64_t offset = LLVMConstIntGetZExtValue(whittle_node_operand(tag, 2));
@@ -47,7 +47,7 @@ static uint32_t find_record(const whittle_unit *unit, LLVMValueRef tag)
 }
 
 /* A value that is only stored, passed on or returned may be garbage that nobody looks at. */
-static bool is_used(const whittle_unit *unit, LLVMValueRef value)
+static bool is_used(const whittle_checked_unit *unit, LLVMValueRef value)
 {
     whittle_values users = whittle_users_of(unit->arena, value);
 
@@ -64,9 +64,9 @@ static bool is_used(const whittle_unit *unit, LLVMValueRef value)
 }
 
 static void emit(whittle_function *function, LLVMValueRef instruction, const char *hook,
-                 LLVMValueRef pointer, LLVMValueRef size, whittle_site site)
+                 LLVMValueRef pointer, LLVMValueRef size, whittle_checked_site site)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     LLVMValueRef base = whittle_base_of(unit->arena, pointer);
     const whittle_variable *local = whittle_local_at(function, base);
 
@@ -97,11 +97,11 @@ static void emit(whittle_function *function, LLVMValueRef instruction, const cha
 void whittle_watch_bytes(whittle_function *function, LLVMValueRef call, const char *hook,
                          LLVMValueRef pointer, LLVMValueRef size, unsigned flags)
 {
-    emit(function, call, hook, pointer, size, (whittle_site){ .flags = flags });
+    emit(function, call, hook, pointer, size, (whittle_checked_site){ .flags = flags });
 }
 
 /* clang names the address of a member after it, and adds digits to tell two apart. */
-static const char *member_name(const whittle_unit *unit, LLVMValueRef pointer)
+static const char *member_name(const whittle_checked_unit *unit, LLVMValueRef pointer)
 {
     const char *name = LLVMIsAGetElementPtrInst(pointer) ? whittle_value_name(pointer) : "";
     size_t size = strlen(name);
@@ -113,12 +113,12 @@ static const char *member_name(const whittle_unit *unit, LLVMValueRef pointer)
 
 void whittle_watch_access(whittle_function *function, LLVMValueRef instruction)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     bool loads = LLVMIsALoadInst(instruction), stores = LLVMIsAStoreInst(instruction);
     LLVMValueRef pointer = LLVMGetOperand(instruction, stores ? 1 : 0);
     LLVMValueRef value = loads ? instruction : LLVMGetOperand(instruction, stores ? 0 : 1);
     LLVMValueRef tag = whittle_metadata_of(instruction, "tbaa");
-    whittle_site site = { 0 };
+    whittle_checked_site site = { 0 };
 
     if (!(loads || stores) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic) {
         whittle_watch_unseen(function, instruction);

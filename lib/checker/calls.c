@@ -12,7 +12,7 @@ static const char prints[] =
                   fills[] = " strcpy stpcpy strcat sprintf vsprintf fgets ",
                   handles[] = " signal __sysv_signal bsd_signal sigset ";
 
-static bool is_one_of(const whittle_unit *unit, LLVMValueRef call, const char *names)
+static bool is_one_of(const whittle_checked_unit *unit, LLVMValueRef call, const char *names)
 {
     LLVMValueRef callee = whittle_callee_of(call);
     return callee && LLVMIsDeclaration(callee) &&
@@ -32,7 +32,7 @@ static LLVMValueRef number_argument(LLVMValueRef call, unsigned index)
 
 static void watch_library(whittle_function *function, LLVMValueRef call)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     LLVMValueRef one = whittle_word(unit, 1), size = number_argument(call, 2);
     bool copy =
         LLVMIsAMemCpyInst(call) || LLVMIsAMemMoveInst(call) || is_one_of(unit, call, copies);
@@ -88,10 +88,10 @@ static unsigned purity_of(LLVMValueRef call)
                : 0;
 }
 
-static void emit_call(whittle_function *function, LLVMValueRef at, whittle_site site, size_t size,
-                      LLVMValueRef callee)
+static void emit_call(whittle_function *function, LLVMValueRef at, whittle_checked_site site,
+                      size_t size, LLVMValueRef callee)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
 
     site.place = whittle_place_of(unit, at);
     whittle_put_before(unit, at);
@@ -101,17 +101,17 @@ static void emit_call(whittle_function *function, LLVMValueRef at, whittle_site 
 
 void whittle_watch_unseen(whittle_function *function, LLVMValueRef instruction)
 {
-    emit_call(function, instruction, (whittle_site){ 0 }, 0, NULL);
+    emit_call(function, instruction, (whittle_checked_site){ 0 }, 0, NULL);
 }
 
 static void watch_intrinsic(whittle_function *function, LLVMValueRef call)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     bool has_pointer = false;
 
     if (strcmp(whittle_callee_name(call), "llvm.assume") == 0) {
-        whittle_site site = { .place = whittle_place_of(unit, call),
-                              .name = "an assumption is false" };
+        whittle_checked_site site = { .place = whittle_place_of(unit, call),
+                                      .name = "an assumption is false" };
         whittle_put_before(unit, call);
         WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0),
                      LLVMGetOperand(call, 0));
@@ -122,14 +122,14 @@ static void watch_intrinsic(whittle_function *function, LLVMValueRef call)
         whittle_watch_unseen(function, call);
 }
 
-void whittle_watch_return(const whittle_unit *unit, LLVMValueRef end, LLVMValueRef function)
+void whittle_watch_return(const whittle_checked_unit *unit, LLVMValueRef end, LLVMValueRef function)
 {
-    whittle_site site = { .place = whittle_place_of(unit, end),
-                          .declared = whittle_place_of(unit, function),
-                          .name =
-                              whittle_format(unit->arena, "'%s' is declared noreturn, but returns",
-                                             whittle_function_name(unit, function)),
-                          .flags = WHITTLE_SITE_FATAL };
+    whittle_checked_site site = { .place = whittle_place_of(unit, end),
+                                  .declared = whittle_place_of(unit, function),
+                                  .name = whittle_format(unit->arena,
+                                                         "'%s' is declared noreturn, but returns",
+                                                         whittle_function_name(unit, function)),
+                                  .flags = WHITTLE_SITE_FATAL };
 
     if (whittle_is_call(end))
         whittle_put_after(unit, end);
@@ -140,10 +140,10 @@ void whittle_watch_return(const whittle_unit *unit, LLVMValueRef end, LLVMValueR
 
 void whittle_watch_call(whittle_function *function, LLVMValueRef call)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     LLVMValueRef callee = whittle_callee_of(call), address = LLVMGetCalledValue(call);
     char roots[WHITTLE_PARAMETERS];
-    whittle_site site = { .bytes = roots, .flags = purity_of(call) };
+    whittle_checked_site site = { .bytes = roots, .flags = purity_of(call) };
 
     watch_library(function, call);
     if (whittle_starts_with(whittle_callee_name(call), "llvm.")) {

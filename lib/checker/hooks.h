@@ -49,7 +49,7 @@ enum {
 };
 
 /* A place in the source. The strings are empty where there is nothing to say. */
-typedef struct whittle_site {
+typedef struct whittle_checked_site {
     const char *place, *declared; /* FILE:LINE */
     const char *name;             /* for a requirement, the whole message */
 
@@ -63,41 +63,45 @@ typedef struct whittle_site {
     uint32_t flags, type, root;
     uint32_t origin; /* tells one WHITTLE_ROOT_FRESH from another */
     uint32_t reported;
-} whittle_site;
+} whittle_checked_site;
 
 /* Lies in the stack frame of each instrumented function. */
-typedef struct whittle_frame whittle_frame;
+typedef struct whittle_checked_frame whittle_checked_frame;
 enum {
     WHITTLE_FRAME_WORDS = 8
 };
 
 #pragma GCC visibility push(default)
 
-void whittle_on_enter(whittle_frame *frame, whittle_site *function, const void *address);
-void whittle_on_leave(whittle_frame *frame);
+void whittle_on_enter(whittle_checked_frame *frame, whittle_checked_site *function,
+                      const void *address);
+void whittle_on_leave(whittle_checked_frame *frame);
 
 /* `callee` is NULL for anything else that may change memory unseen, such as an asm statement. */
-void whittle_on_call(whittle_frame *frame, whittle_site *site, const void *callee);
+void whittle_on_call(whittle_checked_frame *frame, whittle_checked_site *site, const void *callee);
 
-void whittle_on_read(whittle_frame *frame, whittle_site *site, void *address, uint64_t size);
-void whittle_on_write(whittle_frame *frame, whittle_site *site, void *address, uint64_t size);
+void whittle_on_read(whittle_checked_frame *frame, whittle_checked_site *site, void *address,
+                     uint64_t size);
+void whittle_on_write(whittle_checked_frame *frame, whittle_checked_site *site, void *address,
+                      uint64_t size);
 
 /* `frame` is NULL for a global. */
-void whittle_on_object(whittle_frame *frame, whittle_site *object, void *address, uint64_t size);
+void whittle_on_object(whittle_checked_frame *frame, whittle_checked_site *object, void *address,
+                       uint64_t size);
 
 /* Before a constructor or after a destructor, as the site's name says. */
-void whittle_on_lifeless(whittle_site *site, void *address, uint64_t size);
+void whittle_on_lifeless(whittle_checked_site *site, void *address, uint64_t size);
 
 void whittle_on_signal(const void *handler);
 void whittle_on_sigaction(const void *action);
 
 /* After each return of setjmp. `armed` is a word of the frame for that one call. */
-void whittle_on_setjmp(whittle_frame *frame, uint64_t result, uint64_t *armed);
+void whittle_on_setjmp(whittle_checked_frame *frame, uint64_t result, uint64_t *armed);
 
 /* At the top of a loop without side effects. Returns `saved` for the next turn. */
-uint64_t whittle_on_turn(whittle_site *site, uint64_t turn, uint64_t state, uint64_t saved);
+uint64_t whittle_on_turn(whittle_checked_site *site, uint64_t turn, uint64_t state, uint64_t saved);
 
-void whittle_on_requirement(whittle_site *site, uint64_t holds);
+void whittle_on_requirement(whittle_checked_site *site, uint64_t holds);
 
 #pragma GCC visibility pop
 

@@ -10,7 +10,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-static bool can_instrument(const whittle_unit *unit, LLVMValueRef function)
+static bool can_instrument(const whittle_checked_unit *unit, LLVMValueRef function)
 {
     whittle_values instructions = whittle_instructions_of(unit->arena, function);
 
@@ -26,7 +26,7 @@ static bool can_instrument(const whittle_unit *unit, LLVMValueRef function)
 
 static void open_frame(whittle_function *function)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     LLVMValueRef first = function->frame = whittle_local_words(function, WHITTLE_FRAME_WORDS);
 
     while (LLVMIsAAllocaInst(first))
@@ -38,11 +38,11 @@ static void open_frame(whittle_function *function)
 
 static LLVMValueRef describe(whittle_function *function)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     whittle_buffer names = { .arena = unit->arena };
-    whittle_site site = { .place = whittle_place_of(unit, function->value),
-                          .name = whittle_function_name(unit, function->value),
-                          .number = whittle_restrict_parameters(function) };
+    whittle_checked_site site = { .place = whittle_place_of(unit, function->value),
+                                  .name = whittle_function_name(unit, function->value),
+                                  .number = whittle_restrict_parameters(function) };
 
     for (unsigned i = 0; i < LLVMCountParams(function->value); i++) {
         const char *name = whittle_value_name(LLVMGetParam(function->value, i));
@@ -65,7 +65,7 @@ static bool is_own_allocation(LLVMValueRef call)
 
 static void watch(whittle_function *function)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     whittle_values all = whittle_instructions_of(unit->arena, function->value);
 
     LLVMSetOperand(function->entered, 1, describe(function));
@@ -98,7 +98,7 @@ static void watch(whittle_function *function)
 }
 
 /* Even without optimisation, the code generator drops a pure call whose result is not used. */
-static void withdraw_purity(const whittle_unit *unit, LLVMValueRef function)
+static void withdraw_purity(const whittle_checked_unit *unit, LLVMValueRef function)
 {
     static const char *const names[] = { "readnone", "readonly", "memory" };
     whittle_values instructions = whittle_instructions_of(unit->arena, function);
@@ -114,7 +114,7 @@ static void withdraw_purity(const whittle_unit *unit, LLVMValueRef function)
     }
 }
 
-static whittle_status instrument(whittle_unit *unit, whittle_error *error)
+static whittle_status instrument(whittle_checked_unit *unit, whittle_error *error)
 {
     WHITTLE_LIST(whittle_function) functions = { 0 };
     whittle_values globals = { 0 };
@@ -147,7 +147,8 @@ static whittle_status instrument(whittle_unit *unit, whittle_error *error)
     return WHITTLE_OK;
 }
 
-whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whittle_error *error)
+whittle_status whittle_unit_instrument(whittle_checked_unit *unit, const char *path,
+                                       whittle_error *error)
 {
     LLVMMemoryBufferRef buffer;
     char *message = NULL;

@@ -115,34 +115,34 @@ const char *whittle_node_string(whittle_arena *arena, LLVMValueRef node, int ind
     return bytes ? whittle_text_copy(arena, (whittle_text){ bytes, size }).bytes : "";
 }
 
-void whittle_put_before(const whittle_unit *unit, LLVMValueRef instruction)
+void whittle_put_before(const whittle_checked_unit *unit, LLVMValueRef instruction)
 {
     while (LLVMIsAPHINode(instruction))
         instruction = LLVMGetNextInstruction(instruction);
     LLVMPositionBuilderBefore(unit->builder, instruction);
 }
 
-void whittle_put_after(const whittle_unit *unit, LLVMValueRef instruction)
+void whittle_put_after(const whittle_checked_unit *unit, LLVMValueRef instruction)
 {
     whittle_put_before(unit, LLVMIsAInvokeInst(instruction)
                                  ? LLVMGetFirstInstruction(LLVMGetNormalDest(instruction))
                                  : LLVMGetNextInstruction(instruction));
 }
 
-LLVMValueRef whittle_word(const whittle_unit *unit, uint64_t number)
+LLVMValueRef whittle_word(const whittle_checked_unit *unit, uint64_t number)
 {
     return LLVMConstInt(unit->word, number, false);
 }
 
 LLVMValueRef whittle_local_words(const whittle_function *function, unsigned count)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
 
     whittle_put_before(unit, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function->value)));
     return LLVMBuildArrayAlloca(unit->builder, unit->word, whittle_word(unit, count), "");
 }
 
-static LLVMValueRef emit_global(const whittle_unit *unit, LLVMValueRef value)
+static LLVMValueRef emit_global(const whittle_checked_unit *unit, LLVMValueRef value)
 {
     LLVMValueRef global = LLVMAddGlobal(unit->module, LLVMTypeOf(value), "");
 
@@ -151,14 +151,15 @@ static LLVMValueRef emit_global(const whittle_unit *unit, LLVMValueRef value)
     return LLVMConstPointerCast(global, unit->pointer);
 }
 
-static LLVMValueRef emit_string(const whittle_unit *unit, const char *string)
+static LLVMValueRef emit_string(const whittle_checked_unit *unit, const char *string)
 {
     string = string ? string : "";
     return emit_global(
         unit, LLVMConstStringInContext(unit->context, string, (unsigned)strlen(string), false));
 }
 
-LLVMValueRef whittle_site_emit(const whittle_unit *unit, whittle_site site, size_t size)
+LLVMValueRef whittle_site_emit(const whittle_checked_unit *unit, whittle_checked_site site,
+                               size_t size)
 {
     LLVMValueRef fields[] = {
         emit_string(unit, site.place),
@@ -178,8 +179,8 @@ LLVMValueRef whittle_site_emit(const whittle_unit *unit, whittle_site site, size
         unit, LLVMConstStructInContext(unit->context, fields, WHITTLE_COUNT(fields), false));
 }
 
-LLVMValueRef whittle_hook_emit(const whittle_unit *unit, const char *name, LLVMValueRef *arguments,
-                               unsigned count)
+LLVMValueRef whittle_hook_emit(const whittle_checked_unit *unit, const char *name,
+                               LLVMValueRef *arguments, unsigned count)
 {
     const char *symbol = whittle_format(unit->arena, "whittle_on_%s", name);
     LLVMTypeRef *types = WHITTLE_ARRAY(unit->arena, LLVMTypeRef, count);

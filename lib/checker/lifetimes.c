@@ -31,12 +31,12 @@ static const char *structor_code(LLVMValueRef function)
     return code;
 }
 
-bool whittle_is_structor(const whittle_unit *unit, LLVMValueRef function)
+bool whittle_is_structor(const whittle_checked_unit *unit, LLVMValueRef function)
 {
     return unit->cxx && structor_code(function);
 }
 
-static bool is_raw_storage(const whittle_unit *unit, LLVMValueRef variable)
+static bool is_raw_storage(const whittle_checked_unit *unit, LLVMValueRef variable)
 {
     LLVMTypeRef type = LLVMIsAAllocaInst(variable) ? LLVMGetAllocatedType(variable)
                                                    : LLVMGlobalGetValueType(variable);
@@ -50,7 +50,7 @@ static bool is_raw_storage(const whittle_unit *unit, LLVMValueRef variable)
 void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
                             const whittle_values *instructions)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     LLVMValueRef callee = whittle_callee_of(call);
     const char *code = callee && unit->cxx && unit->lifetimes ? structor_code(callee) : NULL;
     LLVMAttributeRef bytes = code ? whittle_attribute_of(call, 1, "dereferenceable") : NULL;
@@ -71,9 +71,11 @@ void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
             whittle_base_of(unit->arena, LLVMGetOperand(*each, 0)) == base)
             return;
 
-    whittle_site site = { .declared = whittle_place_of(unit, callee),
-                          .name = begins ? "that nothing has written since its constructor began"
-                                         : "after its destructor ended" };
+    whittle_checked_site site = { .declared = whittle_place_of(unit, callee),
+                                  .name =
+                                      begins
+                                          ? "that nothing has written since its constructor began"
+                                          : "after its destructor ended" };
     if (begins)
         whittle_put_before(unit, call);
     else
@@ -87,7 +89,7 @@ void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
 void whittle_watch_realloc(whittle_function *function, LLVMValueRef call,
                            const whittle_values *instructions)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
 
     if (strcmp(whittle_callee_name(call), "realloc") != 0 || !whittle_is_pointer(call) ||
         LLVMGetNumArgOperands(call) != 2)
@@ -111,9 +113,11 @@ void whittle_watch_realloc(whittle_function *function, LLVMValueRef call,
             whittle_base_of(unit->arena, LLVMGetOperand(*each, LLVMIsAStoreInst(*each) ? 1 : 0)) !=
                 old)
             continue;
-        whittle_site site = { .place = whittle_place_of(unit, *each),
-                              .declared = whittle_place_of(unit, call),
-                              .name = "access through a dead pointer, which was given to realloc" };
+        whittle_checked_site site = {
+            .place = whittle_place_of(unit, *each),
+            .declared = whittle_place_of(unit, call),
+            .name = "access through a dead pointer, which was given to realloc"
+        };
         whittle_put_before(unit, *each);
         WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0),
                      LLVMBuildLoad2(unit->builder, unit->word, alive, ""));

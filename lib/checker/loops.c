@@ -6,10 +6,10 @@
 #include <string.h>
 
 typedef struct loop {
-    const whittle_unit *unit;
+    const whittle_checked_unit *unit;
     LLVMBasicBlockRef header;
     whittle_values blocks, exits;
-    whittle_site site;
+    whittle_checked_site site;
 } loop;
 
 static bool has_block(const loop *self, LLVMBasicBlockRef block)
@@ -86,7 +86,7 @@ static bool is_state(const loop *self, LLVMValueRef value)
 }
 
 /* NULL for a value that does not fit. */
-static LLVMValueRef as_word(const whittle_unit *unit, LLVMValueRef value)
+static LLVMValueRef as_word(const whittle_checked_unit *unit, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
     unsigned bits = (unsigned)LLVMSizeOfTypeInBits(unit->layout, type);
@@ -103,7 +103,7 @@ static LLVMValueRef as_word(const whittle_unit *unit, LLVMValueRef value)
 
 static void watch_state(const loop *self, const whittle_values *steering)
 {
-    const whittle_unit *unit = self->unit;
+    const whittle_checked_unit *unit = self->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef zero = whittle_word(unit, 0), state = zero;
 
@@ -165,7 +165,7 @@ static LLVMValueRef find_step(const loop *self, LLVMValueRef counter)
  * ends the loop, then so does the least, the greatest or the one next to the bound. */
 static void watch_counter(const loop *self, LLVMValueRef exit)
 {
-    const whittle_unit *unit = self->unit;
+    const whittle_checked_unit *unit = self->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef test = LLVMIsABranchInst(exit) ? LLVMIsAICmpInst(LLVMGetCondition(exit)) : NULL;
 
@@ -195,7 +195,7 @@ static void watch_counter(const loop *self, LLVMValueRef exit)
 
 void whittle_watch_loop(whittle_function *function, LLVMValueRef branch)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     LLVMValueRef properties = whittle_metadata_of(branch, "llvm.loop");
     LLVMValueRef start = whittle_node_operand(properties, 1);
     whittle_values steering = { 0 };

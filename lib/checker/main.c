@@ -98,9 +98,10 @@ static whittle_status translate(build *self, const whittle_call *options, const 
                                 const char *language, const char *bitcode)
 {
     whittle_arena *arena = self->arena;
-    whittle_unit unit = { .arena = whittle_arena_new(arena),
-                          .cxx = strcmp(language, "c++") == 0,
-                          .lifetimes = !whittle_call_find(&self->call, "-fno-lifetime-dse") };
+    whittle_checked_unit unit = { .arena = whittle_arena_new(arena),
+                                  .cxx = strcmp(language, "c++") == 0,
+                                  .lifetimes =
+                                      !whittle_call_find(&self->call, "-fno-lifetime-dse") };
     whittle_call call = whittle_call_append(arena, options, front_end);
 
     if (unit.cxx && !whittle_call_find(options, "-std="))

@@ -7,7 +7,7 @@ enum {
     LARGEST_ELEMENT = 1024
 };
 
-static unsigned scalar_type(const whittle_unit *unit, LLVMTypeRef type)
+static unsigned scalar_type(const whittle_checked_unit *unit, LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
     case LLVMFloatTypeKind:
@@ -26,7 +26,7 @@ static unsigned scalar_type(const whittle_unit *unit, LLVMTypeRef type)
 }
 
 /* A union has the LLVM type of one of its members, and a struct without a name may hold one. */
-static void lay_out(const whittle_unit *unit, LLVMTypeRef type, char *bytes)
+static void lay_out(const whittle_checked_unit *unit, LLVMTypeRef type, char *bytes)
 {
     if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
         LLVMTypeRef element = LLVMGetElementType(type);
@@ -44,15 +44,15 @@ static void lay_out(const whittle_unit *unit, LLVMTypeRef type, char *bytes)
 }
 
 /* In C++ any storage may be given another type, so only C's declared types count. */
-static void declare(const whittle_unit *unit, LLVMValueRef frame, const whittle_variable *variable,
-                    LLVMTypeRef type)
+static void declare(const whittle_checked_unit *unit, LLVMValueRef frame,
+                    const whittle_variable *variable, LLVMTypeRef type)
 {
     char bytes[LARGEST_ELEMENT] = { 0 };
     uint64_t size = LLVMABISizeOfType(unit->layout, type);
-    whittle_site site = { .place = variable->place,
-                          .name = variable->name,
-                          .bytes = bytes,
-                          .flags = variable->constant ? WHITTLE_SITE_CONST : 0 };
+    whittle_checked_site site = { .place = variable->place,
+                                  .name = variable->name,
+                                  .bytes = bytes,
+                                  .flags = variable->constant ? WHITTLE_SITE_CONST : 0 };
 
     while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
         type = LLVMGetElementType(type);
@@ -66,7 +66,7 @@ static void declare(const whittle_unit *unit, LLVMValueRef frame, const whittle_
                  variable->storage, whittle_word(unit, size));
 }
 
-static void declare_global(const whittle_unit *unit, LLVMValueRef global)
+static void declare_global(const whittle_checked_unit *unit, LLVMValueRef global)
 {
     whittle_variable variable = { .storage = global,
                                   .constant =
@@ -91,7 +91,7 @@ static void declare_global(const whittle_unit *unit, LLVMValueRef global)
         declare(unit, LLVMConstNull(unit->pointer), &variable, LLVMGlobalGetValueType(global));
 }
 
-void whittle_declare_globals(whittle_unit *unit, const whittle_values *globals)
+void whittle_declare_globals(whittle_checked_unit *unit, const whittle_values *globals)
 {
     LLVMValueRef function =
         LLVMAddFunction(unit->module, "whittle.globals",
@@ -111,7 +111,7 @@ void whittle_declare_globals(whittle_unit *unit, const whittle_values *globals)
 }
 
 /* Whether it is only ever read and written by name, so that a register can hold it. */
-static bool is_simple(const whittle_unit *unit, LLVMValueRef storage, size_t *stores)
+static bool is_simple(const whittle_checked_unit *unit, LLVMValueRef storage, size_t *stores)
 {
     whittle_values users = whittle_users_of(unit->arena, storage);
     LLVMTypeRef type = LLVMIsAAllocaInst(storage) ? LLVMGetAllocatedType(storage) : NULL;
@@ -132,7 +132,7 @@ static bool is_simple(const whittle_unit *unit, LLVMValueRef storage, size_t *st
 
 /* A scalar gets its value from one store, and an aggregate from one copy if all of it is constant.
  * Any other initialisation cannot be told from the assignments after it. */
-static LLVMValueRef find_initialiser(const whittle_unit *unit, LLVMValueRef storage,
+static LLVMValueRef find_initialiser(const whittle_checked_unit *unit, LLVMValueRef storage,
                                      const whittle_values *instructions)
 {
     LLVMTypeRef type = LLVMGetAllocatedType(storage);
@@ -156,7 +156,7 @@ static LLVMValueRef find_initialiser(const whittle_unit *unit, LLVMValueRef stor
 static void add_local(whittle_function *function, const whittle_values *instructions, bool jumps,
                       LLVMValueRef storage, LLVMMetadataRef variable)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     size_t stores = 0;
 
     /* An array of variable length does not keep its place until the function returns. */
@@ -178,7 +178,7 @@ static void add_local(whittle_function *function, const whittle_values *instruct
 
 void whittle_declare_locals(whittle_function *function)
 {
-    const whittle_unit *unit = function->unit;
+    const whittle_checked_unit *unit = function->unit;
     whittle_values all = whittle_instructions_of(unit->arena, function->value);
     bool jumps = false;
 

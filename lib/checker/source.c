@@ -15,24 +15,24 @@ enum {
     TYPE_ELEMENTS = TYPE_BASE + 1
 };
 
-static LLVMValueRef as_value(const whittle_unit *unit, LLVMMetadataRef node)
+static LLVMValueRef as_value(const whittle_checked_unit *unit, LLVMMetadataRef node)
 {
     return node ? LLVMMetadataAsValue(unit->context, node) : NULL;
 }
 
-static const char *place_in(const whittle_unit *unit, LLVMMetadataRef file, unsigned line)
+static const char *place_in(const whittle_checked_unit *unit, LLVMMetadataRef file, unsigned line)
 {
     const char *name = whittle_node_string(unit->arena, as_value(unit, file), 0);
     return *name && line ? whittle_format(unit->arena, "%s:%u", name, line) : "";
 }
 
-const char *whittle_location_place(const whittle_unit *unit, LLVMMetadataRef location)
+const char *whittle_location_place(const whittle_checked_unit *unit, LLVMMetadataRef location)
 {
     return place_in(unit, LLVMDIScopeGetFile(LLVMDILocationGetScope(location)),
                     LLVMDILocationGetLine(location));
 }
 
-const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value)
+const char *whittle_place_of(const whittle_checked_unit *unit, LLVMValueRef value)
 {
     if (LLVMIsAFunction(value)) {
         LLVMMetadataRef function = LLVMGetSubprogram(value);
@@ -46,7 +46,7 @@ const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value)
                : whittle_place_of(unit, LLVMGetBasicBlockParent(LLVMGetInstructionParent(value)));
 }
 
-const char *whittle_function_name(const whittle_unit *unit, LLVMValueRef function)
+const char *whittle_function_name(const whittle_checked_unit *unit, LLVMValueRef function)
 {
     const char *name = whittle_node_string(unit->arena, as_value(unit, LLVMGetSubprogram(function)),
                                            FUNCTION_NAME);
@@ -63,7 +63,7 @@ static bool says(LLVMValueRef node, const char *words)
 }
 
 /* A file that cannot be read may. */
-static bool may_contain(const whittle_unit *unit, const char *path, const char *word)
+static bool may_contain(const whittle_checked_unit *unit, const char *path, const char *word)
 {
     whittle_text text;
     whittle_error ignored;
@@ -72,7 +72,7 @@ static bool may_contain(const whittle_unit *unit, const char *path, const char *
            whittle_text_contains(text, word);
 }
 
-bool whittle_mentions_union(const whittle_unit *unit)
+bool whittle_mentions_union(const whittle_checked_unit *unit)
 {
     char *text = LLVMPrintModuleToString(unit->module);
     bool used = strstr(text, "DW_TAG_union_type");
@@ -90,7 +90,7 @@ static bool is_indirect(LLVMValueRef type)
 
 /* The debug information does not mark mutable members, so the word anywhere in a member's file has
  * to count. */
-static bool may_be_mutable(const whittle_unit *unit, LLVMValueRef type)
+static bool may_be_mutable(const whittle_checked_unit *unit, LLVMValueRef type)
 {
     if (!type || is_indirect(type) || says(type, "!DIBasicType") || says(type, "!DISubprogram") ||
         says(type, "DIFlagStaticMember") || says(type, "DW_TAG_enumeration_type"))
@@ -111,7 +111,7 @@ static bool may_be_mutable(const whittle_unit *unit, LLVMValueRef type)
     return may_be_mutable(unit, whittle_node_operand(type, TYPE_BASE));
 }
 
-static bool is_constant(const whittle_unit *unit, LLVMValueRef type)
+static bool is_constant(const whittle_checked_unit *unit, LLVMValueRef type)
 {
     for (; type; type = whittle_node_operand(type, TYPE_BASE)) {
         if (says(type, "DW_TAG_const_type"))
@@ -123,7 +123,7 @@ static bool is_constant(const whittle_unit *unit, LLVMValueRef type)
     return false;
 }
 
-whittle_variable whittle_variable_of(const whittle_unit *unit, LLVMValueRef storage,
+whittle_variable whittle_variable_of(const whittle_checked_unit *unit, LLVMValueRef storage,
                                      LLVMMetadataRef variable)
 {
     LLVMValueRef node = as_value(unit, variable);

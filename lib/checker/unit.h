@@ -12,7 +12,7 @@
 
 typedef WHITTLE_LIST(LLVMValueRef) whittle_values;
 
-typedef struct whittle_unit {
+typedef struct whittle_checked_unit {
     whittle_arena *arena;
     bool cxx;
     bool lifetimes; /* the build lets the compiler drop stores outside an object's lifetime */
@@ -24,7 +24,7 @@ typedef struct whittle_unit {
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     LLVMTypeRef pointer, word; /* as hooks take them */
-} whittle_unit;
+} whittle_checked_unit;
 
 /* A variable, as the debug information has it. */
 typedef struct whittle_variable {
@@ -36,7 +36,7 @@ typedef struct whittle_variable {
 } whittle_variable;
 
 typedef struct whittle_function {
-    whittle_unit *unit;
+    whittle_checked_unit *unit;
     LLVMValueRef value, frame;
     LLVMValueRef entered; /* the call of whittle_on_enter() */
     WHITTLE_LIST(whittle_variable) locals;
@@ -45,7 +45,8 @@ typedef struct whittle_function {
 } whittle_function;
 
 /* instrument.c: rewrites the bitcode file. */
-whittle_status whittle_unit_instrument(whittle_unit *unit, const char *path, whittle_error *error);
+whittle_status whittle_unit_instrument(whittle_checked_unit *unit, const char *path,
+                                       whittle_error *error);
 
 /* ir.c: reading and writing instructions. */
 whittle_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef function);
@@ -73,28 +74,29 @@ LLVMValueRef whittle_node_operand(LLVMValueRef node, int index);
 const char *whittle_node_string(whittle_arena *arena, LLVMValueRef node, int index);
 
 /* Where the next hook goes. After an invoke is on its normal path. */
-void whittle_put_before(const whittle_unit *unit, LLVMValueRef instruction);
-void whittle_put_after(const whittle_unit *unit, LLVMValueRef instruction);
+void whittle_put_before(const whittle_checked_unit *unit, LLVMValueRef instruction);
+void whittle_put_after(const whittle_checked_unit *unit, LLVMValueRef instruction);
 
-LLVMValueRef whittle_word(const whittle_unit *unit, uint64_t number);
+LLVMValueRef whittle_word(const whittle_checked_unit *unit, uint64_t number);
 LLVMValueRef whittle_local_words(const whittle_function *function, unsigned count);
 
 /* A NULL string is an empty one. `size` is that of `site.bytes`. */
-LLVMValueRef whittle_site_emit(const whittle_unit *unit, whittle_site site, size_t size);
+LLVMValueRef whittle_site_emit(const whittle_checked_unit *unit, whittle_checked_site site,
+                               size_t size);
 
 /* Calls whittle_on_NAME, with the arguments made pointers and words. */
-LLVMValueRef whittle_hook_emit(const whittle_unit *unit, const char *name, LLVMValueRef *arguments,
-                               unsigned count);
+LLVMValueRef whittle_hook_emit(const whittle_checked_unit *unit, const char *name,
+                               LLVMValueRef *arguments, unsigned count);
 #define WHITTLE_HOOK(unit, name, ...)                                                              \
     whittle_hook_emit(unit, name, (LLVMValueRef[]){ __VA_ARGS__ },                                 \
                       WHITTLE_COUNT(((LLVMValueRef[]){ __VA_ARGS__ })))
 
 /* source.c: what the debug information says. A place is FILE:LINE, or "". */
-const char *whittle_place_of(const whittle_unit *unit, LLVMValueRef value);
-const char *whittle_location_place(const whittle_unit *unit, LLVMMetadataRef location);
-const char *whittle_function_name(const whittle_unit *unit, LLVMValueRef function);
-bool whittle_mentions_union(const whittle_unit *unit);
-whittle_variable whittle_variable_of(const whittle_unit *unit, LLVMValueRef storage,
+const char *whittle_place_of(const whittle_checked_unit *unit, LLVMValueRef value);
+const char *whittle_location_place(const whittle_checked_unit *unit, LLVMMetadataRef location);
+const char *whittle_function_name(const whittle_checked_unit *unit, LLVMValueRef function);
+bool whittle_mentions_union(const whittle_checked_unit *unit);
+whittle_variable whittle_variable_of(const whittle_checked_unit *unit, LLVMValueRef storage,
                                      LLVMMetadataRef variable);
 
 /* roots.c: the one value that a pointer is based on, or NULL; and that as a WHITTLE_ROOT. */
@@ -105,7 +107,7 @@ unsigned whittle_root_of(const whittle_function *function, LLVMValueRef base);
 unsigned whittle_restrict_parameters(whittle_function *function);
 
 /* objects.c. Finding the locals keeps in memory those that have to be watched. */
-void whittle_declare_globals(whittle_unit *unit, const whittle_values *globals);
+void whittle_declare_globals(whittle_checked_unit *unit, const whittle_values *globals);
 void whittle_declare_locals(whittle_function *function);
 const whittle_variable *whittle_local_at(const whittle_function *function, LLVMValueRef storage);
 
@@ -119,10 +121,11 @@ void whittle_watch_call(whittle_function *function, LLVMValueRef call);
 void whittle_watch_unseen(whittle_function *function, LLVMValueRef instruction);
 
 /* For a function that is declared noreturn. `end` is a call of it, or where its body ends. */
-void whittle_watch_return(const whittle_unit *unit, LLVMValueRef end, LLVMValueRef function);
+void whittle_watch_return(const whittle_checked_unit *unit, LLVMValueRef end,
+                          LLVMValueRef function);
 
 /* lifetimes.c */
-bool whittle_is_structor(const whittle_unit *unit, LLVMValueRef function);
+bool whittle_is_structor(const whittle_checked_unit *unit, LLVMValueRef function);
 void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
                             const whittle_values *instructions);
 void whittle_watch_realloc(whittle_function *function, LLVMValueRef call,

@@ -35,7 +35,7 @@ void whittle_on_sigaction(const void *action)
 }
 
 /* The callee is taken for one that we do not see, until it enters. */
-void whittle_on_call(whittle_frame *frame, whittle_site *site, const void *callee)
+void whittle_on_call(whittle_checked_frame *frame, whittle_checked_site *site, const void *callee)
 {
     whittle_thread *self = &whittle_self;
 
@@ -52,13 +52,15 @@ void whittle_on_call(whittle_frame *frame, whittle_site *site, const void *calle
         self->pure.output = site;
 }
 
-void whittle_on_enter(whittle_frame *frame, whittle_site *function, const void *address)
+void whittle_on_enter(whittle_checked_frame *frame, whittle_checked_site *function,
+                      const void *address)
 {
     whittle_thread *self = &whittle_self;
-    whittle_frame *caller = self->pending.callee == address ? self->pending.frame : NULL;
+    whittle_checked_frame *caller = self->pending.callee == address ? self->pending.frame : NULL;
 
     self->pending.callee = NULL;
-    *frame = (whittle_frame){ .caller = caller, .function = function, .serial = whittle_tick() };
+    *frame =
+        (whittle_checked_frame){ .caller = caller, .function = function, .serial = whittle_tick() };
     self->epoch = caller && !(function->flags & WHITTLE_SITE_COPIED_INTO) ? self->pending.epoch
                                                                           : whittle_tick();
     if (caller) {
@@ -85,7 +87,7 @@ void whittle_on_enter(whittle_frame *frame, whittle_site *function, const void *
     }
 }
 
-void whittle_on_leave(whittle_frame *frame)
+void whittle_on_leave(whittle_checked_frame *frame)
 {
     if (frame->pure == frame)
         whittle_check_pure_call(frame);
@@ -94,7 +96,7 @@ void whittle_on_leave(whittle_frame *frame)
     whittle_self.read.site = whittle_self.write.site = NULL;
 }
 
-void whittle_on_setjmp(whittle_frame *frame, uint64_t result, uint64_t *armed)
+void whittle_on_setjmp(whittle_checked_frame *frame, uint64_t result, uint64_t *armed)
 {
     if (result == 0) {
         *armed = whittle_tick();
@@ -106,7 +108,7 @@ void whittle_on_setjmp(whittle_frame *frame, uint64_t result, uint64_t *armed)
 
 /* Brent's method: the state is saved at each power of two. A loop that reads memory may be waiting
  * for a handler or a thread, which is another fault. */
-uint64_t whittle_on_turn(whittle_site *site, uint64_t turn, uint64_t state, uint64_t saved)
+uint64_t whittle_on_turn(whittle_checked_site *site, uint64_t turn, uint64_t state, uint64_t saved)
 {
     bool may_wait = (site->flags & WHITTLE_SITE_READS) && (handlers[0] || !__libc_single_threaded);
 

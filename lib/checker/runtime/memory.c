@@ -52,7 +52,8 @@ static size_t at_most(uint64_t size, size_t most)
     return size < most ? (size_t)size : most;
 }
 
-void whittle_on_object(whittle_frame *frame, whittle_site *object, void *address, uint64_t size)
+void whittle_on_object(whittle_checked_frame *frame, whittle_checked_site *object, void *address,
+                       uint64_t size)
 {
     size_t count = at_most(size, frame ? MOST_BYTES : MOST_GLOBAL_BYTES);
 
@@ -69,7 +70,7 @@ void whittle_on_object(whittle_frame *frame, whittle_site *object, void *address
     }
 }
 
-void whittle_on_lifeless(whittle_site *site, void *address, uint64_t size)
+void whittle_on_lifeless(whittle_checked_site *site, void *address, uint64_t size)
 {
     for (size_t i = 0; i < at_most(size, MOST_BYTES); i++) {
         unsigned char *byte = (unsigned char *)address + i;
@@ -82,14 +83,16 @@ void whittle_on_lifeless(whittle_site *site, void *address, uint64_t size)
 }
 
 /* The frame that holds the cell's object; NULL if that is a global, or is not known to live. */
-static const whittle_frame *find_owner(const whittle_frame *frame, const whittle_cell *cell)
+static const whittle_checked_frame *find_owner(const whittle_checked_frame *frame,
+                                               const whittle_cell *cell)
 {
     while (cell->owner && frame && frame->serial > cell->owner)
         frame = frame->caller;
     return frame && frame->serial == cell->owner ? frame : NULL;
 }
 
-static const whittle_site *live_object(const whittle_frame *frame, const whittle_cell *cell)
+static const whittle_checked_site *live_object(const whittle_checked_frame *frame,
+                                               const whittle_cell *cell)
 {
     return !cell->owner || find_owner(frame, cell) ? cell->object : NULL;
 }
@@ -101,8 +104,8 @@ static const char *type_name(unsigned type)
     return names[__builtin_ctz(type)];
 }
 
-static bool is_other_struct(const whittle_site *site, const whittle_cell *cell,
-                            const whittle_site *object)
+static bool is_other_struct(const whittle_checked_site *site, const whittle_cell *cell,
+                            const whittle_checked_site *object)
 {
     return cell->writer && cell->epoch == whittle_self.epoch && site->number &&
            cell->writer->number && cell->writer->number != site->number &&
@@ -110,14 +113,15 @@ static bool is_other_struct(const whittle_site *site, const whittle_cell *cell,
 }
 
 /* The one to blame is the access that goes against the declaration. */
-static void check_type(whittle_frame *frame, whittle_site *site, const whittle_cell *cell)
+static void check_type(whittle_checked_frame *frame, whittle_checked_site *site,
+                       const whittle_cell *cell)
 {
-    whittle_site *writer = cell->writer;
+    whittle_checked_site *writer = cell->writer;
     bool same = cell->type & site->type;
 
     if (!cell->type || (same && (!writer || writer->number == site->number)))
         return;
-    const whittle_site *object = live_object(frame, cell);
+    const whittle_checked_site *object = live_object(frame, cell);
     if (same                ? !is_other_struct(site, cell, object)
         : cell->as_declared ? !object
                             : cell->epoch != whittle_self.epoch)
@@ -137,10 +141,10 @@ static void check_type(whittle_frame *frame, whittle_site *site, const whittle_c
                        named ? object->name : "memory", quote, read, held);
 }
 
-static void check_lifetime(whittle_frame *frame, whittle_site *site, unsigned char *address,
-                           size_t size)
+static void check_lifetime(whittle_checked_frame *frame, whittle_checked_site *site,
+                           unsigned char *address, size_t size)
 {
-    const whittle_site *since = whittle_cell_at(address)->lifeless;
+    const whittle_checked_site *since = whittle_cell_at(address)->lifeless;
 
     for (size_t i = 0; i < size; i++)
         if (address[i] != POISON || !whittle_cell_at(address + i)->lifeless)
@@ -155,7 +159,7 @@ static void check_lifetime(whittle_frame *frame, whittle_site *site, unsigned ch
     }
 }
 
-static void report_unshared(whittle_site *read, const whittle_cell *cell)
+static void report_unshared(whittle_checked_site *read, const whittle_cell *cell)
 {
     if (cell->object && !cell->owner)
         whittle_report(read, NULL, cell->object->place,
@@ -163,7 +167,8 @@ static void report_unshared(whittle_site *read, const whittle_cell *cell)
                        cell->object->name);
 }
 
-void whittle_on_read(whittle_frame *frame, whittle_site *site, void *address, uint64_t size)
+void whittle_on_read(whittle_checked_frame *frame, whittle_checked_site *site, void *address,
+                     uint64_t size)
 {
     size_t count = at_most(size, MOST_BYTES);
 
@@ -195,10 +200,11 @@ void whittle_on_read(whittle_frame *frame, whittle_site *site, void *address, ui
         whittle_check_const_call(frame, site, (unsigned char *)address + i);
 }
 
-static void check_const(whittle_frame *frame, whittle_site *site, const whittle_cell *cell)
+static void check_const(whittle_checked_frame *frame, whittle_checked_site *site,
+                        const whittle_cell *cell)
 {
-    const whittle_site *object = live_object(frame, cell);
-    const whittle_frame *owner = find_owner(frame, cell);
+    const whittle_checked_site *object = live_object(frame, cell);
+    const whittle_checked_frame *owner = find_owner(frame, cell);
 
     if (!object || (site->flags & WHITTLE_SITE_INITIALISES) ||
         (owner && owner != frame && (owner->call->flags & WHITTLE_SITE_BUILDS)))
@@ -211,7 +217,7 @@ static void check_const(whittle_frame *frame, whittle_site *site, const whittle_
 
 /* A store of another type changes the type, as it does in allocated memory: the fault is the read
  * that does not match. */
-static void retype(whittle_cell *cell, whittle_site *site)
+static void retype(whittle_cell *cell, whittle_checked_site *site)
 {
     cell->as_declared &= (cell->type & site->type) || (site->flags & WHITTLE_SITE_FILLS);
     if (!cell->as_declared)
@@ -220,7 +226,8 @@ static void retype(whittle_cell *cell, whittle_site *site)
     cell->epoch = whittle_self.epoch;
 }
 
-void whittle_on_write(whittle_frame *frame, whittle_site *site, void *address, uint64_t size)
+void whittle_on_write(whittle_checked_frame *frame, whittle_checked_site *site, void *address,
+                      uint64_t size)
 {
     whittle_thread *self = &whittle_self;
     size_t count = at_most(size, MOST_BYTES);

@@ -8,7 +8,7 @@ enum {
     MODIFIED = OTHER << 1
 };
 
-static const char *parameter_name(const whittle_site *function, unsigned bits)
+static const char *parameter_name(const whittle_checked_site *function, unsigned bits)
 {
     const char *name = function->bytes;
     for (; !(bits & 1); bits >>= 1)
@@ -16,10 +16,11 @@ static const char *parameter_name(const whittle_site *function, unsigned bits)
     return name;
 }
 
-static void reach_in(whittle_frame *frame, whittle_site *site, const whittle_frame *scope,
-                     const unsigned char *address, unsigned bits)
+static void reach_in(whittle_checked_frame *frame, whittle_checked_site *site,
+                     const whittle_checked_frame *scope, const unsigned char *address,
+                     unsigned bits)
 {
-    const whittle_site *function = scope->function;
+    const whittle_checked_site *function = scope->function;
     whittle_cell *cell = whittle_cell_at(address);
     unsigned slot = scope->nesting % 2;
 
@@ -41,12 +42,13 @@ static void reach_in(whittle_frame *frame, whittle_site *site, const whittle_fra
 }
 
 /* Follows the pointer back through the callers, for as long as its root is certain. */
-void whittle_check_restrict(whittle_frame *frame, whittle_site *site, const unsigned char *address,
-                            size_t size, bool writes)
+void whittle_check_restrict(whittle_checked_frame *frame, whittle_checked_site *site,
+                            const unsigned char *address, size_t size, bool writes)
 {
     unsigned root = site->root;
 
-    for (const whittle_frame *scope = frame; root <= WHITTLE_ROOT_LOADED; scope = scope->caller) {
+    for (const whittle_checked_frame *scope = frame; root <= WHITTLE_ROOT_LOADED;
+         scope = scope->caller) {
         unsigned bits = (root < WHITTLE_PARAMETERS ? 1U << root : OTHER) | (writes ? MODIFIED : 0);
         for (size_t i = 0; scope->function->number && i < size; i++)
             reach_in(frame, site, scope, address + i, bits);
@@ -60,13 +62,15 @@ void whittle_check_restrict(whittle_frame *frame, whittle_site *site, const unsi
 }
 
 /* A read that sees the write just before it, though only one of them is based on a fresh block. */
-void whittle_check_fresh(whittle_frame *frame, whittle_site *site, const unsigned char *address)
+void whittle_check_fresh(whittle_checked_frame *frame, whittle_checked_site *site,
+                         const unsigned char *address)
 {
-    const whittle_site *write = whittle_self.write.site;
+    const whittle_checked_site *write = whittle_self.write.site;
 
     if (!write || whittle_self.write.address != address || write->origin == site->origin)
         return;
-    const whittle_site *fresh = site->origin ? site : write, *other = site->origin ? write : site;
+    const whittle_checked_site *fresh = site->origin ? site : write,
+                               *other = site->origin ? write : site;
     if (other->root != WHITTLE_ROOT_UNKNOWN && other->root != WHITTLE_ROOT_LOADED)
         whittle_report(site, frame, fresh->declared,
                        "'%s' is declared malloc, but another pointer reaches what it returned",
@@ -80,10 +84,10 @@ static bool is_in_pure_call(const unsigned char *address)
 }
 
 /* A const function may read a table, so long as that stays the same from call to call. */
-void whittle_check_const_call(whittle_frame *frame, whittle_site *site,
+void whittle_check_const_call(whittle_checked_frame *frame, whittle_checked_site *site,
                               const unsigned char *address)
 {
-    const whittle_frame *pure = frame->pure;
+    const whittle_checked_frame *pure = frame->pure;
     uint32_t reader = (uint32_t)(uintptr_t)pure->function;
 
     if (!(pure->caller->call->flags & WHITTLE_SITE_CONST) || is_in_pure_call(address))
@@ -99,12 +103,13 @@ void whittle_check_const_call(whittle_frame *frame, whittle_site *site,
     cell->value = *address;
 }
 
-void whittle_note_pure_store(whittle_site *site, const unsigned char *address, size_t size)
+void whittle_note_pure_store(whittle_checked_site *site, const unsigned char *address, size_t size)
 {
     whittle_thread *self = &whittle_self;
-    whittle_store store = { .site = site,
-                            .address = address,
-                            .size = size < sizeof store.before ? size : sizeof store.before };
+    whittle_checked_store store = { .site = site,
+                                    .address = address,
+                                    .size =
+                                        size < sizeof store.before ? size : sizeof store.before };
 
     if (is_in_pure_call(address))
         return;
@@ -125,7 +130,7 @@ void whittle_note_pure_store(whittle_site *site, const unsigned char *address, s
 
 /* Only what is left at the return counts: not a value that was put back, a block that was freed, or
  * the message before an abort. */
-void whittle_check_pure_call(whittle_frame *frame)
+void whittle_check_pure_call(whittle_checked_frame *frame)
 {
     const whittle_thread *self = &whittle_self;
     const char *name = frame->function->name,
@@ -133,7 +138,7 @@ void whittle_check_pure_call(whittle_frame *frame)
 
     if (self->pure.serial != frame->serial)
         return;
-    for (const whittle_store *store = self->pure.stores;
+    for (const whittle_checked_store *store = self->pure.stores;
          store < self->pure.stores + self->pure.count; store++)
         if ((store->declared || self->epoch == self->pure.epoch) &&
             memcmp(&store->before, store->address, store->size) != 0)

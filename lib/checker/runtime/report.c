@@ -13,8 +13,8 @@ enum {
     MOST_CALLERS = 12
 };
 
-void whittle_report(whittle_site *site, const whittle_frame *frame, const char *declared,
-                    const char *format, ...)
+void whittle_report(whittle_checked_site *site, const whittle_checked_frame *frame,
+                    const char *declared, const char *format, ...)
 {
     if (site->reported)
         return;
@@ -42,7 +42,7 @@ void whittle_report(whittle_site *site, const whittle_frame *frame, const char *
     errno = saved;
 }
 
-void whittle_on_requirement(whittle_site *site, uint64_t holds)
+void whittle_on_requirement(whittle_checked_site *site, uint64_t holds)
 {
     if (holds)
         return;
