@@ -181,6 +181,14 @@ class EveryWay:
                          ("precious\n", before.st_mode, before.st_mtime_ns))
         self.assertEqual(os.listxattr(self.thesis), [])
 
+    def test_a_job_cannot_signal_every_process(self):
+        """Signal 0 only asks whether it may."""
+        self.write(self.outside / "ask.c", "#include <errno.h>\n#include <signal.h>\n"
+                   "int main(void) { return !(kill(-1, 0) < 0 && errno == EPERM); }\n")
+        self.command("gcc", "ask.c", "-o", "ask", cwd=self.outside)
+        self.own_test(f"{self.outside}/ask && grep -q needle a.txt")
+        self.assertEqual(self.read("a.txt").split(), ["needle"])
+
     def test_a_shrunken_path_deletes_nothing(self):
         self.write(self.home / "app/old", "")
         self.write("proj/a.c", CRASH)

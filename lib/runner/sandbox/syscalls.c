@@ -112,6 +112,9 @@ static void add_rules(scmp_filter_ctx filter, bool reads)
 
     /* Through a ring, files change with no system call to see. */
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0);
+    /* A failed fork() gives -1, and to kill() that means every process of the user. */
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(kill), 1,
+                     SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, UINT32_MAX));
     for (size_t i = 0; i < WHITTLE_COUNT(signatures); i++) {
         char names[128], *rest = names;
         stpcpy(names, signatures[i].names);

@@ -19,6 +19,9 @@ static const struct row {
     { "a variable named clock", "int f(int clock) { return clock + (1); }" },
     { "an address", "char s[] = \"at %-16p\";", WHITTLE_HAS_ADDRESS_FORMAT },
     { "a remainder", "int f(int p) { return 1234u%p; }" },
+    { "a cast", "int f(long *p) { return *(int *)p; }", WHITTLE_HAS_PUNNING },
+    { "a pointer to void", "void const *p;", WHITTLE_HAS_PUNNING },
+    { "plain and null pointers", "int f(int *p) { return p == (void *)0 ? 0 : *p * 2; }" },
     { "a percentage", "char s[] = \"5%%p\";" },
 };
 

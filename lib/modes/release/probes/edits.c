@@ -72,7 +72,8 @@ void whittle_plan_doubtful_sites(whittle_plan *plan)
              NULL);
     add_cure(plan, "a name of its own", WHITTLE_TOPIC_RESERVED_SITE, whittle_rewrite_reserved,
              NULL);
-    if (is_cured_by(plan, &whittle_defect_aliasing))
+    if (is_cured_by(plan, &whittle_defect_aliasing) &&
+        (plan->evidence->features & WHITTLE_HAS_PUNNING))
         add_cure(plan, "may_alias", WHITTLE_TOPIC_PROMISE_SITE, whittle_rewrite_may_alias, NULL);
     if (is_cured_by(plan, &whittle_defect_restrict))
         add_cure(plan, "no restrict", WHITTLE_TOPIC_PROMISE_SITE, whittle_rewrite_restrict, NULL);

@@ -21,6 +21,8 @@ static const struct {
       .functions = " clock clock_gettime gettimeofday timespec_get getrusage omp_get_wtime "
                    "_ZNSt6chrono3_V212steady_clock3nowEv _ZNSt6chrono3_V212system_clock3nowEv "
                    "_ZNSt3__16chrono12steady_clock3nowEv _ZNSt3__16chrono12system_clock3nowEv " },
+    { WHITTLE_HAS_PUNNING, .functions = " malloc calloc realloc aligned_alloc alloca ",
+      .words = " union reinterpret_cast static_cast " },
     { WHITTLE_HAS_RESTRICT, .words = " restrict __restrict __restrict__ " },
     { WHITTLE_HAS_INLINE, .words = " inline " },
     { WHITTLE_HAS_FLOATS, .words = " float double " },
@@ -70,12 +72,27 @@ static bool formats_address(const whittle_token *string)
     return false;
 }
 
+/* A cast to a pointer, a `void *`, or a pointer type by another name. A null pointer is none. */
+static bool may_pun(const whittle_snapshot *snapshot, uint32_t star)
+{
+    const whittle_token *before = &snapshot->tokens[star - 1], *after = before + 2;
+    const whittle_entity *next = snapshot->facts[star + 1].entity;
+
+    while (before->keyword == WHITTLE_KEYWORD_QUALIFIER)
+        before--;
+    if (whittle_token_mark(after) == ')')
+        return !whittle_token_is(after + 1, "0");
+    return whittle_token_is(before, "void") || (next && next->kind == WHITTLE_ENTITY_TYPEDEF);
+}
+
 static unsigned features_at(const whittle_snapshot *snapshot, uint32_t at)
 {
     const whittle_token *token = &snapshot->tokens[at];
 
     if (token->kind == WHITTLE_TOKEN_STRING)
         return formats_address(token) ? WHITTLE_HAS_ADDRESS_FORMAT : 0;
+    if (whittle_token_mark(token) == '*')
+        return may_pun(snapshot, at) ? WHITTLE_HAS_PUNNING : 0;
     if (token->kind != WHITTLE_TOKEN_NAME && token->kind != WHITTLE_TOKEN_KEYWORD)
         return 0;
     return look_up(whittle_token_text(token), calls_library(snapshot, at), true);
