@@ -46,18 +46,18 @@ static uint32_t find_record(const whittle_checked_unit *unit, LLVMValueRef tag)
     return type ? hash : 0;
 }
 
-/* A value that is only stored, passed on or returned may be garbage that nobody looks at. */
+/* A value that is only stored or passed on may be garbage that nobody looks at. */
 static bool is_used(const whittle_checked_unit *unit, LLVMValueRef value)
 {
     whittle_values users = whittle_users_of(unit->arena, value);
 
     WHITTLE_EACH (user, &users) {
-        if (LLVMIsACastInst(*user) ? is_used(unit, *user)
-            : whittle_is_call(*user)
-                ? LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(*user))
-                : LLVMIsABinaryOperator(*user) || LLVMIsACmpInst(*user) ||
-                      LLVMIsABranchInst(*user) || LLVMIsASwitchInst(*user) ||
-                      LLVMIsALoadInst(*user) || LLVMIsAGetElementPtrInst(*user))
+        if (LLVMIsACastInst(*user)   ? is_used(unit, *user)
+            : whittle_is_call(*user) ? LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(*user))
+                                     : LLVMIsABinaryOperator(*user) || LLVMIsACmpInst(*user) ||
+                                           LLVMIsAReturnInst(*user) || LLVMIsABranchInst(*user) ||
+                                           LLVMIsASwitchInst(*user) || LLVMIsALoadInst(*user) ||
+                                           LLVMIsAGetElementPtrInst(*user))
             return true;
     }
     return false;

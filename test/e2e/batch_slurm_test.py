@@ -135,7 +135,7 @@ class Slurm(corpora.Case):
         self.assertNotIn("submitted", self.whittle(*self.arguments("--slurm")).stderr)
 
     def test_uses_the_cpus_that_were_granted(self):
-        self.script("bin/fakecc", 'echo "${PWD%/work}" >>"$OUTSIDE/slots"; sleep 0.05'
+        self.script("bin/fakecc", 'echo "${TMPDIR%/*}" >>"$OUTSIDE/slots"; sleep 0.05'
                     + corpora.COMPILER)
         self.whittle(*self.arguments("--slurm=-c 3"))
         self.assertEqual(max(int(slot[-4:]) for slot in self.take("slots")), 2)

@@ -33,8 +33,8 @@ class Case(harness.Case):
     def assert_uses_only_the_prefix(self):
         """A test starts from the runner, which was started by the library."""
         self.write("b.txt", "a\n")
-        done = self.command("whittle", "-c", "readlink /proc/$PPID/exe; false", "b.txt",
-                            status=harness.UNINTERESTING)
+        done = self.command("whittle", "--no-sandbox", "-c", "readlink /proc/$PPID/exe; false",
+                            "b.txt", status=harness.UNINTERESTING)
         self.assertIn(f"{self.prefix}/libexec/whittle/", done.stderr)
         loaded = self.command("ldd", self.prefix / "bin/whittle").stdout
         library = loaded.split("libwhittle.so.0 => ")[1].split(" (0x")[0]

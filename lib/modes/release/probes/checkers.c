@@ -109,7 +109,7 @@ void whittle_plan_fill(whittle_plan *plan)
     probe.setup.variable = "MALLOC_PERTURB_=165";
     if (whittle_family_on(plan, WHITTLE_WORKING) == WHITTLE_FAMILY_OTHER)
         probe.obstacle = "this compiler cannot do it";
-    if (whittle_plan_runs(plan))
+    if (whittle_plan_checks(plan))
         whittle_plan_add(plan, &probe);
 }
 
@@ -119,7 +119,7 @@ void whittle_plan_sanitizers(whittle_plan *plan)
     bool fills = whittle_probe_with(plan->evidence, WHITTLE_TOPIC_FILL, WHITTLE_PROBE_CLEAN) &&
                  !whittle_facts_of(plan)->emulated;
 
-    if (whittle_plan_runs(plan))
+    if (whittle_plan_checks(plan))
         sanitize(plan, own_family(plan), whittle_debug_side(plan), "", fills ? fill_flag : "");
 }
 
@@ -143,7 +143,7 @@ void whittle_plan_more_sanitizers(whittle_plan *plan)
         whittle_probe_named(plan->evidence, "-fno-aggressive-loop-optimizations");
     whittle_side debug = whittle_debug_side(plan);
 
-    if (!whittle_plan_runs(plan) || is_explained(plan))
+    if (!whittle_plan_checks(plan) || is_explained(plan))
         return;
     /* gcc folds some overflows away before it instruments them. */
     sanitize(plan, other_family(plan), debug, "", "");
@@ -170,7 +170,7 @@ void whittle_plan_traps(whittle_plan *plan)
     };
 
     probe.setup.checker = &traps;
-    if (whittle_plan_runs(plan) &&
+    if (whittle_plan_checks(plan) &&
         whittle_family_on(plan, probe.setup.side) != WHITTLE_FAMILY_OTHER &&
         (whittle_facts_of(plan)->emulated || !sanitized))
         whittle_plan_add(plan, &probe);
@@ -185,7 +185,7 @@ void whittle_plan_races(whittle_plan *plan)
         .setup = { .side = whittle_debug_side(plan), .checker = &tsan },
     };
 
-    if (!whittle_plan_runs(plan) || !(features & WHITTLE_HAS_THREADS))
+    if (!whittle_plan_checks(plan) || !(features & WHITTLE_HAS_THREADS))
         return;
     whittle_probe *added = add_checker(plan, probe, own_family(plan), "-fsanitize=thread");
     const char *other =
@@ -214,7 +214,7 @@ void whittle_plan_msan(whittle_plan *plan)
                             .setup = { .side = whittle_debug_side(plan), .checker = &msan },
                             .costly = true };
 
-    if (!whittle_plan_runs(plan))
+    if (!whittle_plan_checks(plan))
         return;
     const whittle_recipe *recipe = &whittle_facts_of(plan)->recipes[probe.setup.side];
     size_t inputs =
@@ -232,7 +232,7 @@ void whittle_plan_valgrind(whittle_plan *plan)
                             .setup = { .side = whittle_debug_side(plan), .checker = &valgrind },
                             .costly = true };
 
-    if (!whittle_plan_runs(plan) ||
+    if (!whittle_plan_checks(plan) ||
         (whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_INITIALISATION) && is_explained(plan)))
         return;
     if (whittle_release_of(plan->subject)->cpu_limit > VALGRIND_MOST_SECONDS)

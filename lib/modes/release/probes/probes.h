@@ -110,6 +110,13 @@ static inline bool whittle_plan_runs(const whittle_plan *plan)
            !(plan->verdict && plan->verdict->defect == &whittle_defect_endless_loop);
 }
 
+/* Whether more checks can be of use. After the verdict they only serve as guards. */
+static inline bool whittle_plan_checks(const whittle_plan *plan)
+{
+    return whittle_plan_runs(plan) &&
+           !(plan->verdict && plan->subject->diagnosis->settings.diagnose_only);
+}
+
 static inline bool whittle_plan_blames(const whittle_plan *plan, whittle_cause cause)
 {
     return plan->verdict && plan->verdict->cause == cause;

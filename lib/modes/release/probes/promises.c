@@ -51,7 +51,8 @@ void whittle_plan_promises(whittle_plan *plan)
     const char *program;
     whittle_error ignored;
 
-    if (!whittle_plan_runs(plan) || !is_open(plan) || whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_PROMISES))
+    if (!whittle_plan_checks(plan) || !is_open(plan) ||
+        whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_PROMISES))
         return;
     for (size_t i = 0; i < WHITTLE_COUNT(waivers); i++)
         if (whittle_call_find(&facts->calls[!debug].call, waivers[i]))

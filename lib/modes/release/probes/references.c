@@ -156,7 +156,7 @@ static void add_failing_compiler(whittle_plan *plan)
 
 void whittle_plan_references(whittle_plan *plan)
 {
-    if (!whittle_plan_runs(plan) || is_convicted(plan))
+    if (!whittle_plan_checks(plan) || is_convicted(plan))
         return;
     whittle_arena *arena = plan->arena;
     const whittle_facts *facts = whittle_facts_of(plan);

@@ -15,9 +15,9 @@ const whittle_rule whittle_release_rules[] = {
     { .round = 2, .apply = whittle_rule_mixed_setting },
     { .round = 2, .apply = whittle_rule_build_error },
     { .round = 2, .apply = whittle_rule_cured_defect },
-    { .round = 4, .apply = whittle_rule_floating_point },
-    { .round = 4, .apply = whittle_rule_grave_defect },
-    { .round = 4, .apply = whittle_rule_garbage },
+    { .round = 3, .apply = whittle_rule_floating_point },
+    { .round = 3, .apply = whittle_rule_grave_defect },
+    { .round = 3, .apply = whittle_rule_garbage },
     { .round = 4, .apply = whittle_rule_sign_of_nan },
     { .round = 4, .apply = whittle_rule_fortified },
     { .round = 5, .apply = whittle_rule_fault_site },
@@ -60,8 +60,7 @@ static void mention_others(const whittle_evidence *evidence, whittle_verdict *ve
             const whittle_defect_kind *kind = defect->kind;
             /* Checkers have different names for what happens at one place. */
             if (!whittle_is_proof(*probe) || kind == &whittle_defect_trap ||
-                kind == verdict->defect ||
-                whittle_strings_contain(&told, kind->name) ||
+                kind == verdict->defect || whittle_strings_contain(&told, kind->name) ||
                 (verdict->location && defect->location &&
                  strcmp(verdict->location, defect->location) == 0))
                 continue;
@@ -80,7 +79,9 @@ static void add_place_and_fix(const whittle_evidence *evidence, whittle_verdict 
                       probe->result != WHITTLE_PROBE_NO_EFFECT && !verdict->location;
         if ((fixes || places) && probe->meaning)
             whittle_verdict_say(verdict, "%s", probe->meaning);
-        if ((fixes || places) && !verdict->location)
+        /* A checker notices garbage only where it decides something, which may be far away. */
+        if ((fixes || places) &&
+            (!verdict->location || verdict->defect == &whittle_defect_uninitialised))
             verdict->location = probe->location;
         if ((fixes || probe == verdict->basis) && probe->fixes && !verdict->fix)
             verdict->fix = probe;
