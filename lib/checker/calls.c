@@ -138,6 +138,20 @@ void whittle_watch_return(const whittle_checked_unit *unit, LLVMValueRef end, LL
     WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0), whittle_word(unit, 0));
 }
 
+/* UBSan checks returns_nonnull only where the definition has it. */
+static void watch_result(const whittle_checked_unit *unit, LLVMValueRef call, LLVMValueRef callee)
+{
+    whittle_checked_site site = {
+        .place = whittle_place_of(unit, call),
+        .name = whittle_format(unit->arena, "'%s' is declared returns_nonnull, but returns null",
+                               whittle_function_name(unit, callee))
+    };
+
+    whittle_put_after(unit, call);
+    WHITTLE_HOOK(unit, "requirement", whittle_site_emit(unit, site, 0),
+                 LLVMBuildIsNotNull(unit->builder, call, ""));
+}
+
 void whittle_watch_call(whittle_function *function, LLVMValueRef call)
 {
     const whittle_checked_unit *unit = function->unit;
@@ -171,4 +185,8 @@ void whittle_watch_call(whittle_function *function, LLVMValueRef call)
     emit_call(function, call, site, sizeof roots, address);
     if (callee && whittle_attribute_of(call, LLVMAttributeFunctionIndex, "noreturn"))
         whittle_watch_return(unit, call, callee);
+    if (callee && LLVMIsACallInst(call) &&
+        whittle_attribute_of(call, LLVMAttributeReturnIndex, "nonnull") &&
+        !whittle_attribute_of(call, LLVMAttributeReturnIndex, "dereferenceable"))
+        watch_result(unit, call, callee);
 }

@@ -65,7 +65,7 @@ const whittle_defect_kind whittle_defect_endless_loop = {
 };
 const whittle_defect_kind whittle_defect_false_attribute = {
     .name = "a false attribute or assumption",
-    .pattern = "is declared (malloc|noreturn), but|assumption is false",
+    .pattern = "is declared (malloc|noreturn|returns_nonnull), but|assumption is false",
 };
 const whittle_defect_kind whittle_defect_dead_pointer = {
     .name = "a use of a pointer to freed memory",

@@ -29,6 +29,7 @@ IN_C = {
     "cycle": "never ends",
     "malloc": "'take' is declared malloc",
     "realloc": "dead pointer",
+    "nonnull": "'name_of' is declared returns_nonnull",
     "assume": "an assumption is false",
     "noreturn": "'stop' is declared noreturn",
 }

@@ -119,6 +119,13 @@ class Files(Places):
         self.assertIn("`Size` has another definition",
                       self.diagnose(UB, "g++ -O0", "g++ -O2", "a.cpp p.cpp"))
 
+    def test_constant_in_one_file_only(self):
+        self.write("a.c", "int level = 1;\nvoid raise_level(void) { level++; }\n")
+        self.source("extern const int level; /* here */\nvoid raise_level(void);",
+                    'int old = level; raise_level(); printf("%d\\n", level - old);')
+        self.diagnose(UB, files="a.c p.c")
+        self.assert_fixed_by("extern int level")
+
     def test_two_layouts(self):
         self.write("s.h", "#ifdef TRACE\n#define LOG 1\n#endif\n"
                    "struct s {\n#ifdef TRACE /* here */\n    int line;\n#endif\n    int n;\n};\n")

@@ -51,7 +51,7 @@ static const struct row {
           HEAD "int main(void) {\n  int k = 1;\n  if (" KNOWS(k) ") for (;;);\n}\n" } } },
     { "a program that no checker objects to stays so",
       HEAD "int main(void) {\n  int k = 1;\n  printf(\"%d\\n\", " KNOWS(k) ");\n}\n",
-      WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR,
+      WHITTLE_CAUSE_UNKNOWN,
       { { "aliasing", PUNNING },
         { "out of bounds", HEAD "int main(void) {\n  int k = 1, a[1] = { 0 }, b[4] = { 0 };\n"
                                 "  volatile int x = a[one] + b[one];\n"

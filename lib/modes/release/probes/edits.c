@@ -52,6 +52,7 @@ void whittle_plan_fault_sites(whittle_plan *plan)
     add_cure(plan, "another name", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_twins, NULL)
         ->setup.both_sides = true;
     add_cure(plan, "volatile", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_shared, NULL);
+    add_cure(plan, "no const", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_false_const, NULL);
     for (size_t i = 0; races && i < races->seen.defects.count; i++) {
         const whittle_defect *race = &races->seen.defects.items[i];
         if (!race->variable || whittle_strings_contain(&raced, race->variable))

@@ -1,11 +1,12 @@
 /* The last probes before the compiler is blamed. C lets it choose where objects lie, what their
- * padding holds and which file comes first. A program that relies on one choice passes every checker, and a second compiler
- * may agree with either side by chance. */
+ * padding holds and which file comes first. A program that relies on one choice passes every
+ * checker, and a second compiler may agree with either side by chance. */
+#include "modes/release/probes/borrow.h"
 #include "modes/release/probes/probes.h"
 
 /* The probe shows something if gcc's flags make the working side fail, or the failing one work. */
-static void add_choice(whittle_plan *plan, int topic, whittle_side side, const char *what, const char *flags,
-                       const char *meaning)
+static void add_choice(whittle_plan *plan, int topic, whittle_side side, const char *what,
+                       const char *flags, const char *meaning)
 {
     if (!plan->verdict && whittle_plan_runs(plan) &&
         whittle_family_on(plan, side) == WHITTLE_FAMILY_GCC)
@@ -36,9 +37,22 @@ void whittle_plan_padding(whittle_plan *plan)
 
     if ((features & WHITTLE_HAS_MEMCMP) && (features & WHITTLE_HAS_RECORDS))
         add_choice(
-            plan, WHITTLE_TOPIC_PADDING, WHITTLE_FAILING, "with structs copied whole", "-fno-tree-sra",
+            plan, WHITTLE_TOPIC_PADDING, WHITTLE_FAILING, "with structs copied whole",
+            "-fno-tree-sra",
             "The program compares objects with memcmp, and works if structs are copied whole. "
             "It may rely on their padding, which C leaves open.");
+}
+
+static void add_asan(whittle_plan *plan, whittle_probe probe, const whittle_checker *checker)
+{
+    if (plan->verdict || !whittle_plan_runs(plan) || whittle_facts_of(plan)->emulated)
+        return;
+    probe.setup.checker = checker;
+    whittle_borrow_any(plan, &probe,
+                       whittle_family_on(plan, probe.setup.side) == WHITTLE_FAMILY_CLANG
+                           ? WHITTLE_FAMILY_CLANG
+                           : WHITTLE_FAMILY_GCC);
+    whittle_plan_add(plan, &probe);
 }
 
 /* Many programs order unrelated pointers and come to no harm, so alone this raises only a doubt. */
@@ -59,9 +73,7 @@ void whittle_plan_pointer_pairs(whittle_plan *plan)
                    "may depend on where they are placed.",
     };
 
-    probe.setup.checker = &pairs;
-    if (!plan->verdict && whittle_plan_runs(plan) && !whittle_facts_of(plan)->emulated)
-        whittle_plan_add(plan, &probe);
+    add_asan(plan, probe, &pairs);
 }
 
 void whittle_plan_link_order(whittle_plan *plan)
@@ -80,9 +92,8 @@ void whittle_plan_link_order(whittle_plan *plan)
 
     if (plan->verdict || !whittle_plan_runs(plan) || facts->recipes[WHITTLE_WORKING].sources < 2)
         return;
-    probe.setup.checker = &statics;
-    if ((plan->evidence->features & WHITTLE_HAS_CXX) && !facts->emulated)
-        whittle_plan_add(plan, &probe);
+    if (plan->evidence->features & WHITTLE_HAS_CXX)
+        add_asan(plan, probe, &statics);
     whittle_plan_add(
         plan, &(whittle_probe){
                   .name = whittle_side_with(plan, WHITTLE_WORKING, "linked in the opposite order"),

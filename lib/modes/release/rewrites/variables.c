@@ -120,6 +120,43 @@ void whittle_rewrite_shared(whittle_sites *sites)
     }
 }
 
+static uint32_t const_of(const whittle_sites *sites, const whittle_node *declarator)
+{
+    if (declarator->derived == '*')
+        return whittle_word_at(sites, declarator->op - 1, "const") ? declarator->op - 1 : 0;
+    return whittle_node_word(sites->snapshot, declarator->parent->child, "const");
+}
+
+static bool is_declared(const whittle_sites *sites, const whittle_node *declarator,
+                        const char *word)
+{
+    return whittle_node_word(sites->snapshot, declarator->parent->child, word);
+}
+
+void whittle_rewrite_false_const(whittle_sites *sites)
+{
+    WHITTLE_EACH (each, &sites->snapshot->entities) {
+        const whittle_node *changeable = NULL;
+        if (!is_variable(*each) || (*each)->function)
+            continue;
+        WHITTLE_EACH (declarator, &(*each)->declarations)
+            if (!const_of(sites, *declarator) && !is_declared(sites, *declarator, "static"))
+                changeable = *declarator;
+        WHITTLE_EACH (declarator, &(*each)->declarations) {
+            uint32_t at = const_of(sites, *declarator);
+            if (!changeable || !at || !is_declared(sites, *declarator, "extern"))
+                continue;
+            whittle_site *site = whittle_sites_add(sites, at);
+            site->fixes = true;
+            site->meaning = whittle_format(
+                sites->arena, "`%s` is declared `const` in one place, but not at %s.",
+                name_of(sites, *each),
+                whittle_token_location(sites->arena, sites->snapshot->program, changeable->op));
+            whittle_site_replace(sites, at, at + 1, "");
+        }
+    }
+}
+
 static bool lacks_value(const whittle_sites *sites, const whittle_entity *variable)
 {
     const whittle_node *declarator = variable->definition, *declaration = declarator->parent;
@@ -127,8 +164,7 @@ static bool lacks_value(const whittle_sites *sites, const whittle_entity *variab
     return variable->function && !whittle_node_find(declarator, WHITTLE_NODE_INITIALIZER) &&
            declaration->kind == WHITTLE_NODE_DECLARATION &&
            declaration->parent->kind != WHITTLE_NODE_FUNCTION &&
-           !whittle_node_word(sites->snapshot, declaration->child, "static") &&
-           !whittle_node_word(sites->snapshot, declaration->child, "extern");
+           !is_declared(sites, declarator, "static") && !is_declared(sites, declarator, "extern");
 }
 
 /* int total;  ->  int total = 0;   malloc(n)  ->  calloc(1, n) */
