@@ -85,7 +85,7 @@ static void build_grammar(grammar *out, const whittle_cli_command *command)
 
 static const whittle_cli_option *option_of(const grammar *known, int code)
 {
-    for (int i = 0; i < known->count; i++)
+    for (int i = 0; i < MOST_OPTIONS && known->options[i]; i++)
         if (code == FIRST_CODE + i || (code && code == known->options[i]->letter))
             return known->options[i];
     return NULL;

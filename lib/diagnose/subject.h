@@ -25,11 +25,11 @@ typedef struct whittle_setup {
     whittle_override override; /* options to add and drop, and another compiler */
     const char *variable;      /* NAME=VALUE for the environment, or NULL */
     const whittle_checker *checker;
-    bool on_host;     /* built for this machine, by one call of `override.compiler` */
-    bool both_sides;  /* the working side gets the same change, and is run anew to compare with */
+    bool on_host;    /* built for this machine, by one call of `override.compiler` */
+    bool both_sides; /* the working side gets the same change, and is run anew to compare with */
     bool links_backwards; /* by one call, with the sources in the opposite order */
     bool locates_faults;  /* asks for the outcome's `faults` */
-    double cpu_limit; /* in place of the mode's own, if it is not 0 */
+    double cpu_limit;     /* in place of the mode's own, if it is not 0 */
 
     /* An edit of the source, or NULL. `context` is for it, or else for the mode. */
     whittle_fileset (*edit)(whittle_arena *arena, const whittle_fileset *files,

@@ -36,31 +36,32 @@ class Places(release_test.Release):
 class Assembly(Places):
     def test_memory_that_it_writes(self):
         self.source("static void set(int *to, int value)\n{\n"
-                     '    __asm__("movl %1, (%0)" : : "r"(to), "r"(value)); /* here */\n}',
-                     'int cell = 1; set(&cell, 8); printf("%d\\n", cell);')
+                    '    __asm__("movl %1, (%0)" : : "r"(to), "r"(value)); /* here */\n}',
+                    'int cell = 1; set(&cell, 8); printf("%d\\n", cell);')
         self.assertIn('lacks the clobber "memory"', self.diagnose(UB))
         self.assert_fixed_by(': "memory")')
 
     def test_output_that_it_writes_early(self):
         self.source("__attribute__((noinline)) int gap(int high, int low)\n{\n    int rest;\n"
-                     '    high++, low *= 3;\n    __asm__("movl %[high], %[rest]; " /* here */\n'
-                     '        "subl %[low], %[rest]; addl %[high], %[rest]"\n'
-                     '        : [rest] "=r"(rest) : [high] "r"(high), [low] "r"(low));\n'
-                     "    return rest;\n}", 'printf("%d\\n", gap(40 + count, count));')
+                    '    high++, low *= 3;\n    __asm__("movl %[high], %[rest]; " /* here */\n'
+                    '        "subl %[low], %[rest]; addl %[high], %[rest]"\n'
+                    '        : [rest] "=r"(rest) : [high] "r"(high), [low] "r"(low));\n'
+                    "    return rest;\n}", 'printf("%d\\n", gap(40 + count, count));')
         self.assertIn("`rest`", self.diagnose(UB))
         self.assert_fixed_by('"=&r"')
 
     def test_register_that_it_writes(self):
         self.source("__attribute__((noinline)) int scale(int value)\n{\n"
-                     '    __asm__ volatile("movl $0, %%edi" : : : "cc"); /* here */\n'
-                     "    return 3 * value;\n}", 'printf("%d\\n", scale(count + 4));')
+                    '    __asm__ volatile("movl $0, %%edi" : : : "cc"); /* here */\n'
+                    "    return 3 * value;\n}", 'printf("%d\\n", scale(count + 4));')
         self.assertIn('"edi"', self.diagnose(UB))
         self.assert_fixed_by('"cc", "edi"')
 
     def test_input_that_it_changes(self):
         self.source("__attribute__((noinline)) int both(int value)\n{\n    int next;\n"
-                     '    __asm__("incl %1\\n\\tmovl %1, %0" : "=r"(next) : "r"(value)); /* here */\n'
-                     "    return 10 * next + value;\n}", 'printf("%d\\n", both(count));')
+                    '    __asm__("incl %1\\n\\tmovl %1, %0" : "=r"(next) : "r"(value));'
+                    " /* here */\n"
+                    "    return 10 * next + value;\n}", 'printf("%d\\n", both(count));')
         self.assertIn("changes an input", self.diagnose(UB))
         self.assertFalse((self.folder / "whittle-out/fix.patch").exists())
 
@@ -87,16 +88,17 @@ class Order(Places):
     @x86
     def test_arguments(self):
         self.source("static int top;\nstatic int pop(void) { return 9 - top++; }\n"
-                     "static int less(int a, int b) { return a - b; }",
-                     'printf("%d\\n", less(count, 1) + less(3, count));\n'
-                     'printf("%d\\n", less(pop(), pop())); /* here */')
+                    "static int less(int a, int b) { return a - b; }",
+                    'printf("%d\\n", less(count, 1) + less(3, count));\n'
+                    'printf("%d\\n", less(pop(), pop())); /* here */')
         self.assertIn("less(pop(), pop())", self.diagnose(UB, debug="clang -O0"))
 
     def test_constructor_functions(self):
         self.write("a.c", "int base;\n__attribute__((constructor)) /* here */\n"
                    "static void first(void) { base = 5; }\n")
         self.source("extern int base; int derived;\n__attribute__((constructor)) /* here */\n"
-                     "static void second(void) { derived = base + 1; }", 'printf("%d\\n", derived);')
+                    "static void second(void) { derived = base + 1; }",
+                    'printf("%d\\n", derived);')
         self.assertIn("priorities", self.expect(UB, self.release(
             "gcc a.c p.c -o d && ./d", "gcc -O2 p.c a.c -o r && ./r", ".")))
 
@@ -131,7 +133,7 @@ class Files(Places):
                    "struct s {\n#ifdef TRACE /* here */\n    int line;\n#endif\n    int n;\n};\n")
         self.write("a.c", '#include "s.h"\nint get(struct s *s) { return s->n; }\n')
         self.source('#include "s.h"\nint get(struct s *);',
-                     'struct s s = { .n = 4 }; printf("%d\\n", get(&s));')
+                    'struct s s = { .n = 4 }; printf("%d\\n", get(&s));')
         line = "gcc -c %s a.c && gcc -DTRACE p.c a.o && ./a.out"
         self.assertIn("some files", self.expect(CONFIGURATION,
                                                 self.release(line % "-DTRACE", line % "-O2", ".")))
@@ -139,7 +141,8 @@ class Files(Places):
 
 class Addresses(Places):
     def test_comparison_of_a_freed_pointer(self):
-        self.source("#include <stdlib.h>", "int *old = malloc(4);\nfree(old);\nint *new = malloc(4);\n"
+        self.source("#include <stdlib.h>",
+                    "int *old = malloc(4);\nfree(old);\nint *new = malloc(4);\n"
                     'printf("%d\\n", old == new); /* here */')
         self.assertIn("after", self.diagnose(UB, "clang -O0", "clang -O2"))
 
@@ -147,36 +150,38 @@ class Addresses(Places):
 class Lines(Places):
     def test_one_of_several_conditionals(self):
         self.source("#ifdef FAST\nint unused;\n#endif",
-                     "#if FAST > 1 /* here */\ncount++;\n#endif\n#ifndef FAST\nwords++;\n#endif\n"
-                     'printf("%d\\n", count);')
+                    "#if FAST > 1 /* here */\ncount++;\n#endif\n#ifndef FAST\nwords++;\n#endif\n"
+                    'printf("%d\\n", count);')
         self.diagnose(CONFIGURATION, release="gcc -O2 -DFAST=2")
 
     def test_plain_char(self):
-        self.source('const char *name = "n";\nchar byte = -3; /* here */', 'printf("%d\\n", byte);')
+        self.source('const char *name = "n";\nchar byte = -3; /* here */',
+                    'printf("%d\\n", byte);')
         self.diagnose(CONFIGURATION, "gcc -fsigned-char", "gcc -O2 -funsigned-char")
 
     def test_comparison_with_itself(self):
-        self.source("volatile double zero;", "double third = 1.0 / (count + 3), odd = zero / zero;\n"
-                     'if (odd != odd) /* here */\n    puts("NaN");\nprintf("%g\\n", third);')
+        self.source("volatile double zero;",
+                    "double third = 1.0 / (count + 3), odd = zero / zero;\n"
+                    'if (odd != odd) /* here */\n    puts("NaN");\nprintf("%g\\n", third);')
         self.diagnose(FP, release="gcc -O2 -ffinite-math-only")
 
     def test_regrouped_difference(self):
         self.source("volatile double big = 1e17, small = 1;",
-                     "double a = big, b = small, twice = 2 * b;\ndouble sum = a + b; /* here */\n"
-                     'printf("%g %g\\n", twice, sum - a);')
+                    "double a = big, b = small, twice = 2 * b;\ndouble sum = a + b; /* here */\n"
+                    'printf("%g %g\\n", twice, sum - a);')
         self.diagnose(FP, release="gcc -O2 -ffast-math")
 
     def test_fortified_call(self):
         self.source("#include <string.h>\nstruct { char name[4], rest[20]; } entry;",
-                     'strncpy(entry.name, "abcdefgh", 8 + count); /* here */\nputs(entry.rest);')
+                    'strncpy(entry.name, "abcdefgh", 8 + count); /* here */\nputs(entry.rest);')
         self.diagnose(UB, release="gcc -O2 -D_FORTIFY_SOURCE=2")
 
 
 class Fixes(Places):
     def test_memcpy_for_a_cast(self):
         self.source("__attribute__((noinline)) int bits(float *f, int *same)\n{\n"
-                     "    *same = 0;\n    *f = 1;\n    return *(int *)same; /* here */\n}",
-                     'static float f; printf("%x\\n", bits(&f, (int *)&f));')
+                    "    *same = 0;\n    *f = 1;\n    return *(int *)same; /* here */\n}",
+                    'static float f; printf("%x\\n", bits(&f, (int *)&f));')
         result = self.release(*self.commands())
         self.assertEqual(result["verdict"], UB)
         self.assert_fixed_by("memcpy")
@@ -187,16 +192,16 @@ class Fixes(Places):
 
     def test_const_in_a_file_with_crlf_and_no_last_newline(self):
         self.source("static void bump(const int *n) { ++*(int *)n; } /* here */",
-                     'const int kept = 1, *to = &kept;\nconst int step = 2;\n'
-                     'bump(&step); printf("%d %d\\n", step, *to);')
+                    'const int kept = 1, *to = &kept;\nconst int step = 2;\n'
+                    'bump(&step); printf("%d %d\\n", step, *to);')
         (self.folder / "p.c").write_bytes(self.read("p.c").rstrip().replace("\n", "\r\n").encode())
         self.assertIn("declare `step`", self.diagnose(UB))
         self.assert_fixed_by("\nint step")
 
     def test_attribute(self):
         self.source("int calls;\nint ticket(void) __attribute__((noinline, pure));\n"
-                     "int ticket(void) { return ++calls; } /* here */",
-                     'int first = ticket(), second = ticket(); printf("%d %d\\n", first, second);')
+                    "int ticket(void) { return ++calls; } /* here */",
+                    'int first = ticket(), second = ticket(); printf("%d %d\\n", first, second);')
         self.diagnose(UB)
         self.assert_fixed_by("((noinline))")
 
@@ -216,7 +221,7 @@ class Programs(Places):
 
     def test_first_of_two_programs_prints_wrongly(self):
         self.source("__attribute__((noinline)) int fits(int n) { int more = n + 100; /* here */\n"
-                     "return more > n; }", 'printf("%d\\n", fits(0x7ffffff0 + count));')
+                    "return more > n; }", 'printf("%d\\n", fits(0x7ffffff0 + count));')
         self.write("q.c", "int main(void) { return 0; }\n")
         self.write("all.sh", "for t in p q; do gcc $1 $t.c -o $t && ./$t; done\n")
         self.expect(UB, self.release("sh all.sh -O0", "sh all.sh -O2", "."))

@@ -1,6 +1,6 @@
-/* Which of the programs that a line builds and runs is the one under test. As a rule it is the first
- * after the last compiler call: those before are generators, and the little tests of a configure
- * step. But a script may build and run one test after another. */
+/* Which of the programs that a line builds and runs is the one under test. As a rule it is the
+ * first after the last compiler call: those before are generators, and the little tests of a
+ * configure step. But a script may build and run one test after another. */
 #include "modes/release/state.h"
 
 #include "base/fs.h"

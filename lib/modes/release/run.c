@@ -178,7 +178,8 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
     command.locate_faults = setup->locates_faults;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
 
-    const whittle_exec *program = run->program = whittle_program_under_test(whittle_release_of(subject), &out->outcome.execs);
+    const whittle_exec *program = run->program =
+        whittle_program_under_test(whittle_release_of(subject), &out->outcome.execs);
     run->folder = whittle_format(arena, "%s", whittle_slot_folder(subject->slot));
     run->out =
         without_folder(arena, out->outcome.out, program ? program->out_offset : 0, run->folder);

@@ -31,9 +31,9 @@ typedef struct whittle_release {
     whittle_strings environment;
 
     whittle_strings programs; /* base names of the one under test, if it is not the usual one */
-    bool runs_program; /* the working side runs something that it built */
-    bool prints;       /* and that prints something */
-    bool noisy;        /* which differs from run to run */
+    bool runs_program;        /* the working side runs something that it built */
+    bool prints;              /* and that prints something */
+    bool noisy;               /* which differs from run to run */
     whittle_leeway leeway;
 
     /* Seconds. `cpu_limit` is ample for a built program that works. */

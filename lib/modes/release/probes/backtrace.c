@@ -23,9 +23,9 @@ static whittle_status trace(whittle_subject *subject, whittle_probe *probe, whit
     const whittle_fault *fault = &faults->items[0];
     uint64_t offset = fault->offset - (fault->signal == SIGABRT);
     whittle_command command = {
-        .shell = whittle_format(arena, "addr2line -i -e %s %" PRIx64 " %" PRIx64,
-                                whittle_shell_quote(arena, fault->module), offset,
-                                fixed_base + offset),
+        .shell =
+            whittle_format(arena, "addr2line -i -e %s %" PRIx64 " %" PRIx64,
+                           whittle_shell_quote(arena, fault->module), offset, fixed_base + offset),
         .time_limit = whittle_subject_time_left(subject, whittle_release_of(subject)->time_limit)
     };
     WHITTLE_TRY(whittle_slot_run(subject->slot, arena, &command, &lines, error));

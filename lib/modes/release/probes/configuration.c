@@ -52,7 +52,10 @@ static const char *definition(whittle_arena *arena, const whittle_call *call, co
         if ((option->roles & WHITTLE_ROLE_MACRO) && strcmp(macro_name(arena, option), name) == 0)
             found = option->name[1] == 'U'
                         ? ""
-                        : whittle_format(arena, "-D%s", whittle_shell_quote(arena, whittle_format(arena, "%s%s", as, option->value + strlen(name))));
+                        : whittle_format(arena, "-D%s",
+                                         whittle_shell_quote(
+                                             arena, whittle_format(arena, "%s%s", as,
+                                                                   option->value + strlen(name))));
     return found;
 }
 
@@ -92,8 +95,7 @@ static settings compare_calls(whittle_arena *arena, const whittle_call *one,
     for (size_t i = 0; i < WHITTLE_COUNT(dialects); i++) {
         setting dialect = { 0 };
         for (int side = 0; side < 2; side++) {
-            const whittle_argument *option =
-                whittle_call_find(calls[side], dialects[i].prefix);
+            const whittle_argument *option = whittle_call_find(calls[side], dialects[i].prefix);
             dialect.flags[side] =
                 option ? whittle_shell_join(arena, &option->words) : dialects[i].off;
         }
@@ -166,7 +168,8 @@ static void locate_assertion(const whittle_subject *subject, whittle_probe *prob
     whittle_arena *arena = subject->arena;
     whittle_match match;
 
-    if (!whittle_pattern_find(arena, whittle_pattern_of(arena, "^\\S+: (\\S+:\\d+: .*Assertion .*)"),
+    if (!whittle_pattern_find(arena,
+                              whittle_pattern_of(arena, "^\\S+: (\\S+:\\d+: .*Assertion .*)"),
                               whittle_run_of(subject, WHITTLE_FAILING)->err, &match))
         return;
     probe->location = whittle_defect_locate(arena, whittle_release_of(subject)->reader,
@@ -279,12 +282,13 @@ static settings find_mixed(const whittle_plan *plan, whittle_side side)
     whittle_strings seen = { 0 };
 
     WHITTLE_EACH (exec, &plan->subject->sides[side].outcome.execs) {
-        whittle_call call =
-            exec->compiler ? whittle_call_parse(plan->arena, &exec->arguments) : (whittle_call){ 0 };
+        whittle_call call = exec->compiler ? whittle_call_parse(plan->arena, &exec->arguments)
+                                           : (whittle_call){ 0 };
         bool compiles = false;
         WHITTLE_EACH (argument, &call.arguments)
             compiles |= (argument->roles & WHITTLE_ROLE_INPUT) &&
-                        whittle_language_is_source(whittle_file_language(&(whittle_file){ .name = argument->value }));
+                        whittle_language_is_source(
+                            whittle_file_language(&(whittle_file){ .name = argument->value }));
         if (!compiles)
             continue;
         first = first.program ? first : call;
@@ -333,7 +337,8 @@ static const char *locate_test(const whittle_plan *plan, const char *macro)
 
 void whittle_plan_mixed_settings(whittle_plan *plan)
 {
-    settings failing = find_mixed(plan, WHITTLE_FAILING), working = find_mixed(plan, WHITTLE_WORKING);
+    settings failing = find_mixed(plan, WHITTLE_FAILING),
+             working = find_mixed(plan, WHITTLE_WORKING);
 
     WHITTLE_EACH (each, &failing) {
         bool in_both = false;
@@ -342,7 +347,8 @@ void whittle_plan_mixed_settings(whittle_plan *plan)
                        strcmp(each->flags[0], other->flags[1]) == 0;
         if (in_both || plan->verdict || !whittle_plan_runs(plan))
             continue;
-        whittle_probe *probe = whittle_plan_flags(plan, WHITTLE_TOPIC_MIXED_SETTING, each->flags[0]);
+        whittle_probe *probe =
+            whittle_plan_flags(plan, WHITTLE_TOPIC_MIXED_SETTING, each->flags[0]);
         probe->search = try_other_choice;
         probe->context = each->flags[1];
         probe->may_differ = false;

@@ -113,8 +113,7 @@ static void add_licences(whittle_plan *plan, unsigned breadth)
 
         /* -Ofast links the code that flushes subnormals, and only another level takes it back. */
         bool by_level = strstr(each->flags, "-fno-fast-math") && whittle_call_find(call, "-Ofast");
-        whittle_plan_flags(plan, each->topic,
-                           by_level ? "-O3 -ffp-contract=off" : each->flags)
+        whittle_plan_flags(plan, each->topic, by_level ? "-O3 -ffp-contract=off" : each->flags)
             ->meaning = each->meaning;
     }
 }

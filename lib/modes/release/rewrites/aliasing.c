@@ -38,11 +38,10 @@ void whittle_rewrite_memcpy(whittle_sites *sites)
         const char *type = whittle_spelling(
             sites, name->first + whittle_word_at(sites, name->first, "const"), name->end - 1);
         whittle_sites_add(sites, cast->first)->fixes = true;
-        whittle_site_replace(sites, operand->first, operand->end,
-                             whittle_format(sites->arena,
-                                            "__builtin_memcpy(&(%s){ 0 }, %s, sizeof(%s))", type,
-                                            whittle_spelling(sites, operand->first, operand->end),
-                                            type));
+        whittle_site_replace(
+            sites, operand->first, operand->end,
+            whittle_format(sites->arena, "__builtin_memcpy(&(%s){ 0 }, %s, sizeof(%s))", type,
+                           whittle_spelling(sites, operand->first, operand->end), type));
     }
 }
 

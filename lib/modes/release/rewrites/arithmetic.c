@@ -30,7 +30,8 @@ static bool is_computed(const whittle_sites *sites, const whittle_node *node)
         case WHITTLE_NODE_ASM:
             return false;
         default:
-            if (whittle_node_is(node->parent, WHITTLE_NODE_CASE) && whittle_node_is_expression(node))
+            if (whittle_node_is(node->parent, WHITTLE_NODE_CASE) &&
+                whittle_node_is_expression(node))
                 return false;
         }
     return false;
@@ -82,7 +83,8 @@ static void add_temporaries(whittle_sites *sites, bool only_arithmetic)
 {
     WHITTLE_EACH_NODE (function, sites->snapshot, WHITTLE_NODE_FUNCTION)
         WHITTLE_EACH_INSIDE (node, function)
-            if (((is_intermediate(sites, node) && (!only_arithmetic || is_arithmetic(sites, node))) ||
+            if (((is_intermediate(sites, node) &&
+                  (!only_arithmetic || is_arithmetic(sites, node))) ||
                  accumulates(sites, node)) &&
                 is_computed(sites, node))
                 add_temporary(sites, node);
@@ -139,13 +141,13 @@ void whittle_rewrite_ieee(whittle_sites *sites)
 
 void whittle_rewrite_functions(whittle_sites *sites)
 {
-    whittle_definitions functions = whittle_definitions_callees_first(sites->arena, sites->snapshot);
+    whittle_definitions functions =
+        whittle_definitions_callees_first(sites->arena, sites->snapshot);
     bool gcc = *(const whittle_family *)sites->context == WHITTLE_FAMILY_GCC;
 
     WHITTLE_EACH (function, &functions) {
-        whittle_sites_add(sites, function->token)->meaning =
-            whittle_format(sites->arena, "The failure goes away if `%s` is not optimised.",
-                           function->name);
+        whittle_sites_add(sites, function->token)->meaning = whittle_format(
+            sites->arena, "The failure goes away if `%s` is not optimised.", function->name);
         whittle_site_insert(sites, function->attribute,
                             gcc ? "__attribute__((noinline, optimize(\"O0\", \"no-fast-math\"))) "
                                 : "__attribute__((noinline, optnone)) ");

@@ -45,8 +45,7 @@ static const struct {
       "^(i?div|mul)[bwlq]?\\s|^(rdtscp?|cpuid|syscall|lods|cmpxchg)" },
     { "ebx", "b", "[re]?bx|b[lh]", "^cpuid" },
     { "ecx", "c", "[re]?cx|c[lh]", "^(rep|loop|cpuid|rdtscp|syscall)" },
-    { "edx", "dA", "[re]?dx|d[lh]",
-      "^(i?div|mul)[wlq]?\\s|^(rdtscp?|cpuid|cdq$|cltd|cqt?o)" },
+    { "edx", "dA", "[re]?dx|d[lh]", "^(i?div|mul)[wlq]?\\s|^(rdtscp?|cpuid|cdq$|cltd|cqt?o)" },
     { "esi", "S", "[re]?sil?", "\\b(movs|lods|cmps)[bwlq]$" },
     { "edi", "D", "[re]?dil?", "\\b(movs|stos|cmps|scas)[bwlq]$" },
     { "r11", "", "r11[dwb]?", "^syscall" },
@@ -86,8 +85,9 @@ static void read_operand(statement *self, uint32_t at)
     operand next = { .constraint = at,
                      .open = at + 1,
                      .letters = unquoted(self, at),
-                     .reference = whittle_format(sites->arena, "(?<!%%)%%[a-zA-Z]?(%zu\\b|\\[\\Q%s\\E\\])",
-                                                 self->operands.count, name),
+                     .reference =
+                         whittle_format(sites->arena, "(?<!%%)%%[a-zA-Z]?(%zu\\b|\\[\\Q%s\\E\\])",
+                                        self->operands.count, name),
                      .output = self->colons == OUTPUTS };
 
     for (size_t i = 0; i < self->instructions.count; i++)
@@ -107,9 +107,9 @@ static void split_instructions(statement *self, whittle_text template)
     whittle_arena *arena = self->sites->arena;
     const whittle_pattern *gap =
         whittle_pattern_of(arena, "(?:\\s|\\\\t)*(?:^|\\\\n|;|$)(?:\\s|\\\\[nt]|;|\\w+:)*");
-    whittle_text rest = whittle_pattern_replace(
-        arena, whittle_pattern_of(arena, "\\\\t"),
-        whittle_pattern_replace(arena, gap, template, "\n"), " ");
+    whittle_text rest =
+        whittle_pattern_replace(arena, whittle_pattern_of(arena, "\\\\t"),
+                                whittle_pattern_replace(arena, gap, template, "\n"), " ");
 
     self->text = rest.bytes;
     for (whittle_text line; whittle_text_next_line(&rest, &line);)
@@ -125,7 +125,8 @@ static bool read_statement(whittle_sites *sites, uint32_t at, statement *self)
 
     *self = (statement){ .sites = sites, .missing.arena = sites->arena };
     while (snapshot->tokens[++at].kind == WHITTLE_TOKEN_KEYWORD)
-        self->is_volatile |= whittle_text_contains(whittle_token_text(&snapshot->tokens[at]), "vol");
+        self->is_volatile |=
+            whittle_text_contains(whittle_token_text(&snapshot->tokens[at]), "vol");
     uint32_t close = snapshot->facts[at].partner;
     self->open = at;
     for (at++; at < close; at = whittle_skip(snapshot, at)) {
@@ -289,8 +290,8 @@ static void check_clobbers(statement *self, bool any)
     if (self->missing.size > 0)
         whittle_site_insert(
             self->sites, self->end,
-            whittle_format(arena, "%.*s%s", 2 * (int)(CLOBBERS - self->colons), " : :",
-                           whittle_buffer_view(&self->missing).bytes + !has_clobbers));
+            whittle_format(arena, "%.*s%s", 2 * (int)(CLOBBERS - self->colons),
+                           " : :", whittle_buffer_view(&self->missing).bytes + !has_clobbers));
 }
 
 static void add_statement(statement *self, uint32_t at, bool any)

@@ -121,9 +121,9 @@ static int outer_first(const void *left, const void *right)
 static void write_tokens(ordering *self, uint32_t first, uint32_t end)
 {
     if (first < end)
-        whittle_buffer_format(&self->text, " %.*s ",
-                              WHITTLE_SHOW(whittle_program_text(self->sites->snapshot->program,
-                                                                first, end)));
+        whittle_buffer_format(
+            &self->text, " %.*s ",
+            WHITTLE_SHOW(whittle_program_text(self->sites->snapshot->program, first, end)));
 }
 
 static void write_group(ordering *self, const group *outer);
@@ -150,9 +150,11 @@ static void write_group(ordering *self, const group *outer)
     whittle_buffer_string(&self->text, "({ ");
     for (size_t step = 0; step < count; step++) {
         size_t i = self->backwards ? count - 1 - step : step;
-        whittle_buffer_format(&self->text, "%s operand_%zu_%zu = %s", cxx ? "auto &&" : "__auto_type",
-                              number, i,
-                              cxx ? "(" : outer->assigns && i == 0 ? "&(" : "((void)0,");
+        whittle_buffer_format(&self->text, "%s operand_%zu_%zu = %s",
+                              cxx ? "auto &&" : "__auto_type", number, i,
+                              cxx                        ? "("
+                              : outer->assigns && i == 0 ? "&("
+                                                         : "((void)0,");
         write_operand(self, outer, outer->operands.items[i]);
         whittle_buffer_string(&self->text, "); ");
     }
@@ -204,7 +206,8 @@ static void add_orders(whittle_sites *sites, bool backwards)
         WHITTLE_PUSH(sites->arena, &site->control, ordered(&self, outer, !backwards));
         site->meaning = whittle_format(
             sites->arena,
-            "The result depends on the order in which the parts of `%.120s` are evaluated, and each "
+            "The result depends on the order in which the parts of `%.120s` are evaluated, and "
+            "each "
             "compiler may choose that. Evaluate them in statements of their own, from %s.",
             whittle_spelling(sites, outer->whole.first, outer->whole.end),
             backwards ? "left to right" : "right to left");

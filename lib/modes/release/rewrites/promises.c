@@ -69,7 +69,8 @@ static void drop_promises(whittle_sites *sites, uint32_t open, whittle_range who
         if (!is_promise(sites, at))
             continue;
         uint32_t first = whittle_word_at(sites, at - 1, "::") ? at - 2 : at;
-        uint32_t end = whittle_mark_at(sites, at + 1) == '(' ? whittle_skip(snapshot, at + 1) : at + 1;
+        uint32_t end =
+            whittle_mark_at(sites, at + 1) == '(' ? whittle_skip(snapshot, at + 1) : at + 1;
         if (first == open + 1 && end == close)
             drop(sites, whole.first, whole.end);
         else

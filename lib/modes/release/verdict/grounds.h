@@ -12,9 +12,9 @@ whittle_rule_step whittle_rule_no_compiler, whittle_rule_compiler_crash, whittle
     whittle_rule_setting, whittle_rule_mixed_setting, whittle_rule_floating_point,
     whittle_rule_sign_of_nan;
 /* program.c */
-whittle_rule_step whittle_rule_endless_loop, whittle_rule_cured_defect, whittle_rule_grave_defect, whittle_rule_garbage,
-    whittle_rule_fortified, whittle_rule_mild_defect, whittle_rule_fault_site, whittle_rule_order,
-    whittle_rule_warned_fault;
+whittle_rule_step whittle_rule_endless_loop, whittle_rule_cured_defect, whittle_rule_grave_defect,
+    whittle_rule_garbage, whittle_rule_fortified, whittle_rule_mild_defect, whittle_rule_fault_site,
+    whittle_rule_order, whittle_rule_warned_fault;
 /* compiler.c */
 whittle_rule_step whittle_rule_clean_program;
 
