@@ -21,7 +21,6 @@ class Faulty(release_test.Release):
     def setUp(self):
         super().setUp()
         self.script(self.outside / "faulty" / "as", FAULTY_ASSEMBLER)
-        self.hide_compilers("gcc", "clang")
 
     def diagnose(self, sources, *more, compiler="gcc", **options):
         for name, text in sources.items():
@@ -53,7 +52,7 @@ class References(Faulty):
         self.assertFalse([probe for probe in result["probes"] if " by " in probe["name"]])
 
     def test_a_named_compiler(self):
-        (self.tools / "clang").unlink()
+        self.hide_compilers("gcc")
         self.wrapper(self.folder / "trunk" / "mine", ":")
         result = self.diagnose({"p.c": PLAIN}, "--compiler", "trunk/mine")
         self.assertEqual((result["verdict"], self.probe(result, "trunk/mine")),
@@ -65,7 +64,7 @@ class References(Faulty):
 
     def test_each_gets_its_own_spelling(self):
         """The stand-in insists on an older dialect, and on the option that it does know."""
-        (self.tools / "clang").unlink()
+        self.hide_compilers("gcc")
         self.wrapper(self.tools / "clang", """case "$*" in
             *-std=c17*) echo "error: invalid value 'c17' in '-std=c17'" >&2; exit 1;;
             -v|*-fsigned-char*-std=c11*) ;;
@@ -75,7 +74,7 @@ class References(Faulty):
             self.assertEqual(self.probe(result, name), expected, result)
 
     def test_a_checker_takes_a_version_that_can_build_the_program(self):
-        (self.tools / "clang").unlink()
+        self.hide_compilers("gcc")
         self.script(self.tools / "clang", 'echo "ld: cannot find libclang_rt.a" >&2; exit 1')
         self.wrapper(self.tools / "clang-9", ":")
         self.assertEqual(self.probe(self.diagnose({"p.c": PLAIN}), "MSan"), "clean")

@@ -7,10 +7,6 @@ PRINTS = '#include <stdio.h>\n%s\nint main(int count, char **words)\n{\n%s\n    
 
 
 class Places(release_test.Release):
-    def setUp(self):
-        super().setUp()
-        self.hide_compilers("gcc", "clang")
-
     def diagnose(self, verdict, debug="gcc -O0", release="gcc -O2", files="p.c"):
         """The place has to be the line that is marked /* here */."""
         self.failing = f"{release} {files} -o r -lm && ./r"

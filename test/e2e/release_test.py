@@ -1,10 +1,12 @@
 """`whittle release` on programs whose fault is known, and on the builds that users really have."""
+import functools
 import json
 import os
 import platform
 import re
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import harness
@@ -21,13 +23,24 @@ exec as "$@"
 """
 
 
+@functools.cache
+def programs_with(compilers):
+    """A folder of links to all programs, but for the other versions of gcc and clang."""
+    folder = tempfile.TemporaryDirectory()
+    for program in Path("/usr/bin").iterdir():
+        hidden = re.fullmatch(r"(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+", program.name)
+        if program.name in compilers or not hidden:
+            Path(folder.name, program.name).symlink_to(program)
+    return folder
+
+
 @harness.needs("gcc", "clang")
 class Release(harness.Case):
     def setUp(self):
         super().setUp()
         self.tools = self.outside / "tools"
         self.tools.mkdir()
-        self.env["PATH"] = f"{self.tools}:{self.env['PATH']}"
+        self.hide_compilers("gcc", "clang")  # so that no test depends on what else is installed
         self.script(self.tools / "valgrind", "exit 1")  # the slowest probe; see test_miscompile
 
     def release(self, debug, release, *more, status=0, mode=("--diagnose-only",)):
@@ -56,11 +69,7 @@ class Release(harness.Case):
 
     def hide_compilers(self, *but):
         """Leaves in PATH no gcc or clang that is not named, or that has no stand-in."""
-        for program in Path("/usr/bin").iterdir():
-            hidden = re.fullmatch(r"(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+", program.name)
-            if (program.name in but or not hidden) and not (self.tools / program.name).exists():
-                (self.tools / program.name).symlink_to(program)
-        self.env["PATH"] = str(self.tools)
+        self.env["PATH"] = f"{self.tools}:{programs_with(but).name}"
 
     def faulty_gcc(self, level):
         self.script(self.outside / "faulty" / "as", FAULTY_ASSEMBLER % level)

@@ -186,7 +186,7 @@ bool whittle_rule_order(const whittle_evidence *evidence, whittle_verdict *verdi
 
     if (!placed)
         placed = whittle_probe_with(evidence, WHITTLE_TOPIC_PLACEMENT, WHITTLE_PROBE_CURES);
-    if (site && whittle_others_stumble(&opinions)) {
+    if (site && (linked || whittle_others_stumble(&opinions))) {
         verdict->basis = site;
         whittle_verdict_say(verdict, "%s", site->meaning);
         return blame(evidence, verdict, site->location);
