@@ -25,9 +25,10 @@ typedef struct whittle_setup {
     whittle_override override; /* options to add and drop, and another compiler */
     const char *variable;      /* NAME=VALUE for the environment, or NULL */
     const whittle_checker *checker;
-    bool on_host;    /* built for this machine, by one call of `override.compiler` */
-    bool both_sides; /* the working side gets the same change, and is run anew to compare with */
-    bool links_backwards; /* by one call, with the sources in the opposite order */
+    bool on_host;     /* built for this machine, by one call of `override.compiler` */
+    bool both_sides;  /* the working side gets the same change, and is run anew to compare with */
+    bool by_one_call; /* and then the program alone is run */
+    bool links_backwards; /* that call has the sources in the opposite order */
     bool locates_faults;  /* asks for the outcome's `faults` */
     double cpu_limit;     /* in place of the mode's own, if it is not 0 */
 

@@ -142,6 +142,14 @@ class Addresses(Places):
                     'printf("%d\\n", old == new); /* here */')
         self.assertIn("after", self.diagnose(UB, "clang -O0", "clang -O2"))
 
+    @x86
+    def test_no_blame_for_the_layout_of_the_stack(self):
+        self.source("#include <stdint.h>", "int a = 1, b = 2;\n"
+                    'puts((uintptr_t)(&a + 1) == (uintptr_t)&b ? "next" : "apart");')
+        result = self.release("clang p.c && ./a.out", "gcc -O2 p.c && ./a.out")
+        self.assertEqual(result["verdict"], "unknown")
+        self.assertIn("is placed", result["evidence"][0])
+
 
 class Lines(Places):
     def test_one_of_several_conditionals(self):

@@ -37,6 +37,7 @@ static const whittle_planner planners[] = {
     { 5, whittle_plan_link_warnings },
     { 5, whittle_plan_pointer_warnings },
     { 5, whittle_plan_placement },
+    { 5, whittle_plan_stack },
     { 5, whittle_plan_padding },
     { 5, whittle_plan_pointer_pairs },
 

@@ -251,7 +251,7 @@ whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup
 
     if (override->compiler || override->add.count > 0 || override->drop.count > 0)
         command.override = override;
-    if (setup->on_host || setup->links_backwards || launcher) {
+    if (setup->on_host || setup->by_one_call || launcher) {
         whittle_recipe recipe = whittle_recipe_of(subject, setup->side);
         if (!recipe.call.program || !recipe.program) {
             out->obstacle = "the build could not be followed";

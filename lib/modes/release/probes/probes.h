@@ -164,8 +164,8 @@ whittle_plan_step whittle_plan_references;
 /* function.c */
 whittle_plan_step whittle_plan_function;
 /* unspecified.c */
-whittle_plan_step whittle_plan_placement, whittle_plan_padding, whittle_plan_pointer_pairs,
-    whittle_plan_link_order;
+whittle_plan_step whittle_plan_placement, whittle_plan_stack, whittle_plan_padding,
+    whittle_plan_pointer_pairs, whittle_plan_link_order;
 /* edits.c */
 whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle_plan_order_sites,
     whittle_plan_fixes, whittle_plan_places, whittle_plan_function_place;

@@ -3,6 +3,7 @@
  * checker, and a second compiler may agree with either side by chance. */
 #include "modes/release/probes/borrow.h"
 #include "modes/release/probes/probes.h"
+#include "modes/release/rewrites/rewrites.h"
 
 /* The probe shows something if gcc's flags make the working side fail, or the failing one work. */
 static void add_choice(whittle_plan *plan, int topic, whittle_side side, const char *what,
@@ -29,6 +30,13 @@ void whittle_plan_placement(whittle_plan *plan)
             "-fno-merge-constants -fdata-sections -Wl,--sort-section=name",
             "The result changes with where variables and string literals are placed, which C "
             "leaves open.");
+}
+
+void whittle_plan_stack(whittle_plan *plan)
+{
+    if (!plan->verdict && whittle_plan_runs(plan))
+        whittle_plan_rewrite(plan, "locals set apart", WHITTLE_TOPIC_PLACEMENT, WHITTLE_FAILING,
+                             (whittle_rewrite){ .find = whittle_rewrite_apart });
 }
 
 void whittle_plan_padding(whittle_plan *plan)
@@ -76,6 +84,21 @@ void whittle_plan_pointer_pairs(whittle_plan *plan)
     add_asan(plan, probe, &pairs);
 }
 
+/* One call may not do all that the user's line does. */
+static whittle_status try_forwards(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                   whittle_error *error)
+{
+    whittle_setup forwards = probe->setup;
+    whittle_observation seen;
+
+    (void)found;
+    forwards.links_backwards = false;
+    WHITTLE_TRY(whittle_subject_try(subject, &forwards, &seen, error));
+    if (seen.comparison != WHITTLE_WORKS)
+        probe->obstacle = "the build could not be followed";
+    return WHITTLE_OK;
+}
+
 void whittle_plan_link_order(whittle_plan *plan)
 {
     static const whittle_checker statics = {
@@ -95,10 +118,12 @@ void whittle_plan_link_order(whittle_plan *plan)
     if (plan->evidence->features & WHITTLE_HAS_CXX)
         add_asan(plan, probe, &statics);
     whittle_plan_add(
-        plan, &(whittle_probe){
-                  .name = whittle_side_with(plan, WHITTLE_WORKING, "linked in the opposite order"),
-                  .topic = WHITTLE_TOPIC_LINK_ORDER,
-                  .question = WHITTLE_ASK_CHANGE,
-                  .setup = { .side = WHITTLE_WORKING, .links_backwards = true },
-                  .meaning = "The result changes with the order in which the files are linked." });
+        plan,
+        &(whittle_probe){
+            .name = whittle_side_with(plan, WHITTLE_WORKING, "linked in the opposite order"),
+            .topic = WHITTLE_TOPIC_LINK_ORDER,
+            .question = WHITTLE_ASK_CHANGE,
+            .setup = { .side = WHITTLE_WORKING, .by_one_call = true, .links_backwards = true },
+            .search = try_forwards,
+            .meaning = "The result changes with the order in which the files are linked." });
 }

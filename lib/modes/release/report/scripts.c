@@ -240,7 +240,7 @@ static void write_guard(writer *out, const whittle_guard *guard)
 
     /* A script has to work where whittle and its checker are not installed. */
     if (guard->probe->topic == WHITTLE_TOPIC_PROMISES || setup->edit ||
-        (!out->direct && (setup->on_host || launches)))
+        (!out->direct && (setup->on_host || setup->by_one_call || launches)))
         return;
     whittle_buffer_format(text, "\n# %.*s\n", (int)strcspn(name, "\n"), name);
     if (tool)

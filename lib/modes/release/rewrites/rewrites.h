@@ -40,6 +40,7 @@ whittle_site_finder whittle_rewrite_restrict, whittle_rewrite_const, whittle_rew
 whittle_site_finder whittle_rewrite_volatile, whittle_rewrite_atomic; /* [a whittle_defect] */
 whittle_site_finder whittle_rewrite_shared;      /* volatile, for handlers and shared mappings */
 whittle_site_finder whittle_rewrite_false_const; /* drops one that the definition does not have */
+whittle_site_finder whittle_rewrite_apart; /* aligns locals, where addresses become integers */
 whittle_site_finder whittle_rewrite_initialise;
 
 static inline uint32_t whittle_mark_at(const whittle_sites *sites, uint32_t token)

@@ -190,3 +190,41 @@ void whittle_rewrite_initialise(whittle_sites *sites)
             whittle_site_replace(sites, at, at + 2, "calloc(1, ");
         }
 }
+
+/* (uintptr_t)p or (long)&x */
+static bool has_address_as_integer(const whittle_sites *sites)
+{
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
+        bool cast = whittle_mark_at(sites, at + 1) == ')' || whittle_mark_at(sites, at + 1) == '>';
+        if (cast &&
+            (whittle_word_at(sites, at, "uintptr_t") || whittle_word_at(sites, at, "intptr_t") ||
+             ((whittle_word_at(sites, at, "long") || whittle_word_at(sites, at, "size_t")) &&
+              whittle_mark_at(sites, at + 2) == '&')))
+            return true;
+    }
+    return false;
+}
+
+void whittle_rewrite_apart(whittle_sites *sites)
+{
+    if (!has_address_as_integer(sites))
+        return;
+    WHITTLE_EACH (each, &sites->snapshot->entities) {
+        if (!is_variable(*each) || !(*each)->function)
+            continue;
+        const whittle_node *declarator = (*each)->definition;
+        const whittle_node *value = whittle_node_find(declarator, WHITTLE_NODE_INITIALIZER);
+        bool has_address = declarator->derived == '[';
+        WHITTLE_EACH (use, &(*each)->uses)
+            has_address |= whittle_mark_at(sites, *use - 1) == '&';
+        if (!has_address)
+            continue;
+        whittle_sites_add(sites, declarator->op)->meaning = whittle_format(
+            sites->arena,
+            "The program turns addresses into integers, and its result changes with where `%s` is "
+            "placed, which C leaves open.",
+            name_of(sites, *each));
+        whittle_site_insert(sites, value ? value->first : declarator->end,
+                            " __attribute__((aligned(256))) ");
+    }
+}
