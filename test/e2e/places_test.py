@@ -203,8 +203,8 @@ class Fixes(Places):
         self.assert_fixed_by("\nint step")
 
     def test_attribute(self):
-        self.source("int calls;\nint ticket(void) __attribute__((noinline, pure));\n"
-                    "int ticket(void) { return ++calls; } /* here */",
+        self.source("int calls;\nint ticket(void) __attribute__((noinline, pure)); /* here */\n"
+                    "int ticket(void) { return ++calls; }",
                     'int first = ticket(), second = ticket(); printf("%d %d\\n", first, second);')
         self.diagnose(UB)
         self.assert_fixed_by("((noinline))")

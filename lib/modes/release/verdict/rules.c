@@ -70,6 +70,13 @@ static void mention_others(const whittle_evidence *evidence, whittle_verdict *ve
         }
 }
 
+/* A checker notices these where they take effect, which may be far away. */
+static bool lies_in_declaration(const whittle_defect_kind *kind)
+{
+    return kind == &whittle_defect_uninitialised || kind == &whittle_defect_impure ||
+           kind == &whittle_defect_false_attribute;
+}
+
 static void add_place_and_fix(const whittle_evidence *evidence, whittle_verdict *verdict)
 {
     WHITTLE_EACH (each, &evidence->probes) {
@@ -79,9 +86,7 @@ static void add_place_and_fix(const whittle_evidence *evidence, whittle_verdict 
                       probe->result != WHITTLE_PROBE_NO_EFFECT && !verdict->location;
         if ((fixes || places) && probe->meaning)
             whittle_verdict_say(verdict, "%s", probe->meaning);
-        /* A checker notices garbage only where it decides something, which may be far away. */
-        if ((fixes || places) &&
-            (!verdict->location || verdict->defect == &whittle_defect_uninitialised))
+        if ((fixes || places) && (!verdict->location || lies_in_declaration(verdict->defect)))
             verdict->location = probe->location;
         if ((fixes || probe == verdict->basis) && probe->fixes && !verdict->fix)
             verdict->fix = probe;
