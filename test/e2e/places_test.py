@@ -231,6 +231,15 @@ class Programs(Places):
         self.expect(UB, self.release("sh all.sh -O0", "sh all.sh -O2", "."))
         self.reproduce()
 
+    def test_program_behind_a_wrapper_script(self):
+        self.source("", "#ifdef NDEBUG /* here */\nreturn 3;\n#endif")
+        self.write("q.c", "int main(void) { return 0; }\n")
+        self.write("all.sh", "mkdir .libs\nfor t in p q; do gcc $1 $t.c -o .libs/$t; done\n"
+                   "printf '#!/bin/sh\\nexec .libs/p\\n' >p; chmod +x p\n")
+        self.expect(CONFIGURATION,
+                    self.release("sh all.sh && ./p", "sh all.sh -DNDEBUG && ./p", "."))
+        self.assertIn("gcc -DNDEBUG p.c && ./a.out", self.read("whittle-out/report.md"))
+
 
 if __name__ == "__main__":
     harness.main()

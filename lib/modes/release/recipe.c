@@ -92,6 +92,24 @@ static void add_new(whittle_arena *arena, whittle_call *list, const whittle_call
         WHITTLE_PUSH(arena, &list->arguments, *argument);
 }
 
+/* The call that made the program, or else the last that made any. What runs may be libtool's
+ * script, or an installed copy, which have only the base name in common with it. */
+static const step *find_link(const steps *all, const char *program)
+{
+    const step *last = NULL, *namesake = NULL;
+
+    WHITTLE_EACH (call, all) {
+        if (!call->links)
+            continue;
+        if (strcmp(call->output, program) == 0)
+            return call;
+        if (strcmp(whittle_path_base(call->output), whittle_path_base(program)) == 0)
+            namesake = call;
+        last = call;
+    }
+    return namesake ? namesake : last;
+}
+
 static step merge_calls(const whittle_subject *subject, const whittle_observation *seen)
 {
     whittle_arena *arena = subject->arena;
@@ -107,9 +125,7 @@ static step merge_calls(const whittle_subject *subject, const whittle_observatio
     WHITTLE_EACH (exec, &seen->outcome.execs)
         if (exec->compiler)
             WHITTLE_PUSH(arena, &all, read_call(subject, run, exec));
-    WHITTLE_EACH (call, &all)
-        if (program && call->links && (!link || strcmp(link->output, wanted) != 0))
-            link = call;
+    link = program ? find_link(&all, wanted) : NULL;
     WHITTLE_EACH (call, &all) {
         bool compiles = call->sources.arguments.count > 0;
         if (call != link && (!compiles || !goes_into(call, link, &all)))
