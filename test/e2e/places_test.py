@@ -175,6 +175,17 @@ class Lines(Places):
                     'printf("%g %g\\n", twice, sum - a);')
         self.diagnose(FP, release="gcc -O2 -ffast-math")
 
+    @harness.needs("g++")
+    def test_sum_in_a_method(self):
+        self.write("p.cpp", PRINTS % (
+            "struct Series {\n    static float sum(const float (&terms)[999]) {\n"
+            "        float total = 0;\n        for (float term : terms)\n"
+            "            total += term; /* here */\n        return total;\n    }\n};",
+            "float terms[999];\n"
+            "for (int i = 0; i < 999; i++) terms[i] = (i * i % 97) * 1e5f + count;\n"
+            'printf("%.0f\\n", Series::sum(terms));'))
+        self.diagnose(FP, "g++ -O0", "g++ -O3 -ffast-math", "p.cpp")
+
     def test_fortified_call(self):
         self.source("#include <string.h>\nstruct { char name[4], rest[20]; } entry;",
                     'strncpy(entry.name, "abcdefgh", 8 + count); /* here */\nputs(entry.rest);')

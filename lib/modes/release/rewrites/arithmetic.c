@@ -55,14 +55,14 @@ static bool is_intermediate(const whittle_sites *sites, const whittle_node *node
 }
 
 /* a * b  ->  ({ volatile t = a * b; t; }) */
-static void add_temporary(whittle_sites *sites, const whittle_node *node)
+static void add_temporary(whittle_sites *sites, uint32_t token, uint32_t first, uint32_t end)
 {
-    bool cxx = whittle_language_is_cxx(whittle_language_at(sites, node->first));
+    bool cxx = whittle_language_is_cxx(whittle_language_at(sites, first));
 
-    whittle_sites_add(sites, node->kind == WHITTLE_NODE_BINARY ? node->op : node->first);
-    whittle_site_insert(sites, node->first,
+    whittle_sites_add(sites, token);
+    whittle_site_insert(sites, first,
                         cxx ? "({ volatile auto value_ = (" : "({ volatile __auto_type value_ = (");
-    whittle_site_insert(sites, node->end, "); value_; })");
+    whittle_site_insert(sites, end, "); value_; })");
 }
 
 static bool is_arithmetic(const whittle_sites *sites, const whittle_node *node)
@@ -72,22 +72,35 @@ static bool is_arithmetic(const whittle_sites *sites, const whittle_node *node)
            (mark == '+' || mark == '-' || mark == '*' || mark == '/');
 }
 
-/* sum += x  ->  sum += x, and the sum is stored */
-static bool accumulates(const whittle_sites *sites, const whittle_node *node)
+/* The statement `sum += x;`, by tokens, since a method has no tree. */
+static void add_accumulation(whittle_sites *sites, uint32_t name)
 {
-    return node->kind == WHITTLE_NODE_ASSIGN && !whittle_word_at(sites, node->op, "=") &&
-           whittle_node_is(node->parent, WHITTLE_NODE_EVALUATE);
+    const whittle_token *tokens = sites->snapshot->tokens;
+    uint32_t before = whittle_mark_at(sites, name - 1), at = name + 1;
+
+    if (tokens[name].kind != WHITTLE_TOKEN_NAME || (tokens[name].flags & WHITTLE_IN_DIRECTIVE) ||
+        !(before == ';' || before == '{' || before == '}' || before == ')'))
+        return;
+    while (whittle_mark_at(sites, at) == '[')
+        at = whittle_skip(sites->snapshot, at);
+    if (whittle_operator_binding(&tokens[at]) != WHITTLE_BINDS_ASSIGN || tokens[at].size < 2)
+        return;
+    while (tokens[at].kind != WHITTLE_TOKEN_BORDER && whittle_mark_at(sites, at) != ';' &&
+           whittle_mark_at(sites, at) != ')')
+        at = whittle_skip(sites->snapshot, at);
+    if (whittle_mark_at(sites, at) == ';')
+        add_temporary(sites, name, name, at);
 }
 
 static void add_temporaries(whittle_sites *sites, bool only_arithmetic)
 {
     WHITTLE_EACH_NODE (function, sites->snapshot, WHITTLE_NODE_FUNCTION)
         WHITTLE_EACH_INSIDE (node, function)
-            if (((is_intermediate(sites, node) &&
-                  (!only_arithmetic || is_arithmetic(sites, node))) ||
-                 accumulates(sites, node)) &&
+            if (is_intermediate(sites, node) && (!only_arithmetic || is_arithmetic(sites, node)) &&
                 is_computed(sites, node))
-                add_temporary(sites, node);
+                add_temporary(sites, node->op, node->first, node->end);
+    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
+        add_accumulation(sites, at);
 }
 
 void whittle_rewrite_temporaries(whittle_sites *sites)
