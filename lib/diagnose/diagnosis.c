@@ -134,7 +134,7 @@ static void advise_user(whittle_diagnosis *self)
         whittle_text text = whittle_program_text(program, line.first, line.end);
         WHITTLE_PUSH(
             arena, &finding->evidence,
-            text.size > 0 && text.size <= MOST_QUOTED
+            text.size > 0 && text.size <= MOST_QUOTED && !whittle_text_contains(text, "`")
                 ? whittle_format(arena, "To fix `%.*s`, %s", WHITTLE_SHOW(text), verdict->advice)
                 : whittle_format(arena, "To fix it, %s", verdict->advice));
     }

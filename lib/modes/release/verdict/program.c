@@ -86,9 +86,9 @@ static bool blame_defect(const whittle_evidence *evidence, defect_test *test,
     if (!defect)
         return false;
     verdict->basis = whittle_cure_by(evidence, defect->kind->flag);
-    whittle_verdict_say(verdict, "The program has %s%s. %s: \"%s\".", defect->kind->name,
-                        whittle_verdict_at(verdict, defect->location), checker->name,
-                        defect->message);
+    whittle_verdict_say(verdict, "The program has %s%s: \"%s\". Probe: %s.", defect->kind->name,
+                        whittle_verdict_at(verdict, defect->location), defect->message,
+                        checker->name);
     if (verdict->basis)
         whittle_verdict_say(verdict, "%s, which makes that fault harmless, cures the failure.",
                             verdict->basis->name);
