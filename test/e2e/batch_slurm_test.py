@@ -135,10 +135,11 @@ class Slurm(corpora.Case):
         self.assertNotIn("submitted", self.whittle(*self.arguments("--slurm")).stderr)
 
     def test_uses_the_cpus_that_were_granted(self):
-        self.script("bin/fakecc", 'echo "${TMPDIR%/*}" >>"$OUTSIDE/slots"; sleep 0.05'
+        self.script("bin/fakecc", 'echo "$TMPDIR" >>"$OUTSIDE/slots"; sleep 0.05'
                     + corpora.COMPILER)
         self.whittle(*self.arguments("--slurm=-c 3"))
-        self.assertEqual(max(int(slot[-4:]) for slot in self.take("slots")), 2)
+        slots = re.findall(r"/(\d{4})/tmp\b", "\n".join(self.take("slots")))
+        self.assertEqual(max(map(int, slots)), 2)
 
     def test_survives_a_requeued_and_a_killed_task(self):
         self.script("bin/fakecc", corpora.COMPILER.replace(

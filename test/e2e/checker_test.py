@@ -114,7 +114,7 @@ class Checker(harness.Case):
         self.command(CHECKER, "-c", "-fno-tree-pre", "-Wlogical-op", "-Werror", "next.c")
         self.command(CHECKER, "-shared", "next.o", "-o", "libnext.so")
         self.command(CHECKER, "-std=c23", "-x", "c", "main.txt", "-L.", "-lnext", "-Wl,-rpath,.")
-        self.assertEqual([place for place, _ in self.reports("./a.out")], ["main.c:2"])
+        self.assertEqual([place for place, _ in self.reports("./a.out")], ["next.c:4"])
         self.assertEqual(list(self.scratch.iterdir()), [])
 
     def test_broken_source_fails(self):
