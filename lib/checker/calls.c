@@ -1,22 +1,22 @@
 /* Calls: what the callee is promised to do, and what the C library is known to do. */
 #include "checker/unit.h"
 
+#include "base/wordlist.h"
+
 #include <string.h>
 
-/* Each name has a space on both sides. */
 static const char prints[] =
-    " printf fprintf vprintf vfprintf puts fputs putchar putc fputc fwrite "
-    "write perror ",
-                  signals[] = " raise abort sigsuspend sigprocmask pthread_sigmask ",
-                  copies[] = " memcpy memmove ",
-                  fills[] = " strcpy stpcpy strcat sprintf vsprintf fgets ",
-                  handles[] = " signal __sysv_signal bsd_signal sigset ";
+    "printf fprintf vprintf vfprintf puts fputs putchar putc fputc fwrite write perror";
+static const char signals[] = "raise abort sigsuspend sigprocmask pthread_sigmask";
+static const char copies[] = "memcpy memmove";
+static const char fills[] = "strcpy stpcpy strcat sprintf vsprintf fgets";
+static const char handles[] = "signal __sysv_signal bsd_signal sigset";
 
-static bool is_one_of(const whittle_checked_unit *unit, LLVMValueRef call, const char *names)
+static bool is_one_of(LLVMValueRef call, const char *names)
 {
     LLVMValueRef callee = whittle_callee_of(call);
     return callee && LLVMIsDeclaration(callee) &&
-           strstr(names, whittle_format(unit->arena, " %s ", whittle_value_name(callee)));
+           whittle_wordlist_has(names, whittle_text_of(whittle_value_name(callee)));
 }
 
 static bool is_pointer_argument(LLVMValueRef call, unsigned index)
@@ -34,19 +34,17 @@ static void watch_library(whittle_function *function, LLVMValueRef call)
 {
     const whittle_checked_unit *unit = function->unit;
     LLVMValueRef one = whittle_word(unit, 1), size = number_argument(call, 2);
-    bool copy =
-        LLVMIsAMemCpyInst(call) || LLVMIsAMemMoveInst(call) || is_one_of(unit, call, copies);
+    bool copy = LLVMIsAMemCpyInst(call) || LLVMIsAMemMoveInst(call) || is_one_of(call, copies);
 
     if (copy && size && is_pointer_argument(call, 1))
         whittle_watch_bytes(function, call, "read", LLVMGetOperand(call, 1), size, 0);
     if (is_pointer_argument(call, 0)) {
         LLVMValueRef first = LLVMGetOperand(call, 0);
-        if (size && (copy || LLVMIsAMemSetInst(call) || is_one_of(unit, call, " memset strncpy ")))
+        if (size && (copy || LLVMIsAMemSetInst(call) || is_one_of(call, "memset strncpy")))
             whittle_watch_bytes(function, call, "write", first, size, 0);
-        else if (is_one_of(unit, call, fills))
+        else if (is_one_of(call, fills))
             whittle_watch_bytes(function, call, "write", first, one, WHITTLE_SITE_PERHAPS);
-        else if (is_one_of(unit, call, " snprintf vsnprintf fread qsort ") &&
-                 number_argument(call, 1))
+        else if (is_one_of(call, "snprintf vsnprintf fread qsort") && number_argument(call, 1))
             whittle_watch_bytes(function, call, "write", first, number_argument(call, 1),
                                 WHITTLE_SITE_PERHAPS);
     }
@@ -58,11 +56,11 @@ static void watch_library(whittle_function *function, LLVMValueRef call)
                                 WHITTLE_SITE_PERHAPS);
 
     whittle_put_before(unit, call);
-    if (is_pointer_argument(call, 1) && is_one_of(unit, call, handles))
+    if (is_pointer_argument(call, 1) && is_one_of(call, handles))
         WHITTLE_HOOK(unit, "signal", LLVMGetOperand(call, 1));
-    if (is_pointer_argument(call, 1) && is_one_of(unit, call, " sigaction "))
+    if (is_pointer_argument(call, 1) && is_one_of(call, "sigaction"))
         WHITTLE_HOOK(unit, "sigaction", LLVMGetOperand(call, 1));
-    if (is_one_of(unit, call, " setjmp _setjmp sigsetjmp __sigsetjmp ") &&
+    if (is_one_of(call, "setjmp _setjmp sigsetjmp __sigsetjmp") &&
         LLVMTypeOf(call) == LLVMInt32TypeInContext(unit->context)) {
         LLVMValueRef armed = whittle_local_words(function, 1);
         whittle_put_after(unit, call);
@@ -178,9 +176,9 @@ void whittle_watch_call(whittle_function *function, LLVMValueRef call)
                                              : NULL);
     if ((callee && whittle_is_structor(unit, callee)) || whittle_attribute_of(call, 1, "sret"))
         site.flags |= WHITTLE_SITE_BUILDS;
-    if (is_one_of(unit, call, prints) || whittle_starts_with(whittle_callee_name(call), "_ZNSols"))
+    if (is_one_of(call, prints) || whittle_starts_with(whittle_callee_name(call), "_ZNSols"))
         site.flags |= WHITTLE_SITE_PRINTS;
-    if (is_one_of(unit, call, signals))
+    if (is_one_of(call, signals))
         site.flags |= WHITTLE_SITE_SIGNALS;
     emit_call(function, call, site, sizeof roots, address);
     if (callee && whittle_attribute_of(call, LLVMAttributeFunctionIndex, "noreturn"))

@@ -82,9 +82,8 @@ static int order_edits(const void *left, const void *right)
     return a->rank < b->rank ? -1 : 1;
 }
 
-/* For whittle_setup.edit. */
-static whittle_fileset edit_sites(whittle_arena *arena, const whittle_fileset *files,
-                                  const void *context)
+whittle_fileset whittle_sites_edit(whittle_arena *arena, const whittle_fileset *files,
+                                   const void *context)
 {
     const whittle_sites *sites = context;
     WHITTLE_LIST(ranked) all = { 0 };
@@ -127,7 +126,7 @@ static whittle_fileset rewrite_anew(whittle_arena *arena, const whittle_fileset 
 {
     whittle_sites sites = find_sites(
         arena, context, whittle_snapshot_build(arena, whittle_program_new(arena, files, false)));
-    return edit_sites(arena, files, &sites);
+    return whittle_sites_edit(arena, files, &sites);
 }
 
 static whittle_sites slice(const whittle_sites *sites, size_t first, size_t end)
@@ -143,7 +142,7 @@ static whittle_setup setup_with(const search *self, const whittle_sites *sites)
 {
     whittle_setup setup = self->probe->setup;
 
-    setup.edit = edit_sites;
+    setup.edit = whittle_sites_edit;
     setup.context = whittle_arena_copy(self->subject->arena, sites, 1, sizeof *sites);
     return setup;
 }

@@ -38,6 +38,10 @@ whittle_site *whittle_sites_add(whittle_sites *sites, uint32_t token);
 void whittle_site_replace(whittle_sites *sites, uint32_t first, uint32_t end, const char *text);
 void whittle_site_insert(whittle_sites *sites, uint32_t before, const char *text);
 
+/* For whittle_setup.edit, whose `context` is a whittle_sites of those very files. */
+whittle_fileset whittle_sites_edit(whittle_arena *arena, const whittle_fileset *files,
+                                   const void *context);
+
 /* For whittle_probe.search, whose `context` is a whittle_rewrite and whose question is
  * WHITTLE_ASK_CURE or WHITTLE_ASK_TRIGGER. Sets the probe's location, and leaves it with a setup
  * that suits these files alone. */

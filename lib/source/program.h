@@ -63,6 +63,12 @@ size_t whittle_program_tokens(const whittle_program *program);
 
 size_t whittle_program_file_of(const whittle_program *program, uint32_t token);
 
+static inline whittle_language whittle_program_language(const whittle_program *program,
+                                                        uint32_t token)
+{
+    return program->parts[whittle_program_file_of(program, token)].language;
+}
+
 /* The first token of the file that ends after byte `offset`, or the next border. */
 uint32_t whittle_program_token_at(const whittle_program *program, size_t file, size_t offset);
 

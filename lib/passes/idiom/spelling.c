@@ -48,8 +48,7 @@ bool whittle_same_tokens(const whittle_draft *d, const whittle_node *a, const wh
 
 whittle_language whittle_language_at(const whittle_draft *d, uint32_t token)
 {
-    const whittle_program *program = d->snapshot->program;
-    return program->parts[whittle_program_file_of(program, token)].language;
+    return whittle_program_language(d->snapshot->program, token);
 }
 
 bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive, const char *name)

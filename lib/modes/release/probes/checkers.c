@@ -65,12 +65,20 @@ static whittle_family other_family(const whittle_plan *plan)
     return own_family(plan) == WHITTLE_FAMILY_GCC ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC;
 }
 
+bool whittle_has_grave_defect(const whittle_evidence *evidence, const whittle_defect_kind *except)
+{
+    WHITTLE_EACH (probe, &evidence->probes)
+        WHITTLE_EACH (defect, &(*probe)->seen.defects)
+            if (whittle_is_sure_checker(*probe) && !defect->kind->mild && defect->kind != except)
+                return true;
+    return false;
+}
+
 /* Whether the failure has a suspect already. */
 static bool is_explained(const whittle_plan *plan)
 {
     WHITTLE_EACH (probe, &plan->evidence->probes)
-        if (whittle_is_checker(*probe) && (*probe)->topic != WHITTLE_TOPIC_OPENMP_RACES &&
-            (*probe)->result == WHITTLE_PROBE_FOUND)
+        if (whittle_is_sure_checker(*probe) && (*probe)->result == WHITTLE_PROBE_FOUND)
             return true;
     return whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION);
 }
@@ -139,8 +147,6 @@ bool whittle_depends_on_addresses(const whittle_evidence *evidence)
 /* The other ways to look, for a failure that the first has not explained. */
 void whittle_plan_more_sanitizers(whittle_plan *plan)
 {
-    const whittle_probe *loops =
-        whittle_probe_named(plan->evidence, "-fno-aggressive-loop-optimizations");
     whittle_side debug = whittle_debug_side(plan);
 
     if (!whittle_plan_checks(plan) || is_explained(plan))
@@ -148,7 +154,7 @@ void whittle_plan_more_sanitizers(whittle_plan *plan)
     /* gcc folds some overflows away before it instruments them. */
     sanitize(plan, other_family(plan), debug, "", "");
     /* UBSan lets an array at the end of a struct be longer than declared. gcc's loops do not. */
-    if (loops && loops->result == WHITTLE_PROBE_CURES)
+    if (whittle_cure_by(plan->evidence, "-fno-aggressive-loop-optimizations"))
         sanitize(plan, WHITTLE_FAMILY_GCC, debug, ", strict bounds", "-fsanitize=bounds-strict");
     if (debug == WHITTLE_FAILING)
         sanitize(plan, own_family(plan), !debug, ", release build", "");

@@ -345,7 +345,7 @@ void whittle_plan_mixed_settings(whittle_plan *plan)
         WHITTLE_EACH (other, &working)
             in_both |= strcmp(each->flags[0], other->flags[0]) == 0 ||
                        strcmp(each->flags[0], other->flags[1]) == 0;
-        if (in_both || plan->verdict || !whittle_plan_runs(plan))
+        if (in_both || !whittle_plan_is_open(plan))
             continue;
         whittle_probe *probe =
             whittle_plan_flags(plan, WHITTLE_TOPIC_MIXED_SETTING, each->flags[0]);

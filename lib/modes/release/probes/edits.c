@@ -26,24 +26,13 @@ static whittle_probe *add_cure(whittle_plan *plan, const char *name, int topic,
                                 (whittle_rewrite){ .find = find, .context = context });
 }
 
-static bool is_open(const whittle_plan *plan)
-{
-    return !plan->verdict && whittle_plan_runs(plan);
-}
-
-static bool is_cured_by(const whittle_plan *plan, const whittle_defect_kind *kind)
-{
-    const whittle_probe *probe = whittle_probe_named(plan->evidence, kind->flag);
-    return probe && probe->result == WHITTLE_PROBE_CURES;
-}
-
 void whittle_plan_fault_sites(whittle_plan *plan)
 {
     const whittle_probe *races =
         whittle_probe_with(plan->evidence, WHITTLE_TOPIC_OPENMP_RACES, WHITTLE_PROBE_FOUND);
     whittle_strings raced = { 0 };
 
-    if (!is_open(plan))
+    if (!whittle_plan_is_open(plan))
         return;
     /* With these two faults, the working side's result may be wrong as well. */
     add_cure(plan, "the asm's constraints", WHITTLE_TOPIC_FAULT_SITE, whittle_rewrite_constraints,
@@ -67,16 +56,16 @@ void whittle_plan_doubtful_sites(whittle_plan *plan)
 {
     whittle_opinions opinions = whittle_opinions_of(plan->arena, plan->evidence);
 
-    if (!is_open(plan))
+    if (!whittle_plan_is_open(plan))
         return;
     add_cure(plan, "the strictest asm constraints", WHITTLE_TOPIC_ASM_SITE, whittle_rewrite_any_asm,
              NULL);
     add_cure(plan, "a name of its own", WHITTLE_TOPIC_RESERVED_SITE, whittle_rewrite_reserved,
              NULL);
-    if (is_cured_by(plan, &whittle_defect_aliasing) &&
+    if (whittle_cure_by(plan->evidence, whittle_defect_aliasing.flag) &&
         (plan->evidence->features & WHITTLE_HAS_PUNNING))
         add_cure(plan, "may_alias", WHITTLE_TOPIC_PROMISE_SITE, whittle_rewrite_may_alias, NULL);
-    if (is_cured_by(plan, &whittle_defect_restrict))
+    if (whittle_cure_by(plan->evidence, whittle_defect_restrict.flag))
         add_cure(plan, "no restrict", WHITTLE_TOPIC_PROMISE_SITE, whittle_rewrite_restrict, NULL);
     if (opinions.failing_unoptimised != WHITTLE_WORKS)
         add_cure(plan, "a temporary", WHITTLE_TOPIC_TEMPORARY_SITE, whittle_rewrite_temporaries,
@@ -93,7 +82,7 @@ void whittle_plan_order_sites(whittle_plan *plan)
                    { "constructors in order", whittle_rewrite_constructors_forward },
                    { "constructors backwards", whittle_rewrite_constructors_backward } };
 
-    for (size_t i = 0; is_open(plan) && i < WHITTLE_COUNT(orders); i++)
+    for (size_t i = 0; whittle_plan_is_open(plan) && i < WHITTLE_COUNT(orders); i++)
         whittle_plan_rewrite(plan, orders[i].name, WHITTLE_TOPIC_ORDER_SITE, WHITTLE_WORKING,
                              (whittle_rewrite){ .find = orders[i].find });
 }

@@ -95,6 +95,12 @@ static unsigned compiler_trait(const whittle_plan *plan)
     return compiler->family == WHITTLE_FAMILY_CLANG ? CLANG : 0;
 }
 
+const whittle_probe *whittle_cure_by(const whittle_evidence *evidence, const char *flags)
+{
+    const whittle_probe *probe = whittle_probe_named(evidence, flags);
+    return probe && probe->result == WHITTLE_PROBE_CURES ? probe : NULL;
+}
+
 static void add_licences(whittle_plan *plan, unsigned breadth)
 {
     const whittle_evidence *evidence = plan->evidence;

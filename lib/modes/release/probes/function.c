@@ -12,7 +12,6 @@
 #include "modes/release/probes/probes.h"
 #include "syntax/definitions.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -40,27 +39,10 @@ typedef struct search {
     const char **marks; /* for each function, an attribute that it keeps for now; or NULL */
 } search;
 
-typedef struct marking {
-    const whittle_program *program;
-    whittle_edits edits;
-} marking;
-
-static whittle_fileset apply_marking(whittle_arena *arena, const whittle_fileset *files,
-                                     const void *context)
+static void mark(whittle_sites *sites, const whittle_definition *function, const char *attribute)
 {
-    const marking *self = context;
-
-    (void)files;
-    return whittle_program_apply(arena, self->program, &self->edits, false, NULL)->files;
-}
-
-static whittle_edit edit_for(const search *self, whittle_arena *arena, size_t function,
-                             const char *attribute)
-{
-    uint32_t at = self->functions.items[function].attribute;
-    return (whittle_edit){ .first = at,
-                           .end = at,
-                           .text = whittle_text_of(whittle_format(arena, "%s ", attribute)) };
+    whittle_sites_add(sites, function->token);
+    whittle_site_insert(sites, function->attribute, whittle_format(sites->arena, "%s ", attribute));
 }
 
 /* Whether the program fails with only the first `count` functions optimised. */
@@ -69,17 +51,15 @@ static whittle_status ask(void *context, size_t count, whittle_reply *reply, whi
     const search *self = context;
     whittle_subject scratch = *self->subject;
     whittle_arena *arena = scratch.arena = whittle_arena_new(scratch.arena);
-    marking edit = { .program = self->brief->snapshot->program };
+    whittle_sites marked = { .arena = arena, .snapshot = self->brief->snapshot };
     whittle_setup setup = whittle_setup_of(arena, WHITTLE_FAILING, "-w");
     whittle_observation seen;
 
     for (size_t i = 0; i < self->functions.count; i++)
         if (self->marks[i] || i >= count)
-            WHITTLE_PUSH(arena, &edit.edits,
-                         edit_for(self, arena, i, self->marks[i] ? self->marks[i] : self->off));
-    whittle_edits_sort(&edit.edits);
-    setup.edit = apply_marking;
-    setup.context = &edit;
+            mark(&marked, &self->functions.items[i], self->marks[i] ? self->marks[i] : self->off);
+    setup.edit = whittle_sites_edit;
+    setup.context = &marked;
     WHITTLE_TRY(whittle_subject_try(&scratch, &setup, &seen, error));
     *reply = seen.comparison == WHITTLE_INCONCLUSIVE ? WHITTLE_REPLY_STOP
              : seen.comparison == WHITTLE_WORKS      ? WHITTLE_REPLY_NO
@@ -124,17 +104,17 @@ static whittle_status try_workaround(const search *self, size_t function, const 
 {
     whittle_arena *arena = self->subject->arena;
     const whittle_definition *definition = &self->functions.items[function];
-    marking *edit = WHITTLE_NEW(arena, marking);
+    whittle_sites *marked = WHITTLE_NEW(arena, whittle_sites);
     bool found;
 
-    edit->program = self->brief->snapshot->program;
-    WHITTLE_PUSH(arena, &edit->edits, edit_for(self, arena, function, attribute));
+    *marked = (whittle_sites){ .arena = arena, .snapshot = self->brief->snapshot };
+    mark(marked, definition, attribute);
     *out = (whittle_probe){
         .name = whittle_format(arena, "%s on %s", attribute, definition->name),
         .topic = WHITTLE_TOPIC_FUNCTION,
         .question = WHITTLE_ASK_CURE,
-        .setup = { .side = WHITTLE_FAILING, .edit = apply_marking, .context = edit },
-        .location = whittle_token_location(arena, edit->program, definition->token),
+        .setup = { .side = WHITTLE_FAILING, .edit = whittle_sites_edit, .context = marked },
+        .location = whittle_token_location(arena, marked->snapshot->program, definition->token),
         .function = definition->name,
         .attribute = attribute,
     };

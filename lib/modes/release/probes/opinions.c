@@ -33,6 +33,7 @@ whittle_opinions whittle_opinions_of(whittle_arena *arena, const whittle_evidenc
         whittle_opinion_list *list = list_for(&all, &opinion);
         if (list)
             WHITTLE_PUSH(arena, list, opinion);
+        all.fixed_later |= list == &all.right && opinion.newer;
     }
     return all;
 }

@@ -28,6 +28,8 @@ typedef struct whittle_opinions {
     whittle_opinion_list differs;     /* does not give the working result even unoptimised */
     whittle_opinion_list other;       /* works unoptimised, and fails in another way optimised */
 
+    bool fixed_later; /* one of those that are right is newer */
+
     /* The failing compiler itself, unoptimised. WHITTLE_WORKS if that is the working side. */
     whittle_comparison failing_unoptimised;
 } whittle_opinions;

@@ -65,6 +65,17 @@ static inline bool whittle_is_checker(const whittle_probe *probe)
     return probe->topic >= WHITTLE_TOPIC_SANITIZERS && probe->topic <= WHITTLE_TOPIC_OPENMP_RACES;
 }
 
+static inline bool whittle_is_sure_checker(const whittle_probe *probe)
+{
+    return whittle_is_checker(probe) && probe->topic != WHITTLE_TOPIC_OPENMP_RACES;
+}
+
+/* Whether such a checker has reported a defect that is not mild. `except` may be NULL. */
+bool whittle_has_grave_defect(const whittle_evidence *evidence, const whittle_defect_kind *except);
+
+/* The probe of those flags, if they cure. `flags` may be NULL. */
+const whittle_probe *whittle_cure_by(const whittle_evidence *evidence, const char *flags);
+
 static inline bool whittle_is_choice(const whittle_probe *probe)
 {
     return probe->topic >= WHITTLE_TOPIC_ORDER_SITE && probe->topic <= WHITTLE_TOPIC_PADDING;
@@ -108,6 +119,12 @@ static inline bool whittle_plan_runs(const whittle_plan *plan)
     return !whittle_failure_in_build(plan->evidence->failure.kind) &&
            !(plan->evidence->features & WHITTLE_NO_COMPILER) &&
            !(plan->verdict && plan->verdict->defect == &whittle_defect_endless_loop);
+}
+
+/* That, and no rule has applied yet. */
+static inline bool whittle_plan_is_open(const whittle_plan *plan)
+{
+    return !plan->verdict && whittle_plan_runs(plan);
 }
 
 /* Whether more checks can be of use. After the verdict they only serve as guards. */

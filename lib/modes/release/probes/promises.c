@@ -22,12 +22,7 @@ static bool is_open(const whittle_plan *plan)
         return true;
     if (plan->verdict && plan->verdict->defect)
         return false;
-    WHITTLE_EACH (probe, &plan->evidence->probes)
-        WHITTLE_EACH (defect, &(*probe)->seen.defects)
-            if (whittle_is_checker(*probe) && (*probe)->topic != WHITTLE_TOPIC_OPENMP_RACES &&
-                !defect->kind->mild)
-                return false;
-    return true;
+    return !whittle_has_grave_defect(plan->evidence, NULL);
 }
 
 /* The checker goes by a file's name, as gcc does. Only g++ takes a .c file for C++. */

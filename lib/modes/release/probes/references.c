@@ -17,13 +17,9 @@ typedef struct reference {
 
 static bool is_convicted(const whittle_plan *plan)
 {
-    WHITTLE_EACH (probe, &plan->evidence->probes)
-        WHITTLE_EACH (defect, &(*probe)->seen.defects)
-            if (whittle_is_checker(*probe) && (*probe)->topic != WHITTLE_TOPIC_OPENMP_RACES &&
-                !defect->kind->mild && defect->kind != &whittle_defect_trap)
-                return true;
-    return plan->verdict &&
-           (plan->verdict->defect || plan->verdict->cause == WHITTLE_CAUSE_CONFIGURATION);
+    return whittle_has_grave_defect(plan->evidence, &whittle_defect_trap) ||
+           (plan->verdict &&
+            (plan->verdict->defect || plan->verdict->cause == WHITTLE_CAUSE_CONFIGURATION));
 }
 
 /* Fills in what the compiler's name does not tell. */

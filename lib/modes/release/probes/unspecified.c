@@ -9,8 +9,7 @@
 static void add_choice(whittle_plan *plan, int topic, whittle_side side, const char *what,
                        const char *flags, const char *meaning)
 {
-    if (!plan->verdict && whittle_plan_runs(plan) &&
-        whittle_family_on(plan, side) == WHITTLE_FAMILY_GCC)
+    if (whittle_plan_is_open(plan) && whittle_family_on(plan, side) == WHITTLE_FAMILY_GCC)
         whittle_plan_add(plan,
                          &(whittle_probe){ .name = whittle_side_with(plan, side, what),
                                            .topic = topic,
@@ -34,7 +33,7 @@ void whittle_plan_placement(whittle_plan *plan)
 
 void whittle_plan_stack(whittle_plan *plan)
 {
-    if (!plan->verdict && whittle_plan_runs(plan))
+    if (whittle_plan_is_open(plan))
         whittle_plan_rewrite(plan, "locals set apart", WHITTLE_TOPIC_PLACEMENT, WHITTLE_FAILING,
                              (whittle_rewrite){ .find = whittle_rewrite_apart });
 }
@@ -53,7 +52,7 @@ void whittle_plan_padding(whittle_plan *plan)
 
 static void add_asan(whittle_plan *plan, whittle_probe probe, const whittle_checker *checker)
 {
-    if (plan->verdict || !whittle_plan_runs(plan) || whittle_facts_of(plan)->emulated)
+    if (!whittle_plan_is_open(plan) || whittle_facts_of(plan)->emulated)
         return;
     probe.setup.checker = checker;
     whittle_borrow_any(plan, &probe,
@@ -113,7 +112,7 @@ void whittle_plan_link_order(whittle_plan *plan)
                             .setup = whittle_setup_of(plan->arena, whittle_debug_side(plan),
                                                       "-w -g1 -fsanitize=address") };
 
-    if (plan->verdict || !whittle_plan_runs(plan) || facts->recipes[WHITTLE_WORKING].sources < 2)
+    if (!whittle_plan_is_open(plan) || facts->recipes[WHITTLE_WORKING].sources < 2)
         return;
     if (plan->evidence->features & WHITTLE_HAS_CXX)
         add_asan(plan, probe, &statics);

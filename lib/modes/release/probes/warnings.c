@@ -97,8 +97,7 @@ static void excuse_missing_return(whittle_arena *arena, const whittle_snapshot *
     whittle_definitions functions = whittle_definitions_of(arena, snapshot);
 
     if (line.first == line.end ||
-        whittle_language_is_cxx(
-            program->parts[whittle_program_file_of(program, line.first)].language))
+        whittle_language_is_cxx(whittle_program_language(program, line.first)))
         return;
     WHITTLE_EACH (function, &functions) {
         uint32_t symbol = snapshot->facts[function->token].symbol;
@@ -168,7 +167,7 @@ void whittle_plan_warnings(whittle_plan *plan)
 
 static void ask_gcc(whittle_plan *plan, const char *name, const char *flags)
 {
-    if (plan->verdict || !whittle_plan_runs(plan))
+    if (!whittle_plan_is_open(plan))
         return;
     whittle_setup *setup = &add_warnings(plan, name)->setup;
     whittle_setup_add(plan->arena, setup, flags);

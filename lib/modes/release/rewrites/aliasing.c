@@ -33,7 +33,7 @@ void whittle_rewrite_memcpy(whittle_sites *sites)
         const whittle_node *name = cast->child, *operand = name->next, *star = cast->parent;
         if (star->kind != WHITTLE_NODE_PREFIX || whittle_mark_at(sites, star->op) != '*' ||
             !operand || whittle_mark_at(sites, name->end - 1) != '*' || !is_read(sites, star) ||
-            whittle_language_is_cxx(whittle_language_at(sites, cast->first)))
+            whittle_cxx_at(sites, cast->first))
             continue;
         const char *type = whittle_spelling(
             sites, name->first + whittle_word_at(sites, name->first, "const"), name->end - 1);

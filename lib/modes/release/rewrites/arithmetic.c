@@ -50,14 +50,14 @@ static bool is_intermediate(const whittle_sites *sites, const whittle_node *node
         return mark != ',';
     if (node->kind == WHITTLE_NODE_PREFIX && mark == '*')
         return whittle_node_is(node->parent, WHITTLE_NODE_CALL) && node->parent->child != node &&
-               !whittle_language_is_cxx(whittle_language_at(sites, node->op));
+               !whittle_cxx_at(sites, node->op);
     return node->kind == WHITTLE_NODE_PREFIX && (mark == '-' || mark == '~');
 }
 
 /* a * b  ->  ({ volatile t = a * b; t; }) */
 static void add_temporary(whittle_sites *sites, uint32_t token, uint32_t first, uint32_t end)
 {
-    bool cxx = whittle_language_is_cxx(whittle_language_at(sites, first));
+    bool cxx = whittle_cxx_at(sites, first);
 
     whittle_sites_add(sites, token);
     whittle_site_insert(sites, first,

@@ -65,7 +65,7 @@ static void rename_in(whittle_sites *sites, uint32_t symbol, uint32_t first, uin
 {
     for (uint32_t at = first; at < end; at++)
         if (sites->snapshot->facts[at].symbol == symbol &&
-            whittle_language_is_source(whittle_language_at(sites, at)))
+            whittle_language_is_source(whittle_program_language(sites->snapshot->program, at)))
             whittle_site_replace(
                 sites, at, at + 1,
                 whittle_format(sites->arena, "%s_%u", whittle_spelling(sites, at, at + 1), first));

@@ -102,7 +102,7 @@ static void add_operator(ordering *self, const whittle_node *node)
 
     if (whittle_word_at(sites, node->op, "&&") || whittle_word_at(sites, node->op, "||") ||
         whittle_word_at(sites, node->op, ",") || !whittle_node_above(node, WHITTLE_NODE_FUNCTION) ||
-        ((assigns || shifts) && whittle_language_is_cxx(whittle_language_at(sites, node->op))) ||
+        ((assigns || shifts) && whittle_cxx_at(sites, node->op)) ||
         (assigns && node->child->kind != WHITTLE_NODE_INDEX &&
          node->child->kind != WHITTLE_NODE_PREFIX))
         return;
@@ -143,7 +143,7 @@ static void write_operand(ordering *self, const group *outer, whittle_range rang
 
 static void write_group(ordering *self, const group *outer)
 {
-    bool cxx = whittle_language_is_cxx(whittle_language_at(self->sites, outer->whole.first));
+    bool cxx = whittle_cxx_at(self->sites, outer->whole.first);
     size_t count = outer->operands.count, number = (size_t)(outer - self->groups.items);
     uint32_t at = outer->whole.first;
 

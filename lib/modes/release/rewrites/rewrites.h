@@ -60,10 +60,9 @@ static inline const char *whittle_spelling(const whittle_sites *sites, uint32_t 
         .bytes;
 }
 
-static inline whittle_language whittle_language_at(const whittle_sites *sites, uint32_t token)
+static inline bool whittle_cxx_at(const whittle_sites *sites, uint32_t token)
 {
-    const whittle_program *program = sites->snapshot->program;
-    return program->parts[whittle_program_file_of(program, token)].language;
+    return whittle_language_is_cxx(whittle_program_language(sites->snapshot->program, token));
 }
 
 #define WHITTLE_EACH_SOURCE_TOKEN(at, sites)                                                       \

@@ -10,7 +10,6 @@ typedef struct weighing {
     const whittle_evidence *evidence;
     const whittle_verdict *verdict;
     whittle_opinions opinions;
-    bool fixed_later; /* a newer version of the failing compiler is right */
 } weighing;
 
 static bool has(const weighing *self, int topic, whittle_probe_result result)
@@ -78,7 +77,7 @@ static const char *unexplained_cure(const weighing *self)
                               assembly->location);
     if (reserved)
         return reserved->meaning;
-    if (site && !self->fixed_later)
+    if (site && !self->opinions.fixed_later)
         return whittle_format(self->verdict->arena,
                               "The failure goes away with %s, though no run shows a fault there.",
                               site->name);
@@ -114,7 +113,7 @@ static const char *divided_compilers(const weighing *self)
     size_t right = count_unrelated(&opinions->right);
     size_t wrong = count_unrelated(&opinions->differs) + count_unrelated(&opinions->other);
 
-    if (alike && !(self->fixed_later && right > 0))
+    if (alike && !(self->opinions.fixed_later && right > 0))
         return whittle_format(self->verdict->arena,
                               "%s fails in the same way, and unrelated compilers seldom share a "
                               "bug. But no check finds a fault in the program.",
@@ -170,8 +169,6 @@ bool whittle_rule_clean_program(const whittle_evidence *evidence, whittle_verdic
                       .verdict = verdict,
                       .opinions = whittle_opinions_of(verdict->arena, evidence) };
 
-    WHITTLE_EACH (opinion, &self.opinions.right)
-        self.fixed_later |= opinion->newer;
     for (size_t i = 0; i < WHITTLE_COUNT(doubts); i++) {
         const char *reason = doubts[i](&self);
         if (reason) {

@@ -29,9 +29,6 @@ const char *whittle_verdict_at(const whittle_verdict *verdict, const char *locat
 /* Whether the probe's defects are faults of the program beyond doubt. */
 bool whittle_is_proof(const whittle_probe *probe);
 
-/* The probe of those flags, if they cure. `flags` may be NULL. */
-const whittle_probe *whittle_cure_by(const whittle_evidence *evidence, const char *flags);
-
 /* Whether another compiler, of the failing one's family or not, gets the program wrong. */
 bool whittle_others_stumble(const whittle_opinions *opinions);
 

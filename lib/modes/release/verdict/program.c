@@ -144,11 +144,8 @@ bool whittle_rule_fortified(const whittle_evidence *evidence, whittle_verdict *v
 {
     whittle_opinions opinions = whittle_opinions_of(verdict->arena, evidence);
 
-    if (!(evidence->features & WHITTLE_FORTIFY_ABORT))
+    if (!(evidence->features & WHITTLE_FORTIFY_ABORT) || opinions.fixed_later)
         return false;
-    WHITTLE_EACH (opinion, &opinions.right)
-        if (opinion->newer)
-            return false;
     verdict->basis = whittle_probe_with(evidence, WHITTLE_TOPIC_SETTING_CURE, WHITTLE_PROBE_CURES);
     verdict->advice = "give the call the size that is really left in the object, or the member, "
                       "that it writes to.";

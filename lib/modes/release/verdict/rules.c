@@ -33,16 +33,9 @@ const char *whittle_verdict_at(const whittle_verdict *verdict, const char *locat
     return location ? whittle_format(verdict->arena, " at %s", location) : "";
 }
 
-const whittle_probe *whittle_cure_by(const whittle_evidence *evidence, const char *flags)
-{
-    const whittle_probe *probe = whittle_probe_named(evidence, flags);
-    return probe && probe->result == WHITTLE_PROBE_CURES ? probe : NULL;
-}
-
 bool whittle_is_proof(const whittle_probe *probe)
 {
-    return whittle_is_checker(probe) && probe->result == WHITTLE_PROBE_FOUND &&
-           probe->topic != WHITTLE_TOPIC_OPENMP_RACES;
+    return whittle_is_sure_checker(probe) && probe->result == WHITTLE_PROBE_FOUND;
 }
 
 bool whittle_others_stumble(const whittle_opinions *opinions)
