@@ -1,11 +1,14 @@
 #include "engine/dialect.h"
 
 #include "base/fs.h"
+#include "base/pattern.h"
 #include "base/shell.h"
 #include "runner/compilers.h"
 #include "toolchain/call.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 enum {
     NAMES_HEADERS = WHITTLE_ROLE_HEADERS | WHITTLE_ROLE_INCLUDE
@@ -20,8 +23,11 @@ typedef struct learner {
     whittle_error *error;
 
     /* Most units share their compiler and flags, so the last answers are kept. */
-    const char *asked_compiler, *sifted_line;
+    const char *asked_line, *sifted_line;
     whittle_strings compiler_flags, sifted;
+
+    bool knows_c23;
+    whittle_strings c23_stand_ins;
 } learner;
 
 /* A path as the call gave it, made relative to the root unless it is absolute. */
@@ -65,16 +71,30 @@ static const char *into_root(const learner *l, const whittle_exec *call, const c
     return ".";
 }
 
-/* The flags that bear on what the source means, each in one word. */
-static whittle_strings language_flags(const learner *l, const whittle_exec *exec)
+/* Compilers keep the working name of a standard, and older ones know no other. */
+static const char *working_name(const char *standard)
+{
+    static const char *const names[][2] = {
+        { "c23", "c2x" },     { "gnu23", "gnu2x" },     { "iso9899:2024", "c2x" },
+        { "c++23", "c++2b" }, { "gnu++23", "gnu++2b" },
+    };
+    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
+        if (strcmp(standard, names[i][0]) == 0)
+            return names[i][1];
+    return standard;
+}
+
+/* The flags that bear on what the source means and have all of `roles`, each in one word. */
+static whittle_strings language_flags(const learner *l, const whittle_exec *exec, unsigned roles)
 {
     whittle_call call = whittle_call_parse(l->arena, &exec->arguments);
     whittle_strings flags = { 0 };
     WHITTLE_EACH (option, &call.arguments) {
-        if (!(option->roles & WHITTLE_ROLE_LANGUAGE))
+        if (!(option->roles & WHITTLE_ROLE_LANGUAGE) || (option->roles & roles) != roles)
             continue;
-        const char *value =
-            option->roles & NAMES_HEADERS ? into_root(l, exec, option->value) : option->value;
+        const char *value = option->roles & NAMES_HEADERS        ? into_root(l, exec, option->value)
+                            : strcmp(option->name, "-std=") == 0 ? working_name(option->value)
+                                                                 : option->value;
         WHITTLE_PUSH(l->arena, &flags, whittle_format(l->arena, "%s%s", option->name, value));
     }
     return flags;
@@ -86,23 +106,57 @@ static void append(whittle_arena *arena, whittle_strings *to, const whittle_stri
         WHITTLE_PUSH(arena, to, *word);
 }
 
-/* A cross compiler knows its target and its headers without being told. */
-static whittle_status ask_compiler(learner *l, const char *compiler)
+/* The option for the standard that these predefined macros show, or NULL. */
+static const char *standard_of(const learner *l, whittle_text macros)
 {
-    if (l->asked_compiler && strcmp(l->asked_compiler, compiler) == 0)
-        return WHITTLE_OK;
-    l->asked_compiler = compiler;
-    l->compiler_flags = (whittle_strings){ 0 };
-    const char *name = whittle_path_base(compiler);
-    const char *first_word = whittle_format(l->arena, "%.*s", (int)strcspn(name, "-"), name);
-    if (!l->job->runner || whittle_program_is_compiler(first_word))
-        return WHITTLE_OK;
+    static const struct {
+        long since;
+        const char *c, *cxx;
+    } standards[] = {
+        { 202100, "gnu2x", "gnu++2b" }, { 202000, "gnu2x", "gnu++20" },
+        { 201700, "gnu17", "gnu++17" }, { 201400, "gnu11", "gnu++14" },
+        { 201100, "gnu11", "gnu++11" }, { 199700, "gnu99", "gnu++98" },
+    };
+    whittle_match match;
+    if (!whittle_pattern_find(
+            l->arena,
+            whittle_pattern_of(l->arena, "^#define __(?:STDC_VERSION__|(cplusplus)) (\\d+)"),
+            macros, &match))
+        return whittle_text_contains(macros, "#define __GNUC__") ? "-std=gnu89" : NULL;
+    for (size_t i = 0; i < WHITTLE_COUNT(standards); i++)
+        if (strtol(match.groups[2].bytes, NULL, 10) >= standards[i].since)
+            return whittle_format(l->arena, "-std=%s",
+                                  match.groups[1].size ? standards[i].cxx : standards[i].c);
+    return NULL;
+}
 
+/* libclang finds the headers of the system's own compiler by itself. */
+static bool is_systems_own(const learner *l, const char *compiler, const char *target)
+{
+    struct utsname host;
+    const char *name = whittle_path_base(compiler);
+    return whittle_program_is_compiler(
+               whittle_format(l->arena, "%.*s", (int)strcspn(name, "-"), name)) &&
+           uname(&host) == 0 && whittle_starts_with(target, host.machine) &&
+           strstr(target, "-linux");
+}
+
+/* A compiler has a standard, a target and headers without being told. */
+static whittle_status ask_compiler(learner *l, const char *compiler, whittle_language language)
+{
     whittle_command command = {
-        .shell = whittle_format(l->arena, "LC_ALL=C %s -E -v -x c /dev/null",
-                                whittle_shell_quote(l->arena, compiler)),
+        .shell = whittle_format(l->arena, "LC_ALL=C %s -E -dM -v -x %s /dev/null",
+                                whittle_shell_quote(l->arena, compiler),
+                                language == WHITTLE_LANGUAGE_CXX ? "c++" : "c"),
         .time_limit = 20,
     };
+    if (l->asked_line && strcmp(l->asked_line, command.shell) == 0)
+        return WHITTLE_OK;
+    l->asked_line = command.shell;
+    l->compiler_flags = (whittle_strings){ 0 };
+    if (!l->job->runner)
+        return WHITTLE_OK;
+
     whittle_outcome outcome;
     whittle_arena *visit = whittle_arena_new(l->arena);
     whittle_slot *slot = whittle_slot_hold(visit, l->job->runner);
@@ -110,30 +164,38 @@ static whittle_status ask_compiler(learner *l, const char *compiler)
     whittle_arena_free(visit);
     WHITTLE_TRY(status);
 
-    bool in_list = false;
+    const char *target = NULL;
+    bool in_list = false, foreign = false;
     for (whittle_text rest = outcome.err, text; whittle_text_next_line(&rest, &text);) {
         const char *line = whittle_text_copy(l->arena, text).bytes;
-        if (whittle_starts_with(line, "Target: "))
-            WHITTLE_PUSH(l->arena, &l->compiler_flags,
-                         whittle_format(l->arena, "--target=%s", line + 8));
-        else if (in_list && *line == ' ')
+        if (whittle_starts_with(line, "Target: ")) {
+            target = line + strlen("Target: ");
+            foreign = !is_systems_own(l, compiler, target);
+            if (foreign)
+                WHITTLE_PUSH(l->arena, &l->compiler_flags,
+                             whittle_format(l->arena, "--target=%s", target));
+        } else if (foreign && in_list && *line == ' ') {
             WHITTLE_PUSH(l->arena, &l->compiler_flags,
                          whittle_format(l->arena, "-idirafter%s", line + 1));
+        }
         in_list = whittle_starts_with(line, "#include <") || (in_list && *line == ' ');
     }
+    const char *standard = standard_of(l, outcome.out);
+    if (target && standard && (language == WHITTLE_LANGUAGE_C || language == WHITTLE_LANGUAGE_CXX))
+        WHITTLE_PUSH(l->arena, &l->compiler_flags, standard);
     return WHITTLE_OK;
 }
 
-static whittle_status accepts(learner *l, const whittle_strings *flags, bool *out)
+static whittle_status accepts(learner *l, const whittle_strings *flags, const char *text, bool *out)
 {
     whittle_arena *scratch = whittle_arena_new(l->arena);
-    whittle_file empty = { .name = "probe", .text = { "", 0 } };
-    whittle_unit unit = { .name = empty.name, .flags = *flags };
+    whittle_file probe = { .name = "probe", .text = whittle_text_of(text) };
+    whittle_unit unit = { .name = probe.name, .flags = *flags };
     whittle_parse parse;
     WHITTLE_TRY(whittle_parser_read(
         l->parser, scratch,
         whittle_program_new(
-            scratch, &(whittle_fileset){ .items = &empty, .count = 1, .capacity = 1 }, false),
+            scratch, &(whittle_fileset){ .items = &probe, .count = 1, .capacity = 1 }, false),
         &(whittle_units){ .items = &unit, .count = 1, .capacity = 1 }, 0, &parse, l->error));
     *out = !parse.crashed;
     WHITTLE_EACH (diagnostic, &parse.diagnostics)
@@ -159,7 +221,7 @@ static whittle_status sift(learner *l, whittle_strings *flags)
         if (!(roles & (NAMES_HEADERS | WHITTLE_ROLE_MACRO))) {
             WHITTLE_PUSH(l->arena, &tried, *flag);
             if (tried.count > 1)
-                WHITTLE_TRY(accepts(l, &tried, &accepted));
+                WHITTLE_TRY(accepts(l, &tried, "", &accepted));
             tried.count -= !accepted;
         }
         if (accepted)
@@ -188,21 +250,82 @@ static void add_gcc_stand_ins(const learner *l, whittle_text text, whittle_strin
         WHITTLE_PUSH(l->arena, flags, "-D__malloc__(...)=__malloc__");
 }
 
-static void add_check(learner *l, const char *unit, const char *compiler, const char *language,
-                      const whittle_strings *flags)
+static bool is_c23(const whittle_strings *flags)
 {
-    whittle_strings arguments = { 0 };
-    WHITTLE_PUSH(l->arena, &arguments, compiler);
-    WHITTLE_PUSH(l->arena, &arguments, language);
-    append(l->arena, &arguments, flags);
-    WHITTLE_PUSH(l->arena, &arguments, "-fsyntax-only");
-    if (strcmp(language, "-xc") == 0) {
-        WHITTLE_PUSH(l->arena, &arguments, "-Wsystem-headers");
-        WHITTLE_PUSH(l->arena, &arguments, "-Werror=implicit-int");
-        WHITTLE_PUSH(l->arena, &arguments, "-Werror=implicit-function-declaration");
-        WHITTLE_PUSH(l->arena, &arguments, "-Werror=int-conversion");
+    bool found = false;
+    WHITTLE_EACH (flag, flags)
+        if (whittle_starts_with(*flag, "-std=") || strcmp(*flag, "-ansi") == 0)
+            found =
+                whittle_starts_with(*flag, "-std=c2") || whittle_starts_with(*flag, "-std=gnu2");
+    return found;
+}
+
+static bool program_matches(const learner *l, const char *pattern)
+{
+    const whittle_pattern *compiled = whittle_pattern_of(l->arena, pattern);
+    WHITTLE_EACH (file, &l->program->files)
+        if (whittle_pattern_find(l->arena, compiled, file->text, NULL))
+            return true;
+    return false;
+}
+
+/* Macros for the keywords of C23 that this libclang lacks. With one error it would give no types
+ * for that statement, and no warning of undefined behaviour anywhere. */
+static whittle_status find_c23_stand_ins(learner *l)
+{
+    static const struct {
+        const char *probe, *flags, *only_if;
+    } keywords[] = {
+        { "bool a = true;", "-Dbool=_Bool -Dtrue=1 -Dfalse=0", NULL },
+        { "void *a = nullptr;", "'-Dnullptr=((void *)0)'", NULL },
+        { "constexpr int a = 1;", "-Dconstexpr=const", NULL },
+        { "static_assert(alignof(char), \"\"); thread_local alignas(4) int a;",
+          "-Dstatic_assert=_Static_assert -Dalignof=_Alignof -Dalignas=_Alignas "
+          "-Dthread_local=_Thread_local",
+          NULL },
+        { "typeof_unqual(1) a;", "-Dtypeof=__typeof__ -Dtypeof_unqual=__typeof__", NULL },
+        { "void f(void) { auto a = \"\"; *a; }", "-Dauto=__auto_type", "\\bauto\\s+\\w+\\s*=" },
+    };
+    whittle_strings c23 = whittle_shell_split(l->arena, "-xc -std=c2x");
+    l->knows_c23 = true;
+    for (size_t i = 0; i < WHITTLE_COUNT(keywords); i++) {
+        bool known;
+        WHITTLE_TRY(accepts(l, &c23, keywords[i].probe, &known));
+        whittle_strings flags = whittle_shell_split(l->arena, keywords[i].flags);
+        if (!known && (!keywords[i].only_if || program_matches(l, keywords[i].only_if)))
+            append(l->arena, &l->c23_stand_ins, &flags);
     }
-    WHITTLE_PUSH(l->arena, &arguments, whittle_format(l->arena, "./%s", unit));
+    return WHITTLE_OK;
+}
+
+whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *unit,
+                                             const char *compiler, const char *language,
+                                             const whittle_strings *flags)
+{
+    whittle_syntax_check check = { .unit = unit };
+    WHITTLE_PUSH(arena, &check.arguments, compiler);
+    WHITTLE_PUSH(arena, &check.arguments, language);
+    append(arena, &check.arguments, flags);
+    WHITTLE_PUSH(arena, &check.arguments, whittle_format(arena, "./%s", unit));
+    return check;
+}
+
+/* gcc follows the flow of a function only when it generates code. */
+static void add_check(learner *l, const char *unit, const char *compiler, const char *language,
+                      const whittle_strings *given)
+{
+    whittle_strings flags = { 0 };
+    whittle_strings more = whittle_shell_split(
+        l->arena,
+        whittle_format(l->arena, "%s %s", l->out->runs ? "-S -o /dev/null -Wall" : "-fsyntax-only",
+                       strcmp(language, "-xc") != 0
+                           ? ""
+                           : "-Wsystem-headers -Wmain -Wimplicit -Wno-error=implicit-int "
+                             "-Wno-error=implicit-function-declaration -Wno-error=int-conversion"));
+    append(l->arena, &flags, given);
+    append(l->arena, &flags, &more);
+    whittle_strings arguments =
+        whittle_syntax_check_of(l->arena, unit, compiler, language, &flags).arguments;
     const char *line = whittle_shell_join(l->arena, &arguments);
     WHITTLE_EACH (check, &l->out->checks)
         if (check->unit == unit &&
@@ -247,12 +370,17 @@ static const whittle_exec *add_checks(learner *l, const char *name, const char *
         if (!call->compiler || !names_file(l, call, name))
             continue;
         first = first ? first : call;
-        whittle_strings flags = language_flags(l, call);
+        whittle_strings flags = language_flags(l, call, 0);
         add_check(l, name, call->program, language, &flags);
     }
-    whittle_strings flags = first ? language_flags(l, first) : (whittle_strings){ 0 };
-    if (strcmp(language, "-xc") == 0)
-        add_check(l, name, "gcc", language, &flags);
+    if (strcmp(language, "-xc") != 0)
+        return first ? first : any;
+    whittle_strings flags = first ? language_flags(l, first, 0) : (whittle_strings){ 0 };
+    add_check(l, name, "gcc", language, &flags);
+    if (first)
+        WHITTLE_PUSH(l->arena, &l->out->portable,
+                     (whittle_unit){ .name = name,
+                                     .flags = language_flags(l, first, WHITTLE_ROLE_PORTABLE) });
     return first ? first : any;
 }
 
@@ -269,14 +397,19 @@ static whittle_status add_unit(learner *l, size_t file)
     if (settings->parse_flags) {
         given = whittle_shell_split(l->arena, settings->parse_flags);
     } else if (call) {
-        WHITTLE_TRY(ask_compiler(l, call->program));
+        WHITTLE_TRY(ask_compiler(l, call->program, language));
         append(l->arena, &flags, &l->compiler_flags);
-        whittle_strings learnt = language_flags(l, call);
+        whittle_strings learnt = language_flags(l, call, 0);
         append(l->arena, &flags, &learnt);
         WHITTLE_TRY(sift(l, &flags));
     }
     append(l->arena, &flags, &given);
     append(l->arena, &flags, &settings->more_parse_flags);
+    if (language == WHITTLE_LANGUAGE_C && is_c23(&flags)) {
+        if (!l->knows_c23)
+            WHITTLE_TRY(find_c23_stand_ins(l));
+        append(l->arena, &flags, &l->c23_stand_ins);
+    }
     add_defaults(l, language, &flags);
     add_gcc_stand_ins(l, source->text, &flags);
     WHITTLE_PUSH(l->arena, &l->out->units, (whittle_unit){ .name = name, .flags = flags });

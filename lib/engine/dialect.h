@@ -11,8 +11,13 @@ typedef struct whittle_syntax_check {
     whittle_strings arguments;
 } whittle_syntax_check;
 
+whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *unit,
+                                             const char *compiler, const char *language,
+                                             const whittle_strings *flags);
+
 typedef struct whittle_dialect {
     whittle_units units;
+    whittle_units portable; /* the C units that the test compiles, with flags for any compiler */
     WHITTLE_LIST(whittle_syntax_check) checks; /* the user's own compilers first */
     whittle_strings fatal_warnings;            /* "-Wformat" for the test's -Werror=format */
     bool runs;                                 /* the test ran a program that it had built */

@@ -2,8 +2,8 @@
 #include "engine/engine.h"
 
 #include "engine/capture.h"
+#include "engine/jury.h"
 #include "engine/outside.h"
-#include "engine/validity.h"
 #include "passes/registry.h"
 #include "passes/risk.h"
 
@@ -25,6 +25,7 @@ typedef struct engine {
     whittle_search_record record;
     whittle_dialect dialect;
     whittle_inspector inspector;
+    whittle_jury jury;
     whittle_situation situation;
     whittle_capture capture; /* has no folder if no values are wanted */
     bool *enabled;
@@ -132,6 +133,7 @@ static whittle_status publish(whittle_search_client *client, const whittle_progr
 {
     engine *e = (engine *)client;
     measure(e, best);
+    whittle_jury_note(&e->jury, &best->files);
     WHITTLE_TRY(e->job->on_best(e->job->context, &best->files, error));
     tick(client);
     return WHITTLE_OK;
@@ -178,6 +180,7 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
 
     e->inspector =
         (whittle_inspector){ .job = job, .dialect = &e->dialect, .parser = parser, .arena = arena };
+    e->jury = (whittle_jury){ .inspector = &e->inspector };
     e->situation = (whittle_situation){ .runs = e->dialect.runs,
                                         .keep_names = job->settings->keep_names,
                                         .named = job->named,
@@ -192,6 +195,22 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
     return WHITTLE_OK;
 }
 
+static whittle_status search(engine *e, whittle_arena *arena, whittle_error *error)
+{
+    const whittle_engine_job *job = e->job;
+    whittle_search_options options = { .plain = job->settings->not_c,
+                                       .thorough = job->settings->thorough,
+                                       .no_cache = job->settings->no_cache };
+    for (const whittle_fileset *from = job->files;;) {
+        WHITTLE_TRY(
+            whittle_search_run(arena, from, &options, &e->client, job->tester, &e->record, error));
+        WHITTLE_TRY(whittle_jury_review(&e->jury, &from, error));
+        if (!from)
+            return WHITTLE_OK;
+        WHITTLE_TRY(publish(&e->client, whittle_program_new(arena, from, options.plain), error));
+    }
+}
+
 whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job *job,
                                   whittle_engine_progress *progress, whittle_error *error)
 {
@@ -202,13 +221,9 @@ whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job
     list_passes(&e, arena);
 
     whittle_arena *own = whittle_arena_new(arena);
-    whittle_search_options options = { .plain = job->settings->not_c,
-                                       .thorough = job->settings->thorough,
-                                       .no_cache = job->settings->no_cache };
     whittle_status status = prepare(&e, own, error);
     if (status == WHITTLE_OK)
-        status =
-            whittle_search_run(own, job->files, &options, &e.client, job->tester, &e.record, error);
+        status = search(&e, own, error);
     update_progress(&e);
     whittle_arena_free(own);
     return status;

@@ -1,1 +1,2 @@
-lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'outside.c', 'revisit.c', 'validity.c')
+lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'jury.c', 'outside.c', 'revisit.c',
+  'validity.c')

@@ -1,6 +1,8 @@
 #include "engine/validity.h"
 
+#include "base/pattern.h"
 #include "passes/endless.h"
+#include "runner/command.h"
 
 #include <string.h>
 
@@ -23,6 +25,7 @@ static const char *const invalid[] = {
     "-Wundefined-internal",
     "-Wundefined-inline",
     "-Wvisibility",
+    "-Wmain",
     "-Wmain-return-type",
     "-Wc2x-extensions",
     "-Wc23-extensions",
@@ -52,6 +55,11 @@ static const char *const undefined[] = {
     "-Winteger-overflow",
     "-Wincompatible-library-redeclaration",
     "-Wfortify-source",
+    /* As gcc names them. */
+    "-Wdiv-by-zero",
+    "-Wsequence-point",
+    "-Wreturn-local-addr",
+    "-Wbuiltin-declaration-mismatch",
 };
 
 whittle_version_notes *whittle_notes_of(whittle_program_version *version)
@@ -68,10 +76,9 @@ static bool is_among(const char *option, const char *const *list, size_t count)
         option);
 }
 
-static bool counts(const whittle_inspector *in, const whittle_diagnostic *diagnostic)
+static bool counts(const whittle_inspector *in, const char *option)
 {
-    const char *option = diagnostic->option;
-    if (diagnostic->is_error || whittle_strings_contain(&in->dialect->fatal_warnings, option))
+    if (whittle_strings_contain(&in->dialect->fatal_warnings, option))
         return true;
     return (!in->job->settings->allow_invalid &&
             is_among(option, invalid, WHITTLE_COUNT(invalid))) ||
@@ -91,7 +98,7 @@ static whittle_status parse(whittle_inspector *in, whittle_program_version *vers
     notes->crashed = notes->has_errors = result.crashed;
     WHITTLE_EACH (diagnostic, &result.diagnostics) {
         notes->has_errors |= diagnostic->is_error;
-        if (counts(in, diagnostic))
+        if (diagnostic->is_error || counts(in, diagnostic->option))
             WHITTLE_PUSH(version->arena, &notes->faults, *diagnostic);
     }
     return WHITTLE_OK;
@@ -115,42 +122,96 @@ static bool has_new_fault(const whittle_version_notes *parent, const whittle_ver
     return false;
 }
 
-static whittle_status run_check(whittle_inspector *in, const whittle_program *program,
-                                const whittle_syntax_check *check, bool *passes,
-                                whittle_error *error)
+static void note_warnings(const whittle_inspector *in, whittle_arena *arena, whittle_text said,
+                          whittle_strings *warnings)
 {
-    *passes = true;
-    if (!whittle_fileset_find(&program->files, check->unit))
-        return WHITTLE_OK;
-    whittle_arena *scratch = whittle_arena_new(in->arena);
-    whittle_slot *slot = whittle_slot_hold(scratch, in->job->runner);
+    whittle_arena *scratch = whittle_arena_new(arena);
+    const whittle_pattern *warning =
+        whittle_pattern_of(scratch, ": warning: .* \\[(-W[\\w+-]+)=?]$");
+    for (whittle_match match; whittle_pattern_next(scratch, warning, &said, &match);) {
+        const char *option = whittle_text_copy(scratch, match.groups[1]).bytes;
+        if (counts(in, option) && !whittle_strings_contain(warnings, option))
+            WHITTLE_PUSH(arena, warnings, whittle_format(arena, "%s", option));
+    }
+    whittle_arena_free(scratch);
+}
 
+whittle_status whittle_check_run(const whittle_inspector *in, whittle_arena *arena,
+                                 const whittle_fileset *files, const whittle_syntax_check *check,
+                                 whittle_opinion *out, whittle_error *error)
+{
+    *out = (whittle_opinion){ .accepts = !whittle_fileset_find(files, check->unit) };
+    if (out->accepts)
+        return WHITTLE_OK;
+    whittle_arena *scratch = whittle_arena_new(arena);
     whittle_command command = { .arguments = check->arguments,
-                                .time_limit = 10 + (double)program->bytes / 1e5 };
-    WHITTLE_PUSH(scratch, &command.environment, "LLVM_DISABLE_SYMBOLIZATION=1");
+                                .environment = whittle_tool_environment(scratch),
+                                .time_limit = 10 + (double)whittle_fileset_bytes(files) / 1e5 };
     WHITTLE_PUSH(scratch, &command.environment, "CLANG_CRASH_DIAGNOSTICS_DIR=/dev/null");
     whittle_outcome outcome;
-    whittle_status status = whittle_slot_fill(slot, in->job->input, &program->files, error);
-    if (status == WHITTLE_OK)
-        status = whittle_slot_run(slot, scratch, &command, &outcome, error);
-    *passes = status == WHITTLE_OK && outcome.ending == WHITTLE_EXITED && outcome.code == 0;
+    whittle_status status = whittle_run_once(scratch, in->job->runner, in->job->input, files,
+                                             &command, &outcome, error);
+    if (status == WHITTLE_OK && outcome.ending == WHITTLE_EXITED) {
+        out->accepts = outcome.code == 0;
+        out->refuses = outcome.code == 1 && !whittle_text_contains(outcome.err, "bug report");
+        note_warnings(in, arena, outcome.err, &out->warnings);
+    }
     whittle_arena_free(scratch);
     return status;
 }
 
+whittle_status whittle_jurors_accept(const whittle_inspector *in, const whittle_fileset *files,
+                                     bool *out, whittle_error *error)
+{
+    whittle_arena *scratch = whittle_arena_new(in->arena);
+    whittle_opinion opinion = { 0 };
+    for (size_t i = 0; !opinion.refuses && i < in->jurors.count; i++)
+        WHITTLE_TRY(whittle_check_run(in, scratch, files, in->jurors.items[i], &opinion, error));
+    whittle_arena_free(scratch);
+    *out = !opinion.refuses;
+    return WHITTLE_OK;
+}
+
+static void add_opinion(whittle_program_version *version, const whittle_opinion *opinion)
+{
+    whittle_opinion *all = &version->notes->opinion;
+    all->accepts = opinion->accepts;
+    WHITTLE_EACH (warning, &opinion->warnings)
+        whittle_strings_add_once(version->arena, &all->warnings, *warning);
+}
+
 /* For each unit, takes the first compiler that accepts it. */
-static whittle_status choose_checks(whittle_inspector *in, const whittle_program *best,
+static whittle_status choose_checks(whittle_inspector *in, whittle_program_version *best,
                                     whittle_error *error)
 {
-    in->chosen = true;
+    in->chosen = best->notes->compiled = true;
     WHITTLE_EACH (check, &in->dialect->checks) {
-        bool passes;
+        whittle_opinion opinion;
         if (!in->job->runner ||
             (in->checks.count && in->checks.items[in->checks.count - 1]->unit == check->unit))
             continue;
-        WHITTLE_TRY(run_check(in, best, check, &passes, error));
-        if (passes)
+        WHITTLE_TRY(
+            whittle_check_run(in, best->arena, &best->program->files, check, &opinion, error));
+        if (opinion.accepts) {
             WHITTLE_PUSH(in->arena, &in->checks, check);
+            add_opinion(best, &opinion);
+        }
+    }
+    return WHITTLE_OK;
+}
+
+static whittle_status compile(whittle_inspector *in, whittle_program_version *version,
+                              whittle_error *error)
+{
+    whittle_version_notes *notes = version->notes;
+    if (notes->compiled)
+        return WHITTLE_OK;
+    notes->compiled = notes->opinion.accepts = true;
+    for (size_t i = 0; notes->opinion.accepts && i < in->checks.count; i++) {
+        whittle_opinion opinion;
+        WHITTLE_TRY(whittle_check_run(in, version->arena, &version->program->files,
+                                      in->checks.items[i], &opinion, error));
+        add_opinion(version, &opinion);
     }
     return WHITTLE_OK;
 }
@@ -159,46 +220,59 @@ static whittle_status ask_compiler(whittle_inspector *in, whittle_program_versio
                                    whittle_program_version *candidate, whittle_validity *out,
                                    whittle_error *error)
 {
+    const whittle_opinion *opinion = &candidate->notes->opinion;
     if (!in->chosen)
-        WHITTLE_TRY(choose_checks(in, parent->program, error));
-    whittle_version_notes *notes = candidate->notes;
-    if (notes->by_compiler == WHITTLE_UNJUDGED) {
-        bool passes = true;
-        for (size_t i = 0; passes && i < in->checks.count; i++)
-            WHITTLE_TRY(run_check(in, candidate->program, in->checks.items[i], &passes, error));
-        notes->by_compiler = passes ? WHITTLE_ACCEPTED : WHITTLE_REJECTED;
-    }
-    *out = notes->by_compiler == WHITTLE_ACCEPTED ? WHITTLE_VALID : WHITTLE_INVALID;
+        WHITTLE_TRY(choose_checks(in, parent, error));
+    WHITTLE_TRY(compile(in, candidate, error));
+    bool valid = opinion->accepts;
+    if (valid && opinion->warnings.count)
+        WHITTLE_TRY(compile(in, parent, error));
+    WHITTLE_EACH (warning, &opinion->warnings)
+        valid &= whittle_strings_contain(&parent->notes->opinion.warnings, *warning);
+    *out = valid ? WHITTLE_VALID : WHITTLE_INVALID;
     return WHITTLE_OK;
 }
 
-static size_t count_endless_loops(whittle_program_version *version)
+/* What the text alone shows. */
+static const whittle_version_notes *read_text(const whittle_inspector *in,
+                                              whittle_program_version *version)
 {
     whittle_version_notes *notes = whittle_notes_of(version);
-    if (!notes->loops_counted) {
+    bool has_c = in->dialect->runs;
+    for (size_t file = 0; file < version->program->files.count; file++)
+        has_c |= version->program->parts[file].language <= WHITTLE_LANGUAGE_OPENCL;
+    if (has_c && !notes->read) {
         whittle_arena *scratch = whittle_arena_new(version->arena);
+        const whittle_snapshot *snapshot = whittle_snapshot_build(scratch, version->program);
         notes->endless_loops =
-            whittle_count_endless_loops(scratch, whittle_snapshot_build(scratch, version->program));
-        notes->loops_counted = true;
+            in->dialect->runs ? whittle_count_endless_loops(scratch, snapshot) : 0;
+        notes->lapses = whittle_lapses_find(version->arena, snapshot);
+        notes->read = true;
         whittle_arena_free(scratch);
     }
-    return notes->endless_loops;
+    return notes;
 }
 
-whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *parent,
-                               whittle_program_version *candidate, whittle_scrutiny scrutiny,
-                               whittle_validity *out, whittle_error *error)
+static whittle_status examine(whittle_inspector *in, whittle_program_version *parent,
+                              whittle_program_version *candidate, whittle_scrutiny scrutiny,
+                              whittle_validity *out, whittle_error *error)
 {
-    bool lenient = in->job->settings->allow_invalid;
+    const whittle_engine_settings *settings = in->job->settings;
+    bool lenient = settings->allow_invalid, runs = in->dialect->runs;
     *out = WHITTLE_VALID;
     if (!in->dialect->units.count || (lenient && scrutiny != WHITTLE_GLANCE) ||
         (scrutiny != WHITTLE_LAST_WORD && candidate->program->count > CHECKED_BEFORE_TESTING))
         return WHITTLE_OK;
 
-    bool thorough = in->job->settings->thorough;
-    if (in->dialect->runs && (scrutiny == WHITTLE_GLANCE || !thorough) &&
-        count_endless_loops(candidate) > count_endless_loops(parent)) {
-        *out = thorough ? WHITTLE_DOUBTFUL : WHITTLE_INVALID;
+    const whittle_version_notes *before = read_text(in, parent), *after = read_text(in, candidate);
+    if (!lenient &&
+        whittle_lapses_grew(&before->lapses, &after->lapses, runs || settings->keep_names)) {
+        *out = WHITTLE_INVALID;
+        return WHITTLE_OK;
+    }
+    if ((scrutiny == WHITTLE_GLANCE || !settings->thorough) &&
+        after->endless_loops > before->endless_loops) {
+        *out = settings->thorough ? WHITTLE_DOUBTFUL : WHITTLE_INVALID;
         return WHITTLE_OK;
     }
 
@@ -222,5 +296,18 @@ whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *p
         *out = WHITTLE_DOUBTFUL;
     else if (!lenient && (scrutiny != WHITTLE_GLANCE || child->crashed))
         return ask_compiler(in, parent, candidate, out, error);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *parent,
+                               whittle_program_version *candidate, whittle_scrutiny scrutiny,
+                               whittle_validity *out, whittle_error *error)
+{
+    bool accepted = true;
+    WHITTLE_TRY(examine(in, parent, candidate, scrutiny, out, error));
+    if (*out == WHITTLE_VALID && scrutiny == WHITTLE_LAST_WORD)
+        WHITTLE_TRY(whittle_jurors_accept(in, &candidate->program->files, &accepted, error));
+    if (!accepted)
+        *out = WHITTLE_INVALID;
     return WHITTLE_OK;
 }

@@ -1,27 +1,34 @@
 /* Keeps valid input valid, and spares the test the candidates that would not compile.
  *
  * While libclang finds no error in the best program, it has the last word. Otherwise what it
- * newly finds only casts doubt, and the user's own compiler decides if it accepts the best. */
+ * newly finds only casts doubt, and the user's own compiler decides if it accepts the best:
+ * by its errors, and by the warnings that a candidate gains. */
 #ifndef WHITTLE_ENGINE_VALIDITY_H
 #define WHITTLE_ENGINE_VALIDITY_H
 
 #include "engine/dialect.h"
+#include "passes/lapses.h"
 #include "search/search.h"
+
+/* What compilers say to a program. One that crashes neither accepts nor refuses it. */
+typedef struct whittle_opinion {
+    bool accepts, refuses;
+    whittle_strings warnings; /* the options of those that count */
+} whittle_opinion;
 
 struct whittle_version_notes {
     whittle_snapshot *snapshot;
     const float *risk;
 
-    bool loops_counted;
+    bool read;
     size_t endless_loops;
+    whittle_lapses lapses;
 
     bool parsed, crashed, has_errors;
     WHITTLE_LIST(whittle_diagnostic) faults; /* errors, and the warnings that count */
-    enum {
-        WHITTLE_UNJUDGED,
-        WHITTLE_ACCEPTED,
-        WHITTLE_REJECTED
-    } by_compiler;
+
+    bool compiled;
+    whittle_opinion opinion;
 };
 
 typedef struct whittle_inspector {
@@ -31,9 +38,16 @@ typedef struct whittle_inspector {
     whittle_arena *arena;
     bool chosen; /* `checks` has been filled, with those that accepted a best program */
     WHITTLE_LIST(const whittle_syntax_check *) checks;
+    WHITTLE_LIST(const whittle_syntax_check *) jurors; /* see jury.h */
 } whittle_inspector;
 
 whittle_version_notes *whittle_notes_of(whittle_program_version *version);
+
+whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_arena *arena,
+                                 const whittle_fileset *files, const whittle_syntax_check *check,
+                                 whittle_opinion *out, whittle_error *error);
+whittle_status whittle_jurors_accept(const whittle_inspector *inspector,
+                                     const whittle_fileset *files, bool *out, whittle_error *error);
 
 whittle_status whittle_inspect(whittle_inspector *inspector, whittle_program_version *parent,
                                whittle_program_version *candidate, whittle_scrutiny scrutiny,

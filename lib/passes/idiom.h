@@ -120,6 +120,10 @@ const whittle_entity *whittle_parameter_entity(const whittle_node *function, siz
 /* Is every use of the function a direct call? */
 bool whittle_is_only_called(const whittle_draft *d, const whittle_entity *function);
 
+/* Has a declaration of it parameters, or a call of it arguments? */
+bool whittle_takes_arguments(const whittle_draft *d, const whittle_entity *function);
+bool whittle_is_variadic(const whittle_draft *d, const whittle_node *parameters);
+
 /* Drops parameter `index` from every declaration, and its argument from every call. */
 void whittle_drop_parameter(whittle_draft *d, const whittle_entity *function, size_t index);
 

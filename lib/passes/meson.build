@@ -1,5 +1,5 @@
-lib_sources += files('draft.c', 'endless.c', 'project.c', 'registry.c', 'risk.c', 'split.c',
-  'sweep.c')
+lib_sources += files('draft.c', 'endless.c', 'lapses.c', 'project.c', 'registry.c', 'risk.c',
+  'split.c', 'sweep.c')
 lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/namespaces.c', 'data/pointers.c',
   'data/records.c', 'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unify.c',
   'data/unknown.c', 'data/unwrap.c')

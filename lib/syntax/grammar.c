@@ -23,7 +23,10 @@ uint32_t whittle_grammar_mark(const whittle_grammar *g, uint32_t token)
 
 whittle_meaning whittle_grammar_meaning(const whittle_grammar *g, uint32_t token)
 {
-    return g->meanings[g->snapshot->facts[token].symbol];
+    /* C23's keyword is a name like any other to older code. */
+    whittle_meaning meaning = g->meanings[g->snapshot->facts[token].symbol];
+    bool keyword = !meaning && whittle_token_is(&g->snapshot->tokens[token], "bool");
+    return keyword ? WHITTLE_MEANS_TYPE : meaning;
 }
 
 uint32_t whittle_grammar_take(whittle_grammar *g)

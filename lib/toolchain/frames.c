@@ -32,7 +32,8 @@ static const char uninformative[] =
     "^(?:llvm::sys::|llvm::report_(?:fatal|bad_alloc)_error|llvm::llvm_unreachable_internal|"
     "llvm::CrashRecoveryContext::HandleExit|.*(?:SignalHandler|CrashRecoveryContextImpl|"
     "PrintStackTrace)|__restore_rt$|(?:__GI_)?_*(?:raise|abort|gsignal|pthread_kill\\w*)$|"
-    "__assert|__libc_|crash_signal$|fancy_abort$|internal_error|diagnostic_|\\?\\?\\?$|_start$|"
+    "__assert|__libc_|crash_signal$|fancy_abort$|internal_error|diagnostic_|diagnostics::|"
+    "\\?\\?\\?$|_start$|"
     "_*(?:interceptor|[almt]san|ubsan|sanitizer)(?:_|::))";
 static const char runtime_module[] = "^lib(?:c|pthread|[almt]san|ubsan|clang_rt)[.-]";
 

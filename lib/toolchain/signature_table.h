@@ -69,7 +69,8 @@ static const rule headlines[] = {
 static const rule details[] = {
     { "insn",
       "error: (?:unrecognizable insn|insn does not satisfy its constraints|could not split "
-      "insn|unable to generate reloads for):?\\n(?: .*\\n)*?\\((?:jump_|call_)?insn.*?"
+      "insn|unable to generate reloads for):?\\n(?:(?: |.*: note: ).*\\n)*?"
+      "\\((?:jump_|call_)?insn.*?"
       "(?:\\n.*?){0,2}?\\(set (\\((?:[^()]++|(?1))*\\))\\s*\\(([\\w:]+)",
       EXACT },
     { "error: ", OWN ": error: ()(.+)", 0 },

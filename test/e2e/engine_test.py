@@ -41,7 +41,7 @@ class Validity(Reduction):
                              "int f(int a) { int b = a * 2; int inner(int c) { spare++; "
                              "return c + b; } return g(inner); }\n",
                              "gcc -S -Wtrampolines a.c 2>&1 | grep -q 'trampoline generated'")
-        self.assert_small(result, 26)
+        self.assert_small(result, 27)
         self.shell(f"gcc -fsyntax-only {STRICT} a.c")
 
     def test_glibc_as_gcc_preprocesses_it(self):
@@ -57,6 +57,55 @@ class Validity(Reduction):
                              DIVIDES.format("a.c") + " && grep -q 'clang __debug parser_crash' a.c")
         self.assert_small(result, 15)
         self.shell(f"gcc -fsyntax-only {STRICT} a.c")
+
+
+class ValidToday(Reduction):
+    RUNS = "gcc {} -w a.c -o t; ./t | grep -qx {}"
+
+    def test_calls_keep_their_prototypes(self):
+        result = self.reduce("void note(const char *, long, int);\n"
+                             'void f(void) { int now; note("a", 12, now); }\n',
+                             "gcc -Wuninitialized -O1 -c a.c 2>&1 | grep -q 'is used uninit' && "
+                             "grep -q note a.c")
+        self.assertIn("void note(int);", result)
+
+    def test_a_variadic_function_stays_one(self):
+        result = self.reduce('int dprintf(int, const char *, ...);\n'
+                             'int main(void) { dprintf(1, "%d\\n", 2); return 0; }\n',
+                             self.RUNS.format("", 2) + " && grep -q ' dprintf' a.c")
+        self.assertIn("...);", result)
+
+    def test_main_keeps_a_standard_form(self):
+        result = self.reduce("int main(int n, char **v) { return n / 0; }\n",
+                             DIVIDES.format("a.c") + " && grep -q 'main(int' a.c")
+        self.assertRegex(result, r"int main\(int \w+, char \*\*\w+\)")
+
+    def test_nothing_is_initialised_from_itself(self):
+        result = self.reduce("int b; void f(void) { int a = b; }\n", 
+                             "tr -d '\\n' <a.c | grep -q '{ *int [ab] = [ab];'")
+        self.assertNotRegex(result, r"(\w) = \1")
+
+    def test_the_guards_hold_for_what_libclang_cannot_parse(self):
+        self.reduce("int printf(const char *, ...);\nint main(void) {\n"
+                    'int in(int n) { printf("2\\n"); return n; }\nreturn in(0); }\n',
+                    self.RUNS.format("", 2) + " && nm t | grep -q ' t [a-z]*[.]0' && "
+                    "test $(grep -c 'int .*) {' a.c) = 2")
+        self.shell("gcc -Werror=return-type -S a.c")
+
+    @harness.needs("clang-22")
+    def test_c23_is_folded_and_guarded(self):
+        result = self.reduce("constexpr int n = 4; static_assert(n); bool on = true;\n"
+                             "void f(void) { auto p = &on; p = nullptr; }\n"
+                             "char a[n + alignof(typeof((bool)2))];\n",
+                             "clang-22 -std=c23 -S -o - a.c | grep -Eq '[.]size\\s+\\w+, 5$'")
+        self.assertEqual(result, "char a[5];\n")
+
+    def test_an_installed_compiler_that_took_the_input_takes_the_result(self):
+        self.script(self.outside / "gcc-99", "for last; do :; done; grep -q ballast \"$last\"")
+        self.env["PATH"] += f":{self.outside}"
+        result = self.reduce("int ballast, spare; long f(long n) { return n / 0; }\n")
+        self.assertIn("ballast", result)
+        self.assert_small(result, 12)
 
 
 class Flags(Reduction):
@@ -77,6 +126,18 @@ class Flags(Reduction):
         result = self.reduce("char a[__STDC_VERSION__ % 1000];\n",
                              self.size_is(901, "gcc -std=c99"))
         self.assertEqual(result, "char a[901];\n")
+
+    def test_a_compiler_is_asked_for_its_standard_and_target(self):
+        self.script(self.outside / "gcc", 'exec clang -std=c99 -target i386-linux "$@"')
+        result = self.reduce("char a[__STDC_VERSION__ % 1000 + sizeof(long)];\n",
+                             self.size_is(905, self.outside / "gcc"))
+        self.assertEqual(result, "char a[905];\n")
+
+    def test_other_spellings_are_learnt(self):
+        result = self.reduce("char a[__STDC_VERSION__ % 1000 + sizeof(long) + (char)200];\n",
+                             "clang -cc1 -triple i386-linux --std=c99 -fno-signed-char -S -o - a.c"
+                             " | grep -Eq '[.]size\\s+\\w+, 1105$'")
+        self.assertEqual(result, "char a[1105];\n")
 
     def test_the_target_is_learnt(self):
         result = self.reduce(self.SOURCE, self.size_is(104, "clang -target i386-linux -DVALUE=100"))

@@ -45,6 +45,17 @@ static const struct row {
       "        (rotate:DI (reg:DI 90)\nduring RTL pass: vregs\n"
       "a.c:5:1: internal compiler error: in extract_insn, at recog.cc:2791\n",
       "internal compiler error: in extract_insn, at recog.cc:2791 (rotate:DI) in pass 'vregs'" },
+    { "gcc, an instruction from a macro", 1,
+      "a.c:1:9: error: unrecognizable insn:\n    1 | #define F }\n      |           ^\n"
+      "a.c:5:1: note: in expansion of macro 'F'\n    5 | F\n      | ^\n"
+      "(insn 9 8 10 2 (set (reg:DF 85)\n        (const_int 49))\nduring RTL pass: vregs\n"
+      "a.c:1:9: internal compiler error: in extract_insn, at recog.cc:2791\n",
+      "internal compiler error: in extract_insn, at recog.cc:2791 (const_int) in pass 'vregs'" },
+    { "gcc 16, with its reporting frames", 4,
+      "a.c:3:1: internal compiler error: Segmentation fault\n"
+      "0xd1 diagnostics::context::diagnostic_impl(rich_location*, char const*)\n\t???:0\n"
+      "0xd2 internal_error(char const*, ...)\n\t???:0\n0xa1 fold(tree_node*)\n\t???:0\n",
+      "internal compiler error: Segmentation fault at fold" },
     { "gcc, a verifier", 1,
       "a.c:2:5: error: definition in block 3 does not dominate use in block 12\n"
       "during GIMPLE pass: pre\na.c:2:5: internal compiler error: verify_ssa failed\n",

@@ -2,7 +2,8 @@
  *
  *     int f(int a, int b) { return b; } ... f(1, 2)   ->   int f(int b) { return b; } ... f(2)
  *
- * It also offers `()` for `(void)`, and for a prototype's whole list. */
+ * It also offers `()` for `(void)` and for the list of what is never called, and gives a variadic
+ * function that is only declared the types of one call's further arguments. */
 #include "passes/idiom.h"
 
 static void offer_each(whittle_draft *d, const whittle_entity *entity)
@@ -31,17 +32,44 @@ static void offer_unnamed(whittle_draft *d, const whittle_node *list)
     whittle_offer(d, 2);
 }
 
+static void offer_fixed(whittle_draft *d, const whittle_entity *entity)
+{
+    const whittle_node *list = whittle_parameters(entity->definition);
+    const whittle_node *call =
+        entity->uses.count == 1 ? whittle_call_at(d, entity->uses.items[0]) : NULL;
+    if (!list || !whittle_is_variadic(d, list) || entity->declarations.count > 1)
+        return;
+    const whittle_node *first = whittle_node_child(call, whittle_node_count(list));
+    whittle_buffer types = { .arena = d->arena };
+    for (const whittle_node *each = first; each; each = each->next) {
+        if (!each->type || !each->type->spelling)
+            return;
+        whittle_buffer_format(&types, "%s%s", types.size ? ", " : "", each->type->spelling);
+    }
+    if (!first)
+        return;
+    whittle_put_text(d, list->first + 1, list->end - 1, whittle_buffer_view(&types));
+    whittle_cut(d, call->op + 1, first->first);
+    whittle_offer(d, 1.2);
+}
+
 void whittle_pass_parameters(whittle_draft *d)
 {
-    WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(FUNCTION))
+    WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(FUNCTION)) {
         if (whittle_function_of(entity) || !d->situation->runs)
             offer_each(d, entity);
+        if (!whittle_function_of(entity) && !d->situation->runs && !d->situation->keep_names)
+            offer_fixed(d, entity);
+    }
 
     WHITTLE_EACH_NODE (list, d->snapshot, WHITTLE_NODE_PARAMETERS) {
+        const whittle_entity *entity = list->parent->entity;
         bool defines = list->parent->parent->kind == WHITTLE_NODE_FUNCTION;
+        bool needed = entity && entity->kind == WHITTLE_ENTITY_FUNCTION &&
+                      (entity->uses.count || whittle_function_of(entity));
         if (!defines)
             offer_unnamed(d, list);
-        if (!defines || !list->child) {
+        if (!list->child || !(defines || needed)) {
             whittle_cut(d, list->first + 1, list->end - 1);
             whittle_offer(d, list->child ? 0.7 : 2);
         }

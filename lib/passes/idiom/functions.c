@@ -56,6 +56,22 @@ bool whittle_is_only_called(const whittle_draft *d, const whittle_entity *functi
     return true;
 }
 
+bool whittle_takes_arguments(const whittle_draft *d, const whittle_entity *function)
+{
+    WHITTLE_EACH (declaration, &function->declarations)
+        if (whittle_node_child(whittle_parameters(*declaration), 0))
+            return true;
+    WHITTLE_EACH (use, &function->uses)
+        if (whittle_node_child(whittle_call_at(d, *use), 1))
+            return true;
+    return false;
+}
+
+bool whittle_is_variadic(const whittle_draft *d, const whittle_node *parameters)
+{
+    return whittle_token_is(&d->tokens[parameters->end - 2], "...");
+}
+
 void whittle_drop_parameter(whittle_draft *d, const whittle_entity *function, size_t index)
 {
     /* An old-style parameter is declared a second time. */
