@@ -68,3 +68,14 @@ foreach name, sources : { 'whittle-watch': watch_sources, 'whittle-checker': che
     install: true,
     install_dir: helper_folder)
 endforeach
+
+# It starts for every compiler call, under the sanitizer options of the user's build, so it is small
+# and has no sanitizer of its own.
+helpers += executable('whittle-cache', cache_sources,
+  include_directories: lib_include,
+  dependencies: dependency('libxxhash'),
+  c_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+  install: true,
+  install_dir: helper_folder)

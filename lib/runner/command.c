@@ -119,3 +119,12 @@ const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome
         whittle_buffer_format(&out, "\nLikely cause: %s", hint);
     return whittle_buffer_view(&out).bytes;
 }
+
+bool whittle_execs_compile_several(const whittle_execs *execs)
+{
+    size_t objects = 0;
+
+    WHITTLE_EACH (exec, execs)
+        objects += exec->compiler && whittle_strings_contain(&exec->arguments, "-c");
+    return objects > 1;
+}

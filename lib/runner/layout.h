@@ -7,6 +7,7 @@
 
 /* Beside the slots. Jobs may write to the first alone. */
 #define WHITTLE_SHARED "shared"
+#define WHITTLE_CACHE WHITTLE_SHARED "/cache"
 #define WHITTLE_GRANTS "grants"
 
 /* The parts of a slot. */

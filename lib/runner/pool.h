@@ -29,7 +29,7 @@ struct whittle_slot {
 };
 
 struct whittle_runner {
-    const char *program, *preload;
+    const char *program, *preload, *cache_program;
     const char *scratch, *folder;
     bool keep_scratch;
     whittle_sandbox_kind sandbox;

@@ -56,6 +56,7 @@ typedef struct whittle_job_request {
     const char *slot;         /* its folder */
     whittle_strings programs; /* the executable files that were put there */
     const char *preload;      /* "" unless the command is watched */
+    const char *cache_program;
     whittle_room room;
     whittle_confinement confinement;
     whittle_command command;

@@ -183,6 +183,8 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
     const char *helpers = options->helper_folder, *parent = getenv("TMPDIR");
     WHITTLE_TRY(whittle_helper_find(arena, helpers, "whittle-runner", &runner->program, error));
     WHITTLE_TRY(whittle_helper_find(arena, helpers, "whittle-watch.so", &runner->preload, error));
+    WHITTLE_TRY(
+        whittle_helper_find(arena, helpers, "whittle-cache", &runner->cache_program, error));
 
     greeting hello = {
         .arena = arena, .runner = runner, .wants_sandbox = !options->no_sandbox, .error = error

@@ -25,11 +25,18 @@ typedef struct whittle_exec {
     whittle_strings arguments; /* from argv[0] on, with any change that was asked for */
     const char *folder;        /* working directory, relative to the job's if inside it */
     bool compiler; /* a compiler driver, and not one started by another compiler driver */
-    bool built;    /* the job wrote the program, which is not one of the files put there */
+    bool script;
+    bool built; /* the job wrote the program, which is not one of the files put there */
 
     /* Of built programs only. An emulator such as qemu-arm that is given one counts as one. */
     size_t built_argument;         /* where `arguments` names it; 0 if it was run directly */
     size_t out_offset, err_offset; /* how much the command had printed by then */
+    const char *input;             /* what its standard input was: a path, or "pipe:[N]" */
+    whittle_strings environment;
+    uint64_t started; /* in nanoseconds, on the clock that files get their times from */
+
+    /* Of compiler calls that went through the cache: real paths, without the system's files. */
+    whittle_strings reads, writes;
 } whittle_exec;
 
 /* In the order in which they happened. `ccache cc ...` is run, and listed, as `cc ...`. */
@@ -42,6 +49,13 @@ typedef struct whittle_override {
     const char *compiler; /* a program to run instead, or NULL */
 } whittle_override;
 
+/* What becomes of a command's compiler calls. The cache lasts as long as the runner. */
+typedef enum whittle_caching {
+    WHITTLE_CACHE_OFF,
+    WHITTLE_CACHE_RECORD, /* all run, and what they make is kept */
+    WHITTLE_CACHE_REUSE   /* one that would read the same files as before does not run again */
+} whittle_caching;
+
 typedef struct whittle_command {
     const char *shell;           /* a line for /bin/sh, or NULL to run `arguments` */
     whittle_strings arguments;   /* the first is searched for in PATH */
@@ -53,6 +67,7 @@ typedef struct whittle_command {
     bool watch;
     const whittle_override *override; /* implies watch */
     bool locate_faults;               /* asks for `faults`; implies watch */
+    whittle_caching caching;          /* implies watch */
 } whittle_command;
 
 /* A process of a command that received SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP or SIGABRT and had

@@ -110,12 +110,13 @@ void whittle_slot_interrupt(whittle_slot *slot)
 static whittle_job_request make_request(whittle_slot *slot, const whittle_command *command)
 {
     bool watched = command->watch || command->override || command->built_cpu_limit > 0 ||
-                   command->locate_faults;
+                   command->locate_faults || command->caching;
     bool original = holds_original(slot);
     whittle_job_request request = {
         .slot = slot->root,
         .programs = slot->programs,
         .preload = watched ? slot->runner->preload : "",
+        .cache_program = slot->runner->cache_program,
         .confinement = { .kind = slot->runner->sandbox,
                          .writable = slot->runner->writable,
                          .root = overlaid(slot),

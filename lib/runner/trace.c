@@ -10,6 +10,7 @@
 typedef struct record {
     whittle_exec exec;
     whittle_fault fault;
+    uint64_t about;
 } record;
 
 static void read_field(whittle_arena *arena, const char *field, record *out)
@@ -31,6 +32,27 @@ static void read_field(whittle_arena *arena, const char *field, record *out)
     case WHITTLE_TRACE_BUILT:
         out->exec.built = true;
         out->exec.built_argument = strtoull(value, NULL, 16);
+        break;
+    case WHITTLE_TRACE_SCRIPT:
+        out->exec.script = true;
+        break;
+    case WHITTLE_TRACE_VARIABLE:
+        WHITTLE_PUSH(arena, &out->exec.environment, value);
+        break;
+    case WHITTLE_TRACE_INPUT:
+        out->exec.input = value;
+        break;
+    case WHITTLE_TRACE_TIME:
+        out->exec.started = strtoull(value, NULL, 16);
+        break;
+    case WHITTLE_TRACE_ABOUT:
+        out->about = strtoull(value, NULL, 16);
+        break;
+    case WHITTLE_TRACE_READ:
+        WHITTLE_PUSH(arena, &out->exec.reads, value);
+        break;
+    case WHITTLE_TRACE_WRITE:
+        WHITTLE_PUSH(arena, &out->exec.writes, value);
         break;
     case WHITTLE_TRACE_SIGNAL:
         out->fault.signal = (int)strtoul(value, NULL, 16);
@@ -56,6 +78,13 @@ static int compare_places(const void *a, const void *b)
 }
 
 /* `ends` holds the place in the trace where the record of each exec ends. */
+static whittle_exec *exec_at(const whittle_outcome *outcome, const uint64_t *ends, uint64_t place)
+{
+    const uint64_t *end =
+        ends ? bsearch(&place, ends, outcome->execs.count, sizeof *ends, compare_places) : NULL;
+    return end ? &outcome->execs.items[end - ends] : NULL;
+}
+
 static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const uint64_t *ends,
                          bool errors)
 {
@@ -70,12 +99,9 @@ static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const u
         memcpy(&mark, found, sizeof mark);
         rest = (whittle_text){ found + sizeof mark, rest.size - before - sizeof mark };
 
-        const uint64_t *end =
-            bsearch(&mark.place, ends, outcome->execs.count, sizeof *ends, compare_places);
-        if (end) {
-            whittle_exec *exec = &outcome->execs.items[end - ends];
+        whittle_exec *exec = exec_at(outcome, ends, mark.place);
+        if (exec)
             *(errors ? &exec->err_offset : &exec->out_offset) = clean.size;
-        }
     }
     if (rest.bytes != stream->bytes) {
         whittle_buffer_text(&clean, rest);
@@ -96,7 +122,11 @@ void whittle_trace_read(whittle_arena *arena, whittle_text trace, const char *fo
             read_field(arena, field, &next);
             continue;
         }
-        if (next.fault.program && next.fault.module) {
+        whittle_exec *call = next.about ? exec_at(outcome, ends.items, next.about) : NULL;
+        if (call) {
+            call->reads = next.exec.reads;
+            call->writes = next.exec.writes;
+        } else if (next.fault.program && next.fault.module) {
             WHITTLE_PUSH(arena, &outcome->faults, next.fault);
         } else if (next.exec.program && next.exec.folder &&
                    next.exec.built_argument < next.exec.arguments.count) {

@@ -381,7 +381,7 @@ class Overlay(EveryWay, Case):
         self.built_project("for type in Debug Release; do cmake -B $type -DCMAKE_BUILD_TYPE=$type "
                            "&& cmake --build $type; done")
         self.release("cmake --build Debug && Debug/p", "cmake --build Release && Release/p",
-                     "--max-tests", "12")
+                     "-j", "1", "--max-tests", "24")
         self.assert_project_reduced()
 
     @harness.needs("meson", "ninja")
@@ -393,7 +393,7 @@ class Overlay(EveryWay, Case):
                            f"meson setup {release} -Db_ndebug=true && ninja -C {release}")
         del self.env["CC"]
         self.release(f"ninja -C {debug} && {debug}/p", f"ninja -C {release} && {release}/p",
-                     "--max-tests", "24", ".")
+                     "-j", "1", "--max-tests", "24", ".")
         self.assert_project_reduced()
 
     def test_an_old_object_does_not_stand_in_for_a_dropped_source(self):

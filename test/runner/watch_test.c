@@ -209,7 +209,8 @@ static void works_from_a_folder_with_a_space_in_its_name(void **state)
     whittle_jobs_shell(jobs,
                        "mkdir \"$OUTSIDE/my tools\"; "
                        "cp \"$WHITTLE_TEST_HELPERS/whittle-watch.so\" \"$OUTSIDE/my tools\"; "
-                       "ln -s \"$WHITTLE_TEST_HELPERS/whittle-runner\" \"$OUTSIDE/my tools\"");
+                       "cd \"$OUTSIDE/my tools\"; ln -s \"$WHITTLE_TEST_HELPERS/whittle-runner\" "
+                       "\"$WHITTLE_TEST_HELPERS/whittle-cache\" .");
     whittle_runner_options options = { .helper_folder = whittle_path_join(
                                            jobs->arena, jobs->outside, "my tools") };
     assert_int_equal(whittle_runner_start(jobs->arena, &options, &jobs->runner, &jobs->error),

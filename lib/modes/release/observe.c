@@ -290,6 +290,8 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
     if (failing->failure.kind == WHITTLE_FAILURE_NONE)
         return WHITTLE_OK;
 
+    self->reuses = !whittle_failure_in_build(failing->failure.kind) && diagnosis->triage_limit == 0;
+    self->many_calls = whittle_execs_compile_several(&failing->outcome.execs);
     set_leeway(self);
     WHITTLE_TRY(repeat_working(self, error));
     if (out_of_cpu(failing) && hang_limit(self) > limit)

@@ -160,6 +160,17 @@ static void set_limits(const whittle_subject *subject, const whittle_setup *setu
         command->time_limit = whittle_subject_hang_limit(subject);
 }
 
+static whittle_caching caching_for(const whittle_subject *subject)
+{
+    const whittle_release *release = whittle_release_of(subject);
+
+    if (release->reuses)
+        return subject->explains || release->many_calls ? WHITTLE_CACHE_REUSE : WHITTLE_CACHE_OFF;
+    return release->diagnosis.triage_limit > 0 || release->diagnosis.evidence.failure.kind
+               ? WHITTLE_CACHE_OFF
+               : WHITTLE_CACHE_RECORD;
+}
+
 static whittle_status execute(whittle_subject *subject, const whittle_setup *setup,
                               whittle_command command, whittle_observation *out,
                               whittle_error *error)
@@ -175,6 +186,7 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
         direct_reports(subject, setup->checker, &command.environment);
     set_limits(subject, setup, &command);
     command.watch = true;
+    command.caching = caching_for(subject);
     command.locate_faults = setup->locates_faults;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
 

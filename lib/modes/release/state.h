@@ -36,6 +36,9 @@ typedef struct whittle_release {
     bool noisy;               /* which differs from run to run */
     whittle_leeway leeway;
 
+    bool reuses;     /* a failure has been seen that is not the build's, so builds may be kept */
+    bool many_calls; /* of the compiler, so that a candidate leaves some as they were */
+
     /* Seconds. `cpu_limit` is ample for a built program that works. */
     double cpu_limit, build_cpu_limit, time_limit;
     bool calibrated;

@@ -7,11 +7,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -31,18 +28,7 @@ __attribute__((constructor)) static void load(void)
     real_spawn = dlsym(RTLD_NEXT, "posix_spawn");
     real_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
 
-    const char *watch = whittle_environment_find(environ, WHITTLE_WATCH_VARIABLE);
-    int file = watch && *watch ? open(watch + 1, O_RDONLY | O_CLOEXEC) : -1;
-    if (file >= 0) {
-        struct stat about;
-        size_t size = fstat(file, &about) == 0 ? (size_t)about.st_size : 0;
-        const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-        if (bytes != MAP_FAILED)
-            plan = (whittle_watch_plan){ .bytes = bytes,
-                                         .size = size,
-                                         .below_compiler = watch[0] == '+' };
-        close(file);
-    }
+    plan = whittle_plan_load();
     if (plan.size && whittle_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))
         whittle_faults_catch(&plan);
     errno = before;

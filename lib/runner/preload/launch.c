@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static size_t count_of(char *const *strings)
@@ -68,7 +69,7 @@ static void mark_output(const whittle_watch_plan *plan, uint64_t place)
 {
     whittle_mark mark = { .magic = WHITTLE_MARK_MAGIC, .place = place };
     for (const char *path = NULL; (path = whittle_plan_next(plan, WHITTLE_PLAN_STREAM, path));) {
-        int stream = open(path, O_WRONLY | O_CLOEXEC);
+        int stream = whittle_open_unseen(path, O_WRONLY);
         if (stream >= 0) {
             TEMP_FAILURE_RETRY(write(stream, &mark, sizeof mark));
             close(stream);
@@ -76,16 +77,34 @@ static void mark_output(const whittle_watch_plan *plan, uint64_t place)
     }
 }
 
-/* `built` is the index of the argument that names a built program, or -1. */
-static void note(const whittle_watch_plan *plan, const whittle_exec_call *launch, bool compiler,
-                 long built)
+/* What it takes to run a built program again. The clock is the one that files get their times from.
+ */
+static void note_circumstances(whittle_watch_record *record, const whittle_exec_call *launch)
 {
-    size_t size = 3 * (size_t)PATH_MAX + strlen(launch->path);
+    char input[PATH_MAX] = { 0 };
+    struct timespec now;
+
+    if (readlink("/proc/self/fd/0", input, sizeof input - 1) > 0)
+        whittle_record_text(record, WHITTLE_TRACE_INPUT, input);
+    for (char *const *entry = launch->environment; entry && *entry; entry++)
+        whittle_record_text(record, WHITTLE_TRACE_VARIABLE, *entry);
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    whittle_record_number(record, WHITTLE_TRACE_TIME,
+                          (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+}
+
+/* `built` is the index of the argument that names a built program, or -1. Returns the place. */
+static uint64_t note(const whittle_watch_plan *plan, const whittle_exec_call *launch,
+                     whittle_target target, bool compiler, long built)
+{
+    size_t size = 5 * (size_t)PATH_MAX + strlen(launch->path);
     for (char *const *argument = launch->arguments; *argument; argument++)
         size += strlen(*argument) + 2;
+    for (char *const *entry = launch->environment; built >= 0 && entry && *entry; entry++)
+        size += strlen(*entry) + 2;
     char *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)
-        return;
+        return 0;
 
     char *folder = room;
     if (!getcwd(folder, PATH_MAX - 64))
@@ -98,13 +117,38 @@ static void note(const whittle_watch_plan *plan, const whittle_exec_call *launch
         whittle_record_text(&record, WHITTLE_TRACE_ARGUMENT, *argument);
     if (compiler)
         whittle_record_text(&record, WHITTLE_TRACE_COMPILER, "");
-    if (built >= 0)
+    if (target.format == WHITTLE_FORMAT_SCRIPT)
+        whittle_record_text(&record, WHITTLE_TRACE_SCRIPT, "");
+    if (built >= 0) {
         whittle_record_number(&record, WHITTLE_TRACE_BUILT, (uint64_t)built);
+        note_circumstances(&record, launch);
+    }
 
     uint64_t place = whittle_record_write(&record, plan);
     munmap(room, size);
     if (place && built >= 0)
         mark_output(plan, place);
+    return place;
+}
+
+/* A script may count its calls or throw dice, so it is always run. */
+static int launch_cached(const whittle_watch_plan *plan, whittle_exec_call launch,
+                         whittle_target target, uint64_t place)
+{
+    size_t count = count_of(launch.arguments);
+    char *arguments[count + 5], number[32];
+    bool reuses =
+        target.format == WHITTLE_FORMAT_NATIVE && whittle_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
+
+    whittle_record_number(&(whittle_watch_record){ .end = number }, WHITTLE_TRACE_ABOUT, place);
+    arguments[0] = (char *)whittle_plan_next(plan, WHITTLE_PLAN_CACHE_PROGRAM, NULL);
+    arguments[1] = number + 1;
+    arguments[2] = reuses ? "reuse" : "record";
+    arguments[3] = (char *)launch.path;
+    memcpy(arguments + 4, launch.arguments, (count + 1) * sizeof *arguments);
+    launch.path = arguments[0];
+    launch.arguments = arguments;
+    return start(plan, launch, true, true);
 }
 
 static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call launch,
@@ -125,11 +169,15 @@ static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call lau
 
     /* If the other compiler is missing, the call must fail, and not fall back on this one. */
     const char *other = whittle_plan_next(plan, WHITTLE_PLAN_COMPILER, NULL);
+    bool exists = true;
     if (other) {
         launch.path = arguments[0] = (char *)other;
-        whittle_target_inspect(plan, other, &target);
+        exists = whittle_target_inspect(plan, other, &target);
     }
-    note(plan, &launch, true, -1);
+    uint64_t place = note(plan, &launch, target, true, -1);
+    if (exists && target.format != WHITTLE_FORMAT_FOREIGN &&
+        whittle_plan_next(plan, WHITTLE_PLAN_CACHE, NULL))
+        return launch_cached(plan, launch, target, place);
     return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
 }
 
@@ -178,7 +226,10 @@ int whittle_launch_watched(const whittle_watch_plan *plan, whittle_exec_call lau
         return launch_compiler(plan, launch, target);
 
     bool emulator = whittle_target_is_emulator(launch.path);
-    note(plan, &launch, false, target.built ? 0 : emulator ? built_argument(plan, &launch) : -1);
+    note(plan, &launch, target, false,
+         target.built ? 0
+         : emulator   ? built_argument(plan, &launch)
+                      : -1);
 
     /* The program under test is left alone, unless its faults are wanted. */
     bool tested = target.built && target.format != WHITTLE_FORMAT_SCRIPT &&

@@ -2,10 +2,29 @@
 #include "runner/preload/plan.h"
 
 #include "runner/layout.h"
+#include "runner/preload/target.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+whittle_watch_plan whittle_plan_load(void)
+{
+    const char *watch = whittle_environment_find(environ, WHITTLE_WATCH_VARIABLE);
+    int file = watch && *watch ? whittle_open_unseen(watch + 1, O_RDONLY) : -1;
+    struct stat about;
+    if (file < 0)
+        return (whittle_watch_plan){ 0 };
+
+    size_t size = fstat(file, &about) == 0 ? (size_t)about.st_size : 0;
+    const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    return (whittle_watch_plan){ .bytes = bytes,
+                                 .size = bytes == MAP_FAILED ? 0 : size,
+                                 .below_compiler = watch[0] == '+' };
+}
 
 const char *whittle_plan_next(const whittle_watch_plan *plan, char kind, const char *after)
 {
@@ -51,7 +70,7 @@ uint64_t whittle_record_write(whittle_watch_record *record, const whittle_watch_
 {
     *record->end++ = '\0';
     const char *path = whittle_plan_next(plan, WHITTLE_PLAN_TRACE, NULL);
-    int trace = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    int trace = path ? whittle_open_unseen(path, O_WRONLY | O_APPEND) : -1;
     if (trace < 0)
         return 0;
     ssize_t size = record->end - record->start;

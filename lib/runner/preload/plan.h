@@ -31,12 +31,22 @@ enum {
     WHITTLE_PLAN_DROP = 'd',
     WHITTLE_PLAN_COMPILER = 'c',
     WHITTLE_PLAN_FAULTS = 'f',
+    WHITTLE_PLAN_CACHE = 'k',         /* its folder */
+    WHITTLE_PLAN_CACHE_PROGRAM = 'h', /* whittle-cache */
+    WHITTLE_PLAN_REUSE = 'u',
 
     WHITTLE_TRACE_PROGRAM = 'P',
     WHITTLE_TRACE_FOLDER = 'F',
     WHITTLE_TRACE_ARGUMENT = 'A',
     WHITTLE_TRACE_COMPILER = 'C',
     WHITTLE_TRACE_BUILT = 'B',
+    WHITTLE_TRACE_SCRIPT = '#',
+    WHITTLE_TRACE_VARIABLE = 'E',
+    WHITTLE_TRACE_INPUT = 'I',
+    WHITTLE_TRACE_TIME = 'T',
+    WHITTLE_TRACE_ABOUT = '@', /* the place of an exec, to which the next two belong */
+    WHITTLE_TRACE_READ = 'R',
+    WHITTLE_TRACE_WRITE = 'W',
     WHITTLE_TRACE_SIGNAL = 'S',
     WHITTLE_TRACE_MODULE = 'M',
     WHITTLE_TRACE_OFFSET = 'O',
@@ -56,6 +66,9 @@ typedef struct whittle_watch_plan {
     size_t size;
     bool below_compiler;
 } whittle_watch_plan;
+
+/* The plan that the environment names. It is empty if there is none. */
+whittle_watch_plan whittle_plan_load(void);
 
 /* The value of the first field of this kind that comes after the value `after`, or NULL. */
 const char *whittle_plan_next(const whittle_watch_plan *plan, char kind, const char *after);

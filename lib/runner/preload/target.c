@@ -6,10 +6,16 @@
 #include <link.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The linker's name for the header of the program or library that this code is part of. */
 extern const ElfW(Ehdr) __ehdr_start;
+
+int whittle_open_unseen(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC);
+}
 
 static bool is_executable(const char *path)
 {
@@ -72,7 +78,7 @@ bool whittle_target_inspect(const whittle_watch_plan *plan, const char *path, wh
     if (!is_executable(path))
         return false;
     *out = (whittle_target){ .format = WHITTLE_FORMAT_FOREIGN };
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = whittle_open_unseen(path, O_RDONLY);
     if (file >= 0) {
         *out = (whittle_target){ .format = format_of(file), .built = is_built(plan, file) };
         close(file);

@@ -16,6 +16,9 @@ typedef struct whittle_target {
     bool built;
 } whittle_target;
 
+/* Opens a file past the stand-ins, close-on-exec, so that it is not put down to the compiler. */
+int whittle_open_unseen(const char *path, int flags);
+
 /* False if `path` is not an executable file. */
 bool whittle_target_inspect(const whittle_watch_plan *plan, const char *path, whittle_target *out);
 

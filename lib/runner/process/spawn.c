@@ -124,6 +124,14 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_job_request
     }
     if (request->command.locate_faults)
         add_field(&plan, WHITTLE_PLAN_FAULTS, "");
+    if (request->command.caching) {
+        add_field(&plan, WHITTLE_PLAN_CACHE_PROGRAM, request->cache_program);
+        add_field(
+            &plan, WHITTLE_PLAN_CACHE,
+            whittle_path_join(arena, whittle_path_folder(arena, request->slot), WHITTLE_CACHE));
+    }
+    if (request->command.caching == WHITTLE_CACHE_REUSE)
+        add_field(&plan, WHITTLE_PLAN_REUSE, "");
     WHITTLE_EACH (program, &request->programs)
         add_field(&plan, WHITTLE_PLAN_GIVEN, *program);
 
