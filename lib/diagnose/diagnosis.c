@@ -80,6 +80,7 @@ static whittle_status measure_rate(whittle_diagnosis *self, whittle_error *error
     while (whittle_should_sample(tally, tally->seconds - before)) {
         whittle_subject scratch = self->original;
         scratch.arena = whittle_arena_new(self->arena);
+        scratch.repeats = true;
         WHITTLE_TRY(whittle_subject_run_side(&scratch, WHITTLE_FAILING, error));
         whittle_tally_add(tally, &scratch.sides[WHITTLE_FAILING]);
         whittle_arena_free(scratch.arena);

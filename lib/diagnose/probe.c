@@ -46,7 +46,10 @@ static whittle_status repeat(whittle_subject *subject, const whittle_tally *orig
 {
     probe->tally = (whittle_tally){ 0 };
     do {
-        WHITTLE_TRY(whittle_subject_try(subject, &probe->setup, &probe->seen, error));
+        subject->repeats = probe->tally.runs > 0;
+        whittle_status status = whittle_subject_try(subject, &probe->setup, &probe->seen, error);
+        subject->repeats = false;
+        WHITTLE_TRY(status);
         whittle_tally_add(&probe->tally, &probe->seen);
     } while (wants_more(probe, original));
     return WHITTLE_OK;

@@ -51,6 +51,7 @@ typedef struct whittle_subject {
     bool explains;   /* for a diagnosis: reports are worth their line numbers */
     bool confirming; /* a hang has to last longer */
     bool watch;      /* asks for the execs */
+    bool repeats;    /* the setup has just been run on these files */
 
     /* Past the deadline, which is on whittle_now()'s clock, a run is WHITTLE_ERR_LIMIT. So it is
      * once all runs together have taken `time_limit`. 0 means none. */

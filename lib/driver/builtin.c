@@ -103,6 +103,20 @@ static whittle_status publish_original(whittle_driver *driver, whittle_input *us
     return whittle_driver_publish(driver, best, &used->files);
 }
 
+/* Logging what is opened adds half to the cost of a small build, so it stops once no file is left
+ * to be found. */
+static whittle_status run_probes(whittle_driver *driver, const whittle_input *used)
+{
+    const char *log = driver->input.log;
+
+    if (whittle_input_all_used(&driver->input, used))
+        driver->input.log = NULL;
+    whittle_status status =
+        driver->oracle->diagnose(driver->oracle, &driver->finding, driver->error);
+    driver->input.log = log;
+    return status;
+}
+
 static whittle_status diagnose(whittle_driver *driver)
 {
     whittle_oracle *oracle = driver->oracle;
@@ -110,7 +124,7 @@ static whittle_status diagnose(whittle_driver *driver)
     WHITTLE_TRY(publish_original(driver, &used));
     WHITTLE_TRY(whittle_driver_enter(driver, "diagnosing"));
     if (oracle->diagnose)
-        WHITTLE_TRY(oracle->diagnose(oracle, &driver->finding, driver->error));
+        WHITTLE_TRY(run_probes(driver, &used));
     driver->finding.decided = true;
     on_probe(driver, NULL);
 

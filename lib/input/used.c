@@ -153,3 +153,13 @@ whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *inp
     *out = used;
     return WHITTLE_OK;
 }
+
+bool whittle_input_all_used(const whittle_input *input, const whittle_input *used)
+{
+    WHITTLE_EACH (extra, &input->extras) {
+        const whittle_file *kept = whittle_fileset_find(&used->extras, extra->name);
+        if (!kept || kept->unopened)
+            return false;
+    }
+    return used->files.count == input->files.count;
+}

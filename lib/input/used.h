@@ -11,4 +11,7 @@
 whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *input,
                                   whittle_input *out, whittle_error *error);
 
+/* Whether `used` shows that every file of the input has been opened. */
+bool whittle_input_all_used(const whittle_input *input, const whittle_input *used);
+
 #endif

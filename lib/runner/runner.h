@@ -68,6 +68,7 @@ typedef struct whittle_command {
     const whittle_override *override; /* implies watch */
     bool locate_faults;               /* asks for `faults`; implies watch */
     whittle_caching caching;          /* implies watch */
+    bool repeats; /* it has run on these files before, so the input's log can do without it */
 } whittle_command;
 
 /* A process of a command that received SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP or SIGABRT and had

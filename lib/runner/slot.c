@@ -112,6 +112,7 @@ static whittle_job_request make_request(whittle_slot *slot, const whittle_comman
     bool watched = command->watch || command->override || command->built_cpu_limit > 0 ||
                    command->locate_faults || command->caching;
     bool original = holds_original(slot);
+    bool logged = original && slot->input->log && !command->repeats;
     whittle_job_request request = {
         .slot = slot->root,
         .programs = slot->programs,
@@ -120,7 +121,7 @@ static whittle_job_request make_request(whittle_slot *slot, const whittle_comman
         .confinement = { .kind = slot->runner->sandbox,
                          .writable = slot->runner->writable,
                          .root = overlaid(slot),
-                         .log = original && slot->input->log ? slot->input->log : "",
+                         .log = logged ? slot->input->log : "",
                          .own_test = slot->input && slot->input->own_test,
                          .original = original },
         .command = *command,

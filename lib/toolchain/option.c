@@ -220,8 +220,3 @@ whittle_argument whittle_argument_with_value(whittle_arena *arena, const whittle
     changed.value = changed.words.items[count - 1] + kept;
     return changed;
 }
-
-bool whittle_option_takes_value(const char *word)
-{
-    return look_up(word).words > 0;
-}

@@ -49,7 +49,4 @@ whittle_argument whittle_argument_read(whittle_arena *arena, const whittle_strin
 whittle_argument whittle_argument_with_value(whittle_arena *arena, const whittle_argument *option,
                                              const char *value);
 
-/* True if the option's value is the next word, as for -o, -I and -mllvm. */
-bool whittle_option_takes_value(const char *word);
-
 #endif

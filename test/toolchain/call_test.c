@@ -102,7 +102,9 @@ static void agrees_with_the_compiler(void **state)
     size_t separate = 0, wrong = 0;
     for (char takes, option[200]; fscanf(output, " %c %199s", &takes, option) == 2;) {
         separate += takes == '1';
-        if (whittle_option_takes_value(option) != (takes == '1')) {
+        whittle_strings words = { .items = (const char *[]){ option, "value" }, .count = 2 };
+        if (whittle_argument_read(whittle_test_arena(), &words, 0).words.count !=
+            1U + (takes == '1')) {
             print_error("%s %s\n", option, takes == '1' ? "takes a value" : "takes no value");
             wrong++;
         }

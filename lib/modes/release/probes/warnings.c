@@ -201,7 +201,7 @@ void whittle_plan_new_warnings(whittle_plan *plan)
                             .question = WHITTLE_ASK_AGREEMENT,
                             .unlisted = true };
 
-    if (!drawn)
+    if (!drawn || !whittle_plan_checks(plan))
         return;
     /* -Werror=uninitialized brings in its less certain kin. */
     bool unsure = draws(drawn, "maybe-uninitialized") || draws(drawn, "sometimes-uninitialized");
