@@ -14,7 +14,9 @@
 `meson test` runs every test/e2e/*_test.py. By hand, a file tests build/whittle, or the program
 that $WHITTLE names, and takes unittest's arguments.
 """
+import functools
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -44,6 +46,18 @@ def needs(*programs, optional=False):
     required = os.environ.get("WHITTLE_TEST_ALL") or os.environ.get("CI") == "true"
     return unittest.skipIf(missing and (optional or not required),
                            "not installed: " + ", ".join(missing))
+
+
+@functools.cache
+def _programs_with(wanted):
+    """A folder of links to the programs that hide_compilers() leaves."""
+    folder = tempfile.TemporaryDirectory()
+    os.chmod(folder.name, 0o755)
+    for name in os.listdir("/usr/bin"):
+        hidden = re.fullmatch(r"valgrind|(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+", name)
+        if name in wanted or not hidden:
+            os.symlink(f"/usr/bin/{name}", f"{folder.name}/{name}")
+    return folder
 
 
 def alive(pid):
@@ -78,6 +92,13 @@ class Case(unittest.TestCase):
         # compiler that built whittle must not replace the one in a reproduce.sh.
         for name in ("MALLOC_PERTURB_", "LD_LIBRARY_PATH", "CC"):
             self.env.pop(name, None)
+
+    def hide_compilers(self, *but):
+        """whittle asks every gcc and clang that it finds, and Valgrind. This leaves in PATH only
+        those that are named, behind `self.tools`, which is a folder for stand-ins."""
+        self.tools = self.outside / "tools"
+        self.tools.mkdir(exist_ok=True)
+        self.env["PATH"] = f"{self.tools}:{_programs_with(but).name}"
 
     def write(self, name, content, mode=0o644):
         path = self.folder / name

@@ -223,7 +223,8 @@ class Fixes(Places):
     def test_volatile(self):
         self.fixture("release/signal-flag.c")
         (self.folder / "signal-flag.c").rename(self.folder / "p.c")
-        self.assertEqual(self.release(*self.commands())["verdict"], UB)
+        result = self.release(*self.commands())
+        self.assertEqual((result["verdict"], result["failure"]), (UB, "hang"))
         self.assert_fixed_by("volatile")
 
 

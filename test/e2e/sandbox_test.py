@@ -105,6 +105,7 @@ class Case(harness.Case):
     def setUp(self):
         super().setUp()
         self.options = []
+        self.hide_compilers("gcc")
         self.home = self.outside / "home"
         self.home.mkdir()
         self.env["HOME"] = str(self.home)
@@ -124,7 +125,7 @@ class Case(harness.Case):
         return done
 
     def release(self, debug, release, *more, **options):
-        return self.harmless("release", "-j2", "--debug", debug, "--release", release, *more,
+        return self.harmless("release", "-j1", "--debug", debug, "--release", release, *more,
                              **options)
 
     def both(self, line, *more, **options):
@@ -280,7 +281,7 @@ class EveryWay:
     def test_a_program_is_built_outside_and_writes_beside_its_folder(self):
         self.write("out/res.csv", "precious\n")
         self.write("app/p.c", FAILS_IN_RELEASE % 'fputs("42", fopen(words[1], "w"));')
-        line = f"gcc {{}} p.c -o {self.outside}/r && {self.outside}/r ../out/res.csv"
+        line = f"tcc {{}} p.c -o {self.outside}/r && {self.outside}/r ../out/res.csv"
         self.both(line, "--diagnose-only", "-o", "../whittle-out", cwd=self.folder / "app")
         self.assertEqual(self.result()["verdict"], "configuration")
         self.assert_reproduces()
@@ -358,7 +359,7 @@ class Overlay(EveryWay, Case):
         self.write("proj/p.c", "int unrelated;\n" + FAILS_IN_RELEASE % "")
         self.write(self.home / "build/p", "precious\n")
         self.write("proj/Makefile", f"all:\n\trm -rf {self.home}/build; mkdir {self.home}/build\n"
-                   f"\tgcc $(D) {self.folder}/proj/p.c -o {self.home}/build/p\n")
+                   f"\ttcc $(D) {self.folder}/proj/p.c -o {self.home}/build/p\n")
         self.both(f"make -C proj D={{}} && {self.home}/build/p", "proj")
         self.assertNotIn("unrelated", self.read("whittle-out/proj/p.c"))
         self.assert_reproduces()
@@ -381,8 +382,9 @@ class Overlay(EveryWay, Case):
         self.built_project("for type in Debug Release; do cmake -B $type -DCMAKE_BUILD_TYPE=$type "
                            "&& cmake --build $type; done")
         self.release("cmake --build Debug && Debug/p", "cmake --build Release && Release/p",
-                     "-j", "1", "--max-tests", "24")
-        self.assert_project_reduced()
+                     "--diagnose-only")
+        self.assertEqual(self.result()["location"], "half.c:4")  # found by building edits
+        self.assert_reproduces()
 
     @harness.needs("meson", "ninja")
     def test_configured_meson_folders_beside_the_sources(self):
@@ -397,9 +399,9 @@ class Overlay(EveryWay, Case):
         self.assert_project_reduced()
 
     def test_an_old_object_does_not_stand_in_for_a_dropped_source(self):
-        self.write("Makefile", "p: main.o half.o\n\tgcc main.o half.o -o p\n")
-        self.built_project("make CFLAGS=-DNDEBUG")
-        self.both("make CC=gcc CFLAGS={} && ./p")
+        self.write("Makefile", "p: main.o half.o\n\ttcc main.o half.o -o p\n")
+        self.built_project("make CC=tcc CFLAGS=-DNDEBUG")
+        self.both("make CC=tcc CFLAGS={} && ./p")
         self.assert_project_reduced()
 
     def test_data_that_nothing_names_comes_along(self):

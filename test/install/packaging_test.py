@@ -4,8 +4,6 @@ import shutil
 import common
 import harness
 
-QUICKLY = ["--buildtype=plain", "-Dtests=disabled"]
-
 
 @harness.needs("git")
 class Packaging(common.Case):
@@ -28,26 +26,17 @@ class Packaging(common.Case):
         self.command("tar", "xf", tarball, "--strip-components=1", "-C", target)
         shutil.rmtree(self.origin)
 
-    def test_a_clone_installs_into_a_prefix_that_moves(self):
-        self.command("git", "clone", "-q", self.origin.as_uri(), "clone")
-        self.command("meson", "setup", "clone/build", "clone", *QUICKLY, "--libdir=lib",
-                     f"--prefix={self.outside}/first", "-Dopencl=disabled")
-        self.command("meson", "install", "-C", "clone/build")
-        shutil.rmtree(self.folder / "clone")
-        self.use_prefix((self.outside / "first").rename(self.outside / "moved here"))
-        self.assert_program_reduces()
-        self.assert_uses_only_the_prefix()
-        self.assertRegex(self.command("whittle", "kernel", "--list-devices", status=None).stderr,
-                         "(?i)opencl")
-
-    def test_the_tarball_as_a_subproject(self):
+    def test_the_tarball_as_a_subproject_without_opencl(self):
         self.unpack_tarball(self.folder / "subprojects/whittle")
         self.write("meson.build", "project('host', 'c')\n"
                    "executable('host', 'callback.c', dependencies: dependency('whittle'))\n")
         shutil.copy(harness.ROOT / "docs/examples/callback.c", self.folder)
-        self.command("meson", "setup", "build", "--buildtype=plain", "--wrap-mode=forcefallback")
+        self.command("meson", "setup", "build", "--buildtype=plain", "--wrap-mode=forcefallback",
+                     "-Dwhittle:opencl=disabled")
         self.command("ninja", "-C", "build")
         self.assert_small(self.command("build/host").stdout)
+        self.assertRegex(self.command("build/subprojects/whittle/whittle", "kernel",
+                                      "--list-devices", status=None).stderr, "(?i)opencl")
 
     @harness.needs("dpkg-shlibdeps")
     def test_the_tarball_makes_a_debian_package(self):
@@ -63,8 +52,8 @@ class Packaging(common.Case):
             self.assertIn(name, depends)
         self.command("apt-get", "install", "--simulate", package)
 
-        self.command("dpkg-deb", "--extract", package, self.outside / "root")
-        self.use_prefix(self.outside / "root/usr")
+        self.command("dpkg-deb", "--extract", package, self.outside / "moved here")
+        self.use_prefix(self.outside / "moved here/usr")
         self.assert_program_reduces()
         self.assert_uses_only_the_prefix()
 

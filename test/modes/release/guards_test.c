@@ -1,9 +1,13 @@
 /* Each variant below still has a working debug build and a release build that fails alike, so only
  * a guard can refuse it. The test checks that too: it asks before the diagnosis, and after. */
 #include "modes/release/release.h"
-#include "support/support.h"
+#include "support/sandbox.h"
 
+#include "base/fs.h"
+
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define HEAD "int printf(const char *, ...);\nvoid *malloc(unsigned long);\nvolatile int one = 1;\n"
 
@@ -134,8 +138,27 @@ static void check_row(void **state)
     whittle_arena_free(self.arena);
 }
 
+/* Every compiler in PATH would be asked, and Valgrind. */
+static bool hide_other_tools(void)
+{
+    static const char *const kept[] = { "gcc", "clang", "as", "ld" };
+    whittle_arena *arena = whittle_test_arena();
+
+    for (size_t i = 0; i < WHITTLE_COUNT(kept); i++) {
+        const char *path = whittle_path_search(arena, kept[i]);
+        if (path && symlink(path, kept[i]) != 0)
+            return false;
+    }
+    return setenv("PATH", whittle_path_real(arena, "."), 1) == 0;
+}
+
 int main(void)
 {
+    void *folder;
+
     WHITTLE_ADD_ROWS(rows, name, check_row);
-    return whittle_test_run(NULL, NULL);
+    if (whittle_test_enter_sandbox(&folder) != 0 || !hide_other_tools())
+        return EXIT_FAILURE;
+    int failures = whittle_test_run(NULL, NULL);
+    return whittle_test_leave_sandbox(&folder) + failures;
 }
