@@ -23,6 +23,13 @@ typedef enum whittle_probe_result {
     WHITTLE_PROBE_DISAGREES
 } whittle_probe_result;
 
+/* The project that a bug belongs to. */
+typedef enum whittle_tracker {
+    WHITTLE_TRACKER_NONE,
+    WHITTLE_TRACKER_GCC,
+    WHITTLE_TRACKER_LLVM
+} whittle_tracker;
+
 typedef struct whittle_probe_row {
     const char *name;
     whittle_probe_result result;
@@ -56,6 +63,16 @@ typedef struct whittle_finding {
     whittle_strings failing_levels, working_levels;
     whittle_strings needed, also_fails; /* the conditions, as phrases */
     whittle_strings other_failures;     /* met on the way: "FOLDER: SIGNATURE" */
+
+    /* For the compiler's maintainer. */
+    whittle_tracker tracker;
+    const char *component, *keyword;      /* "tree-optimization", "back end"; "wrong-code" */
+    const char *pass;                     /* that crashes, or brings the failure in */
+    const char *range;                    /* "works in 11, fails from 12 to 15, fixed in 16" */
+    const char *regression;               /* "12/13/14/15", if an older version works */
+    const char *fixed_in;                 /* the newest version, if that works */
+    const char *test, *preprocessed, *ir; /* names of attachments */
+    const char *ir_command;
 
     /* reproduce.sh, test.sh and whatever else the output folder needs besides the source. */
     whittle_fileset attachments;

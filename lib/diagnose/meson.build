@@ -3,3 +3,4 @@ lib_sources += files('chance.c', 'compare.c', 'defects.c', 'diagnosis.c', 'guard
   'subject.c', 'workaround.c')
 lib_sources += embed.process('reproduce.sh', 'test.sh')
 subdir('conditions')
+subdir('filing')

@@ -1,4 +1,4 @@
-/* Varies the failing compiler call: fewer options, other optimisation levels, other versions. */
+/* Varies the failing compiler call: fewer options, or one that is changed. */
 #ifndef WHITTLE_DIAGNOSE_OPTIONS_H
 #define WHITTLE_DIAGNOSE_OPTIONS_H
 
@@ -24,14 +24,5 @@ whittle_status whittle_options_drop(whittle_subject *subject, whittle_call *call
 whittle_status whittle_survey_setup(whittle_subject *subject, const whittle_setup *setup,
                                     const char *name, whittle_strings *failing,
                                     whittle_strings *working, whittle_error *error);
-
-/* Fills in the finding's levels, if the compiler is gcc or clang. One run for each. */
-whittle_status whittle_survey_levels(whittle_subject *subject, const whittle_compiler_call *failing,
-                                     whittle_finding *finding, whittle_error *error);
-
-/* Fills in the finding's versions, from those that are installed. One run for each. */
-whittle_status whittle_survey_versions(whittle_subject *subject,
-                                       const whittle_compiler_call *failing,
-                                       whittle_finding *finding, whittle_error *error);
 
 #endif

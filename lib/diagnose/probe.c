@@ -150,6 +150,8 @@ void whittle_probe_report(whittle_arena *arena, const whittle_probe *probe,
                          .name = probe->name, .result = probe->result, .detail = probe->detail });
     if (probe->workaround && probe->result == WHITTLE_PROBE_CURES)
         whittle_strings_add_once(arena, &finding->workarounds, probe->name);
+    if (probe->pass)
+        finding->pass = probe->pass;
     if (probe->function) {
         finding->function = probe->function;
         finding->location = probe->location;

@@ -43,6 +43,7 @@ struct whittle_probe {
     whittle_tally tally;
     const char *detail;   /* for the report; or NULL */
     const char *location; /* FILE:LINE that a search has found; or NULL */
+    const char *pass;     /* of the compiler, that a search has found; or NULL */
     bool fixes;           /* the edit that it has found is one for the user to make */
 
     /* The miscompiled function that a search has found, and what the setup puts on it; or NULL. */

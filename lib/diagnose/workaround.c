@@ -77,20 +77,21 @@ static const char not_passes[] =
     "math|trapping|signed-zeros|rounding|exceptions|short-|pack-struct|unwind|^-fcx-|^-fsingle-|"
     "^-fwrapv|^-ftrapv|^-frtti|threadsafe|^-ffp-|^-fstack-|^-fbit-tests";
 
-/* The bisection finds the first switch that cures, so those that say most about the fault come
- * first, and last those that only keep the faulty pass from meeting the code. */
-static int rank_of(whittle_text flag)
+int whittle_workaround_distance(whittle_text flag)
 {
     static const char *const enablers[] = { "inlin",        "-ipa-",
                                             "guess-branch", "tree-loop-optimize",
                                             "tree-ch",      "strict-" };
+    if (whittle_text_contains(flag, "-O"))
+        return WHITTLE_FARTHEST_WORKAROUND;
     for (size_t i = 0; i < WHITTLE_COUNT(enablers); i++)
         if (whittle_text_contains(flag, enablers[i]))
             return 2;
     return !whittle_text_contains(flag, "vectorize");
 }
 
-/* The -fno- form of each optimisation that the call has switched on. */
+/* The -fno- form of each optimisation that the call has switched on. The bisection finds
+ * the first switch that cures, so those that say most about the fault come first. */
 static whittle_status list_gcc_switches(search *self, whittle_error *error)
 {
     whittle_arena *arena = self->subject->arena;
@@ -105,10 +106,10 @@ static whittle_status list_gcc_switches(search *self, whittle_error *error)
 
     const whittle_pattern *enabled = whittle_pattern_of(arena, "^ +(-f([\\w-]+))\\s+\\[enabled\\]");
     const whittle_pattern *excluded = whittle_pattern_of(arena, not_passes);
-    for (int rank = 0; rank <= 2; rank++) {
+    for (int rank = 0; rank < WHITTLE_FARTHEST_WORKAROUND; rank++) {
         whittle_text rest = outcome.out;
         for (whittle_match match; whittle_pattern_next(arena, enabled, &rest, &match);)
-            if (rank_of(match.groups[1]) == rank &&
+            if (whittle_workaround_distance(match.groups[1]) == rank &&
                 !whittle_pattern_find(arena, excluded, match.groups[1], NULL))
                 WHITTLE_PUSH(arena, &self->switches,
                              whittle_format(arena, "-fno-%.*s", WHITTLE_SHOW(match.groups[2])));
@@ -167,7 +168,7 @@ static whittle_status try_lower_levels(search *self, whittle_error *error)
 {
     const whittle_argument *level = whittle_call_find(self->call, "-O");
     const char *own = level ? level->value : "0";
-    int lower = *own >= '0' && *own <= '3' ? *own - '0' : *own ? 3 : 1;
+    int lower = *own >= '0' && *own <= '3' ? *own - '0' : *own == 'f' ? 4 : *own ? 3 : 1;
 
     while (lower-- > 0 && !self->flag)
         WHITTLE_TRY(try_alone(self, whittle_format(self->subject->arena, "-O%d", lower), error));
@@ -197,6 +198,7 @@ whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe
     if (family != WHITTLE_FAMILY_OTHER)
         WHITTLE_TRY(try_lower_levels(&self, error));
 
+    probe->pass = self.pass;
     if (self.pass)
         probe->meaning =
             whittle_format(subject->arena, "The failure comes in with the pass '%s'.", self.pass);

@@ -20,4 +20,12 @@ typedef struct whittle_compiler_call {
 whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe *probe,
                                          bool *found, whittle_error *error);
 
+enum {
+    WHITTLE_FARTHEST_WORKAROUND = 3
+};
+
+/* How little a flag that cures says about the fault: from 0, by way of those that only keep the
+ * faulty pass from meeting the code, to a lower level. */
+int whittle_workaround_distance(whittle_text flag);
+
 #endif

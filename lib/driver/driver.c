@@ -163,6 +163,10 @@ whittle_status whittle_driver_reduce(whittle_driver *driver, whittle_engine_job 
         .context = driver,
     };
 
+    WHITTLE_TRY(whittle_driver_reduce_ir(driver, job, start, reached_fixpoint));
+    if (*reached_fixpoint)
+        return WHITTLE_OK;
+
     whittle_engine_progress progress = { 0 };
     whittle_status status = whittle_engine_run(arena, job, &progress, driver->error);
     whittle_result_set_search(out, &progress);

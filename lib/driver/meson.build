@@ -1,2 +1,2 @@
-lib_sources += files('builtin.c', 'driver.c', 'explain.c', 'output.c', 'own_test.c', 'prune.c',
-  'result.c')
+lib_sources += files('builtin.c', 'driver.c', 'explain.c', 'ir.c', 'output.c', 'own_test.c',
+  'prune.c', 'result.c')

@@ -78,6 +78,13 @@ whittle_status whittle_driver_resume(whittle_driver *driver);
 
 whittle_status whittle_driver_report(whittle_driver *driver, whittle_error *error);
 
+/* ---- ir.c ------------------------------------------------------------------------------------ */
+
+/* If `*best` has one file of LLVM's IR and llvm-reduce is installed, replaces it by a smaller one.
+ * `*done` if that leaves nothing for the passes. */
+whittle_status whittle_driver_reduce_ir(whittle_driver *driver, const whittle_engine_job *job,
+                                        whittle_fileset *best, bool *done);
+
 /* ---- prune.c --------------------------------------------------------------------------------- */
 
 /* Drops the extras that the best fails just as well without, in a few dozen tests at most. */

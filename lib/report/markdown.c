@@ -1,5 +1,5 @@
-/* report.md, in the order in which a maintainer asks: what, on which source, with which command,
- * and only then the detail. It is GitHub's Markdown, and reads as plain text in Bugzilla.
+/* report.md, in the order of the tracker that it is meant for, with what few readers need folded
+ * away at the end. It is GitHub's Markdown, and reads as plain text in Bugzilla.
  *
  * Whatever came from the user or a tool goes through span(), prose() or block(), so it stays
  * text. */
@@ -18,6 +18,7 @@ typedef struct page {
 /* GitHub takes 65,536 characters in an issue. */
 enum {
     MOST_SOURCE_BYTES = 30000,
+    MOST_ATTACHED_BYTES = 8000,
     MOST_OUTPUT_LINES = 100,
     MOST_LINE_BYTES = 400
 };
@@ -143,20 +144,34 @@ static void write_summary(page *write)
     };
     const whittle_finding *finding = write->finding;
     const char *title = finding->title ? finding->title : finding->signature;
-    whittle_buffer_format(&write->out, "# %s\n\n**Verdict: %s.** %s\n",
-                          prose(write, title ? title : finding->kind, false),
+    whittle_buffer_format(&write->out, "# %s\n",
+                          prose(write, title ? title : finding->kind, false));
+    if (finding->fixed_in)
+        whittle_buffer_format(&write->out,
+                              "\n**This may be fixed already:** %s, the newest version installed, "
+                              "does not show it. Look for the fix before you file, and ask for a "
+                              "backport if you need one.\n",
+                              prose(write, finding->fixed_in, false));
+    whittle_buffer_format(&write->out, "\n**Verdict: %s.** %s\n",
                           whittle_cause_name(finding->cause), meanings[finding->cause]);
-    bullets(write, NULL, &finding->evidence);
+    if (!finding->tracker)
+        bullets(write, NULL, &finding->evidence);
 
     whittle_buffer_string(&write->out, "\nIn short:\n\n");
+    if (finding->range)
+        whittle_buffer_format(&write->out, "- Versions: %s\n", prose(write, finding->range, false));
+    single_fact(write, "- Component: ", finding->component);
+    if (finding->tracker == WHITTLE_TRACKER_GCC)
+        single_fact(write, "- Keywords: ", finding->keyword);
+    single_fact(write, "- Pass: ", finding->pass);
     single_fact(
         write, finding->weak ? "- Signature (weak, so other bugs may share it): " : "- Signature: ",
         finding->signature);
     single_fact(write, "- Place in the original: ", finding->location);
     single_fact(write, "- Miscompiled function: ", finding->function);
     single_fact(write, "- Target: ", finding->target);
-    fact(write, "- Fails with: ", &finding->failing_versions);
-    fact(write, "- Works with: ", &finding->working_versions);
+    fact(write, "- Known to fail: ", &finding->failing_versions);
+    fact(write, "- Known to work: ", &finding->working_versions);
     fact(write, "- Fails at: ", &finding->failing_levels);
     fact(write, "- Works at: ", &finding->working_levels);
     fact(write, "- Workaround, verified on the original: ", &finding->workarounds);
@@ -171,7 +186,8 @@ static void write_file(page *write, const whittle_file *file, size_t *room)
         [WHITTLE_LANGUAGE_CXX] = "cpp", [WHITTLE_LANGUAGE_CUDA] = "cuda",
         [WHITTLE_LANGUAGE_TEXT] = "",   [WHITTLE_LANGUAGE_BINARY] = NULL,
     };
-    const char *language = languages[whittle_file_language(file)];
+    const char *language =
+        whittle_ends_with(file->name, ".ll") ? "llvm" : languages[whittle_file_language(file)];
     whittle_buffer_format(&write->out, "\n%s", span(write, file->name));
     if (file->text.size == 0) {
         whittle_buffer_string(&write->out, " is empty.\n");
@@ -197,6 +213,57 @@ static void write_source(page *write)
     WHITTLE_EACH (file, attached)
         if (whittle_ends_with(file->name, ".sim") && !whittle_fileset_find(files, file->name))
             write_file(write, file, &room);
+    if (write->finding->preprocessed)
+        whittle_buffer_format(&write->out, "\nAttach %s, which is the same with its headers.\n",
+                              span(write, write->finding->preprocessed));
+}
+
+static void write_attached(page *write, const char *name, size_t room)
+{
+    write_file(write, whittle_fileset_find(&write->finding->attachments, name), &room);
+}
+
+static void write_ir(page *write)
+{
+    const whittle_finding *finding = write->finding;
+    if (!finding->ir)
+        return;
+    heading(write, "LLVM IR");
+    block(write, "sh", whittle_text_of(finding->ir_command));
+    whittle_buffer_string(
+        &write->out, strcmp(finding->keyword, "wrong-code") != 0
+                         ? "\nThis crashes in the same way.\n"
+                         : "\nThis program fails, and passes if the IR is compiled as it is, at "
+                           "`-O0`. The IR is that of the test below. It has not been through "
+                           "llvm-reduce, which would bring in undefined behaviour.\n");
+    write_attached(write, finding->ir, MOST_ATTACHED_BYTES);
+}
+
+static void write_test(page *write)
+{
+    if (!write->finding->test)
+        return;
+    heading(write, "For the test suite");
+    whittle_buffer_string(&write->out, "\nThis was run, and fails as long as the bug is there.\n");
+    write_attached(write, write->finding->test, MOST_ATTACHED_BYTES);
+}
+
+/* The line of -v that tells the exact version and whose build it is. */
+static void write_compiler(page *write)
+{
+    const char *said = write->finding->tool_version;
+    for (whittle_text rest = whittle_text_of(said ? said : ""), line;
+         whittle_text_next_line(&rest, &line);) {
+        if (!whittle_text_contains(line, "gcc version ") &&
+            !whittle_text_contains(line, "clang version "))
+            continue;
+        heading(write, "Compiler");
+        while (line.bytes[line.size - 1] == ' ')
+            line.size--;
+        whittle_buffer_format(&write->out, "\n%s. All of `-v` is at the end.\n",
+                              span(write, whittle_publish(write->publisher, line)));
+        return;
+    }
 }
 
 /* A sentence of ours runs on; a program's output gets a block. */
@@ -231,25 +298,40 @@ static void write_commands(page *write)
     }
 }
 
-static void write_detail(page *write)
+static void write_evidence(page *write)
+{
+    if (write->finding->evidence.count)
+        heading(write, "Evidence");
+    bullets(write, NULL, &write->finding->evidence);
+}
+
+static void write_conditions(page *write)
 {
     const whittle_finding *finding = write->finding;
     if (finding->needed.count || finding->also_fails.count)
         heading(write, "Conditions");
     bullets(write, "The failure needs:", &finding->needed);
     bullets(write, "It also fails with:", &finding->also_fails);
+}
 
+static void write_folded(page *write)
+{
+    static const char open[] = "\n<details><summary>%s</summary>\n", close[] = "\n</details>\n";
+    const whittle_finding *finding = write->finding;
     if (finding->probes.count) {
-        heading(write, "Probes");
+        whittle_buffer_format(&write->out, open, "Probes");
         whittle_buffer_string(&write->out, "\n| Probe | Result | Detail |\n| --- | --- | --- |\n");
+        WHITTLE_EACH (probe, &finding->probes)
+            whittle_buffer_format(&write->out, "| %s | %s | %s |\n",
+                                  prose(write, probe->name, true),
+                                  whittle_probe_result_name(probe->result),
+                                  probe->detail ? prose(write, probe->detail, true) : "");
+        whittle_buffer_string(&write->out, close);
     }
-    WHITTLE_EACH (probe, &finding->probes)
-        whittle_buffer_format(&write->out, "| %s | %s | %s |\n", prose(write, probe->name, true),
-                              whittle_probe_result_name(probe->result),
-                              probe->detail ? prose(write, probe->detail, true) : "");
     if (finding->tool_version) {
-        heading(write, "Version");
+        whittle_buffer_format(&write->out, open, "Version");
         block(write, "", whittle_text_of(finding->tool_version));
+        whittle_buffer_string(&write->out, close);
     }
 }
 
@@ -283,6 +365,18 @@ static void write_folder(page *write)
     bullets(write, "Other crashes that came up on the way:", &write->finding->other_failures);
 }
 
+typedef void section(page *write);
+
+/* GCC asks for the version, the command, its output and then the source. LLVM asks for the test
+ * case, how to reproduce, and where the compiler came from. */
+static section *const orders[][7] = {
+    [WHITTLE_TRACKER_NONE] = { write_source, write_commands },
+    [WHITTLE_TRACKER_GCC] = { write_compiler, write_commands, write_source, write_test,
+                              write_evidence },
+    [WHITTLE_TRACKER_LLVM] = { write_source, write_commands, write_ir, write_compiler, write_test,
+                               write_evidence },
+};
+
 whittle_text whittle_report_markdown(whittle_arena *arena, const whittle_report *report)
 {
     page write = { .out = { .arena = arena },
@@ -290,9 +384,10 @@ whittle_text whittle_report_markdown(whittle_arena *arena, const whittle_report 
                    .report = report,
                    .finding = report->finding };
     write_summary(&write);
-    write_source(&write);
-    write_commands(&write);
-    write_detail(&write);
+    for (section *const *each = orders[report->finding->tracker]; *each; each++)
+        (*each)(&write);
+    write_conditions(&write);
+    write_folded(&write);
     write_folder(&write);
     return whittle_buffer_view(&write.out);
 }

@@ -97,6 +97,15 @@ static void set_finding(const writer *write, json_t *top, const whittle_finding 
     set_string(write, top, "working_command", finding->working_command);
     set_sides(write, top, "versions", &finding->failing_versions, &finding->working_versions);
     set_sides(write, top, "levels", &finding->failing_levels, &finding->working_levels);
+    set_string(write, top, "range", finding->range);
+    set_string(write, top, "fixed_in", finding->fixed_in);
+    set_string(write, top, "component", finding->component);
+    set_string(write, top, "keyword", finding->keyword);
+    set_string(write, top, "pass", finding->pass);
+    set_string(write, top, "regression_test", finding->test);
+    set_string(write, top, "preprocessed", finding->preprocessed);
+    set_string(write, top, "ir", finding->ir);
+    set_string(write, top, "ir_command", finding->ir_command);
     set_strings(write, top, "other_failures", &finding->other_failures);
 }
 

@@ -59,6 +59,7 @@ struct whittle_oracle {
      * that a guard refuses, or that does not build, gets WHITTLE_ANSWER_UNKNOWN. */
     bool discerning;
 
+    const char *line;    /* for the shell, if that is all that `judge` runs; or NULL */
     const char *suspect; /* a function that the failure names, or NULL */
 };
 

@@ -3,6 +3,7 @@
 #include "tester/script.h"
 
 #include "base/fs.h"
+#include "base/shell.h"
 
 #include <signal.h>
 #include <string.h>
@@ -99,6 +100,7 @@ whittle_status whittle_script_open(whittle_arena *arena, const whittle_script_op
     }
     WHITTLE_EACH (argument, &options->arguments)
         WHITTLE_PUSH(arena, &self->words, *argument);
+    self->oracle.line = whittle_shell_join(arena, &self->words);
     *out = &self->oracle;
     return WHITTLE_OK;
 }

@@ -133,6 +133,11 @@ size_t whittle_tester_tests(const whittle_tester *tester)
     return tester->tests;
 }
 
+void whittle_tester_charge(whittle_tester *tester, size_t tests)
+{
+    tester->tests += tests;
+}
+
 void whittle_tester_start(whittle_tester *tester, const whittle_query *query, void *ticket)
 {
     whittle_arena *home = whittle_arena_new(tester->arena);

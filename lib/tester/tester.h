@@ -31,6 +31,9 @@ whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_opt
 unsigned whittle_tester_width(const whittle_tester *tester);
 size_t whittle_tester_tests(const whittle_tester *tester);
 
+/* Counts runs of the test that another program has made. */
+void whittle_tester_charge(whittle_tester *tester, size_t tests);
+
 /* A budget is used up, but for what is under way and a last checkpoint: submit no more. */
 bool whittle_tester_spent(const whittle_tester *tester);
 

@@ -99,14 +99,14 @@ whittle_traits whittle_traits_find(whittle_arena *arena, const whittle_snapshot 
     return census.traits;
 }
 
-/* "a", "a or b", "a, b or c". */
-static const char *join(whittle_arena *arena, const whittle_strings *labels)
+const char *whittle_census_join(whittle_arena *arena, const whittle_strings *labels,
+                                const char *last)
 {
     whittle_buffer text = { .arena = arena };
     for (size_t i = 0; i < labels->count; i++)
         whittle_buffer_format(&text, "%s%s",
                               i == 0                   ? ""
-                              : i + 1 == labels->count ? " or "
+                              : i + 1 == labels->count ? last
                                                        : ", ",
                               labels->items[i]);
     return whittle_buffer_view(&text).bytes;
@@ -122,13 +122,14 @@ static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_fin
             WHITTLE_PUSH(arena, &working, variant->label);
     }
     if (working.count)
-        whittle_strings_add_once(
-            arena, &finding->needed,
-            whittle_format(arena, "%s (not with %s)", trait->subject, join(arena, &working)));
+        whittle_strings_add_once(arena, &finding->needed,
+                                 whittle_format(arena, "%s (not with %s)", trait->subject,
+                                                whittle_census_join(arena, &working, " or ")));
     if (failing.count)
-        whittle_strings_add_once(
-            arena, &finding->also_fails,
-            whittle_format(arena, "%s in place of %s", join(arena, &failing), trait->subject));
+        whittle_strings_add_once(arena, &finding->also_fails,
+                                 whittle_format(arena, "%s in place of %s",
+                                                whittle_census_join(arena, &failing, " or "),
+                                                trait->subject));
 }
 
 static const char *quote_level(whittle_arena *arena, const char *level)

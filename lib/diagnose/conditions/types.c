@@ -1,5 +1,5 @@
-/* The traits of types: qualifiers, address spaces, vectors and scalars. Declarations have to agree
- * with each other, so a spelling is changed wherever it occurs. */
+/* The traits of types: qualifiers, address spaces, vectors and scalars. Where declarations may have
+ * to agree with each other, a spelling is changed wherever it occurs. */
 #include "diagnose/conditions/census.h"
 #include "passes/opencl/lanes.h"
 
@@ -11,6 +11,57 @@ static bool is_space(const char *word)
 {
     return !strcmp(word, "global") || !strcmp(word, "local") || !strcmp(word, "constant") ||
            !strcmp(word, "private") || !strcmp(word, "generic");
+}
+
+static void add_declared(const whittle_census *census, const whittle_node *declarator,
+                         whittle_strings *names)
+{
+    const whittle_draft *d = census->d;
+    const whittle_node *owner = declarator->parent;
+    const char *name = whittle_spell(d, declarator->op, declarator->op + 1);
+    if (owner->kind == WHITTLE_NODE_TYPE_NAME)
+        name = whittle_census_quote(census, owner->parent);
+    else if (declarator->op)
+        name = whittle_format(d->arena, "`%s%s`", name, declarator->derived == '(' ? "()" : "");
+    else if (owner->parent->kind == WHITTLE_NODE_PARAMETERS && owner->parent->parent->op)
+        name = whittle_format(
+            d->arena, "parameter %zu of `%s`", whittle_node_position(owner) + 1,
+            whittle_spell(d, owner->parent->parent->op, owner->parent->parent->op + 1));
+    else
+        return;
+    whittle_strings_add_once(d->arena, names, name);
+}
+
+/* " of `a` and `b`", for what the edits under way change the declarations of. */
+static const char *whose(const whittle_census *census)
+{
+    enum {
+        MOST_NAMED = 4
+    };
+    whittle_strings names = { 0 };
+    WHITTLE_EACH (edit, &census->edits) {
+        const whittle_node *nearest = NULL;
+        for (int kind = 0; kind < 2; kind++)
+            WHITTLE_EACH_NODE (node, census->d->snapshot,
+                               kind ? WHITTLE_NODE_DECLARATOR : WHITTLE_NODE_SPECIFIERS)
+                if (whittle_node_holds(node, edit->first) &&
+                    (!nearest || node->first > nearest->first))
+                    nearest = node;
+        if (whittle_node_is(nearest, WHITTLE_NODE_DECLARATOR))
+            add_declared(census, nearest, &names);
+        else if (nearest)
+            for (const whittle_node *each = nearest->next;
+                 whittle_node_is(each, WHITTLE_NODE_DECLARATOR); each = each->next)
+                add_declared(census, each, &names);
+    }
+    if (names.count > MOST_NAMED) {
+        names.items[MOST_NAMED - 1] =
+            whittle_format(census->d->arena, "%zu more", names.count - MOST_NAMED + 1);
+        names.count = MOST_NAMED;
+    }
+    return names.count ? whittle_format(census->d->arena, " of %s",
+                                        whittle_census_join(census->d->arena, &names, " and "))
+                       : "";
 }
 
 /* The qualifier, storage class or attribute that starts here; empty if there is none. */
@@ -54,7 +105,8 @@ void whittle_census_qualifiers(whittle_census *census)
                            : d->tokens[i].keyword == WHITTLE_KEYWORD_ATTRIBUTE ? "attribute"
                            : d->tokens[i].keyword == WHITTLE_KEYWORD_QUALIFIER ? "qualifier"
                                                                                : "keyword";
-        whittle_census_open(census, "the %s %s", kind, whittle_census_quote(census, &qualifier));
+        whittle_census_open(census, "the %s %s%s", kind, whittle_census_quote(census, &qualifier),
+                            whose(census));
         whittle_census_add(census, "no %s", kind);
         for (size_t k = 0; is_space(word) && k < WHITTLE_COUNT(spaces); k++) {
             if (strcmp(word, spaces[k]) != 0)
@@ -124,35 +176,77 @@ static whittle_node scalar_words(const whittle_draft *d, const whittle_node *spe
     return words;
 }
 
-static bool put_scalars(whittle_census *census, const whittle_node *model, const char *type)
+/* May the type have to be the same as another, by way of a pointer or a prototype? */
+static bool is_tied(const whittle_draft *d, const whittle_node *specifiers)
+{
+    const whittle_node *list = specifiers->parent->parent;
+    if (whittle_node_is(list, WHITTLE_NODE_PARAMETERS) &&
+        (!list->parent->entity || list->parent->entity->declarations.count > 1))
+        return true;
+    for (const whittle_node *each = specifiers->next;
+         whittle_node_is(each, WHITTLE_NODE_DECLARATOR); each = each->next)
+        if (whittle_token_mark(&d->tokens[each->first]) == '*' ||
+            (each->entity && each->entity->declarations.count > 1))
+            return true;
+    return false;
+}
+
+/* The declarations of this spelling: their number, and whether they change only together. */
+static size_t count_alike(const whittle_draft *d, const whittle_node *model, bool *tied,
+                          bool *first)
+{
+    size_t count = 0;
+    *tied = false;
+    *first = true;
+    WHITTLE_EACH_NODE (specifiers, d->snapshot, WHITTLE_NODE_SPECIFIERS) {
+        whittle_node other = scalar_words(d, specifiers);
+        if (!whittle_same_tokens(d, model, &other))
+            continue;
+        count++;
+        *tied |= is_tied(d, specifiers);
+        *first &= other.first >= model->first;
+    }
+    return count;
+}
+
+static void put_scalars(whittle_census *census, const whittle_node *model, bool all,
+                        const char *type)
 {
     WHITTLE_EACH_NODE (specifiers, census->d->snapshot, WHITTLE_NODE_SPECIFIERS) {
         whittle_node other = scalar_words(census->d, specifiers);
-        if (!whittle_same_tokens(census->d, model, &other))
-            continue;
-        if (other.first < model->first) {
-            census->edits.count = 0;
-            return false;
-        }
-        whittle_census_put(census, other.first, other.end, type);
+        if (all ? whittle_same_tokens(census->d, model, &other)
+                : other.first == model->first && other.end == model->end)
+            whittle_census_put(census, other.first, other.end, type);
     }
-    return true;
 }
 
 void whittle_census_scalars(whittle_census *census)
 {
+    enum {
+        FEW = 2 /* variants for each of several declarations */
+    };
     static const char *const integers[] = { "int", "long", "unsigned", "char", "short", NULL };
     static const char *const reals[] = { "float", "double", "int", NULL };
     const whittle_draft *d = census->d;
     WHITTLE_EACH_NODE (specifiers, d->snapshot, WHITTLE_NODE_SPECIFIERS) {
         whittle_node words = scalar_words(d, specifiers);
+        bool tied, first;
         if (words.first == words.end)
+            continue;
+        size_t alike = count_alike(d, &words, &tied, &first), variants = 0;
+        if (tied && !first)
             continue;
         const char *own = whittle_source(d, &words);
         bool real = strcasestr(own, "float") || strstr(own, "double") || strstr(own, "half");
-        whittle_census_open(census, "the type %s", whittle_census_quote(census, &words));
-        for (const char *const *type = real ? reals : integers; *type; type++)
-            if (strcmp(own, *type) != 0 && put_scalars(census, &words, *type))
-                whittle_census_add(census, "`%s`", *type);
+        for (const char *const *type = real ? reals : integers;
+             *type && (tied || alike == 1 || variants < FEW); type++) {
+            if (strcmp(own, *type) == 0)
+                continue;
+            put_scalars(census, &words, tied, *type);
+            if (variants++ == 0)
+                whittle_census_open(census, "the type %s%s", whittle_census_quote(census, &words),
+                                    whose(census));
+            whittle_census_add(census, "`%s`", *type);
+        }
     }
 }

@@ -3,6 +3,7 @@
 #include "modes/crash/state.h"
 
 #include "base/shell.h"
+#include "diagnose/filing/filing.h"
 #include "diagnose/options.h"
 #include "diagnose/script.h"
 
@@ -198,11 +199,12 @@ static whittle_status find_workaround(whittle_subject *result, whittle_finding *
     bool found;
 
     WHITTLE_TRY(search_cure(result, &probe, &found, error));
+    finding->pass = probe.pass;
     if (probe.meaning)
         WHITTLE_PUSH(result->arena, &finding->evidence, probe.meaning);
 
     /* For OpenCL, or a crash at -O0, the way out may be a higher level. */
-    if (!found && levels->count == 0)
+    if (!found && (levels->count == 0 || strcmp(levels->items[0], "-Ofast") == 0))
         return WHITTLE_OK;
     if (!found) {
         probe.name = whittle_strings_contain(levels, "-O1") ? "-O1" : levels->items[0];
@@ -249,11 +251,13 @@ static whittle_status explain(whittle_subject subject, whittle_finding *finding,
     if (!varies)
         return WHITTLE_OK;
 
-    whittle_compiler_call failing = { .call = tool.call, .compiler = crash->compiler };
-    if (!whittle_call_find(&tool.call, "-fsyntax-only"))
-        WHITTLE_TRY(whittle_survey_levels(&subject, &failing, finding, error));
-    WHITTLE_TRY(whittle_survey_versions(&subject, &failing, finding, error));
-    return find_workaround(&subject, finding, error);
+    whittle_filing filing = { .subject = &subject,
+                              .failing = { .call = tool.call, .compiler = crash->compiler },
+                              .given = &crash->given,
+                              .whole = crash->assignments.count == 0 };
+    WHITTLE_TRY(whittle_filing_survey(&filing, finding, error));
+    WHITTLE_TRY(find_workaround(&subject, finding, error));
+    return whittle_filing_complete(&filing, finding, error);
 }
 
 /* Other crashes are stripped by the engine, whose time is up when this is cancelled. */

@@ -50,7 +50,7 @@ static void varies_a_kernel(void **state)
     subject self = study("a.cl", "void f(local float4 *p) { p->zw *= native_sin(1); }", false);
     assert_string_equal(text_of(&self, "the swizzle `.zw` on the left of an assignment", "`.xy`"),
                         "voidf(localfloat4*p){p->xy*=native_sin(1);}");
-    assert_string_equal(text_of(&self, "the address space `local`", "`global`"),
+    assert_string_equal(text_of(&self, "the address space `local` of `p`", "`global`"),
                         "voidf(globalfloat4*p){p->zw*=native_sin(1);}");
     assert_string_equal(text_of(&self, "the vector width of `float4`", "`float2`"),
                         "voidf(localfloat2*p){p->xy*=native_sin(1);}");
@@ -73,20 +73,24 @@ static void varies_a_program(void **state)
     assert_non_null(strstr(text_of(&self, "the operator `*` in `a * 2`", "`+`"), "b-(a+2)+"));
     assert_non_null(strstr(text_of(&self, "the built-in `__builtin_clzl`", "`__builtin_ctzl`"),
                            "__builtin_ctzl(b)"));
-    assert_true(
-        whittle_starts_with(text_of(&self, "the qualifier `volatile`", "no qualifier"), "inta;"));
+    assert_true(whittle_starts_with(
+        text_of(&self, "the qualifier `volatile` of `a`", "no qualifier"), "inta;"));
     assert_true(whittle_ends_with(text_of(&self, "a call of `f`", "no call"), "{(void)0;}"));
-    const char *wider = text_of(&self, "the type `int`", "`long`");
-    assert_true(whittle_starts_with(wider, "volatilelonga;longf(longb)"));
-    assert_non_null(strstr(wider, "intmain"));
+    assert_true(whittle_starts_with(text_of(&self, "the type `int` of `b`", "`long`"),
+                                    "volatileinta;intf(longb)"));
+
+    self = study("a.c", "int a, *p = &a; void f(int); int main() { f((int)1.5); }", false);
+    assert_string_equal(
+        text_of(&self, "the type `int` of `a`, `p`, parameter 1 of `f` and `(int)1.5`", "`long`"),
+        "longa,*p=&a;voidf(long);intmain(){f((long)1.5);}");
 }
 
 static void leaves_protected_text(void **state)
 {
     (void)state;
     subject self = study("a.c", "/* whittle:keep */ const /* whittle:end */ static int a;", false);
-    assert_null(find(&self, "the qualifier `const`", "no qualifier"));
-    assert_non_null(find(&self, "the keyword `static`", "no keyword"));
+    assert_null(find(&self, "the qualifier `const` of `a`", "no qualifier"));
+    assert_non_null(find(&self, "the keyword `static` of `a`", "no keyword"));
 }
 
 static void phrases_only_what_was_answered(void **state)

@@ -6,6 +6,7 @@
 #include "modes/release/report/scripts.h"
 
 #include "base/shell.h"
+#include "diagnose/filing/filing.h"
 #include "diagnose/options.h"
 
 #include <string.h>
@@ -212,6 +213,23 @@ whittle_status whittle_release_describe(whittle_subject *original, whittle_findi
     return outline(original, false, finding, error);
 }
 
+static whittle_status file(conclusion *self, whittle_finding *finding, whittle_error *error)
+{
+    whittle_subject *subject = &self->subject;
+    const whittle_recipe *recipe = &self->recipes[WHITTLE_WORKING];
+    whittle_filing filing = { .subject = subject,
+                              .failing = self->failing,
+                              .given = subject->diagnosis->original.commands,
+                              .whole = self->direct,
+                              .working = &recipe->call,
+                              .printed = whittle_run_of(subject, WHITTLE_WORKING)->out };
+
+    if (self->direct && !*recipe->before && !*recipe->after)
+        filing.run = whittle_recipe_run(subject->arena, recipe, NULL);
+    WHITTLE_TRY(whittle_filing_survey(&filing, finding, error));
+    return whittle_filing_complete(&filing, finding, error);
+}
+
 whittle_status whittle_release_conclude(whittle_subject *result, whittle_finding *finding,
                                         whittle_error *error)
 {
@@ -230,8 +248,5 @@ whittle_status whittle_release_conclude(whittle_subject *result, whittle_finding
         WHITTLE_TRY(run_both(&self.subject, error));
     }
     WHITTLE_TRY(write_up(&self, finding, error));
-    if (!self.failing.compiler.program)
-        return WHITTLE_OK;
-    WHITTLE_TRY(whittle_survey_levels(&self.subject, &self.failing, finding, error));
-    return whittle_survey_versions(&self.subject, &self.failing, finding, error);
+    return self.failing.compiler.program ? file(&self, finding, error) : WHITTLE_OK;
 }

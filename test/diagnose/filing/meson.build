@@ -1,0 +1,1 @@
+unit_tests += files('filing_test.c')
