@@ -1,6 +1,7 @@
 #include "toolchain/llvm.h"
 
 #include "base/fs.h"
+#include "base/pattern.h"
 #include "base/shell.h"
 #include "runner/command.h"
 
@@ -23,7 +24,15 @@ const char *whittle_llvm_tool(whittle_arena *arena, const char *name, const char
                 : NULL;
 }
 
-/* llvm-reduce names each candidate in an argument, and the test expects it under its own name. */
+whittle_text whittle_ir_tidy(whittle_arena *arena, whittle_text ir)
+{
+    const whittle_pattern *idle =
+        whittle_pattern_of(arena, "^(?:; ModuleID|source_filename|; Function Attrs).*\\n");
+    return whittle_pattern_replace(arena, idle, ir, "");
+}
+
+/* llvm-reduce names each candidate in an argument, and the test expects it under its own name.
+ * Older versions make only one round of their passes, or have no option for more. */
 static const char *script_for(whittle_arena *arena, const whittle_ir_reduction *reduction)
 {
     const char *limit =
@@ -39,13 +48,15 @@ static const char *script_for(whittle_arena *arena, const whittle_ir_reduction *
         limit, whittle_shell_quote(arena, reduction->name), ceil(reduction->test_seconds),
         whittle_shell_quote(arena, reduction->test));
 
-    return whittle_format(arena,
-                          "printf %%s %s >\"$TMPDIR/judge\" && chmod +x \"$TMPDIR/judge\" && "
-                          ": >\"$TMPDIR/tally\" && exec %s --test=\"$TMPDIR/judge\" "
-                          "-o \"$TMPDIR/reduced.ll\" ./%s >/dev/null 2>&1",
-                          whittle_shell_quote(arena, judge),
-                          whittle_shell_quote(arena, reduction->reducer),
-                          whittle_shell_quote(arena, reduction->name));
+    return whittle_format(
+        arena,
+        "printf %%s %s >\"$TMPDIR/judge\" && chmod +x \"$TMPDIR/judge\" && "
+        ": >\"$TMPDIR/tally\" && reducer=%s && "
+        "rounds=$(\"$reducer\" --help | grep -o -e --max-pass-iterations= | sed 's/$/5/') && "
+        "exec \"$reducer\" $rounds --test=\"$TMPDIR/judge\" "
+        "-o \"$TMPDIR/reduced.ll\" ./%s >/dev/null 2>&1",
+        whittle_shell_quote(arena, judge), whittle_shell_quote(arena, reduction->reducer),
+        whittle_shell_quote(arena, reduction->name));
 }
 
 static whittle_text left_in(whittle_arena *arena, const whittle_slot *slot, const char *name)
@@ -71,7 +82,7 @@ whittle_status whittle_ir_reduce(whittle_arena *arena, whittle_runner *runner,
 
     if (status == WHITTLE_OK)
         status = whittle_slot_run(slot, holding, &command, &outcome, error);
-    reduction->result = left_in(arena, slot, "reduced.ll");
+    reduction->result = whittle_ir_tidy(arena, left_in(holding, slot, "reduced.ll"));
     reduction->tests = left_in(holding, slot, "tally").size;
     reduction->timed_out = outcome.ending == WHITTLE_OUT_OF_TIME;
     whittle_arena_free(holding);

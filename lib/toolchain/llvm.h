@@ -9,6 +9,9 @@
 const char *whittle_llvm_tool(whittle_arena *arena, const char *name, const char *program,
                               const char *version);
 
+/* Without the lines that LLVM adds only to say where the module came from. */
+whittle_text whittle_ir_tidy(whittle_arena *arena, whittle_text ir);
+
 typedef struct whittle_ir_reduction {
     const char *reducer;
     const whittle_input *input; /* standalone; for its extras */

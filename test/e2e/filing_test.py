@@ -24,7 +24,7 @@ class Filing(harness.Case):
 @harness.needs("gcc-11", "gcc-12")
 class Gcc(Filing):
     def test_wrong_code(self):
-        self.hide_compilers("gcc-11", "gcc-12")
+        self.hide_compilers("gcc-11", "gcc-12", "clang")
         self.fixture("release/doubled.c")
         self.whittle("release", *UNREDUCED, "--debug", "gcc-11 doubled.c && ./a.out",
                      "--release", "gcc-11 -O2 doubled.c && ./a.out")

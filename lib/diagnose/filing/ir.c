@@ -292,18 +292,15 @@ static whittle_status reduce(study *self, whittle_error *error)
     return WHITTLE_OK;
 }
 
-/* The lines that name the source and the compiler's vendor say nothing to a test. */
 static whittle_text as_lit_test(const study *self)
 {
-    const whittle_pattern *idle =
-        whittle_pattern_of(self->arena, "^(?:; ModuleID|source_filename|; Function Attrs).*\\n");
     bool opt = whittle_starts_with(whittle_path_base(self->tool), "opt");
     whittle_buffer out = { .arena = self->arena };
 
     if (!self->wrong_code)
         whittle_buffer_format(&out, "; RUN: %s %s %s %%s\n\n", opt ? "opt" : "llc", self->arguments,
                               opt ? "-disable-output" : "-o /dev/null");
-    whittle_buffer_text(&out, whittle_pattern_replace(self->arena, idle, self->ir, ""));
+    whittle_buffer_text(&out, whittle_ir_tidy(self->arena, self->ir));
     return whittle_buffer_view(&out);
 }
 
