@@ -90,8 +90,10 @@ static void emit(whittle_function *function, LLVMValueRef instruction, const cha
         site.flags &= ~WHITTLE_SITE_USES_MEMBER;
     }
     whittle_put_before(unit, instruction);
-    if (whittle_is_pointer(pointer))
-        WHITTLE_HOOK(unit, hook, function->frame, whittle_site_emit(unit, site, 0), pointer, size);
+    if (!whittle_is_pointer(pointer))
+        return;
+    WHITTLE_HOOK(unit, hook, function->frame, whittle_site_emit(unit, site, 0), pointer, size);
+    whittle_watch_reach(function, &site, pointer, size, strcmp(hook, "write") == 0);
 }
 
 void whittle_watch_bytes(whittle_function *function, LLVMValueRef call, const char *hook,

@@ -45,7 +45,8 @@ enum {
     WHITTLE_SITE_COPIED_INTO = 1 << 12, /* a function whose caller writes arguments to memory */
     WHITTLE_SITE_READS = 1 << 13,       /* a loop that reads memory */
     WHITTLE_SITE_FATAL = 1 << 14,       /* a requirement without which the program cannot go on */
-    WHITTLE_SITE_TYPED = 1 << 15        /* an object that has its declared type before any store */
+    WHITTLE_SITE_TYPED = 1 << 15,       /* an object that has its declared type before any store */
+    WHITTLE_SITE_WRITES = 1 << 16       /* for whittle_on_reach() */
 };
 
 /* A place in the source. The strings are empty where there is nothing to say. */
@@ -84,6 +85,14 @@ void whittle_on_read(whittle_checked_frame *frame, whittle_checked_site *site, v
                      uint64_t size);
 void whittle_on_write(whittle_checked_frame *frame, whittle_checked_site *site, void *address,
                       uint64_t size);
+
+/* An access in a function that uses restrict pointers other than parameters. `holder` is the one
+ * that it is based on, and the site's root says whether that is a global; or else it is NULL. */
+void whittle_on_reach(whittle_checked_frame *frame, whittle_checked_site *site, void *const *holder,
+                      const unsigned char *address, uint64_t size);
+
+/* Such a pointer gets a new target, or its block ends. */
+void whittle_on_repointing(whittle_checked_frame *frame);
 
 /* `frame` is NULL for a global. */
 void whittle_on_object(whittle_checked_frame *frame, whittle_checked_site *object, void *address,

@@ -69,6 +69,7 @@ static void watch(whittle_function *function)
     whittle_values all = whittle_instructions_of(unit->arena, function->value);
 
     LLVMSetOperand(function->entered, 1, describe(function));
+    whittle_find_holders(function, &all);
     WHITTLE_EACH (each, &all)
         if (LLVMIsABranchInst(*each))
             whittle_watch_loop(function, *each);
@@ -77,6 +78,7 @@ static void watch(whittle_function *function)
             WHITTLE_PUSH(unit->arena, &function->fresh, *each);
         whittle_watch_lifetime(function, *each, &all);
         whittle_watch_realloc(function, *each, &all);
+        whittle_watch_holder(function, *each);
     }
     WHITTLE_EACH (each, &all) {
         if (LLVMIsALoadInst(*each) || LLVMIsAStoreInst(*each) || LLVMIsAAtomicRMWInst(*each) ||

@@ -78,6 +78,15 @@ bool whittle_is_marker(LLVMValueRef value)
            whittle_starts_with(name, "llvm.expect");
 }
 
+LLVMValueRef whittle_lifetime_ended(LLVMValueRef instruction)
+{
+    if (!whittle_starts_with(whittle_callee_name(instruction), "llvm.lifetime.end"))
+        return NULL;
+    LLVMValueRef storage =
+        whittle_without_casts(LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1));
+    return LLVMIsAAllocaInst(storage);
+}
+
 LLVMAttributeRef whittle_attribute_of(LLVMValueRef value, LLVMAttributeIndex index,
                                       const char *name)
 {

@@ -5,8 +5,8 @@ libllvm = cc.find_library('LLVM', dirs: llvm[1], has_headers: 'llvm-c/Core.h',
 
 helper_programs += {
   'name': 'whittle-checker',
-  'sources': files('accesses.c', 'calls.c', 'instrument.c', 'ir.c', 'lifetimes.c', 'loops.c',
-    'main.c', 'objects.c', 'roots.c', 'source.c'),
+  'sources': files('accesses.c', 'calls.c', 'holders.c', 'instrument.c', 'ir.c', 'lifetimes.c',
+    'loops.c', 'main.c', 'objects.c', 'roots.c', 'source.c'),
   'dependencies': [libclang.partial_dependency(compile_args: true), libllvm],
   'c_args': '-DWHITTLE_CHECKER_CLANG="@0@"'.format(llvm_tools / 'clang'),
 }

@@ -68,19 +68,7 @@ static void declare(const whittle_checked_unit *unit, LLVMValueRef frame,
 
 static void declare_global(const whittle_checked_unit *unit, LLVMValueRef global)
 {
-    whittle_variable variable = { .storage = global,
-                                  .constant =
-                                      whittle_starts_with(whittle_value_name(global), ".str") };
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-
-    for (unsigned i = 0; i < count; i++) {
-        LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
-        if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
-            variable =
-                whittle_variable_of(unit, global, LLVMDIGlobalVariableExpressionGetVariable(node));
-    }
-    LLVMDisposeValueMetadataEntries(entries);
+    whittle_variable variable = whittle_global_variable(unit, global);
 
     /* Another unit's definition may take the place of a weak one. */
     LLVMLinkage linkage = LLVMGetLinkage(global);
@@ -159,16 +147,26 @@ static void add_local(whittle_function *function, const whittle_values *instruct
     const whittle_checked_unit *unit = function->unit;
     size_t stores = 0;
 
+    if (!storage)
+        return;
+    whittle_variable local = whittle_variable_of(unit, storage, variable);
+    if (local.parameter)
+        WHITTLE_PUSH(unit->arena, &function->parameters, local);
+
     /* An array of variable length does not keep its place until the function returns. */
-    if (!storage || !LLVMIsAAllocaInst(storage) ||
-        !LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) ||
+    if (!LLVMIsAAllocaInst(storage) || !LLVMIsAConstantInt(LLVMGetOperand(storage, 0)) ||
         LLVMConstIntGetZExtValue(LLVMGetOperand(storage, 0)) != 1 ||
         LLVMGetInstructionParent(storage) != LLVMGetEntryBasicBlock(function->value))
         return;
 
-    whittle_variable local = whittle_variable_of(unit, storage, variable);
+    /* The promise ends with the block, whose end is not marked for a parameter or past a goto. */
+    bool ends = false;
+    for (size_t i = 0; local.restricted && i < instructions->count; i++)
+        ends |= whittle_lifetime_ended(instructions->items[i]) == storage;
+    local.restricted = ends;
+
     bool simple = is_simple(unit, storage, &stores);
-    if (simple && !jumps && !(local.constant && stores > 1))
+    if (simple && !jumps && !local.restricted && !(local.constant && stores > 1))
         return;
     local.jumpy = simple && jumps;
     if (local.constant)

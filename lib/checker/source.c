@@ -10,6 +10,7 @@ enum {
     VARIABLE_NAME = 1,
     VARIABLE_TYPE = 3,
     FUNCTION_NAME = 2,
+    MEMBER_NAME = 2,
     TYPE_FILE = 0,
     TYPE_BASE = LLVM_VERSION_MAJOR < 21 ? 3 : 5,
     TYPE_ELEMENTS = TYPE_BASE + 1
@@ -123,17 +124,84 @@ static bool is_constant(const whittle_checked_unit *unit, LLVMValueRef type)
     return false;
 }
 
+/* The type below its names and qualifiers. Sets `*restricted` if one of them is restrict. */
+static LLVMValueRef unqualified(LLVMValueRef type, bool *restricted)
+{
+    for (; type; type = whittle_node_operand(type, TYPE_BASE))
+        if (says(type, "DW_TAG_restrict_type"))
+            *restricted = true;
+        else if (!says(type, "DW_TAG_typedef") && !says(type, "DW_TAG_const_type") &&
+                 !says(type, "DW_TAG_volatile_type"))
+            break;
+    return type;
+}
+
+static bool is_restricted(LLVMValueRef type)
+{
+    bool restricted = false;
+
+    unqualified(type, &restricted);
+    return restricted;
+}
+
+/* clang adds digits to tell two addresses apart, so each member that may be meant has to be one. */
+const char *whittle_restrict_member(const whittle_checked_unit *unit, LLVMValueRef type,
+                                    const char *address)
+{
+    const char *found = NULL;
+    bool ignored;
+
+    type = unqualified(type, &ignored);
+    if (type && is_indirect(type))
+        type = unqualified(whittle_node_operand(type, TYPE_BASE), &ignored);
+    if (!type || LLVMGetMetadataKind(LLVMValueAsMetadata(type)) != LLVMDICompositeTypeMetadataKind)
+        return NULL;
+    LLVMValueRef members = whittle_node_operand(type, TYPE_ELEMENTS);
+    for (int i = 0; members && i < LLVMGetNumOperands(members); i++) {
+        LLVMValueRef member = whittle_node_operand(members, i);
+        const char *name = whittle_node_string(unit->arena, member, MEMBER_NAME);
+        if (!*name || !whittle_starts_with(address, name) ||
+            address[strlen(name) + strspn(address + strlen(name), "0123456789")])
+            continue;
+        if (!says(member, "DW_TAG_member") ||
+            !is_restricted(whittle_node_operand(member, TYPE_BASE)))
+            return NULL;
+        found = name;
+    }
+    return found;
+}
+
 whittle_variable whittle_variable_of(const whittle_checked_unit *unit, LLVMValueRef storage,
                                      LLVMMetadataRef variable)
 {
-    LLVMValueRef node = as_value(unit, variable);
+    LLVMValueRef node = as_value(unit, variable), type = whittle_node_operand(node, VARIABLE_TYPE);
 
     return (whittle_variable){
         .storage = storage,
         .name = whittle_node_string(unit->arena, node, VARIABLE_NAME),
         .place = place_in(unit, LLVMDIVariableGetFile(variable), LLVMDIVariableGetLine(variable)),
-        .constant = LLVMIsAGlobalVariable(storage)
-                        ? LLVMIsGlobalConstant(storage)
-                        : is_constant(unit, whittle_node_operand(node, VARIABLE_TYPE)),
+        .constant = LLVMIsAGlobalVariable(storage) ? LLVMIsGlobalConstant(storage)
+                                                   : is_constant(unit, type),
+        .type = type,
+        .restricted = is_restricted(type),
+        .parameter = says(node, " arg: "),
     };
+}
+
+whittle_variable whittle_global_variable(const whittle_checked_unit *unit, LLVMValueRef global)
+{
+    whittle_variable variable = { .storage = global,
+                                  .constant =
+                                      whittle_starts_with(whittle_value_name(global), ".str") };
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+
+    for (unsigned i = 0; i < count; i++) {
+        LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
+        if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
+            variable =
+                whittle_variable_of(unit, global, LLVMDIGlobalVariableExpressionGetVariable(node));
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return variable;
 }

@@ -30,7 +30,8 @@ typedef struct whittle_checked_unit {
 typedef struct whittle_variable {
     LLVMValueRef storage;
     const char *name, *place;
-    bool constant;
+    LLVMValueRef type; /* the debug information's */
+    bool constant, restricted, parameter;
     bool jumpy;               /* see WHITTLE_SITE_JUMPY */
     LLVMValueRef initialiser; /* the one instruction that gives it its value, if there is one */
 } whittle_variable;
@@ -39,7 +40,8 @@ typedef struct whittle_function {
     whittle_checked_unit *unit;
     LLVMValueRef value, frame;
     LLVMValueRef entered; /* the call of whittle_on_enter() */
-    WHITTLE_LIST(whittle_variable) locals;
+    WHITTLE_LIST(whittle_variable) locals, parameters;
+    bool has_holders;    /* see holders.c */
     bool keeps_restrict; /* no pointer that it loads can be based on a restrict parameter */
     whittle_values fresh;
 } whittle_function;
@@ -63,6 +65,9 @@ const char *whittle_callee_name(LLVMValueRef value);
 
 /* Whether a call only marks something for the debugger or the optimiser. */
 bool whittle_is_marker(LLVMValueRef value);
+
+/* The local whose lifetime the instruction ends, or NULL. */
+LLVMValueRef whittle_lifetime_ended(LLVMValueRef instruction);
 
 /* Of a function, or of a call or its callee. NULL if there is none. */
 LLVMAttributeRef whittle_attribute_of(LLVMValueRef value, LLVMAttributeIndex index,
@@ -99,12 +104,27 @@ bool whittle_mentions_union(const whittle_checked_unit *unit);
 whittle_variable whittle_variable_of(const whittle_checked_unit *unit, LLVMValueRef storage,
                                      LLVMMetadataRef variable);
 
+/* Its name is NULL if there is no such information. */
+whittle_variable whittle_global_variable(const whittle_checked_unit *unit, LLVMValueRef global);
+
+/* The name of the member whose address clang has named `address`, if it is a restrict pointer; or
+ * NULL. `type` is its struct, or a pointer or reference to that. */
+const char *whittle_restrict_member(const whittle_checked_unit *unit, LLVMValueRef type,
+                                    const char *address);
+
 /* roots.c: the one value that a pointer is based on, or NULL; and that as a WHITTLE_ROOT. */
 LLVMValueRef whittle_base_of(whittle_arena *arena, LLVMValueRef pointer);
 unsigned whittle_root_of(const whittle_function *function, LLVMValueRef base);
 
 /* A bit for each restrict parameter that can be checked. Sets `keeps_restrict`. */
 unsigned whittle_restrict_parameters(whittle_function *function);
+
+/* holders.c: the first comes before the others. The last is for an access, at the builder's place.
+ */
+void whittle_find_holders(whittle_function *function, const whittle_values *instructions);
+void whittle_watch_holder(whittle_function *function, LLVMValueRef instruction);
+void whittle_watch_reach(whittle_function *function, const whittle_checked_site *access,
+                         LLVMValueRef pointer, LLVMValueRef size, bool writes);
 
 /* objects.c. Finding the locals keeps in memory those that have to be watched. */
 void whittle_declare_globals(whittle_checked_unit *unit, const whittle_values *globals);

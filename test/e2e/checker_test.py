@@ -12,6 +12,11 @@ IN_C = {
                "and so does 'from'",
     "in-callee": "restrict pointer 'count' of bump()",
     "global": "restrict pointer 'total' of add_sum()",
+    "member": "restrict pointer 'cells' of blend() reaches memory that the call modifies, "
+              "and so does 'spare'",
+    "two-structs": "restrict pointer 'cells' of join()",
+    "local": "restrict pointer 'to' of slide()",
+    "two-globals": "restrict pointer 'front' of flip()",
     "pure-store": "'weeks' is declared pure, but changes memory",
     "pure-output": "'weeks' is declared pure, but does output",
     "const-read": "'look_up' is declared const, but reads memory",
@@ -122,6 +127,7 @@ class Checker(harness.Case):
         self.assertIn("a.c:1", self.command(CHECKER, "a.c", status=1).stderr)
 
     def test_verdict(self):
+        self.hide_compilers("gcc", "clang")
         self.write("next.c", LIBRARY)
         self.write("main.c", CALLER)
         line = "gcc {0} -c next.c && gcc {0} main.c next.o -o p && ./p"

@@ -16,6 +16,20 @@ static const char *parameter_name(const whittle_checked_site *function, unsigned
     return name;
 }
 
+/* `other` is the name of the other pointer, or NULL. */
+static void report_overlap(whittle_checked_frame *frame, whittle_checked_site *site,
+                           const whittle_checked_site *function, const char *name,
+                           const char *other)
+{
+    const char *quote = other ? "'" : "";
+
+    whittle_report(site, frame, function->place,
+                   "restrict pointer '%s' of %s() reaches memory that the call modifies, and so "
+                   "does %s%s%s",
+                   name, function->name, quote,
+                   other ? other : "another pointer or a global variable", quote);
+}
+
 static void reach_in(whittle_checked_frame *frame, whittle_checked_site *site,
                      const whittle_checked_frame *scope, const unsigned char *address,
                      unsigned bits)
@@ -32,13 +46,8 @@ static void reach_in(whittle_checked_frame *frame, whittle_checked_site *site,
     unsigned promised = bits & function->number, first = promised & -promised;
     unsigned others = bits & ~first & ~MODIFIED;
     if (first && others && (bits & MODIFIED))
-        whittle_report(site, frame, function->place,
-                       "restrict pointer '%s' of %s() reaches memory that the call modifies, and "
-                       "so does %s%s%s",
-                       parameter_name(function, first), function->name, others == OTHER ? "" : "'",
-                       others == OTHER ? "another pointer or a global variable"
-                                       : parameter_name(function, others),
-                       others == OTHER ? "" : "'");
+        report_overlap(frame, site, function, parameter_name(function, first),
+                       others == OTHER ? NULL : parameter_name(function, others));
 }
 
 /* Follows the pointer back through the callers, for as long as its root is certain. */
@@ -58,6 +67,51 @@ void whittle_check_restrict(whittle_checked_frame *frame, whittle_checked_site *
             return;
         if (root < WHITTLE_PARAMETERS)
             root = (unsigned char)scope->caller->call->bytes[root];
+    }
+}
+
+void whittle_on_repointing(whittle_checked_frame *frame)
+{
+    frame->era = whittle_tick();
+    frame->epoch = whittle_self.epoch;
+}
+
+void whittle_on_reach(whittle_checked_frame *frame, whittle_checked_site *site, void *const *holder,
+                      const unsigned char *address, uint64_t size)
+{
+    enum {
+        BY_NAME = 1,
+        BY_PARAMETER = 2,
+        WRITTEN = 4,
+        MOST_BYTES = 256
+    };
+
+    /* A library may have freed a block, and given it out again. */
+    if (!frame->era || frame->epoch != whittle_self.epoch)
+        whittle_on_repointing(frame);
+    for (size_t i = 0; (!holder || *holder) && i < size && i < MOST_BYTES; i++) {
+        whittle_cell *cell = whittle_cell_at(address + i);
+        if (cell->era != frame->era) {
+            cell->era = frame->era;
+            cell->held = NULL;
+            cell->reached = 0;
+        }
+        const whittle_checked_site *other =
+            holder && cell->holder != (uint32_t)(uintptr_t)holder ? cell->held : NULL;
+        if (!holder)
+            cell->reached |= site->root < WHITTLE_PARAMETERS ? BY_PARAMETER : BY_NAME;
+        if (holder && !cell->held) {
+            cell->held = site;
+            cell->holder = (uint32_t)(uintptr_t)holder;
+        }
+        cell->reached |= site->flags & WHITTLE_SITE_WRITES ? WRITTEN : 0;
+
+        /* A parameter may be based on a global pointer. */
+        if (cell->held && (cell->reached & WRITTEN) &&
+            (other || (cell->reached & BY_NAME) ||
+             ((cell->reached & BY_PARAMETER) && cell->held->root != WHITTLE_ROOT_GLOBAL)))
+            report_overlap(frame, site, frame->function, cell->held->name,
+                           other ? site->name : NULL);
     }
 }
 

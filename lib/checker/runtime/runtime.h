@@ -19,6 +19,7 @@ struct whittle_checked_frame {
     whittle_checked_frame *pure; /* the outermost that was called as pure or const, or NULL */
     uint32_t serial;
     uint32_t armed, jumped; /* when setjmp was called, and when longjmp came back to it */
+    uint32_t era, epoch;    /* since a held restrict pointer last changed, and the thread's then */
     uint8_t reach;          /* through how many more calls restrict pointers are followed */
     uint8_t nesting;        /* counts the frames that have restrict parameters */
     bool handles_signal;
@@ -30,15 +31,18 @@ _Static_assert(sizeof(whittle_checked_frame) <= WHITTLE_FRAME_WORDS * sizeof(uin
 /* What is known of one byte. */
 typedef struct whittle_cell {
     const unsigned char *address;
-    whittle_checked_site *object;   /* the variable that it is part of */
-    whittle_checked_site *lifeless; /* since which it has no value */
-    whittle_checked_site *writer;   /* the last, or NULL */
-    uint32_t owner;                 /* the serial of the object's frame, or 0 for a global */
-    uint32_t epoch;                 /* of the writer */
-    uint32_t written;               /* when, for a WHITTLE_SITE_JUMPY local */
-    uint32_t reader;                /* the const function that last read it, and found `value` */
+    whittle_checked_site *object;     /* the variable that it is part of */
+    whittle_checked_site *lifeless;   /* since which it has no value */
+    whittle_checked_site *writer;     /* the last, or NULL */
+    const whittle_checked_site *held; /* the access through a held restrict pointer, in `era` */
+    uint32_t era, holder;
+    uint32_t owner;     /* the serial of the object's frame, or 0 for a global */
+    uint32_t epoch;     /* of the writer */
+    uint32_t written;   /* when, for a WHITTLE_SITE_JUMPY local */
+    uint32_t reader;    /* the const function that last read it, and found `value` */
     uint32_t scopes[2]; /* by the parity of their nesting: frames with restrict parameters */
     uint16_t roots[2];  /* a bit for each root that reached it in that frame */
+    uint8_t reached;    /* in what other ways, in `era` */
     uint8_t type, declared, value;
     bool as_declared; /* so its type outlasts the epoch */
     bool by_handler;
