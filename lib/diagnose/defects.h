@@ -18,6 +18,10 @@ typedef struct whittle_defect {
     const char *location; /* FILE:LINE in `files`, or NULL */
     const char *declared; /* likewise, of the declaration whose promise is broken */
     const char *variable; /* the variable, parameter or function concerned, or NULL */
+
+    /* Of a warning. */
+    unsigned column; /* from 1, in bytes; or 0 */
+    bool witnessed;  /* a run has got there */
 } whittle_defect;
 
 typedef WHITTLE_LIST(whittle_defect) whittle_defects;

@@ -43,13 +43,17 @@ static whittle_status check(whittle_subject *subject, const whittle_guard *guard
                             whittle_error *error)
 {
     bool wants_failure = guard->required || !(guard->accepted & WHITTLE_WORKS);
-    unsigned runs = wants_failure ? whittle_runs_to_show(&subject->diagnosis->evidence.tally) : 1;
+    unsigned runs = wants_failure || guard->probe->must_be_sure
+                        ? whittle_runs_to_show(&subject->diagnosis->evidence.tally)
+                        : 1;
     whittle_observation seen;
 
+    /* A failure that comes and goes has to show in one run, or to stay away in all. */
     do {
         WHITTLE_TRY(whittle_subject_try(subject, &guard->probe->setup, &seen, error));
         *holds = whittle_guard_holds(guard, &seen);
-    } while (!*holds && --runs > 0 && !seen.obstacle && !gains_defect(guard, &seen));
+    } while (*holds != wants_failure && --runs > 0 && !seen.obstacle &&
+             !gains_defect(guard, &seen));
     return WHITTLE_OK;
 }
 

@@ -37,7 +37,7 @@ static bool wants_more(const whittle_probe *probe, const whittle_tally *original
     if (probe->seen.obstacle || shows_something(probe) ||
         !whittle_may_be_luck(original, &probe->tally))
         return false;
-    return probe->question == WHITTLE_ASK_CURE ||
+    return probe->question == WHITTLE_ASK_CURE || probe->must_be_sure ||
            (whittle_is_intermittent(original) && probe->tally.seconds < search_seconds);
 }
 

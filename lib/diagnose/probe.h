@@ -27,10 +27,11 @@ struct whittle_probe {
     const char *obstacle;          /* why it cannot be run at all; or NULL */
     const char *meaning;           /* a sentence for the rule that rests on it; or NULL */
 
-    bool workaround; /* if it cures, its name is offered as one */
-    bool may_differ; /* other results count as a cure, as they must if it changes the rounding */
-    bool costly;     /* as a guard */
-    bool unlisted;   /* not for the report */
+    bool workaround;   /* if it cures, its name is offered as one */
+    bool may_differ;   /* other results count as a cure, as they must if it changes the rounding */
+    bool must_be_sure; /* a run that shows nothing is repeated as often as a cure */
+    bool costly;       /* as a guard */
+    bool unlisted;     /* not for the report */
 
     /* Optional. Runs first, and looks for the setup, such as by a bisection. It may set any field.
      * If it clears `*found`, which starts as true, there is no probe. */

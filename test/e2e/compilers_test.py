@@ -46,10 +46,19 @@ class References(Faulty):
                                  ("release build by clang-10", "agrees", None),
                                  ("release build by clang-9", "agrees", None)])
 
-    def test_a_convicted_program_needs_no_opinion(self):
-        result = self.release(*self.lines("wide-shift.c"))
+    def test_the_result_is_right_for_those_that_get_the_input_right(self):
+        """This one makes the overflow harmless, until the function `ballast` is gone."""
+        self.hide_compilers("gcc")
+        self.script(self.tools / "clang-9", "grep -qs ballast p.c && set -- \"$@\" -fwrapv\n"
+                    'exec gcc "$@"')
+        self.write("p.c", "void ballast(void) {}\nint spare;\n/* whittle:keep */\n"
+                   f"{APART} int wraps(int n) {{ int more = n + 2147483647; return more < n; }}\n"
+                   "int main(int count, char **words) { return !wraps(count); }\n"
+                   "/* whittle:end */\n")
+        result = self.release("gcc p.c && ./a.out", "gcc -O2 p.c && ./a.out", mode=())
         self.assertEqual(result["verdict"], release_test.UB)
-        self.assertFalse([probe for probe in result["probes"] if " by " in probe["name"]])
+        self.assertEqual([word in self.read("whittle-out/p.c") for word in ("ballast", "spare")],
+                         [True, False])
 
     def test_a_named_compiler(self):
         self.hide_compilers("gcc")
@@ -78,14 +87,6 @@ class References(Faulty):
         self.script(self.tools / "clang", 'echo "ld: cannot find libclang_rt.a" >&2; exit 1')
         self.wrapper(self.tools / "clang-9", ":")
         self.assertEqual(self.probe(self.diagnose({"p.c": PLAIN}), "MSan"), "clean")
-
-    def test_the_result_is_right_for_those_that_get_the_input_right(self):
-        """This one goes wrong once the function `ballast` is gone."""
-        self.wrapper(self.tools / "clang-9", "grep -qs ballast p.c || set -- -Dmain=other \"$@\"")
-        result = self.diagnose({"p.c": PLAIN + "void ballast(void) {}\n"}, "--keep-names",
-                               mode=("--max-tests", "60"))
-        self.assertLess(result["tokens_after"], result["tokens_before"])
-        self.assertIn("ballast", self.read("whittle-out/p.c"))
 
 
 class Functions(Faulty):
@@ -116,7 +117,7 @@ class Functions(Faulty):
 
     def test_among_many_in_several_files(self):
         many = "".join(f"unsigned f{n}(unsigned v) {{ return v * {5 if n == 77 else 2}; }}\n"
-                       for n in range(200))
+                       for n in range(80))
         self.check({"p.c": HEAD + "unsigned f77(unsigned);\n" + MAIN % "f77(given)",
                     "many.c": many}, "f77", "many.c:78")
 

@@ -61,13 +61,14 @@ class Assembly(Places):
         self.assertIn("changes an input", self.diagnose(UB))
         self.assertFalse((self.folder / "whittle-out/fix.patch").exists())
 
-    def test_correct_asm_handler_and_unused_result_do_not_shield_the_compiler(self):
+    def test_correct_asm_handler_and_idle_warnings_do_not_shield_the_compiler(self):
         lines = self.lines("well-defined.c", compiler=self.faulty_gcc("-O2"))
         self.write("well-defined.c", self.read("well-defined.c") + """
 #include <signal.h>
 static volatile sig_atomic_t seen;
 static void note(int number) { seen = number; }
 static int forget(void) { seen = 0; }
+int never_called(int i) { return i++ + i++; }
 __attribute__((constructor)) static void start(void)
 {
     int number = SIGUSR1 - 1;
@@ -158,10 +159,25 @@ class Lines(Places):
                     'printf("%d\\n", count);')
         self.diagnose(CONFIGURATION, release="gcc -O2 -DFAST=2")
 
-    def test_plain_char(self):
-        self.source('const char *name = "n";\nchar byte = -3; /* here */',
-                    'printf("%d\\n", byte);')
-        self.diagnose(CONFIGURATION, "gcc -fsigned-char", "gcc -O2 -funsigned-char")
+    def test_option_that_changes_a_type(self):
+        self.source("enum unused { NONE };\nenum colour { RED }; /* here */",
+                    'printf("%zu\\n", sizeof(enum colour));')
+        self.assertIn("size of this enum", self.diagnose(CONFIGURATION, "gcc -fshort-enums"))
+
+    def test_where_the_difference_shows_if_nothing_else(self):
+        self.source("", 'puts("wide");\nprintf("%zu\\n", sizeof L"a"); /* here */\nputs("end");')
+        self.diagnose(CONFIGURATION, release="gcc -fshort-wchar")
+
+    def test_statement_that_the_optimiser_must_not_see_into(self):
+        self.source("", "int known = 1;\ncount += known;\n"
+                    "count += __builtin_constant_p(known); /* here */\n"
+                    'printf("%d\\n", count);')
+        self.assertIn("may assume nothing", self.diagnose("unknown"))
+
+    def test_warning_about_code_that_runs(self):
+        self.source("static int pick(int n)\n{\n\tif (n > 9) return n++ + n++;\n"
+                    "\treturn ++n + ++n; /* here */\n}", 'printf("%d\\n", pick(count));')
+        self.assertIn("gets there", self.diagnose(UB, debug="clang -O0"))
 
     def test_comparison_with_itself(self):
         self.source("volatile double zero;",
@@ -180,7 +196,7 @@ class Lines(Places):
         self.write("p.cpp", PRINTS % (
             "struct Series {\n    static float sum(const float (&terms)[999]) {\n"
             "        float total = 0;\n        for (float term : terms)\n"
-            "            total += term; /* here */\n        return total;\n    }\n};",
+            "            total = total + term; /* here */\n        return total;\n    }\n};",
             "float terms[999];\n"
             "for (int i = 0; i < 999; i++) terms[i] = (i * i % 97) * 1e5f + count;\n"
             'printf("%.0f\\n", Series::sum(terms));'))
@@ -198,7 +214,8 @@ class Fixes(Places):
                     "    *same = 0;\n    *f = 1;\n    return *(int *)same; /* here */\n}",
                     'static float f; printf("%x\\n", bits(&f, (int *)&f));')
         result = self.release(*self.commands())
-        self.assertEqual(result["verdict"], UB)
+        self.assertEqual((result["verdict"], result["workarounds"][0]),
+                         (UB, "-fno-strict-aliasing"))
         self.assert_fixed_by("memcpy")
 
     def commands(self):
@@ -219,6 +236,14 @@ class Fixes(Places):
                     'int first = ticket(), second = ticket(); printf("%d %d\\n", first, second);')
         self.diagnose(UB)
         self.assert_fixed_by("((noinline))")
+
+    def test_restrict_members(self):
+        self.source("struct pair { int *restrict to, *restrict from; };\n"
+                    "__attribute__((noipa)) int mix(struct pair both)\n{\n    *both.to = 1;\n"
+                    "    *both.from = 2; /* here */\n    return *both.to;\n}",
+                    'printf("%d\\n", mix((struct pair){ &count, &count }));')
+        self.assertIn("restrict pointer 'to'", self.diagnose(UB))
+        self.assert_fixed_by("int * to")
 
     def test_volatile(self):
         self.fixture("release/signal-flag.c")

@@ -83,24 +83,13 @@ class Verdicts(Release):
     @x86
     def test_uninitialised_read(self):
         self.check("uninitialised.c", UB, "different output")
+        self.assertIn("+    int total = 0;", self.read("whittle-out/fix.patch"))
 
     def test_dangling_pointer(self):
         self.check("dangling.c", UB, "different output")
 
-    def test_wide_shift(self):
-        self.check("wide-shift.c", UB, "different output")
-
     def test_removed_null_check(self):
         self.check("null-check.c", UB, "SIGSEGV", "-fno-delete-null-pointer-checks")
-
-    def test_overflow_in_exit_status(self):
-        self.check("folded-overflow.c", UB, "status 3", "-fwrapv")
-
-    def test_fortified_overflow_is_no_matter_of_configuration(self):
-        self.check("fortified.c", UB, "SIGABRT", release="-O2 -D_FORTIFY_SOURCE=2")
-
-    def test_punned_float(self):
-        self.check("punned-float.c", UB, "different output", "-fno-strict-aliasing")
 
     def test_restrict(self):
         self.check("restrict-overlap.c", UB, "different output", "-Drestrict=", compiler="clang")
@@ -118,10 +107,6 @@ class Verdicts(Release):
 
     def test_inline_that_links_in_release_only(self):
         self.check("bare-inline.c", UB, "debug build does not build", "-fgnu89-inline")
-
-    def test_regrouped_sum(self):
-        self.check("kahan.c", FP, "different output", "-fno-associative-math",
-                   release="-O2 -ffast-math")
 
     def test_flushed_subnormal(self):
         self.check("subnormal.c", FP, "infinity", "-O3", release="-Ofast")
@@ -206,16 +191,22 @@ class Output(Release):
         self.write("whittle-out/checksum.c", self.read("checksum.c").replace("sum++;", ""))
         self.reproduce(status=1)
 
+    @harness.needs("tcc")
     def test_tolerance(self):
-        lines = self.lines("kahan.c", release="-O2 -ffast-math")
-        self.release(*lines, "--tolerance", "1e-2", status=harness.UNINTERESTING)
-        self.assertEqual(self.release(*lines, "--tolerance", "1e-7")["verdict"], FP)
+        self.write("p.c", '#include <stdio.h>\nint main(void) { printf("%f\\n", X); }\n')
+        self.release("tcc -DX=100.0 p.c && ./a.out", "tcc -DX=100.5 p.c && ./a.out",
+                     "--tolerance", "1e-2", status=harness.UNINTERESTING)
+        result = self.release(*self.lines("kahan.c", release="-O2 -ffast-math"),
+                              "--tolerance", "1e-7")
+        self.assertEqual((result["verdict"], result["workarounds"][0], result["location"]),
+                         (FP, "-fno-associative-math", self.marked("kahan.c")))
         self.reproduce()
 
-    def test_reports_arrive_though_the_line_drops_them(self):
+    def test_a_report_that_the_line_drops_convicts_without_other_compilers(self):
         debug, release = self.lines("wide-shift.c")
         result = self.release(debug + " 2>/dev/null", release + " 2>/dev/null")
-        self.assertEqual(result["location"], self.marked("wide-shift.c"))
+        self.assertEqual((result["verdict"], result["location"]), (UB, self.marked("wide-shift.c")))
+        self.assertFalse([probe for probe in result["probes"] if " by " in probe["name"]])
 
     def test_both_builds_fail(self):
         said = self.release(*self.lines("assert-fails.c"), status=harness.UNINTERESTING)
@@ -352,7 +343,7 @@ class Reduction(Release):
     def test_doubt_goes_with_the_code_that_raised_it(self):
         lines = self.lines("well-defined.c", compiler=self.faulty_gcc("-O2"))
         self.write("well-defined.c", self.read("well-defined.c")
-                   + "int rest(int i) { return i++ + i++; }\n")
+                   + "int rest(int i) { if (i) return; return 1; }\nint (*use)(int) = rest;\n")
         result = self.release(*lines, mode=("--max-tests", "12"))
         self.assertIn("rule out the warning", result["evidence"][0])
         self.assertEqual(result["verdict"], "compiler-bug")

@@ -43,13 +43,15 @@ static const whittle_planner planners[] = {
 
     /* There is a verdict by now. */
     { 6, whittle_plan_fixes },
-    { 6, whittle_plan_places },
+    { 6, whittle_plan_operation_place },
     { 6, whittle_plan_workaround },
     { 6, whittle_plan_idle_flags },
     { 6, whittle_plan_new_warnings },
     { 7, whittle_plan_levels },
     { 7, whittle_plan_function },
-    { 7, whittle_plan_function_place },
+    { 7, whittle_plan_garbage_fix },
+    { 8, whittle_plan_statement_place },
+    { 10, whittle_plan_symptom_place },
 };
 
 static void advise(whittle_oracle *oracle, whittle_advice *advice)

@@ -8,7 +8,6 @@
 static const whittle_defect_kind wide_shift = { .name = "a shift by too much" };
 static const whittle_defect_kind misaligned = { .name = "a misaligned access", .mild = true };
 static const whittle_defect_kind unsequenced = { .name = "sequence-point" };
-static const whittle_defect_kind clobbered = { .name = "clobbered" };
 
 typedef struct given {
     const char *name;
@@ -18,6 +17,7 @@ typedef struct given {
     whittle_comparison comparison;
     const char *location;
     bool kin, newer, differs; /* of a compiler */
+    bool witnessed;           /* of a warning */
 } given;
 
 #define NAMED(text, subject, outcome, ...)                                                         \
@@ -27,6 +27,7 @@ typedef struct given {
     }
 #define HAS(subject, outcome, ...) NAMED(#subject, subject, outcome, __VA_ARGS__)
 #define REPORTS(subject, kind) HAS(subject, FOUND, .defect = &(kind))
+#define WITNESSED HAS(WARNINGS, FOUND, .defect = &unsequenced, .witnessed = true)
 #define OTHER(compiler, optimised, ...)                                                            \
     NAMED(compiler, REFERENCE, AGREES, .comparison = WHITTLE_##optimised, __VA_ARGS__)
 #define NEWER_IS_RIGHT OTHER("gcc-16", WORKS, .kin = true, .newer = true)
@@ -114,12 +115,11 @@ static const struct row {
       .probes = { REPORTS(OPENMP_RACES, whittle_defect_race), CLEAN_BILL,
                   HAS(FAULT_SITE, CURES, .location = "p.c:2") } },
     { ROW("a warning, and a second compiler that stumbles", UNDEFINED_BEHAVIOUR, "warns"),
-      .location = "p.c:3",
+      .location = "p.c:3", .probes = { WITNESSED, CHECKED, OTHER("clang", OTHER_FAILURE, ) } },
+    { ROW("one that no run bears out", UNKNOWN, "rule out the warning"),
       .probes = { REPORTS(WARNINGS, unsequenced), CHECKED, OTHER("clang", OTHER_FAILURE, ) } },
     { ROW("a warning alone", UNKNOWN, "rule out the warning"),
-      .probes = { REPORTS(WARNINGS, unsequenced), CLEAN_BILL } },
-    { ROW("a warning about setjmp", UNDEFINED_BEHAVIOUR, "warns"), .location = "p.c:3",
-      .probes = { REPORTS(WARNINGS, clobbered), CLEAN_BILL } },
+      .probes = { WITNESSED, CLEAN_BILL } },
     { ROW("two compilers fail", UNKNOWN, "seldom share"),
       .probes = { CHECKED, OTHER("clang", SAME_FAILURE, ) } },
     { ROW("and both have been fixed", COMPILER_BUG, "no cause"),
@@ -146,6 +146,8 @@ static const struct row {
       .probes = { HAS(SANITIZERS, NOT_RUN, ), HAS(FILL, CLEAN, ), OTHER("clang", WORKS, ) } },
     { ROW("no check of initialisation", UNKNOWN, "uninitialised reads"),
       .probes = { HAS(SANITIZERS, CLEAN, ), OTHER("clang", WORKS, ) } },
+    { ROW("no check of promises", UNKNOWN, "attributes could not run"),
+      .probes = { SANITIZED, HAS(PROMISES, NOT_RUN, ), OTHER("clang", WORKS, ), NEWER_IS_RIGHT } },
     { ROW("no second compiler", UNKNOWN, "another family"), .probes = { CHECKED, NEWER_IS_RIGHT } },
     { ROW("compilers disagree", UNKNOWN, "Compilers disagree"),
       .probes = { CLEAN_BILL, WRONG_UNOPTIMISED } },
@@ -189,7 +191,10 @@ static whittle_probe *probe_of(whittle_arena *arena, const given *from)
     }
     if (from->defect)
         WHITTLE_PUSH(arena, &probe->seen.defects,
-                     (whittle_defect){ .kind = from->defect, .message = "", .location = "p.c:3" });
+                     (whittle_defect){ .kind = from->defect,
+                                       .message = "",
+                                       .location = "p.c:3",
+                                       .witnessed = from->witnessed });
     return probe;
 }
 

@@ -65,15 +65,6 @@ static whittle_family other_family(const whittle_plan *plan)
     return own_family(plan) == WHITTLE_FAMILY_GCC ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC;
 }
 
-bool whittle_has_grave_defect(const whittle_evidence *evidence, const whittle_defect_kind *except)
-{
-    WHITTLE_EACH (probe, &evidence->probes)
-        WHITTLE_EACH (defect, &(*probe)->seen.defects)
-            if (whittle_is_sure_checker(*probe) && !defect->kind->mild && defect->kind != except)
-                return true;
-    return false;
-}
-
 /* Whether the failure has a suspect already. */
 static bool is_explained(const whittle_plan *plan)
 {

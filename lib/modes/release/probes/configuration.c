@@ -18,18 +18,23 @@ typedef struct setting {
 
 typedef WHITTLE_LIST(setting) settings;
 
-/* Options that change the language, and what undoes each where the other side is silent. */
-static const struct {
+/* Options that change the language, what undoes each where the other side is silent, and a rewrite
+ * that has the option's effect at one place, or that `undoes` it there. */
+static const struct dialect {
     const char *prefix, *off;
+    whittle_site_finder *find;
+    const char *context;
+    bool undoes;
 } dialects[] = {
-    { "-funsigned-char", "-fsigned-char" },
-    { "-fsigned-char", "-funsigned-char" },
-    { "-fshort-enums", "-fno-short-enums" },
+    { "-funsigned-char", "-fsigned-char", whittle_rewrite_plain_char, "unsigned " },
+    { "-fsigned-char", "-funsigned-char", whittle_rewrite_plain_char, "signed " },
+    { "-fshort-enums", "-fno-short-enums", whittle_rewrite_short_enums },
     { "-fshort-wchar", "-fno-short-wchar" },
-    { "-fpack-struct", "-fno-pack-struct" },
-    { "-funsigned-bitfields", "-fsigned-bitfields" },
-    { "-fsingle-precision-constant", "-fno-single-precision-constant" },
-    { "-fopenmp", "-fno-openmp" },
+    { "-fpack-struct", "-fno-pack-struct", whittle_rewrite_packed_structs },
+    { "-funsigned-bitfields", "-fsigned-bitfields", whittle_rewrite_plain_bitfields },
+    { "-fsingle-precision-constant", "-fno-single-precision-constant",
+      whittle_rewrite_single_constants },
+    { "-fopenmp", "-fno-openmp", whittle_rewrite_openmp, .undoes = true },
     { "-ftrapv", "-fno-trapv" },
     { "-m32", "-m64" },
     { "-std=", "-std=gnu17" },
@@ -235,7 +240,21 @@ void whittle_plan_settings_cure(whittle_plan *plan)
     }
 }
 
-/* The working side gets the other's setting at one place after another. */
+/* The option may be either side's. `flags` are by side. */
+static whittle_probe *plan_dialect_place(whittle_plan *plan, const char *const *flags)
+{
+    for (whittle_side has = WHITTLE_FAILING; has <= WHITTLE_WORKING; has++)
+        for (const struct dialect *each = dialects; each < dialects + WHITTLE_COUNT(dialects);
+             each++)
+            if (each->find && whittle_starts_with(flags[has], each->prefix))
+                return whittle_plan_rewrite(
+                    plan, flags[each->undoes ? !has : has], WHITTLE_TOPIC_PLACE,
+                    each->undoes ? has : !has,
+                    (whittle_rewrite){ .find = each->find, .context = each->context });
+    return NULL;
+}
+
+/* One side gets the other's setting at one place after another. */
 void whittle_plan_setting_place(whittle_plan *plan)
 {
     const whittle_probe *trigger =
@@ -264,13 +283,10 @@ void whittle_plan_setting_place(whittle_plan *plan)
             plan, flags, WHITTLE_TOPIC_PLACE, WHITTLE_WORKING,
             (whittle_rewrite){ .find = whittle_rewrite_macro, .context = first->macro });
         others = whittle_format(arena, "%s %s", others, value);
-    } else if (whittle_ends_with(flags, "signed-char")) {
-        probe = whittle_plan_rewrite(
-            plan, flags, WHITTLE_TOPIC_PLACE, WHITTLE_WORKING,
-            (whittle_rewrite){ .find = whittle_rewrite_plain_char,
-                               .context = flags[2] == 'u' ? "unsigned " : "signed " });
+    } else {
+        probe = plan_dialect_place(plan, first->flags);
     }
-    if (probe)
+    if (probe && probe->setup.side == WHITTLE_WORKING)
         whittle_setup_add(arena, &probe->setup, others);
 }
 

@@ -1,5 +1,5 @@
-/* Probes that rewrite the source: to show a fault that no checker reports, to find the place of
- * one, and to fix it. See diagnose/sites.h. */
+/* Probes that rewrite the source: to show a fault that no checker reports, and to fix one. See
+ * diagnose/sites.h. */
 #include "modes/release/probes/probes.h"
 
 #include "modes/release/probes/opinions.h"
@@ -112,31 +112,34 @@ void whittle_plan_fixes(whittle_plan *plan)
             add_cure(plan, fixes[i].name, WHITTLE_TOPIC_FIX, fixes[i].find, defect);
 }
 
-static bool wants_place(const whittle_plan *plan, whittle_cause cause)
+/* An uninitialised read may have given the working side garbage too. Then no value restores its
+ * result, and the right one makes it the same whatever fresh memory holds. */
+static whittle_status initialise_both(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                      whittle_error *error)
 {
-    return whittle_plan_runs(plan) && whittle_plan_blames(plan, cause) && !plan->verdict->location;
+    const whittle_probe *fill =
+        whittle_probe_ran(&subject->diagnosis->evidence, WHITTLE_TOPIC_FILL);
+    whittle_subject fixed = *subject;
+    whittle_observation seen;
+
+    WHITTLE_TRY(whittle_sites_search(subject, probe, found, error));
+    if (!*found || !fill)
+        return WHITTLE_OK;
+    whittle_fileset files = probe->setup.edit(subject->arena, subject->files, probe->setup.context);
+    fixed.files = &files;
+    WHITTLE_TRY(whittle_subject_run_side(&fixed, WHITTLE_WORKING, error));
+    WHITTLE_TRY(whittle_subject_try(&fixed, &fill->setup, &seen, error));
+    *found = seen.comparison == WHITTLE_WORKS;
+    return WHITTLE_OK;
 }
 
-void whittle_plan_places(whittle_plan *plan)
+void whittle_plan_garbage_fix(whittle_plan *plan)
 {
-    if (wants_place(plan, WHITTLE_CAUSE_FLOATING_POINT))
-        add_cure(plan, "IEEE arithmetic", WHITTLE_TOPIC_PLACE, whittle_rewrite_ieee, NULL)
-            ->may_differ = !whittle_failure_in_results(plan->evidence->failure.kind);
-    if (wants_place(plan, WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR) ||
-        wants_place(plan, WHITTLE_CAUSE_UNKNOWN))
-        whittle_plan_backtrace(plan);
-}
-
-/* The last resort. */
-void whittle_plan_function_place(whittle_plan *plan)
-{
-    const whittle_family *family = &whittle_facts_of(plan)->calls[WHITTLE_FAILING].compiler.family;
-
-    if (wants_place(plan, WHITTLE_CAUSE_CONFIGURATION))
-        whittle_plan_backtrace(plan);
-    else if (*family != WHITTLE_FAMILY_OTHER &&
-             (wants_place(plan, WHITTLE_CAUSE_FLOATING_POINT) ||
-              wants_place(plan, WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR) ||
-              wants_place(plan, WHITTLE_CAUSE_UNKNOWN)))
-        add_cure(plan, "no optimisation", WHITTLE_TOPIC_PLACE, whittle_rewrite_functions, family);
+    if (!plan->verdict || plan->verdict->defect != &whittle_defect_uninitialised ||
+        plan->verdict->fix)
+        return;
+    whittle_probe *probe = add_cure(plan, "an initial value in both builds", WHITTLE_TOPIC_FIX,
+                                    whittle_rewrite_initialise, NULL);
+    probe->setup.both_sides = true;
+    probe->search = initialise_both;
 }

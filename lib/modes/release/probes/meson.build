@@ -9,6 +9,7 @@ lib_sources += files(
   'flags.c',
   'function.c',
   'opinions.c',
+  'places.c',
   'promises.c',
   'references.c',
   'unspecified.c',

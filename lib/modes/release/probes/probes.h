@@ -70,9 +70,6 @@ static inline bool whittle_is_sure_checker(const whittle_probe *probe)
     return whittle_is_checker(probe) && probe->topic != WHITTLE_TOPIC_OPENMP_RACES;
 }
 
-/* Whether such a checker has reported a defect that is not mild. `except` may be NULL. */
-bool whittle_has_grave_defect(const whittle_evidence *evidence, const whittle_defect_kind *except);
-
 /* The probe of those flags, if they cure. `flags` may be NULL. */
 const whittle_probe *whittle_cure_by(const whittle_evidence *evidence, const char *flags);
 
@@ -185,7 +182,10 @@ whittle_plan_step whittle_plan_placement, whittle_plan_stack, whittle_plan_paddi
     whittle_plan_pointer_pairs, whittle_plan_link_order;
 /* edits.c */
 whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle_plan_order_sites,
-    whittle_plan_fixes, whittle_plan_places, whittle_plan_function_place;
+    whittle_plan_fixes, whittle_plan_garbage_fix;
+/* places.c */
+whittle_plan_step whittle_plan_operation_place, whittle_plan_statement_place,
+    whittle_plan_symptom_place;
 /* backtrace.c */
 whittle_plan_step whittle_plan_backtrace;
 

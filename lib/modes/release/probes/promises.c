@@ -22,7 +22,11 @@ static bool is_open(const whittle_plan *plan)
         return true;
     if (plan->verdict && plan->verdict->defect)
         return false;
-    return !whittle_has_grave_defect(plan->evidence, NULL);
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        WHITTLE_EACH (defect, &(*probe)->seen.defects)
+            if (whittle_is_sure_checker(*probe) && !defect->kind->mild)
+                return false;
+    return true;
 }
 
 /* The checker goes by a file's name, as gcc does. Only g++ takes a .c file for C++. */

@@ -12,14 +12,14 @@ typedef struct reference {
     whittle_opinion opinion; /* first, since this is the probe's context */
     const whittle_facts *facts;
     whittle_probe unoptimised;
-    bool asks_both;
+    bool asks_both; /* even if it is right with the failing side's options */
+    bool asks_once; /* even if it is not */
 } reference;
 
-static bool is_convicted(const whittle_plan *plan)
+/* Whether the compilers are asked only so that those that are right can be guards. */
+static bool is_settled(const whittle_plan *plan)
 {
-    return whittle_has_grave_defect(plan->evidence, &whittle_defect_trap) ||
-           (plan->verdict &&
-            (plan->verdict->defect || plan->verdict->cause == WHITTLE_CAUSE_CONFIGURATION));
+    return plan->verdict && plan->verdict->cause != WHITTLE_CAUSE_FLOATING_POINT;
 }
 
 /* Fills in what the compiler's name does not tell. */
@@ -51,7 +51,7 @@ static whittle_status ask(whittle_subject *subject, whittle_probe *probe, bool *
     probe->context = self;
     WHITTLE_TRY(
         whittle_borrow_run(subject, &self->facts->calls[WHITTLE_FAILING].call, probe, error));
-    if (probe->obstacle)
+    if (probe->obstacle || self->asks_once)
         return WHITTLE_OK;
     WHITTLE_TRY(identify(subject, self, error));
     if (probe->result == WHITTLE_PROBE_AGREES && !self->asks_both)
@@ -99,6 +99,14 @@ static whittle_probe probe_for(const whittle_plan *plan, whittle_side side,
     return probe;
 }
 
+/* A guard must not rest on luck, as with garbage in memory or a failure that comes and goes. */
+static bool may_be_lucky(const whittle_plan *plan)
+{
+    return !plan->subject->diagnosis->settings.diagnose_only &&
+           (whittle_is_intermittent(&plan->evidence->tally) ||
+            whittle_plan_blames(plan, WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR));
+}
+
 /* Adds those that are new to `asked`. The first of them is asked about both sides. */
 static void add_references(whittle_plan *plan, whittle_strings *asked, whittle_strings names,
                            whittle_family family, bool crosses)
@@ -114,9 +122,11 @@ static void add_references(whittle_plan *plan, whittle_strings *asked, whittle_s
         reference *self = WHITTLE_NEW(plan->arena, reference);
         *self = (reference){ .opinion = { .name = *name, .family = family },
                              .facts = whittle_facts_of(plan),
-                             .asks_both = asked->count == before };
+                             .asks_both = asked->count == before,
+                             .asks_once = is_settled(plan) };
         self->unoptimised = probe_for(plan, WHITTLE_WORKING, &self->opinion, crosses);
         whittle_probe probe = probe_for(plan, WHITTLE_FAILING, &self->opinion, crosses);
+        probe.must_be_sure = may_be_lucky(plan);
         probe.search = ask;
         probe.context = self;
         whittle_plan_add(plan, &probe);
@@ -152,7 +162,8 @@ static void add_failing_compiler(whittle_plan *plan)
 
 void whittle_plan_references(whittle_plan *plan)
 {
-    if (!whittle_plan_checks(plan) || is_convicted(plan))
+    if ((plan->evidence->features & WHITTLE_NO_COMPILER) ||
+        (plan->verdict && plan->subject->diagnosis->settings.diagnose_only))
         return;
     whittle_arena *arena = plan->arena;
     const whittle_facts *facts = whittle_facts_of(plan);
@@ -175,7 +186,8 @@ void whittle_plan_references(whittle_plan *plan)
         whittle_plan_add(plan, &(whittle_probe){ .name = "another compiler",
                                                  .topic = WHITTLE_TOPIC_REFERENCE,
                                                  .obstacle = "none is installed" });
-    add_failing_compiler(plan);
+    if (!is_settled(plan))
+        add_failing_compiler(plan);
 }
 
 whittle_status whittle_references_find(whittle_diagnosis *diagnosis, whittle_error *error)

@@ -1,16 +1,21 @@
 /* What the compiler itself has to say. Most warnings are weak evidence, since they may be about
  * code that never runs. They serve better as guards: a warning that the original does not draw
- * marks a fault that the reduction brought in. */
+ * marks a fault that the reduction brought in.
+ *
+ * A warning of certain undefined behaviour is followed up by a run with a trap at its place. */
 #include "modes/release/probes/probes.h"
 
+#include "modes/release/rewrites/rewrites.h"
 #include "syntax/definitions.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     GCC = 1 << WHITTLE_FAMILY_GCC,
     CLANG = 1 << WHITTLE_FAMILY_CLANG,
-    EMERGES = 8 /* a fault that is there may draw it once the program is simple */
+    EMERGES = 8, /* a fault that is there may draw it once the program is simple */
+    MOST_FOLLOWED = 6
 };
 
 /* Each is named after its option. One that is not mild is about certain undefined behaviour, of a
@@ -28,7 +33,7 @@ static const struct warning {
     { { "return-type" }, GCC | CLANG },
     { { "sequence-point" }, GCC },
     { { "unsequenced" }, CLANG },
-    { { "clobbered" }, GCC | EMERGES },
+    { { "clobbered", .mild = true }, GCC | EMERGES },
     { { "return-local-addr" }, GCC | EMERGES },
     { { "return-stack-address" }, CLANG | EMERGES },
     { { "use-after-free" } },
@@ -62,15 +67,16 @@ static void read_stream(const whittle_subject *subject, whittle_text rest, whitt
 {
     whittle_arena *arena = subject->arena;
     const whittle_pattern *pattern = whittle_pattern_of(
-        arena, "^.*: (?:warning|error): (.*) \\[-W(?:error[=,](?:-W)?)?([-\\w]+)");
+        arena, "^.*?(\\d*): (?:warning|error): (.*) \\[-W(?:error[=,](?:-W)?)?([-\\w]+)");
 
     for (whittle_match match; whittle_pattern_next(arena, pattern, &rest, &match);)
         for (const struct warning *each = warnings; each < end; each++)
-            if (whittle_text_is(match.groups[2], each->kind.name))
+            if (whittle_text_is(match.groups[3], each->kind.name))
                 WHITTLE_PUSH(
                     arena, out,
                     (whittle_defect){ .kind = &each->kind,
-                                      .message = whittle_text_copy(arena, match.groups[1]).bytes,
+                                      .message = whittle_text_copy(arena, match.groups[2]).bytes,
+                                      .column = (unsigned)strtoul(match.groups[1].bytes, NULL, 10),
                                       .location = whittle_defect_locate(
                                           arena, whittle_release_of(subject)->reader,
                                           match.groups[0], subject->files) });
@@ -88,17 +94,16 @@ static bool ignores_value(const whittle_snapshot *snapshot, uint32_t name)
 }
 
 /* In C, a function may end without a value if no caller uses one. */
-static void excuse_missing_return(whittle_arena *arena, const whittle_snapshot *snapshot,
-                                  whittle_defect *warning)
+static bool lacks_unused_value(whittle_arena *arena, const whittle_snapshot *snapshot,
+                               const whittle_defect *warning)
 {
-    static const whittle_defect_kind harmless = { .name = "return-type", .mild = true };
     const whittle_program *program = snapshot->program;
     whittle_range line = whittle_tokens_at(program, warning->location);
     whittle_definitions functions = whittle_definitions_of(arena, snapshot);
 
-    if (line.first == line.end ||
+    if (strcmp(warning->kind->name, "return-type") != 0 || line.first == line.end ||
         whittle_language_is_cxx(whittle_program_language(program, line.first)))
-        return;
+        return false;
     WHITTLE_EACH (function, &functions) {
         uint32_t symbol = snapshot->facts[function->token].symbol;
         if (function->body.end <= line.first || function->token >= line.end)
@@ -106,9 +111,112 @@ static void excuse_missing_return(whittle_arena *arena, const whittle_snapshot *
         for (uint32_t at = 1; at < program->count; at++)
             if (snapshot->facts[at].symbol == symbol && at != function->token &&
                 !ignores_value(snapshot, at))
-                return;
+                return false;
     }
-    warning->kind = &harmless;
+    return true;
+}
+
+/* The token that the warning points at, or 0. */
+static uint32_t token_of(const whittle_program *program, const whittle_defect *warning)
+{
+    whittle_range line = whittle_tokens_at(program, warning->location);
+
+    if (line.first == line.end || warning->column == 0)
+        return 0;
+    const char *start = program->tokens[line.first].at;
+    const whittle_file *file = &program->files.items[whittle_program_file_of(program, line.first)];
+    while (start > file->text.bytes && start[-1] != '\n')
+        start--;
+    while (line.first + 1 < line.end &&
+           program->tokens[line.first + 1].at - start < (ptrdiff_t)warning->column)
+        line.first++;
+    return line.first;
+}
+
+/* Whether the edits change what the working side does. */
+static whittle_status try_edits(whittle_subject *subject, const whittle_sites *sites,
+                                whittle_probe_result *out, whittle_error *error)
+{
+    whittle_probe probe = { .question = WHITTLE_ASK_CHANGE,
+                            .setup = whittle_setup_of(subject->arena, WHITTLE_WORKING,
+                                                      "-w -Wno-int-conversion") };
+    bool found;
+
+    probe.setup.edit = whittle_sites_edit;
+    probe.setup.context = sites;
+    WHITTLE_TRY(
+        whittle_probe_run(subject, &subject->diagnosis->evidence.tally, &probe, &found, error));
+    *out = probe.result;
+    return WHITTLE_OK;
+}
+
+/* In C++ the end of the function must not be reached. In C its value must not be used. */
+static whittle_status try_ending(whittle_subject *subject, whittle_sites none, uint32_t brace,
+                                 whittle_probe_result *out, whittle_error *error)
+{
+    static const char *const endings[] = { "__builtin_trap();", "return 0;", "return 90;" };
+
+    for (size_t i = 0; i < WHITTLE_COUNT(endings); i++) {
+        whittle_sites sites = none;
+        whittle_sites_add(&sites, brace);
+        whittle_site_insert(&sites, brace, endings[i]);
+        WHITTLE_TRY(try_edits(subject, &sites, out, error));
+        if (i == 0 ? *out != WHITTLE_PROBE_FOUND || whittle_cxx_at(&sites, brace)
+                   : *out != WHITTLE_PROBE_CLEAN)
+            break;
+    }
+    return WHITTLE_OK;
+}
+
+/* WHITTLE_PROBE_FOUND if a run has the fault, WHITTLE_PROBE_CLEAN if it cannot have. */
+static whittle_status follow(whittle_subject *subject, const whittle_snapshot *snapshot,
+                             const whittle_defect *warning, whittle_probe_result *out,
+                             whittle_error *error)
+{
+    whittle_arena *arena = subject->arena;
+    whittle_sites sites = { .arena = arena, .snapshot = snapshot };
+    uint32_t token = token_of(snapshot->program, warning);
+    whittle_match name;
+
+    *out = WHITTLE_PROBE_NOT_RUN;
+    if (strcmp(warning->kind->name, "return-type") == 0)
+        return token && whittle_mark_at(&sites, token) == '}'
+                   ? try_ending(subject, sites, token, out, error)
+                   : WHITTLE_OK;
+    if (token && whittle_trap_expression(&sites, token))
+        return try_edits(subject, &sites, out, error);
+
+    /* A declaration can take effect in code that does not name it. */
+    if (whittle_pattern_find(arena, whittle_pattern_of(arena, "'[^']*?(\\w+)'"),
+                             whittle_text_of(warning->message), &name) &&
+        whittle_trap_users(&sites, whittle_text_copy(arena, name.groups[1]).bytes))
+        WHITTLE_TRY(try_edits(subject, &sites, out, error));
+    *out = *out == WHITTLE_PROBE_FOUND ? *out : WHITTLE_PROBE_NOT_RUN;
+    return WHITTLE_OK;
+}
+
+/* Marks the grave warnings that a run bears out, and makes mild those that do no harm. */
+static whittle_status follow_all(whittle_subject *subject, const whittle_facts *facts,
+                                 whittle_defects *drawn, whittle_error *error)
+{
+    size_t followed = 0;
+
+    WHITTLE_EACH (warning, drawn) {
+        whittle_probe_result result = WHITTLE_PROBE_NOT_RUN;
+        if (warning->kind->mild)
+            continue;
+        bool harmless = lacks_unused_value(subject->arena, facts->snapshot, warning);
+        if (!harmless && followed++ < MOST_FOLLOWED)
+            WHITTLE_TRY(follow(subject, facts->snapshot, warning, &result, error));
+        warning->witnessed = result == WHITTLE_PROBE_FOUND;
+
+        /* With other macros, the failing side may run code that the working side does not. */
+        if (harmless || (result == WHITTLE_PROBE_CLEAN && !facts->settings_differ)) {
+            whittle_defect_kind mild = { .name = warning->kind->name, .mild = true };
+            warning->kind = whittle_arena_copy(subject->arena, &mild, 1, sizeof mild);
+        }
+    }
+    return WHITTLE_OK;
 }
 
 static whittle_status read_warnings(whittle_subject *subject, whittle_probe *probe, bool *found,
@@ -123,9 +231,7 @@ static whittle_status read_warnings(whittle_subject *subject, whittle_probe *pro
         return WHITTLE_OK;
     read_stream(subject, probe->seen.outcome.err, drawn);
     read_stream(subject, probe->seen.outcome.out, drawn);
-    WHITTLE_EACH (warning, drawn)
-        if (strcmp(warning->kind->name, "return-type") == 0)
-            excuse_missing_return(subject->arena, probe->context, warning);
+    WHITTLE_TRY(follow_all(subject, probe->context, drawn, error));
     probe->result = drawn->count > 0 ? WHITTLE_PROBE_FOUND : WHITTLE_PROBE_CLEAN;
     if (drawn->count == 0)
         return WHITTLE_OK;
@@ -143,10 +249,11 @@ static whittle_probe *add_warnings(whittle_plan *plan, const char *name)
 {
     whittle_probe probe = { .name = name,
                             .topic = WHITTLE_TOPIC_WARNINGS,
-                            .setup = whittle_setup_of(plan->arena, !whittle_debug_side(plan),
-                                                      "-Wno-error -fdiagnostics-color=never"),
+                            .setup = whittle_setup_of(
+                                plan->arena, !whittle_debug_side(plan),
+                                "-Wno-error -fdiagnostics-color=never -ftabstop=1"),
                             .search = read_warnings,
-                            .context = whittle_facts_of(plan)->snapshot };
+                            .context = whittle_facts_of(plan) };
 
     WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-w");
     return whittle_plan_add(plan, &probe);

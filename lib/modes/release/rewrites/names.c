@@ -1,4 +1,4 @@
-/* Rewrites that put one word for another. */
+/* Rewrites that give a definition another name. */
 #include "modes/release/rewrites/rewrites.h"
 
 #include "base/pattern.h"
@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-const char whittle_other_macro[] = "WHITTLE_OTHER_SIDE";
 
 static int by_name(const void *left, const void *right)
 {
@@ -121,39 +119,4 @@ void whittle_rewrite_reserved(whittle_sites *sites)
         rename_in(sites, sites->snapshot->facts[function->token].symbol, 0,
                   sites->snapshot->program->count);
     }
-}
-
-/* assert(f())  ->  sizeof(f()) */
-void whittle_rewrite_asserts(whittle_sites *sites)
-{
-    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
-        if (whittle_word_at(sites, at, "assert") && whittle_mark_at(sites, at + 1) == '(' &&
-            !whittle_word_at(sites, at - 1, "define")) {
-            whittle_sites_add(sites, at)->meaning = whittle_format(
-                sites->arena,
-                "The program needs the side effect of `%.120s`, and NDEBUG removes it. Move the "
-                "work out of the assert.",
-                whittle_spelling(sites, at, whittle_skip(sites->snapshot, at + 1)));
-            whittle_site_replace(sites, at, at + 1, "sizeof");
-        }
-}
-
-void whittle_rewrite_macro(whittle_sites *sites)
-{
-    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
-        if (whittle_word_at(sites, at, sites->context)) {
-            whittle_sites_add(sites, at);
-            whittle_site_replace(sites, at, at + 1, whittle_other_macro);
-        }
-}
-
-void whittle_rewrite_plain_char(whittle_sites *sites)
-{
-    WHITTLE_EACH_SOURCE_TOKEN (at, sites)
-        if (whittle_word_at(sites, at, "char") && !whittle_word_at(sites, at - 1, "signed") &&
-            !whittle_word_at(sites, at - 1, "unsigned")) {
-            whittle_sites_add(sites, at)->meaning =
-                "The result depends on whether this `char` is signed. Say which it should be.";
-            whittle_site_insert(sites, at, sites->context);
-        }
 }

@@ -4,7 +4,6 @@
 #define WHITTLE_MODES_RELEASE_REWRITES_H
 
 #include "diagnose/sites.h"
-#include "toolchain/compiler.h"
 
 typedef void whittle_site_finder(whittle_sites *sites);
 
@@ -17,18 +16,43 @@ whittle_site_finder whittle_rewrite_left_first, whittle_rewrite_right_first;
 whittle_site_finder whittle_rewrite_constructors_forward, whittle_rewrite_constructors_backward;
 
 /* names.c */
-whittle_site_finder whittle_rewrite_twins;      /* renames one of two definitions of a name */
-whittle_site_finder whittle_rewrite_reserved;   /* renames a function named as in the C library */
+whittle_site_finder whittle_rewrite_twins;    /* renames one of two definitions of a name */
+whittle_site_finder whittle_rewrite_reserved; /* renames a function named as in the C library */
+
+/* dialects.c */
 whittle_site_finder whittle_rewrite_asserts;    /* leaves one out */
 whittle_site_finder whittle_rewrite_macro;      /* [its name] renames it to whittle_other_macro */
 whittle_site_finder whittle_rewrite_plain_char; /* ["signed" or "unsigned"] */
+whittle_site_finder whittle_rewrite_openmp;     /* ignores a directive */
+whittle_site_finder whittle_rewrite_short_enums, whittle_rewrite_packed_structs,
+    whittle_rewrite_plain_bitfields, whittle_rewrite_single_constants;
 
 extern const char whittle_other_macro[];
 
 /* arithmetic.c */
 whittle_site_finder whittle_rewrite_temporaries; /* stores each intermediate value */
 whittle_site_finder whittle_rewrite_ieee;        /* that, and tests for NaN by the bits */
-whittle_site_finder whittle_rewrite_functions;   /* [a whittle_family] turns optimisation off */
+
+/* Edits the last site so that the expression's value goes through memory. */
+void whittle_site_store(whittle_sites *sites, const whittle_node *expression);
+bool whittle_is_arithmetic(const whittle_sites *sites, const whittle_node *node);
+
+/* statements.c */
+whittle_site_finder whittle_rewrite_barriers; /* hides from the optimiser what a statement uses */
+whittle_site_finder whittle_rewrite_output;   /* prints a constant in place of a result */
+whittle_site_finder whittle_rewrite_status;   /* exits with 0 */
+
+/* The BLOCKs of the functions and methods that are not constexpr, in order. */
+whittle_nodes whittle_function_bodies(const whittle_sites *sites);
+
+/* Whether a statement expression may stand for this expression, which is no constant. */
+bool whittle_is_computed(const whittle_sites *sites, const whittle_node *node,
+                         const whittle_node *body);
+
+/* Each adds sites that stop the program: once the token is evaluated, or in a function that has
+ * the name. False if there are none. */
+bool whittle_trap_expression(whittle_sites *sites, uint32_t token);
+bool whittle_trap_users(whittle_sites *sites, const char *name);
 
 /* aliasing.c */
 whittle_site_finder whittle_rewrite_memcpy, whittle_rewrite_may_alias;

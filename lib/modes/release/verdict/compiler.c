@@ -20,7 +20,7 @@ static bool has(const weighing *self, int topic, whittle_probe_result result)
 static const char *known_fault(const weighing *self)
 {
     const whittle_defect *defect = whittle_open_defect(self->evidence);
-    const whittle_defect *warning = whittle_grave_warning(self->evidence);
+    const whittle_defect *warning = whittle_grave_warning(self->evidence, false);
     whittle_arena *arena = self->verdict->arena;
 
     if (defect)
@@ -53,9 +53,7 @@ static const char *missing_check(const weighing *self)
         return "The program has threads, and TSan could not run.";
     if (whittle_is_intermittent(&evidence->tally))
         return "The failure comes and goes, so the checkers may have missed a fault by chance.";
-    if (!whittle_probe_ran(evidence, WHITTLE_TOPIC_PROMISES) &&
-        (self->opinions.fails_alike.count > 0 || self->opinions.right.count < 2 ||
-         has(self, WHITTLE_TOPIC_PROMISE_FLAG, WHITTLE_PROBE_CURES)))
+    if (!whittle_probe_ran(evidence, WHITTLE_TOPIC_PROMISES))
         return "The check of const, restrict, aliasing and attributes could not run.";
     return NULL;
 }

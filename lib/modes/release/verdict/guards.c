@@ -60,10 +60,6 @@ static bool guard_references(whittle_diagnosis *diagnosis)
     const whittle_verdict *verdict = &diagnosis->verdict;
     const whittle_opinion *alike = whittle_opinions_unrelated(&opinions.fails_alike);
 
-    /* They may have been right by luck. */
-    if (whittle_is_intermittent(&diagnosis->evidence.tally) ||
-        verdict->defect == &whittle_defect_uninitialised)
-        return false;
     WHITTLE_EACH (opinion, &opinions.right)
         whittle_guard_add(diagnosis, opinion->optimised, WHITTLE_WORKS, true);
 

@@ -208,30 +208,32 @@ bool whittle_rule_order(const whittle_evidence *evidence, whittle_verdict *verdi
     return blame(evidence, verdict, location);
 }
 
-const whittle_defect *whittle_grave_warning(const whittle_evidence *evidence)
+const whittle_defect *whittle_grave_warning(const whittle_evidence *evidence, bool witnessed)
 {
     WHITTLE_EACH (probe, &evidence->probes)
         WHITTLE_EACH (warning, &(*probe)->seen.defects)
-            if ((*probe)->topic == WHITTLE_TOPIC_WARNINGS && !warning->kind->mild)
+            if ((*probe)->topic == WHITTLE_TOPIC_WARNINGS && !warning->kind->mild &&
+                (warning->witnessed || !witnessed))
                 return warning;
     return NULL;
 }
 
-/* A warning may be about code that never runs, so it needs another family of compilers, or
- * a sanitized build, that stumbles too. One about setjmp is about the very build that fails. */
+/* The code has to run, and another family of compilers, or a sanitized build, to stumble too. */
 bool whittle_rule_warned_fault(const whittle_evidence *evidence, whittle_verdict *verdict)
 {
     whittle_opinions opinions = whittle_opinions_of(verdict->arena, evidence);
-    const whittle_defect *warning = whittle_grave_warning(evidence);
+    const whittle_defect *warning = whittle_grave_warning(evidence, true);
     bool stumbles = whittle_opinions_unrelated(&opinions.fails_alike) ||
                     whittle_opinions_unrelated(&opinions.other) ||
                     whittle_opinions_unrelated(&opinions.differs) ||
                     opinions.failing_unoptimised != WHITTLE_WORKS ||
                     whittle_depends_on_addresses(evidence);
 
-    if (!warning || (!stumbles && strcmp(warning->kind->name, "clobbered") != 0))
+    if (!warning || !stumbles)
         return false;
-    whittle_verdict_say(verdict, "The compiler warns%s of a fault that no sanitizer sees: \"%s\".",
+    whittle_verdict_say(verdict,
+                        "The compiler warns%s of a fault that no sanitizer sees, and the program "
+                        "gets there when it runs: \"%s\".",
                         whittle_verdict_at(verdict, warning->location), warning->message);
     return blame(evidence, verdict, warning->location);
 }
