@@ -21,6 +21,8 @@ static bool is_holder(const whittle_function *function, LLVMValueRef address,
         site->name = global.name;
         return global.restricted;
     }
+    site->root = WHITTLE_ROOT_LOADED;
+
     /* The promise lasts for the block that declares the way to the member. */
     LLVMValueRef record = LLVMIsAGetElementPtrInst(address)
                               ? whittle_without_casts(LLVMGetOperand(address, 0))
@@ -87,7 +89,7 @@ void whittle_watch_reach(whittle_function *function, const whittle_checked_site 
     if (!held)
         site = (whittle_checked_site){ .place = access->place, .root = access->root };
     site.flags = writes ? WHITTLE_SITE_WRITES : 0;
-    if (site.root <= WHITTLE_ROOT_GLOBAL || site.root == WHITTLE_ROOT_LOCAL)
+    if (held || site.root <= WHITTLE_ROOT_GLOBAL || site.root == WHITTLE_ROOT_LOCAL)
         WHITTLE_HOOK(unit, "reach", function->frame, whittle_site_emit(unit, site, 0),
                      held ? LLVMGetOperand(base, 0) : LLVMConstNull(unit->pointer), pointer, size);
 }

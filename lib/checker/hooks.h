@@ -87,7 +87,8 @@ void whittle_on_write(whittle_checked_frame *frame, whittle_checked_site *site, 
                       uint64_t size);
 
 /* An access in a function that uses restrict pointers other than parameters. `holder` is the one
- * that it is based on, and the site's root says whether that is a global; or else it is NULL. */
+ * that it is based on, or else NULL. The root of a holder is GLOBAL, LOCAL, or LOADED for a member.
+ */
 void whittle_on_reach(whittle_checked_frame *frame, whittle_checked_site *site, void *const *holder,
                       const unsigned char *address, uint64_t size);
 

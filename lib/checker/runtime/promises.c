@@ -106,10 +106,10 @@ void whittle_on_reach(whittle_checked_frame *frame, whittle_checked_site *site, 
         }
         cell->reached |= site->flags & WHITTLE_SITE_WRITES ? WRITTEN : 0;
 
-        /* A parameter may be based on a global pointer. */
+        /* A parameter may be based on a global, and gcc lets a local share one's target. */
         if (cell->held && (cell->reached & WRITTEN) &&
             (other || (cell->reached & BY_NAME) ||
-             ((cell->reached & BY_PARAMETER) && cell->held->root != WHITTLE_ROOT_GLOBAL)))
+             ((cell->reached & BY_PARAMETER) && cell->held->root == WHITTLE_ROOT_LOADED)))
             report_overlap(frame, site, frame->function, cell->held->name,
                            other ? site->name : NULL);
     }
