@@ -246,7 +246,9 @@ static void add_gcc_stand_ins(const learner *l, whittle_text text, whittle_strin
             !whittle_text_contains(text, whittle_format(l->arena, " %s;", types[i][0])))
             WHITTLE_PUSH(l->arena, flags,
                          whittle_format(l->arena, "-D%s=%s", types[i][0], types[i][1]));
-    if (whittle_text_contains(text, "__malloc__ ("))
+    if (whittle_text_contains(text, "__float80"))
+        WHITTLE_PUSH(l->arena, flags, "-D__float80=__float128");
+    if (whittle_text_contains(text, "__malloc__ (") || whittle_text_contains(text, "__malloc__("))
         WHITTLE_PUSH(l->arena, flags, "-D__malloc__(...)=__malloc__");
 }
 
@@ -343,7 +345,8 @@ static const char *language_option(whittle_language language)
                                                  : "-xcuda";
 }
 
-static void add_defaults(const learner *l, whittle_language language, whittle_strings *flags)
+static void add_defaults(const learner *l, whittle_language language, whittle_text text,
+                         whittle_strings *flags)
 {
     static const char *const common = "-ferror-limit=0 -fno-spell-checking "
                                       "-Wno-unknown-warning-option -Wno-error=implicit-int "
@@ -353,10 +356,13 @@ static void add_defaults(const learner *l, whittle_language language, whittle_st
     whittle_strings words = whittle_shell_split(l->arena, common);
     append(l->arena, flags, &words);
     if (language == WHITTLE_LANGUAGE_CUDA) {
-        words = whittle_shell_split(l->arena, "--cuda-host-only -nocudainc -nocudalib "
-                                              "-xc++ -D__global__= -D__device__= -D__host__= "
-                                              "-D__shared__= -D__constant__=");
+        words = whittle_shell_split(l->arena, "--cuda-host-only --cuda-path=/whittle -nocudainc "
+                                              "-nocudalib");
         append(l->arena, flags, &words);
+
+        /* A file that nvcc has preprocessed declares all that itself. */
+        if (!whittle_text_contains(text, "device_builtin"))
+            WHITTLE_PUSH(l->arena, flags, "-include" WHITTLE_CUDA_HEADER);
     }
 }
 
@@ -410,7 +416,7 @@ static whittle_status add_unit(learner *l, size_t file)
             WHITTLE_TRY(find_c23_stand_ins(l));
         append(l->arena, &flags, &l->c23_stand_ins);
     }
-    add_defaults(l, language, &flags);
+    add_defaults(l, language, source->text, &flags);
     add_gcc_stand_ins(l, source->text, &flags);
     WHITTLE_PUSH(l->arena, &l->out->units, (whittle_unit){ .name = name, .flags = flags });
     return WHITTLE_OK;

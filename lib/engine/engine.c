@@ -4,12 +4,18 @@
 #include "engine/capture.h"
 #include "engine/jury.h"
 #include "engine/outside.h"
+#include "engine/slicer.h"
 #include "passes/registry.h"
 #include "passes/risk.h"
 
 /* Above this many tokens, the search deletes large pieces, for which names are enough. */
 enum {
     EXACT_BELOW = 16000
+};
+
+/* C++ that is this small has little C++ left in it, so the passes of C get a turn at it too. */
+enum {
+    PLAIN_BELOW = 300
 };
 
 /* How often a pass from outside is assumed to succeed; see passes.def. */
@@ -26,6 +32,7 @@ typedef struct engine {
     whittle_dialect dialect;
     whittle_inspector inspector;
     whittle_jury jury;
+    whittle_slicer slicer;
     whittle_situation situation;
     whittle_capture capture; /* has no folder if no values are wanted */
     bool *enabled;
@@ -49,22 +56,63 @@ static bool has_conditionals(const whittle_program *program)
     return false;
 }
 
+static bool has_c(const whittle_program *program)
+{
+    for (size_t file = 0; file < program->files.count; file++)
+        if (program->parts[file].language <= WHITTLE_LANGUAGE_OPENCL)
+            return true;
+    return false;
+}
+
 static whittle_status take_snapshot(engine *e, whittle_program_version *version,
                                     whittle_error *error)
 {
     whittle_version_notes *notes = whittle_notes_of(version);
     const whittle_program *program = version->program;
     bool exact = program->count < EXACT_BELOW || has_conditionals(program);
-    for (size_t file = 0; file < program->files.count; file++)
-        exact |= whittle_language_is_cxx(program->parts[file].language);
+    if (whittle_program_has_cxx(program)) {
+        WHITTLE_TRY(whittle_parser_snapshot_cxx(e->inspector.parser, version->arena, program,
+                                                &e->dialect.units, &notes->cxx_snapshot, error));
+        notes->risk = whittle_assess_risk(version->arena, notes->cxx_snapshot, e->job->suspect);
+        if (!has_c(program) && program->count >= PLAIN_BELOW)
+            return WHITTLE_OK;
+    }
 
     if (exact && e->dialect.units.count)
         WHITTLE_TRY(whittle_parser_snapshot(e->inspector.parser, version->arena, program,
                                             &e->dialect.units, &notes->snapshot, error));
     else
         notes->snapshot = whittle_snapshot_build(version->arena, program);
-    notes->risk = whittle_assess_risk(version->arena, notes->snapshot, e->job->suspect);
+    if (!notes->risk)
+        notes->risk = whittle_assess_risk(version->arena, notes->snapshot, e->job->suspect);
     return WHITTLE_OK;
+}
+
+static bool touches(const whittle_program *program, const whittle_proposal *proposal, bool cxx)
+{
+    WHITTLE_EACH (edit, &proposal->edits)
+        if (whittle_language_is_cxx(whittle_program_language(program, edit->end - 1)) == cxx)
+            return true;
+    return !proposal->edits.count;
+}
+
+/* Each snapshot reads all files, and speaks for those of its own language. */
+static void propose(engine *e, whittle_arena *arena, const whittle_snapshot *snapshot,
+                    whittle_proposals *out)
+{
+    const whittle_program *program = snapshot->program;
+    size_t kept = out->count;
+    whittle_passes_run(arena, snapshot, &e->situation, e->enabled, out);
+    if (!whittle_program_has_cxx(program))
+        return;
+    for (size_t i = kept; i < out->count; i++) {
+        whittle_proposal proposal = out->items[i];
+        bool is_shared = e->client.passes[proposal.pass].flags & WHITTLE_FOR_BOTH;
+        if (touches(program, &proposal, snapshot->cxx) ||
+            (!snapshot->cxx && !is_shared && program->count < PLAIN_BELOW))
+            out->items[kept++] = proposal;
+    }
+    out->count = kept;
 }
 
 static whittle_status survey(whittle_search_client *client, whittle_arena *arena,
@@ -73,15 +121,20 @@ static whittle_status survey(whittle_search_client *client, whittle_arena *arena
 {
     engine *e = (engine *)client;
     whittle_version_notes *notes = whittle_notes_of(version);
-    if (!notes->snapshot)
+    if (!notes->risk)
         WHITTLE_TRY(take_snapshot(e, version, error));
     out->risk = notes->risk;
-    if (e->capture.folder) {
+    if (e->capture.folder && notes->snapshot) {
         out->instrumented = whittle_capture_update(&e->capture, arena, notes->snapshot);
         e->situation.values = e->capture.current_arena ? &e->capture.current : NULL;
     }
     e->situation.grain = grain;
-    whittle_passes_run(arena, notes->snapshot, &e->situation, e->enabled, &out->proposals);
+    if (notes->cxx_snapshot) {
+        WHITTLE_TRY(whittle_slicer_prepare(&e->slicer, version, &e->situation, error));
+        propose(e, arena, notes->cxx_snapshot, &out->proposals);
+    }
+    if (notes->snapshot)
+        propose(e, arena, notes->snapshot, &out->proposals);
 
     uint32_t number = (uint32_t)whittle_pass_count;
     WHITTLE_EACH (pass, &e->job->settings->outside_passes) {
@@ -181,6 +234,7 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
     e->inspector =
         (whittle_inspector){ .job = job, .dialect = &e->dialect, .parser = parser, .arena = arena };
     e->jury = (whittle_jury){ .inspector = &e->inspector };
+    e->slicer = (whittle_slicer){ .inspector = &e->inspector };
     e->situation = (whittle_situation){ .runs = e->dialect.runs,
                                         .keep_names = job->settings->keep_names,
                                         .named = job->named,

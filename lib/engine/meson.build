@@ -1,2 +1,2 @@
 lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'jury.c', 'outside.c', 'revisit.c',
-  'validity.c')
+  'slicer.c', 'validity.c')

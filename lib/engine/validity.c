@@ -8,7 +8,8 @@
 
 /* Above this many tokens, parsing costs too much to spend on candidates that may fail anyway. */
 enum {
-    CHECKED_BEFORE_TESTING = 12000
+    CHECKED_BEFORE_TESTING = 12000,
+    CXX_CHECKED_BEFORE_TESTING = 100000 /* its tests cost more, and more candidates are invalid */
 };
 
 /* Warnings of what is not valid C. Some have no option. */
@@ -120,6 +121,32 @@ static bool has_new_fault(const whittle_version_notes *parent, const whittle_ver
             return true;
     }
     return false;
+}
+
+static bool has_new_kind_of_error(const whittle_version_notes *parent,
+                                  const whittle_version_notes *child)
+{
+    WHITTLE_EACH (fault, &child->faults) {
+        bool known = !fault->is_error;
+        for (size_t i = 0; !known && i < parent->faults.count; i++)
+            known = parent->faults.items[i].kind == fault->kind;
+        if (!known)
+            return true;
+    }
+    return false;
+}
+
+whittle_status whittle_is_new_fault(whittle_inspector *in, whittle_program_version *parent,
+                                    const whittle_diagnostic *diagnostic, bool *out,
+                                    whittle_error *error)
+{
+    *out = diagnostic->is_error || counts(in, diagnostic->option);
+    if (!*out)
+        return WHITTLE_OK;
+    WHITTLE_TRY(parse(in, parent, error));
+    whittle_diagnostic fault = *diagnostic;
+    *out = has_new_fault(parent->notes, &(whittle_version_notes){ .faults = { &fault, 1, 1 } });
+    return WHITTLE_OK;
 }
 
 static void note_warnings(const whittle_inspector *in, whittle_arena *arena, whittle_text said,
@@ -259,9 +286,11 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
 {
     const whittle_engine_settings *settings = in->job->settings;
     bool lenient = settings->allow_invalid, runs = in->dialect->runs;
+    bool cxx = whittle_program_has_cxx(candidate->program);
     *out = WHITTLE_VALID;
     if (!in->dialect->units.count || (lenient && scrutiny != WHITTLE_GLANCE) ||
-        (scrutiny != WHITTLE_LAST_WORD && candidate->program->count > CHECKED_BEFORE_TESTING))
+        (scrutiny != WHITTLE_LAST_WORD &&
+         candidate->program->count > (cxx ? CXX_CHECKED_BEFORE_TESTING : CHECKED_BEFORE_TESTING)))
         return WHITTLE_OK;
 
     const whittle_version_notes *before = read_text(in, parent), *after = read_text(in, candidate);
@@ -288,6 +317,14 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
     if (!best->has_errors && !child->crashed && !lenient) {
         *out = new_fault ? WHITTLE_INVALID : WHITTLE_VALID;
         return WHITTLE_OK;
+    }
+
+    if (cxx && !lenient && !best->crashed && has_new_kind_of_error(best, child)) {
+        if (!in->chosen)
+            WHITTLE_TRY(choose_checks(in, parent, error));
+        *out = in->checks.count ? WHITTLE_INVALID : WHITTLE_VALID;
+        if (in->checks.count)
+            return WHITTLE_OK;
     }
 
     /* A crash of libclang is probably the very failure, so losing it is as doubtful as a new

@@ -2,7 +2,8 @@
  *
  * While libclang finds no error in the best program, it has the last word. Otherwise what it
  * newly finds only casts doubt, and the user's own compiler decides if it accepts the best:
- * by its errors, and by the warnings that a candidate gains. */
+ * by its errors, and by the warnings that a candidate gains. In C++, where libclang often refuses
+ * a little of what g++ accepts, an error of a new kind is enough to refuse a candidate. */
 #ifndef WHITTLE_ENGINE_VALIDITY_H
 #define WHITTLE_ENGINE_VALIDITY_H
 
@@ -18,6 +19,8 @@ typedef struct whittle_opinion {
 
 struct whittle_version_notes {
     whittle_snapshot *snapshot;
+    whittle_snapshot *cxx_snapshot;
+    uint8_t *restored; /* see whittle_situation */
     const float *risk;
 
     bool read;
@@ -48,6 +51,11 @@ whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_are
                                  whittle_opinion *out, whittle_error *error);
 whittle_status whittle_jurors_accept(const whittle_inspector *inspector,
                                      const whittle_fileset *files, bool *out, whittle_error *error);
+
+/* Does this diagnostic count against a candidate, and its parent not have it? */
+whittle_status whittle_is_new_fault(whittle_inspector *inspector, whittle_program_version *parent,
+                                    const whittle_diagnostic *diagnostic, bool *out,
+                                    whittle_error *error);
 
 whittle_status whittle_inspect(whittle_inspector *inspector, whittle_program_version *parent,
                                whittle_program_version *candidate, whittle_scrutiny scrutiny,

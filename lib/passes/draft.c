@@ -1,4 +1,5 @@
 /* Collects a candidate's edits, and turns them into proposals. */
+#include "passes/cxx/reach.h"
 #include "passes/ledger.h"
 
 #include <math.h>
@@ -23,6 +24,18 @@ static void sum_bulk(whittle_draft *d)
             const whittle_node *extent = whittle_node_extent(entity->definition);
             share[entity->index] = (bulk[extent->end] - bulk[extent->first]) / entity->outside_uses;
         }
+    }
+}
+
+static void sum_cxx_bulk(whittle_draft *d)
+{
+    float *bulk = d->ledger->bulk;
+    whittle_graph_build(d);
+    whittle_reach_begin(d, bulk + 1);
+    double sum = 0;
+    for (uint32_t i = 0; i < d->snapshot->program->count; i++) {
+        sum += 1 + bulk[i + 1];
+        bulk[i + 1] = (float)sum;
     }
 }
 
@@ -63,7 +76,7 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
                           .facts = snapshot->facts,
                           .situation = situation,
                           .ledger = ledger };
-    sum_bulk(d);
+    (snapshot->cxx ? sum_cxx_bulk : sum_bulk)(d);
     return d;
 }
 
@@ -124,8 +137,20 @@ void whittle_hold(whittle_draft *d, const whittle_entity *entity)
     d->ledger->pinned[entity->symbol] = d->ledger->offer;
 }
 
+void whittle_keep_uses(whittle_draft *d, uint32_t first, uint32_t end)
+{
+    WHITTLE_PUSH(d->arena, &d->ledger->copied, (whittle_range){ first, end });
+}
+
+void whittle_keep_decl(whittle_draft *d, const whittle_decl *decl)
+{
+    d->ledger->kept = decl;
+}
+
 void whittle_discard(whittle_draft *d)
 {
+    d->ledger->kept = NULL;
+    d->ledger->written.count = d->ledger->copied.count = 0;
     d->ledger->offer++;
     d->ledger->asked.count = d->ledger->dropped.count = d->ledger->released.count = 0;
 }
@@ -133,7 +158,8 @@ void whittle_discard(whittle_draft *d)
 static const whittle_tokens *lex_edit(whittle_draft *d, const whittle_edit *edit)
 {
     d->ledger->lexed.count = 0;
-    whittle_lex(d->arena, edit->text, WHITTLE_LANGUAGE_C, &d->ledger->lexed);
+    whittle_lex(d->arena, edit->text, d->graph ? WHITTLE_LANGUAGE_CXX : WHITTLE_LANGUAGE_C,
+                &d->ledger->lexed);
     return &d->ledger->lexed;
 }
 
@@ -164,6 +190,8 @@ static uint64_t identity_of(const whittle_draft *d)
     const whittle_use_ledger *ledger = d->ledger;
     const whittle_token *tokens = d->tokens;
     uint64_t hash = ledger->reach + 1;
+    if (ledger->kept)
+        return mix(hash, tokens[ledger->kept->name].id, 0, 0);
     WHITTLE_EACH (edit, &ledger->asked)
         hash = mix(hash, tokens[edit->first].id, tokens[edit->end - 1].id,
                    XXH3_64bits(edit->text.bytes, edit->text.size));
@@ -200,9 +228,14 @@ void whittle_offer(whittle_draft *d, double chance)
     whittle_use_ledger *ledger = d->ledger;
     WHITTLE_EACH (edit, &ledger->asked) {
         const whittle_tokens *added = lex_edit(d, edit);
-        WHITTLE_EACH (token, added)
-            if (token->kind == WHITTLE_TOKEN_NAME)
-                ledger->pinned[whittle_snapshot_symbol(d->snapshot, token)] = ledger->offer;
+        WHITTLE_EACH (token, added) {
+            uint32_t symbol =
+                token->kind == WHITTLE_TOKEN_NAME ? whittle_snapshot_symbol(d->snapshot, token) : 0;
+            if (symbol && ledger->pinned[symbol] != ledger->offer) {
+                ledger->pinned[symbol] = ledger->offer;
+                WHITTLE_PUSH(d->arena, &ledger->written, symbol);
+            }
+        }
     }
 
     if (whittle_sweep(d, WHITTLE_SWEEP_ALL)) {
@@ -213,6 +246,13 @@ void whittle_offer(whittle_draft *d, double chance)
             whittle_sweep(d, WHITTLE_SWEEP_NOTHING))
             add_proposal(d, chance * 0.03);
     }
+    whittle_discard(d);
+}
+
+void whittle_offer_as_it_is(whittle_draft *d, double chance)
+{
+    if (whittle_sweep(d, WHITTLE_SWEEP_NOTHING))
+        add_proposal(d, chance);
     whittle_discard(d);
 }
 

@@ -34,6 +34,9 @@ typedef struct whittle_use_ledger {
     whittle_items dropped;
     whittle_entities released;
     uint32_t offer, *pinned; /* by symbol: named by the offer's new text */
+    whittle_indices written; /* the same, as a list */
+    whittle_ranges copied;
+    const whittle_decl *kept;
     whittle_tokens lexed;
 
     whittle_reach reach;

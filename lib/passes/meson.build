@@ -1,6 +1,12 @@
 lib_sources += files('draft.c', 'endless.c', 'lapses.c', 'project.c', 'registry.c', 'risk.c',
   'split.c', 'sweep.c')
-lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/namespaces.c', 'data/pointers.c',
+lib_sources += files('cxx/aliases.c', 'cxx/arguments.c', 'cxx/bases.c', 'cxx/callers.c',
+  'cxx/classes.c', 'cxx/decorations.c', 'cxx/definitions.c', 'cxx/graph.c', 'cxx/idiom/removal.c',
+  'cxx/idiom/substitution.c', 'cxx/idiom/uses.c', 'cxx/members.c', 'cxx/mentions.c',
+  'cxx/methods.c', 'cxx/namespaces.c', 'cxx/packs.c', 'cxx/purge.c', 'cxx/ranges.c', 'cxx/reach.c',
+  'cxx/results.c', 'cxx/roots.c', 'cxx/slice.c', 'cxx/specializations.c', 'cxx/stubs.c',
+  'cxx/templates.c')
+lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/pointers.c',
   'data/records.c', 'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unify.c',
   'data/unknown.c', 'data/unwrap.c')
 lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', 'delete/constant.c',

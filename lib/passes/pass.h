@@ -12,6 +12,12 @@
 
 typedef struct whittle_values whittle_values;
 
+typedef enum whittle_slicing {
+    WHITTLE_SLICE_BOLDLY,
+    WHITTLE_SLICE_CAUTIOUSLY,
+    WHITTLE_SLICE_NOT
+} whittle_slicing;
+
 /* What passes are told about the reduction. */
 typedef struct whittle_situation {
     bool runs; /* the test links the program and runs it */
@@ -19,6 +25,11 @@ typedef struct whittle_situation {
     whittle_strings named, frozen, fixed_names; /* see whittle_engine_job */
     size_t grain;                               /* smaller candidates are not wanted yet */
     const whittle_values *values;               /* captured from a run, or NULL */
+
+    /* The boldest slice of C++ that compiles, and by declaration the whittle_need that it takes
+     * for that. NULL is none. */
+    whittle_slicing slicing;
+    const uint8_t *restored;
 } whittle_situation;
 
 typedef struct whittle_draft {
@@ -30,6 +41,7 @@ typedef struct whittle_draft {
     struct whittle_use_ledger *ledger; /* private */
     whittle_nodes *field_values;       /* see whittle_values_of_field() */
     struct whittle_mentions *mentions; /* see whittle_mentions_of() */
+    struct whittle_cxx_graph *graph;   /* of a snapshot of C++, or NULL */
 } whittle_draft;
 
 #define WHITTLE_PASS(name, rate, flags, summary) void whittle_pass_##name(whittle_draft *d);
@@ -41,7 +53,8 @@ void whittle_put(whittle_draft *d, uint32_t first, uint32_t end, const char *for
     __attribute__((format(printf, 4, 5)));
 void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text);
 
-/* Takes a node out of its list, or leaves `;` where a statement has to stand. */
+/* Takes a node out of its list, or leaves `;` where a statement has to stand. A declaration of
+ * C++ stays if it is still used. */
 void whittle_drop(whittle_draft *d, const whittle_node *node);
 
 /* Drops the entity's declarations if the candidate leaves it unused. Accepts NULL. */
@@ -50,8 +63,15 @@ void whittle_release(whittle_draft *d, const whittle_entity *entity);
 /* Keeps the entity's declarations even if the candidate leaves it unused. */
 void whittle_hold(whittle_draft *d, const whittle_entity *entity);
 
+/* In C++: keeps what the range uses, as its text has been put elsewhere; keeps the declaration. */
+void whittle_keep_uses(whittle_draft *d, uint32_t first, uint32_t end);
+void whittle_keep_decl(whittle_draft *d, const whittle_decl *decl);
+
 /* `chance` is relative to the pass's rate: 1 for its usual candidate. */
 void whittle_offer(whittle_draft *d, double chance);
+
+/* With no consequences but commas. */
+void whittle_offer_as_it_is(whittle_draft *d, double chance);
 
 /* For what clears the way: these rank as if they removed a good part of the program. */
 void whittle_offer_urgently(whittle_draft *d);

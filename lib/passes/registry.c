@@ -23,8 +23,9 @@ void whittle_passes_run(whittle_arena *arena, const whittle_snapshot *snapshot,
     whittle_draft *d = whittle_draft_new(scratch, snapshot, situation, arena, out);
     for (size_t i = 0; i < whittle_pass_count; i++) {
         const whittle_pass *pass = &whittle_passes[i];
-        if (!enabled[i] ||
-            (situation->grain > FINE_GRAIN && !(pass->traits.flags & WHITTLE_ANY_SIZE)))
+        unsigned flags = pass->traits.flags;
+        bool reads = (flags & WHITTLE_FOR_BOTH) || !(flags & WHITTLE_FOR_CXX) == !snapshot->cxx;
+        if (!enabled[i] || !reads || (situation->grain > FINE_GRAIN && !(flags & WHITTLE_ANY_SIZE)))
             continue;
         d->ledger->pass = (uint32_t)i;
         pass->run(d);

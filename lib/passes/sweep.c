@@ -4,6 +4,7 @@
  *
  * Each token that goes lets go of what it names, and an entity that nothing holds any more is
  * dropped in its turn. The work grows with what goes, not with the program. */
+#include "passes/cxx/reach.h"
 #include "passes/idiom.h"
 #include "passes/ledger.h"
 
@@ -144,9 +145,7 @@ static bool is_spared(whittle_draft *d, const whittle_entity *entity)
     if (is_gone(d, extent->end - 1))
         return false;
     bool function = extent->kind == WHITTLE_NODE_FUNCTION;
-    bool method =
-        extent->kind == WHITTLE_NODE_FOREIGN && whittle_node_find(extent, WHITTLE_NODE_BLOCK);
-    if (function || method || (entity->function && whittle_has_effects(d, extent))) {
+    if (function || (entity->function && whittle_has_effects(d, extent))) {
         ledger->swept_code = true;
         if (ledger->reach != WHITTLE_SWEEP_ALL && function && !entity->function &&
             !d->situation->runs)
@@ -175,6 +174,14 @@ static void sweep_entity(whittle_draft *d, const whittle_entity *entity)
         if (!is_gone(d, node->op))
             drop(d, node->kind == WHITTLE_NODE_ENUMERATOR ? node->parent : node);
     }
+}
+
+static void trim(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text)
+{
+    if (is_gone(d, first) && is_gone(d, end - 1))
+        return;
+    d->ledger->swept_substance = true;
+    apply(d, (whittle_edit){ .first = first, .end = end, .text = text });
 }
 
 static void repair_commas(whittle_draft *d, const whittle_node *item)
@@ -254,8 +261,12 @@ bool whittle_sweep(whittle_draft *d, whittle_reach reach)
 
     WHITTLE_EACH (edit, &ledger->asked)
         apply(d, *edit);
+    bool follows_ties = d->graph && reach == WHITTLE_SWEEP_ALL;
     WHITTLE_EACH (node, &ledger->dropped)
-        drop(d, *node);
+        if (!follows_ties || !whittle_is_cxx_unit(d, *node))
+            drop(d, *node);
+    if (follows_ties && whittle_reach_rest(d))
+        whittle_reach_trim(d, trim);
     WHITTLE_EACH (entity, &ledger->released) {
         marks_of(d, *entity)->released = ledger->attempt;
         WHITTLE_PUSH(d->arena, &ledger->queue, *entity);

@@ -150,8 +150,8 @@ static void put(printer *p, const whittle_token *token, bool space)
 {
     if (p->out.size > p->line_start) {
         char last = p->out.bytes[p->out.size - 1];
-        bool joins =
-            whittle_would_join(last, *token->at) && (p->cxx || last != *token->at || last != ':');
+        bool joins = whittle_would_join(last, *token->at) &&
+                     (last != *token->at || last != (p->cxx ? '>' : ':'));
         if (last != ' ' && (space || joins))
             whittle_buffer_add(&p->out, " ", 1);
     }

@@ -19,6 +19,9 @@ typedef struct lexer {
     const char *unclosed_until[2]; /* a quote of each kind before here is known to be stray */
     bool no_comment_closes;
 
+    /* In C++, for each level of brackets: how many `<` may have opened template arguments. */
+    uint8_t angles[UINT8_MAX + 1], level;
+
     /* Most words recur soon, which spares looking them up as keywords. */
     recent_word *recent;
     size_t recent_mask;
@@ -207,7 +210,8 @@ static uint32_t take_punctuator(lexer *l)
         { ":>", "]" },       { "<%", "{" },       { "%>", "}" },       { "%:", "#" },
     };
     uint32_t first = (unsigned char)*l->at;
-    if (!whittle_language_is_source(l->language) || among("(),;[]{}", *l->at)) {
+    if (!whittle_language_is_source(l->language) || among("(),;[]{}", *l->at) ||
+        (first == '>' && peek(l, 1) == '>' && l->angles[l->level] > 1)) {
         l->at++;
         return first;
     }
@@ -253,6 +257,24 @@ static whittle_token_kind take(lexer *l, whittle_token *token)
     return WHITTLE_TOKEN_PUNCTUATOR;
 }
 
+/* The `>>` that closes two lists of template arguments is two tokens, so that an edit can take
+ * one list away. */
+static void count_angles(lexer *l, const whittle_token *token, bool after_name)
+{
+    uint32_t mark = whittle_token_mark(token);
+    uint8_t *open = &l->angles[l->level];
+    if (mark == '<' && after_name && *open < UINT8_MAX)
+        ++*open;
+    else if (mark == '>' && *open)
+        --*open;
+    else if (mark == ';')
+        *open = 0;
+    else if (mark == '(' || mark == '[' || mark == '{')
+        l->angles[++l->level] = 0;
+    else if (mark == ')' || mark == ']' || mark == '}')
+        l->level--;
+}
+
 void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language language,
                  whittle_tokens *out)
 {
@@ -277,7 +299,7 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
                 .recent_mask = slots - 1 };
     l.at = whittle_text_without_bom(text).bytes;
 
-    bool in_directive = false, line_is_empty = true;
+    bool in_directive = false, line_is_empty = true, after_name = false;
     for (uint8_t flags = skip_space(&l) | WHITTLE_STARTS_LINE; l.at < l.end;
          flags = skip_space(&l)) {
         if (flags & WHITTLE_STARTS_LINE) {
@@ -296,5 +318,8 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
         line_is_empty &= token.kind == WHITTLE_TOKEN_COMMENT;
         token.flags |= in_directive ? WHITTLE_IN_DIRECTIVE : 0;
         WHITTLE_PUSH(arena, out, token);
+        if (whittle_language_is_cxx(language) && !in_directive)
+            count_angles(&l, &token, after_name);
+        after_name = token.kind == WHITTLE_TOKEN_NAME;
     }
 }

@@ -166,6 +166,14 @@ size_t whittle_program_file_of(const whittle_program *program, uint32_t token)
     return low;
 }
 
+bool whittle_program_has_cxx(const whittle_program *program)
+{
+    for (size_t file = 0; file < program->files.count; file++)
+        if (whittle_language_is_cxx(program->parts[file].language))
+            return true;
+    return false;
+}
+
 uint32_t whittle_program_token_at(const whittle_program *program, size_t file, size_t offset)
 {
     const char *start = program->files.items[file].text.bytes;

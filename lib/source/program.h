@@ -69,6 +69,8 @@ static inline whittle_language whittle_program_language(const whittle_program *p
     return program->parts[whittle_program_file_of(program, token)].language;
 }
 
+bool whittle_program_has_cxx(const whittle_program *program);
+
 /* The first token of the file that ends after byte `offset`, or the next border. */
 uint32_t whittle_program_token_at(const whittle_program *program, size_t file, size_t offset);
 

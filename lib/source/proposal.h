@@ -22,7 +22,11 @@ enum {
      * they remove its tokens, and their failure says nothing about those tokens. */
     WHITTLE_KEEPS_MEANING = 1,
     WHITTLE_ANY_SIZE = 2, /* cheap enough, or minds the grain, to run on a large program */
-    WHITTLE_FINISHES = 4  /* gets in the way of other passes, so it waits for them */
+    WHITTLE_FINISHES = 4, /* gets in the way of other passes, so it waits for them */
+
+    /* The snapshots that it reads, if not those with the grammar of C. */
+    WHITTLE_FOR_CXX = 8,
+    WHITTLE_FOR_BOTH = 16
 };
 
 typedef struct whittle_pass_traits {

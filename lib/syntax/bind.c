@@ -62,8 +62,7 @@ static bool is_definition(const whittle_snapshot *s, const whittle_node *node)
 /* Does the node declare once more the visible entity of its name and kind? */
 static bool redeclares(const binder *b, const whittle_entity *entity, const whittle_node *node)
 {
-    if (!b->scope || entity->kind == WHITTLE_ENTITY_FUNCTION ||
-        entity->kind == WHITTLE_ENTITY_FOREIGN)
+    if (!b->scope || entity->kind == WHITTLE_ENTITY_FUNCTION)
         return true;
     if (entity->kind == WHITTLE_ENTITY_VARIABLE && !entity->function)
         return !is_definition(b->snapshot, node);
@@ -161,21 +160,18 @@ static void declare_node(binder *b, whittle_node *node)
         declare_declarator(b, node);
     else if (node->kind == WHITTLE_NODE_ENUMERATOR)
         declare(b, ORDINARY, WHITTLE_ENTITY_ENUMERATOR, node);
-    else if (node->kind == WHITTLE_NODE_FOREIGN)
-        declare(b, ORDINARY, WHITTLE_ENTITY_FOREIGN, node);
     else if ((node->kind == WHITTLE_NODE_RECORD || node->kind == WHITTLE_NODE_ENUM) &&
              declares_tag(node))
         declare(b, TAGS, WHITTLE_ENTITY_TAG, node);
 }
 
-static void declare_file_scope(binder *b, whittle_node *node, bool foreign)
+static void declare_file_scope(binder *b, whittle_node *node)
 {
     declare_node(b, node);
-    foreign |= node->kind == WHITTLE_NODE_FOREIGN;
-    if (foreign || (node->kind != WHITTLE_NODE_BLOCK && node->kind != WHITTLE_NODE_PARAMETERS &&
-                    !is_old_style(node)))
+    if (node->kind != WHITTLE_NODE_BLOCK && node->kind != WHITTLE_NODE_PARAMETERS &&
+        !is_old_style(node))
         for (whittle_node *child = node->child; child; child = child->next)
-            declare_file_scope(b, child, foreign);
+            declare_file_scope(b, child);
 }
 
 static bool opens_scope(const whittle_node *node)
@@ -292,7 +288,7 @@ void whittle_bind(whittle_snapshot *snapshot)
          directive = directive->next_of_kind)
         bind_directive(&b, directive);
     for (whittle_node *unit = units; unit; unit = unit->next_of_kind)
-        declare_file_scope(&b, unit, false);
+        declare_file_scope(&b, unit);
     for (whittle_node *unit = units; unit; unit = unit->next_of_kind)
         bind_node(&b, unit);
     whittle_count_uses(snapshot);

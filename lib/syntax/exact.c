@@ -1,7 +1,7 @@
 /* The exact builder. For C it lays libclang's types, values and field bindings over the lexical
  * tree, which has the token-exact declarators that libclang's extents lack. */
-#include "syntax/foreign.h"
 #include "syntax/grammar.h"
+#include "syntax/parser.h"
 
 typedef struct overlay {
     whittle_snapshot *snapshot;
@@ -89,7 +89,7 @@ static void lay_over(whittle_snapshot *snapshot, const whittle_parse *parse)
     whittle_arena_free(scratch);
 }
 
-static unsigned wishes_for(const whittle_program *program)
+unsigned whittle_wishes_for(const whittle_program *program)
 {
     for (uint32_t i = 1; i < program->count; i++) {
         const whittle_token *word = &program->tokens[i];
@@ -103,29 +103,20 @@ whittle_status whittle_parser_snapshot(whittle_parser *parser, whittle_arena *ar
                                        const whittle_program *program, const whittle_units *units,
                                        whittle_snapshot **out, whittle_error *error)
 {
-    bool cxx = false;
-    for (size_t file = 0; file < program->files.count; file++)
-        cxx |= whittle_language_is_cxx(program->parts[file].language);
-
     whittle_parse parse;
-    unsigned wishes = wishes_for(program);
+    unsigned wishes = whittle_wishes_for(program);
     WHITTLE_TRY(whittle_parser_read(parser, arena, program, units, wishes, &parse, error));
-    bool whole = !parse.crashed;
-    WHITTLE_EACH (diagnostic, &parse.diagnostics)
-        whole &= !diagnostic->is_error;
 
     /* What kills libclang usually lies in a function's body. */
-    if (parse.crashed && !cxx)
+    if (parse.crashed)
         WHITTLE_TRY(whittle_parser_read(parser, arena, program, units,
                                         wishes | WHITTLE_WISH_NO_BODIES, &parse, error));
 
-    whittle_snapshot *snapshot = cxx && whole ? whittle_snapshot_foreign(arena, program, &parse)
-                                              : whittle_snapshot_build(arena, program);
-    if (!cxx)
-        lay_over(snapshot, &parse);
+    whittle_snapshot *snapshot = whittle_snapshot_build(arena, program);
+    lay_over(snapshot, &parse);
     snapshot->exact = !parse.crashed;
     snapshot->skipped = parse.skipped;
-    snapshot->borrowed = cxx ? NULL : parse.borrowed;
+    snapshot->borrowed = whittle_program_has_cxx(program) ? NULL : parse.borrowed;
     *out = snapshot;
     return WHITTLE_OK;
 }

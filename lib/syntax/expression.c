@@ -1,5 +1,5 @@
 /* The grammar of expressions and initialisers. */
-#include "syntax/grammar.h"
+#include "syntax/cxx/grammar.h"
 
 #include <string.h>
 
@@ -33,7 +33,7 @@ static whittle_node *bracketed(whittle_grammar *g, uint32_t opener, whittle_rule
 static whittle_node *designation(whittle_grammar *g)
 {
     uint32_t mark = whittle_grammar_mark(g, g->at);
-    if (mark != '.' && mark != '[')
+    if (mark != '.' && (mark != '[' || g->snapshot->cxx))
         return whittle_grammar_initializer(g);
     whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_DESIGNATION, g->at);
     while ((mark = whittle_grammar_mark(g, g->at)) == '.' || mark == '[') {
@@ -47,20 +47,28 @@ static whittle_node *designation(whittle_grammar *g)
     return whittle_grammar_close(g, &node);
 }
 
-whittle_node *whittle_grammar_initializer(whittle_grammar *g)
+whittle_node *whittle_grammar_list(whittle_grammar *g, uint32_t opener)
 {
-    uint32_t first = g->at, outer = whittle_grammar_enter(g, '{');
+    uint32_t first = g->at, outer = whittle_grammar_enter(g, opener);
     if (!outer)
-        return whittle_grammar_assignment(g);
+        return NULL;
     whittle_growth list = whittle_grammar_open(g, WHITTLE_NODE_LIST, first);
     whittle_grammar_commas(g, &list, designation);
     whittle_grammar_leave(g, outer);
     return whittle_grammar_close(g, &list);
 }
 
+whittle_node *whittle_grammar_initializer(whittle_grammar *g)
+{
+    whittle_node *list = whittle_grammar_list(g, '{');
+    return list ? list : whittle_grammar_assignment(g);
+}
+
 /* Macros and built-ins take types as arguments. */
 whittle_node *whittle_grammar_argument(whittle_grammar *g)
 {
+    if (g->snapshot->cxx)
+        return designation(g);
     return whittle_grammar_starts_type(g, g->at) ? whittle_grammar_type_name(g)
                                                  : whittle_grammar_assignment(g);
 }
@@ -69,7 +77,7 @@ whittle_node *whittle_grammar_argument(whittle_grammar *g)
 static bool at_cast(const whittle_grammar *g)
 {
     uint32_t inside = whittle_grammar_next(g, g->at), closer = g->snapshot->facts[g->at].partner;
-    if (whittle_grammar_mark(g, g->at) != '(' || closer <= g->at)
+    if (whittle_grammar_mark(g, g->at) != '(' || closer <= g->at || g->snapshot->cxx)
         return false;
     if (whittle_grammar_starts_type(g, inside))
         return true;
@@ -84,6 +92,9 @@ static bool at_cast(const whittle_grammar *g)
 
 static whittle_node *primary(whittle_grammar *g)
 {
+    whittle_node *added;
+    if (g->snapshot->cxx && whittle_cxx_operand(g, &added))
+        return added;
     whittle_token_kind kind = whittle_grammar_token(g, g->at)->kind;
     whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_LITERAL, g->at);
     node.node->op = g->at;
@@ -143,7 +154,8 @@ static whittle_node *postfix(whittle_grammar *g, whittle_node *operand)
 {
     while (operand) {
         uint32_t mark = whittle_grammar_mark(g, g->at);
-        if (mark != '[' && mark != '(' && mark != '.' && mark != WHITTLE_PAIR('-', '>') &&
+        bool added = g->snapshot->cxx && whittle_cxx_at_suffix(g, operand);
+        if (!added && mark != '[' && mark != '(' && mark != '.' && mark != WHITTLE_PAIR('-', '>') &&
             !is_step(mark))
             return operand;
         if (operand->height >= WHITTLE_DEEPEST)
@@ -151,7 +163,8 @@ static whittle_node *postfix(whittle_grammar *g, whittle_node *operand)
         whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_POSTFIX, operand->first);
         node.node->op = g->at;
         whittle_grammar_add(&node, operand);
-        operand = suffix(g, &node, mark) ? whittle_grammar_close(g, &node) : NULL;
+        bool fits = added ? whittle_cxx_suffix(g, &node) : suffix(g, &node, mark);
+        operand = fits ? whittle_grammar_close(g, &node) : NULL;
     }
     return NULL;
 }
@@ -173,6 +186,9 @@ static whittle_node *cast(whittle_grammar *g)
 
 static whittle_node *unary(whittle_grammar *g)
 {
+    whittle_node *added;
+    if (g->snapshot->cxx && whittle_cxx_prefixed(g, &added))
+        return added;
     if (at_cast(g))
         return cast(g);
     const whittle_token *token = whittle_grammar_token(g, g->at);
@@ -190,11 +206,17 @@ static whittle_node *unary(whittle_grammar *g)
     return whittle_grammar_add(&node, operand) ? whittle_grammar_close(g, &node) : NULL;
 }
 
+whittle_node *whittle_grammar_operand(whittle_grammar *g)
+{
+    return nested(g, unary);
+}
+
 static bool right_side(whittle_grammar *g, whittle_growth *node, int binding)
 {
     if (binding == WHITTLE_BINDS_ASSIGN) {
         node->node->kind = WHITTLE_NODE_ASSIGN;
-        return whittle_grammar_add(node, nested(g, whittle_grammar_assignment));
+        return whittle_grammar_add(node, nested(g, g->snapshot->cxx ? whittle_grammar_initializer
+                                                                    : whittle_grammar_assignment));
     }
     if (binding != WHITTLE_BINDS_CONDITIONAL)
         return whittle_grammar_add(node, binary(g, binding + 1));

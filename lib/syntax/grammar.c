@@ -1,5 +1,5 @@
 /* The grammar's cursor, and the rules for text that fits no rule of C. */
-#include "syntax/grammar.h"
+#include "syntax/cxx/grammar.h"
 
 uint32_t whittle_grammar_next(const whittle_grammar *g, uint32_t token)
 {
@@ -48,6 +48,8 @@ static uint32_t closer_at(const whittle_grammar *g)
 uint32_t whittle_grammar_skip(whittle_grammar *g)
 {
     uint32_t token = g->at;
+    if (g->snapshot->cxx)
+        whittle_cxx_match_angles(g, token);
     if (closer_at(g))
         g->at = closer_at(g);
     whittle_grammar_take(g);

@@ -34,6 +34,11 @@ typedef struct whittle_grammar {
     uint32_t *defined;                 /* by symbol: the name in its first #define, or 0 */
     WHITTLE_LIST(whittle_shadow) shadows;
     whittle_node **blocks; /* by opening token, so that starting over stays linear */
+
+    /* For C++. */
+    bool *no_angles; /* by token: a `<` that is known to open nothing */
+    uint32_t record; /* the `{` of the class whose members are being read, or 0 */
+    bool in_block, in_lambda_head;
 } whittle_grammar;
 
 /* Skips comments and directives. Past the limit lies an empty token. */
@@ -81,7 +86,14 @@ void whittle_grammar_items(whittle_grammar *g, whittle_growth *list);
 whittle_rule whittle_grammar_block, whittle_grammar_opaque_item, whittle_grammar_piece;
 whittle_rule whittle_grammar_declaration, whittle_grammar_type_name, whittle_grammar_initializer;
 whittle_rule whittle_grammar_expression, whittle_grammar_assignment, whittle_grammar_constant;
-whittle_rule whittle_grammar_argument;
+whittle_rule whittle_grammar_argument, whittle_grammar_operand;
+
+/* The values between these brackets, as a LIST. */
+whittle_node *whittle_grammar_list(whittle_grammar *g, uint32_t opener);
+
+/* A statement of this kind, whose first word is at hand. */
+whittle_node *whittle_grammar_statement(whittle_grammar *g, whittle_node_kind kind,
+                                        whittle_node_kind container);
 
 bool whittle_grammar_starts_declaration(const whittle_grammar *g, bool in_block);
 bool whittle_grammar_starts_type(const whittle_grammar *g, uint32_t token);
@@ -91,11 +103,5 @@ void whittle_bind(whittle_snapshot *snapshot);
 
 /* Orders the uses of each entity, and counts those that hold it. */
 void whittle_count_uses(whittle_snapshot *snapshot);
-
-/* Symbols, brackets and directives: a snapshot that lacks only its units. */
-whittle_snapshot *whittle_snapshot_begin(whittle_arena *arena, const whittle_program *program);
-
-/* Takes the units, in the order of their files, and binds their names. */
-void whittle_snapshot_finish(whittle_snapshot *snapshot, const whittle_nodes *units);
 
 #endif

@@ -1,5 +1,5 @@
 /* The lexical builder: symbols, brackets and directives first, then a tree for each file. */
-#include "syntax/grammar.h"
+#include "syntax/cxx/grammar.h"
 
 static uint32_t *symbol_slot(const whittle_snapshot *snapshot, const whittle_token *name)
 {
@@ -81,7 +81,7 @@ static void find_brackets_and_directives(whittle_snapshot *snapshot)
     }
 }
 
-whittle_snapshot *whittle_snapshot_begin(whittle_arena *arena, const whittle_program *program)
+static whittle_snapshot *begin(whittle_arena *arena, const whittle_program *program)
 {
     whittle_snapshot *snapshot = WHITTLE_NEW(arena, whittle_snapshot);
     *snapshot = (whittle_snapshot){ .arena = arena,
@@ -94,7 +94,7 @@ whittle_snapshot *whittle_snapshot_begin(whittle_arena *arena, const whittle_pro
     return snapshot;
 }
 
-void whittle_snapshot_finish(whittle_snapshot *snapshot, const whittle_nodes *units)
+static void finish(whittle_snapshot *snapshot, const whittle_nodes *units)
 {
     whittle_node **tails[WHITTLE_NODE_KINDS];
     for (size_t kind = 0; kind < WHITTLE_NODE_KINDS; kind++)
@@ -130,15 +130,17 @@ static uint32_t *find_macros(whittle_arena *arena, const whittle_snapshot *snaps
     return defined;
 }
 
-whittle_snapshot *whittle_snapshot_build(whittle_arena *arena, const whittle_program *program)
+static whittle_snapshot *build(whittle_arena *arena, const whittle_program *program, bool cxx)
 {
-    whittle_snapshot *snapshot = whittle_snapshot_begin(arena, program);
+    whittle_snapshot *snapshot = begin(arena, program);
     whittle_arena *scratch = whittle_arena_new(arena);
     whittle_grammar g = { .snapshot = snapshot,
                           .failures_allowed = 8 * (size_t)program->count + 1000,
                           .meanings = WHITTLE_ARRAY(scratch, uint8_t, snapshot->symbol_count),
                           .defined = find_macros(scratch, snapshot),
                           .blocks = WHITTLE_ARRAY(scratch, whittle_node *, program->count + 1) };
+    if (cxx)
+        whittle_cxx_begin(&g, scratch);
 
     /* Headers go first, so that their typedefs are known in the other files. */
     whittle_node **by_file = WHITTLE_ARRAY(scratch, whittle_node *, program->files.count);
@@ -152,7 +154,25 @@ whittle_snapshot *whittle_snapshot_build(whittle_arena *arena, const whittle_pro
     for (size_t file = 0; file < program->files.count; file++)
         if (by_file[file])
             WHITTLE_PUSH(scratch, &units, by_file[file]);
-    whittle_snapshot_finish(snapshot, &units);
+    finish(snapshot, &units);
+
+    /* Template arguments also stand in what was skipped. */
+    g.limit = program->count;
+    for (uint32_t i = 1; cxx && i < program->count; i++)
+        if (!(program->tokens[i].flags & WHITTLE_IN_DIRECTIVE))
+            whittle_cxx_match_angles(&g, i);
+    if (cxx)
+        whittle_cxx_bind(snapshot);
     whittle_arena_free(scratch);
     return snapshot;
+}
+
+whittle_snapshot *whittle_snapshot_build(whittle_arena *arena, const whittle_program *program)
+{
+    return build(arena, program, false);
+}
+
+whittle_snapshot *whittle_snapshot_build_cxx(whittle_arena *arena, const whittle_program *program)
+{
+    return build(arena, program, true);
 }

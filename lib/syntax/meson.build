@@ -1,5 +1,7 @@
 lib_sources += files('bind.c', 'declaration.c', 'definitions.c', 'exact.c', 'expression.c',
-  'foreign.c', 'grammar.c', 'lexical.c', 'literal.c', 'node.c', 'parser.c', 'statement.c')
+  'grammar.c', 'lexical.c', 'literal.c', 'node.c', 'parser.c', 'statement.c')
+lib_sources += files('cxx/bind.c', 'cxx/declaration.c', 'cxx/declarator.c', 'cxx/expression.c',
+  'cxx/names.c', 'cxx/probes.c', 'cxx/statement.c')
 
 # Distributions install several versions of LLVM side by side, not all of them with libclang.
 llvm_configs = [get_option('llvm_config')]
@@ -37,7 +39,9 @@ endif
 
 helper_programs += {
   'name': 'whittle-parser',
-  'sources': files('clang/borrow.c', 'clang/cursors.c', 'clang/main.c', 'clang/reading.c'),
+  'sources': [files('clang/borrow.c', 'clang/cursors.c', 'clang/gcc.c', 'clang/main.c',
+    'clang/reading.c'),
+    embed.process('clang/cuda.inc')],
   'dependencies': libclang,
   'c_args': '-DWHITTLE_CLANG_RESOURCES="@0@"'.format(clang_resources),
 }

@@ -94,6 +94,7 @@ int whittle_operator_binding(const whittle_token *token)
     case WHITTLE_PAIR('=', '='):
     case WHITTLE_PAIR('!', '='):
         return 9;
+    case WHITTLE_PAIR('<', WHITTLE_PAIR('=', '>')):
     case '<':
     case '>':
     case WHITTLE_PAIR('<', '='):
@@ -108,6 +109,8 @@ int whittle_operator_binding(const whittle_token *token)
     case '*':
     case '/':
     case '%':
+    case WHITTLE_PAIR('.', '*'):
+    case WHITTLE_PAIR('-', WHITTLE_PAIR('>', '*')):
         return 13;
     default:
         return mark && token->at[token->size - 1] == '=' ? WHITTLE_BINDS_ASSIGN : 0;

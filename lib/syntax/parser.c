@@ -141,10 +141,12 @@ static const char *read_string(decoder *d)
 static void read_diagnostic(decoder *d)
 {
     uint32_t token = read_token(d, whittle_message_number(&d->reply), 0);
-    whittle_diagnostic diagnostic = { .token_id = token ? d->program->tokens[token].id : 0 };
+    whittle_diagnostic diagnostic = { .token = token,
+                                      .token_id = token ? d->program->tokens[token].id : 0 };
     diagnostic.is_error = whittle_message_number(&d->reply);
     diagnostic.option = whittle_message_text(&d->reply).bytes;
     diagnostic.kind = whittle_message_number(&d->reply);
+    diagnostic.message = whittle_message_text(&d->reply).bytes;
     WHITTLE_PUSH(d->arena, &d->out->diagnostics, diagnostic);
 }
 

@@ -17,9 +17,10 @@ typedef WHITTLE_LIST(whittle_unit) whittle_units;
 
 typedef struct whittle_diagnostic {
     bool is_error;
-    const char *option; /* "-Wimplicit-int", or "" */
-    uint64_t kind;      /* the same for the same complaint about other names */
-    uint32_t token_id;  /* 0 outside the program */
+    const char *option;       /* "-Wimplicit-int", or "" */
+    uint64_t kind;            /* the same for the same complaint about other names */
+    uint32_t token, token_id; /* 0 outside the program */
+    const char *message;      /* if it was wished for; an error's has its notes, a line each */
 } whittle_diagnostic;
 
 typedef struct whittle_cursor {
@@ -51,10 +52,17 @@ whittle_status whittle_parser_read(whittle_parser *parser, whittle_arena *arena,
                                    const whittle_program *program, const whittle_units *units,
                                    unsigned wishes, whittle_parse *out, whittle_error *error);
 
-/* The exact builder. Where libclang fails, the result is the lexical snapshot. */
+/* The exact builders. Where libclang fails, the result is the lexical snapshot. */
 whittle_status whittle_parser_snapshot(whittle_parser *parser, whittle_arena *arena,
                                        const whittle_program *program, const whittle_units *units,
                                        whittle_snapshot **out, whittle_error *error);
+whittle_status whittle_parser_snapshot_cxx(whittle_parser *parser, whittle_arena *arena,
+                                           const whittle_program *program,
+                                           const whittle_units *units, whittle_snapshot **out,
+                                           whittle_error *error);
+
+/* What an exact builder asks about this program. */
+unsigned whittle_wishes_for(const whittle_program *program);
 
 /* As libclang gives it, such as "Debian clang version 14.0.6". */
 whittle_status whittle_parser_version(whittle_arena *arena, const char *helper_folder,

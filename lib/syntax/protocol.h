@@ -11,14 +11,19 @@ enum {
     WHITTLE_WISH_TREE = 1,    /* cursors and types */
     WHITTLE_WISH_HEADERS = 2, /* skipped ranges and borrowed text */
     WHITTLE_WISH_NO_BODIES = 4,
-    WHITTLE_WISH_VERSION = 8
+    WHITTLE_WISH_VERSION = 8,
+    WHITTLE_WISH_MESSAGES = 16,
+
+    /* No warnings but those of probes, with their messages. The tree is that of instantiations
+     * rather than templates, and its types keep their qualifiers. */
+    WHITTLE_WISH_PROBES = 32
 };
 
 typedef enum whittle_parser_record {
     WHITTLE_RECORD_END,
     WHITTLE_RECORD_CRASH,      /* the only record of its reply */
     WHITTLE_RECORD_VERSION,    /* text */
-    WHITTLE_RECORD_DIAGNOSTIC, /* file, offset, is an error, option, kind */
+    WHITTLE_RECORD_DIAGNOSTIC, /* file, offset, is an error, option, kind, message */
     WHITTLE_RECORD_TYPE,       /* kind, size, is unsigned, spelling; numbered from 1 */
     WHITTLE_RECORD_CURSOR,     /* role, file, begin, end, name's offset, type, value, target */
     WHITTLE_RECORD_SKIPPED,    /* file, begin, end */
@@ -34,6 +39,9 @@ typedef enum whittle_role {
     WHITTLE_ROLE_EXPRESSION,
     WHITTLE_ROLE_UNEXPOSED /* an expression, usually an implicit conversion */
 } whittle_role;
+
+/* A header that the parser process has without a file, for what nvcc declares unasked. */
+#define WHITTLE_CUDA_HEADER "/whittle/cuda.h"
 
 /* The file of a position that lies in none of ours. */
 #define WHITTLE_ELSEWHERE 0xffffffffU

@@ -3,7 +3,7 @@
  *
  * The lexical builder makes the tree from tokens alone. It follows C's grammar as far as the
  * text does, and keeps anything else as an opaque node whose names still count as uses. The
- * exact builder adds what libclang knows, and for C++ supplies the tree as well. */
+ * exact builder adds what libclang knows. Both have a twin for C++: see cxx.h. */
 #ifndef WHITTLE_SYNTAX_SNAPSHOT_H
 #define WHITTLE_SYNTAX_SNAPSHOT_H
 
@@ -33,8 +33,8 @@ typedef enum whittle_node_kind {
     /* Items of a unit, block or record. Each includes its closing `;`. */
     WHITTLE_NODE_FUNCTION,    /* SPECIFIERS DECLARATOR [old-style DECLARATIONs] BLOCK */
     WHITTLE_NODE_DECLARATION, /* SPECIFIERS DECLARATORs */
-    WHITTLE_NODE_FOREIGN,     /* a C++ declaration: anything; op: its name or 0 */
-    WHITTLE_NODE_OPAQUE,      /* GROUPs and BLOCKs; in C++, any statement with its children */
+    WHITTLE_NODE_CXX,         /* a declaration of C++: its parameters, values and members */
+    WHITTLE_NODE_OPAQUE,      /* GROUPs and BLOCKs */
     WHITTLE_NODE_BLOCK,
     WHITTLE_NODE_EVALUATE, /* expression ; */
     WHITTLE_NODE_EMPTY,
@@ -95,6 +95,8 @@ typedef struct whittle_type {
 
 typedef struct whittle_entity whittle_entity;
 typedef struct whittle_node whittle_node;
+typedef struct whittle_decl whittle_decl;
+typedef struct whittle_cxx whittle_cxx;
 
 struct whittle_node {
     uint8_t kind;
@@ -104,6 +106,7 @@ struct whittle_node {
     uint32_t first, end, op;
     whittle_node *parent, *child, *next, *next_of_kind;
     whittle_entity *entity; /* declared or referred to; may be NULL */
+    whittle_decl *decl;     /* in C++, the first that it declares; may be NULL */
 
     /* From libclang; each may be NULL. The declarator of a function has the type it returns. */
     const whittle_type *type;
@@ -119,8 +122,7 @@ typedef enum whittle_entity_kind {
     WHITTLE_ENTITY_TAG,
     WHITTLE_ENTITY_FIELD,
     WHITTLE_ENTITY_LABEL,
-    WHITTLE_ENTITY_MACRO,
-    WHITTLE_ENTITY_FOREIGN /* all C++ declarations of one name */
+    WHITTLE_ENTITY_MACRO
 } whittle_entity_kind;
 
 typedef WHITTLE_LIST(whittle_node *) whittle_nodes;
@@ -164,6 +166,7 @@ typedef struct whittle_snapshot {
     whittle_token_facts *facts; /* one for each token */
     whittle_node *first_of_kind[WHITTLE_NODE_KINDS];
     WHITTLE_LIST(whittle_entity *) entities;
+    whittle_cxx *cxx; /* NULL if the grammar was C's; else only macros are entities */
 
     /* Symbols by their names' hashes: each slot is a token, or 0. */
     uint32_t *symbol_table, symbol_slots, symbol_count;

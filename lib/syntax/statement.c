@@ -1,5 +1,5 @@
 /* The grammar of statements and blocks. */
-#include "syntax/grammar.h"
+#include "syntax/cxx/grammar.h"
 
 static whittle_node *item(whittle_grammar *g, whittle_node_kind container);
 
@@ -80,6 +80,7 @@ static void add_clause(whittle_grammar *g, whittle_growth *node)
 
 static bool add_head(whittle_grammar *g, whittle_growth *node)
 {
+    whittle_grammar_accept_word(g, "constexpr");
     uint32_t outer = whittle_grammar_enter(g, '(');
     if (!outer)
         return false;
@@ -89,7 +90,10 @@ static bool add_head(whittle_grammar *g, whittle_growth *node)
         add_clause(g, node);
         fits &= whittle_grammar_accept(g, ';');
     }
-    add_clause(g, node);
+    if (g->snapshot->cxx && node->node->kind != WHITTLE_NODE_FOR)
+        whittle_grammar_add(node, whittle_cxx_condition(g));
+    else
+        add_clause(g, node);
     return whittle_grammar_leave(g, outer) && fits;
 }
 
@@ -139,6 +143,11 @@ static bool add_case(whittle_grammar *g, whittle_growth *node)
             whittle_grammar_add(node, whittle_grammar_constant(g)));
 }
 
+static bool at_braced_value(const whittle_grammar *g)
+{
+    return g->snapshot->cxx && whittle_grammar_mark(g, g->at) == '{';
+}
+
 /* All of a statement but its first word. */
 static bool add_parts(whittle_grammar *g, whittle_growth *node, bool in_block)
 {
@@ -161,7 +170,8 @@ static bool add_parts(whittle_grammar *g, whittle_growth *node, bool in_block)
         return whittle_grammar_accept(g, ';');
     case WHITTLE_NODE_RETURN:
         return whittle_grammar_accept(g, ';') ||
-               (whittle_grammar_add(node, whittle_grammar_expression(g)) &&
+               (whittle_grammar_add(node, at_braced_value(g) ? whittle_grammar_list(g, '{')
+                                                             : whittle_grammar_expression(g)) &&
                 whittle_grammar_accept(g, ';'));
     case WHITTLE_NODE_ASM:
         return add_asm(g, node);
@@ -199,13 +209,16 @@ static whittle_node_kind kind_at(const whittle_grammar *g, bool in_code)
     if (in_code && token->kind == WHITTLE_TOKEN_NAME &&
         whittle_grammar_mark(g, whittle_grammar_next(g, g->at)) == ':')
         return WHITTLE_NODE_LABEL;
-    if (whittle_grammar_starts_declaration(g, in_code))
+    if (!g->snapshot->cxx && whittle_grammar_starts_declaration(g, in_code))
         return WHITTLE_NODE_DECLARATION;
     return in_code ? WHITTLE_NODE_EVALUATE : WHITTLE_NODE_OPAQUE;
 }
 
 static whittle_node *regular_item(whittle_grammar *g, whittle_node_kind container)
 {
+    whittle_node *added;
+    if (g->snapshot->cxx && whittle_cxx_item(g, container, &added))
+        return added;
     whittle_node_kind kind =
         kind_at(g, container != WHITTLE_NODE_UNIT && container != WHITTLE_NODE_RECORD);
     if (kind == WHITTLE_NODE_OPAQUE)
@@ -214,7 +227,12 @@ static whittle_node *regular_item(whittle_grammar *g, whittle_node_kind containe
         return whittle_grammar_block(g);
     if (kind == WHITTLE_NODE_DECLARATION)
         return whittle_grammar_declaration(g);
+    return whittle_grammar_statement(g, kind, container);
+}
 
+whittle_node *whittle_grammar_statement(whittle_grammar *g, whittle_node_kind kind,
+                                        whittle_node_kind container)
+{
     whittle_growth node = whittle_grammar_open(g, kind, g->at);
     bool fits;
     if (kind == WHITTLE_NODE_EVALUATE) {

@@ -18,6 +18,24 @@ class Languages(harness.Case):
         self.reduce("shapes.cpp", "g++ -fsyntax-only -Wall shapes.cpp 2>log && "
                     "grep -q 'delete-non-virtual-dtor' log", 40)
 
+    @harness.needs("g++")
+    def test_preprocessed_cxx_is_sliced_at_once(self):
+        self.write("a.cpp", "#include <utility>\n"
+                   "int f(std::pair<int, long> p) { return std::get<0>(std::move(p)) * 77; }\n")
+        self.command("g++", "-std=c++17", "-E", "a.cpp", "-o", "a.ii")
+        before = len(self.read("a.ii"))
+        self.whittle("-j", "1", "--max-tests", "5", "-c",
+                     "g++ -std=c++17 -S -o - a.ii | grep -w 77", "a.ii")
+        self.assertLess(len(self.read("a.ii")), before / 10)
+
+    @harness.needs("gcc")
+    def test_c_keeps_its_passes_beside_cxx(self):
+        self.write("a.c", "typedef int number;\nnumber keep(number q) { return q * 77; }\n")
+        self.write("b.cpp", "template <class T> T other;\n")
+        self.whittle("-j", "1", "-c", "gcc -c a.c && grep -q 77 a.c && grep -q other b.cpp",
+                     "a.c", "b.cpp")
+        self.assertNotIn("typedef", self.read("a.c"))
+
     @harness.needs("gfortran")
     def test_fortran(self):
         self.reduce("sums.f90", "gfortran -fsyntax-only sums.f90 2>log && "

@@ -1,11 +1,13 @@
 /* The lexical builder makes a tree of any text, with each node inside its parent. The layout of
  * that text is a program too. */
 #include "fuzz.h"
-#include "syntax/snapshot.h"
+#include "syntax/cxx.h"
 
 static void check_tree(whittle_arena *arena, const whittle_program *program)
 {
-    const whittle_snapshot *snapshot = whittle_snapshot_build(arena, program);
+    const whittle_snapshot *snapshot = whittle_program_has_cxx(program)
+                                           ? whittle_snapshot_build_cxx(arena, program)
+                                           : whittle_snapshot_build(arena, program);
     WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT) {
         WHITTLE_EACH_INSIDE (node, unit) {
             assert(node->first <= node->end && node->end <= program->count);

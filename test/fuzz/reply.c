@@ -58,9 +58,10 @@ void whittle_fuzz(whittle_arena *arena, whittle_text input)
         whittle_program_new(arena, &(whittle_fileset){ &file, 1 }, false);
     whittle_snapshot *snapshot;
     whittle_error error;
-    whittle_status status = whittle_parser_snapshot(
-        whittle_parser_new(arena, NULL, NULL), arena, program,
-        &(whittle_units){ &(whittle_unit){ file.name }, 1 }, &snapshot, &error);
+    whittle_status status =
+        (whittle_program_has_cxx(program) ? whittle_parser_snapshot_cxx : whittle_parser_snapshot)(
+            whittle_parser_new(arena, NULL, NULL), arena, program,
+            &(whittle_units){ &(whittle_unit){ file.name }, 1 }, &snapshot, &error);
     assert(status == WHITTLE_OK);
     WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT)
         WHITTLE_EACH_INSIDE (node, unit)

@@ -67,15 +67,6 @@ static const whittle_row records_rows[] = {
     { "leaves a record with no tag", "struct { int a; } v;", { NULL } },
 };
 
-static const whittle_row namespaces_rows[] = {
-    { "repairs qualified names and using",
-      "namespace n { int a; } namespace n { int b; } using namespace n; int c = n::a;",
-      { "int a; int b; int c = a;" },
-      .file = "a.cpp" },
-    { "dissolves one with no name", "namespace { int a; }", { "int a;" }, .file = "a.cpp" },
-    { "leaves C", "struct namespace { int a; };", { NULL } },
-};
-
 static const whittle_row unify_rows[] = {
     { "repairs the fields",
       "struct s { int a; } u; struct t { long b; } v; int f() { return v.b; }",
@@ -119,5 +110,5 @@ static const whittle_row types_rows[] = {
 
 WHITTLE_TABLES(WHITTLE_TABLE(typedefs), WHITTLE_TABLE(fold), WHITTLE_TABLE(scalars),
                WHITTLE_TABLE(unknown), WHITTLE_TABLE(unwrap), WHITTLE_TABLE(records),
-               WHITTLE_TABLE(namespaces), WHITTLE_TABLE(unify), WHITTLE_TABLE(dimensions),
-               WHITTLE_TABLE(pointers), WHITTLE_TABLE(types))
+               WHITTLE_TABLE(unify), WHITTLE_TABLE(dimensions), WHITTLE_TABLE(pointers),
+               WHITTLE_TABLE(types))

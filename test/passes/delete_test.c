@@ -48,7 +48,7 @@ static const whittle_row statements_rows[] = {
     { "takes a goto along with its label",
       "void f() { goto l; l: f(); }",
       { "void f() { goto l; l: ; }", "void f() { f(); }", "void f() { l: f(); }" } },
-    { "offers to spare a method that it leaves unused",
+    { "takes along the methods of C++ that it leaves unused",
       "struct s { void g() { g(); } }; void f(s a) { a.g(); }",
       { "struct s { void g() {} }; void f(s a) { a.g(); }", "struct s {}; void f(s a) {}",
         "struct s { void g() { g(); } }; void f(s a) {}" },

@@ -5,6 +5,7 @@
 #include "passes/values/values.h"
 #include "source/soup.h"
 #include "support/sandbox.h"
+#include "syntax/cxx.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static void check(whittle_arena *arena, const whittle_snapshot *snapshot, uint64
     const whittle_program *program = snapshot->program;
     whittle_situation situation = { .runs = whittle_test_random(seed, 2),
                                     .grain = whittle_test_random(seed, 8) ? 0 : 8 };
-    if (situation.runs)
+    if (situation.runs && !snapshot->cxx)
         situation.values = invent_values(arena, snapshot, seed);
     const float *risk = whittle_assess_risk(arena, snapshot, "walk");
     for (uint32_t i = 0; i < program->count; i++)
@@ -106,6 +107,8 @@ static void survives_token_soup(void **state)
               round % 31 ? whittle_snapshot_build(arena, program)
                          : whittle_test_exact(arena, program, NULL),
               &seed);
+        if (whittle_program_has_cxx(program) || round % 3 == 0)
+            check(arena, whittle_snapshot_build_cxx(arena, program), &seed);
         whittle_arena_free(arena);
     }
 }
@@ -119,6 +122,19 @@ static void survives_mutated_c(void **state)
         whittle_text text = whittle_test_mutant(arena, &seed, round % 40);
         const whittle_program *program = whittle_test_file(arena, round % 5 ? "a.c" : "a.cl", text);
         check(arena, whittle_test_exact(arena, program, NULL), &seed);
+        whittle_arena_free(arena);
+    }
+}
+
+static void survives_mutated_cxx(void **state)
+{
+    (void)state;
+    for (uint64_t round = 0; round < whittle_test_rounds(24); round++) {
+        whittle_arena *arena = whittle_arena_new(whittle_test_arena());
+        uint64_t seed = round;
+        whittle_text text = whittle_test_cxx_mutant(arena, &seed, round % 24 * 2);
+        const whittle_program *program = whittle_test_file(arena, "a.cpp", text);
+        check(arena, whittle_test_exact(arena, program, "-std=c++20"), &seed);
         whittle_arena_free(arena);
     }
 }
@@ -170,9 +186,8 @@ static void has_a_table(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(survives_token_soup),
-        cmocka_unit_test(survives_mutated_c),
-        cmocka_unit_test(survives_its_own_candidates),
+        cmocka_unit_test(survives_token_soup),  cmocka_unit_test(survives_mutated_c),
+        cmocka_unit_test(survives_mutated_cxx), cmocka_unit_test(survives_its_own_candidates),
         cmocka_unit_test(has_a_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

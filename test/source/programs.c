@@ -80,7 +80,8 @@ whittle_snapshot *whittle_test_exact(whittle_arena *arena, const whittle_program
     whittle_units units = whittle_test_units(arena, program, flags);
     whittle_snapshot *snapshot;
     whittle_error error;
-    if (whittle_parser_snapshot(whittle_test_parser(), arena, program, &units, &snapshot, &error))
+    if ((whittle_program_has_cxx(program) ? whittle_parser_snapshot_cxx : whittle_parser_snapshot)(
+            whittle_test_parser(), arena, program, &units, &snapshot, &error))
         fail_msg("%s", error.message);
     return snapshot;
 }

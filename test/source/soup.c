@@ -67,6 +67,21 @@ static const char *scrap(uint64_t *seed)
         "float4",
         "class",
         "namespace a {",
+        "template <class T>",
+        "template",
+        "using",
+        "operator",
+        "typename",
+        "decltype",
+        "auto",
+        "requires",
+        "concept",
+        "friend",
+        "new",
+        "this",
+        "~",
+        ">>",
+        "a<T>",
         ":",
         "?",
         ".",
@@ -145,15 +160,14 @@ whittle_text whittle_test_soup(whittle_arena *arena, uint64_t *seed, uint32_t mo
     return whittle_buffer_view(&text);
 }
 
-whittle_text whittle_test_mutant(whittle_arena *arena, uint64_t *seed, uint32_t changes)
+static whittle_text mutant(whittle_arena *arena, const char *name, uint64_t *seed, uint32_t changes)
 {
-    static whittle_text tour;
+    whittle_text tour;
     whittle_error error;
-    if (!tour.size && whittle_file_read(whittle_test_arena(), whittle_test_fixture("syntax/tour.c"),
-                                        &tour, &error))
+    if (whittle_file_read(arena, whittle_test_fixture(name), &tour, &error))
         fail_msg("%s", error.message);
 
-    const whittle_program *program = whittle_test_file(arena, "a.c", tour);
+    const whittle_program *program = whittle_test_file(arena, name, tour);
     for (; changes && program->count > 8; changes--) {
         uint32_t first = 1 + whittle_test_random(seed, program->count - 6);
         uint32_t end = first + 1 + whittle_test_random(seed, 1 + whittle_test_random(seed, 5));
@@ -167,6 +181,16 @@ whittle_text whittle_test_mutant(whittle_arena *arena, uint64_t *seed, uint32_t 
             whittle_program_apply(arena, program, &(whittle_edits){ &edit, 1, 1 }, false, NULL);
     }
     return program->files.items[0].text;
+}
+
+whittle_text whittle_test_mutant(whittle_arena *arena, uint64_t *seed, uint32_t changes)
+{
+    return mutant(arena, "syntax/tour.c", seed, changes);
+}
+
+whittle_text whittle_test_cxx_mutant(whittle_arena *arena, uint64_t *seed, uint32_t changes)
+{
+    return mutant(arena, "syntax/tour.cpp", seed, changes);
 }
 
 whittle_program *whittle_test_file(whittle_arena *arena, const char *name, whittle_text text)

@@ -9,6 +9,7 @@ whittle_text whittle_test_soup(whittle_arena *arena, uint64_t *seed, uint32_t mo
 
 /* fixtures/syntax/tour.c with `changes` runs of tokens deleted, doubled or replaced by scraps. */
 whittle_text whittle_test_mutant(whittle_arena *arena, uint64_t *seed, uint32_t changes);
+whittle_text whittle_test_cxx_mutant(whittle_arena *arena, uint64_t *seed, uint32_t changes);
 
 /* A program of one file, in the language that the name's ending gives. */
 whittle_program *whittle_test_file(whittle_arena *arena, const char *name, whittle_text text);

@@ -180,19 +180,6 @@ static void sees_into_local_headers(void **state)
     assert_string_equal(value_of(s, "6 * 7"), "42");
 }
 
-static void takes_the_tree_of_cxx_from_libclang(void **state)
-{
-    (void)state;
-    const whittle_snapshot *s =
-        exact("== a.cpp\nnamespace n { template <class T> struct x { T get() "
-              "{ return T(); } }; }\nint f() { n::x<int>().get(); }",
-              NULL);
-    assert_int_equal(node_of(s, "T get() { return T(); }")->kind, WHITTLE_NODE_FOREIGN);
-    assert_int_equal(node_of(s, "n::x<int>().get();")->kind, WHITTLE_NODE_EVALUATE);
-    assert_string_equal(type_of(s, "n::x<int>().get()"), "int");
-    assert_string_equal(bindings(s), "c1 c1");
-}
-
 static void reports_inactive_branches(void **state)
 {
     (void)state;
@@ -273,7 +260,6 @@ int main(void)
         cmocka_unit_test(is_not_misled_by_how_a_file_is_saved),
         cmocka_unit_test(tells_fields_of_one_name_apart),
         cmocka_unit_test(sees_into_local_headers),
-        cmocka_unit_test(takes_the_tree_of_cxx_from_libclang),
         cmocka_unit_test(reports_inactive_branches),
         cmocka_unit_test(borrows_what_is_used_of_system_headers),
         cmocka_unit_test(outlives_a_crash_of_libclang),

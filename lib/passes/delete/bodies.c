@@ -8,16 +8,13 @@ static void draft(whittle_draft *d, const whittle_node *const *bodies, size_t co
 {
     for (size_t i = 0; i < count; i++) {
         const whittle_node *body = bodies[i], *function = body->parent;
-        if (function->kind == WHITTLE_NODE_FOREIGN && !d->situation->runs)
-            whittle_put(d, body->first, body->end, ";");
-        else if (function->kind == WHITTLE_NODE_FOREIGN || whittle_returns_void(d, function))
+        if (whittle_returns_void(d, function))
             whittle_cut(d, body->first + 1, body->end - 1);
         else
             whittle_put(d, body->first + 1, body->end - 1, "return %s;",
                         whittle_zero(d, function->child->next->type));
     }
-    bool needed = d->situation->runs || bodies[0]->parent->kind == WHITTLE_NODE_FOREIGN;
-    whittle_offer(d, needed ? 1 : 0.15);
+    whittle_offer(d, d->situation->runs ? 1 : 0.15);
 }
 
 void whittle_pass_bodies(whittle_draft *d)
@@ -25,10 +22,9 @@ void whittle_pass_bodies(whittle_draft *d)
     whittle_items bodies = { 0 };
     WHITTLE_EACH_NODE (body, d->snapshot, WHITTLE_NODE_BLOCK) {
         const whittle_node *owner = body->parent;
-        if (owner->kind != WHITTLE_NODE_FUNCTION && owner->kind != WHITTLE_NODE_FOREIGN)
+        if (owner->kind != WHITTLE_NODE_FUNCTION)
             continue;
-        const whittle_entity *entity =
-            owner->kind == WHITTLE_NODE_FUNCTION ? owner->child->next->entity : owner->entity;
+        const whittle_entity *entity = owner->child->next->entity;
         if (body->end - body->first > 5 && !(entity && whittle_is_entry(d, entity)) &&
             !whittle_is_locked(d, body->first, body->end))
             WHITTLE_PUSH(d->arena, &bodies, body);

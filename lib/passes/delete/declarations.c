@@ -33,8 +33,6 @@ static void remove_items(whittle_draft *d, const whittle_node *const *items, siz
             whittle_release(d, item->child->next->entity);
         } else if (item->kind == WHITTLE_NODE_DECLARATION) {
             release_declaration(d, item);
-        } else if (item->entity && item->entity->declarations.count == 1) {
-            whittle_release(d, item->entity);
         } else {
             whittle_drop(d, item);
         }
@@ -46,9 +44,8 @@ static void draft(whittle_draft *d, const whittle_node *const *items, size_t cou
     remove_items(d, items, count);
     whittle_offer(d, 1);
 
-    /* Uses found by name alone may be no uses at all, and a type may be used but not needed. */
-    if (count == 1 && (items[0]->entity ||
-                       (items[0]->kind == WHITTLE_NODE_DECLARATION && !items[0]->child->next))) {
+    /* A type may be used but not needed. */
+    if (count == 1 && items[0]->kind == WHITTLE_NODE_DECLARATION && !items[0]->child->next) {
         whittle_drop(d, items[0]);
         whittle_offer(d, 0.5);
     }
@@ -93,13 +90,6 @@ void whittle_pass_declarations(whittle_draft *d)
     whittle_split(d, &items, draft);
     if (!d->situation->runs)
         offer_parts_alone(d, &items);
-
-    /* Namespaces and classes. */
-    WHITTLE_EACH_NODE (scope, d->snapshot, WHITTLE_NODE_FOREIGN) {
-        items.count = 0;
-        add_children(d, &items, scope);
-        whittle_split(d, &items, draft);
-    }
 
     WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(TYPEDEF)) {
         if (!entity->outside_uses && whittle_is_worth(d, entity->definition)) {

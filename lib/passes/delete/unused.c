@@ -44,10 +44,6 @@ static bool is_root(const whittle_draft *d, const whittle_node *item, roots kind
         return true;
     if (item->kind == WHITTLE_NODE_DIRECTIVE)
         return !item->entity || d->tokens[item->op + 1].at[0] == '_';
-    if (item->kind == WHITTLE_NODE_FOREIGN)
-        return !item->entity || whittle_node_find(item, WHITTLE_NODE_FOREIGN) ||
-               (kind == ENTRIES ? whittle_is_entry(d, item->entity)
-                                : whittle_node_find(item, WHITTLE_NODE_BLOCK) != NULL);
     if (item->kind != WHITTLE_NODE_FUNCTION)
         return item->kind != WHITTLE_NODE_DECLARATION && item->kind != WHITTLE_NODE_EMPTY;
 

@@ -4,7 +4,7 @@
  *
  *     int total(int count)   ->   int a(int b)
  */
-#include "passes/idiom.h"
+#include "passes/cxx/idiom.h"
 
 static bool may_rename(const whittle_draft *d, const whittle_entity *entity)
 {
@@ -26,12 +26,31 @@ static bool may_rename(const whittle_draft *d, const whittle_entity *entity)
     return !(external && d->situation->runs);
 }
 
+static bool may_rename_cxx(const whittle_draft *d, uint32_t token)
+{
+    const whittle_decl *decl = whittle_meant_by(d, token);
+    decl = decl ? decl : whittle_declared_by(d, token);
+    unsigned word = d->snapshot->cxx->words[d->facts[token].symbol];
+    const char *name = whittle_spell(d, token, token + 1);
+    if (!decl || !(word & WHITTLE_WORD_DECLARED) || whittle_is_magic(&d->tokens[token]) ||
+        whittle_is_word(d, token, "main begin end") ||
+        whittle_strings_contain(&d->situation->fixed_names, name))
+        return false;
+
+    /* The linker looks for these in a library. */
+    bool external = decl->kind == WHITTLE_DECL_FUNCTION ? !decl->brace && !decl->twins.count
+                                                        : decl->flags & WHITTLE_DECL_EXTERN;
+    return !(external && d->situation->runs && !decl->owner);
+}
+
 /* Names are changed by symbol, so that a use bound to the wrong namesake does no harm. */
 static bool is_ours(const whittle_draft *d, uint32_t token)
 {
     const whittle_token_facts *facts = &d->facts[token];
     if (facts->entity)
         return may_rename(d, facts->entity);
+    if (d->graph && facts->symbol && may_rename_cxx(d, token))
+        return true;
     return facts->symbol && facts->node && facts->node->kind == WHITTLE_NODE_DIRECTIVE &&
            facts->node->entity && token > facts->node->op;
 }

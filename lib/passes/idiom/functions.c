@@ -26,8 +26,7 @@ bool whittle_is_entry(const whittle_draft *d, const whittle_entity *entity)
 {
     const whittle_node *function = whittle_function_of(entity);
     if (!function)
-        return entity->kind == WHITTLE_ENTITY_FOREIGN &&
-               whittle_token_is(&d->tokens[entity->definition->op], "main");
+        return false;
     return whittle_token_is(&d->tokens[entity->definition->op], "main") ||
            whittle_node_word(d->snapshot, function->child, "kernel") ||
            whittle_node_word(d->snapshot, function->child, "__kernel");

@@ -96,7 +96,7 @@ static bool is_noted(const writer *w, const whittle_node *node)
 
 static bool is_counted(const whittle_node *node)
 {
-    return whittle_node_is_item(node) && node->kind > WHITTLE_NODE_FOREIGN &&
+    return whittle_node_is_item(node) && node->kind > WHITTLE_NODE_CXX &&
            node->parent->kind >= WHITTLE_NODE_BLOCK && node->kind != WHITTLE_NODE_CASE &&
            node->kind != WHITTLE_NODE_LABEL &&
            !(node->parent->kind == WHITTLE_NODE_FOR && node->next) &&

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    TYPE_SLOTS = 1024
+    TYPE_SLOTS = 1024,
+    MOST_INSTANCES = 2000
 };
 
 typedef struct walk {
@@ -15,7 +16,8 @@ typedef struct walk {
     struct {
         const void *identity;
         size_t number;
-    } types[TYPE_SLOTS]; /* a type that has lost its slot is sent again */
+    } types[TYPE_SLOTS];              /* a type that has lost its slot is sent again */
+    WHITTLE_LIST(CXCursor) instances; /* what is referred to within instantiated templates */
 } walk;
 
 static whittle_type_kind kind_of(CXType type)
@@ -80,6 +82,8 @@ static const char *spell(const whittle_reading *reading, CXType type)
     char *spelling = whittle_reading_string(reading, clang_getTypeSpelling(type));
     if (strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous"))
         return "";
+    if (reading->wishes & WHITTLE_WISH_PROBES)
+        return spelling;
     return unqualified(spelling, type.kind == CXType_Pointer);
 }
 
@@ -145,12 +149,57 @@ static bool find_role(enum CXCursorKind kind, whittle_role *role)
     return true;
 }
 
+static bool is_template(CXCursor cursor)
+{
+    for (; clang_isDeclaration(cursor.kind); cursor = clang_getCursorSemanticParent(cursor))
+        if ((cursor.kind >= CXCursor_FunctionTemplate &&
+             cursor.kind <= CXCursor_ClassTemplatePartialSpecialization) ||
+            cursor.kind == CXCursor_TypeAliasTemplateDecl)
+            return true;
+    return false;
+}
+
+static bool is_instantiated(CXCursor cursor)
+{
+    for (; clang_isDeclaration(cursor.kind); cursor = clang_getCursorSemanticParent(cursor))
+        if (!clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)))
+            return true;
+    return false;
+}
+
+/* No walk leads into an instantiation, but references do. */
+static void follow(walk *w, CXCursor cursor)
+{
+    CXCursor target = clang_getCursorReferenced(cursor);
+    if (!clang_isDeclaration(target.kind) || target.kind == CXCursor_ParmDecl ||
+        w->instances.count >= MOST_INSTANCES || !is_instantiated(target))
+        return;
+    WHITTLE_EACH (known, &w->instances)
+        if (known->data[0] == target.data[0])
+            return;
+    WHITTLE_PUSH(w->reading->arena, &w->instances, target);
+}
+
+/* A generic lambda is walked as it was written. */
+static bool is_dependent(const whittle_reading *reading, CXType type)
+{
+    if (type.kind == CXType_Dependent || type.kind == CXType_Auto || type.kind == CXType_Unexposed)
+        return true;
+    return (type.kind < CXType_Void || type.kind > CXType_LongDouble) &&
+           strstr(whittle_reading_string(reading, clang_getTypeSpelling(type)), "type-parameter-");
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
     walk *w = data;
     whittle_reading *reading = w->reading;
     whittle_role role;
+    bool probes = reading->wishes & WHITTLE_WISH_PROBES;
+    if (probes && is_template(cursor))
+        return CXChildVisit_Continue;
+    if (probes && !clang_isDeclaration(cursor.kind))
+        follow(w, cursor);
     if (!find_role(cursor.kind, &role))
         return CXChildVisit_Recurse;
 
@@ -163,10 +212,12 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Recurse;
 
     CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    if (type.kind == CXType_Enum)
+    if (type.kind == CXType_Enum && !probes)
         type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
-    if (cursor.kind == CXCursor_FunctionDecl)
+    if (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod)
         type = clang_getCanonicalType(clang_getResultType(type));
+    if (probes && is_dependent(reading, type))
+        return CXChildVisit_Recurse;
     size_t type_number = send_type(w, type);
 
     whittle_position name = begin, target = { WHITTLE_ELSEWHERE, 0 };
@@ -192,4 +243,9 @@ void whittle_reading_cursors(whittle_reading *reading)
     walk *w = WHITTLE_NEW(reading->arena, walk);
     w->reading = reading;
     clang_visitChildren(clang_getTranslationUnitCursor(reading->unit), visit, w);
+    for (size_t i = 0; i < w->instances.count; i++) {
+        CXCursor instance = w->instances.items[i];
+        if (visit(instance, instance, w) == CXChildVisit_Recurse)
+            clang_visitChildren(instance, visit, w);
+    }
 }

@@ -18,6 +18,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define GCC_HEADER "/whittle/gcc.h"
+
+extern const char whittle_embedded_cuda_inc[];
+
 typedef struct worker {
     CXIndex index;
     whittle_arena *arena;     /* of this request */
@@ -72,13 +76,27 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
 {
     const whittle_file *file = &reading->files->items[reading->main_file];
     const char *path = whittle_format(w->arena, "./%s", file->name);
-    struct CXUnsavedFile unsaved = { path, file->text.bytes, file->text.size };
+    whittle_text text = file->text;
+    if (whittle_strings_contain(&flags, "-xc++") && whittle_restate_for_clang(w->arena, &text))
+        WHITTLE_PUSH(w->arena, &flags, "-include" GCC_HEADER);
+    struct CXUnsavedFile unsaved[] = {
+        { path, text.bytes, text.size },
+        { GCC_HEADER, whittle_gcc_header, strlen(whittle_gcc_header) },
+        { WHITTLE_CUDA_HEADER, whittle_embedded_cuda_inc, strlen(whittle_embedded_cuda_inc) },
+    };
     unsigned options = CXTranslationUnit_KeepGoing;
     options |= wishes & WHITTLE_WISH_HEADERS ? CXTranslationUnit_DetailedPreprocessingRecord : 0;
     options |= wishes & WHITTLE_WISH_NO_BODIES ? CXTranslationUnit_SkipFunctionBodies : 0;
     WHITTLE_PUSH(w->arena, &flags, "-resource-dir=" WHITTLE_CLANG_RESOURCES);
-    if (clang_parseTranslationUnit2(w->index, path, flags.items, (int)flags.count, &unsaved, 1,
-                                    options, &reading->unit) != CXError_Success)
+    if (wishes & WHITTLE_WISH_PROBES) {
+        WHITTLE_PUSH(w->arena, &flags, "-Wno-everything");
+        WHITTLE_PUSH(w->arena, &flags, "-Wuser-defined-warnings");
+        WHITTLE_PUSH(w->arena, &flags, "-Wdeprecated-declarations");
+        WHITTLE_PUSH(w->arena, &flags, "-ftemplate-backtrace-limit=1");
+    }
+    if (clang_parseTranslationUnit2(w->index, path, flags.items, (int)flags.count, unsaved,
+                                    WHITTLE_COUNT(unsaved), options,
+                                    &reading->unit) != CXError_Success)
         return false;
 
     reading->opened.count = 0;
@@ -93,7 +111,8 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
         whittle_reading_cursors(reading);
     if (wishes & WHITTLE_WISH_HEADERS) {
         whittle_reading_skipped(reading);
-        whittle_reading_borrow(reading);
+        if (!(wishes & WHITTLE_WISH_PROBES))
+            whittle_reading_borrow(reading);
     }
     WHITTLE_EACH (opened, &reading->opened)
         reading->described[opened->file] = true;
@@ -134,6 +153,7 @@ static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
                                 .reply = reply,
                                 .files = &files,
                                 .ours = WHITTLE_MIN(ours, files.count),
+                                .wishes = wishes,
                                 .types_sent = &types_sent,
                                 .described = WHITTLE_ARRAY(w->arena, bool, files.count) };
     for (uint64_t left = whittle_message_number(request); left; left--) {

@@ -35,10 +35,23 @@ static uint64_t kind_of(const char *option, const char *message)
                     : XXH3_64bits(message, strcspn(message, "'(0123456789"));
 }
 
+static const char *with_notes(const whittle_reading *reading, CXDiagnostic diagnostic,
+                              const char *message)
+{
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    whittle_buffer text = { .arena = reading->arena };
+    whittle_buffer_string(&text, message);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++) {
+        CXString note = clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i));
+        whittle_buffer_format(&text, "\n%s", whittle_reading_string(reading, note));
+    }
+    return whittle_buffer_view(&text).bytes;
+}
+
 void whittle_reading_diagnostics(whittle_reading *reading)
 {
     enum {
-        MOST = 20000
+        MOST = 400000
     };
     unsigned count = clang_getNumDiagnostics(reading->unit);
     for (unsigned i = 0; i < WHITTLE_MIN(count, MOST); i++) {
@@ -57,6 +70,11 @@ void whittle_reading_diagnostics(whittle_reading *reading)
             whittle_message_put_number(reading->reply, severity >= CXDiagnostic_Error);
             whittle_message_put_text(reading->reply, whittle_text_of(option));
             whittle_message_put_number(reading->reply, kind_of(option, message));
+            if (!(reading->wishes & (WHITTLE_WISH_MESSAGES | WHITTLE_WISH_PROBES)))
+                message = "";
+            else if (severity >= CXDiagnostic_Error)
+                message = with_notes(reading, diagnostic, message);
+            whittle_message_put_text(reading->reply, whittle_text_of(message));
         }
         clang_disposeDiagnostic(diagnostic);
     }

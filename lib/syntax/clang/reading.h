@@ -20,6 +20,7 @@ typedef struct whittle_reading {
     const whittle_fileset *files;
     size_t ours; /* the files after these are extras, which count as the system's */
     size_t main_file;
+    uint64_t wishes;
     CXTranslationUnit unit;
     WHITTLE_LIST(whittle_opened) opened;
     bool *described; /* by file: an earlier unit has sent its cursors */
@@ -35,6 +36,10 @@ whittle_position whittle_reading_locate(const whittle_reading *reading, CXSource
 
 /* Moves the string into the arena. */
 char *whittle_reading_string(const whittle_reading *reading, CXString string);
+
+/* Replaces the text by one that clang can read, if it has to. It then needs the header. */
+bool whittle_restate_for_clang(whittle_arena *arena, whittle_text *text);
+extern const char whittle_gcc_header[];
 
 void whittle_reading_diagnostics(whittle_reading *reading);
 void whittle_reading_skipped(whittle_reading *reading);
