@@ -21,10 +21,10 @@ static const whittle_planner planners[] = {
     { 3, whittle_plan_defect_flags },
     { 3, whittle_plan_broad_flags },
     { 3, whittle_plan_traps },
-    { 3, whittle_plan_more_sanitizers },
-    { 3, whittle_plan_msan },
+    { 3, whittle_plan_more_checkers },
 
     { 4, whittle_plan_defect_flags },
+    { 4, whittle_plan_remaining_checkers },
     { 4, whittle_plan_valgrind },
     { 4, whittle_plan_wrapping },
     { 4, whittle_plan_references },

@@ -136,7 +136,7 @@ bool whittle_depends_on_addresses(const whittle_evidence *evidence)
 }
 
 /* The other ways to look, for a failure that the first has not explained. */
-void whittle_plan_more_sanitizers(whittle_plan *plan)
+static void add_more_sanitizers(whittle_plan *plan)
 {
     whittle_side debug = whittle_debug_side(plan);
 
@@ -204,7 +204,7 @@ static bool links_other_libraries(const whittle_call *call)
     return strstr(call->program, "++") || whittle_call_find(call, "-fopenmp");
 }
 
-void whittle_plan_msan(whittle_plan *plan)
+static void add_msan(whittle_plan *plan)
 {
     whittle_probe probe = { .name = "MSan",
                             .topic = WHITTLE_TOPIC_INITIALISATION,
@@ -219,6 +219,34 @@ void whittle_plan_msan(whittle_plan *plan)
     if (inputs > recipe->sources || links_other_libraries(&recipe->call))
         probe.obstacle = "the program links libraries that are not instrumented";
     add_checker(plan, probe, WHITTLE_FAMILY_CLANG, "-fsanitize=memory -fsanitize-recover=memory");
+}
+
+/* Whether a flag that cures points elsewhere, so that the verdict will hardly need more checkers.
+ */
+static bool has_better_lead(const whittle_plan *plan)
+{
+    const whittle_evidence *evidence = plan->evidence;
+
+    return plan->subject->diagnosis->settings.diagnose_only &&
+           !whittle_probe_with(evidence, WHITTLE_TOPIC_FILL, WHITTLE_PROBE_FOUND) &&
+           !whittle_probe_with(evidence, WHITTLE_TOPIC_CHECKABLE, WHITTLE_PROBE_CURES) &&
+           (whittle_probe_with(evidence, WHITTLE_TOPIC_PROMISE_FLAG, WHITTLE_PROBE_CURES) ||
+            whittle_probe_with(evidence, WHITTLE_TOPIC_FLOATING_POINT, WHITTLE_PROBE_CURES));
+}
+
+void whittle_plan_more_checkers(whittle_plan *plan)
+{
+    if (!has_better_lead(plan))
+        whittle_plan_remaining_checkers(plan);
+}
+
+void whittle_plan_remaining_checkers(whittle_plan *plan)
+{
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        if ((*probe)->topic == WHITTLE_TOPIC_INITIALISATION)
+            return;
+    add_more_sanitizers(plan);
+    add_msan(plan);
 }
 
 /* By far the slowest, so it is kept for programs that look clean. */

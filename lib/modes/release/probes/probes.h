@@ -167,7 +167,8 @@ whittle_plan_step whittle_plan_warnings, whittle_plan_link_warnings, whittle_pla
     whittle_plan_new_warnings;
 /* checkers.c */
 whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
-    whittle_plan_traps, whittle_plan_more_sanitizers, whittle_plan_msan, whittle_plan_valgrind;
+    whittle_plan_traps, whittle_plan_more_checkers, whittle_plan_remaining_checkers,
+    whittle_plan_valgrind;
 /* promises.c */
 whittle_plan_step whittle_plan_promises, whittle_plan_endless_loops;
 /* flags.c */

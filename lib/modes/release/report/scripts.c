@@ -283,7 +283,7 @@ static void write_guards(writer *out, const whittle_guards *guards)
 
     if (warnings.setup.override.add.count > 0)
         write_guard(out, &(whittle_guard){ .probe = &warnings, .accepted = WHITTLE_SAME_FAILURE });
-    for (int costly = 0; costly <= 1; costly++)
+    for (int costly = 0; costly <= !out->subject->diagnosis->settings.diagnose_only; costly++)
         WHITTLE_EACH (guard, &guards->list)
             if (guard->costly == costly)
                 write_guard(out, guard);
