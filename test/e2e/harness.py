@@ -12,7 +12,8 @@
         harness.main()
 
 `meson test` runs every test/e2e/*_test.py. By hand, a file tests build/whittle, or the program
-that $WHITTLE names, and takes unittest's arguments.
+that $WHITTLE names, and takes unittest's arguments. `--but NAME...` runs all but those
+classes and tests.
 """
 import functools
 import os
@@ -190,8 +191,17 @@ def _end(child):
             child.kill()
 
 
+def _tests_in(suite):
+    for each in suite:
+        yield from _tests_in(each) if isinstance(each, unittest.TestSuite) else [each]
+
+
 class _Tap(unittest.TestResult):
     """Reports in the Test Anything Protocol, so that Meson counts each test."""
+
+    def __init__(self, left_out):
+        super().__init__()
+        self.left_out = tuple(f"__main__.{name}." for name in left_out)
 
     def startTest(self, test):
         super().startTest(test)
@@ -206,7 +216,8 @@ class _Tap(unittest.TestResult):
               flush=True)
 
     def run(self, suite):
-        suite(self)
+        unittest.TestSuite(test for test in _tests_in(suite)
+                           if not f"{test.id()}.".startswith(self.left_out))(self)
         print(f"1..{self.testsRun}")
         for test, trace in self.errors + self.failures:
             print(f"FAILED {test}\n{trace}", file=sys.stderr)
@@ -217,4 +228,5 @@ def main():
     # A shell starts background jobs with SIGINT ignored, and children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    unittest.main(testRunner=_Tap())
+    end = sys.argv.index("--but") if "--but" in sys.argv else len(sys.argv)
+    unittest.main(argv=sys.argv[:end], testRunner=_Tap(sys.argv[end + 1:]))

@@ -20,24 +20,34 @@ sanitized = {
   'reduce_test': [],
   'release_test': ['Output.test_both_builds_fail', 'Verdicts.test_miscompile',
                    'Reduction.test_source_and_commands_shrink_and_keep_the_cause'],
-  'upgrade_test': [],
+  'upgrade_test': ['Upgrade.test_crash', 'Upgrade.test_release', 'Upgrade.test_batch'],
 }
 more_suites = { 'reduce_test': ['smoke'], 'output_test': ['threads'], 'upgrade_test': ['threads'] }
 
 # These start first, so that none is left to run alone at the end.
-longest = ['release_test', 'kernel_test', 'batch_slurm_test', 'crash_test']
+longest = ['release_test', 'places_test', 'kernel_test', 'batch_slurm_test', 'sandbox_test']
 
 foreach script : listing.stdout().split()
   name = fs.stem(script)
-  if get_option('b_sanitize') != 'none' and name not in sanitized
-    continue
+
+  # The suite `core` has the part above, and `NAME_rest` is what remains of such a script.
+  parts = []
+  if name in sanitized
+    parts += [[name, sanitized[name], ['core'] + more_suites.get(name, [])]]
   endif
-  part = get_option('b_sanitize') != 'none' ? sanitized[name] : []
-  test(name, python, args: ['-B', files(script), part],
-    env: { 'WHITTLE': cli.full_path(), 'DENY': deny.full_path() },
-    depends: [cli, helpers, deny],
-    protocol: 'tap',
-    priority: name in longest ? 1 : 0,
-    suite: ['e2e'] + more_suites.get(name, []),
-    timeout: 1800)
+  if get_option('b_sanitize') == 'none' and name not in sanitized
+    parts += [[name, [], []]]
+  elif get_option('b_sanitize') == 'none' and sanitized[name].length() > 0
+    parts += [[name + '_rest', ['--but', sanitized[name]], []]]
+  endif
+
+  foreach part : parts
+    test(part[0], python, args: ['-B', files(script), part[1]],
+      env: { 'WHITTLE': cli.full_path(), 'DENY': deny.full_path() },
+      depends: [cli, helpers, deny],
+      protocol: 'tap',
+      priority: name in longest ? 1 : 0,
+      suite: ['e2e'] + part[2],
+      timeout: 1800)
+  endforeach
 endforeach

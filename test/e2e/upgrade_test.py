@@ -2,6 +2,7 @@
 
 fixtures/unfinished holds them with their inputs. They were made by the commands below, with -j1
 and --max-tests. The batch knows its compiler by content, so bin/stand-in must not change."""
+import glob
 import json
 
 import harness
@@ -44,6 +45,14 @@ class Upgrade(harness.Case):
         self.assert_resumes("release-out", "b.c", "release", "-o", "release-out", "b.c",
                             "--debug", "tcc b.c -o p && ./p",
                             "--release", "tcc -DFAST b.c -o p && ./p")
+
+    @harness.needs("oclgrind")
+    def test_kernel(self):
+        driver, = glob.glob("/usr/lib*/oclgrind/liboclgrind-rt-icd.so")
+        self.env["OCL_ICD_VENDORS"] = str(self.write("vendors/simulator.icd", driver).parent)
+        self.assert_resumes("kernel-out", "k.cl", "kernel", "-o", "kernel-out", "k.cl", "--launch",
+                            "k.sim", "--debug=-cl-opt-disable -DV=0",
+                            "--release=-cl-opt-disable -DV=1")
 
     def test_batch(self):
         untouched = ["batch-out/state/sorted", "batch-out/bugs/abca38addd4a"]
