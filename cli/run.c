@@ -64,10 +64,14 @@ static void on_progress(void *context, const whittle_reducer *reducer)
     }
     seconds -= shown->first_seconds;
     double rate = seconds > 0 ? (tests - shown->first_tests) / seconds : 0;
-    whittle_display_status("%s tokens\t%.1f%% removed\t%s tests\t%.*f/s\t%s",
+    const whittle_files *best = whittle_reducer_best(reducer);
+    char files[32] = "";
+    if (best && whittle_files_count(best) > 1)
+        snprintf(files, sizeof files, " in %zu files", whittle_files_count(best));
+    whittle_display_status("%s tokens%s\t%.1f%% removed\t%s tests\t%.*f/s\t%s",
                            whittle_display_number(figure(reducer, WHITTLE_FIGURE_TOKENS)).text,
-                           percent_removed(reducer), whittle_display_number(tests).text, rate < 10,
-                           rate, pass ? pass : "");
+                           files, percent_removed(reducer), whittle_display_number(tests).text,
+                           rate < 10, rate, pass ? pass : "");
 }
 
 static void on_best(void *context, const whittle_files *best)

@@ -4,6 +4,7 @@ lib_dependencies = [
   dependency('libxxhash'),
   dependency('jansson'),
   dependency('libpcre2-8'),
+  dependency('libdw'),
   cc.find_library('m'),
   cc.find_library('stdc++'),
 ]
@@ -49,7 +50,7 @@ libwhittle = library('whittle',
 import('pkgconfig').generate(name: 'whittle',
   description: 'A test-case reducer for C and OpenCL',
   libraries: ['-L${libdir}', '-lwhittle'],
-  libraries_private: ['-ljansson', '-lpcre2-8', '-lxxhash', '-lstdc++', '-lm', '-pthread'])
+  libraries_private: ['-ldw', '-ljansson', '-lpcre2-8', '-lxxhash', '-lstdc++', '-lm', '-pthread'])
 
 # A program that links the static library and runs uninstalled needs to be told `helpers`.
 whittle_dep = declare_dependency(link_with: libwhittle, include_directories: public_include,

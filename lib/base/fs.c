@@ -73,6 +73,14 @@ const char *whittle_path_below(const char *root, const char *path)
     return path + size + strspn(path + size, "/");
 }
 
+const char *whittle_path_upward(whittle_arena *arena, const char *folder)
+{
+    const char *way = *folder ? ".." : ".";
+    for (; (folder = strchr(folder, '/')); folder++)
+        way = whittle_format(arena, "../%s", way);
+    return way;
+}
+
 const char *whittle_path_common(whittle_arena *arena, const char *folder, const char *path)
 {
     while (!whittle_path_below(folder, path))

@@ -15,6 +15,9 @@ const char *whittle_path_absolute(whittle_arena *arena, const char *folder, cons
 /* The part of `path` below `root`, "" for the root itself, or NULL. Both are absolute. */
 const char *whittle_path_below(const char *root, const char *path);
 
+/* The way back from a relative folder: "../.." for "a/b", and "." for "". */
+const char *whittle_path_upward(whittle_arena *arena, const char *folder);
+
 /* The deepest folder, from `folder` up, that is `path` or holds it. Both are absolute. */
 const char *whittle_path_common(whittle_arena *arena, const char *folder, const char *path);
 

@@ -1,4 +1,4 @@
-lib_sources += files('arena.c', 'bisect.c', 'error.c', 'fs.c', 'helper.c', 'message.c',
+lib_sources += files('arena.c', 'bisect.c', 'dictionary.c', 'error.c', 'fs.c', 'helper.c', 'message.c',
   'pattern.c', 'pool.c', 'shell.c', 'text.c')
 
 # `lib_sources += embed.process('page.css')` defines `const char whittle_embedded_page_css[]`.

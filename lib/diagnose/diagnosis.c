@@ -33,6 +33,18 @@ static whittle_diagnosis *create(const whittle_mode *mode, whittle_arena *arena,
     return self;
 }
 
+void whittle_diagnosis_tell(const whittle_diagnosis *diagnosis, const char *activity)
+{
+    if (diagnosis->settings.on_probe)
+        diagnosis->settings.on_probe(diagnosis->settings.context, activity);
+}
+
+void whittle_diagnosis_note(const whittle_diagnosis *diagnosis, const char *note)
+{
+    if (diagnosis->settings.on_note)
+        diagnosis->settings.on_note(diagnosis->settings.context, note);
+}
+
 /* Whether the status says only that the budget is spent. */
 static bool ran_out(const whittle_subject *subject, whittle_status status)
 {
@@ -217,6 +229,16 @@ static whittle_status diagnose(whittle_oracle *oracle, whittle_finding *finding,
     return WHITTLE_OK;
 }
 
+static whittle_status isolate(whittle_oracle *oracle, bool may_replace, bool *done,
+                              whittle_error *error)
+{
+    whittle_diagnosis *self = (whittle_diagnosis *)oracle;
+    whittle_status status = self->mode->isolate(self, may_replace, done, error);
+
+    self->finding->cut_short |= status != WHITTLE_OK;
+    return ran_out(&self->original, status) ? WHITTLE_OK : status;
+}
+
 static whittle_status describe(whittle_oracle *oracle, whittle_finding *finding,
                                whittle_error *error)
 {
@@ -291,6 +313,7 @@ whittle_status whittle_mode_open(const whittle_mode *mode, whittle_arena *arena,
 
     self->oracle = (whittle_oracle){ .judge = whittle_guards_judge_trial,
                                      .diagnose = diagnose,
+                                     .isolate = mode->isolate ? isolate : NULL,
                                      .describe = describe,
                                      .conclude = conclude,
                                      .advise = mode->advise,

@@ -140,7 +140,8 @@ static whittle_status answer(const whittle_diagnosis *diagnosis, whittle_trial *
 {
     /* A time limit that was learnt from the cheap checks says nothing of an audit, or of a hang.
      * There each run has its own. */
-    bool limited = !audit && !whittle_failure_is_hang(diagnosis->evidence.failure.kind);
+    bool limited = !audit && !diagnosis->oracle.incremental &&
+                   !whittle_failure_is_hang(diagnosis->evidence.failure.kind);
     whittle_subject subject = { .diagnosis = diagnosis,
                                 .arena = trial->arena,
                                 .files = trial->files,

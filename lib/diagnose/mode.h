@@ -1,7 +1,7 @@
 /* A mode knows how to run one kind of test. The diagnosis does the rest, the same way for each:
  *
- *     start -> observe -> prepare -> probes, round by round -> guards -> describe
- *           -> judge candidates -> conclude
+ *     start -> observe -> prepare -> probes, round by round -> guards -> isolate
+ *           -> describe -> judge candidates -> conclude
  *
  * A mode's state is a struct whose first member is the whittle_diagnosis. */
 #ifndef WHITTLE_DIAGNOSE_MODE_H
@@ -76,6 +76,10 @@ typedef struct whittle_mode {
     /* Optional. Turns probes into guards. */
     void (*guard)(whittle_diagnosis *diagnosis);
 
+    /* Optional; see whittle_oracle. */
+    whittle_status (*isolate)(whittle_diagnosis *diagnosis, bool may_replace, bool *done,
+                              whittle_error *error);
+
     /* Optional. In place of whittle_subject_shows(), for candidates that are not being audited. */
     whittle_status (*screen)(whittle_subject *subject, whittle_comparison *out,
                              whittle_error *error);
@@ -117,6 +121,10 @@ struct whittle_diagnosis {
     whittle_verdict verdict;
     whittle_guards *guards;
 };
+
+/* From the thread that diagnoses: shows what is under way, which may be NULL, or tells news. */
+void whittle_diagnosis_tell(const whittle_diagnosis *diagnosis, const char *activity);
+void whittle_diagnosis_note(const whittle_diagnosis *diagnosis, const char *note);
 
 /* As whittle_oracle_opener. The oracle is the first member of a whittle_diagnosis. */
 whittle_status whittle_mode_open(const whittle_mode *mode, whittle_arena *arena,

@@ -34,9 +34,7 @@ static void tell(const whittle_diagnosis *diagnosis, const probing *tasks, const
     size_t first = 0;
     while (first < count && tasks[first].finished)
         first++;
-    if (diagnosis->settings.on_probe)
-        diagnosis->settings.on_probe(diagnosis->settings.context,
-                                     first < count ? names[first] : NULL);
+    whittle_diagnosis_tell(diagnosis, first < count ? names[first] : NULL);
 }
 
 static whittle_status run_round(const whittle_subject *subject, const whittle_probes *probes,

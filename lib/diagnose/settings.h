@@ -35,6 +35,7 @@ typedef struct whittle_oracle_settings {
     /* May be NULL. Called on the thread that diagnoses, with the probe that is running or NULL, and
      * also when the finding has been decided. */
     void (*on_probe)(void *context, const char *name);
+    void (*on_note)(void *context, const char *note); /* likewise, with news for the user */
     void *context;
 } whittle_oracle_settings;
 

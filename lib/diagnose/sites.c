@@ -34,6 +34,14 @@ void whittle_site_insert(whittle_sites *sites, uint32_t before, const char *text
     whittle_site_replace(sites, before, before, text);
 }
 
+bool whittle_token_is_within(const whittle_program *program, uint32_t token,
+                             const whittle_strings *files)
+{
+    return files->count == 0 ||
+           whittle_strings_contain(
+               files, program->files.items[whittle_program_file_of(program, token)].name);
+}
+
 const char *whittle_token_location(whittle_arena *arena, const whittle_program *program,
                                    uint32_t token)
 {
@@ -116,7 +124,13 @@ static whittle_sites find_sites(whittle_arena *arena, const whittle_rewrite *rew
                                 const whittle_snapshot *snapshot)
 {
     whittle_sites sites = { .arena = arena, .snapshot = snapshot, .context = rewrite->context };
+    size_t kept = 0;
+
     rewrite->find(&sites);
+    WHITTLE_EACH (site, &sites.list)
+        if (whittle_token_is_within(snapshot->program, site->token, &rewrite->within))
+            sites.list.items[kept++] = *site;
+    sites.list.count = kept;
     return sites;
 }
 
@@ -124,8 +138,13 @@ static whittle_sites find_sites(whittle_arena *arena, const whittle_rewrite *rew
 static whittle_fileset rewrite_anew(whittle_arena *arena, const whittle_fileset *files,
                                     const void *context)
 {
+    whittle_rewrite rewrite = *(const whittle_rewrite *)context;
+
+    /* Those files may have been merged into another. */
+    if (rewrite.within.count > 0 && !whittle_fileset_find(files, rewrite.within.items[0]))
+        rewrite.within.count = 0;
     whittle_sites sites = find_sites(
-        arena, context, whittle_snapshot_build(arena, whittle_program_new(arena, files, false)));
+        arena, &rewrite, whittle_snapshot_build(arena, whittle_program_new(arena, files, false)));
     return whittle_sites_edit(arena, files, &sites);
 }
 

@@ -28,6 +28,7 @@ typedef struct whittle_rewrite {
     void (*find)(whittle_sites *sites);
     const void *context;
     const whittle_snapshot *snapshot; /* of the subject's files */
+    whittle_strings within;           /* the only files whose sites count; empty means all */
 } whittle_rewrite;
 
 /* The site is valid until the next is added. */
@@ -51,6 +52,10 @@ whittle_status whittle_sites_search(whittle_subject *subject, whittle_probe *pro
 /* Such a probe as a guard: it rewrites all sites of whatever files it is given. NULL if that does
  * not build, or if `probe` is of another kind. */
 const whittle_probe *whittle_sites_guard(whittle_arena *arena, const whittle_probe *probe);
+
+/* Whether the token lies in one of those files, or there are none. */
+bool whittle_token_is_within(const whittle_program *program, uint32_t token,
+                             const whittle_strings *files);
 
 /* FILE:LINE */
 const char *whittle_token_location(whittle_arena *arena, const whittle_program *program,

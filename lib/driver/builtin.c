@@ -57,6 +57,11 @@ static void on_probe(void *context, const char *name)
     driver->out->probe = NULL;
 }
 
+static void on_note(void *context, const char *note)
+{
+    whittle_driver_note(context, note);
+}
+
 static whittle_status try_original_again(whittle_driver *driver)
 {
     WHITTLE_TRY(whittle_driver_try_original(driver));
@@ -76,6 +81,7 @@ static whittle_status open_oracle(whittle_driver *driver)
     settings->budget = request->max_seconds;
     settings->deadline = request->max_seconds > 0 ? driver->started + request->max_seconds : 0;
     settings->on_probe = on_probe;
+    settings->on_note = on_note;
     settings->context = driver;
 
     if (request->test.open) {
@@ -117,6 +123,32 @@ static whittle_status run_probes(whittle_driver *driver, const whittle_input *us
     return status;
 }
 
+/* A reduction that has begun on the project's own files goes on there. */
+static whittle_status isolate(whittle_driver *driver)
+{
+    whittle_oracle *oracle = driver->oracle;
+    whittle_fileset saved = { 0 }, present = driver->out->best, *files = &driver->input.files;
+    bool done;
+
+    if (!oracle->isolate || driver->request->diagnose_only || driver->finding.cut_short)
+        return WHITTLE_OK;
+    if (driver->output.resumed)
+        WHITTLE_TRY(whittle_output_load(driver->arena, &driver->output, files, &saved, &present,
+                                        driver->error));
+    bool untouched =
+        saved.count == 0 || (whittle_fileset_bytes(&saved) >= whittle_fileset_bytes(files) &&
+                             whittle_fileset_bytes(&present) == whittle_fileset_bytes(&saved));
+    WHITTLE_TRY(oracle->isolate(oracle, untouched, &done, driver->error));
+    if (!done)
+        return WHITTLE_OK;
+    driver->named = (whittle_strings){ 0 };
+    WHITTLE_EACH (file, files)
+        WHITTLE_PUSH(driver->arena, &driver->named, file->name);
+    if (driver->output.resumed && saved.count == 0)
+        return WHITTLE_OK;
+    return whittle_driver_publish(driver, &present, files);
+}
+
 static whittle_status diagnose(whittle_driver *driver)
 {
     whittle_oracle *oracle = driver->oracle;
@@ -131,6 +163,11 @@ static whittle_status diagnose(whittle_driver *driver)
     /* A probe may have needed more. From here on, jobs too get only what has been used. */
     WHITTLE_TRY(publish_original(driver, &used));
     driver->input = used;
+    whittle_status status = isolate(driver);
+    if (status != WHITTLE_OK) {
+        whittle_driver_publish_extras(driver);
+        return status;
+    }
     WHITTLE_TRY(whittle_driver_publish_extras(driver));
     return oracle->describe(oracle, &driver->finding, driver->error);
 }

@@ -161,6 +161,9 @@ static whittle_status prepare(whittle_driver *driver)
     whittle_driver_measure(driver);
     WHITTLE_TRY(whittle_driver_enter(driver, "checking"));
     WHITTLE_TRY(check_either_layout(driver));
+    driver->oracle->incremental = driver->input.files.count > 1 &&
+                                  whittle_execs_compile_several(&driver->first.outcome.execs) &&
+                                  !request->engine.no_cache;
     if (driver->first.answer == WHITTLE_ANSWER_YES)
         whittle_result_set_best(driver->out, &driver->input.files);
 

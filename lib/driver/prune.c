@@ -64,6 +64,8 @@ static whittle_status are_enough(void *context, const bool *kept, whittle_reply 
 whittle_status whittle_driver_prune(whittle_driver *driver)
 {
     pruning prune = { .driver = driver, .all = driver->input.extras };
+    if (driver->oracle->keeps_extras)
+        return WHITTLE_OK;
     bool *kept = WHITTLE_ARRAY(driver->arena, bool, prune.all.count);
     whittle_status status =
         whittle_minimise(kept, prune.all.count, are_enough, &prune, driver->error);

@@ -153,6 +153,20 @@ whittle_status whittle_slot_fill(whittle_slot *slot, const whittle_input *input,
 /* Where the job has the input's root: the real path under an overlay, or else in the slot. */
 const char *whittle_slot_folder(const whittle_slot *slot);
 
+/* The same, before the slot is filled from that input. */
+const char *whittle_slot_folder_for(const whittle_slot *slot, const whittle_input *input);
+
+/* A file, link or folder of the job's own: where the job has it, and where we can read it. */
+typedef struct whittle_written {
+    const char *path, *stored;
+} whittle_written;
+
+typedef WHITTLE_LIST(whittle_written) whittle_written_list;
+
+/* All that was put into the slot or written since, but for TMPDIR. Folders come before their files.
+ */
+whittle_written_list whittle_slot_written(const whittle_slot *slot, whittle_arena *arena);
+
 /* The job's TMPDIR, which is the same folder to us. For the reports that a job leaves. */
 const char *whittle_slot_outbox(const whittle_slot *slot);
 

@@ -7,6 +7,7 @@
 #include "runner/trace.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *overlaid(const whittle_slot *slot)
@@ -26,9 +27,44 @@ static bool holds_original(const whittle_slot *slot)
     return slot->input->files.count > 0;
 }
 
+const char *whittle_slot_folder_for(const whittle_slot *slot, const whittle_input *input)
+{
+    return input && input->overlaid ? input->overlaid : slot->work;
+}
+
 const char *whittle_slot_folder(const whittle_slot *slot)
 {
-    return *overlaid(slot) ? overlaid(slot) : slot->work;
+    return whittle_slot_folder_for(slot, slot->input);
+}
+
+static void list_written(whittle_arena *arena, whittle_written folder, whittle_written_list *out)
+{
+    whittle_strings names = { 0 };
+    whittle_error ignored;
+
+    whittle_folder_list(arena, folder.stored, &names, &ignored);
+    WHITTLE_EACH (name, &names) {
+        whittle_written file = { .path = whittle_format(arena, "%s/%s", folder.path, *name),
+                                 .stored = whittle_path_join(arena, folder.stored, *name) };
+        struct stat about;
+        /* An overlay marks a deleted file with a device. */
+        if (lstat(file.stored, &about) != 0 || S_ISCHR(about.st_mode))
+            continue;
+        WHITTLE_PUSH(arena, out, file);
+        if (S_ISDIR(about.st_mode))
+            list_written(arena, file, out);
+    }
+}
+
+whittle_written_list whittle_slot_written(const whittle_slot *slot, whittle_arena *arena)
+{
+    const char *layers = whittle_path_join(arena, slot->root, WHITTLE_SLOT_LAYERS);
+    whittle_written_list all = { 0 };
+
+    list_written(
+        arena, (whittle_written){ .path = whittle_slot_folder(slot), .stored = slot->work }, &all);
+    list_written(arena, (whittle_written){ .path = "", .stored = layers }, &all);
+    return all;
 }
 
 const char *whittle_slot_outbox(const whittle_slot *slot)

@@ -21,6 +21,7 @@ typedef struct whittle_trial {
     const whittle_fileset *files;
     double time_limit; /* for the whole trial; 0 means none */
     bool watch;        /* asks for `outcome.execs` */
+    bool checks;       /* an answer that was given before, so nothing kept from then may serve */
 
     whittle_answer answer;
     whittle_outcome outcome; /* of the command that decided, with the execs of all commands */
@@ -48,12 +49,19 @@ struct whittle_oracle {
     whittle_status (*conclude)(whittle_oracle *oracle, const whittle_fileset *result,
                                struct whittle_finding *finding, whittle_error *error);
 
+    /* Optional, built-in oracles only: called after `diagnose`, if there is to be a reduction. May
+     * replace the input by a far smaller one with the same cause, whose files have other names. */
+    whittle_status (*isolate)(whittle_oracle *oracle, bool may_replace, bool *done,
+                              whittle_error *error);
+
     /* Optional, built-in oracles only: called after `diagnose`, to adjust the reduction. */
     void (*advise)(whittle_oracle *oracle, whittle_advice *advice);
 
-    bool serial;     /* judge on the thread that runs the reduction, one candidate at a time */
-    bool in_process; /* needs no slot */
-    bool learns;     /* `judge` takes over whichever check an audit has failed */
+    bool serial;       /* judge on the thread that runs the reduction, one candidate at a time */
+    bool in_process;   /* needs no slot */
+    bool incremental;  /* a test builds only what changed, so its time says little of the next */
+    bool keeps_extras; /* the scripts need some that `judge` does without */
+    bool learns;       /* `judge` takes over whichever check an audit has failed */
 
     /* Set while the conditions are tested: no then means that the failure is gone, and a candidate
      * that a guard refuses, or that does not build, gets WHITTLE_ANSWER_UNKNOWN. */

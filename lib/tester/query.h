@@ -13,7 +13,7 @@ typedef struct whittle_query {
     unsigned noes_needed;  /* in a row, for a no */
     size_t most_runs;      /* after which the answer is unknown */
     double audit_limit;    /* if not 0, a yes is audited too, within this time */
-    bool watch;
+    bool watch, checks;    /* see whittle_trial */
 } whittle_query;
 
 typedef struct whittle_query_task {

@@ -38,10 +38,12 @@ static whittle_answer answer_for(const whittle_outcome *outcome)
 static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
 {
     const script_oracle *self = (script_oracle *)oracle;
+    bool reuses = oracle->incremental && !trial->checks;
     const whittle_script_options *options = &self->options;
     const whittle_command command = { .arguments = self->words,
                                       .time_limit = trial->time_limit,
-                                      .watch = trial->watch };
+                                      .watch = trial->watch,
+                                      .caching = reuses ? WHITTLE_CACHE_REUSE : WHITTLE_CACHE_OFF };
     whittle_outcome *outcome = &trial->outcome;
     WHITTLE_TRY(whittle_slot_fill(trial->slot, options->input, trial->files, error));
     WHITTLE_TRY(whittle_slot_run(trial->slot, trial->arena, &command, outcome, error));

@@ -44,7 +44,7 @@ static double time_limit(const whittle_tester *tester)
 {
     if (tester->options.timeout > 0 || !tester->timed)
         return tester->options.timeout;
-    double longest = 0;
+    double longest = tester->options.oracle->incremental ? tester->original_seconds : 0;
     for (size_t i = 0; i < WHITTLE_COUNT(tester->recent_seconds); i++)
         longest = fmax(longest, tester->recent_seconds[i]);
     return limit_for(longest) * (tester->extended ? EXTENSION : 1);
@@ -86,7 +86,8 @@ whittle_query whittle_tester_repetition(const whittle_tester *tester, const whit
                             .time_limit = limit,
                             .yeses_needed = 1,
                             .noes_needed = 1,
-                            .most_runs = SIZE_MAX };
+                            .most_runs = SIZE_MAX,
+                            .checks = true };
 }
 
 whittle_query whittle_tester_query(const whittle_tester *tester, const whittle_fileset *files)

@@ -1,5 +1,7 @@
 lib_sources += files('failure.c', 'observe.c', 'program.c', 'recipe.c', 'release.c', 'run.c')
+subdir('isolate')
 subdir('probes')
+subdir('project')
 subdir('report')
 subdir('rewrites')
 subdir('verdict')

@@ -4,7 +4,7 @@
  * Nothing is known at first, not even which side is the broken one. The side that exits with
  * status 0 works, and if both do, the debug side is trusted until other compilers say otherwise.
  * Time limits come from processor time alone, so that a busy machine cannot fake a hang. */
-#include "modes/release/probes/probes.h"
+#include "modes/release/project/project.h"
 
 #include "base/shell.h"
 #include "cmdline/mapping.h"
@@ -41,6 +41,7 @@ static void exchange(const char **pair)
 static void exchange_sides(whittle_release *self)
 {
     whittle_observation *sides = self->diagnosis.original.sides, first = sides[0];
+    whittle_replay *replay = self->builds.replay;
 
     sides[0] = sides[1];
     sides[1] = first;
@@ -48,6 +49,11 @@ static void exchange_sides(whittle_release *self)
     exchange(self->builds.typed);
     exchange(self->diagnosis.evidence.side_names);
     self->debug = !self->debug;
+    if (replay) {
+        whittle_build build = replay->sides[0];
+        *replay =
+            (whittle_replay){ .sides = { replay->sides[1], build }, .original = replay->original };
+    }
 }
 
 whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error *error)
@@ -81,6 +87,8 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
 static whittle_status run_within(whittle_release *self, whittle_side side, double cpu_limit,
                                  whittle_observation *out, whittle_error *error)
 {
+    whittle_diagnosis_tell(&self->diagnosis, whittle_format(self->diagnosis.arena, "the %s build",
+                                                            name_of(self, side)));
     return whittle_subject_try(&self->diagnosis.original,
                                &(whittle_setup){ .side = side, .cpu_limit = cpu_limit }, out,
                                error);
@@ -200,7 +208,8 @@ static void set_leeway(whittle_release *self)
     const whittle_subject *original = &self->diagnosis.original;
     whittle_arena *arena = original->arena, *scratch = whittle_arena_new(arena);
     unsigned features = whittle_features_of(
-        whittle_snapshot_build(scratch, whittle_program_new(scratch, original->files, false)),
+        whittle_snapshot_build(
+            scratch, whittle_program_new(scratch, whittle_release_compiled(original), false)),
         &whittle_run_of(original, WHITTLE_WORKING)->imports);
     const char *const *lists[] = { self->builds.lines, self->builds.typed };
 
@@ -238,7 +247,7 @@ static whittle_status run_failing(whittle_release *self, whittle_error *error)
     const whittle_outcome *actual = &sides[WHITTLE_FAILING].outcome;
     double timeout = self->diagnosis.settings.timeout, limit = hang_limit(self);
 
-    self->build_cpu_limit = WHITTLE_MAX(first_cpu_limit + limit, 50 * expected->cpu_seconds);
+    self->build_cpu_limit = WHITTLE_MAX(first_cpu_limit + limit, 50 * self->build_cpu_seconds);
     self->time_limit = timeout > 0 ? timeout : WHITTLE_MAX(15, 30 * expected->seconds);
     WHITTLE_TRY(run_within(self, WHITTLE_FAILING, limit, &sides[WHITTLE_FAILING], error));
 
@@ -277,6 +286,9 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
     self->build_cpu_limit = 0;
     self->time_limit = diagnosis->triage_limit > 0 ? diagnosis->triage_limit : timeout;
     WHITTLE_TRY(find_working_side(self, &limit, out, error));
+    const whittle_outcome *working = &original->sides[WHITTLE_WORKING].outcome;
+    self->build_seconds = WHITTLE_MAX(self->build_seconds, working->seconds);
+    self->build_cpu_seconds = WHITTLE_MAX(self->build_cpu_seconds, working->cpu_seconds);
     self->runs_program = whittle_run_of(original, WHITTLE_WORKING)->program;
     self->prints = whittle_run_of(original, WHITTLE_WORKING)->out.size > 0;
 
@@ -290,8 +302,18 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
     if (failing->failure.kind == WHITTLE_FAILURE_NONE)
         return WHITTLE_OK;
 
-    self->reuses = !whittle_failure_in_build(failing->failure.kind) && diagnosis->triage_limit == 0;
-    self->many_calls = whittle_execs_compile_several(&failing->outcome.execs);
+    if (!self->reuses && !whittle_failure_in_build(failing->failure.kind) &&
+        diagnosis->triage_limit == 0) {
+        bool adopted;
+        self->reuses = true;
+        WHITTLE_TRY(whittle_project_adopt(self, &adopted, error));
+        diagnosis->oracle.incremental =
+            adopted || whittle_execs_compile_several(&failing->outcome.execs);
+        if (adopted) {
+            self->programs.count = 0;
+            return find_failure(self, out, error);
+        }
+    }
     set_leeway(self);
     WHITTLE_TRY(repeat_working(self, error));
     if (out_of_cpu(failing) && hang_limit(self) > limit)
@@ -367,10 +389,11 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
 
     /* Probes are slower than either build, and their limits on processor time protect enough. */
     diagnosis->hang = hang_policy(self);
-    self->time_limit =
-        WHITTLE_MAX(self->time_limit, 120 + 100 * original->sides[WHITTLE_WORKING].outcome.seconds);
+    self->time_limit = WHITTLE_MAX(self->time_limit, 120 + 100 * self->build_seconds);
 
-    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+    /* A replay was learnt from the files that the compilers really read. */
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING && !self->builds.replay;
+         side++) {
         whittle_command command = whittle_release_command(original, side);
         command.environment = self->environment;
         command.time_limit = whittle_subject_time_left(original, self->time_limit);

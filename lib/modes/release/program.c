@@ -30,15 +30,21 @@ const whittle_exec *whittle_program_under_test(const whittle_release *release,
     return program;
 }
 
-/* Those that run up to the one under test, but for Autoconf's, CMake's and Meson's own. */
+bool whittle_program_is_check(const whittle_exec *program)
+{
+    return strcmp(name_of(program), "conftest") == 0 ||
+           whittle_starts_with(name_of(program), "cmTC_") ||
+           strstr(program->program, "meson-private");
+}
+
+/* Those that run up to the one under test. */
 static programs programs_of(const whittle_subject *subject, whittle_side side)
 {
     const whittle_exec *last = whittle_run_of(subject, side)->program;
     programs all = { 0 };
 
     WHITTLE_EACH (exec, &subject->sides[side].outcome.execs)
-        if (last && exec <= last && exec->built && strcmp(name_of(exec), "conftest") != 0 &&
-            !whittle_starts_with(name_of(exec), "cmTC_") && !strstr(exec->program, "meson-private"))
+        if (last && exec <= last && exec->built && !whittle_program_is_check(exec))
             WHITTLE_PUSH(subject->arena, &all, exec);
     return all;
 }

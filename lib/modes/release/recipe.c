@@ -27,7 +27,33 @@ static const char *from_root(whittle_arena *arena, const whittle_program_run *ru
     return !name ? path : *name ? name : ".";
 }
 
-static void add_file(const whittle_subject *subject, step *call, const whittle_argument *input)
+/* The base names of what the compilers and archivers wrote. */
+static whittle_strings names_made(whittle_arena *arena, const whittle_execs *execs)
+{
+    whittle_strings names = { 0 };
+
+    WHITTLE_EACH (exec, execs)
+        for (size_t i = 2; i < exec->arguments.count; i++)
+            if (exec->compiler ? strcmp(exec->arguments.items[i - 1], "-o") == 0
+                               : i == 2 && whittle_ends_with(exec->arguments.items[i], ".a"))
+                WHITTLE_PUSH(arena, &names, whittle_path_base(exec->arguments.items[i]));
+    return names;
+}
+
+static bool is_own_library(const whittle_strings *made, const whittle_argument *option)
+{
+    size_t length = strlen(option->value);
+
+    WHITTLE_EACH (name, made)
+        if (strcmp(option->name, "-l") == 0 && whittle_starts_with(*name, "lib") &&
+            whittle_starts_with(*name + strlen("lib"), option->value) &&
+            (*name)[strlen("lib") + length] == '.')
+            return true;
+    return false;
+}
+
+static void add_file(const whittle_subject *subject, const whittle_strings *made, step *call,
+                     const whittle_argument *input)
 {
     const char *name = input->value;
     bool linked = whittle_ends_with(name, ".a") || whittle_ends_with(name, ".o") ||
@@ -37,14 +63,15 @@ static void add_file(const whittle_subject *subject, step *call, const whittle_a
 
     if (given && !linked)
         WHITTLE_PUSH(subject->arena, &call->sources.arguments, *input);
-    else if (given || (linked && name[0] == '/'))
+    else if (given ||
+             (linked && name[0] == '/' && !whittle_strings_contain(made, whittle_path_base(name))))
         WHITTLE_PUSH(subject->arena, &call->libraries.arguments, *input);
     else
         WHITTLE_PUSH(subject->arena, &call->products, name);
 }
 
 static step read_call(const whittle_subject *subject, const whittle_program_run *run,
-                      const whittle_exec *exec)
+                      const whittle_strings *made, const whittle_exec *exec)
 {
     whittle_arena *arena = subject->arena;
     whittle_call parsed = whittle_call_parse(arena, &exec->arguments);
@@ -58,14 +85,15 @@ static step read_call(const whittle_subject *subject, const whittle_program_run 
             *argument = whittle_argument_with_value(arena, argument,
                                                     from_root(arena, run, exec, argument->value));
         if (roles & WHITTLE_ROLE_INPUT)
-            add_file(subject, &call, argument);
+            add_file(subject, made, &call, argument);
         else if (roles & WHITTLE_ROLE_OUTPUT)
             call.output = argument->value;
         else if ((roles & WHITTLE_ROLE_STAGE) || strcmp(argument->name, "-shared") == 0)
             call.links = false;
         else if (!(roles & (WHITTLE_ROLE_LINK | WHITTLE_ROLE_DEPENDENCY)))
             WHITTLE_PUSH(arena, &call.options.arguments, *argument);
-        else if ((roles & WHITTLE_ROLE_LINK) && !strstr(argument->value, run->folder))
+        else if ((roles & WHITTLE_ROLE_LINK) && !strstr(argument->value, run->folder) &&
+                 !is_own_library(made, argument))
             WHITTLE_PUSH(arena, &call.libraries.arguments, *argument);
     }
     return call;
@@ -119,12 +147,13 @@ static step merge_calls(const whittle_subject *subject, const whittle_observatio
     const step *link = NULL;
     step whole = { 0 };
     steps all = { 0 };
+    whittle_strings made = names_made(arena, &seen->outcome.execs);
 
     if (program)
         wanted = from_root(arena, run, program, program->arguments.items[program->built_argument]);
     WHITTLE_EACH (exec, &seen->outcome.execs)
         if (exec->compiler)
-            WHITTLE_PUSH(arena, &all, read_call(subject, run, exec));
+            WHITTLE_PUSH(arena, &all, read_call(subject, run, &made, exec));
     link = program ? find_link(&all, wanted) : NULL;
     WHITTLE_EACH (call, &all) {
         bool compiles = call->sources.arguments.count > 0;
@@ -200,14 +229,17 @@ static void find_run(const whittle_subject *subject, const char *line, const whi
     /* The program may read files from where it started. A build folder has none. */
     const char *prefix = whittle_format(arena, "%s/", program->folder);
     recipe->program = "./a.out";
-    if (!has_files_in(&subject->diagnosis->input->extras, prefix) &&
-        !has_files_in(subject->files, prefix))
+    const char *folder = whittle_shell_quote(arena, program->folder);
+    if (has_files_in(&subject->diagnosis->input->extras, prefix) ||
+        has_files_in(subject->files, prefix))
+        recipe->before = whittle_format(arena, "cd %s && %s", folder, recipe->before);
+    else if (*program->folder && *program->folder != '/' && strstr(recipe->after, "../"))
+        recipe->before =
+            whittle_format(arena, "mkdir -p %s && cd %s && %s", folder, folder, recipe->before);
+    else
         return;
-    recipe->before = whittle_format(arena, "cd %s && %s",
-                                    whittle_shell_quote(arena, program->folder), recipe->before);
-    recipe->program = "a.out";
-    for (const char *slash = prefix; (slash = strchr(slash, '/')); slash++)
-        recipe->program = whittle_format(arena, "../%s", recipe->program);
+    recipe->program =
+        whittle_format(arena, "%s/a.out", whittle_path_upward(arena, program->folder));
 }
 
 whittle_recipe whittle_recipe_of(const whittle_subject *subject, whittle_side side)
@@ -281,4 +313,13 @@ const char *whittle_recipe_line(whittle_arena *arena, const whittle_recipe *reci
     if (!recipe->program)
         return build;
     return whittle_format(arena, "%s && %s", build, whittle_recipe_run(arena, recipe, launcher));
+}
+
+const whittle_builds *whittle_builds_of(whittle_arena *arena, const whittle_recipe *recipes)
+{
+    whittle_builds *builds = WHITTLE_NEW(arena, whittle_builds);
+
+    for (size_t side = 0; side < 2; side++)
+        builds->lines[side] = whittle_recipe_line(arena, &recipes[side], NULL);
+    return builds;
 }

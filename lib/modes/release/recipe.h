@@ -32,4 +32,7 @@ const char *whittle_recipe_run(whittle_arena *arena, const whittle_recipe *recip
 const char *whittle_recipe_line(whittle_arena *arena, const whittle_recipe *recipe,
                                 const char *launcher);
 
+/* The two recipes, by side, as a subject's commands. */
+const whittle_builds *whittle_builds_of(whittle_arena *arena, const whittle_recipe *recipes);
+
 #endif

@@ -2,9 +2,11 @@
  * the earlier rounds have made pointless. rules.c says which round each rule waits for. */
 #include "modes/release/release.h"
 
-#include "modes/release/probes/probes.h"
+#include "modes/release/isolate/isolate.h"
+#include "modes/release/project/project.h"
 
 static const whittle_planner planners[] = {
+    { 1, whittle_plan_narrowing },
     { 1, whittle_plan_settings },
     { 1, whittle_plan_endless_loops },
     { 1, whittle_plan_fill },
@@ -73,6 +75,7 @@ const whittle_mode whittle_release_mode = {
     .rules = whittle_release_rules,
     .swap_sides = whittle_release_swap,
     .guard = whittle_release_guard,
+    .isolate = whittle_release_isolate,
     .describe = whittle_release_describe,
     .conclude = whittle_release_conclude,
     .advise = advise,

@@ -113,8 +113,11 @@ static bool read_programs(const whittle_subject *subject, const whittle_execs *e
     return holds || !read || !symbol;
 }
 
-static bool reached_compilers(const whittle_override *override, const whittle_execs *execs)
+static bool reached_compilers(const whittle_override *override, const whittle_observation *run)
 {
+    size_t kept = ((const whittle_program_run *)run->details)->kept_calls;
+    const whittle_execs *execs = &(whittle_execs){ .items = run->outcome.execs.items + kept,
+                                                   .count = run->outcome.execs.count - kept };
     bool seen = override->add.count == 0 && !override->compiler;
 
     WHITTLE_EACH (exec, execs) {
@@ -124,6 +127,25 @@ static bool reached_compilers(const whittle_override *override, const whittle_ex
                 return false;
     }
     return seen;
+}
+
+const whittle_fileset *whittle_release_compiled(const whittle_subject *subject)
+{
+    const whittle_replay *replay = ((const whittle_builds *)subject->commands)->replay;
+    whittle_fileset *files = WHITTLE_NEW(subject->arena, whittle_fileset);
+    whittle_strings names = { 0 };
+
+    if (!replay)
+        return subject->files;
+    for (size_t side = 0; side < WHITTLE_COUNT(replay->sides); side++)
+        WHITTLE_EACH (unit, &replay->sides[side].units)
+            WHITTLE_EACH (name, &unit->inputs)
+                WHITTLE_PUSH(subject->arena, &names, *name);
+    names = whittle_strings_distinct(subject->arena, &names);
+    WHITTLE_EACH (file, subject->files)
+        if (whittle_strings_sorted_contain(&names, file->name))
+            WHITTLE_PUSH(subject->arena, files, *file);
+    return files;
 }
 
 whittle_command whittle_release_command(const whittle_subject *subject, whittle_side side)
@@ -165,19 +187,51 @@ static whittle_caching caching_for(const whittle_subject *subject)
     const whittle_release *release = whittle_release_of(subject);
 
     if (release->reuses)
-        return subject->explains || release->many_calls ? WHITTLE_CACHE_REUSE : WHITTLE_CACHE_OFF;
+        return subject->explains || release->diagnosis.oracle.incremental ? WHITTLE_CACHE_REUSE
+                                                                          : WHITTLE_CACHE_OFF;
     return release->diagnosis.triage_limit > 0 || release->diagnosis.evidence.failure.kind
                ? WHITTLE_CACHE_OFF
                : WHITTLE_CACHE_RECORD;
 }
 
+/* Leaves `*out` zeroed if the setup needs a recipe, and there is none. */
+static whittle_status command_for(const whittle_subject *subject, const whittle_setup *setup,
+                                  whittle_command *out, whittle_execs *kept, whittle_error *error)
+{
+    const whittle_replay *replay = ((const whittle_builds *)subject->commands)->replay;
+    const whittle_override *override = &setup->override;
+    const char *launcher = setup->checker ? setup->checker->launcher : NULL;
+
+    if (setup->on_host || setup->by_one_call ||
+        (launcher && (!replay || replay->sides[setup->side].run.by_script))) {
+        whittle_recipe recipe = whittle_recipe_of(subject, setup->side);
+        if (recipe.call.program && recipe.program) {
+            recipe = whittle_recipe_with_setup(subject->arena, &recipe, setup);
+            out->shell = whittle_recipe_line(subject->arena, &recipe, launcher);
+        }
+        return WHITTLE_OK;
+    }
+    *out = whittle_release_command(subject, setup->side);
+    if (replay)
+        WHITTLE_TRY(whittle_replay_command(subject, replay, setup, out, kept, error));
+    if (override->compiler || override->add.count > 0 || override->drop.count > 0)
+        out->override = override;
+    return WHITTLE_OK;
+}
+
+/* Leaves `out->details` NULL if there is no way to run the setup. */
 static whittle_status execute(whittle_subject *subject, const whittle_setup *setup,
-                              whittle_command command, whittle_observation *out,
-                              whittle_error *error)
+                              whittle_observation *out, whittle_error *error)
 {
     whittle_arena *arena = subject->arena;
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
     whittle_program_run *run = WHITTLE_NEW(arena, whittle_program_run);
+    whittle_command command = { 0 };
+    whittle_execs execs = { 0 };
 
+    WHITTLE_TRY(command_for(subject, setup, &command, &execs, error));
+    if (!command.shell)
+        return WHITTLE_OK;
     WHITTLE_EACH (setting, &whittle_release_of(subject)->environment)
         WHITTLE_PUSH(arena, &command.environment, *setting);
     if (setup->variable)
@@ -189,6 +243,10 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
     command.caching = caching_for(subject);
     command.locate_faults = setup->locates_faults;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
+    run->kept_calls = execs.count;
+    WHITTLE_EACH (exec, &out->outcome.execs)
+        WHITTLE_PUSH(arena, &execs, *exec);
+    out->outcome.execs = execs;
 
     const whittle_exec *program = run->program =
         whittle_program_under_test(whittle_release_of(subject), &out->outcome.execs);
@@ -199,7 +257,11 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
         without_folder(arena, out->outcome.err, program ? program->err_offset : 0, run->folder);
     out->details = run;
     out->failure = whittle_release_classify(subject, out);
-    return WHITTLE_OK;
+    if (command.caching != WHITTLE_CACHE_RECORD || !program ||
+        !whittle_build_is_project(arena, &execs, subject->files))
+        return WHITTLE_OK;
+    return whittle_leftovers_keep(arena, diagnosis->runner, subject->slot, diagnosis->input, &execs,
+                                  program, &run->leftovers, error);
 }
 
 static const char *find_obstacle(const whittle_subject *subject, const whittle_setup *setup,
@@ -215,7 +277,7 @@ static const char *find_obstacle(const whittle_subject *subject, const whittle_s
         return NULL;
     if (release->runs_program && !run->program)
         return "no program was run";
-    if (!reached_compilers(&setup->override, &seen->outcome.execs))
+    if (!reached_compilers(&setup->override, seen))
         return "the flags did not reach a compiler";
     if (subject->explains && (symbol || is_baseline) &&
         !read_programs(subject, &seen->outcome.execs, symbol, run))
@@ -245,8 +307,7 @@ static whittle_status learn_noise(whittle_subject *subject, whittle_observation 
     if (!whittle_release_of(subject)->noisy || !expected || expected->again ||
         !(subject->explains || whittle_failure_in_results(seen->failure.kind)))
         return WHITTLE_OK;
-    WHITTLE_TRY(execute(subject, &(whittle_setup){ .side = WHITTLE_WORKING },
-                        whittle_release_command(subject, WHITTLE_WORKING), &again, error));
+    WHITTLE_TRY(execute(subject, &(whittle_setup){ .side = WHITTLE_WORKING }, &again, error));
     expected->again = again.details;
     seen->failure = whittle_release_classify(subject, seen);
     if (!whittle_outcome_succeeded(&again.outcome))
@@ -254,28 +315,42 @@ static whittle_status learn_noise(whittle_subject *subject, whittle_observation 
     return WHITTLE_OK;
 }
 
-whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup *setup,
-                                   whittle_observation *out, whittle_error *error)
+static whittle_status run_setup(whittle_subject *subject, const whittle_setup *setup,
+                                whittle_observation *out, whittle_error *error)
 {
-    const whittle_override *override = &setup->override;
-    const char *launcher = setup->checker ? setup->checker->launcher : NULL;
-    whittle_command command = whittle_release_command(subject, setup->side);
-
-    if (override->compiler || override->add.count > 0 || override->drop.count > 0)
-        command.override = override;
-    if (setup->on_host || setup->by_one_call || launcher) {
-        whittle_recipe recipe = whittle_recipe_of(subject, setup->side);
-        if (!recipe.call.program || !recipe.program) {
-            out->obstacle = "the build could not be followed";
-            return WHITTLE_OK;
-        }
-        recipe = whittle_recipe_with_setup(subject->arena, &recipe, setup);
-        command =
-            (whittle_command){ .shell = whittle_recipe_line(subject->arena, &recipe, launcher) };
+    WHITTLE_TRY(execute(subject, setup, out, error));
+    if (!out->details) {
+        out->obstacle = "the build could not be followed";
+        return WHITTLE_OK;
     }
-    WHITTLE_TRY(execute(subject, setup, command, out, error));
     if (setup->checker)
         WHITTLE_TRY(read_reports(subject, setup->checker, out, error));
     out->obstacle = find_obstacle(subject, setup, out);
     return learn_noise(subject, out, error);
+}
+
+/* Most flags change nothing, and most compilers are right. The spared source shows that as well as
+ * the original does. A cure is the user's to apply, so it is tried on the original. */
+whittle_status whittle_release_run(whittle_subject *subject, const whittle_setup *setup,
+                                   whittle_observation *out, whittle_error *error)
+{
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    const whittle_replay *replay = ((const whittle_builds *)subject->commands)->replay;
+    const whittle_override *override = &setup->override;
+
+    if (replay && replay->spared.count > 0 && subject->files == diagnosis->original.files &&
+        !subject->repeats && setup->side == WHITTLE_FAILING &&
+        setup->reach == WHITTLE_REACH_USUAL && !setup->checker && !setup->locates_faults &&
+        (override->compiler || override->add.count > 0)) {
+        whittle_subject spared = *subject;
+        whittle_setup quiet = *setup;
+        spared.files = &replay->spared;
+        whittle_setup_add(subject->arena, &quiet, "-w");
+        WHITTLE_TRY(run_setup(&spared, &quiet, out, error));
+        whittle_comparison seen = whittle_observation_compare(out, &diagnosis->evidence.failure);
+        if (seen == WHITTLE_SAME_FAILURE || (seen == WHITTLE_WORKS && override->compiler))
+            return WHITTLE_OK;
+        *out = (whittle_observation){ 0 };
+    }
+    return run_setup(subject, setup, out, error);
 }

@@ -6,11 +6,13 @@
 #include "base/pattern.h"
 #include "diagnose/compare.h"
 #include "diagnose/mode.h"
+#include "modes/release/project/replay.h"
 
 /* A subject's `commands`: shell lines, by side. */
 typedef struct whittle_builds {
-    const char *lines[2]; /* relative to the root, for scripts and the report too */
-    const char *typed[2]; /* as the user gave them; NULL for lines of our own */
+    const char *lines[2];   /* relative to the root, for scripts and the report too */
+    const char *typed[2];   /* as the user gave them; NULL for lines of our own */
+    whittle_replay *replay; /* runs in their place, or NULL */
 } whittle_builds;
 
 /* An observation's `details`. */
@@ -19,6 +21,9 @@ typedef struct whittle_program_run {
     const whittle_exec *program; /* the one under test */
     whittle_text out, err;       /* from that program on, so without the build's own messages */
     whittle_strings imports;     /* of the built programs, for a working side that is diagnosed */
+
+    whittle_leftovers leftovers; /* of a project's first build; otherwise zeroed */
+    size_t kept_calls;           /* the first of the execs, which did not have to run again */
 
     /* Of a working side whose output is noisy: a second run, once one was needed. */
     const struct whittle_program_run *again;
@@ -36,8 +41,11 @@ typedef struct whittle_release {
     bool noisy;               /* which differs from run to run */
     whittle_leeway leeway;
 
-    bool reuses;     /* a failure has been seen that is not the build's, so builds may be kept */
-    bool many_calls; /* of the compiler, so that a candidate leaves some as they were */
+    bool reuses; /* a failure has been seen that is not the build's, so builds may be kept */
+
+    /* Of a project. */
+    double build_seconds, build_cpu_seconds; /* that the working line took before any was kept */
+    const char *suspect;                     /* see whittle_facts */
 
     /* Seconds. `cpu_limit` is ample for a built program that works. */
     double cpu_limit, build_cpu_limit, time_limit;
@@ -68,6 +76,9 @@ const whittle_exec *whittle_program_under_test(const whittle_release *release,
                                                const whittle_execs *execs);
 bool whittle_program_choose(whittle_release *release);
 
+/* Whether it is one of Autoconf's, CMake's or Meson's own little programs. */
+bool whittle_program_is_check(const whittle_exec *program);
+
 /* failure.c: how a run went wrong, measured against the subject's working side. */
 void whittle_release_compile_patterns(whittle_release *release);
 whittle_failure whittle_release_classify(const whittle_subject *subject,
@@ -77,6 +88,9 @@ whittle_failure whittle_release_classify(const whittle_subject *subject,
 bool whittle_release_differs(const whittle_subject *subject, const whittle_program_run *run,
                              whittle_failure_kind kind, const whittle_leeway *leeway,
                              whittle_difference *first);
+
+/* Those of the subject's files that go into the program, or all if that is not known. */
+const whittle_fileset *whittle_release_compiled(const whittle_subject *subject);
 
 /* The command for a side as it is, without limits. */
 whittle_command whittle_release_command(const whittle_subject *subject, whittle_side side);

@@ -57,20 +57,6 @@ static bool may_vary(const call *self, const char *path)
     return true;
 }
 
-static bool has_file(whittle_arena *arena, const whittle_strings *paths, const char *file)
-{
-    const char *real = whittle_path_real(arena, file);
-
-    WHITTLE_EACH (path, paths) {
-        const char *other = strcmp(whittle_path_base(*path), whittle_path_base(file)) == 0
-                                ? whittle_path_real(arena, *path)
-                                : NULL;
-        if (real && other && strcmp(real, other) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Fills the entry's lists, and returns whether they are the whole truth. Temporary files are gone
  * by now, and so in neither. */
 static bool read_accesses(call *self, whittle_text log)
@@ -101,12 +87,13 @@ static bool read_accesses(call *self, whittle_text log)
             WHITTLE_PUSH(arena, &entry->missed, *path);
 
     /* A static compiler, or one in a server, opens files unseen. */
-    for (char **word = self->words + 2; *word; word++)
-        whole &= strcmp(*word, "-") != 0 &&
-                 (!whittle_path_is_file(*word) ||
-                  !may_vary(self, whittle_path_absolute(arena, NULL, *word)) ||
-                  has_file(arena, &entry->reads, *word) || has_file(arena, &entry->writes, *word));
-    return whole && entry->reads.count > 0 && entry->writes.count > 0;
+    bool seen = false;
+    for (char **word = self->words + 2; *word; word++) {
+        whole &= strcmp(*word, "-") != 0;
+        WHITTLE_EACH (path, &entry->reads)
+            seen |= strcmp(whittle_path_base(*path), whittle_path_base(*word)) == 0;
+    }
+    return whole && seen && entry->writes.count > 0;
 }
 
 static whittle_text read_back(whittle_arena *arena, int file)

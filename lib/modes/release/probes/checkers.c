@@ -85,6 +85,9 @@ static void sanitize(whittle_plan *plan, whittle_family family, whittle_side sid
         .costly = whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_SANITIZERS),
     };
 
+    /* Where one has seen the whole program, the others look at what the optimiser trips over. */
+    probe.setup.reach = probe.costly ? WHITTLE_REACH_GUILTY : WHITTLE_REACH_ALL;
+
     /* gcc's shared libraries disagree about where reports go, but a library has to bring them. */
     const char *linking = gcc ? "-static-libasan -static-libubsan" : "";
     if (whittle_facts_of(plan)->loaded)

@@ -234,7 +234,10 @@ void whittle_plan_settings_cure(whittle_plan *plan)
 {
     WHITTLE_EACH (probe, &plan->evidence->probes) {
         const narrowing *found = (*probe)->context;
-        if ((*probe)->topic == WHITTLE_TOPIC_SETTING && found)
+        /* In a project that takes a whole release build, which needs a reason. */
+        bool worth = !whittle_facts_of(plan)->narrowing || (*probe)->result == WHITTLE_PROBE_FOUND;
+        if ((*probe)->topic == WHITTLE_TOPIC_SETTING && found &&
+            (worth || (plan->evidence->features & WHITTLE_FORTIFY_ABORT)))
             whittle_plan_flags(plan, WHITTLE_TOPIC_SETTING_CURE,
                                join_flags(plan->arena, &found->list, WHITTLE_WORKING));
     }

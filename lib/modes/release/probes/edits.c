@@ -9,6 +9,9 @@ whittle_probe *whittle_plan_rewrite(whittle_plan *plan, const char *name, int to
                                     whittle_side side, whittle_rewrite rewrite)
 {
     rewrite.snapshot = whittle_facts_of(plan)->snapshot;
+    /* The cause of a fault that is known may lie in any file. */
+    if (topic != WHITTLE_TOPIC_FIX && (side == WHITTLE_FAILING || topic != WHITTLE_TOPIC_PLACE))
+        rewrite.within = whittle_facts_of(plan)->within;
     return whittle_plan_add(
         plan, &(whittle_probe){
                   .name = name,

@@ -2,6 +2,7 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
+#include "modes/release/project/project.h"
 
 #include <string.h>
 
@@ -87,12 +88,17 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
             !program && exec->compiler && whittle_strings_contain(&exec->arguments, "-shared");
     facts->snapshot =
         whittle_snapshot_build(arena, whittle_program_new(arena, subject->files, false));
-    evidence->features = whittle_features_of(facts->snapshot, &working->imports) |
+    const whittle_fileset *compiled = whittle_release_compiled(subject);
+    const whittle_snapshot *code =
+        compiled == subject->files
+            ? facts->snapshot
+            : whittle_snapshot_build(arena, whittle_program_new(arena, compiled, false));
+    evidence->features = whittle_features_of(code, &working->imports) |
                          arithmetic_features(failing) | output_features(subject);
     if (whittle_call_find(&failing->call, "-fopenmp"))
         evidence->features |= WHITTLE_HAS_THREADS | WHITTLE_HAS_OPENMP;
     facts->settings_differ = whittle_settings_differ(arena, facts, evidence->features);
-    return WHITTLE_OK;
+    return whittle_project_narrow(subject, facts, error);
 }
 
 const char *whittle_side_with(const whittle_plan *plan, whittle_side side, const char *what)

@@ -27,6 +27,7 @@ static const char gcc_passes_constants[] =
 /* The probe's context. */
 typedef struct brief {
     const whittle_snapshot *snapshot;
+    whittle_strings within;
     bool gcc;
     const char *narrow; /* an attribute that switches off one optimisation, or NULL */
 } brief;
@@ -37,6 +38,7 @@ typedef struct search {
     whittle_definitions functions;
     const char *off;
     const char **marks; /* for each function, an attribute that it keeps for now; or NULL */
+    size_t enough;      /* the fewest functions with which the very same failure has shown */
 } search;
 
 static void mark(whittle_sites *sites, const whittle_definition *function, const char *attribute)
@@ -48,7 +50,7 @@ static void mark(whittle_sites *sites, const whittle_definition *function, const
 /* Whether the program fails with only the first `count` functions optimised. */
 static whittle_status ask(void *context, size_t count, whittle_reply *reply, whittle_error *error)
 {
-    const search *self = context;
+    search *self = context;
     whittle_subject scratch = *self->subject;
     whittle_arena *arena = scratch.arena = whittle_arena_new(scratch.arena);
     whittle_sites marked = { .arena = arena, .snapshot = self->brief->snapshot };
@@ -64,6 +66,8 @@ static whittle_status ask(void *context, size_t count, whittle_reply *reply, whi
     *reply = seen.comparison == WHITTLE_INCONCLUSIVE ? WHITTLE_REPLY_STOP
              : seen.comparison == WHITTLE_WORKS      ? WHITTLE_REPLY_NO
                                                      : WHITTLE_REPLY_YES;
+    if (seen.comparison == WHITTLE_SAME_FAILURE)
+        self->enough = WHITTLE_MIN(self->enough, count);
     whittle_arena_free(arena);
     return WHITTLE_OK;
 }
@@ -123,16 +127,77 @@ static whittle_status try_workaround(const search *self, size_t function, const 
 }
 
 /* One that is always inlined has no code of its own. */
-static whittle_definitions list_functions(whittle_arena *arena, const whittle_snapshot *snapshot)
+static whittle_definitions list_functions(whittle_arena *arena, const brief *given)
 {
+    const whittle_snapshot *snapshot = given->snapshot;
     whittle_definitions all = whittle_definitions_callees_first(arena, snapshot), kept = { 0 };
 
     WHITTLE_EACH (function, &all)
-        if (!whittle_text_contains(
+        if (whittle_token_is_within(snapshot->program, function->token, &given->within) &&
+            !whittle_text_contains(
                 whittle_program_text(snapshot->program, function->attribute, function->body.first),
                 "always_inline"))
             WHITTLE_PUSH(arena, &kept, *function);
     return kept;
+}
+
+static search begin(whittle_subject *subject, const brief *given)
+{
+    search self = { .subject = subject,
+                    .brief = given,
+                    .functions = list_functions(subject->arena, given),
+                    .off = given->gcc ? gcc_off : clang_off };
+
+    self.marks = WHITTLE_ARRAY(subject->arena, const char *, self.functions.count);
+    self.enough = self.functions.count;
+    return self;
+}
+
+static brief brief_of(const whittle_facts *facts)
+{
+    return (brief){ .snapshot = facts->snapshot,
+                    .within = facts->within,
+                    .gcc = facts->calls[WHITTLE_FAILING].compiler.family == WHITTLE_FAMILY_GCC };
+}
+
+/* For either family. A mark in a header would have the innocent files compiled too. */
+static whittle_fileset spare_from(const search *self, size_t first)
+{
+    whittle_arena *arena = self->subject->arena;
+    const whittle_program *program = self->brief->snapshot->program;
+    whittle_sites marked = { .arena = arena, .snapshot = self->brief->snapshot };
+
+    for (size_t i = first; i < self->functions.count; i++) {
+        const whittle_definition *function = &self->functions.items[i];
+        if (!whittle_file_is_header(
+                &program->files.items[whittle_program_file_of(program, function->token)]))
+            mark(&marked, function, whittle_format(arena, "%s %s", gcc_off, clang_off));
+    }
+    return whittle_sites_edit(arena, &program->files, &marked);
+}
+
+whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_facts *facts,
+                                        const char **name, whittle_fileset *spared,
+                                        whittle_error *error)
+{
+    brief given = brief_of(facts);
+    search self = begin(subject, &given);
+    whittle_reply unoptimised = WHITTLE_REPLY_STOP;
+    size_t suspect = self.functions.count;
+
+    if (facts->calls[WHITTLE_FAILING].compiler.family != WHITTLE_FAMILY_OTHER &&
+        whittle_release_of(subject)->debug == WHITTLE_WORKING)
+        WHITTLE_TRY(ask(&self, 0, &unoptimised, error));
+    if (unoptimised == WHITTLE_REPLY_NO)
+        WHITTLE_TRY(bisect(&self, self.functions.count, &suspect, error));
+    *name = NULL;
+    if (suspect == self.functions.count)
+        return WHITTLE_OK;
+    *spared = spare_from(&self, self.enough);
+    if (given.gcc)
+        WHITTLE_TRY(follow_constants(self, &suspect, error));
+    *name = self.functions.items[suspect].name;
+    return WHITTLE_OK;
 }
 
 /* Several functions may be wrong. The first is named, unless saving a later one is enough. */
@@ -140,12 +205,8 @@ static whittle_status find_function(whittle_subject *subject, whittle_probe *pro
                                     whittle_error *error)
 {
     const brief *given = probe->context;
-    search self = { .subject = subject,
-                    .brief = given,
-                    .functions = list_functions(subject->arena, given->snapshot),
-                    .off = given->gcc ? gcc_off : clang_off };
+    search self = begin(subject, given);
 
-    self.marks = WHITTLE_ARRAY(subject->arena, const char *, self.functions.count);
     *found = false;
     for (int i = 0; i < MOST_SUSPECTS && probe->result != WHITTLE_PROBE_CURES; i++) {
         whittle_probe tried = { 0 };
@@ -189,8 +250,7 @@ void whittle_plan_function(whittle_plan *plan)
         whittle_debug_side(plan) == WHITTLE_FAILING)
         return;
     brief *given = WHITTLE_NEW(plan->arena, brief);
-    given->snapshot = whittle_facts_of(plan)->snapshot;
-    given->gcc = whittle_family_on(plan, WHITTLE_FAILING) == WHITTLE_FAMILY_GCC;
+    *given = brief_of(whittle_facts_of(plan));
     given->narrow = given->gcc ? narrow_attribute(plan) : NULL;
     whittle_plan_add(plan, &(whittle_probe){ .name = "the miscompiled function",
                                              .topic = WHITTLE_TOPIC_FUNCTION,

@@ -10,6 +10,7 @@
 
 /* For whittle_probe.topic. */
 enum {
+    WHITTLE_TOPIC_MIXING,        /* of the two sides' objects */
     WHITTLE_TOPIC_SETTING,       /* the working side with the other's macros and dialect */
     WHITTLE_TOPIC_SETTING_CURE,  /* and the reverse */
     WHITTLE_TOPIC_MIXED_SETTING, /* the failing side with one setting in all its files */
@@ -90,6 +91,11 @@ typedef struct whittle_facts {
     bool loaded; /* it is a library, which a program from elsewhere loads */
     bool settings_differ;
     const whittle_snapshot *snapshot;
+
+    /* Of a project whose guilty files were found: what they read, the function if that was found
+     * too, and both in words. */
+    whittle_strings within;
+    const char *suspect, *narrowing;
 } whittle_facts;
 
 whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidence *evidence,
@@ -178,6 +184,11 @@ whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_p
 whittle_plan_step whittle_plan_references;
 /* function.c */
 whittle_plan_step whittle_plan_function;
+/* The function whose optimisation brings the failure in, or NULL. For `spared`, see whittle_replay.
+ */
+whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_facts *facts,
+                                        const char **name, whittle_fileset *spared,
+                                        whittle_error *error);
 /* unspecified.c */
 whittle_plan_step whittle_plan_placement, whittle_plan_stack, whittle_plan_padding,
     whittle_plan_pointer_pairs, whittle_plan_link_order;

@@ -80,6 +80,7 @@ void whittle_plan_pointer_pairs(whittle_plan *plan)
                    "may depend on where they are placed.",
     };
 
+    probe.setup.reach = WHITTLE_REACH_GUILTY;
     add_asan(plan, probe, &pairs);
 }
 

@@ -255,6 +255,7 @@ static whittle_probe *add_warnings(whittle_plan *plan, const char *name)
                             .search = read_warnings,
                             .context = whittle_facts_of(plan) };
 
+    probe.setup.reach = WHITTLE_REACH_GUILTY;
     WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-w");
     return whittle_plan_add(plan, &probe);
 }
@@ -278,6 +279,7 @@ static void ask_gcc(whittle_plan *plan, const char *name, const char *flags)
         return;
     whittle_setup *setup = &add_warnings(plan, name)->setup;
     whittle_setup_add(plan->arena, setup, flags);
+    setup->reach = WHITTLE_REACH_ALL;
     if (whittle_family_on(plan, setup->side) != WHITTLE_FAMILY_GCC)
         setup->override.compiler =
             whittle_host_compiler(plan->arena, WHITTLE_FAMILY_GCC,
@@ -288,7 +290,7 @@ static void ask_gcc(whittle_plan *plan, const char *name, const char *flags)
 void whittle_plan_link_warnings(whittle_plan *plan)
 {
     if (whittle_facts_of(plan)->recipes[WHITTLE_FAILING].sources > 1)
-        ask_gcc(plan, "warnings across files", "-flto -Wodr -Wlto-type-mismatch");
+        ask_gcc(plan, "warnings across files", "-O0 -flto -Wodr -Wlto-type-mismatch");
 }
 
 /* Many programs compare a dead pointer and come to no harm, so these wait for a sign of it. */
@@ -319,6 +321,7 @@ void whittle_plan_new_warnings(whittle_plan *plan)
             whittle_setup_add(plan->arena, &probe.setup,
                               whittle_format(plan->arena, "-Werror=%s", option));
     }
+    probe.setup.reach = WHITTLE_REACH_GUILTY;
     WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-w");
     whittle_plan_add(plan, &probe);
 }

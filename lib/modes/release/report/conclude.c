@@ -18,22 +18,13 @@ typedef struct conclusion {
     bool direct; /* the recipes fail like the user's lines */
 } conclusion;
 
-static const whittle_builds *builds_of(whittle_arena *arena, const whittle_recipe *recipes)
-{
-    whittle_builds *builds = WHITTLE_NEW(arena, whittle_builds);
-
-    for (size_t side = 0; side < 2; side++)
-        builds->lines[side] = whittle_recipe_line(arena, &recipes[side], NULL);
-    return builds;
-}
-
 static whittle_status judge(const conclusion *self, const whittle_recipe *recipes, bool audit,
                             bool *fails, whittle_error *error)
 {
     whittle_subject subject = self->subject;
     whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
 
-    subject.commands = builds_of(subject.arena, recipes);
+    subject.commands = whittle_builds_of(subject.arena, recipes);
     subject.explains = false;
     whittle_status status = whittle_subject_judge(&subject, audit, &comparison, error);
     *fails = comparison == WHITTLE_SAME_FAILURE;
@@ -187,6 +178,24 @@ static whittle_status write_up(conclusion *self, whittle_finding *finding, whitt
     return whittle_scripts_publish(subject, &script, finding, error);
 }
 
+/* A build is too dear to try the recipes first, so running the script has to show that they do. */
+static whittle_status outline_project(conclusion *self, bool final, whittle_finding *finding,
+                                      whittle_error *error)
+{
+    conclusion direct = *self;
+    size_t sentences = finding->evidence.count;
+
+    direct.direct = final && has_recipes(self);
+    if (direct.direct) {
+        direct.subject.commands = whittle_builds_of(self->subject.arena, self->recipes);
+        WHITTLE_TRY(write_up(&direct, finding, error));
+        if (finding->evidence.count == sentences)
+            return WHITTLE_OK;
+        finding->evidence.count = sentences;
+    }
+    return write_up(self, finding, error);
+}
+
 /* Without a search. Unless it is `final`, the scripts have to keep working while files are dropped.
  */
 static whittle_status outline(const whittle_subject *original, bool final, whittle_finding *finding,
@@ -197,8 +206,10 @@ static whittle_status outline(const whittle_subject *original, bool final, whitt
     whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
 
     WHITTLE_TRY(find_recipes(&self, error));
+    if (whittle_release_of(original)->builds.replay)
+        return outline_project(&self, final, finding, error);
     if (has_recipes(&self) && (final || self.recipes[WHITTLE_WORKING].sources == 1)) {
-        direct.commands = builds_of(original->arena, self.recipes);
+        direct.commands = whittle_builds_of(original->arena, self.recipes);
         WHITTLE_TRY(whittle_subject_shows(&direct, &comparison, error));
     }
     self.direct = comparison == WHITTLE_SAME_FAILURE;
@@ -244,7 +255,7 @@ whittle_status whittle_release_conclude(whittle_subject *result, whittle_finding
     if (self.direct) {
         WHITTLE_TRY(shorten(&self, error));
         self.failing.call = self.recipes[WHITTLE_FAILING].call;
-        self.subject.commands = builds_of(result->arena, self.recipes);
+        self.subject.commands = whittle_builds_of(result->arena, self.recipes);
         WHITTLE_TRY(run_both(&self.subject, error));
     }
     WHITTLE_TRY(write_up(&self, finding, error));

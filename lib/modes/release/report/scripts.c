@@ -310,7 +310,9 @@ whittle_script whittle_release_script(const whittle_subject *subject, const whit
     whittle_script script = { .compiler = out.compiler,
                               .body = whittle_buffer_view(&out.text).bytes };
 
-    if (diagnosis->guards->list.count > 0) {
+    /* On a whole project, checking each guard would cost a build. */
+    if (diagnosis->guards->list.count > 0 && !(whittle_release_of(subject)->builds.replay &&
+                                               subject->files == diagnosis->original.files)) {
         out.text = (whittle_buffer){ .arena = subject->arena };
         write_guards(&out, diagnosis->guards);
         script.guards = whittle_buffer_view(&out.text).bytes;

@@ -1,0 +1,48 @@
+/* Turns a project into one file and one compiler call, and if it can, into one call of the guilty
+ * function. docs/projects.md has the course. */
+#ifndef WHITTLE_MODES_RELEASE_ISOLATE_H
+#define WHITTLE_MODES_RELEASE_ISOLATE_H
+
+#include "modes/release/isolate/merge.h"
+#include "modes/release/recipe.h"
+
+/* See whittle_mode. */
+whittle_status whittle_release_isolate(whittle_diagnosis *diagnosis, bool may_replace, bool *done,
+                                       whittle_error *error);
+
+/* The project as one file, and how each side would build that. */
+typedef struct whittle_unity {
+    whittle_release *release;
+    const whittle_replay *replay;
+    whittle_arena *arena;
+    const char *name;
+    whittle_merged merged;
+    whittle_call options[2], libraries;
+} whittle_unity;
+
+/* unity.c. Leaves `merged` empty if the project cannot be merged. */
+whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error);
+
+/* Runs shell text in `slot` on those files, with the failing build's leftovers in place. */
+whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
+                                 const whittle_fileset *files, const char *script, bool *succeeded,
+                                 whittle_error *error);
+
+/* What may take the project's place. */
+typedef struct whittle_stand_in {
+    whittle_text source;
+    const char *run;      /* shell text that runs ./a.out */
+    whittle_fileset data; /* to reduce with it */
+    whittle_fileset extras;
+    bool any_failure; /* it does not go on as the program did, so it may fail in another way */
+} whittle_stand_in;
+
+/* stand_in.c. Runs both sides into `sides`, and sets `*fails`. Nothing changes. */
+whittle_status whittle_stand_in_try(const whittle_unity *unity, const whittle_stand_in *stand_in,
+                                    whittle_observation *sides, bool *fails, whittle_error *error);
+
+/* If it fails, and passes every guard as a candidate would have to, it becomes the original. */
+whittle_status whittle_stand_in_adopt(const whittle_unity *unity, const whittle_stand_in *stand_in,
+                                      bool *adopted, whittle_error *error);
+
+#endif

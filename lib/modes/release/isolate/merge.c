@@ -1,0 +1,248 @@
+/* Units are joined declaration by declaration. What two have word for word, as from a header, stands
+ * once. Where a name that is private to a unit means something else in another, it gets a number:
+ *
+ *     static int n;  |  static long n;   ->   static int n; static long n_2;
+ *
+ * The meaning of a name is the text of its definition, with the numbers of the names in it. */
+#include "modes/release/isolate/merge.h"
+
+#include "syntax/snapshot.h"
+
+enum {
+    MOST_ROUNDS = 6
+};
+
+typedef WHITTLE_LIST(whittle_text) meanings;
+
+typedef struct joining {
+    whittle_merger *merger;
+    whittle_dictionary externals, meanings, written;
+    whittle_dictionary used; /* macros of the system's whose names the text has */
+    whittle_buffer undefs, text;
+    whittle_merged *out;
+
+    /* Of the unit at hand. */
+    whittle_arena *scratch;
+    const whittle_snapshot *snapshot;
+    size_t unit, *numbers; /* by entity; 0 keeps the name */
+} joining;
+
+static void open_unit(joining *self, size_t unit)
+{
+    whittle_fileset files = { 0 };
+
+    whittle_arena_free(self->scratch);
+    whittle_arena *scratch = self->scratch = whittle_arena_new(self->merger->arena);
+    WHITTLE_PUSH(scratch, &files,
+                 (whittle_file){ .name = self->merger->language == WHITTLE_LANGUAGE_C ? "u.c" : "u.cpp",
+                                 .text = self->merger->units.items[unit] });
+    self->snapshot = whittle_snapshot_build(scratch, whittle_program_new(scratch, &files, false));
+    self->unit = unit;
+    self->numbers = WHITTLE_ARRAY(scratch, size_t, self->snapshot->entities.count);
+}
+
+static const whittle_node *item_of(const whittle_node *node)
+{
+    while (node->parent && node->parent->kind != WHITTLE_NODE_UNIT)
+        node = node->parent;
+    return node;
+}
+
+static whittle_text name_of(const joining *self, const whittle_entity *entity)
+{
+    return whittle_token_text(&self->snapshot->tokens[entity->definition->op]);
+}
+
+static bool is_object(const whittle_entity *entity)
+{
+    return entity->kind == WHITTLE_ENTITY_VARIABLE || entity->kind == WHITTLE_ENTITY_FUNCTION;
+}
+
+static bool is_global(const whittle_entity *entity)
+{
+    return entity->definition && !entity->function &&
+           (is_object(entity) || entity->kind == WHITTLE_ENTITY_TYPEDEF ||
+            entity->kind == WHITTLE_ENTITY_ENUMERATOR ||
+            (entity->kind == WHITTLE_ENTITY_TAG && entity->definition->has_body));
+}
+
+static bool is_external(const joining *self, const whittle_entity *entity)
+{
+    WHITTLE_EACH (declaration, &entity->declarations)
+        if (is_object(entity) &&
+            whittle_node_word(self->snapshot, (*declaration)->parent->child, "static"))
+            return false;
+    return is_object(entity);
+}
+
+/* With the numbers, except that of `except`. With `spaced`, also with the source's line breaks. */
+static whittle_text spell(const joining *self, whittle_range range, const whittle_entity *except,
+                          bool spaced)
+{
+    whittle_buffer text = { .arena = self->scratch };
+
+    for (uint32_t at = range.first; at < range.end; at++) {
+        const whittle_token *token = &self->snapshot->tokens[at];
+        const whittle_entity *entity = self->snapshot->facts[at].entity;
+        if (spaced && (token->flags & WHITTLE_STARTS_LINE))
+            whittle_buffer_string(&text, "\n");
+        else if (!spaced || (token->flags & WHITTLE_FOLLOWS_SPACE))
+            whittle_buffer_string(&text, " ");
+        whittle_buffer_text(&text, whittle_token_text(token));
+        if (entity && entity != except && self->numbers[entity->index])
+            whittle_buffer_format(&text, "_%zu", self->numbers[entity->index] + 1);
+    }
+    return whittle_buffer_view(&text);
+}
+
+/* Each unit has its own copy of a variable, and of a function that holds one. */
+static bool has_state(const joining *self, const whittle_entity *entity, const whittle_node *item)
+{
+    const whittle_node *body = item->kind == WHITTLE_NODE_FUNCTION ? whittle_node_last(item) : NULL;
+
+    for (uint32_t at = body ? body->first : 0; body && at < body->end; at++)
+        if (whittle_token_is(&self->snapshot->tokens[at], "static"))
+            return true;
+    return entity->kind == WHITTLE_ENTITY_VARIABLE &&
+           !whittle_node_word(self->snapshot, item->child, "const");
+}
+
+/* Which of the name's meanings the entity has. A new one is kept only with `keep`. */
+static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
+{
+    whittle_arena *arena = self->merger->arena;
+    const whittle_node *item = item_of(entity->definition);
+    whittle_text name = name_of(self, entity), meaning;
+    bool is_tag = entity->kind == WHITTLE_ENTITY_TAG;
+    whittle_text key =
+        is_tag ? whittle_text_of(whittle_format(self->scratch, "struct %.*s", WHITTLE_SHOW(name))) : name;
+    meanings *known = whittle_dictionary_get(&self->meanings, key);
+    size_t number = 0;
+
+    if (has_state(self, entity, item))
+        meaning = whittle_text_of(whittle_format(self->scratch, "%zu", self->unit));
+    else
+        meaning = spell(self, (whittle_range){ item->first, item->end }, entity, false);
+    if (!known) {
+        whittle_dictionary_put(&self->meanings, key, known = WHITTLE_NEW(arena, meanings));
+        if (whittle_dictionary_get(&self->merger->declared, name) ||
+            (!is_tag && whittle_dictionary_get(&self->externals, name)))
+            WHITTLE_PUSH(arena, known, whittle_text_of("taken"));
+    }
+    while (number < known->count && !whittle_text_equal(known->items[number], meaning))
+        number++;
+    if (keep && number == known->count)
+        WHITTLE_PUSH(arena, known, whittle_text_copy(arena, meaning));
+    return number;
+}
+
+/* A new number changes the meaning of whatever uses the name. */
+static void number_names(joining *self)
+{
+    bool settled = false;
+
+    for (int round = 1;; round++) {
+        bool last = settled || round == MOST_ROUNDS;
+        settled = true;
+        WHITTLE_EACH (each, &self->snapshot->entities) {
+            if (!is_global(*each) || is_external(self, *each))
+                continue;
+            size_t number = number_of(self, *each, last);
+            settled &= number == self->numbers[(*each)->index];
+            self->numbers[(*each)->index] = number;
+        }
+        if (last)
+            return;
+    }
+}
+
+/* The text is expanded already, and must not be expanded again. */
+static void undefine_macros(joining *self, const whittle_node *item)
+{
+    for (uint32_t at = item->first; at < item->end; at++) {
+        whittle_text word = whittle_token_text(&self->snapshot->tokens[at]);
+        if (self->snapshot->facts[at].symbol && whittle_dictionary_get(&self->merger->macros, word) &&
+            whittle_dictionary_add(&self->used, word))
+            whittle_buffer_format(&self->undefs, "#undef %.*s\n", WHITTLE_SHOW(word));
+    }
+}
+
+static bool is_inline(const joining *self, const whittle_node *function)
+{
+    for (uint32_t at = function->child->first; at < function->child->end; at++)
+        if (whittle_text_contains(whittle_token_text(&self->snapshot->tokens[at]), "inline"))
+            return true;
+    return false;
+}
+
+static void write_item(joining *self, const whittle_node *item, bool foreign, bool opaque)
+{
+    whittle_range range = { item->first, item->end };
+    const whittle_node *head = item->kind == WHITTLE_NODE_FUNCTION ? item->child->next : NULL;
+    const whittle_entity *function = head ? head->entity : NULL;
+
+    if (!whittle_dictionary_add(&self->written, spell(self, range, NULL, false)))
+        return;
+    undefine_macros(self, item);
+    whittle_buffer_string(&self->text, "\n");
+    if (function && foreign) {
+        whittle_text name = spell(self, (whittle_range){ head->op, head->op + 1 }, NULL, false);
+        whittle_dictionary_add(&self->out->foreign, (whittle_text){ name.bytes + 1, name.size - 1 });
+        if (opaque && is_external(self, function) && !is_inline(self, item) &&
+            !whittle_text_is(name, " main"))
+            whittle_buffer_string(&self->text, "__attribute__((weak)) ");
+    }
+    whittle_text text = spell(self, range, NULL, true);
+    bool breaks = text.bytes[0] == '\n';
+    whittle_buffer_add(&self->text, text.bytes + breaks, text.size - breaks);
+}
+
+static void write_unit(joining *self, bool foreign, bool opaque)
+{
+    uint32_t done = 1;
+
+    number_names(self);
+    WHITTLE_EACH_NODE (unit, self->snapshot, WHITTLE_NODE_UNIT)
+        WHITTLE_EACH_CHILD (item, unit) {
+            /* Between the items are pragmas. */
+            whittle_buffer_text(&self->text, spell(self, (whittle_range){ done, item->first }, NULL, true));
+            write_item(self, item, foreign, opaque);
+            done = item->end;
+        }
+    whittle_buffer_text(&self->text,
+                        spell(self, (whittle_range){ done, self->snapshot->program->count }, NULL, true));
+}
+
+whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool opaque)
+{
+    whittle_arena *arena = merger->arena;
+    whittle_merged out = { .foreign.arena = arena };
+    joining self = { .merger = merger,
+                     .externals.arena = arena,
+                     .meanings.arena = arena,
+                     .written.arena = arena,
+                     .used.arena = arena,
+                     .undefs.arena = arena,
+                     .text.arena = arena,
+                     .out = &out };
+
+    for (size_t unit = 0; unit < merger->units.count; unit++) {
+        open_unit(&self, unit);
+        WHITTLE_EACH (entity, &self.snapshot->entities)
+            if (is_global(*entity) && is_external(&self, *entity))
+                whittle_dictionary_add(&self.externals, name_of(&self, *entity));
+    }
+    for (size_t unit = 0; unit < merger->units.count; unit++) {
+        open_unit(&self, unit);
+        write_unit(&self, unit >= guilty, opaque);
+    }
+    whittle_arena_free(self.scratch);
+
+    whittle_buffer whole = { .arena = arena };
+    whittle_buffer *parts[] = { &merger->features, &merger->includes, &self.undefs, &self.text };
+    for (size_t i = 0; i < WHITTLE_COUNT(parts); i++)
+        whittle_buffer_text(&whole, whittle_buffer_view(parts[i]));
+    whittle_buffer_string(&whole, "\n");
+    out.text = whittle_buffer_view(&whole);
+    return out;
+}

@@ -1,0 +1,49 @@
+/* One run of the merged program under the recorder. */
+#ifndef WHITTLE_MODES_RELEASE_ISOLATE_RECORDING_H
+#define WHITTLE_MODES_RELEASE_ISOLATE_RECORDING_H
+
+#include "base/dictionary.h"
+#include "modes/release/isolate/debuginfo.h"
+#include "modes/release/isolate/record.h"
+#include "syntax/snapshot.h"
+
+typedef struct whittle_extent {
+    uint64_t start, end;
+} whittle_extent;
+
+typedef struct whittle_recorded_call {
+    size_t allocations; /* that came before it */
+    WHITTLE_LIST(whittle_record) records;
+    whittle_dictionary entered; /* names of the functions that ran in it */
+    const char *escaped;        /* the callee that did not return, or NULL */
+} whittle_recorded_call;
+
+typedef struct whittle_recording {
+    const whittle_debuginfo *info;
+    whittle_extent image, stack;
+    WHITTLE_LIST(whittle_record) names;
+    WHITTLE_LIST(whittle_extent) allocations;
+    whittle_dictionary ran;                    /* names of functions */
+    WHITTLE_LIST(whittle_recorded_call) calls; /* the smallest first */
+} whittle_recording;
+
+/* Adds the recorder's files to `files`, and the one file of `snapshot` with a call of the recorder
+ * in each of `targets`. */
+whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fileset *files,
+                                          const whittle_snapshot *snapshot,
+                                          const whittle_strings *targets);
+
+/* Shell text that builds those, in their folder, as `program`. The other three are shell text. */
+const char *whittle_recording_build(whittle_arena *arena, const char *compiler, const char *options,
+                                    const char *libraries, const char *program);
+
+/* Shell text after which a run of the program writes the calls of that target to `path`. */
+const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path);
+
+whittle_recording whittle_recording_read(whittle_arena *arena, const whittle_debuginfo *info,
+                                         whittle_text log);
+
+/* The name of the function or stream at that address, or NULL. */
+const char *whittle_recording_name(const whittle_recording *recording, uint64_t address);
+
+#endif

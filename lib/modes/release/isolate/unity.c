@@ -1,0 +1,201 @@
+/* Each unit is preprocessed by its own call, so its macros and search paths need not be understood.
+ * The merged file then gets the options of the guilty unit. */
+#include "modes/release/isolate/isolate.h"
+
+#include "base/fs.h"
+#include "base/shell.h"
+
+#include <string.h>
+
+static const unsigned of_one_file = WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT |
+                                    WHITTLE_ROLE_SIDE_OUTPUT | WHITTLE_ROLE_DEPENDENCY |
+                                    WHITTLE_ROLE_STAGE | WHITTLE_ROLE_WARNING;
+
+typedef WHITTLE_LIST(const whittle_unit *) units;
+
+whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
+                                 const whittle_fileset *files, const char *script, bool *succeeded,
+                                 whittle_error *error)
+{
+    enum {
+        SLOWDOWN = 100 /* of a program under the recorder */
+    };
+    const whittle_release *release = unity->release;
+    whittle_subject subject = release->diagnosis.original;
+    const char *folder = whittle_slot_folder_for(slot, release->diagnosis.input);
+    const char *restore = whittle_leftovers_restore(
+        unity->arena, &unity->replay->sides[WHITTLE_FAILING].leftovers, folder);
+    whittle_command command;
+    whittle_outcome outcome;
+
+    subject.arena = unity->arena;
+    subject.slot = slot;
+    subject.files = files;
+    WHITTLE_TRY(whittle_script_command(
+        &subject,
+        whittle_text_of(whittle_format(unity->arena, "%s || exit\n%s\n", restore, script)),
+        &command, error));
+    command.environment = release->environment;
+    command.time_limit = release->time_limit;
+    command.built_cpu_limit = SLOWDOWN * release->cpu_limit;
+    WHITTLE_TRY(whittle_subject_execute(&subject, &command, &outcome, error));
+    *succeeded = whittle_outcome_succeeded(&outcome);
+    return WHITTLE_OK;
+}
+
+static bool is_outside(const whittle_build *build, const char *path)
+{
+    return *path == '/' && !whittle_path_below(build->home, path) &&
+           !whittle_strings_sorted_contain(&build->leftovers.products, path);
+}
+
+/* The project's macros have been expanded, but the system's headers will be read again. */
+static whittle_call options_of(whittle_arena *arena, const whittle_build *build,
+                               const whittle_unit *unit)
+{
+    whittle_call call = whittle_call_parse(arena, &unit->step.exec.arguments);
+    whittle_call kept = { .program =
+                              strchr(call.program, '/') ? unit->step.exec.program : call.program };
+
+    WHITTLE_EACH (option, &call.arguments) {
+        if ((option->roles & (of_one_file | WHITTLE_ROLE_INCLUDE)) ||
+            ((option->roles & WHITTLE_ROLE_HEADERS) && !is_outside(build, option->value)) ||
+            ((option->roles & WHITTLE_ROLE_MACRO) &&
+             !whittle_starts_with(option->value, "_FORTIFY") &&
+             !whittle_starts_with(option->value, "_GLIBCXX")))
+            continue;
+        WHITTLE_PUSH(arena, &kept.arguments, *option);
+    }
+    return kept;
+}
+
+static bool is_built_library(whittle_arena *arena, const whittle_build *build, const char *name)
+{
+    const char *start = whittle_format(arena, "lib%s.", name);
+
+    WHITTLE_EACH (step, &build->links)
+        if (whittle_starts_with(whittle_path_base(step->output), start))
+            return true;
+    return false;
+}
+
+static whittle_call libraries_of(whittle_arena *arena, const whittle_build *build)
+{
+    whittle_call all = { 0 };
+
+    WHITTLE_EACH (step, &build->links) {
+        whittle_call call = step->exec.compiler ? whittle_call_parse(arena, &step->exec.arguments)
+                                                : (whittle_call){ 0 };
+        WHITTLE_EACH (each, &call.arguments) {
+            bool wanted =
+                strcmp(each->name, "-l") == 0
+                    ? !is_built_library(arena, build, each->value)
+                    : strcmp(each->name, "-pthread") == 0 ||
+                          ((strcmp(each->name, "-L") == 0 || (each->roles & WHITTLE_ROLE_INPUT)) &&
+                           is_outside(build, each->value) && !whittle_ends_with(each->value, ".o"));
+            if (wanted && !whittle_call_has(&all, each))
+                WHITTLE_PUSH(arena, &all.arguments, *each);
+        }
+    }
+    return all;
+}
+
+static whittle_language language_of(const whittle_unit *unit)
+{
+    if (strstr(whittle_path_base(unit->step.exec.arguments.items[0]), "++"))
+        return WHITTLE_LANGUAGE_CXX;
+    return whittle_file_language(&(whittle_file){ .name = unit->source });
+}
+
+/* The guilty ones first. Empty unless all are C, or all C++. */
+static units order_units(const whittle_unity *unity, size_t *guilty)
+{
+    const whittle_build *build = &unity->replay->sides[WHITTLE_FAILING];
+    whittle_language language = language_of(&build->units.items[0]);
+    units all = { 0 };
+
+    for (int innocent = 0; innocent <= 1; innocent++) {
+        *guilty = all.count;
+        for (size_t i = 0; i < build->units.count; i++) {
+            if (language_of(&build->units.items[i]) != language ||
+                (language != WHITTLE_LANGUAGE_C && language != WHITTLE_LANGUAGE_CXX))
+                return (units){ 0 };
+            if ((unity->replay->guilty && unity->replay->guilty[i]) != innocent)
+                WHITTLE_PUSH(unity->arena, &all, &build->units.items[i]);
+        }
+    }
+    return all;
+}
+
+/* Without optimisation, under which the system's macros turn into one compiler's built-ins. */
+static const char *preprocess_all(const whittle_unity *unity, const units *all, const char *folder)
+{
+    whittle_arena *arena = unity->arena;
+    whittle_buffer script = { .arena = arena };
+
+    for (size_t i = 0; i < all->count; i++) {
+        whittle_exec step = all->items[i]->step.exec;
+        whittle_call call = whittle_call_parse(arena, &step.arguments);
+        call = whittle_call_without(arena, &call,
+                                    (of_one_file & ~WHITTLE_ROLE_INPUT) | WHITTLE_ROLE_LEVEL);
+        step.arguments = whittle_call_words(arena, &call);
+        whittle_buffer_format(
+            &script, "%s || exit\n",
+            whittle_step_line(arena, &unity->replay->sides[WHITTLE_FAILING], folder, &step,
+                              whittle_format(arena, " -w -E -dD -dI -o \"$TMPDIR/%zu.i\"", i)));
+    }
+    return whittle_buffer_view(&script).bytes;
+}
+
+static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const units *all,
+                            size_t guilty, whittle_error *error)
+{
+    whittle_arena *arena = unity->arena;
+    const whittle_diagnosis *diagnosis = &unity->release->diagnosis;
+    const char *folder = whittle_slot_folder_for(slot, diagnosis->input);
+    whittle_merger merger = whittle_merger_new(arena, language_of(all->items[0]));
+    bool preprocessed;
+
+    WHITTLE_TRY(whittle_unity_run(unity, slot, diagnosis->original.files,
+                                  preprocess_all(unity, all, folder), &preprocessed, error));
+    if (!preprocessed)
+        return WHITTLE_OK;
+    for (size_t i = 0; i < all->count; i++) {
+        whittle_arena *scratch = whittle_arena_new(arena);
+        whittle_text text;
+        WHITTLE_TRY(whittle_file_read(
+            scratch, whittle_format(scratch, "%s/%zu.i", whittle_slot_outbox(slot), i), &text,
+            error));
+        whittle_merger_add(&merger, text,
+                           whittle_build_moved(scratch, &unity->replay->sides[WHITTLE_FAILING],
+                                               folder, all->items[i]->step.exec.folder),
+                           folder);
+        whittle_arena_free(scratch);
+    }
+    unity->name = merger.language == WHITTLE_LANGUAGE_C ? "reproducer.c" : "reproducer.cpp";
+    unity->merged =
+        whittle_merger_finish(&merger, guilty,
+                              guilty > 0 && merger.language == WHITTLE_LANGUAGE_C &&
+                                  !whittle_call_find(&unity->options[WHITTLE_FAILING], "-flto"));
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error)
+{
+    whittle_arena *arena = unity->arena, *holding = whittle_arena_new(arena);
+    const whittle_build *sides = unity->replay->sides;
+    size_t guilty;
+    units all = order_units(unity, &guilty);
+    const whittle_unit *twin =
+        all.count > 0 ? whittle_replay_twin(unity->replay, all.items[0]) : NULL;
+
+    if (!twin)
+        return WHITTLE_OK;
+    unity->options[WHITTLE_FAILING] = options_of(arena, &sides[WHITTLE_FAILING], all.items[0]);
+    unity->options[WHITTLE_WORKING] = options_of(arena, &sides[WHITTLE_WORKING], twin);
+    unity->libraries = libraries_of(arena, &sides[WHITTLE_FAILING]);
+    whittle_status status = merge(
+        unity, whittle_slot_hold(holding, unity->release->diagnosis.runner), &all, guilty, error);
+    whittle_arena_free(holding);
+    return status;
+}

@@ -1,0 +1,270 @@
+/* A replay is a guess until it has given the two outcomes again. If the user's line names the
+ * program, the rest of that line runs it. Otherwise a makefile or a test suite did, and each of
+ * their runs is tried alone. */
+#include "modes/release/project/invocation.h"
+#include "modes/release/project/project.h"
+
+#include "base/fs.h"
+#include "base/shell.h"
+
+#include <string.h>
+
+enum {
+    MOST_TESTS = 500
+};
+
+typedef WHITTLE_LIST(const whittle_exec *) programs;
+
+typedef struct trial {
+    whittle_release *release;
+    whittle_subject subject; /* has the slot, and `builds` for its commands */
+    whittle_builds builds;
+    whittle_replay *replay;
+    const whittle_observation *first; /* the runs of the lines, by side */
+} trial;
+
+static const whittle_program_run *first_run(const trial *self, whittle_side side)
+{
+    return self->first[side].details;
+}
+
+static bool learn(trial *self, whittle_side side, const whittle_exec *first,
+                  const whittle_exec *last)
+{
+    const whittle_program_run *run = first_run(self, side);
+    whittle_build *build = &self->replay->sides[side];
+
+    *build = (whittle_build){ .home = run->folder, .leftovers = run->leftovers, .run = build->run };
+    return whittle_build_learn(self->subject.arena, self->release->diagnosis.input,
+                               &self->first[side].outcome.execs, first, last, build);
+}
+
+static whittle_status run_side(trial *self, whittle_side side, whittle_error *error)
+{
+    whittle_observation *seen = &self->subject.sides[side];
+
+    *seen = (whittle_observation){ 0 };
+    return whittle_subject_try(&self->subject, &(whittle_setup){ .side = side }, seen, error);
+}
+
+static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
+{
+    const whittle_observation *sides = self->subject.sides;
+    const whittle_failure *failure = &self->first[WHITTLE_FAILING].failure;
+
+    *shows = false;
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+        const whittle_program_run *run = first_run(self, side);
+        const whittle_execs *execs = &self->first[side].outcome.execs;
+        const whittle_exec *last = &execs->items[execs->count - 1];
+        whittle_invocation *how = &self->replay->sides[side].run;
+
+        /* In a copy, a script may hold the path of another job's. */
+        if (!whittle_invocation_of_line(
+                self->subject.arena, run->folder,
+                whittle_release_command(&self->release->diagnosis.original, side).shell,
+                &self->release->environment, run->program, how) ||
+            (how->by_script && !self->release->diagnosis.input->overlaid) ||
+            !learn(self, side, run->program, last))
+            return WHITTLE_OK;
+        while (how->exec < last && (!how->exec->built || how->exec->script))
+            how->exec++;
+    }
+    WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+    if (!whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome))
+        return WHITTLE_OK;
+    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    *shows = sides[WHITTLE_FAILING].failure.kind == failure->kind &&
+             sides[WHITTLE_FAILING].failure.code == failure->code;
+    return WHITTLE_OK;
+}
+
+static programs tests_of(const trial *self, whittle_side side)
+{
+    programs tests = { 0 };
+
+    WHITTLE_EACH (exec, &self->first[side].outcome.execs)
+        if (exec->built && !exec->script && !whittle_program_is_check(exec))
+            WHITTLE_PUSH(self->subject.arena, &tests, exec);
+    return tests;
+}
+
+/* Its name and arguments, as far as they are the same for both sides. */
+static const char *label_of(whittle_arena *arena, const whittle_exec *test)
+{
+    whittle_buffer label = { .arena = arena };
+
+    for (size_t i = test->built_argument; i < test->arguments.count; i++)
+        whittle_buffer_format(&label, "%s ", whittle_path_base(test->arguments.items[i]));
+    whittle_buffer_string(&label,
+                          test->input && *test->input == '/' ? whittle_path_base(test->input) : "");
+    return whittle_buffer_view(&label).bytes;
+}
+
+static bool learn_test(trial *self, whittle_side side, const whittle_exec *test)
+{
+    return whittle_invocation_of_exec(self->subject.arena, first_run(self, side)->folder,
+                                      &self->release->environment, test,
+                                      &self->replay->sides[side].run) &&
+           learn(self, side, test, test);
+}
+
+static bool learn_pair(trial *self, const whittle_exec *failing, const programs *working)
+{
+    const char *label = label_of(self->subject.arena, failing);
+
+    WHITTLE_EACH (other, working)
+        if (strcmp(label_of(self->subject.arena, *other), label) == 0)
+            return learn_test(self, WHITTLE_FAILING, failing) &&
+                   learn_test(self, WHITTLE_WORKING, *other);
+    return false;
+}
+
+/* By how it ends, or else by what it prints, provided that it prints the same twice. */
+static whittle_status try_test(trial *self, bool by_output, bool *shows, whittle_error *error)
+{
+    whittle_observation *sides = self->subject.sides;
+
+    *shows = false;
+    sides[WHITTLE_WORKING] = (whittle_observation){ 0 };
+    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    const whittle_program_run *actual = sides[WHITTLE_FAILING].details;
+    if (!actual->program || whittle_outcome_succeeded(&sides[WHITTLE_FAILING].outcome) != by_output)
+        return WHITTLE_OK;
+    WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+    const whittle_program_run *expected = sides[WHITTLE_WORKING].details;
+    if (!whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) ||
+        (by_output && whittle_text_equal(actual->out, expected->out)))
+        return WHITTLE_OK;
+    if (by_output)
+        WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+    *shows =
+        whittle_text_equal(whittle_run_of(&self->subject, WHITTLE_WORKING)->out, expected->out);
+    return WHITTLE_OK;
+}
+
+/* A runner often stops at the test that fails, so the last comes first. Of those that print
+ * something else, the first is the likeliest not to be a mere consequence. */
+static whittle_status try_tests(trial *self, bool *shows, whittle_error *error)
+{
+    programs failing = tests_of(self, WHITTLE_FAILING), working = tests_of(self, WHITTLE_WORKING);
+    size_t count = failing.count <= MOST_TESTS ? failing.count : 0;
+    bool ends_badly = !whittle_outcome_succeeded(&self->first[WHITTLE_FAILING].outcome);
+
+    *shows = false;
+    for (size_t i = ends_badly ? 0 : count; i < 2 * count && !*shows; i++) {
+        bool by_output = i >= count;
+        if (learn_pair(self, failing.items[by_output ? i - count : count - 1 - i], &working))
+            WHITTLE_TRY(try_test(self, by_output, shows, error));
+    }
+    return WHITTLE_OK;
+}
+
+/* All come from the cache by now. */
+static whittle_status keep_objects(trial *self, whittle_side side, whittle_error *error)
+{
+    whittle_arena *arena = self->subject.arena;
+    whittle_build *build = &self->replay->sides[side];
+
+    WHITTLE_TRY(run_side(self, side, error));
+    const char *folder = whittle_run_of(&self->subject, side)->folder;
+    WHITTLE_EACH (unit, &build->units) {
+        const char *output = whittle_build_moved(arena, build, folder, unit->step.output);
+        WHITTLE_EACH (exec, &self->subject.sides[side].outcome.execs) {
+            if (unit->object || !whittle_strings_contain(&exec->writes, output))
+                continue;
+            whittle_unit_learn_inputs(arena, self->release->diagnosis.input, folder, &exec->reads,
+                                      unit);
+            WHITTLE_TRY(whittle_leftovers_add_object(arena, self->subject.slot, build, output, unit,
+                                                     error));
+        }
+    }
+    return WHITTLE_OK;
+}
+
+/* For scripts: the user's line builds, and then the one test runs. */
+static void single_out_test(trial *self)
+{
+    whittle_arena *arena = self->subject.arena;
+    const whittle_invocation *failing = &self->replay->sides[WHITTLE_FAILING].run;
+
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+        const whittle_build *build = &self->replay->sides[side];
+        const char *folder = whittle_path_below(build->home, build->run.folder);
+        const char *run = whittle_format(arena, "%s%s%s", build->run.before, build->run.program,
+                                         build->run.after);
+        self->builds.lines[side] =
+            whittle_format(arena, "(%s) >/dev/null 2>&1; cd %s && %s", self->builds.lines[side],
+                           whittle_shell_quote(arena, !folder   ? build->run.folder
+                                                      : *folder ? folder
+                                                                : "."),
+                           folder ? whittle_shell_substitute(arena, run, build->home,
+                                                             whittle_path_upward(arena, folder))
+                                  : run);
+    }
+    whittle_diagnosis_note(&self->release->diagnosis,
+                           whittle_format(arena, "only this test is run from now on: %s%s%s",
+                                          failing->before, failing->program, failing->after));
+}
+
+static whittle_status find_replay(trial *self, bool *adopted, whittle_error *error)
+{
+    WHITTLE_TRY(try_line(self, adopted, error));
+    if (!*adopted) {
+        WHITTLE_TRY(try_tests(self, adopted, error));
+        if (!*adopted)
+            return WHITTLE_OK;
+        single_out_test(self);
+    }
+    WHITTLE_TRY(keep_objects(self, WHITTLE_WORKING, error));
+    return keep_objects(self, WHITTLE_FAILING, error);
+}
+
+whittle_status whittle_project_adopt(whittle_release *release, bool *adopted, whittle_error *error)
+{
+    whittle_diagnosis *diagnosis = &release->diagnosis;
+    whittle_arena *holding = whittle_arena_new(diagnosis->arena);
+    trial self = { .release = release,
+                   .subject = diagnosis->original,
+                   .builds = release->builds,
+                   .replay = WHITTLE_NEW(diagnosis->arena, whittle_replay),
+                   .first = diagnosis->original.sides };
+
+    *adopted = false;
+    if (!first_run(&self, WHITTLE_FAILING)->leftovers.store ||
+        !first_run(&self, WHITTLE_WORKING)->leftovers.store)
+        return WHITTLE_OK;
+    whittle_diagnosis_tell(diagnosis, "replaying the builds");
+    self.replay->original = diagnosis->input->files;
+    self.builds.replay = self.replay;
+    self.subject.commands = &self.builds;
+    self.subject.slot = whittle_slot_hold(holding, diagnosis->runner);
+    whittle_status status = find_replay(&self, adopted, error);
+    whittle_arena_free(holding);
+    WHITTLE_TRY(status);
+
+    if (*adopted)
+        release->builds = self.builds;
+    else
+        whittle_diagnosis_note(diagnosis,
+                               "the failure does not show when the build is replayed, so each test "
+                               "runs your whole line, with the objects that have not changed");
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_project_try_standalone(whittle_release *release, whittle_error *error)
+{
+    whittle_subject direct = release->diagnosis.original;
+    whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
+    whittle_recipe recipes[2];
+
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
+        recipes[side] = whittle_recipe_of(&direct, side);
+    if (recipes[WHITTLE_FAILING].call.program && recipes[WHITTLE_WORKING].call.program) {
+        direct.commands = whittle_builds_of(direct.arena, recipes);
+        WHITTLE_TRY(whittle_subject_shows(&direct, &comparison, error));
+    }
+    release->builds.replay->standalone = comparison == WHITTLE_SAME_FAILURE;
+    release->diagnosis.oracle.keeps_extras = !release->builds.replay->standalone;
+    return WHITTLE_OK;
+}

@@ -1,0 +1,107 @@
+#include "modes/release/project/invocation.h"
+
+#include "base/fs.h"
+#include "base/pattern.h"
+#include "base/shell.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Variables of the shell's, make's and our own, and any that a shell could not set. */
+static const char not_the_programs[] =
+    "^(?:(?:PWD|OLDPWD|SHLVL|_|TMPDIR|LD_PRELOAD|CCACHE_DISABLE|MFLAGS|MAKE\\w*|WHITTLE_\\w+|"
+    "\\w+SAN_OPTIONS)=|(?![A-Za-z_]\\w*=))";
+
+static bool is_inherited(const whittle_strings *usual, const char *variable)
+{
+    for (char **ours = environ; *ours; ours++)
+        if (strcmp(*ours, variable) == 0)
+            return true;
+    return whittle_strings_contain(usual, variable);
+}
+
+static whittle_invocation begin(whittle_arena *arena, const char *home,
+                                const whittle_strings *usual, const whittle_exec *program)
+{
+    const whittle_pattern *ignored = whittle_pattern_of(arena, not_the_programs);
+    whittle_buffer setting = { .arena = arena };
+
+    WHITTLE_EACH (variable, &program->environment) {
+        whittle_text name = { *variable, strcspn(*variable, "=\n") + 1 };
+        if (!is_inherited(usual, *variable) && !whittle_pattern_find(arena, ignored, name, NULL))
+            whittle_buffer_format(&setting, "export %s; ", whittle_shell_quote(arena, *variable));
+    }
+    return (whittle_invocation){ .exec = program,
+                                 .folder = whittle_path_absolute(arena, home, program->folder),
+                                 .setting = whittle_buffer_view(&setting).bytes,
+                                 .by_script = program->script };
+}
+
+static bool ends_command(const whittle_shell_word *word)
+{
+    return word->is_operator && (strcmp(word->text, "&&") == 0 || strcmp(word->text, ";") == 0 ||
+                                 strcmp(word->text, "\n") == 0);
+}
+
+static const char *slice(whittle_arena *arena, const char *line, size_t begin, size_t end)
+{
+    return whittle_text_copy(arena, (whittle_text){ line + begin, end - begin }).bytes;
+}
+
+/* It is the first to stand where a command's name does, or else the last that is no output. */
+bool whittle_invocation_of_line(whittle_arena *arena, const char *home, const char *line,
+                                const whittle_strings *usual, const whittle_exec *program,
+                                whittle_invocation *out)
+{
+    whittle_shell_words words = whittle_shell_scan(arena, line);
+    const whittle_shell_word *command = words.items, *start = NULL, *found = NULL;
+
+    WHITTLE_EACH (word, &words) {
+        const whittle_shell_word *before = word > words.items ? word - 1 : NULL;
+        if (ends_command(word))
+            command = word + 1;
+        if (strcmp(word->text, program->arguments.items[program->built_argument]) != 0 ||
+            command == words.items || !before || strcmp(before->text, "-o") == 0)
+            continue;
+        start = command;
+        found = word;
+        if (word == command || strcmp(before->text, "|") == 0)
+            break;
+    }
+    if (!found)
+        return false;
+    *out = begin(arena, home, usual, program);
+    out->before = slice(arena, line, start->begin, found->begin);
+    out->program = slice(arena, line, found->begin, found->end);
+    out->after = line + found->end;
+    return true;
+}
+
+bool whittle_invocation_of_exec(whittle_arena *arena, const char *home,
+                                const whittle_strings *usual, const whittle_exec *program,
+                                whittle_invocation *out)
+{
+    whittle_buffer before = { .arena = arena }, after = before;
+    const char *input = program->input ? program->input : "/dev/null";
+
+    *out = begin(arena, home, usual, program);
+    for (size_t i = 0; i < program->arguments.count; i++) {
+        const char *word = program->arguments.items[i];
+        /* A program may be given any name for itself. */
+        if (i == 0 &&
+            strcmp(whittle_path_absolute(arena, out->folder, word), program->program) != 0)
+            word = program->program;
+        word = whittle_shell_quote(arena, word);
+        if (i == program->built_argument)
+            out->program = word;
+        else
+            whittle_buffer_format(i < program->built_argument ? &before : &after,
+                                  i < program->built_argument ? "%s " : " %s", word);
+    }
+    const char *near = whittle_path_below(out->folder, input);
+    if (strcmp(input, "/dev/null") != 0)
+        whittle_buffer_format(&after, " <%s", whittle_shell_quote(arena, near ? near : input));
+    out->before = whittle_buffer_view(&before).bytes;
+    out->after = whittle_buffer_view(&after).bytes;
+    return *input == '/';
+}

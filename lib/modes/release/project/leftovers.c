@@ -1,0 +1,151 @@
+/* A build does more than call compilers, and there is no telling what a generator or a configure
+ * script needs. So what they left is kept, and they do not run again. */
+#include "modes/release/project/build.h"
+
+#include "base/fs.h"
+#include "base/shell.h"
+#include "cmdline/words.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct keeping {
+    whittle_arena *arena;
+    const whittle_slot *slot;
+    const whittle_input *input;
+    const whittle_exec *program;
+    whittle_strings reads; /* of the compilers; sorted */
+    whittle_leftovers *out;
+} keeping;
+
+static const char *place_of(whittle_arena *arena, const char *store, const char *home,
+                            const char *path)
+{
+    const char *name = whittle_path_below(home, path);
+    return name ? whittle_format(arena, "%s/in/%s", store, name)
+                : whittle_format(arena, "%s/out%s", store, path);
+}
+
+/* Every job is given those. */
+static bool is_given(const keeping *self, const char *name, const char *stored)
+{
+    const whittle_file *extra = name ? whittle_fileset_find(&self->input->extras, name) : NULL;
+    whittle_text text;
+    whittle_error ignored;
+
+    if (!extra)
+        return name && whittle_fileset_find(&self->input->files, name);
+    return extra->on_disk ||
+           (whittle_file_read(self->arena, stored, &text, &ignored) == WHITTLE_OK &&
+            whittle_text_equal(text, extra->text));
+}
+
+/* What only the build system cares about, and what the program itself wrote. */
+static bool is_needless(const keeping *self, const char *path, const struct stat *about)
+{
+    static const char *const marks[] = { "/CMakeFiles/", "/meson-private/", "/meson-info/",
+                                         "/.deps/", "/autom4te.cache/" };
+    uint64_t written =
+        (uint64_t)about->st_mtim.tv_sec * 1000000000 + (uint64_t)about->st_mtim.tv_nsec;
+
+    if (whittle_strings_sorted_contain(&self->reads, path))
+        return false;
+    for (size_t i = 0; i < WHITTLE_COUNT(marks); i++)
+        if (strstr(path, marks[i]))
+            return true;
+    return S_ISREG(about->st_mode) &&
+           (written > self->program->started || whittle_ends_with(path, ".d") ||
+            whittle_ends_with(path, ".lo"));
+}
+
+static whittle_status keep(const keeping *self, const whittle_written *file, whittle_error *error)
+{
+    whittle_arena *arena = self->arena;
+    const char *home = whittle_slot_folder(self->slot);
+    const char *place = place_of(arena, self->out->store, home, file->path);
+    char target[PATH_MAX] = { 0 };
+    struct stat about;
+
+    if (lstat(file->stored, &about) != 0 ||
+        is_given(self, whittle_path_below(home, file->path), file->stored))
+        return WHITTLE_OK;
+    if (S_ISREG(about.st_mode) && whittle_path_is_product(file->stored)) {
+        WHITTLE_PUSH(arena, &self->out->products, file->path);
+        return WHITTLE_OK;
+    }
+    if (is_needless(self, file->path, &about))
+        return WHITTLE_OK;
+    if (S_ISDIR(about.st_mode))
+        return whittle_folder_make(place, error);
+    if (S_ISREG(about.st_mode))
+        return whittle_file_copy(file->stored, place, (about.st_mode & 0777) | 0600, error);
+    if (readlink(file->stored, target, sizeof target - 1) <= 0)
+        return WHITTLE_OK;
+    WHITTLE_TRY(whittle_folder_make(whittle_path_folder(arena, place), error));
+    return symlink(target, place) == 0 ? WHITTLE_OK
+                                       : whittle_fail_errno(error, "cannot write %s", place);
+}
+
+static whittle_status keep_folder(const keeping *self, const char *folder, whittle_error *error)
+{
+    return whittle_folder_make(
+        place_of(self->arena, self->out->store, whittle_slot_folder(self->slot), folder), error);
+}
+
+whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runner,
+                                      const whittle_slot *slot, const whittle_input *input,
+                                      const whittle_execs *execs, const whittle_exec *program,
+                                      whittle_leftovers *out, whittle_error *error)
+{
+    keeping self = { .arena = arena, .slot = slot, .input = input, .program = program, .out = out };
+    char *store = whittle_format(arena, "%s/build-XXXXXX", whittle_runner_folder(runner));
+    whittle_written_list written = whittle_slot_written(slot, arena);
+
+    if (!mkdtemp(store))
+        return whittle_fail_errno(error, "cannot make %s", store);
+    *out = (whittle_leftovers){ .store = store };
+    WHITTLE_TRY(keep_folder(&self, whittle_slot_folder(slot), error));
+    WHITTLE_EACH (exec, execs) {
+        WHITTLE_EACH (path, &exec->reads)
+            WHITTLE_PUSH(arena, &self.reads, *path);
+        WHITTLE_EACH (path, &exec->writes)
+            if (!strstr(*path, "/CMakeScratch/") && !strstr(*path, "/meson-private/") &&
+                !whittle_path_below(whittle_slot_outbox(slot), *path))
+                WHITTLE_TRY(keep_folder(&self, whittle_path_folder(arena, *path), error));
+    }
+    self.reads = whittle_strings_distinct(arena, &self.reads);
+    WHITTLE_EACH (file, &written)
+        WHITTLE_TRY(keep(&self, file, error));
+    whittle_strings_sort(&out->products);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_slot *slot,
+                                            const whittle_build *build, const char *output,
+                                            whittle_unit *unit, whittle_error *error)
+{
+    const char *store = build->leftovers.store;
+    const char *place = place_of(arena, store, build->home, unit->step.output);
+
+    unit->object = whittle_format(arena, "%s/%td.o", store, unit - build->units.items);
+    WHITTLE_TRY(
+        whittle_file_copy(whittle_slot_locate(slot, arena, output), unit->object, 0400, error));
+    WHITTLE_TRY(whittle_folder_make(whittle_path_folder(arena, place), error));
+    unlink(place);
+    return symlink(unit->object, place) == 0 ? WHITTLE_OK
+                                             : whittle_fail_errno(error, "cannot write %s", place);
+}
+
+const char *whittle_leftovers_restore(whittle_arena *arena, const whittle_leftovers *leftovers,
+                                      const char *folder)
+{
+    const char *store = whittle_shell_quote(arena, leftovers->store);
+
+    return whittle_format(arena,
+                          "cp -RP --remove-destination %s/in/. %s &&\n"
+                          "{ [ ! -d %s/out ] || cp -RP --remove-destination %s/out/. /; }",
+                          store, whittle_shell_quote(arena, folder), store, store);
+}

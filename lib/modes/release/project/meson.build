@@ -1,0 +1,1 @@
+lib_sources += files('adopt.c', 'build.c', 'invocation.c', 'leftovers.c', 'narrow.c', 'replay.c')

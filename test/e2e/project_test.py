@@ -1,0 +1,112 @@
+"""`whittle release` on a project: the replay, the guilty file, and the one file at the end."""
+import json
+
+import harness
+
+MAKE = "make -C stock CFLAGS={} TALLY={}"
+NARROWED = "only stock/src/room.c needs to be optimised; it is stock_fits"
+OVERFLOW = "stock/src/room.c:27"
+OWN_FILES = {"report.md", "result.json", "reproduce.sh", "test.sh"}
+
+
+@harness.needs("gcc", "make")
+class Project(harness.Case):
+    def setUp(self):
+        super().setUp()
+        self.hide_compilers("gcc")
+        self.tally = self.outside / "tally"
+        self.fixture("project", "stock")
+        self.write("stock/src/spare.c", '#include "version.h"\n' + "".join(
+            f"int spare_{n}(int a, int b) {{ return a * {n} + b - VERSION; }}\n" for n in range(99)))
+
+    def arguments(self, line, *more):
+        return ["release", "-j", "1", "--debug", line.format("-O0", self.tally),
+                "--release", line.format("-O2", self.tally), *more, "stock"]
+
+    def release(self, line, *more):
+        self.output = self.whittle(*self.arguments(line, *more)).output
+        result = json.loads(self.read("whittle-out/result.json"))
+        self.command("sh", "whittle-out/reproduce.sh")
+        return result
+
+    def sources(self):
+        return {name for name in self.tree("whittle-out") if name[0] != "."} - OWN_FILES
+
+    def assert_diagnosed(self, result):
+        self.assertEqual((result["verdict"], result["location"]), ("undefined-behaviour", OVERFLOW))
+
+    def test_a_suite_becomes_one_call_of_the_guilty_function(self):
+        result = self.release(MAKE, "--max-tests", "1")
+
+        self.assert_diagnosed(result)
+        self.assertIn("only this test is run from now on: ./orders <tests/order.txt", self.output)
+        self.assertIn(NARROWED, self.output)
+        self.assertEqual(self.tally.read_text(), "built\n" * 2)
+        self.assertEqual(self.sources(), {"reproducer.c"})
+        self.assertIn("calls stock_fits with the values that it really had", self.output)
+        self.assertNotRegex(self.read("whittle-out/reproducer.c"), "scanf|stock_add|spare_")
+
+        # The same command goes on from the one file.
+        before = result["tokens_after"]
+        self.write("whittle-out/reproducer.c", self.read("whittle-out/reproducer.c") + "int mine;")
+        result = self.release(MAKE, "--max-tests", "1")
+        self.assertIn("carrying on", self.output)
+        self.assertEqual(self.sources(), {"reproducer.c"})
+        self.assertLessEqual(result["tokens_after"], before + 3)
+
+    def test_a_fault_in_main_gives_the_whole_program_and_its_data(self):
+        self.write("stock/tests/orders.c", """#include "stock.h"
+            #include <stdio.h>
+            int main(void) {
+                int n, more;
+                stock_add(stock_new(0), "nails", 1, 1);
+                if (scanf("%d", &n) != 1 || n < 0)
+                    return 2;
+                more = n + 1000;
+                return more > n;
+            }""")
+        result = self.release(MAKE, "--max-tests", "1")
+
+        self.assertEqual(result["location"], "stock/tests/orders.c:8")
+        self.assertEqual(self.sources(), {"reproducer.c", "stock/tests/order.txt"})
+        self.assertNotIn("spare_", self.read("whittle-out/reproducer.c"))
+
+    @harness.needs("g++")
+    def test_cxx_is_merged(self):
+        self.hide_compilers("gcc", "g++")
+        self.write("stock/src/items.c", self.read("stock/src/items.c")
+                   .replace("stock = calloc", "stock = (struct stock *)calloc")
+                   .replace("item = calloc", "item = (struct item *)calloc"))
+        result = self.release(MAKE + " CC=g++", "--max-tests", "1")
+
+        self.assert_diagnosed(result)
+        self.assertEqual(self.sources(), {"reproducer.cpp", "stock/tests/order.txt"})
+
+    @harness.needs("cmake")
+    def test_ctest_and_a_shared_library(self):
+        result = self.release("cmake -S stock -B b -DCMAKE_C_FLAGS={} && cmake --build b && "
+                              "ctest --test-dir b", "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("only this test is run from now on: ./orders <", self.output)
+        self.assertIn(NARROWED, self.output)
+
+    def test_lto_and_an_archive_named_in_the_line(self):
+        result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "
+                              "cd stock && ./orders <tests/order.txt", "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertRegex(self.output, "only .*stock/src/room.c")
+        self.assertNotIn("only this test", self.output)
+
+    def test_a_build_that_cannot_be_replayed_stays_the_test(self):
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "$(AR) rc $@ $^", "$(AR) rc plain.a $^ && cp plain.a $@"))
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("each test runs your whole line", self.output)
+
+
+if __name__ == "__main__":
+    harness.main()
