@@ -94,6 +94,14 @@ double whittle_bulk(const whittle_draft *d, uint32_t first, uint32_t end)
     return WHITTLE_MAX(d->ledger->bulk[end] - d->ledger->bulk[first], (float)(end - first));
 }
 
+size_t whittle_indent_of(const whittle_draft *d, const whittle_part *part, uint32_t token)
+{
+    const char *at = d->tokens[token].at;
+    while (at > d->tokens[part->border].at && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    return (size_t)(d->tokens[token].at - at);
+}
+
 bool whittle_is_worth(const whittle_draft *d, const whittle_node *node)
 {
     return whittle_bulk(d, node->first, node->end) >= (double)d->situation->grain;
@@ -109,6 +117,13 @@ void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_te
 void whittle_cut(whittle_draft *d, uint32_t first, uint32_t end)
 {
     whittle_put_text(d, first, end, (whittle_text){ "", 0 });
+}
+
+void whittle_cut_blank_lines(whittle_draft *d, uint32_t before)
+{
+    WHITTLE_PUSH(
+        d->arena, &d->ledger->asked,
+        (whittle_edit){ .first = before, .end = before, .text = { "", 0 }, .trims = true });
 }
 
 void whittle_put(whittle_draft *d, uint32_t first, uint32_t end, const char *format, ...)
@@ -254,6 +269,15 @@ void whittle_offer_as_it_is(whittle_draft *d, double chance)
     if (whittle_sweep(d, WHITTLE_SWEEP_NOTHING))
         add_proposal(d, chance);
     whittle_discard(d);
+}
+
+void whittle_offer_to_the_end(whittle_draft *d)
+{
+    whittle_proposals *out = d->ledger->out;
+    size_t first = out->count;
+    whittle_offer(d, 1);
+    for (size_t i = first; i < out->count; i++)
+        out->items[i].is_due = true;
 }
 
 static float urgent_gain(const whittle_draft *d)

@@ -49,6 +49,7 @@ typedef struct whittle_draft {
 #undef WHITTLE_PASS
 
 void whittle_cut(whittle_draft *d, uint32_t first, uint32_t end);
+void whittle_cut_blank_lines(whittle_draft *d, uint32_t before);
 void whittle_put(whittle_draft *d, uint32_t first, uint32_t end, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text);
@@ -73,6 +74,9 @@ void whittle_offer(whittle_draft *d, double chance);
 /* With no consequences but commas. */
 void whittle_offer_as_it_is(whittle_draft *d, double chance);
 
+/* For a candidate that is tried on the final program, however unlikely it seems by then. */
+void whittle_offer_to_the_end(whittle_draft *d);
+
 /* For what clears the way: these rank as if they removed a good part of the program. */
 void whittle_offer_urgently(whittle_draft *d);
 
@@ -88,6 +92,9 @@ bool whittle_is_locked(const whittle_draft *d, uint32_t first, uint32_t end);
 
 /* Roughly how many tokens go with the range, counting its share of what it uses. */
 double whittle_bulk(const whittle_draft *d, uint32_t first, uint32_t end);
+
+/* The blanks before the first token of a line. */
+size_t whittle_indent_of(const whittle_draft *d, const whittle_part *part, uint32_t token);
 
 /* Is the node large enough for the present grain? */
 bool whittle_is_worth(const whittle_draft *d, const whittle_node *node);

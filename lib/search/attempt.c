@@ -11,6 +11,9 @@ enum {
 
 static const double LEAST_BATCH_CHANCE = 0.42;
 
+/* How a pass's share of refusals is learnt, and the share above which it joins no batch. */
+static const double REFUSAL_RATE = 0.2, MOST_REFUSALS = 0.97, BATCHED_REFUSALS = 0.5;
+
 /* Coarse choices of different passes that are this likely may overlap in a batch. */
 static const double OVERLAP_CHANCE = 0.85;
 
@@ -126,6 +129,11 @@ static whittle_status glance(whittle_search *s, whittle_attempt *attempt, bool d
     WHITTLE_EACH (member, &attempt->members)
         if (*out != WHITTLE_VALID)
             s->stats[member->pass].valid_run = 0;
+    if (attempt->members.count == 1) {
+        double *refusals = &s->stats[attempt->members.items[0].pass].refusals;
+        bool counts = *out == WHITTLE_INVALID && attempt->version.program->count > CHEAP_TO_VET;
+        *refusals += REFUSAL_RATE * ((counts ? MOST_REFUSALS : 0) - *refusals);
+    }
     return WHITTLE_OK;
 }
 
@@ -171,7 +179,8 @@ static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attem
 static bool fits(const whittle_search *s, const batch *b, const whittle_choice *choice)
 {
     whittle_table_row history = whittle_table_read(&s->by_edits, choice->key);
-    if (history.alone || history.doubted || choice->is_futile)
+    if (history.alone || history.doubted || choice->is_futile ||
+        s->stats[choice->proposal->pass].refusals > BATCHED_REFUSALS)
         return false;
     for (size_t i = 0; i < b->count; i++) {
         const whittle_choice *other = b->choices[i];

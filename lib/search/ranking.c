@@ -19,6 +19,9 @@ static const double LEAST_CHANCE = 0.012, LEAST_CHANCE_IF_THOROUGH = 1e-9;
 /* Scales the score of a choice that may not be valid. */
 static const double DOUBTED_WEIGHT = 0.02;
 
+/* Of a large program, relative to a test. */
+static const double PARSE_COST = 0.4;
+
 /* A pass starts as if it had won this often as expected, and each result displaces a share. */
 static const double PRIOR_TRIES = 3, FORGETTING_RATE = 0.08;
 
@@ -64,7 +67,13 @@ static void estimate(const whittle_search *s, const whittle_belief *belief, whit
     chance = odds < 1 ? chance * odds
                       : fmin(chance * odds / (1 - chance + chance * odds), WHITTLE_SUREST);
 
-    double worth = worth_of(proposal->gain, (double)belief->cost);
+    if (s->insisting && choice->is_due && history.fate == WHITTLE_FATE_OPEN)
+        chance = fmax(chance, 2 * LEAST_CHANCE);
+
+    /* A candidate is found only after so many that are not valid, each of which costs a parse. */
+    double refusals = s->stats[proposal->pass].refusals;
+    double worth = worth_of(proposal->gain, (double)belief->cost) /
+                   (1 + PARSE_COST * refusals / (1 - refusals));
     choice->chance = (float)chance;
     choice->score = (float)(chance * worth * (history.doubted ? DOUBTED_WEIGHT : 1));
     if (chance > 0 && whittle_tester_width(s->tester) > 1)
@@ -233,6 +242,23 @@ bool whittle_search_forget_old(whittle_search *s)
 bool whittle_search_forget_timeouts(whittle_search *s)
 {
     return forget(s, 0, true);
+}
+
+bool whittle_search_insist(whittle_search *s)
+{
+    bool any = false;
+    WHITTLE_EACH (choice, &s->stage.choices) {
+        if (!choice->is_due || choice->is_futile)
+            continue;
+        whittle_table_row *history = whittle_table_entry(&s->by_edits, choice->key);
+        bool is_open = history->fate == WHITTLE_FATE_OPEN;
+        if (is_open ? !s->insisting : history->cost > s->stage.version.program->cost) {
+            *history = (whittle_table_row){ .key = history->key, .used = true };
+            any = true;
+        }
+    }
+    s->insisting |= any;
+    return any;
 }
 
 void whittle_search_reopen(whittle_search *s, size_t cost)

@@ -105,7 +105,7 @@ static bool ask_again(whittle_search *s)
 /* Nothing is worth a test. Widens the search by the next step, or says that there is none. */
 static bool widen(whittle_search *s)
 {
-    if (whittle_search_forget_old(s))
+    if (whittle_search_forget_old(s) || (!s->finishing && whittle_search_insist(s)))
         return true;
     if (!s->finishing) {
         s->finishing = !ask_again(s);

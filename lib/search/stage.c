@@ -33,7 +33,7 @@ void whittle_search_restart(whittle_search *s, const whittle_fileset *files)
     whittle_arena_free(s->stage.version.arena);
     s->stage = (whittle_stage){ .version = { arena, program }, .grain = grain_for(program) };
     whittle_table_clear(&s->by_edits);
-    s->finishing = false;
+    s->insisting = s->finishing = false;
 }
 
 static void restate(whittle_attempt *attempt, const whittle_move *move)

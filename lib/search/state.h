@@ -18,6 +18,7 @@ typedef struct whittle_choice {
     whittle_hash key;    /* its identity, or else its edits by the ids of their tokens */
     float reliability;   /* its chance, if it removes nothing that is needed */
     bool is_futile;      /* is not to be tried before the next survey */
+    bool is_due;         /* see whittle_proposal */
     float chance, score; /* as last ranked */
 } whittle_choice;
 
@@ -68,6 +69,7 @@ typedef struct whittle_stage {
 typedef struct whittle_pass_stats {
     double expected, won; /* recent successes */
     size_t valid_run;     /* candidates since the last that was not valid */
+    double refusals;      /* the share of its recent candidates that were not */
 } whittle_pass_stats;
 
 typedef struct whittle_checkpoint {
@@ -101,6 +103,7 @@ typedef struct whittle_search {
     size_t lost_at;   /* the cost of the largest program whose check failed */
     bool lost;        /* a check has failed, so the search waits to go back */
 
+    bool insisting;        /* the choices that are due have their turn */
     bool finishing;        /* the passes that go last have their turn */
     bool unanswered;       /* the test could not tell, for some attempt */
     size_t asked_again_at; /* the program's cost when such attempts were last reopened */
@@ -136,6 +139,9 @@ void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt);
 bool whittle_search_forget(whittle_search *s, size_t cost);
 bool whittle_search_forget_old(whittle_search *s);
 bool whittle_search_forget_timeouts(whittle_search *s);
+
+/* Reopens the choices that are due and have not failed on the present program. True if any are. */
+bool whittle_search_insist(whittle_search *s);
 
 /* Reopens the choices that failed on untested programs of at most this cost. */
 void whittle_search_reopen(whittle_search *s, size_t cost);

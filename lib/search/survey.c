@@ -74,8 +74,10 @@ whittle_status whittle_search_survey(whittle_search *s)
             WHITTLE_PUSH(arena, &stage->choices, choice);
             *place = stage->choices.count;
         } else if (choice.reliability > stage->choices.items[*place - 1].reliability) {
+            choice.is_due = stage->choices.items[*place - 1].is_due;
             stage->choices.items[*place - 1] = choice;
         }
+        stage->choices.items[*place - 1].is_due |= proposal->is_due;
     }
     whittle_arena_free(places.arena);
     return WHITTLE_OK;

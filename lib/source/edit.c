@@ -78,6 +78,22 @@ static void end_line(splicer *s)
         whittle_buffer_add(&s->out, "\n", 1);
 }
 
+static void trim_blank_lines(splicer *s)
+{
+    char *bytes = s->out.bytes;
+    size_t indent = s->out.size, kept;
+    while (indent && bytes[indent - 1] != '\n')
+        indent--;
+    for (kept = indent; kept && (is_blank(bytes[kept - 1]) || bytes[kept - 1] == '\n');)
+        kept--;
+    while (kept && kept < indent && bytes[kept - 1] != '\n')
+        kept++;
+    if (kept < indent) {
+        memmove(bytes + kept, bytes + indent, s->out.size - indent);
+        s->out.size -= indent - kept;
+    }
+}
+
 static void insert(splicer *s, const whittle_edit *edit)
 {
     const whittle_token *next = &s->parent->tokens[edit->first];
@@ -105,6 +121,8 @@ static whittle_text splice_file(splicer *s, size_t file, const whittle_edit *edi
 
     for (; edit < stop; edit++) {
         copy_until(s, edit->first < part->end ? tokens[edit->first].at : s->end, edit->first);
+        if (edit->trims)
+            trim_blank_lines(s);
         if (edit->first == edit->end) {
             insert(s, edit);
             continue;
@@ -246,7 +264,8 @@ whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edit
         WHITTLE_PUSH(arena, &moved,
                      (whittle_edit){ .first = first,
                                      .end = end > edit->first ? move->to[end - 1] + 1 : first,
-                                     .text = whittle_text_copy(arena, edit->text) });
+                                     .text = whittle_text_copy(arena, edit->text),
+                                     .trims = edit->trims });
     }
     return moved;
 }

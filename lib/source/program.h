@@ -28,6 +28,7 @@ typedef struct whittle_program {
 typedef struct whittle_edit {
     uint32_t first, end;
     whittle_text text;
+    bool trims; /* the blank lines before `first` go too */
 } whittle_edit;
 
 /* In order, and not overlapping. */

@@ -13,6 +13,7 @@ typedef struct whittle_proposal {
     /* The same for the same idea on a later program. 0 lets the edits speak for themselves. */
     uint64_t identity;
     bool lay_out; /* from here on, give the program our layout */
+    bool is_due;  /* has to have failed on the final program */
 } whittle_proposal;
 
 typedef WHITTLE_LIST(whittle_proposal) whittle_proposals;

@@ -41,6 +41,15 @@ class Languages(harness.Case):
         self.reduce("sums.f90", "gfortran -fsyntax-only sums.f90 2>log && "
                     "grep -q 'is out of bounds' log", 16)
 
+    def test_text_ends_with_no_line_to_spare(self):
+        # The first line can go only after the second, which is a small part of the text.
+        needed = " ".join(f"w{i}" for i in range(60))
+        self.write("a.txt", f"\nfirst first\n\n{needed}\n\nsecond\n\n")
+        self.whittle("-j", "1", "--remove-pass", "words", "--remove-pass", "tokens", "-c",
+                     f"grep -q '{needed}' a.txt && (grep -q first a.txt || ! grep -q second a.txt)",
+                     "a.txt")
+        self.assertEqual(self.read("a.txt"), needed + "\n")
+
     @harness.needs("fpc")
     def test_pascal(self):
         self.reduce("ranges.pas", "fpc -Cn -s ranges.pas >log && "

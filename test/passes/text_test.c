@@ -31,6 +31,20 @@ static const whittle_row sections_rows[] = {
     { "leaves source code", "int a =\n  1;\n", { NULL } },
 };
 
+static const whittle_row names_rows[] = {
+    { "takes a declaration with its uses",
+      "type t\n  x\nend\ny\nuse t\n",
+      { "y" },
+      .file = "a.f90" },
+    { "leaves source code", "int a;\nint b;\n", { NULL } },
+};
+
+/* Rows compare tokens, so what goes is checked in edit_test.c. */
+static const whittle_row blanks_rows[] = {
+    { "is offered for a blank line", "a\n \nb\n", { "a\nb" }, .file = "a.txt" },
+    { "is not without one", "a\n  b\n", { NULL }, .file = "a.txt" },
+};
+
 static const whittle_row words_rows[] = {
     { "deletes words within a line",
       "CFLAGS = -Wall\n",
@@ -50,5 +64,5 @@ static const whittle_row tokens_rows[] = {
 };
 
 WHITTLE_TABLES(WHITTLE_TABLE(layout), WHITTLE_TABLE(comments), WHITTLE_TABLE(lines),
-               WHITTLE_TABLE(sections), WHITTLE_TABLE(words), WHITTLE_TABLE(brackets),
-               WHITTLE_TABLE(tokens))
+               WHITTLE_TABLE(sections), WHITTLE_TABLE(names), WHITTLE_TABLE(blanks),
+               WHITTLE_TABLE(words), WHITTLE_TABLE(brackets), WHITTLE_TABLE(tokens))

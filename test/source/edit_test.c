@@ -195,9 +195,23 @@ static void ids_survive_edits(void **state)
     }
 }
 
+static void trims_blank_lines(void **state)
+{
+    (void)state;
+    whittle_arena *arena = whittle_test_arena();
+    const whittle_program *text = whittle_test_program(arena, "a.txt", "\n a\r\n \r\n\n  b\n\n");
+    whittle_edits edits = { 0 };
+    for (uint32_t i = 1; i <= text->count; i++)
+        WHITTLE_PUSH(arena, &edits, (whittle_edit){ i, i, { "", 0 }, .trims = true });
+    assert_true(whittle_text_is(
+        whittle_program_apply(arena, text, &edits, false, NULL)->files.items[0].text,
+        " a\r\n  b\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(trims_blank_lines),
         cmocka_unit_test(closes_gaps),
         cmocka_unit_test(never_joins_tokens),
         cmocka_unit_test(keeps_directives_on_their_own_lines),

@@ -6,6 +6,8 @@
  */
 #include "passes/cxx/idiom.h"
 
+#include <math.h>
+
 typedef enum sort {
     UNCALLED,
     IMPLICIT,
@@ -49,7 +51,7 @@ static void draft(whittle_draft *d, const whittle_node *const *items, size_t cou
 {
     for (size_t i = 0; i < count; i++)
         whittle_cut_decl(d, items[i]->decl);
-    whittle_offer(d, 1);
+    whittle_offer(d, 1 / sqrt((double)count));
 }
 
 static void offer_class(whittle_draft *d, const whittle_decl *decl)

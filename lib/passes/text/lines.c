@@ -1,12 +1,15 @@
 /* Deletes runs of lines. It is the main pass for text that has no tree, and a last resort for
- * source code. */
+ * source code. A result in plain text has no line left that could go alone. */
 #include "passes/idiom.h"
 
 static void draft(whittle_draft *d, const whittle_node *const *lines, size_t count)
 {
     bool source = whittle_language_is_source(whittle_language_at(d, lines[0]->first));
     whittle_cut(d, lines[0]->first, lines[count - 1]->end);
-    whittle_offer(d, source ? 0.04 : 1);
+    if (!source && count == 1)
+        whittle_offer_to_the_end(d);
+    else
+        whittle_offer(d, source ? 0.04 : 1);
 }
 
 void whittle_pass_lines(whittle_draft *d)

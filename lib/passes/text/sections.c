@@ -20,14 +20,6 @@ typedef struct line {
 
 typedef WHITTLE_LIST(line) line_list;
 
-static size_t indent_of(const whittle_token *token, const char *start)
-{
-    const char *at = token->at;
-    while (at > start && (at[-1] == ' ' || at[-1] == '\t'))
-        at--;
-    return (size_t)(token->at - at);
-}
-
 static void offer_section(whittle_draft *d, const line *head, const line *after, const line *end)
 {
     if (after->first - head->first < d->situation->grain)
@@ -53,10 +45,8 @@ void whittle_pass_sections(whittle_draft *d)
         line_list lines = { 0 };
         for (uint32_t i = part->border + 1; i < part->end; i++)
             if (d->tokens[i].flags & WHITTLE_STARTS_LINE)
-                WHITTLE_PUSH(
-                    d->arena, &lines,
-                    (line){ .first = i,
-                            .indent = indent_of(&d->tokens[i], d->tokens[part->border].at) });
+                WHITTLE_PUSH(d->arena, &lines,
+                             (line){ .first = i, .indent = whittle_indent_of(d, part, i) });
         WHITTLE_PUSH(d->arena, &lines, (line){ .first = part->end, .indent = 0 });
 
         const line *end = &lines.items[lines.count - 1];
