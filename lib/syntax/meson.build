@@ -3,7 +3,8 @@ lib_sources += files('bind.c', 'declaration.c', 'definitions.c', 'exact.c', 'exp
 lib_sources += files('cxx/bind.c', 'cxx/declaration.c', 'cxx/declarator.c', 'cxx/expression.c',
   'cxx/names.c', 'cxx/probes.c', 'cxx/statement.c')
 
-# Distributions install several versions of LLVM side by side, not all of them with libclang.
+# Distributions install several versions of LLVM side by side, not all of them with libclang. The
+# newest is taken.
 llvm_configs = [get_option('llvm_config')]
 if llvm_configs == ['']
   llvm_configs = ['llvm-config']
@@ -12,23 +13,25 @@ if llvm_configs == ['']
   endforeach
 endif
 
-libclang = dependency('', required: false)
+llvm = []
 foreach name : llvm_configs
-  llvm_config = find_program(name, required: false)
-  if not llvm_config.found()
+  offered = find_program(name, required: false)
+  if not offered.found()
     continue
   endif
-  llvm = run_command(llvm_config, '--includedir', '--libdir', '--version', check: true).stdout()
-  llvm = llvm.strip().split('\n')
-  if llvm[2].version_compare('>=14') and import('fs').exists(llvm[0] / 'clang-c/Index.h')
-    libclang = declare_dependency(compile_args: ['-isystem', llvm[0]],
-      dependencies: cc.find_library('clang', dirs: llvm[1]))
-    break
+  about = run_command(offered, '--includedir', '--libdir', '--version', check: true).stdout()
+  about = about.strip().split('\n')
+  wanted = llvm == [] ? '>=14' : '>' + llvm[2]
+  if about[2].version_compare(wanted) and import('fs').exists(about[0] / 'clang-c/Index.h')
+    llvm = about
+    llvm_config = offered
   endif
 endforeach
-if not libclang.found()
+if llvm == []
   error('libclang 14 or later is needed, with its llvm-config (Debian: libclang-dev and llvm)')
 endif
+libclang = declare_dependency(compile_args: ['-isystem', llvm[0]],
+  dependencies: cc.find_library('clang', dirs: llvm[1]))
 
 # libclang cannot find its own headers, such as stddef.h. From 16 on their folder is named for
 # the major version alone.
