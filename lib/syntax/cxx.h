@@ -147,11 +147,6 @@ static inline bool whittle_decl_is_alone(const whittle_decl *decl)
     return decl->first == decl && !decl->next;
 }
 
-static inline uint32_t whittle_mark_at(const whittle_snapshot *snapshot, uint32_t token)
-{
-    return whittle_token_mark(&snapshot->tokens[token]);
-}
-
 /* Does a list of template arguments or parameters open here? */
 static inline bool whittle_opens_angles(const whittle_snapshot *snapshot, uint32_t token)
 {

@@ -209,6 +209,11 @@ size_t whittle_node_position(const whittle_node *node);
 uint32_t whittle_node_word(const whittle_snapshot *snapshot, const whittle_node *node,
                            const char *word);
 
+static inline uint32_t whittle_mark_at(const whittle_snapshot *snapshot, uint32_t token)
+{
+    return whittle_token_mark(&snapshot->tokens[token]);
+}
+
 /* The token after this one, or after its group if it opens one. */
 static inline uint32_t whittle_skip(const whittle_snapshot *snapshot, uint32_t token)
 {

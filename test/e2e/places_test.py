@@ -174,6 +174,11 @@ class Lines(Places):
                     'printf("%d\\n", count);')
         self.assertIn("may assume nothing", self.diagnose("unknown"))
 
+    def test_function_whose_statements_a_macro_hides(self):
+        self.source('#define SHOW { int k = 1; printf("%d", __builtin_constant_p(k)); }\n'
+                    "void show(void) { SHOW } /* here */", "show();")
+        self.assertIn("`show` is optimised", self.diagnose("unknown"))
+
     def test_warning_about_code_that_runs(self):
         self.source("static int pick(int n)\n{\n\tif (n > 9) return n++ + n++;\n"
                     "\treturn ++n + ++n; /* here */\n}", 'printf("%d\\n", pick(count));')

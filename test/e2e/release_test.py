@@ -154,6 +154,7 @@ class Verdicts(Release):
                 result = self.release(*self.lines(name))
                 self.assertEqual(result["verdict"], "unknown")
                 self.assertIn(doubt, result["evidence"][0])
+                self.assertTrue(result["location"])
 
     @harness.needs("tcc")
     def test_ignored_flags_are_not_clean(self):

@@ -53,6 +53,7 @@ static const whittle_planner planners[] = {
     { 7, whittle_plan_function },
     { 7, whittle_plan_garbage_fix },
     { 8, whittle_plan_statement_place },
+    { 9, whittle_plan_function_place },
     { 10, whittle_plan_symptom_place },
 };
 

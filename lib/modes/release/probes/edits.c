@@ -10,7 +10,7 @@ whittle_probe *whittle_plan_rewrite(whittle_plan *plan, const char *name, int to
 {
     rewrite.snapshot = whittle_facts_of(plan)->snapshot;
     /* The cause of a fault that is known may lie in any file. */
-    if (topic != WHITTLE_TOPIC_FIX && (side == WHITTLE_FAILING || topic != WHITTLE_TOPIC_PLACE))
+    if (topic != WHITTLE_TOPIC_FIX && topic != WHITTLE_TOPIC_PLACE)
         rewrite.within = whittle_facts_of(plan)->within;
     return whittle_plan_add(
         plan, &(whittle_probe){

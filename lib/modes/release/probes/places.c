@@ -3,6 +3,9 @@
 #include "modes/release/probes/probes.h"
 
 #include "modes/release/rewrites/rewrites.h"
+#include "syntax/definitions.h"
+
+#include <string.h>
 
 static bool wants_place(const whittle_plan *plan)
 {
@@ -17,10 +20,12 @@ static bool suspects_optimiser(const whittle_plan *plan)
            whittle_family_on(plan, WHITTLE_FAILING) != WHITTLE_FAMILY_OTHER;
 }
 
-static whittle_probe *add_cure(whittle_plan *plan, const char *name, whittle_site_finder *find)
+/* In a project, only the guilty files are searched. */
+static whittle_probe *add_search(whittle_plan *plan, const char *name, whittle_site_finder *find)
 {
-    return whittle_plan_rewrite(plan, name, WHITTLE_TOPIC_PLACE, WHITTLE_FAILING,
-                                (whittle_rewrite){ .find = find });
+    return whittle_plan_rewrite(
+        plan, name, WHITTLE_TOPIC_PLACE, WHITTLE_FAILING,
+        (whittle_rewrite){ .find = find, .within = whittle_facts_of(plan)->within });
 }
 
 void whittle_plan_operation_place(whittle_plan *plan)
@@ -28,7 +33,7 @@ void whittle_plan_operation_place(whittle_plan *plan)
     if (!wants_place(plan))
         return;
     if (plan->verdict->cause == WHITTLE_CAUSE_FLOATING_POINT)
-        add_cure(plan, "IEEE arithmetic", whittle_rewrite_ieee)->may_differ =
+        add_search(plan, "IEEE arithmetic", whittle_rewrite_ieee)->may_differ =
             !whittle_failure_in_results(plan->evidence->failure.kind);
     else
         whittle_plan_backtrace(plan);
@@ -37,7 +42,42 @@ void whittle_plan_operation_place(whittle_plan *plan)
 void whittle_plan_statement_place(whittle_plan *plan)
 {
     if (suspects_optimiser(plan))
-        add_cure(plan, "a barrier", whittle_rewrite_barriers);
+        add_search(plan, "a barrier", whittle_rewrite_barriers);
+}
+
+static whittle_status find_function(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                    whittle_error *error)
+{
+    const whittle_facts *facts = probe->context;
+    whittle_arena *arena = subject->arena;
+    const char *name = facts->suspect;
+
+    if (!name)
+        WHITTLE_TRY(
+            whittle_function_suspect(subject, facts, &name, &(whittle_fileset){ 0 }, error));
+    whittle_definitions functions = whittle_definitions_of(arena, facts->snapshot);
+    WHITTLE_EACH (function, &functions)
+        if (name && !probe->location && strcmp(function->name, name) == 0 &&
+            whittle_token_is_within(facts->snapshot->program, function->token, &facts->within))
+            probe->location =
+                whittle_token_location(arena, facts->snapshot->program, function->token);
+    *found = probe->location;
+    if (*found)
+        probe->meaning =
+            whittle_format(arena, "The failure comes in when `%s` is optimised.", name);
+    probe->detail = name;
+    probe->result = WHITTLE_PROBE_FOUND;
+    return WHITTLE_OK;
+}
+
+void whittle_plan_function_place(whittle_plan *plan)
+{
+    /* That bisection believes each run. */
+    if (suspects_optimiser(plan) && !whittle_is_intermittent(&plan->evidence->tally))
+        whittle_plan_add(plan, &(whittle_probe){ .name = "one function after another optimised",
+                                                 .topic = WHITTLE_TOPIC_PLACE,
+                                                 .search = find_function,
+                                                 .context = whittle_facts_of(plan) });
 }
 
 /* Whatever the cause, the builds agree once the statement that shows it is silenced in both. */
@@ -48,7 +88,8 @@ void whittle_plan_symptom_place(whittle_plan *plan)
 
     if (!wants_place(plan) || !(exits || whittle_failure_in_results(kind)))
         return;
-    whittle_probe *probe = exits ? add_cure(plan, "status 0", whittle_rewrite_status)
-                                 : add_cure(plan, "constant output", whittle_rewrite_output);
-    probe->setup.both_sides = true;
+    whittle_rewrite rewrite = { .find = exits ? whittle_rewrite_status : whittle_rewrite_output };
+    whittle_plan_rewrite(plan, exits ? "status 0" : "constant output", WHITTLE_TOPIC_PLACE,
+                         WHITTLE_FAILING, rewrite)
+        ->setup.both_sides = true;
 }

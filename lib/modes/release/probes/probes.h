@@ -197,7 +197,7 @@ whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle
     whittle_plan_fixes, whittle_plan_garbage_fix;
 /* places.c */
 whittle_plan_step whittle_plan_operation_place, whittle_plan_statement_place,
-    whittle_plan_symptom_place;
+    whittle_plan_function_place, whittle_plan_symptom_place;
 /* backtrace.c */
 whittle_plan_step whittle_plan_backtrace;
 

@@ -180,7 +180,7 @@ static whittle_status follow(whittle_subject *subject, const whittle_snapshot *s
 
     *out = WHITTLE_PROBE_NOT_RUN;
     if (strcmp(warning->kind->name, "return-type") == 0)
-        return token && whittle_mark_at(&sites, token) == '}'
+        return token && whittle_mark_at(snapshot, token) == '}'
                    ? try_ending(subject, sites, token, out, error)
                    : WHITTLE_OK;
     if (token && whittle_trap_expression(&sites, token))

@@ -31,8 +31,9 @@ void whittle_rewrite_memcpy(whittle_sites *sites)
 {
     WHITTLE_EACH_NODE (cast, sites->snapshot, WHITTLE_NODE_CAST) {
         const whittle_node *name = cast->child, *operand = name->next, *star = cast->parent;
-        if (star->kind != WHITTLE_NODE_PREFIX || whittle_mark_at(sites, star->op) != '*' ||
-            !operand || whittle_mark_at(sites, name->end - 1) != '*' || !is_read(sites, star) ||
+        if (star->kind != WHITTLE_NODE_PREFIX ||
+            whittle_mark_at(sites->snapshot, star->op) != '*' || !operand ||
+            whittle_mark_at(sites->snapshot, name->end - 1) != '*' || !is_read(sites, star) ||
             whittle_cxx_at(sites, cast->first))
             continue;
         const char *type = whittle_spelling(
@@ -55,7 +56,7 @@ void whittle_rewrite_may_alias(whittle_sites *sites)
         while (is_type_word(snapshot, end))
             end++;
         uint32_t star = end + whittle_word_at(sites, end, "const");
-        if (end > first && whittle_mark_at(sites, star) == '*') {
+        if (end > first && whittle_mark_at(sites->snapshot, star) == '*') {
             uint32_t start = whittle_word_at(sites, first - 1, "::") ? first - 2 : first;
             whittle_sites_add(sites, first)->fixes = true;
             whittle_site_replace(sites, start, end,

@@ -11,7 +11,7 @@ static const struct {
 
 static bool is_intermediate(const whittle_sites *sites, const whittle_node *node)
 {
-    uint32_t mark = whittle_mark_at(sites, node->op);
+    uint32_t mark = whittle_mark_at(sites->snapshot, node->op);
 
     /* To C's grammar, `f<T>(x)` is a comparison, and `out << x` a shift. */
     if (node->kind == WHITTLE_NODE_BINARY)
@@ -95,11 +95,12 @@ void whittle_rewrite_ieee(whittle_sites *sites)
 
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
         bool differs = whittle_word_at(sites, at, "!=");
-        if (facts[at].symbol && whittle_mark_at(sites, at + 1) == '(')
+        if (facts[at].symbol && whittle_mark_at(sites->snapshot, at + 1) == '(')
             add_class_test(sites, at);
         else if ((differs || whittle_word_at(sites, at, "==")) && facts[at - 1].symbol &&
                  facts[at - 1].symbol == facts[at + 1].symbol &&
-                 whittle_mark_at(sites, at - 2) != '.' && !whittle_word_at(sites, at - 2, "->"))
+                 whittle_mark_at(sites->snapshot, at - 2) != '.' &&
+                 !whittle_word_at(sites, at - 2, "->"))
             add_bit_test(sites, (whittle_range){ .first = at - 1, .end = at + 1 },
                          (whittle_range){ .first = at + 2, .end = at + 2 }, differs ? ">" : "<=");
     }

@@ -78,7 +78,7 @@ static const char *unquoted(const statement *self, uint32_t at)
 static void read_operand(statement *self, uint32_t at)
 {
     const whittle_sites *sites = self->sites;
-    const char *name = whittle_mark_at(sites, at - 1) == ']' &&
+    const char *name = whittle_mark_at(sites->snapshot, at - 1) == ']' &&
                                sites->snapshot->tokens[at - 2].kind == WHITTLE_TOKEN_NAME
                            ? whittle_spelling(sites, at - 2, at - 1)
                            : "";
@@ -130,7 +130,7 @@ static bool read_statement(whittle_sites *sites, uint32_t at, statement *self)
     uint32_t close = snapshot->facts[at].partner;
     self->open = at;
     for (at++; at < close; at = whittle_skip(snapshot, at)) {
-        uint32_t mark = whittle_mark_at(sites, at);
+        uint32_t mark = whittle_mark_at(sites->snapshot, at);
         unsigned colons = mark == ':' ? 1 : mark == WHITTLE_PAIR(':', ':') ? 2 : 0;
         if (self->colons + colons >= LABELS)
             break;
@@ -143,7 +143,7 @@ static bool read_statement(whittle_sites *sites, uint32_t at, statement *self)
             whittle_buffer_string(&template, unquoted(self, at));
         else if (self->colons == CLOBBERS)
             WHITTLE_PUSH(sites->arena, &self->clobbers, unquoted(self, at));
-        else if (whittle_mark_at(sites, at + 1) == '(' && snapshot->facts[at + 1].partner)
+        else if (whittle_mark_at(sites->snapshot, at + 1) == '(' && snapshot->facts[at + 1].partner)
             read_operand(self, at);
     }
     self->end = at;

@@ -9,7 +9,8 @@ const char whittle_other_macro[] = "WHITTLE_OTHER_SIDE";
 void whittle_rewrite_asserts(whittle_sites *sites)
 {
     WHITTLE_EACH_SOURCE_TOKEN (at, sites)
-        if (whittle_word_at(sites, at, "assert") && whittle_mark_at(sites, at + 1) == '(' &&
+        if (whittle_word_at(sites, at, "assert") &&
+            whittle_mark_at(sites->snapshot, at + 1) == '(' &&
             !whittle_word_at(sites, at - 1, "define")) {
             whittle_sites_add(sites, at)->meaning = whittle_format(
                 sites->arena,

@@ -45,10 +45,10 @@ static whittle_definitions outer_definitions(const whittle_sites *sites)
             !(snapshot->tokens[at - 1].keyword == WHITTLE_KEYWORD_TAG ||
               whittle_word_at(sites, at - 1, "class")))
             continue;
-        if (whittle_mark_at(sites, open) == ':' || whittle_word_at(sites, open, "final"))
-            while (open < part_->end && whittle_mark_at(sites, open) != '{')
+        if (whittle_mark_at(sites->snapshot, open) == ':' || whittle_word_at(sites, open, "final"))
+            while (open < part_->end && whittle_mark_at(sites->snapshot, open) != '{')
                 open++;
-        if (whittle_mark_at(sites, open) != '{')
+        if (whittle_mark_at(sites->snapshot, open) != '{')
             continue;
         done = whittle_skip(snapshot, open);
         WHITTLE_PUSH(sites->arena, &all,

@@ -22,7 +22,7 @@ typedef struct ordering {
 
 static bool is_call(const whittle_sites *sites, uint32_t open)
 {
-    return whittle_mark_at(sites, open) == '(' && sites->snapshot->facts[open].partner &&
+    return whittle_mark_at(sites->snapshot, open) == '(' && sites->snapshot->facts[open].partner &&
            sites->snapshot->tokens[open - 1].kind == WHITTLE_TOKEN_NAME;
 }
 
@@ -86,7 +86,7 @@ static void add_call(ordering *self, uint32_t open)
 
     group call = { .whole = { .first = first, .end = close + 1 } };
     for (uint32_t at = start; at <= close; at = whittle_skip(snapshot, at))
-        if (at == close || whittle_mark_at(sites, at) == ',') {
+        if (at == close || whittle_mark_at(sites->snapshot, at) == ',') {
             add_operand(self, &call, start, at);
             start = at + 1;
         }
@@ -235,7 +235,7 @@ static void add_priorities(whittle_sites *sites, int step)
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
         if (!(whittle_word_at(sites, at, "constructor") ||
               whittle_word_at(sites, at, "__constructor__")) ||
-            whittle_mark_at(sites, at + 1) != ')')
+            whittle_mark_at(sites->snapshot, at + 1) != ')')
             continue;
         whittle_site *site = whittle_sites_add(sites, at);
         int offset = step * (int)sites->list.count;

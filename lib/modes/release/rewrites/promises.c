@@ -69,8 +69,9 @@ static void drop_promises(whittle_sites *sites, uint32_t open, whittle_range who
         if (!is_promise(sites, at))
             continue;
         uint32_t first = whittle_word_at(sites, at - 1, "::") ? at - 2 : at;
-        uint32_t end =
-            whittle_mark_at(sites, at + 1) == '(' ? whittle_skip(snapshot, at + 1) : at + 1;
+        uint32_t end = whittle_mark_at(sites->snapshot, at + 1) == '('
+                           ? whittle_skip(snapshot, at + 1)
+                           : at + 1;
         if (first == open + 1 && end == close)
             drop(sites, whole.first, whole.end);
         else
@@ -82,9 +83,10 @@ void whittle_rewrite_attribute(whittle_sites *sites)
 {
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
         uint32_t end = whittle_skip(sites->snapshot, at + 1);
-        if (is_spelt(sites, at, "attribute") && whittle_mark_at(sites, at + 1) == '(')
+        if (is_spelt(sites, at, "attribute") && whittle_mark_at(sites->snapshot, at + 1) == '(')
             drop_promises(sites, at + 2, (whittle_range){ .first = at, .end = end });
-        else if (whittle_mark_at(sites, at) == '[' && whittle_mark_at(sites, at + 1) == '[')
+        else if (whittle_mark_at(sites->snapshot, at) == '[' &&
+                 whittle_mark_at(sites->snapshot, at + 1) == '[')
             drop_promises(sites, at + 1, (whittle_range){ .first = at, .end = end + 1 });
         else if (whittle_word_at(sites, at, "_Noreturn"))
             drop(sites, at, at + 1);

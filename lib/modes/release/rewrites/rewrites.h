@@ -67,11 +67,6 @@ whittle_site_finder whittle_rewrite_false_const; /* drops one that the definitio
 whittle_site_finder whittle_rewrite_apart; /* aligns locals, where addresses become integers */
 whittle_site_finder whittle_rewrite_initialise;
 
-static inline uint32_t whittle_mark_at(const whittle_sites *sites, uint32_t token)
-{
-    return whittle_token_mark(&sites->snapshot->tokens[token]);
-}
-
 static inline bool whittle_word_at(const whittle_sites *sites, uint32_t token, const char *word)
 {
     return whittle_token_is(&sites->snapshot->tokens[token], word);

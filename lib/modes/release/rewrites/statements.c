@@ -110,7 +110,7 @@ static void add_barrier(whittle_sites *sites, const whittle_node *node, const wh
     bool alone = item->kind == WHITTLE_NODE_EVALUATE &&
                  !(outer->kind == WHITTLE_NODE_FOR && outer->child == item);
     bool braces = alone && (outer->kind != WHITTLE_NODE_BLOCK ||
-                            whittle_mark_at(sites, item->first - 1) == ')');
+                            whittle_mark_at(sites->snapshot, item->first - 1) == ')');
 
     whittle_sites_add(sites, node->first)->meaning = whittle_format(
         sites->arena, "The failure goes away if the optimiser may assume nothing at `%.120s`.",
@@ -157,7 +157,7 @@ void whittle_rewrite_output(whittle_sites *sites)
 
     WHITTLE_EACH (body, &bodies)
         for (uint32_t at = (*body)->first; at < (*body)->end; at++) {
-            bool calls = whittle_mark_at(sites, at + 1) == '(' &&
+            bool calls = whittle_mark_at(sites->snapshot, at + 1) == '(' &&
                          is_among(sites, at,
                                   "printf fprintf vprintf vfprintf puts fputs putchar "
                                   "putc fputc fwrite write");

@@ -66,7 +66,7 @@ static bool statement_has(const whittle_sites *sites, uint32_t at, int step, con
 static bool is_handler(const whittle_sites *sites, const whittle_entity *function)
 {
     WHITTLE_EACH (use, &function->uses)
-        if (whittle_mark_at(sites, *use + 1) != '(' &&
+        if (whittle_mark_at(sites->snapshot, *use + 1) != '(' &&
             (statement_has(sites, *use, -1, "signal") ||
              statement_has(sites, *use, -1, "sa_handler") ||
              statement_has(sites, *use, -1, "sa_sigaction")))
@@ -99,7 +99,7 @@ static bool is_written_by_handler(const whittle_sites *sites, const whittle_enti
 
 static bool is_mapped(const whittle_sites *sites, uint32_t at)
 {
-    return whittle_mark_at(sites, at + 1) == '=' &&
+    return whittle_mark_at(sites->snapshot, at + 1) == '=' &&
            (statement_has(sites, at, 1, "MAP_SHARED") || statement_has(sites, at, 1, "shmat"));
 }
 
@@ -183,7 +183,8 @@ void whittle_rewrite_initialise(whittle_sites *sites)
         whittle_site_insert(sites, declarator->end, scalar ? " = 0" : " = { 0 }");
     }
     WHITTLE_EACH_SOURCE_TOKEN (at, sites)
-        if (whittle_word_at(sites, at, "malloc") && whittle_mark_at(sites, at + 1) == '(') {
+        if (whittle_word_at(sites, at, "malloc") &&
+            whittle_mark_at(sites->snapshot, at + 1) == '(') {
             whittle_site *site = whittle_sites_add(sites, at);
             site->fixes = true;
             site->meaning = "The block from this malloc() is read before it is written.";
@@ -195,11 +196,12 @@ void whittle_rewrite_initialise(whittle_sites *sites)
 static bool has_address_as_integer(const whittle_sites *sites)
 {
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
-        bool cast = whittle_mark_at(sites, at + 1) == ')' || whittle_mark_at(sites, at + 1) == '>';
+        bool cast = whittle_mark_at(sites->snapshot, at + 1) == ')' ||
+                    whittle_mark_at(sites->snapshot, at + 1) == '>';
         if (cast &&
             (whittle_word_at(sites, at, "uintptr_t") || whittle_word_at(sites, at, "intptr_t") ||
              ((whittle_word_at(sites, at, "long") || whittle_word_at(sites, at, "size_t")) &&
-              whittle_mark_at(sites, at + 2) == '&')))
+              whittle_mark_at(sites->snapshot, at + 2) == '&')))
             return true;
     }
     return false;
@@ -216,7 +218,7 @@ void whittle_rewrite_apart(whittle_sites *sites)
         const whittle_node *value = whittle_node_find(declarator, WHITTLE_NODE_INITIALIZER);
         bool has_address = declarator->derived == '[';
         WHITTLE_EACH (use, &(*each)->uses)
-            has_address |= whittle_mark_at(sites, *use - 1) == '&';
+            has_address |= whittle_mark_at(sites->snapshot, *use - 1) == '&';
         if (!has_address)
             continue;
         whittle_sites_add(sites, declarator->op)->meaning = whittle_format(
