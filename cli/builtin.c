@@ -2,6 +2,8 @@
 #include "cli.h"
 #include "display.h"
 
+#include <string.h>
+
 static const whittle_cli_option shared_options[] = {
     { "output", 'o', "DIR", "the output folder (default: whittle-out)", WHITTLE_CLI_STRING,
       WHITTLE_OPTION_OUTPUT },
@@ -88,8 +90,12 @@ static const whittle_cli_option kernel_options[] = {
     { "launch", 0, "FILE", "the launch, in Oclgrind's .sim format", WHITTLE_CLI_STRING,
       WHITTLE_OPTION_LAUNCH },
     { "device", 0, "TEXT", "the device's number, or part of its name" },
-    { "debug-device", 0, "TEXT", "the device of the debug side alone" },
+    { "debug-device", 0, "TEXT", "the debug side's alone, which may be oclgrind" },
     { "release-device", 0, "TEXT", "the device of the release side alone" },
+    { "debug-env", 0, "NAME=VALUE", "a variable for the driver of the debug side",
+      WHITTLE_CLI_STRING, WHITTLE_OPTION_DEBUG_ENVIRONMENT },
+    { "release-env", 0, "NAME=VALUE", "one for that of the release side", WHITTLE_CLI_STRING,
+      WHITTLE_OPTION_RELEASE_ENVIRONMENT },
     { "list-devices", 0, NULL, "list the OpenCL devices" },
     { "tolerance", 0, "FRACTION", "how far numbers in buffers may differ, relatively",
       WHITTLE_CLI_NUMBER, WHITTLE_OPTION_TOLERANCE },
@@ -122,21 +128,35 @@ static int run_kernel(whittle_cli *cli)
         return WHITTLE_EXIT_OK;
     }
     if (cli->operand_count == 0)
-        return whittle_cli_misuse(cli, "name the kernel's source file");
+        return whittle_cli_misuse(cli, "name the kernel's source file, or an application after --");
     WHITTLE_CLI_TRY(whittle_cli_use_kernel(cli));
-    return whittle_cli_run(cli, cli->operands, cli->operand_count);
+
+    /* A kernel's file may follow the dashes too. */
+    const char *ending = cli->after_dashes_count ? strrchr(cli->after_dashes[0], '.') : NULL;
+    if (!cli->after_dashes_count ||
+        (ending && (!strcasecmp(ending, ".cl") || !strcmp(ending, ".ocl"))))
+        return whittle_cli_run(cli, cli->operands, cli->operand_count);
+    WHITTLE_CLI_TRY(whittle_cli_check(
+        cli, whittle_reducer_use_application(cli->reducer, (const char *const *)cli->after_dashes,
+                                             (size_t)cli->after_dashes_count,
+                                             whittle_cli_value(cli, "debug"),
+                                             whittle_cli_value(cli, "release"))));
+    return whittle_cli_run(cli, cli->operands, cli->operand_count - cli->after_dashes_count);
 }
 
 const whittle_cli_command whittle_cli_kernel = {
     .name = "kernel",
     .summary = "explain and reduce an OpenCL kernel that fails to build or runs wrongly",
-    .usage = "whittle kernel [OPTION...] KERNEL.cl\n"
+    .usage = "whittle kernel [OPTION...] -- APPLICATION ARGUMENT...\n"
+             "whittle kernel [OPTION...] KERNEL.cl\n"
              "whittle kernel --list-devices\n",
-    .about = "Builds and runs the kernel with two sets of options, or on two devices, and\n"
-             "works out how they differ and who is at fault. Then reduces the kernel and its\n"
-             "launch. Without --launch, one is derived from the kernel's signature. The output\n"
-             "folder also gets a host program that shows the failure.\n",
-    .examples = "whittle kernel k.cl --launch k.sim --debug=-cl-opt-disable --release=''\n"
+    .about = "Builds and runs the kernel with two sets of options, or on two devices, and in\n"
+             "Oclgrind, and works out how they differ and who is at fault. Then reduces the\n"
+             "kernel and its launch. Given an application, records its launches and takes the\n"
+             "first that goes wrong. Given a kernel without --launch, guesses a launch. The\n"
+             "output folder also gets a host program that shows the failure.\n",
+    .examples = "whittle kernel -- python3 app.py\n"
+                "whittle kernel k.cl --launch k.sim --debug=-cl-opt-disable --release=''\n"
                 "whittle kernel k.cl --debug-device pthread --release-device NVIDIA\n",
     .groups = { kernel_options, shared_options, whittle_cli_search_options,
                 whittle_cli_general_options },

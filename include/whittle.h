@@ -119,6 +119,13 @@ WHITTLE_API whittle_status whittle_reducer_use_release(whittle_reducer *reducer,
 WHITTLE_API whittle_status whittle_reducer_use_kernel(whittle_reducer *reducer, const char *debug,
                                                       const char *release);
 
+/* An application that uses OpenCL: `count` words, from the program's name on. It takes no input.
+ * Its launches are recorded, and the first that goes wrong is reduced as a kernel. `debug` and
+ * `release` may be NULL, and are added to the application's own build options. */
+WHITTLE_API whittle_status whittle_reducer_use_application(whittle_reducer *reducer,
+                                                           const char *const *words, size_t count,
+                                                           const char *debug, const char *release);
+
 /* ---- Options. Each starts as 0 or NULL, which means its default. ------------------------- */
 
 typedef enum whittle_option {
@@ -158,13 +165,16 @@ typedef enum whittle_option {
     WHITTLE_OPTION_BASELINE = 207,       /* batch: an earlier output folder, to tell what is new */
     WHITTLE_OPTION_FILE_NAME = 208,      /* batch: the name under which a script finds each file */
     WHITTLE_OPTION_SLURM = 209,          /* batch: run on Slurm with these sbatch options, or "" */
+    WHITTLE_OPTION_LAUNCH_TEXT = 210,    /* kernel: the text of a .sim file, in place of its path */
 
     /* Lists: each whittle_reducer_set_string() adds an item, and NULL empties the list. */
-    WHITTLE_OPTION_REMOVE_PASS = 300,    /* a built-in pass that is not to run */
-    WHITTLE_OPTION_ADD_PARSE_FLAG = 301, /* one argument for the parser, after the learnt ones */
-    WHITTLE_OPTION_SLURM_TASK = 302,     /* a word of the same batch as `whittle batch ...` */
-    WHITTLE_OPTION_WRITABLE = 303,       /* a file or folder that every command may change */
-    WHITTLE_OPTION_COMPILER = 304        /* release: one to ask besides those in PATH */
+    WHITTLE_OPTION_REMOVE_PASS = 300,       /* a built-in pass that is not to run */
+    WHITTLE_OPTION_ADD_PARSE_FLAG = 301,    /* one argument for the parser, after the learnt ones */
+    WHITTLE_OPTION_SLURM_TASK = 302,        /* a word of the same batch as `whittle batch ...` */
+    WHITTLE_OPTION_WRITABLE = 303,          /* a file or folder that every command may change */
+    WHITTLE_OPTION_COMPILER = 304,          /* release: one to ask besides those in PATH */
+    WHITTLE_OPTION_DEBUG_ENVIRONMENT = 305, /* kernel: NAME=VALUE for the driver of that side */
+    WHITTLE_OPTION_RELEASE_ENVIRONMENT = 306
 } whittle_option;
 
 /* An option of another type, or a value out of range, is WHITTLE_ERR_ARGUMENT. After any

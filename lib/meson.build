@@ -13,6 +13,7 @@ lib_dependencies = [
 # { 'name': ..., 'sources': ..., 'dependencies': ..., 'c_args': ... }.
 lib_sources = []
 helper_programs = []
+guest_modules = {}
 helper_folder = get_option('libexecdir') / 'whittle'
 
 foreach room : ['base', 'source', 'runner', 'syntax', 'passes', 'toolchain', 'checker', 'tester',
@@ -58,8 +59,11 @@ whittle_dep = declare_dependency(link_with: libwhittle, include_directories: pub
 meson.override_dependency('whittle', whittle_dep)
 
 # Loaded into the user's own programs, so they bring no sanitizer or other runtime with them.
-foreach name, sources : { 'whittle-watch': watch_sources, 'whittle-checker': checker_sources }
-  helpers += shared_module(name, sources,
+guest_modules += { 'whittle-watch': { 'sources': watch_sources },
+                   'whittle-checker': { 'sources': checker_sources } }
+foreach name, module : guest_modules
+  helpers += shared_module(name, module['sources'],
+    dependencies: module.get('dependencies', []),
     name_prefix: '',
     include_directories: lib_include,
     gnu_symbol_visibility: 'hidden',

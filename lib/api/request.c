@@ -46,6 +46,9 @@ static const struct option {
     { WHITTLE_OPTION_OUTPUT, STRING, FIELD(run.output) },
     { WHITTLE_OPTION_MATCH, STRING, FIELD(run.oracle.match) },
     { WHITTLE_OPTION_LAUNCH, STRING, FIELD(run.oracle.launch) },
+    { WHITTLE_OPTION_LAUNCH_TEXT, STRING, FIELD(run.oracle.launch_text) },
+    { WHITTLE_OPTION_DEBUG_ENVIRONMENT, LIST, FIELD(run.oracle.debug_environment) },
+    { WHITTLE_OPTION_RELEASE_ENVIRONMENT, LIST, FIELD(run.oracle.release_environment) },
     { WHITTLE_OPTION_DEBUG_DEVICE, STRING, FIELD(run.oracle.debug_device) },
     { WHITTLE_OPTION_RELEASE_DEVICE, STRING, FIELD(run.oracle.release_device) },
     { WHITTLE_OPTION_REMOVE_PASS, LIST, FIELD(run.engine.removed_passes) },
@@ -281,6 +284,9 @@ static whittle_status use_builtin(whittle_reducer *reducer, whittle_oracle_kind 
                                   const char *release)
 {
     whittle_strings command = { 0 }, sides = { 0 };
+    for (size_t i = 0; i < count; i++)
+        if (!words || !words[i])
+            return refuse(reducer, "a word of the command is NULL");
     WHITTLE_TRY(append(reducer, &command, words, count));
     WHITTLE_TRY(append(reducer, &sides, (const char *[]){ debug, release }, 2));
     choose(reducer, kind);
@@ -293,9 +299,6 @@ static whittle_status use_builtin(whittle_reducer *reducer, whittle_oracle_kind 
 whittle_status whittle_reducer_use_crash(whittle_reducer *reducer, const char *const *words,
                                          size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!words || !words[i])
-            return refuse(reducer, "a word of the command is NULL");
     return use_builtin(reducer, WHITTLE_ORACLE_CRASH, words, count, NULL, NULL);
 }
 
@@ -311,6 +314,14 @@ whittle_status whittle_reducer_use_kernel(whittle_reducer *reducer, const char *
                                           const char *release)
 {
     return use_builtin(reducer, WHITTLE_ORACLE_KERNEL, NULL, 0, debug, release);
+}
+
+whittle_status whittle_reducer_use_application(whittle_reducer *reducer, const char *const *words,
+                                               size_t count, const char *debug, const char *release)
+{
+    if (!count)
+        return refuse(reducer, "the application's command is empty");
+    return use_builtin(reducer, WHITTLE_ORACLE_KERNEL, words, count, debug, release);
 }
 
 void whittle_reducer_on_progress(whittle_reducer *reducer, whittle_progress_callback *callback,

@@ -16,9 +16,11 @@ static const double retry_seconds = 3, steady_seconds = 2, wide_seconds = 10;
 
 void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen)
 {
-    tally->runs++;
-    tally->failures += seen->comparison == WHITTLE_SAME_FAILURE;
-    tally->passes += seen->comparison == WHITTLE_WORKS;
+    unsigned runs = WHITTLE_MAX(seen->runs_alike, 1);
+
+    tally->runs += runs;
+    tally->failures += seen->comparison == WHITTLE_SAME_FAILURE ? runs : 0;
+    tally->passes += seen->comparison == WHITTLE_WORKS ? runs : 0;
     tally->seconds += seen->outcome.seconds;
 }
 

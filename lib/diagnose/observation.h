@@ -53,6 +53,7 @@ typedef struct whittle_observation {
     whittle_defects defects; /* that a checker reported */
     const char *obstacle;    /* why the run tells nothing, such as "it does not build"; or NULL */
     whittle_outcome outcome; /* of the command */
+    unsigned runs_alike;     /* if the command ran the test several times, with one result */
     const void *details;     /* the mode's own */
 
     whittle_comparison comparison; /* 0 until it has run */

@@ -83,7 +83,8 @@ static whittle_text write_script(const whittle_subject *subject, const char *tem
 }
 
 static whittle_status passes(whittle_subject *subject, const whittle_file *script,
-                             const whittle_finding *finding, bool *passed, whittle_error *error)
+                             const whittle_strings *environment, const whittle_finding *finding,
+                             bool *passed, whittle_error *error)
 {
     enum {
         LEAST_SECONDS = 300,
@@ -105,6 +106,8 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
     whittle_command command = { .shell = whittle_format(arena, "sh ./%s", script->name),
                                 .time_limit = whittle_subject_time_left(subject, limit) };
     WHITTLE_PUSH(arena, &command.environment, "CC");
+    WHITTLE_EACH (variable, environment)
+        WHITTLE_PUSH(arena, &command.environment, *variable);
     WHITTLE_TRY(
         whittle_run_once(arena, diagnosis->runner, &folder, &files, &command, &outcome, error));
     if (outcome.ending == WHITTLE_OUT_OF_TIME && command.time_limit < limit)
@@ -122,7 +125,7 @@ static whittle_status publish(whittle_subject *subject, const char *name, const 
                           .mode = 0755 };
     bool passed = false;
 
-    WHITTLE_TRY(passes(subject, &file, finding, &passed, error));
+    WHITTLE_TRY(passes(subject, &file, &script->environment, finding, &passed, error));
     if (!passed && script->guards) {
         whittle_script unguarded = *script;
         unguarded.guards = NULL;
@@ -147,8 +150,9 @@ static whittle_status publish(whittle_subject *subject, const char *name, const 
 whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_script *script,
                                        whittle_finding *finding, whittle_error *error)
 {
-    whittle_script plain = { .compiler = script->compiler, .body = script->body };
+    whittle_script plain = *script;
 
+    plain.guards = NULL;
     WHITTLE_TRY(
         publish(subject, reproduce_name, whittle_embedded_reproduce_sh, &plain, finding, error));
     if (script->without_test)

@@ -22,6 +22,7 @@ typedef struct whittle_script {
     const char *guards;
 
     bool without_test; /* the body does not read the sources, so it is of no use to a reducer */
+    whittle_strings environment; /* for our own run of the scripts, such as a warm cache */
 } whittle_script;
 
 /* Runs each script on the subject's files, as a reader of the output folder would, and attaches it

@@ -10,21 +10,24 @@
 
 /* Strings that were not given are NULL. */
 typedef struct whittle_oracle_settings {
-    whittle_strings command; /* crash: the compiler and its arguments */
+    whittle_strings command; /* crash: the compiler and its arguments; kernel: an application */
     const char *match;       /* crash: a pattern that replaces the signature */
 
     const char *debug, *release; /* release: shell lines; kernel: build options */
     double tolerance;            /* relative; 0 means exact */
     whittle_strings compilers;   /* release: to ask besides those in PATH */
 
-    const char *launch; /* kernel: the path of a .sim file */
+    const char *launch;      /* kernel: the path of a .sim file */
+    const char *launch_text; /* kernel: in place of that file */
     const char *debug_device, *release_device;
+    whittle_strings debug_environment, release_environment; /* kernel: NAME=VALUE */
 
     double timeout; /* seconds; 0 adapts */
     const char *helper_folder;
     const whittle_signature_rules *rules; /* if NULL, the diagnosis compiles its own */
 
     /* Set by the driver. */
+    bool runs_lines;              /* kernel: `debug` and `release` are those of `release` */
     bool allow_invalid;           /* candidates may have errors that the original lacks */
     bool diagnose_only;           /* `conclude` will not be called */
     unsigned jobs;                /* probes that may run at once; 0 is 1 */

@@ -21,6 +21,13 @@ whittle_status whittle_driver_gather(whittle_arena *arena, const whittle_driver_
                                       .files = request->sources,
                                       .extras = request->extras,
                                       .lines_run = request->kind == WHITTLE_ORACLE_RELEASE };
+    if (request->kind == WHITTLE_ORACLE_KERNEL && settings->command.count) {
+        *input = (whittle_input){ .root = gather.folder, .folder = "", .origin = gather.folder };
+        if (request->paths.count || request->sources.count)
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
+                                "give either a kernel's file or an application, not both");
+        return WHITTLE_OK;
+    }
     /* Only the user's own commands have a use for the real paths. */
     if (request->kind == WHITTLE_ORACLE_CRASH || request->kind == WHITTLE_ORACLE_RELEASE)
         gather.runner = request->runner;
@@ -71,6 +78,29 @@ static whittle_status try_original_again(whittle_driver *driver)
                         "the failure showed at first, but not when the original was tried again");
 }
 
+/* A program that calls OpenCL may fail by the fault of a kernel or of the driver, and is then one
+ * for the kernel mode. Otherwise this leaves everything as it was. */
+static whittle_status open_as_kernel(whittle_driver *driver)
+{
+    const whittle_input input = driver->input;
+    whittle_oracle_settings settings = driver->settings;
+
+    settings.runs_lines = true;
+    whittle_status status =
+        whittle_mode_open(&whittle_kernel_mode, driver->arena, driver->request->runner, &settings,
+                          &driver->input, &driver->finding, &driver->oracle, driver->error);
+    if (status == WHITTLE_OK)
+        driver->named = (whittle_strings){ 0 };
+    if (status == WHITTLE_OK || status == WHITTLE_ERR_CANCELLED || status == WHITTLE_ERR_LIMIT)
+        return status;
+    whittle_driver_note(driver,
+                        whittle_format(driver->arena, "OpenCL: %s", driver->error->message));
+    driver->input = input;
+    driver->finding = (whittle_finding){ 0 };
+    driver->oracle = NULL;
+    return WHITTLE_OK;
+}
+
 static whittle_status open_oracle(whittle_driver *driver)
 {
     const whittle_driver_request *request = driver->request;
@@ -90,6 +120,10 @@ static whittle_status open_oracle(whittle_driver *driver)
         WHITTLE_TRY(try_original_again(driver));
         return request->test.skip_checks ? WHITTLE_OK : whittle_driver_try_emptied(driver);
     }
+    if (request->kind == WHITTLE_ORACLE_RELEASE && whittle_kernel_is_called(&driver->input.files))
+        WHITTLE_TRY(open_as_kernel(driver));
+    if (driver->oracle)
+        return WHITTLE_OK;
     whittle_status status = whittle_mode_open(whittle_driver_mode(request->kind), driver->arena,
                                               request->runner, settings, &driver->input,
                                               &driver->finding, &driver->oracle, driver->error);
@@ -186,7 +220,7 @@ static whittle_status reduce(whittle_driver *driver)
     WHITTLE_TRY(whittle_driver_reduce(driver, &job, &finished));
 
     WHITTLE_TRY(whittle_driver_enter(driver, "reporting"));
-    if (finished && driver->request->kind != WHITTLE_ORACLE_KERNEL) {
+    if (finished) {
         WHITTLE_TRY(whittle_driver_prune(driver));
         WHITTLE_TRY(whittle_driver_publish_extras(driver));
     }

@@ -25,6 +25,13 @@ static whittle_hash key_of(const whittle_driver *driver)
         WHITTLE_PUSH(
             driver->arena, &all,
             (whittle_file){ .name = "", .text = whittle_text_of(given[i] ? given[i] : "") });
+    const whittle_strings *variables[] = { &settings->debug_environment,
+                                           &settings->release_environment };
+    for (size_t i = 0; i < WHITTLE_COUNT(variables); i++)
+        WHITTLE_EACH (variable, variables[i])
+            WHITTLE_PUSH(driver->arena, &all,
+                         (whittle_file){ .name = i ? "release" : "debug",
+                                         .text = whittle_text_of(*variable) });
     WHITTLE_EACH (file, &driver->input.files)
         WHITTLE_PUSH(driver->arena, &all, *file);
 

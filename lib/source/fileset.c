@@ -19,7 +19,7 @@ static const struct ending {
     { ".C", WHITTLE_LANGUAGE_CXX, false },      { ".ii", WHITTLE_LANGUAGE_CXX, false },
     { ".hh", WHITTLE_LANGUAGE_CXX, true },      { ".hpp", WHITTLE_LANGUAGE_CXX, true },
     { ".hxx", WHITTLE_LANGUAGE_CXX, true },     { ".cu", WHITTLE_LANGUAGE_CUDA, false },
-    { ".cuh", WHITTLE_LANGUAGE_CUDA, true },
+    { ".cuh", WHITTLE_LANGUAGE_CUDA, true },    { ".CL", WHITTLE_LANGUAGE_OPENCL, false },
 };
 
 static const struct ending *ending_of(const whittle_file *file)

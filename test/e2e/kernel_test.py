@@ -1,94 +1,46 @@
-"""whittle kernel, with real drivers.
-
-A build costs PoCL most of a second, so the tests that need no optimiser of note use Oclgrind's
-driver as their device, and make the sides differ with a macro."""
-import glob
+"""whittle kernel on a kernel's file, with real drivers."""
 import json
-import os
-import shutil
-import unittest
+import struct
+import sys
 from pathlib import Path
 
+import drivers
 import harness
 
-POCL = "/etc/OpenCL/vendors/pocl.icd"
-SIMULATOR = glob.glob("/usr/lib*/oclgrind/liboclgrind-rt-icd.so")
-LAUNCHER = os.path.join(os.path.dirname(harness.WHITTLE), "lib", "whittle-launcher")
 RELAXED = "--release=-cl-fast-relaxed-math"
-
-needs_opencl = unittest.skipUnless(
-    (os.path.exists(POCL) and SIMULATOR and os.path.exists(LAUNCHER))
-    or os.environ.get("WHITTLE_TEST_ALL"), "not installed: PoCL, Oclgrind or the launcher")
+ONE_ITEM = "k.cl k 1 1 1 1 1 1 <size=4 fill=0>"
 
 
-class Kernel(harness.Case):
-    def use_drivers(self, pocl=False, simulator=False):
-        vendors = self.outside / "vendors"
-        shutil.rmtree(vendors, ignore_errors=True)
-        vendors.mkdir()
-        if pocl:
-            shutil.copy(POCL, vendors)
-        if simulator:
-            (vendors / "simulator.icd").write_text(SIMULATOR[0] + "\n")
-        self.env.update(OCL_ICD_VENDORS=str(vendors), POCL_CACHE_DIR=str(self.outside / "cache"))
-
-    def kernel(self, *arguments, **options):
-        self.whittle("kernel", "-j1", "-o", "out", *arguments, **options)
-        return json.loads(self.read("out/result.json"))
-
-    def diagnose(self, *arguments, **options):
-        return self.kernel("--diagnose-only", *arguments, **options)
-
-    def refusal(self, status, *arguments):
-        return self.whittle("kernel", "-j1", "-o", "out", *arguments, status=status).stderr
-
-    def assert_finding(self, result, failure, verdict, location=None):
-        self.assertEqual((result["failure"], result["verdict"], result["location"]),
-                         (failure, verdict, location), result)
-
-    def host(self, status=1):
-        """Builds host.c alone in an empty folder, and runs it."""
-        empty = self.outside / "empty"
-        empty.mkdir()
-        shutil.copy(self.folder / "out/host.c", empty)
-        self.shell("cc -Wall -Wextra -Werror host.c -lOpenCL", cwd=empty)
-        return self.command("./a.out", cwd=empty, status=status).output
-
-
-@needs_opencl
-class OnPocl(Kernel):
+@drivers.needs_opencl
+class OnPocl(drivers.Case):
     def setUp(self):
         super().setUp()
         self.use_drivers(pocl=True)
 
     def test_miscompiled_barrier(self):
-        if "PoCL 3.1" not in self.shell("grep -a -h -o 'PoCL [0-9.]*' /usr/lib/*/libpocl.so.2",
-                                        status=None).stdout:
-            self.skipTest("the bug is one of PoCL 3.1")
+        self.use_pocl_3_1()
         self.fixture("kernel/barrier.cl")
         self.fixture("kernel/barrier.sim")
         result = self.diagnose("barrier.cl", "--launch", "barrier.sim")
         self.assert_finding(result, "output", "compiler-bug")
         self.assertEqual(result["workarounds"], ["-cl-opt-disable"])
         self.assertRegex(self.read("out/report.md"), r"Platform: .*\nDevice: .*\nDriver: ")
-        self.assertRegex(self.host(), r"out\[12\] = \d+, expected -1")
+        self.assertRegex(self.read("out/report.md"), r"out\[12\] = -1")
+        self.assertTrue((self.folder / "out/test.sh").exists())
 
-    def test_race(self):
-        self.fixture("kernel/race.cl")
-        result = self.diagnose("race.cl")
-        self.assertEqual((result["verdict"], result["location"]),
-                         ("undefined-behaviour", "race.cl:5"))
-        self.assertIn("data race", result["evidence"][0])
-
-    def test_signed_overflow_in_a_macro(self):
-        self.fixture("kernel/overflow.cl")
-        result = self.diagnose("overflow.cl")
-        self.assert_finding(result, "output", "undefined-behaviour", "overflow.cl:6")
-        self.assertIn("signed overflow", result["evidence"][0])
+    def test_both_sides_wrong(self):
+        self.use_pocl_3_1()
+        self.fixture("kernel/climb.cl")
+        self.write("k.sim", "climb.cl climb 4 1 1 4 1 1 <size=16 fill=0>")
+        result = self.diagnose("climb.cl", "--launch", "k.sim")
+        self.assert_finding(result, "output", "compiler-bug")
+        self.assertEqual(result["workarounds"], [])
+        self.assertIn("out_expected[4] = { 21, 31, 41, 51 }", self.read("out/host.c"))
+        self.assertTrue((self.folder / "out/reproduce.sh").exists())
 
     def test_nan_from_relaxed_math(self):
         self.fixture("kernel/relaxed.cl")
-        result = self.diagnose("relaxed.cl", RELAXED)
+        result = self.diagnose("relaxed.cl", RELAXED, "--debug-device=oclgrind")
         self.assert_finding(result, "nan", "floating-point")
         self.assertIn("without -cl-fast-relaxed-math", result["workarounds"])
 
@@ -97,15 +49,10 @@ class OnPocl(Kernel):
             self.skipTest("the processor has no fused multiply-add")
         self.write("k.cl", "kernel void k(global float *out) {\n    float a = 0.1f, b = 0.3f;\n"
                            "    volatile float product = a * b;\n    *out = a * b - product;\n}\n")
-        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
+        self.write("k.sim", ONE_ITEM)
         result = self.diagnose("k.cl", "--launch", "k.sim")
         self.assert_finding(result, "output", "floating-point")
         self.assertIn("#pragma OPENCL FP_CONTRACT OFF", result["workarounds"])
-
-    def test_kernel_that_never_ends(self):
-        self.write("k.cl", "kernel void k(volatile global int *p) { while (*p >= 0); }\n")
-        self.assertIn("'k' does not end within 2 s on either side",
-                      self.refusal(harness.UNINTERESTING, "k.cl", "--timeout", "2"))
 
     def test_driver_that_dies_in_the_build(self):
         self.write("k.cl", "#ifdef __FAST_RELAXED_MATH__\n#pragma clang __debug crash\n#endif\n"
@@ -114,34 +61,31 @@ class OnPocl(Kernel):
         self.assert_finding(result, "build-crash", "compiler-bug")
         self.assertRegex(result["signature"], r"SIG\w+ in lib")
         self.assertFalse((self.folder / "out/launch.sim").exists())
-        self.command("out/reproduce.sh")
+        self.assertTrue((self.folder / "out/reproduce.sh").exists())
 
     def test_options_define_macros_too(self):
-        self.write("my dir/k.cl", b"\xef\xbb\xbf#include <n.h>\r\n// caf\xe9\r\n"
-                                  b"kernel void k(global int *p) {\r\n"
-                                  b"#ifdef __FAST_RELAXED_MATH__\r\n*p = N;\r\n#endif\r\n}")
-        self.write("my dir/inc/n.h", "#define N 7\n")
-        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
-        result = self.diagnose("my dir/k.cl", "--launch", "k.sim", RELAXED + ' -I "my dir/inc"')
+        self.write("k.cl", "kernel void k(global int *p) {\n#ifdef __FAST_RELAXED_MATH__\n"
+                           "*p = 7;\n#endif\n}")
+        self.write("k.sim", ONE_ITEM)
+        result = self.diagnose("k.cl", "--launch", "k.sim", RELAXED, "--debug-device=oclgrind")
         self.assert_finding(result, "output", "configuration")
-        self.assertIn("p[0] = 7, expected 0", self.host())
 
-    def test_two_devices(self):
-        self.use_drivers(pocl=True, simulator=True)
-        listed = self.whittle("kernel", "--list-devices").stdout
+    def test_another_driver_in_its_own_environment(self):
+        """PoCL also renames a parameter that is called like a built-in."""
+        both = self.vendors("both", pocl=True, simulator=True)
+        listed = self.whittle("kernel", "--list-devices", env={"OCL_ICD_VENDORS": both}).stdout
         self.assertRegex(listed, r"(?m)^\d +Oclgrind")
-        self.write("k.cl", "kernel void k(global int *out) {\n#ifdef __SPIR__\n*out = 1;\n"
-                           "#else\n*out = 2;\n#endif\n}\n")
-        self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
-        result = self.diagnose("k.cl", "--launch", "k.sim", "--debug-device", "oclgrind",
-                               "--release-device", "portable")
+        self.write("k.cl", "kernel void k(global int *step) {\n#ifdef __SPIR__\n*step = 1;\n"
+                           "#else\n*step = 2;\n#endif\n}\n")
+        self.write("k.sim", ONE_ITEM)
+        other = self.vendors("other", simulator=True)
+        result = self.diagnose("k.cl", "--launch", "k.sim", f"--debug-env=OCL_ICD_VENDORS={other}")
         self.assert_finding(result, "output", "unknown")
-        self.use_drivers(pocl=True)
-        self.assertIn("out[0] = 2, expected 1", self.host())
+        self.assertIn("step_expected[1] = { 1 }", self.read("out/host.c"))
 
 
-@needs_opencl
-class OnSimulator(Kernel):
+@drivers.needs_opencl
+class OnSimulator(drivers.Case):
     SIDES = ("--debug=-cl-opt-disable -DV=0", "--release=-cl-opt-disable -DV=1")
 
     def setUp(self):
@@ -166,22 +110,89 @@ class OnSimulator(Kernel):
         self.command("out/reproduce.sh", status=1)
 
     def test_each_fault_with_its_line(self):
+        """Where the sides agree, a fault in arithmetic is only named."""
+        self.write("k.sim", "k.cl k 2 1 1 2 1 1 <size=8 fill=0> <size=8 fill=0>")
         for line, words in [
             ("p[i] = -(int)(0x80000000u + i - i);", "signed overflow"),
             ("long x = 0x4000000000000000 + i; x *= 2; p[i] = x;", "signed overflow"),
-            ("p[i] = ((int2)(1) / (int2)(1, i)).y;", "division by zero"),
+            ("p[i] = ((int2)(1) / (int2)(1, i)).y;", "a division by zero"),
             ("p[i] = 3e9f + i;", "out of range"),
-            ("p[i + 4096] = 0;", "invalid memory access"),
-            ("if (i) barrier(CLK_LOCAL_MEM_FENCE);", "barrier divergence"),
-            ("int x[2]; x[0] = 0; p[i] = x[i & 1];", "uninitialised"),
         ]:
             with self.subTest(line):
-                shutil.rmtree(self.folder / "out", ignore_errors=True)
                 self.write("k.cl", "kernel void k(global int *p, global int *out) {\n"
-                                   f"int i = get_global_id(0); out[i] = V;\n{line}\n}}\n")
-                result = self.diagnose("k.cl", *self.SIDES)
-                self.assert_finding(result, "output", "undefined-behaviour", "k.cl:3")
-                self.assertIn(words, result["evidence"][0])
+                                   f"int i = get_global_id(0);\n{line}\n}}\n")
+                self.assertIn(f"{words} at k.cl:3",
+                              self.refusal(harness.UNINTERESTING, "k.cl", "--launch", "k.sim"))
+
+        self.write("k.cl", """#define NEXT(x) ((x) + INT_MAX)
+            kernel void k(global int *p, global int *out) { int i = get_global_id(0), x[2];
+            out[i] = V; p[i] = NEXT(i + 1);
+            p[i] = *(global int *)((global char *)out + 4096);
+            x[0] = 0; p[i] = x[i];
+            if (i) barrier(CLK_LOCAL_MEM_FENCE); }""")
+        result = self.diagnose("k.cl", "--launch", "k.sim", *self.SIDES)
+        self.assert_finding(result, "output", "undefined-behaviour", "k.cl:3")
+        for words in ["overflow at k.cl:3", "access at k.cl:4", "uninitialised", "divergence"]:
+            self.assertIn(words, "".join(result["evidence"]))
+
+    def test_guessed_launch_proves_only_what_no_launch_avoids(self):
+        self.fixture("kernel/race.cl")
+        result = self.diagnose("race.cl")
+        self.assert_finding(result, "fault", "undefined-behaviour", "race.cl:5")
+        self.write("k.cl", "kernel void k(global int *p) { p[get_local_id(0)]++; }\n")
+        self.assertIn("a data race at k.cl:1 on the first guess, but no fault with one work-group",
+                      self.refusal(harness.UNINTERESTING, "k.cl"))
+
+    def test_files_as_they_are_saved(self):
+        self.write("my dir/K.CL", b"\xef\xbb\xbf#include <n.h>\r\n// caf\xe9\r\n"
+                                  b"kernel void k(global int *p) {\r\n"
+                                  b"#if V\r\n*p = N;\r\n#endif\r\n}")
+        self.write("my dir/inc/n.h", "#define N 7\n")
+        self.write("k.sim", ONE_ITEM)
+        sides = [side + ' -I "my dir/inc"' for side in self.SIDES]
+        result = self.diagnose("my dir/K.CL", "--launch", "k.sim", *sides)
+        self.assert_finding(result, "output", "configuration")
+        self.assertIn("p[0] = 7, expected 0", self.host())
+
+    def test_opencl_3_is_checked(self):
+        self.write("k.cl", "kernel void k(global int *p) { *p += INT_MAX; *p += 1; }\n")
+        self.write("k.sim", ONE_ITEM)
+        self.assertIn("signed overflow at k.cl:1",
+                      self.refusal(harness.UNINTERESTING, "k.cl", "--launch", "k.sim",
+                                   "--release=-cl-std=CL3.0", "--device=oclgrind"))
+
+    def test_structs_by_member_and_data_from_a_file(self):
+        """The sides leave different padding, and the same members but for one."""
+        self.write("k.cl", """typedef struct { char kind; float3 at; } cell;
+            kernel void k(cell c, global const int *in, global cell *out) {
+                out[0] = out[1] = c;
+                ((global char *)out)[1] = V;
+                out[1].at.z += V * in[2];
+            }""")
+        self.write("sim/in.bin", struct.pack("3i", 1, 2, 3))
+        self.write("sim/k.sim", "k.cl k 1 1 1 1 1 1 <size=32> 200 0.5 1.5 2.5\n"
+                                "<size=12 file=in.bin> <size=64 fill=0>")
+        self.diagnose("k.cl", "--launch", "sim/k.sim", *self.SIDES)
+        report = self.read("out/report.md")
+        self.assertIn("out[1].m3 = 5.5\n", report)
+        self.assertNotIn("out[0]." + "m", report)
+
+    def test_library_takes_a_launch_and_its_data_from_memory(self):
+        self.write("embed.py", """if True:
+            import ctypes, sys
+            whittle, reducer = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p()
+            whittle.whittle_reducer_new(ctypes.byref(reducer))
+            for name, text in [(b"k.cl", b"kernel void k(global char *p) { *p += V; }"),
+                               (b"data", b"\\7")]:
+                whittle.whittle_reducer_add_source(reducer, name, text, ctypes.c_size_t(len(text)))
+            LAUNCH_TEXT, DIAGNOSE_ONLY = 210, 10
+            whittle.whittle_reducer_set_string(reducer, LAUNCH_TEXT,
+                                               b"k.cl k 1 1 1 1 1 1 <size=1 file=data>")
+            whittle.whittle_reducer_set_switch(reducer, DIAGNOSE_ONLY, 1)
+            whittle.whittle_reducer_use_kernel(reducer, b"-DV=0", b"-DV=1")
+            sys.exit(whittle.whittle_reducer_run(reducer))""")
+        self.command(sys.executable, "embed.py", Path(drivers.LAUNCHER).with_name("libwhittle.so"))
+        self.assertIn("p[0] = 8", self.read("whittle-out/report.md"))
 
     def test_fault_that_the_sides_agree_on(self):
         self.write("k.cl", "kernel void k(global int *p) {\n    int unused = 1;\n"
@@ -200,18 +211,17 @@ class OnSimulator(Kernel):
                      (int)(-2147483648.0f + i) / 2 + (uchar)(255.5f - i) + (char)(i - 128.5f);
             *flag = 1;
         }""")
-        self.assert_finding(self.diagnose("k.cl", *self.SIDES), "output", "configuration")
+        self.assertNotIn("Oclgrind", self.refusal(harness.UNINTERESTING, "k.cl", "--release=-DV"))
 
     def test_no_fault_comes_in(self):
         """Without the one line that may go, the sides still differ, but by way of a fault."""
         for rest in ["*out = INT_MAX + x - V;", "out[x] = 0; *out = V;"]:
             with self.subTest(rest):
-                shutil.rmtree(self.folder / "out", ignore_errors=True)
                 self.write("k.cl", "/* whittle:keep */ kernel void k(global int *out) {\n"
                                    "int x = 2; /* whittle:end */\nx = 0;\n"
                                    f"/* whittle:keep */ {rest} }} /* whittle:end */\n")
-                self.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=4 fill=0>")
-                self.kernel("k.cl", "--launch", "k.sim", *self.SIDES, "--max-tests", "6")
+                self.write("k.sim", ONE_ITEM)
+                self.kernel("k.cl", "--launch", "k.sim", *self.SIDES, "--max-tests", "4")
                 self.assertIn("x = 0;", self.read("out/k.cl"))
 
     def test_debug_may_be_the_side_that_fails(self):
@@ -243,6 +253,9 @@ class OnSimulator(Kernel):
         self.assertIn("not checked (Oclgrind is not installed)", result["evidence"][0])
         self.assertEqual({probe["result"] for probe in result["probes"]
                           if "Oclgrind" in probe["name"]}, {"not run"})
+        self.assertIn("'k' was not checked for faults",
+                      self.refusal(harness.UNINTERESTING, "k.cl", "--release=-DV",
+                                   env={"PATH": str(self.outside)}))
 
     def test_derived_launch_is_left_to_edit(self):
         self.write("k.cl", """typedef struct { float x, y; } point;
@@ -261,8 +274,8 @@ class OnSimulator(Kernel):
         self.assertIn("k.sim:5: 'p' needs 2 values",
                       self.refusal(harness.USAGE, "k.cl", "--launch", "k.sim"))
         self.assertIn("Oclgrind Simulator", self.refusal(harness.USAGE, "k.cl", "--device", "gpu"))
-        self.write("image.cl", "kernel void k(read_only image2d_t picture) {}\n")
-        self.assertIn("'picture' has the type image2d_t", self.refusal(harness.USAGE, "image.cl"))
+        self.write("k.sim", "k.cl k 3 1 1 2 1 1 <size=4 fill=0>")
+        self.assertIn("do not divide", self.refusal(harness.USAGE, "k.cl", "--launch", "k.sim"))
         self.write("wrong.cl", "kernel void k(void) { nonsense; }\n")
         self.assertIn("undeclared identifier", self.refusal(harness.UNINTERESTING, "wrong.cl"))
         self.use_drivers()

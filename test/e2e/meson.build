@@ -8,6 +8,7 @@ listing = run_command(python, '-c',
 # What a build with a sanitizer runs: of each script the classes or tests given, or all for []. They
 # reach much of our own code for the time that they spend in compilers or in waiting.
 sanitized = {
+  'application_test': ['OnSimulator.test_every_kind_of_argument'],
   'batch_test': ['OddInput', 'Resuming', 'Shards.test_in_folders_of_their_own',
                  'Grouping.test_a_script_groups_by_result_and_lists_the_most_different_first'],
   'crash_test': ['Flags', 'Folder', 'RealCompilers.test_pcc',

@@ -7,6 +7,8 @@ void whittle_fuzz(whittle_arena *arena, whittle_text input)
     whittle_parameter parameters[] = { { "out", "float4*", WHITTLE_SPACE_GLOBAL },
                                        { "count", "int", WHITTLE_SPACE_PRIVATE },
                                        { "shared", "item_t*", WHITTLE_SPACE_LOCAL } };
+    for (size_t i = 0; i < WHITTLE_COUNT(parameters); i++)
+        parameters[i].layout = whittle_cl_builtin(arena, parameters[i].type);
     whittle_entry_point entry = { "k", .parameters.items = parameters };
     entry.parameters.count = whittle_fuzz_choose(&input, WHITTLE_COUNT(parameters) + 1);
 

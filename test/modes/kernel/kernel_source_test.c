@@ -1,3 +1,4 @@
+#include "modes/kernel/probes/features.h"
 #include "modes/kernel/probes/source.h"
 #include "modes/kernel/verdict/rules.h"
 #include "support/support.h"
@@ -11,19 +12,40 @@ static whittle_fileset program(const char *text)
 static const struct row {
     const char *text;
     unsigned features;
+    size_t dimensions;
 } rows[] = {
     { "/* float\n#if __SPIR__ */ char *s = \"atomic_add\";", 0 },
     { "float4 x = native_sin(y);", WHITTLE_CL_FLOATS | WHITTLE_CL_UNSPECIFIED },
     { "#if A && \\\n defined(cl_khr_fp64)\n#endif", WHITTLE_CL_DEVICE_MACROS },
     { "#ifdef A\n__kernel void k();\n#define B __LINE__\n#endif", 0 },
     { "int x = __OPTIMIZE__;", WHITTLE_CL_OPTION_MACROS },
+    { "kernel void k() { f(get_local_id(1)); } void g() { get_global_id(2); }", WHITTLE_CL_GROUPS,
+      2 },
+    { "kernel void k() { sqrt(get_global_size(0)); int cost, length; }",
+      WHITTLE_CL_INEXACT | WHITTLE_CL_RANGE },
+
+    { "kernel void k() { if (a) atomic_inc(p); atom_sub(p, 2); }", 0 },
+    { "kernel void k() { atomic_fetch_max_explicit(p, 1, o); }", 0 },
+    { "kernel void k() { atomic_add(p, 1); atomic_max(p, 2); }", WHITTLE_CL_ORDER },
+    { "kernel void k() { atomic_xchg(p, 1); }", WHITTLE_CL_ORDER },
+    { "kernel void k() { x = (int)atomic_inc(p); }", WHITTLE_CL_ORDER },
+    { "kernel void k() {} kernel void other() { x = atomic_inc(p); }", 0 },
+    { "#define NEXT atomic_inc(p)\nint f() { return NEXT; } kernel void k() { g(); }", 0 },
+    { "#define NEXT atomic_inc(p)\nint f() { return NEXT; } kernel void k() { f(); }",
+      WHITTLE_CL_ORDER },
+    { "#define F(n) f##n()\nint f1() { return atomic_inc(p); } kernel void k() { F(1); }",
+      WHITTLE_CL_ORDER },
+    { "kernel void k() { printf(\"a\" \"b\\n\"); }", 0 },
+    { "kernel void k() { printf(\"%d \", 1); }", WHITTLE_CL_ORDER },
 };
 
 static void check_row(void **state)
 {
     const struct row *row = *state;
     whittle_fileset files = program(row->text);
-    assert_int_equal(whittle_cl_features(whittle_test_arena(), &files), row->features);
+    whittle_cl_traits traits = whittle_cl_traits_of(whittle_test_arena(), &files, "k");
+    assert_int_equal(traits.features, row->features);
+    assert_int_equal(traits.dimensions, row->dimensions);
 }
 
 static void edits_change_only_tokens(void **state)

@@ -1,4 +1,6 @@
 /* Reading, writing and shrinking launches. */
+#include "modes/kernel/launch/data.h"
+#include "modes/kernel/launch/dumps.h"
 #include "modes/kernel/launch/shrink.h"
 
 #include "support/support.h"
@@ -16,6 +18,15 @@ static whittle_parameter parameters[] = {
 };
 static whittle_entry_point entry = { "k", { 0 }, { parameters, 4, 4 } };
 static const whittle_entry_points entries = { &entry, 1, 1 };
+
+static int add_layouts(void **state)
+{
+    (void)state;
+    parameters[0].layout = whittle_cl_scalar("float");
+    parameters[1].layout = whittle_cl_scalar("ulong");
+    parameters[3].layout = whittle_cl_scalar("int");
+    return 0;
+}
 
 static whittle_launch read_launch(const char *text, const whittle_entry_points *kernels)
 {
@@ -71,7 +82,17 @@ static void refuses_with_the_line(void **state)
         { "k.cl\nother\n", "k.sim:2: the program has no kernel 'other'; it has: k" },
         { "k.cl\nk\n4 1\n<size=4>", "k.sim:4: the global size needs three positive numbers" },
         { "k.cl\nk\n4 1 1\n0 1 1\n", "k.sim:4: the work-group size needs three positive" },
-        { "k.cl\nk\n4 1 1\n3 1 1\n", "k.sim:4: the work-group size 3 does not divide" },
+        { "k.cl\rk\r4 1 1\rauto\roffset 1 x", "k.sim:5: the offset needs" },
+        { HEAD "dimensions 4", "k.sim:5: there are 1, 2 or 3" },
+        { HEAD "<size=4 struct=int,,4>", "k.sim:5: expected members" },
+        { HEAD "<size=4 struct=char*2000>", "k.sim:5: expected members" },
+        { HEAD "<size=8 struct=int,float range=0:1:1>", "k.sim:5: a range needs a type" },
+        { HEAD "<image2d=4 format=r:float>", "k.sim:5: an image2d needs 2" },
+        { HEAD "<image2d=4x4 fill=0>", "k.sim:5: an image is given as" },
+        { HEAD "<image2d=4x4 format=r:float fill=0>", "k.sim:5: 'out' has the type float*" },
+        { HEAD "<sampler=clamp>", "k.sim:5: expected sampler=" },
+        { HEAD "<size=8 share=table at=4>\n" REST, "k.sim:8: 'out' does not lie within" },
+        { HEAD "<size=8 share=out>\n" REST, "k.sim:8: 'out' does not lie within" },
         { "k.cl\nk\n99999 99999 1\n", "k.sim:3: the global size is past" },
         { HEAD "\n\n7\n", "k.sim:7: expected a header" },
         { HEAD "<size=4 fill=0\n" REST, "k.sim:5: the header lacks its '>'" },
@@ -104,14 +125,14 @@ static void refuses_with_the_line(void **state)
 static void floats_survive_their_text(void **state)
 {
     (void)state;
-    size_t lanes;
     uint64_t seed = 5;
     for (int round = 0; round < 2000; round++) {
         /* The top bit of the exponent stays clear, so the value is finite. */
         uint32_t words[] = { whittle_test_random(&seed, 1U << 30),
                              whittle_test_random(&seed, 1U << 30) };
-        const whittle_element *element = whittle_element_of(round % 2 ? "float" : "double", &lanes);
-        whittle_value value = whittle_element_load(element, (const char *)words, 0);
+        const whittle_cl_type type = whittle_cl_scalar(round % 2 ? "float" : "double");
+        const whittle_element *element = type.members->element;
+        whittle_value value = whittle_cl_load(&type, (const char *)words, 0);
         whittle_launch launch =
             read_launch(whittle_format(whittle_test_arena(), HEAD "<size=%zu %s> # a\n%s",
                                        element->size, element->name,
@@ -164,6 +185,94 @@ static void an_argument_goes_with_its_parameter(void **state)
     assert_string_equal(written(&launch), HEAD "\n<size=4 int> # n\n1\n<size=4 float> # out\n");
 }
 
+static void writes_our_own_words_as_it_reads_them(void **state)
+{
+    (void)state;
+    const char *text = "k.cl\nk\n6 2 1\nauto\noffset 0 3 0\ndimensions 2\n\n"
+                       "<size=32 struct=char,3,float*2,4> # cells\n-1 0.5 2\n3 4 5\n"
+                       "<size=8 int share=cells at=16 dump> # part\n"
+                       "<size=64 ushort file=a.bin ro> # table\n"
+                       "<image2d_array=2x1x3 format=rg:unorm_int8 fill=7 dump> # layers\n"
+                       "<sampler=repeat:linear:normalized> # pick\n";
+    whittle_launch launch = read_launch(text, NULL);
+    assert_string_equal(written(&launch), text);
+    assert_int_equal(whittle_kernel_arg_size(&launch.arguments.items[3]), 12);
+
+    const struct {
+        char kind;
+        float x, y, padding;
+    } second = { 3, 4, 5, 0 };
+    whittle_text bytes = whittle_kernel_arg_bytes(whittle_test_arena(), launch.arguments.items);
+    assert_int_equal(bytes.bytes[16], second.kind);
+    assert_memory_equal(bytes.bytes + 20, &second.x, 12);
+}
+
+static const char *settled(const void *bytes, size_t size, whittle_fileset *files)
+{
+    whittle_launch launch = read_launch(
+        whittle_format(whittle_test_arena(), HEAD "<size=%zu float file=f> # a", size), NULL);
+    launch.arguments.items->data = (whittle_text){ bytes, size };
+    *files = whittle_launch_settle(whittle_test_arena(), &launch, files);
+    return written(&launch) + strlen(HEAD "\n");
+}
+
+static void writes_bytes_as_plainly_as_is_exact(void **state)
+{
+    (void)state;
+    whittle_fileset files = { 0 };
+    const uint32_t odd_nan[] = { 0x7FC00001, 0 };
+    assert_string_equal(settled(odd_nan, 8, &files), "<size=8 float file=launch-a.bin> # a\n");
+    assert_memory_equal(files.items->text.bytes, odd_nan, 8);
+    assert_string_equal(settled((float[]){ 2, 2 }, 8, &files), "<size=8 float fill=2> # a\n");
+    assert_int_equal(files.count, 0);
+    assert_string_equal(settled((float[]){ 0, -0.0F }, 8, &files), "<size=8 float> # a\n0 -0\n");
+    assert_string_equal(settled((float[]){ 5, 3, 1, -1 }, 16, &files),
+                        "<size=16 float range=5:-2:-1> # a\n");
+}
+
+static whittle_mismatch compared(const char *name, whittle_text expected, whittle_text actual)
+{
+    whittle_arena *arena = whittle_test_arena();
+    whittle_launch launch = read_launch(HEAD "<size=32 int fill=0 dump> # out", NULL);
+    whittle_parameter out = { "out", "float3*", WHITTLE_SPACE_GLOBAL,
+                              .layout = whittle_cl_builtin(arena, "float3*") };
+    return whittle_dumps_compare(arena, &launch,
+                                 &(whittle_entry_point){ "k", { 0 }, { &out, 1, 1 } },
+                                 &(whittle_dumps){ &(whittle_dump){ name, expected }, 1, 1 },
+                                 &(whittle_dumps){ &(whittle_dump){ name, actual }, 1, 1 }, 0);
+}
+
+static void compares_members_and_lines(void **state)
+{
+    (void)state;
+    const float expected[] = { 1000, 0, 3, 0, 4, 5, 6, 0 };
+    const float actual[] = { 1000, 0.001F, 3, 9, 4, 5, 7, 9 };
+    whittle_mismatch mismatch = compared("out", (whittle_text){ (const char *)expected, 32 },
+                                         (whittle_text){ (const char *)actual, 32 });
+    assert_string_equal(mismatch.actual.bytes, "out[0].m1 = 0.001\nout[1].m2 = 7\n");
+    assert_int_equal(mismatch.gross, 1);
+
+    const whittle_text lines = whittle_text_of("0: 1\n1: 2\n");
+    assert_int_equal(compared(WHITTLE_PRINTED, lines, whittle_text_of("1: 2\n0: 1\n")).count, 0);
+    assert_int_equal(compared(WHITTLE_PRINTED, lines, whittle_text_of("0: 2\n1: 1\n")).gross, 2);
+    assert_int_equal(compared(WHITTLE_PRINTED, lines, whittle_text_of("0: 1\n")).gross, 1);
+}
+
+static void cuts_keep_a_part_within_its_whole(void **state)
+{
+    (void)state;
+    whittle_launch launch = read_launch(HEAD "<size=4096 int fill=0> # out\n"
+                                             "<size=1024 int share=out at=2048> # table\n"
+                                             "<size=4 int fill=3000> # n\n",
+                                        NULL);
+    assert_true(whittle_launch_truncate(whittle_test_arena(), &launch, 64, &entry));
+    assert_false(whittle_launch_lower(whittle_test_arena(), &launch, 100, 2999, &entry));
+    assert_true(whittle_launch_lower(whittle_test_arena(), &launch, 100, 3000, &entry));
+    assert_string_equal(written(&launch), HEAD "\n<size=2112 int fill=0> # out\n"
+                                               "<size=64 int share=out at=2048> # table\n"
+                                               "<size=4 int fill=93> # n\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +282,10 @@ int main(void)
         cmocka_unit_test(floats_survive_their_text),
         cmocka_unit_test(shrinks_sizes_and_data),
         cmocka_unit_test(an_argument_goes_with_its_parameter),
+        cmocka_unit_test(writes_our_own_words_as_it_reads_them),
+        cmocka_unit_test(writes_bytes_as_plainly_as_is_exact),
+        cmocka_unit_test(compares_members_and_lines),
+        cmocka_unit_test(cuts_keep_a_part_within_its_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, add_layouts, NULL);
 }

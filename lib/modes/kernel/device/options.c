@@ -10,7 +10,7 @@ const char *whittle_input_origin(whittle_arena *arena, const whittle_input *inpu
     return input->origin ? input->origin : whittle_path_join(arena, input->root, input->folder);
 }
 
-static whittle_call parse(whittle_arena *arena, const char *line)
+whittle_call whittle_cl_options_split(whittle_arena *arena, const char *line)
 {
     whittle_shell_words scanned = whittle_quoted_scan(arena, line, &whittle_build_options);
     whittle_strings words = { 0 };
@@ -28,13 +28,13 @@ static whittle_argument include_option(whittle_arena *arena, const whittle_input
     const char *below = whittle_path_below(input->root, absolute);
     const char *path = !below ? absolute : *below ? below : ".";
     const char *line = whittle_format(arena, strchr(path, ' ') ? "-I \"%s\"" : "-I%s", path);
-    return parse(arena, line).arguments.items[0];
+    return whittle_cl_options_split(arena, line).arguments.items[0];
 }
 
 whittle_call whittle_cl_options_parse(whittle_arena *arena, const char *line,
                                       const whittle_input *input, const char *source)
 {
-    whittle_call options = parse(arena, line);
+    whittle_call options = whittle_cl_options_split(arena, line);
     WHITTLE_EACH (option, &options.arguments)
         if (strcmp(option->name, "-I") == 0 && *option->value)
             *option = include_option(arena, input, whittle_input_origin(arena, input),
@@ -54,6 +54,12 @@ const char *whittle_cl_options_line(whittle_arena *arena, const whittle_call *op
     WHITTLE_EACH (word, &words)
         whittle_buffer_format(&line, "%s%s", line.size ? " " : "", *word);
     return whittle_buffer_view(&line).bytes;
+}
+
+bool whittle_cl_options_equal(whittle_arena *arena, const whittle_call *a, const whittle_call *b)
+{
+    return !whittle_call_minus(arena, a, b).arguments.count &&
+           !whittle_call_minus(arena, b, a).arguments.count;
 }
 
 const char *whittle_cl_option_value(whittle_arena *arena, const whittle_argument *option)

@@ -11,11 +11,16 @@
 /* Where the user's relative paths start. */
 const char *whittle_input_origin(whittle_arena *arena, const whittle_input *input);
 
+whittle_call whittle_cl_options_split(whittle_arena *arena, const char *line);
+
 /* Include folders become relative to the input's root, where jobs start. A driver is handed text
  * and not a file, so the folder of `source` is added if there are headers. */
 whittle_call whittle_cl_options_parse(whittle_arena *arena, const char *line,
                                       const whittle_input *input, const char *source);
 const char *whittle_cl_options_line(whittle_arena *arena, const whittle_call *options);
+
+/* In whatever order. */
+bool whittle_cl_options_equal(whittle_arena *arena, const whittle_call *a, const whittle_call *b);
 
 /* Without the quotes around it. */
 const char *whittle_cl_option_value(whittle_arena *arena, const whittle_argument *option);

@@ -20,11 +20,20 @@ enum {
     CLOCK_FACTOR = 4,
     CLOCK_MARGIN = 15,
 
+    SIMULATED_REPEATS = 8, /* what one run of Oclgrind stands for, since it never varies */
     LISTING_SECONDS = 120,
     LONGEST_LOG = 2500
 };
 
 static const whittle_launcher_report no_report = { .versions = "", .device = "" };
+
+bool whittle_cl_builds_meet(const whittle_cl_build *a, const whittle_cl_build *b)
+{
+    bool same = strcmp(a->device, b->device) == 0 && a->environment.count == b->environment.count;
+    WHITTLE_EACH (variable, &a->environment)
+        same &= whittle_strings_contain(&b->environment, *variable);
+    return same;
+}
 
 whittle_status whittle_launcher_find(whittle_arena *arena, const char *helper_folder,
                                      whittle_launcher *out, whittle_error *error)
@@ -53,13 +62,17 @@ static whittle_entry_point read_entry_point(whittle_arena *arena, whittle_reader
         parameter.type = whittle_message_text(report).bytes;
         parameter.space = (whittle_space)whittle_message_number(report);
         parameter.is_const = whittle_message_number(report);
+        size_t size = whittle_message_number(report);
+        whittle_cl_type_read(arena, whittle_message_text(report).bytes, &parameter.layout);
+        parameter.layout.size = size;
         WHITTLE_PUSH(arena, &entry.parameters, parameter);
     }
     return entry;
 }
 
 /* Returns whether the program was built. */
-static bool read_report(whittle_arena *arena, whittle_text text, whittle_launcher_report *run)
+static bool read_report(whittle_arena *arena, whittle_text text, whittle_launcher_report *run,
+                        unsigned *repeats)
 {
     whittle_reader report = { .rest = text };
     if (!report.rest.size)
@@ -71,6 +84,7 @@ static bool read_report(whittle_arena *arena, whittle_text text, whittle_launche
     for (uint64_t left = whittle_message_number(&report); left && !report.broken; left--)
         WHITTLE_PUSH(arena, &run->entries, read_entry_point(arena, &report));
     run->checked_arithmetic = whittle_message_number(&report);
+    *repeats = (unsigned)whittle_message_number(&report);
     while (report.rest.size && !report.broken) {
         whittle_dump dump = { .name = whittle_message_text(&report).bytes };
         dump.bytes = whittle_message_text(&report);
@@ -180,15 +194,43 @@ static whittle_status classify(const whittle_launcher *launcher, whittle_arena *
     return WHITTLE_OK;
 }
 
-/* Thousands of candidates are not to fill the caches in the user's home folder. */
-static whittle_strings driver_environment(whittle_arena *arena, const char *cache_folder)
+whittle_strings whittle_driver_environment(whittle_arena *arena, const char *cache_folder)
 {
     whittle_strings environment = whittle_shell_split(
-        arena,
-        "CUDA_CACHE_DISABLE=1 MESA_SHADER_CACHE_DISABLE=true NEO_CACHE_PERSISTENT=0 LC_ALL=C");
+        arena, "CUDA_CACHE_DISABLE=1 MESA_SHADER_CACHE_DISABLE=true NEO_CACHE_PERSISTENT=0");
     WHITTLE_PUSH(arena, &environment,
                  whittle_format(arena, "POCL_CACHE_DIR=%s/" CACHE, cache_folder));
     return environment;
+}
+
+static whittle_strings arguments_of(const whittle_launcher *launcher,
+                                    const whittle_subject *subject, const whittle_launcher_job *job,
+                                    const char *report)
+{
+    whittle_arena *arena = subject->arena;
+    const char steps[] = { launcher->links ? WHITTLE_STEP_LINK : '-',
+                           job->measures ? WHITTLE_STEP_MEASURE : '-',
+                           job->simulator.count ? WHITTLE_STEP_CHECK : '-',
+                           subject->explains && !job->simulator.count ? WHITTLE_STEP_REPEAT : '-',
+                           '\0' };
+    const char *words[] = {
+        launcher->path,
+        whittle_format(arena, "-%s", steps),
+        job->build.device,
+        whittle_cl_options_line(arena, &job->build.options),
+        report,
+        whittle_fileset_find(subject->files, WHITTLE_LAUNCH_NAME) ? WHITTLE_LAUNCH_NAME : "",
+        launcher->source,
+    };
+    whittle_strings arguments = { 0 };
+    WHITTLE_EACH (word, &job->simulator)
+        WHITTLE_PUSH(arena, &arguments, *word);
+    for (size_t i = 0; i < WHITTLE_COUNT(words); i++)
+        WHITTLE_PUSH(arena, &arguments, words[i]);
+    WHITTLE_EACH (unit, &launcher->units)
+        if (whittle_fileset_find(subject->files, *unit))
+            WHITTLE_PUSH(arena, &arguments, *unit);
+    return arguments;
 }
 
 whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittle_subject *subject,
@@ -207,20 +249,13 @@ whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittl
     const char *cache =
         subject->explains ? whittle_runner_folder(subject->diagnosis->runner) : outbox;
     const char *path = whittle_path_join(arena, outbox, REPORT);
-    bool runs = whittle_fileset_find(subject->files, WHITTLE_LAUNCH_NAME) != NULL;
-    const char *words[] = {
-        launcher->path,      !runs ? "build" : job->simulator.count ? "check" : "run",
-        job->build.device,   whittle_cl_options_line(arena, &job->build.options),
-        launcher->source,    path,
-        WHITTLE_LAUNCH_NAME,
-    };
-    whittle_command command = { .environment = driver_environment(arena, cache),
+    whittle_command command = { .arguments = arguments_of(launcher, subject, job, path),
+                                .environment = whittle_driver_environment(arena, cache),
                                 .cpu_limit = job->cpu_limit,
                                 .time_limit = job->cpu_limit * CLOCK_FACTOR + CLOCK_MARGIN };
-    WHITTLE_EACH (word, &job->simulator)
-        WHITTLE_PUSH(arena, &command.arguments, *word);
-    for (size_t i = 0; i < WHITTLE_COUNT(words) - !runs; i++)
-        WHITTLE_PUSH(arena, &command.arguments, words[i]);
+    WHITTLE_PUSH(arena, &command.environment, "LC_ALL=C");
+    WHITTLE_EACH (variable, &job->build.environment)
+        WHITTLE_PUSH(arena, &command.environment, *variable);
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
 
     whittle_text text = { 0 };
@@ -228,7 +263,10 @@ whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittl
     if (access(path, F_OK) == 0)
         WHITTLE_TRY(whittle_file_read(arena, path, &text, error));
     out->details = report;
-    return classify(launcher, arena, read_report(arena, text, report), out, error);
+    bool built = read_report(arena, text, report, &out->runs_alike);
+    if (job->simulator.count)
+        out->runs_alike = SIMULATED_REPEATS;
+    return classify(launcher, arena, built, out, error);
 }
 
 const whittle_launcher_report *whittle_launcher_report_of(const whittle_observation *seen)
@@ -258,8 +296,8 @@ whittle_status whittle_kernel_devices(whittle_arena *arena, whittle_runner *runn
 {
     whittle_launcher launcher;
     WHITTLE_TRY(whittle_launcher_find(arena, helper_folder, &launcher, error));
-    whittle_command command = { .environment =
-                                    driver_environment(arena, whittle_runner_folder(runner)),
+    whittle_command command = { .environment = whittle_driver_environment(
+                                    arena, whittle_runner_folder(runner)),
                                 .time_limit = LISTING_SECONDS };
     WHITTLE_PUSH(arena, &command.arguments, launcher.path);
     WHITTLE_PUSH(arena, &command.arguments, "list");

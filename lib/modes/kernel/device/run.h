@@ -11,7 +11,11 @@
 typedef struct whittle_cl_build {
     const char *device; /* as the user names it; "" is the first */
     whittle_call options;
+    whittle_strings environment; /* NAME=VALUE */
 } whittle_cl_build;
+
+/* Whether both are for one device, under one driver. */
+bool whittle_cl_builds_meet(const whittle_cl_build *a, const whittle_cl_build *b);
 
 /* An observation's details. */
 typedef struct whittle_launcher_report {
@@ -27,6 +31,11 @@ const whittle_launcher_report *whittle_launcher_report_of(const whittle_observat
 typedef struct whittle_launcher {
     const char *path;
     const char *source; /* the name of the program's file */
+
+    /* The other files that are compiled apart and linked with it, if the program `links`. */
+    whittle_strings units;
+    bool links;
+
     const whittle_signature_rules *rules;
     const whittle_pattern *error_line, *quoted, *frame;
 } whittle_launcher;
@@ -34,6 +43,8 @@ typedef struct whittle_launcher {
 typedef struct whittle_launcher_job {
     whittle_cl_build build;
     double cpu_limit;
+    bool checks;               /* switches on Oclgrind's */
+    bool measures;             /* asks for the layouts of the types that are not built in */
     whittle_strings simulator; /* Oclgrind and its options, or empty for a real device */
 } whittle_launcher_job;
 
@@ -46,6 +57,10 @@ whittle_status whittle_launcher_find(whittle_arena *arena, const char *helper_fo
 whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittle_subject *subject,
                                         const whittle_launcher_job *job, whittle_observation *out,
                                         whittle_error *error);
+
+/* For a command that loads a driver. Thousands of candidates are not to fill the caches in the
+ * user's home folder. */
+whittle_strings whittle_driver_environment(whittle_arena *arena, const char *cache_folder);
 
 /* The `cpu_limit` that this run would just have needed. */
 double whittle_launcher_seconds(const whittle_observation *seen);

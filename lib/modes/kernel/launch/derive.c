@@ -1,10 +1,10 @@
-/* The guesses suit most kernels that index by work-item. Every integer argument is the number of
- * work-items in a row, since it is usually a count, a width or a stride. Buffers have room for its
- * square. Integers in them are valid indices. Floats are small, and inexact in binary, so that
- * rounding shows. */
+/* The first guess suits most kernels that index by work-item. Every integer argument is the number
+ * of work-items in a row, since it is usually a count, a width or a stride. Buffers have room for
+ * its square. Integers in them are valid indices. Floats are small, and inexact in binary, so that
+ * rounding shows. The other guesses each give up one of the things that a kernel may not allow. */
 #include "modes/kernel/launch/derive.h"
 
-#include "syntax/snapshot.h"
+#include "modes/kernel/launch/data.h"
 
 #include <string.h>
 
@@ -12,100 +12,35 @@ enum {
     BUFFER_ITEMS = 1024,
     SMALL_BUFFER_ITEMS = 256, /* for local and constant memory, which are scarce */
     MOST_VALUES = 1 << 16,
-    DEEPEST_TYPE = 16
+    IMAGE_SIDE = 8
 };
 
-/* By the number of dimensions in use. */
-static const size_t global_sizes[][WHITTLE_DIMENSIONS] = { { 32, 1, 1 }, { 8, 8, 1 }, { 4, 4, 4 } };
-static const size_t local_sizes[][WHITTLE_DIMENSIONS] = { { 16, 1, 1 }, { 4, 4, 1 }, { 2, 2, 2 } };
+typedef enum filling {
+    RANDOM,
+    INDICES, /* each integer in a buffer is its own index */
+    ONES,    /* as is every integer argument */
+    ZEROS
+} filling;
 
-whittle_status whittle_entry_point_check(const whittle_entry_point *entry, whittle_error *error)
-{
-    static const char *const opaque[] = { "image1d", "image2d", "image3d", "sampler_t", "queue_t" };
-    WHITTLE_EACH (parameter, &entry->parameters)
-        for (size_t i = 0; i < WHITTLE_COUNT(opaque); i++)
-            if (whittle_starts_with(parameter->type, opaque[i]))
-                return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
-                                    "the kernel '%s' cannot be run: '%s' has the type %s, and a "
-                                    "launch describes only values, buffers and local memory",
-                                    entry->name, parameter->name, parameter->type);
-    return WHITTLE_OK;
-}
+static const struct guess {
+    const char *name;
+    size_t sides[WHITTLE_DIMENSIONS]; /* of a work-group, by the number of dimensions in use */
+    size_t groups;                    /* along each */
+    filling data;
+} guesses[WHITTLE_GUESSES] = {
+    { "", { 16, 4, 2 }, 2, RANDOM },
+    { "one work-group", { 16, 4, 2 }, 1, RANDOM },
+    { "buffers of distinct indices", { 16, 4, 2 }, 2, INDICES },
+    { "one work-group of 64", { 64, 8, 4 }, 1, INDICES },
+    { "one larger work-group", { 256, 16, 4 }, 1, INDICES },
+    { "one small work-group", { 4, 2, 2 }, 1, INDICES },
+    { "one work-group, and every value 1", { 16, 4, 2 }, 1, ONES },
+    { "one work-group, and every value 0", { 16, 4, 2 }, 1, ZEROS },
+};
 
-static size_t last_dimension(const whittle_snapshot *snapshot)
+const char *whittle_guess_name(size_t guess)
 {
-    size_t last = 0;
-    for (uint32_t i = 1; i + 2 < snapshot->program->count; i++) {
-        const whittle_token *token = &snapshot->tokens[i];
-        if (!whittle_token_is(token, "get_global_id") && !whittle_token_is(token, "get_local_id") &&
-            !whittle_token_is(token, "get_group_id"))
-            continue;
-        if (whittle_token_is(token + 2, "1") || whittle_token_is(token + 2, "2"))
-            last = WHITTLE_MAX(last, (size_t)(token[2].at[0] - '0'));
-    }
-    return last;
-}
-
-/* The one element type that a typedef or a record is made of; int if there are several. */
-static void find_element(const whittle_snapshot *snapshot, const whittle_entity *type, int depth,
-                         const whittle_element **found)
-{
-    if (!type || !type->definition || depth > DEEPEST_TYPE ||
-        (type->kind != WHITTLE_ENTITY_TYPEDEF && type->kind != WHITTLE_ENTITY_TAG))
-        return;
-    const whittle_node *node =
-        type->kind == WHITTLE_ENTITY_TAG ? type->definition : type->definition->parent;
-    for (uint32_t i = node->first; i < node->end; i++) {
-        size_t lanes;
-        whittle_text word = whittle_token_text(&snapshot->tokens[i]);
-        const whittle_element *element =
-            whittle_element_of(whittle_text_copy(snapshot->arena, word).bytes, &lanes);
-        if (element)
-            *found = *found && *found != element ? whittle_element_of("int", &lanes) : element;
-        else if (snapshot->facts[i].entity != type)
-            find_element(snapshot, snapshot->facts[i].entity, depth + 1, found);
-    }
-}
-
-static const whittle_element *guess_element(const whittle_snapshot *snapshot, const char *type,
-                                            size_t size)
-{
-    const char *name = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
-    const whittle_element *element = NULL;
-    WHITTLE_EACH (entity, &snapshot->entities)
-        if ((*entity)->definition &&
-            whittle_token_is(&snapshot->tokens[(*entity)->definition->op], name))
-            find_element(snapshot, *entity, 0, &element);
-    size_t lanes;
-    if (element && size % element->size == 0)
-        return element;
-    return whittle_element_of(size % 4 == 0 ? "int" : size % 2 == 0 ? "ushort" : "uchar", &lanes);
-}
-
-static const char *pointee(whittle_arena *arena, const char *type)
-{
-    const char *name = whittle_format(arena, "%.*s", (int)strcspn(type, "*"), type);
-    return strcmp(name, "void") == 0 ? "int" : whittle_starts_with(name, "half") ? "ushort" : name;
-}
-
-bool whittle_launch_for_sizes(whittle_arena *arena, const whittle_entry_point *entry,
-                              whittle_text *source, whittle_text *launch)
-{
-    whittle_buffer longer = { .arena = arena };
-    bool needed = false;
-    whittle_buffer_text(&longer, *source);
-    whittle_buffer_string(&longer, "\n\n__kernel void whittle_measure(__global uint *whittle) {\n");
-    for (size_t i = 0, lanes; i < entry->parameters.count; i++) {
-        const char *type = pointee(arena, entry->parameters.items[i].type);
-        needed |= !whittle_element_of(type, &lanes);
-        whittle_buffer_format(&longer, "whittle[%zu] = sizeof(%s);\n", i, type);
-    }
-    whittle_buffer_string(&longer, "}\n");
-    *source = whittle_buffer_view(&longer);
-    *launch = whittle_text_of(
-        whittle_format(arena, "- whittle_measure 1 1 1 1 1 1 <size=%zu uint fill=0 dump> # whittle",
-                       entry->parameters.count * sizeof(uint32_t)));
-    return needed;
+    return guesses[guess].name;
 }
 
 static uint32_t next_random(uint64_t *seed, uint32_t bound)
@@ -114,60 +49,107 @@ static uint32_t next_random(uint64_t *seed, uint32_t bound)
     return (uint32_t)(*seed >> 33) % bound;
 }
 
-static void fill(whittle_arena *arena, const whittle_parameter *parameter, uint32_t row,
-                 uint64_t *seed, whittle_kernel_arg *argument)
+static void fill(whittle_arena *arena, filling data, bool is_value, size_t row, uint64_t *seed,
+                 whittle_kernel_arg *argument)
 {
-    const whittle_element *element = argument->element;
-    bool is_value = parameter->space == WHITTLE_SPACE_PRIVATE;
-    argument->blank = parameter->space == WHITTLE_SPACE_LOCAL;
-    argument->dump = parameter->space == WHITTLE_SPACE_GLOBAL && !parameter->is_const;
-    argument->start = row;
-    if (argument->blank || (is_value && !element->is_float))
+    const whittle_cl_type *type = &argument->type;
+    bool integers = type->count == 1 && !type->members->element->is_float;
+    argument->start = data == ONES;
+    if (data >= ONES)
         return;
+    if (integers && is_value) {
+        argument->start = type->size == 1 ? WHITTLE_MIN(row, INT8_MAX) : row;
+        return;
+    }
 
-    whittle_value *values = WHITTLE_ARRAY(arena, whittle_value, argument->count);
-    for (size_t i = 0; i < argument->count; i++) {
+    size_t count = argument->count * type->count;
+    whittle_value *values = WHITTLE_ARRAY(arena, whittle_value, count);
+    for (size_t i = 0; i < count; i++) {
+        const whittle_element *element = whittle_cl_element(type, i);
+        size_t bound = element->size == 1 ? WHITTLE_MIN(row, INT8_MAX) : row;
+        size_t index = i / type->count % (element->size == 1 ? INT8_MAX : INT16_MAX);
         double fraction = (1 + next_random(seed, 399)) / 100.0;
-        if (!element->is_float)
-            values[i] = next_random(seed, row);
-        else
+        if (element->is_float)
             values[i] = element->size == 4 ? (float)fraction : fraction;
+        else
+            values[i] = is_value          ? bound
+                        : data == INDICES ? index
+                                          : next_random(seed, (uint32_t)bound);
     }
     argument->values = values;
 }
 
-whittle_launch whittle_launch_derive(whittle_arena *arena, const whittle_fileset *files,
-                                     const whittle_entry_point *entry, whittle_text sizes)
+/* It covers the work-items, so that each can write its pixel. */
+static void derive_image(const whittle_launch *launch, const char *type,
+                         whittle_kernel_arg *argument)
 {
-    const whittle_snapshot *snapshot =
-        whittle_snapshot_build(arena, whittle_program_new(arena, files, false));
+    whittle_image *image = &argument->image;
+    const char *depth = strstr(type, "_depth");
+    size_t size = depth ? (size_t)(depth - type) : WHITTLE_MAX(strlen(type), 2) - strlen("_t");
+    image->kind = whittle_cl_term_named(whittle_image_kinds, (whittle_text){ type, size });
+    image->kind = image->kind ? image->kind : whittle_image_kinds;
+    image->order =
+        whittle_cl_term_named(whittle_channel_orders, whittle_text_of(depth ? "depth" : "rgba"));
+    image->channel = whittle_cl_term_named(whittle_channel_types, whittle_text_of("float"));
+    for (size_t i = 0; i < WHITTLE_DIMENSIONS; i++)
+        image->extent[i] = i < image->kind->number ? WHITTLE_MAX(launch->global[i], IMAGE_SIDE) : 1;
+    argument->type = whittle_cl_scalar("float");
+    argument->count = whittle_image_values(image);
+}
+
+static void derive_memory(const whittle_launch *launch, const whittle_parameter *parameter,
+                          whittle_kernel_arg *argument)
+{
+    const whittle_cl_type *layout = &parameter->layout;
+    size_t size = layout->size ? layout->size : sizeof(int32_t);
+
+    /* Oclgrind reads a vector of three as four values. */
+    bool is_vector = layout->count == 3 && size == 4 * layout->members->element->size &&
+                     layout->members[1].element == layout->members->element &&
+                     layout->members[2].element == layout->members->element;
+    argument->type = is_vector ? whittle_cl_scalar(layout->members->element->name)
+                               : whittle_cl_type_for(layout, size);
+    size_t lanes = size / argument->type.size;
+    size_t items = parameter->space == WHITTLE_SPACE_GLOBAL ? BUFFER_ITEMS : SMALL_BUFFER_ITEMS;
+    items = WHITTLE_MIN(items, MOST_VALUES / (lanes * argument->type.count));
+    items = WHITTLE_MAX(items, whittle_launch_items(launch));
+    argument->count = lanes * (parameter->space == WHITTLE_SPACE_PRIVATE ? 1 : items);
+}
+
+whittle_launch whittle_launch_derive(whittle_arena *arena, const whittle_entry_point *entry,
+                                     size_t dimensions, size_t guess)
+{
+    const struct guess *plan = &guesses[guess];
     whittle_launch launch = { .kernel = entry->name };
-    size_t shape = last_dimension(snapshot);
-    for (int i = 0; i < WHITTLE_DIMENSIONS; i++) {
+    for (size_t i = 0; i < WHITTLE_DIMENSIONS; i++) {
         size_t required = entry->required_group[i];
-        launch.local[i] = required ? required : local_sizes[shape][i];
-        launch.global[i] = required ? required * (i == 0 ? 2 : 1) : global_sizes[shape][i];
+        bool repeats = required ? i == 0 && dimensions : i < dimensions;
+        launch.local[i] = required ? required : i < dimensions ? plan->sides[dimensions - 1] : 1;
+        launch.global[i] = launch.local[i] * (repeats ? plan->groups : 1);
     }
 
     uint64_t seed = 1;
-    for (size_t i = 0; i < entry->parameters.count; i++) {
-        const whittle_parameter *parameter = &entry->parameters.items[i];
-        const char *type = pointee(arena, parameter->type);
-        size_t lanes;
-        whittle_kernel_arg argument = { .name = parameter->name,
-                                        .element = whittle_element_of(type, &lanes) };
-        if (!argument.element) {
-            size_t size =
-                (size_t)whittle_element_load(whittle_element_of("uint", &lanes), sizes.bytes, i);
-            argument.element = guess_element(snapshot, type, size);
-            lanes = WHITTLE_MAX(size / argument.element->size, 1);
-        }
-        size_t items = parameter->space == WHITTLE_SPACE_GLOBAL ? BUFFER_ITEMS : SMALL_BUFFER_ITEMS;
-        items = WHITTLE_MAX(WHITTLE_MIN(items, MOST_VALUES / lanes), whittle_launch_items(&launch));
-        argument.count = lanes * (parameter->space == WHITTLE_SPACE_PRIVATE ? 1 : items);
-        size_t row = argument.element->size == 1 ? WHITTLE_MIN(launch.global[0], INT8_MAX)
-                                                 : launch.global[0];
-        fill(arena, parameter, (uint32_t)row, &seed, &argument);
+    WHITTLE_EACH (parameter, &entry->parameters) {
+        whittle_space space = parameter->space;
+        whittle_kernel_arg argument = {
+            .name = parameter->name,
+            .type = whittle_cl_scalar("uchar"),
+            .blank = space == WHITTLE_SPACE_LOCAL || space == WHITTLE_SPACE_SAMPLER,
+            .dump = whittle_parameter_is_output(parameter),
+        };
+        if (space == WHITTLE_SPACE_SAMPLER)
+            argument.sampler = (whittle_sampler){
+                .addressing = whittle_cl_term_named(whittle_addressing_modes,
+                                                    whittle_text_of("clamp_to_edge")),
+                .filter = whittle_filter_modes,
+            };
+        else if (space == WHITTLE_SPACE_IMAGE)
+            derive_image(&launch, parameter->type, &argument);
+        else
+            derive_memory(&launch, parameter, &argument);
+        if (!argument.blank)
+            fill(arena, plan->data, space == WHITTLE_SPACE_PRIVATE,
+                 dimensions ? launch.global[0] : plan->sides[0], &seed, &argument);
         WHITTLE_PUSH(arena, &launch.arguments, argument);
     }
     return launch;

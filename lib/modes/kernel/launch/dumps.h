@@ -1,8 +1,14 @@
-/* The buffers that a run leaves, and how two runs of one launch differ in them. */
+/* The buffers that a run leaves and what it prints, and how two runs of one launch differ. */
 #ifndef WHITTLE_MODES_KERNEL_LAUNCH_DUMPS_H
 #define WHITTLE_MODES_KERNEL_LAUNCH_DUMPS_H
 
 #include "modes/kernel/launch/launch.h"
+
+/* The name of the dump that holds what the kernel printed, if it did. No parameter can have it. */
+#define WHITTLE_PRINTED "printf()"
+
+/* Floating-point results this close may differ by rounding alone. */
+#define WHITTLE_ROUNDING 1e-4
 
 typedef struct whittle_dump {
     const char *name;
@@ -13,11 +19,16 @@ typedef WHITTLE_LIST(whittle_dump) whittle_dumps;
 
 typedef struct whittle_mismatch {
     size_t count;
-    size_t nans;                   /* those where the actual value is NaN */
+    size_t nans; /* those where the actual value is NaN */
+
+    /* Those that are more than rounding even beside the largest value of their buffer. A sum that
+     * should cancel is left with noise of that order. */
+    size_t gross;
     whittle_text expected, actual; /* the first few, as lines of "name[index] = value" */
 } whittle_mismatch;
 
-/* Integers must be equal. `tolerance` is relative, and with any, subnormal numbers count as 0. */
+/* Integers must be equal. `tolerance` is relative, and with any, subnormal numbers count as 0.
+ * Padding is not compared, nor is the order in which work-items print. `entry` may be NULL. */
 whittle_mismatch whittle_dumps_compare(whittle_arena *arena, const whittle_launch *launch,
                                        const whittle_entry_point *entry,
                                        const whittle_dumps *expected, const whittle_dumps *actual,
@@ -25,8 +36,12 @@ whittle_mismatch whittle_dumps_compare(whittle_arena *arena, const whittle_launc
 
 const whittle_dump *whittle_dump_find(const whittle_dumps *dumps, const char *name);
 
-/* A buffer of three-lane vectors: every fourth value is padding, which a store may overwrite.
- * `entry` may be NULL. */
-bool whittle_dump_is_padded(const whittle_entry_point *entry, const char *name);
+/* The type in which a buffer is compared: the kernel's own, unless that is built in and has no
+ * padding. Then the launch has the say. */
+whittle_cl_type whittle_dump_type(whittle_arena *arena, const whittle_entry_point *entry,
+                                  const whittle_kernel_arg *argument);
+
+/* The lines in order. */
+whittle_text whittle_printed_sort(whittle_arena *arena, whittle_text printed);
 
 #endif

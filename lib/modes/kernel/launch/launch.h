@@ -1,12 +1,12 @@
 /* A launch: which kernel runs, over how many work-items, and on what data. On disk it is a .sim
- * file in Oclgrind's format.
+ * file in Oclgrind's format, with words of our own only for what that cannot say.
  *
  * That format gives arguments by position, but a reduction removes parameters. So the files that
  * we write name each argument's parameter in a comment, and arguments are bound by that name. */
 #ifndef WHITTLE_MODES_KERNEL_LAUNCH_LAUNCH_H
 #define WHITTLE_MODES_KERNEL_LAUNCH_LAUNCH_H
 
-#include "base/text.h"
+#include "modes/kernel/launch/image.h"
 
 /* The launch's name among the files. Without it, the program is only built. */
 #define WHITTLE_LAUNCH_NAME "launch.sim"
@@ -20,7 +20,10 @@ typedef enum whittle_space {
     WHITTLE_SPACE_PRIVATE,
     WHITTLE_SPACE_GLOBAL,
     WHITTLE_SPACE_CONSTANT,
-    WHITTLE_SPACE_LOCAL
+    WHITTLE_SPACE_LOCAL,
+    WHITTLE_SPACE_IMAGE,
+    WHITTLE_SPACE_SAMPLER,
+    WHITTLE_SPACE_OTHER /* a pipe or a queue, which no launch describes */
 } whittle_space;
 
 /* As the driver reports it, so macros and build options have had their effect. */
@@ -28,7 +31,8 @@ typedef struct whittle_parameter {
     const char *name;
     const char *type; /* without qualifiers: "float4*", "sample_t" */
     whittle_space space;
-    bool is_const;
+    bool is_const;          /* or a read-only image */
+    whittle_cl_type layout; /* of the value, or of what it points to */
 } whittle_parameter;
 
 typedef struct whittle_entry_point {
@@ -39,52 +43,69 @@ typedef struct whittle_entry_point {
 
 typedef WHITTLE_LIST(whittle_entry_point) whittle_entry_points;
 
-typedef struct whittle_element {
-    const char *name;
-    size_t size;
-    bool is_signed, is_float;
-} whittle_element;
-
-/* Holds every value of every element type exactly. */
-typedef long double whittle_value;
-
 typedef struct whittle_kernel_arg {
     const char *name;
-    const whittle_element *element;
-    size_t count;
+    whittle_cl_type type; /* a scalar, or a struct that is no mere array of one */
+    size_t count;         /* of that type */
 
-    /* The values are listed, or else they are start, start + step, and so on. */
+    /* The values are listed member by member, or they are the first bytes of a file, or else they
+     * are start, start + step, and so on. */
     const whittle_value *values;
+    const char *file;
+    whittle_text data; /* of that file, once it has been attached */
     whittle_value start, step;
 
-    bool blank; /* has no values: local memory, `noinit` or `null` */
+    /* The argument whose memory this one is part of, from byte `at` on; or NULL. */
+    const char *shares;
+    size_t at;
+
+    whittle_image image;
+    whittle_sampler sampler;
+
+    bool blank; /* has no values: local or shared memory, a sampler, `noinit` or `null` */
     bool no_init, null, read_only, write_only;
     bool dump; /* its contents after the run are the result */
 } whittle_kernel_arg;
 
 typedef struct whittle_launch {
     const char *program, *kernel;
-    size_t global[WHITTLE_DIMENSIONS], local[WHITTLE_DIMENSIONS];
+    size_t global[WHITTLE_DIMENSIONS];
+    size_t local[WHITTLE_DIMENSIONS]; /* zeros leave it to the driver */
+    size_t offset[WHITTLE_DIMENSIONS];
+    size_t dimensions; /* 0 is 3 */
     WHITTLE_LIST(whittle_kernel_arg) arguments;
 } whittle_launch;
 
-/* The element of a built-in scalar or vector type, or of a pointer to one; else NULL. `*lanes`
- * is the number of elements that the type takes up: 4 for float3. */
-const whittle_element *whittle_element_of(const char *type, size_t *lanes);
-whittle_value whittle_element_load(const whittle_element *element, const char *bytes, size_t index);
+static inline size_t whittle_kernel_arg_size(const whittle_kernel_arg *argument)
+{
+    return argument->count * argument->type.size;
+}
 
-/* The shortest text that reads back as the same value. */
-const char *whittle_element_show(whittle_arena *arena, const whittle_element *element,
-                                 whittle_value value);
-
-/* What the device is given; zeros if the argument is blank. */
+/* What the device is given; zeros if the argument is blank. A file has to be attached. */
 whittle_text whittle_kernel_arg_bytes(whittle_arena *arena, const whittle_kernel_arg *argument);
+
+/* Whether the kernel can leave a result there. */
+bool whittle_parameter_is_output(const whittle_parameter *parameter);
+
+/* Whether only the compiler knows its layout, and has not been asked. */
+bool whittle_parameter_is_unmeasured(const whittle_parameter *parameter);
 
 const whittle_entry_point *whittle_entry_point_find(const whittle_entry_points *entries,
                                                     const char *name);
+
+/* WHITTLE_ERR_ARGUMENT if a parameter is of a kind that no launch describes. */
+whittle_status whittle_entry_point_check(const whittle_entry_point *entry, whittle_error *error);
+
+/* `entry` may be NULL. */
 const whittle_parameter *whittle_parameter_find(const whittle_entry_point *entry, const char *name);
 const whittle_kernel_arg *whittle_launch_find(const whittle_launch *launch, const char *name);
 size_t whittle_launch_items(const whittle_launch *launch);
+
+/* False if the last work-group is smaller than the others. */
+bool whittle_launch_is_uniform(const whittle_launch *launch);
+
+/* A copy whose arguments can be changed. */
+whittle_launch whittle_launch_copy(whittle_arena *arena, const whittle_launch *launch);
 
 /* Reads a user's file, whose arguments belong by position to a kernel among `entries`; or, if
  * `entries` is NULL, one that whittle_launch_write() wrote. `path` is only for messages. */

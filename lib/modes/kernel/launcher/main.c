@@ -1,5 +1,6 @@
 /* whittle-launcher: the only code that loads an OpenCL driver, so that a driver's crash or hang
  * costs one process. protocol.h says how it is called and what it reports. */
+#include "base/clock.h"
 #include "base/fs.h"
 #include "base/message.h"
 #include "modes/kernel/launcher/launcher.h"
@@ -13,16 +14,20 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_NAME = 1024,
-    MOST_FRAMES = 32
+    FIRST_SOURCE = 6, /* among the arguments */
+    MOST_FRAMES = 32,
+
+    /* A launch is repeated if its results are this small, and it took no longer. The first run
+     * includes the driver's code generation. */
+    REPEATS = 4,
+    MOST_REPEATED_BYTES = 1 << 20,
+    MOST_REPEATED_SECONDS = 3
 };
 
 typedef struct job {
-    whittle_arena *arena;
-    const char *mode, *wanted_device, *options, *source_path, *report_path, *launch_path;
-    whittle_device device;
-    cl_context context;
-    whittle_text source;
+    whittle_session session;
+    const char *steps, *wanted_device, *report_path, *launch_path;
+    char **source_paths; /* ends with NULL */
     whittle_buffer report;
     whittle_error error;
 } job;
@@ -85,95 +90,6 @@ static void watch_for_crashes(whittle_arena *arena)
         sigaction(fatal[i], &action, NULL);
 }
 
-static cl_program build(job *self, const char *options, bool show_log)
-{
-    cl_int result;
-    cl_program program = clCreateProgramWithSource(self->context, 1, &self->source.bytes,
-                                                   &self->source.size, &result);
-    whittle_launcher_check(result, WHITTLE_LAUNCHER_BUILD_ERROR, "clCreateProgramWithSource");
-    result = clBuildProgram(program, 1, &self->device.id, options, NULL, NULL);
-
-    size_t size = 0;
-    clGetProgramBuildInfo(program, self->device.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = WHITTLE_ARRAY(self->arena, char, size + 1);
-    clGetProgramBuildInfo(program, self->device.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    if (show_log && *log)
-        fprintf(stderr, "%s\n", log);
-    whittle_launcher_check(result,
-                           result == CL_INVALID_BUILD_OPTIONS ? WHITTLE_LAUNCHER_BAD_OPTIONS
-                                                              : WHITTLE_LAUNCHER_BUILD_ERROR,
-                           "clBuildProgram");
-    return program;
-}
-
-static bool describe_parameter(whittle_arena *arena, cl_kernel kernel, cl_uint index,
-                               whittle_parameter *out)
-{
-    char *name = WHITTLE_ARRAY(arena, char, LONGEST_NAME + 1);
-    char *type = WHITTLE_ARRAY(arena, char, LONGEST_NAME + 1);
-    cl_kernel_arg_address_qualifier space = 0;
-    cl_kernel_arg_type_qualifier qualifiers = 0;
-    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, LONGEST_NAME, name, NULL))
-        return false;
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, LONGEST_NAME, type, NULL);
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL);
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
-                       NULL);
-    *out = (whittle_parameter){ .name = name,
-                                .type = type,
-                                .is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 };
-    if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL)
-        out->space = WHITTLE_SPACE_GLOBAL;
-    else if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT)
-        out->space = WHITTLE_SPACE_CONSTANT;
-    else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
-        out->space = WHITTLE_SPACE_LOCAL;
-    return true;
-}
-
-/* False if the driver has kept no information about the parameters. */
-static bool describe_kernels(job *self, cl_program program, whittle_entry_points *out)
-{
-    *out = (whittle_entry_points){ 0 };
-    cl_uint count = 0;
-    clCreateKernelsInProgram(program, 0, NULL, &count);
-    cl_kernel *kernels = WHITTLE_ARRAY(self->arena, cl_kernel, count);
-    if (count)
-        whittle_launcher_check(clCreateKernelsInProgram(program, count, kernels, NULL),
-                               WHITTLE_LAUNCHER_BUILD_ERROR, "clCreateKernelsInProgram");
-    for (cl_uint k = 0; k < count; k++) {
-        char *name = WHITTLE_ARRAY(self->arena, char, LONGEST_NAME + 1);
-        whittle_entry_point entry = { .name = name };
-        cl_uint parameters = 0;
-        clGetKernelInfo(kernels[k], CL_KERNEL_FUNCTION_NAME, LONGEST_NAME, name, NULL);
-        clGetKernelInfo(kernels[k], CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, NULL);
-        clGetKernelWorkGroupInfo(kernels[k], self->device.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                                 sizeof entry.required_group, entry.required_group, NULL);
-        for (cl_uint i = 0; i < parameters; i++) {
-            whittle_parameter parameter;
-            if (!describe_parameter(self->arena, kernels[k], i, &parameter))
-                return false;
-            WHITTLE_PUSH(self->arena, &entry.parameters, parameter);
-        }
-        WHITTLE_PUSH(self->arena, out, entry);
-    }
-    return true;
-}
-
-static whittle_entry_points find_kernels(job *self, cl_program program)
-{
-    whittle_entry_points entries;
-    if (describe_kernels(self, program, &entries))
-        return entries;
-
-    /* A second build, so that the program under test has exactly the user's options. */
-    const char *options = whittle_format(self->arena, "%s -cl-kernel-arg-info", self->options);
-    if (!describe_kernels(self, build(self, options, false), &entries))
-        whittle_launcher_quit(WHITTLE_LAUNCHER_BROKEN, "the driver does not describe a kernel's "
-                                                       "parameters; OpenCL 1.2 or later is needed");
-    return entries;
-}
-
 static void report_kernels(whittle_buffer *report, const whittle_entry_points *entries)
 {
     whittle_message_put_number(report, entries->count);
@@ -187,6 +103,9 @@ static void report_kernels(whittle_buffer *report, const whittle_entry_points *e
             whittle_message_put_text(report, whittle_text_of(parameter->type));
             whittle_message_put_number(report, parameter->space);
             whittle_message_put_number(report, parameter->is_const);
+            whittle_message_put_number(report, parameter->layout.size);
+            whittle_message_put_text(
+                report, whittle_text_of(whittle_cl_type_write(report->arena, &parameter->layout)));
         }
     }
 }
@@ -198,14 +117,14 @@ static whittle_status save_report(job *self)
 }
 
 /* Replaces Oclgrind's program with one that also checks its arithmetic, if that can be done. */
-static bool add_checks(job *self, cl_program *program)
+static bool add_checks(const whittle_session *self, cl_program *program)
 {
     size_t size = 0;
     clGetProgramInfo(*program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
     char *binary = WHITTLE_ARRAY(self->arena, char, size);
     whittle_text checked;
     if (clGetProgramInfo(*program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ||
-        !whittle_arithmetic_instrument((whittle_text){ binary, size }, &checked))
+        !whittle_bitcode_instrument((whittle_text){ binary, size }, &checked))
         return false;
 
     const unsigned char *bytes = (const unsigned char *)checked.bytes;
@@ -217,72 +136,124 @@ static bool add_checks(job *self, cl_program *program)
     return true;
 }
 
-static whittle_status run_launch(job *self, cl_program program, const whittle_entry_points *entries)
+static whittle_status read_launch(job *self, whittle_launch *launch)
 {
+    whittle_arena *arena = self->session.arena;
     whittle_text text;
-    whittle_launch launch;
-    WHITTLE_TRY(whittle_file_read(self->arena, self->launch_path, &text, &self->error));
-    if (whittle_launch_read(self->arena, self->launch_path, text, NULL, &launch, &self->error))
+    WHITTLE_TRY(whittle_file_read(arena, self->launch_path, &text, &self->error));
+    if (whittle_launch_read(arena, self->launch_path, text, NULL, launch, &self->error))
         whittle_launcher_quit(WHITTLE_LAUNCHER_BAD_LAUNCH, "%s", self->error.message);
-    const whittle_entry_point *entry = whittle_entry_point_find(entries, launch.kernel);
+    WHITTLE_EACH (argument, &launch->arguments)
+        if (argument->file &&
+            (whittle_file_read(arena, argument->file, &argument->data, &self->error) ||
+             argument->data.size < whittle_kernel_arg_size(argument)))
+            whittle_launcher_quit(WHITTLE_LAUNCHER_BAD_LAUNCH, "%s lacks the values of '%s'",
+                                  argument->file, argument->name);
+    return WHITTLE_OK;
+}
+
+static void measure(const job *self, const whittle_entry_points *entries,
+                    const whittle_launch *launch)
+{
+    whittle_parameters wanted = { 0 };
+    WHITTLE_EACH (entry, entries) {
+        WHITTLE_EACH (parameter, &entry->parameters) {
+            const whittle_kernel_arg *argument = whittle_launch_find(launch, parameter->name);
+            if (whittle_parameter_is_unmeasured(parameter) &&
+                (!launch->kernel || (argument && argument->dump)))
+                WHITTLE_PUSH(self->session.arena, &wanted, parameter);
+        }
+    }
+    whittle_types_measure(&self->session, &wanted);
+}
+
+static whittle_status run_launch(job *self, cl_program program, const whittle_entry_points *entries,
+                                 const whittle_launch *launch)
+{
+    const whittle_session *session = &self->session;
+    const whittle_entry_point *entry = whittle_entry_point_find(entries, launch->kernel);
     if (!entry)
         whittle_launcher_quit(WHITTLE_LAUNCHER_BAD_LAUNCH, "there is no kernel '%s'",
-                              launch.kernel);
+                              launch->kernel);
 
-    bool simulated = strcmp(self->mode, "check") == 0;
-    whittle_message_put_number(&self->report, simulated && add_checks(self, &program));
-    whittle_launcher_run(self->context, self->device.id, program, entry, &launch, simulated,
-                         &self->report);
+    double started = whittle_now();
+    whittle_text dumps = whittle_launcher_run(session, program, entry, launch);
+    bool steady = strchr(self->steps, WHITTLE_STEP_REPEAT) && dumps.size <= MOST_REPEATED_BYTES;
+    for (int run = 1; steady && run < REPEATS; run++)
+        steady = whittle_now() - started < MOST_REPEATED_SECONDS &&
+                 whittle_text_equal(whittle_launcher_run(session, program, entry, launch), dumps);
+    whittle_message_put_number(&self->report, steady ? REPEATS : 1);
+    whittle_buffer_text(&self->report, dumps);
+    return save_report(self);
+}
+
+static whittle_status open_session(job *self)
+{
+    whittle_session *session = &self->session;
+    whittle_arena *arena = session->arena;
+    for (char **path = self->source_paths; *path; path++) {
+        whittle_file unit = { .name = *path };
+        WHITTLE_TRY(whittle_file_read(arena, *path, &unit.text, &self->error));
+        WHITTLE_PUSH(arena, &session->units, unit);
+    }
+    session->links = strchr(self->steps, WHITTLE_STEP_LINK);
+    session->checks = strchr(self->steps, WHITTLE_STEP_CHECK);
+    session->device = whittle_device_choose(arena, self->wanted_device);
+
+    cl_int result;
+    session->context = clCreateContext(NULL, 1, &session->device.id, NULL, NULL, &result);
+    whittle_launcher_check(result, WHITTLE_LAUNCHER_BROKEN, "clCreateContext");
+    session->queue = clCreateCommandQueue(session->context, session->device.id, 0, &result);
+    whittle_launcher_check(result, WHITTLE_LAUNCHER_BROKEN, "clCreateCommandQueue");
+    whittle_message_put_text(&self->report,
+                             whittle_text_of(whittle_device_describe(arena, &session->device)));
+    whittle_message_put_text(&self->report, whittle_text_of(session->device.name));
     return save_report(self);
 }
 
 static whittle_status work(void *context)
 {
     job *self = context;
-    watch_for_crashes(self->arena);
-    if (strcmp(self->mode, "list") == 0) {
-        whittle_devices devices = whittle_devices_list(self->arena);
+    watch_for_crashes(self->session.arena);
+    if (!self->steps) {
+        whittle_devices devices = whittle_devices_list(self->session.arena);
         for (size_t i = 0; i < devices.count; i++)
             printf("%zu  %s\n", i, devices.items[i].name);
         return WHITTLE_OK;
     }
 
-    WHITTLE_TRY(whittle_file_read(self->arena, self->source_path, &self->source, &self->error));
-    self->device = whittle_device_choose(self->arena, self->wanted_device);
-    cl_int result;
-    self->context = clCreateContext(NULL, 1, &self->device.id, NULL, NULL, &result);
-    whittle_launcher_check(result, WHITTLE_LAUNCHER_BROKEN, "clCreateContext");
-    whittle_message_put_text(&self->report,
-                             whittle_text_of(whittle_device_describe(self->arena, &self->device)));
-    whittle_message_put_text(&self->report, whittle_text_of(self->device.name));
-    WHITTLE_TRY(save_report(self));
-
-    cl_program program = build(self, self->options, true);
-    whittle_entry_points entries = find_kernels(self, program);
+    whittle_launch launch = { 0 };
+    WHITTLE_TRY(open_session(self));
+    if (*self->launch_path)
+        WHITTLE_TRY(read_launch(self, &launch));
+    cl_program program = whittle_program_build(&self->session, NULL, "");
+    bool checked = self->session.checks && add_checks(&self->session, &program);
+    whittle_entry_points entries = whittle_program_kernels(&self->session, program, launch.kernel);
+    if (strchr(self->steps, WHITTLE_STEP_MEASURE))
+        measure(self, &entries, &launch);
     report_kernels(&self->report, &entries);
     WHITTLE_TRY(save_report(self));
-    return self->launch_path ? run_launch(self, program, &entries) : WHITTLE_OK;
+    whittle_message_put_number(&self->report, checked);
+    return launch.kernel ? run_launch(self, program, &entries, &launch) : WHITTLE_OK;
 }
 
 int main(int count, char **words)
 {
     static job self;
-    if (count == 6 || count == 7)
-        self = (job){ .mode = words[1],
+    if (count > FIRST_SOURCE)
+        self = (job){ .steps = words[1],
                       .wanted_device = words[2],
-                      .options = words[3],
-                      .source_path = words[4],
-                      .report_path = words[5],
-                      .launch_path = words[6] };
-    else if (count == 2 && strcmp(words[1], "list") == 0)
-        self.mode = words[1];
-    else
+                      .session.options = words[3],
+                      .report_path = words[4],
+                      .launch_path = words[5],
+                      .source_paths = words + FIRST_SOURCE };
+    else if (count != 2 || strcmp(words[1], "list") != 0)
         whittle_launcher_quit(WHITTLE_LAUNCHER_BROKEN, "this program is run by `whittle kernel`");
 
-    self.report.arena = self.arena = whittle_arena_root();
-    if (!self.arena)
+    whittle_arena *arena = self.report.arena = self.session.arena = whittle_arena_root();
+    if (!arena)
         whittle_launcher_quit(WHITTLE_LAUNCHER_BROKEN, "out of memory");
-    if (whittle_arena_guard(self.arena, work, &self, &self.error) != WHITTLE_OK)
+    if (whittle_arena_guard(arena, work, &self, &self.error) != WHITTLE_OK)
         whittle_launcher_quit(WHITTLE_LAUNCHER_BROKEN, "%s", self.error.message);
     leave(EXIT_SUCCESS);
 }

@@ -1,19 +1,30 @@
 /* What the oracle and the launcher program agree on.
  *
  *     whittle-launcher list
- *     whittle-launcher build|run|check DEVICE OPTIONS SOURCE REPORT [LAUNCH]
+ *     whittle-launcher -STEPS DEVICE OPTIONS REPORT LAUNCH SOURCE...
  *
- * `check` is `run` inside Oclgrind, with checks on arithmetic added. The launcher adds to the
+ * STEPS are any of the letters below, and LAUNCH is empty to build only. The launcher adds to the
  * file REPORT, as a message, after each stage, so what is there tells where a driver died:
  *
  *     device chosen   its description and its name
- *     program built   the number of kernels; for each its name, required work-group size and
- *                     number of parameters; for each of those name, type, space and constness
- *     kernel run      whether arithmetic was checked; the name and bytes of each dumped buffer
+ *     program built   the number of kernels; for each its name, required work-group size and number
+ *                     of parameters; for each of those name, type, space, constness and layout
+ *     kernel run      whether arithmetic was checked; how many runs gave the same; the name and
+ *                     bytes of each dump
  *
  * The build log and all complaints go to standard error. */
 #ifndef WHITTLE_MODES_KERNEL_LAUNCHER_PROTOCOL_H
 #define WHITTLE_MODES_KERNEL_LAUNCHER_PROTOCOL_H
+
+enum {
+    WHITTLE_STEP_LINK = 'l',    /* compile the sources apart, and link them */
+    WHITTLE_STEP_MEASURE = 'm', /* find the layouts: of the launch's dumps, or else of all */
+    WHITTLE_STEP_CHECK = 'c',   /* inside Oclgrind: add the checks on arithmetic */
+    WHITTLE_STEP_REPEAT = 'r'   /* run a small launch several times */
+};
+
+/* The kernel that measures. */
+#define WHITTLE_MEASURE "whittle_measure"
 
 /* Exit statuses, away from those that a driver might exit with. */
 enum {

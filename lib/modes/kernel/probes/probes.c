@@ -4,8 +4,6 @@
 #include "modes/kernel/state.h"
 #include "modes/kernel/verdict/rules.h"
 
-#include <string.h>
-
 enum {
     CONFIGURING = WHITTLE_ROLE_LANGUAGE | WHITTLE_ROLE_WARNING
 };
@@ -15,12 +13,12 @@ whittle_status whittle_kernel_inspect(whittle_subject *subject, whittle_evidence
 {
     (void)facts;
     (void)error;
-    const char *failing = whittle_launcher_report_of(&subject->sides[WHITTLE_FAILING])->device;
-    const char *working = whittle_launcher_report_of(&subject->sides[WHITTLE_WORKING])->device;
-    evidence->features = whittle_kernel_of(subject)->features |
-                         whittle_cl_features(subject->arena, subject->files) |
+    const whittle_cl_build *builds = subject->commands;
+    bool simulated = whittle_oclgrind_is_device(&builds[WHITTLE_WORKING]);
+    evidence->features = whittle_kernel_of(subject)->features | whittle_kernel_features(subject) |
+                         (simulated ? WHITTLE_CL_ONLY_OCLGRIND : 0) |
                          (subject->diagnosis->one_sided ? WHITTLE_CL_ONE_SIDED : 0) |
-                         (strcmp(failing, working) != 0 ? WHITTLE_CL_TWO_DEVICES : 0);
+                         (whittle_kernel_has_two_drivers(subject) ? WHITTLE_CL_TWO_DEVICES : 0);
     return WHITTLE_OK;
 }
 
@@ -98,12 +96,16 @@ static void plan_references(whittle_plan *plan)
                                .topic = WHITTLE_CL_REFERENCE,
                                .result = agrees ? WHITTLE_PROBE_AGREES : WHITTLE_PROBE_DISAGREES,
                                .detail = whittle_format(plan->arena, "with the %s side", working),
+                               .unlisted = plan->evidence->features & WHITTLE_CL_ONLY_OCLGRIND,
                            });
     whittle_plan_add(plan, &(whittle_probe){
                                .name = whittle_format(plan->arena, "a second %s run", working),
                                .topic = WHITTLE_CL_SECOND_RUN,
                                .question = WHITTLE_ASK_AGREEMENT,
                                .setup.side = WHITTLE_WORKING,
+                               .result = plan->subject->sides[WHITTLE_WORKING].runs_alike > 1
+                                             ? WHITTLE_PROBE_AGREES
+                                             : WHITTLE_PROBE_NOT_RUN,
                            });
 }
 

@@ -6,36 +6,6 @@
 
 #include <string.h>
 
-/* A word that starts with one of the prefixes shows the feature. */
-static const struct sign {
-    unsigned feature;
-    bool in_condition; /* only in an #if or its like */
-    const char *prefixes[6];
-} signs[] = {
-    { WHITTLE_CL_OPTION_MACROS,
-      .prefixes = { "__FAST_RELAXED_MATH__", "__FAST_MATH__", "__FINITE_MATH_ONLY__",
-                    "__OPTIMIZE__", "__NO_INLINE__" } },
-    { WHITTLE_CL_FLOATS, .prefixes = { "float", "double", "half" } },
-    { WHITTLE_CL_UNSPECIFIED, .prefixes = { "atom_", "atomic_", "native_", "half_" } },
-    { WHITTLE_CL_DEVICE_MACROS, .in_condition = true,
-      .prefixes = { "__", "cl_", "CL_", "POCL_", "FP_FAST" } },
-};
-
-static bool starts_with(const whittle_token *token, const char *prefix)
-{
-    return token->size >= strlen(prefix) && memcmp(token->at, prefix, strlen(prefix)) == 0;
-}
-
-static unsigned features_of(const whittle_token *token, bool in_condition)
-{
-    unsigned features = 0;
-    for (const struct sign *sign = signs; sign < signs + WHITTLE_COUNT(signs); sign++)
-        for (const char *const *prefix = sign->prefixes; *prefix; prefix++)
-            if ((in_condition || !sign->in_condition) && starts_with(token, *prefix))
-                features |= sign->feature;
-    return features;
-}
-
 /* Without comments. Any file may be included, whatever its name. */
 static void lex(whittle_arena *arena, const whittle_file *file, whittle_tokens *out)
 {
@@ -45,21 +15,6 @@ static void lex(whittle_arena *arena, const whittle_file *file, whittle_tokens *
     WHITTLE_EACH (token, &all)
         if (token->kind != WHITTLE_TOKEN_COMMENT)
             WHITTLE_PUSH(arena, out, *token);
-}
-
-unsigned whittle_cl_features(whittle_arena *arena, const whittle_fileset *files)
-{
-    whittle_tokens tokens = { 0 };
-    unsigned features = 0;
-    bool in_condition = false;
-    WHITTLE_EACH (file, files)
-        lex(arena, file, &tokens);
-    WHITTLE_EACH (token, &tokens) {
-        if (token > tokens.items && whittle_token_opens_directive(token - 1))
-            in_condition = starts_with(token, "if") || starts_with(token, "elif");
-        features |= features_of(token, in_condition && (token->flags & WHITTLE_IN_DIRECTIVE));
-    }
-    return features;
 }
 
 bool whittle_cl_mentions(whittle_arena *arena, const whittle_fileset *files, const char *name)
@@ -112,7 +67,9 @@ static const char *contraction_off(const whittle_token *token, size_t before)
 static const char *undefined_macro(const whittle_token *token, size_t before)
 {
     (void)before;
-    return features_of(token, false) & WHITTLE_CL_OPTION_MACROS ? "whittle_undefined" : NULL;
+    const char *names = " " WHITTLE_CL_OPTION_MACRO_NAMES " ";
+    const char *at = memmem(names, strlen(names), token->at, token->size);
+    return at && at > names && at[-1] == ' ' && at[token->size] == ' ' ? "whittle_undefined" : NULL;
 }
 
 whittle_fileset whittle_cl_forbid_contraction(whittle_arena *arena, const whittle_fileset *files,

@@ -1,11 +1,8 @@
-/* What the tokens of an OpenCL source say, and the edits that probes make to them. */
+/* The edits that probes make to the tokens of an OpenCL source. */
 #ifndef WHITTLE_MODES_KERNEL_PROBES_SOURCE_H
 #define WHITTLE_MODES_KERNEL_PROBES_SOURCE_H
 
 #include "source/fileset.h"
-
-/* Those of rules.h that the source shows. */
-unsigned whittle_cl_features(whittle_arena *arena, const whittle_fileset *files);
 
 bool whittle_cl_mentions(whittle_arena *arena, const whittle_fileset *files, const char *name);
 

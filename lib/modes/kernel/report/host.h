@@ -11,7 +11,8 @@
 
 typedef struct whittle_host {
     const whittle_fileset *files, *extras;
-    const char *source; /* the name of the program's file */
+    whittle_strings sources; /* the program's file, or all that it links */
+    bool links;
     whittle_failure_kind failure;
     double tolerance, hang_seconds;
 
@@ -22,6 +23,10 @@ typedef struct whittle_host {
     /* Of each side. A working side without a report is left out. */
     const whittle_cl_build *builds;
     const whittle_launcher_report *reports[2];
+
+    /* The working side's results are written into the program, for where that side is missing. It
+     * always is if it is `out_of_reach` of a process that has the failing side's driver. */
+    bool two_drivers, out_of_reach;
 } whittle_host;
 
 whittle_text whittle_host_write(whittle_arena *arena, const whittle_host *host);

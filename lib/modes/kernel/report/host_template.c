@@ -4,11 +4,14 @@
 /* @end */
 /* Shows a failure of an OpenCL kernel. Written by whittle.
  *
- *     cc host.c -lOpenCL && ./a.out [FILE.cl]
+ *     cc host.c -lOpenCL && ./a.out [FILE.cl...]
  *
  * FILE.cl replaces the source below. $DEVICE, part of a device's name, chooses another
  * device. Exits with 1 or by a signal if the failure shows, with 0 if it does not, and with
  * 2 if something else goes wrong. */
+/* @posix */
+#define _POSIX_C_SOURCE 200809L
+/* @end */
 #define CL_TARGET_OPENCL_VERSION 120
 #ifdef __APPLE__
 #include <OpenCL/opencl.h>
@@ -19,13 +22,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-/* @hang */
+/* @posix */
 #include <signal.h>
 #include <unistd.h>
 /* @end */
 
 /* @data */
-static const char *source = "kernel void k(global float *out) { *out = 1; }\n";
+static const char *sources[] = { "kernel void k(global float *out) { *out = 1; }\n" };
+static const char *printed;
 static const char device_name[] = "pthread", kernel_name[] = "k";
 static const size_t global[] = { 1, 1, 1 }, local[] = { 1, 1, 1 };
 static const double tolerance = 0;
@@ -73,26 +77,70 @@ static cl_device_id find_device(const char *wanted)
     return NULL;
 }
 
+enum {
+    SOURCES = sizeof sources / sizeof *sources
+};
+
+static void check_build(cl_int result, const char *call, cl_program program, cl_device_id device)
+{
+    static char log[1 << 16];
+    if (result && program &&
+        !clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL))
+        puts(log);
+    check(result, call);
+}
+
 static cl_program build(const char *side, cl_device_id device, cl_context *context,
                         const char *options)
 {
-    static char text[1 << 16];
+    char name[1024];
     cl_program program;
     cl_int result;
-    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof text, text, NULL), "clGetDeviceInfo");
+    check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL), "clGetDeviceInfo");
     *context = clCreateContext(NULL, 1, &device, NULL, NULL, &result);
     check(result, "clCreateContext");
-    printf("%s side: building with \"%s\" on %s\n", side, options, text);
-    program = clCreateProgramWithSource(*context, 1, &source, NULL, &result);
+    printf("%s side: building with \"%s\" on %s\n", side, options, name);
+    /* @whole */
+    program = clCreateProgramWithSource(*context, 1, sources, NULL, &result);
     check(result, "clCreateProgramWithSource");
     result = clBuildProgram(program, 1, &device, options, NULL, NULL);
-    if (result &&
-        !clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL))
-        puts(text);
-    check(result, "clBuildProgram");
+    check_build(result, "clBuildProgram", program, device);
+    /* @linked */
+    cl_program units[SOURCES];
+    for (int i = 0; i < SOURCES; i++) {
+        units[i] = clCreateProgramWithSource(*context, 1, &sources[i], NULL, &result);
+        check(result, "clCreateProgramWithSource");
+        result = clCompileProgram(units[i], 1, &device, options, 0, NULL, NULL, NULL, NULL);
+        check_build(result, "clCompileProgram", units[i], device);
+    }
+    program = clLinkProgram(*context, 1, &device, "", SOURCES, units, NULL, NULL, &result);
+    check_build(result, "clLinkProgram", program, device);
+    /* @end */
     return program;
 }
 
+/* @prints */
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Work-items print in any order. */
+static const char *sorted_lines(FILE *file)
+{
+    long size = lseek(fileno(file), 0, SEEK_END), count = 0;
+    char *text = (char *)calloc(size + 2, 1), *end = text;
+    char **lines = (char **)calloc(size + 1, sizeof *lines);
+    rewind(file);
+    for (size_t room = 0; getline(&lines[count], &room, file) > 0; room = 0, count++)
+        lines[count][strcspn(lines[count], "\n")] = '\0';
+    qsort(lines, count, sizeof *lines, by_text);
+    for (long i = 0; i < count; i++)
+        end += sprintf(end, "%s\n", lines[i]);
+    return text;
+}
+
+/* @end */
 /* @hang */
 static void give_up(int number)
 {
@@ -127,10 +175,18 @@ static void run(const char *side, cl_device_id device, cl_context context, cl_pr
     /* @end */
     /* @launch */
     printf("%s side: running\n", side);
-    check(clEnqueueNDRangeKernel(queue, kernel, 3, NULL, global, local, 0, NULL, NULL),
-          "clEnqueueNDRangeKernel");
+    /* @prints */
+    FILE *caught = tmpfile();
+    int terminal = dup(1);
+    check(!caught || dup2(fileno(caught), 1) < 0, "Catching printf");
+    /* @enqueue */
+    result = clEnqueueNDRangeKernel(queue, kernel, 3, NULL, global, local, 0, NULL, NULL);
+    /* @launch */
+    check(result, "clEnqueueNDRangeKernel");
     check(clFinish(queue), "clFinish");
-    /* @end */
+    /* @prints */
+    dup2(terminal, 1);
+    printed = sorted_lines(caught);
     /* @results */
     clEnqueueReadBuffer(queue, out_buffer, CL_TRUE, 0, 4, out_actual, 0, NULL, NULL);
     /* @end */
@@ -150,8 +206,8 @@ int main(int count, char **words)
         device = find_device("");
     if (!device)
         check(CL_DEVICE_NOT_FOUND, "Finding a device");
-    if (count > 1)
-        source = read_file(words[1]);
+    for (int i = 0; i < SOURCES && i + 1 < count; i++)
+        sources[i] = read_file(words[i + 1]);
 
     /* @sides */
     signal(SIGALRM, give_up);

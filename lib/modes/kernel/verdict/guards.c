@@ -4,8 +4,6 @@
 #include "modes/kernel/state.h"
 #include "modes/kernel/verdict/rules.h"
 
-#include <string.h>
-
 /* Such a probe cures whenever the working side works. */
 static bool is_working_side(const whittle_kernel *kernel, const whittle_setup *setup)
 {
@@ -13,9 +11,8 @@ static bool is_working_side(const whittle_kernel *kernel, const whittle_setup *s
     const whittle_cl_build *failing = &kernel->builds[WHITTLE_FAILING],
                            *working = &kernel->builds[WHITTLE_WORKING];
     whittle_call options = whittle_kernel_options(arena, &failing->options, setup);
-    return !setup->edit && strcmp(failing->device, working->device) == 0 &&
-           !whittle_call_minus(arena, &options, &working->options).arguments.count &&
-           !whittle_call_minus(arena, &working->options, &options).arguments.count;
+    return !setup->edit && whittle_cl_builds_meet(failing, working) &&
+           whittle_cl_options_equal(arena, &options, &working->options);
 }
 
 void whittle_kernel_guard(whittle_diagnosis *diagnosis)
@@ -84,7 +81,12 @@ whittle_status whittle_kernel_screen(whittle_subject *subject, whittle_compariso
         return whittle_subject_shows(subject, out, error);
     WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_FAILING, error));
     *out = subject->sides[WHITTLE_FAILING].comparison;
-    if (*out != WHITTLE_SAME_FAILURE || kernel->diagnosis.one_sided || (stands_in && !compares))
+    const whittle_cl_build *other = &kernel->builds[WHITTLE_WORKING];
+    bool has_run =
+        whittle_oclgrind_is_device(other) &&
+        whittle_cl_options_equal(subject->arena, &other->options, &kernel->reference_options);
+    if (*out != WHITTLE_SAME_FAILURE || kernel->diagnosis.one_sided ||
+        (stands_in && (!compares || has_run)))
         return WHITTLE_OK;
 
     /* A driver's bug may spread to the working side. Finding that out at the next audit would cost

@@ -52,6 +52,12 @@ static bool has_defect(const whittle_evidence *evidence, whittle_verdict *verdic
     const whittle_defect *first = probe ? whittle_oclgrind_proof(&probe->seen) : NULL;
     if (!first)
         return false;
+    if (evidence->features & WHITTLE_CL_UNPROVEN)
+        return decide(verdict, WHITTLE_CAUSE_UNKNOWN,
+                      whittle_format(verdict->arena,
+                                     "Oclgrind finds %s, but only once the launch is cut down for "
+                                     "it, which the kernel may not allow.",
+                                     whittle_oclgrind_phrase(verdict->arena, first)));
     verdict->cause = WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR;
     verdict->defect = first->kind;
     verdict->location = first->location;
@@ -63,9 +69,9 @@ static bool has_defect(const whittle_evidence *evidence, whittle_verdict *verdic
         whittle_verdict_say(
             verdict, "Both sides gave the same buffers this time, which nothing guarantees.");
     if (evidence->features & WHITTLE_CL_DERIVED)
-        whittle_verdict_say(verdict,
-                            "The launch was derived from the kernel's signature. If the kernel is "
-                            "never given such sizes or data, edit it and pass it with --launch.");
+        whittle_verdict_say(
+            verdict, "The launch was guessed from the kernel's signature. That fault comes first "
+                     "with every number and size of work-groups and all the data that were tried.");
     return true;
 }
 
@@ -127,9 +133,19 @@ static const char *find_doubt(const whittle_evidence *evidence)
         (features & WHITTLE_CL_DEVICE_MACROS))
         return "The source tests macros that the driver defines, so the device may be given code "
                "that Oclgrind has not seen.";
+    if (compares && (features & WHITTLE_CL_ORDER))
+        return "The kernel uses the results of atomics, or atomics that do not commute, or prints "
+               "parts of lines. So its results may rightly depend on the order of work-items.";
     if (compares && (features & WHITTLE_CL_TWO_DEVICES) && (features & WHITTLE_CL_UNSPECIFIED))
-        return "The kernel uses atomics or functions of unspecified precision, whose results may "
-               "rightly differ between devices.";
+        return "The kernel uses sub-groups or operations of unspecified precision, whose results "
+               "may rightly differ between devices.";
+    if (compares && (features & WHITTLE_CL_ONLY_OCLGRIND) && (features & WHITTLE_CL_INEXACT))
+        return "Only Oclgrind gives other results, and the kernel uses functions that each device "
+               "rounds in its own way.";
+    const whittle_probe *run =
+        whittle_probe_with(evidence, WHITTLE_CL_SIMULATION, WHITTLE_PROBE_CLEAN);
+    if (compares && run && whittle_oclgrind_saw(&run->seen, WHITTLE_CL_PARTIAL_COPY))
+        return "The kernel copies a struct of which either a member or only padding is not set.";
     return NULL;
 }
 
@@ -145,6 +161,9 @@ static bool is_clean(const whittle_evidence *evidence, whittle_verdict *verdict)
         return decide(verdict, WHITTLE_CAUSE_UNKNOWN, doubt);
     if (!whittle_failure_in_results(evidence->failure.kind))
         return decide(verdict, WHITTLE_CAUSE_COMPILER_BUG, "It runs the launch to its end.");
+    if (evidence->features & WHITTLE_CL_ONLY_OCLGRIND)
+        return decide(verdict, WHITTLE_CAUSE_COMPILER_BUG,
+                      "It gives other results than the device, by more than rounding.");
     return decide(verdict, WHITTLE_CAUSE_COMPILER_BUG,
                   whittle_format(verdict->arena, "It gives the same buffers as the %s side.",
                                  evidence->side_names[WHITTLE_WORKING]));

@@ -28,8 +28,19 @@ enum {
     WHITTLE_CL_FLOATS = 1 << 4,
     WHITTLE_CL_OPTION_MACROS = 1 << 5, /* the source can tell what options it is built with */
     WHITTLE_CL_DEVICE_MACROS = 1 << 6, /* it tests macros that a driver may define */
-    WHITTLE_CL_UNSPECIFIED = 1 << 7    /* it uses atomics, or functions of unspecified precision */
+    WHITTLE_CL_UNSPECIFIED = 1 << 7,   /* the kernel uses what OpenCL leaves to the device */
+    WHITTLE_CL_INEXACT = 1 << 8,       /* or functions that are allowed a small error */
+    WHITTLE_CL_ORDER = 1 << 9,         /* its results may depend on the order of work-items */
+    WHITTLE_CL_GROUPS = 1 << 10,       /* it can tell the size of its work-group */
+    WHITTLE_CL_RANGE = 1 << 11,        /* or the number of work-items */
+    WHITTLE_CL_WORK_DIM = 1 << 12,     /* or that of dimensions */
+    WHITTLE_CL_UNIONS = 1 << 13,
+    WHITTLE_CL_UNPROVEN = 1 << 14,     /* its fault was seen only on a launch that we cut down */
+    WHITTLE_CL_ONLY_OCLGRIND = 1 << 15 /* that is the working side */
 };
+
+#define WHITTLE_CL_OPTION_MACRO_NAMES                                                              \
+    "__FAST_RELAXED_MATH__ __FAST_MATH__ __FINITE_MATH_ONLY__ __OPTIMIZE__ __NO_INLINE__"
 
 extern const whittle_rule whittle_kernel_rules[];
 

@@ -9,6 +9,8 @@
  * and Oclgrind reports the invalid write, with the source line and the name of the pointer.
  * Working on bitcode covers macros, ++ and += alike.
  *
+ * Two kinds of call that Oclgrind gets wrong are also rewritten.
+ *
  * Nothing links LLVM: the functions are looked up at run time, from its stable C interface. */
 #include "modes/kernel/launcher/launcher.h"
 
@@ -17,6 +19,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* clang-format off */
@@ -28,6 +31,9 @@
     X(GetFirstInstruction) X(GetInstructionOpcode) X(GetIntTypeWidth) X(GetNextBasicBlock) \
     X(GetNextFunction) X(GetNextInstruction) X(GetOperand) X(GetTypeKind) X(GetVectorSize) \
     X(IntTypeInContext) X(ParseBitcodeInContext2) X(PositionBuilderBefore) X(PrintValueToString) \
+    X(AddFunction) X(BuildCall2) X(BuildInsertElement) X(BuildPtrToInt) X(ConstNull) \
+    X(FunctionType) X(GetCalledValue) X(GetNamedFunction) X(GetNumArgOperands) X(GetValueName2) \
+    X(InstructionEraseFromParent) X(IsDeclaration) X(ReplaceAllUsesWith) X(VectorType) \
     X(TypeOf) X(WriteBitcodeToMemoryBuffer)
 /* clang-format on */
 
@@ -35,6 +41,7 @@ typedef struct rewriter {
 #define DECLARE(name) __typeof__(LLVM##name) *(name);
     LLVM_FUNCTIONS(DECLARE)
     LLVMContextRef context;
+    LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMValueRef slot; /* one byte in the current function's frame */
 } rewriter;
@@ -123,6 +130,50 @@ static void check_conversion(rewriter *llvm, bool is_signed, LLVMValueRef value,
     complain_if(llvm, apply(llvm, LLVMOr, low, high), WHITTLE_MARK_CONVERSION);
 }
 
+/* For a call that takes an image, the check reads as many bytes of the argument's shadow as an
+ * image's description has. The argument is only a pointer, so it finds garbage, and takes every
+ * pixel for uninitialised. Oclgrind knows a built-in by the start of its name and reads the pointer
+ * from the start of the argument, so it can be given a vector that is long enough. */
+static void widen_image(rewriter *llvm, LLVMValueRef call)
+{
+    enum {
+        LANES = 16,
+        MOST_OPERANDS = 6
+    };
+    LLVMValueRef callee = llvm->GetCalledValue(call), operands[MOST_OPERANDS];
+    LLVMTypeRef types[MOST_OPERANDS], word = llvm->IntTypeInContext(llvm->context, 64);
+    unsigned count = llvm->GetNumArgOperands(call);
+    char other[256];
+    size_t size;
+    const char *name = llvm->GetValueName2(callee, &size), *image = strstr(name, "ocl_image");
+    if (!image || !llvm->IsDeclaration(callee) || !count || count > MOST_OPERANDS)
+        return;
+
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = llvm->GetOperand(call, i);
+    operands[0] = llvm->BuildInsertElement(
+        llvm->builder, llvm->ConstNull(llvm->VectorType(word, LANES)),
+        llvm->BuildPtrToInt(llvm->builder, operands[0], word, ""), llvm->ConstNull(word), "");
+    for (unsigned i = 0; i < count; i++)
+        types[i] = llvm->TypeOf(operands[i]);
+    snprintf(other, sizeof other, "%.*sOCL%s", (int)(image - name), name, image + strlen("ocl"));
+    LLVMTypeRef type = llvm->FunctionType(llvm->TypeOf(call), types, count, 0);
+    callee = llvm->GetNamedFunction(llvm->module, other);
+    callee = callee ? callee : llvm->AddFunction(llvm->module, other, type);
+    llvm->ReplaceAllUsesWith(call,
+                             llvm->BuildCall2(llvm->builder, type, callee, operands, count, ""));
+    llvm->InstructionEraseFromParent(call);
+}
+
+/* Inlining leaves such hints, even without optimisation, and Oclgrind gives up at them. */
+static bool is_hint(rewriter *llvm, LLVMValueRef call)
+{
+    size_t size;
+    const char *name = llvm->GetValueName2(llvm->GetCalledValue(call), &size);
+    return whittle_starts_with(name, "llvm.experimental.noalias.") ||
+           strcmp(name, "llvm.assume") == 0;
+}
+
 static void check_instruction(rewriter *llvm, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = llvm->GetInstructionOpcode(instruction);
@@ -152,6 +203,12 @@ static void check_instruction(rewriter *llvm, LLVMValueRef instruction)
             check_conversion(llvm, opcode == LLVMFPToSI, llvm->GetOperand(instruction, 0),
                              llvm->GetIntTypeWidth(type));
         break;
+    case LLVMCall:
+        if (is_hint(llvm, instruction))
+            llvm->InstructionEraseFromParent(instruction);
+        else
+            widen_image(llvm, instruction);
+        break;
     default:
         break;
     }
@@ -165,12 +222,13 @@ static void check_function(rewriter *llvm, LLVMValueRef function)
     llvm->PositionBuilderBefore(llvm->builder, llvm->GetFirstInstruction(block));
     llvm->slot = llvm->BuildAlloca(llvm->builder, llvm->IntTypeInContext(llvm->context, 8), "");
     for (; block; block = llvm->GetNextBasicBlock(block))
-        for (LLVMValueRef at = llvm->GetFirstInstruction(block); at;
-             at = llvm->GetNextInstruction(at))
+        for (LLVMValueRef at = llvm->GetFirstInstruction(block), next; at; at = next) {
+            next = llvm->GetNextInstruction(at);
             check_instruction(llvm, at);
+        }
 }
 
-bool whittle_arithmetic_instrument(whittle_text bitcode, whittle_text *out)
+bool whittle_bitcode_instrument(whittle_text bitcode, whittle_text *out)
 {
     rewriter llvm = { 0 };
     bool found = true;
@@ -181,17 +239,16 @@ bool whittle_arithmetic_instrument(whittle_text bitcode, whittle_text *out)
     if (!found)
         return false;
 
-    LLVMModuleRef module;
     llvm.context = llvm.ContextCreate();
     LLVMMemoryBufferRef input =
         llvm.CreateMemoryBufferWithMemoryRangeCopy(bitcode.bytes, bitcode.size, "");
-    if (llvm.ParseBitcodeInContext2(llvm.context, input, &module))
+    if (llvm.ParseBitcodeInContext2(llvm.context, input, &llvm.module))
         return false;
     llvm.builder = llvm.CreateBuilderInContext(llvm.context);
-    for (LLVMValueRef at = llvm.GetFirstFunction(module); at; at = llvm.GetNextFunction(at))
+    for (LLVMValueRef at = llvm.GetFirstFunction(llvm.module); at; at = llvm.GetNextFunction(at))
         check_function(&llvm, at);
 
-    LLVMMemoryBufferRef output = llvm.WriteBitcodeToMemoryBuffer(module);
+    LLVMMemoryBufferRef output = llvm.WriteBitcodeToMemoryBuffer(llvm.module);
     *out = (whittle_text){ llvm.GetBufferStart(output), llvm.GetBufferSize(output) };
     return true;
 }

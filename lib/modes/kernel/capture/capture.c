@@ -1,0 +1,139 @@
+#include "modes/kernel/capture/capture.h"
+
+#include "base/fs.h"
+#include "base/helper.h"
+#include "base/shell.h"
+#include "diagnose/mode.h"
+#include "modes/kernel/capture/record.h"
+#include "modes/kernel/device/run.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE = 60,     /* seconds, for one build or launch */
+    MOST_SECONDS = 600 /* for an application that never ends */
+};
+
+/* They keep the binaries of an earlier run, which have no source. */
+static const char caches_off[] = "PYOPENCL_NO_CACHE=1 OPENCV_OPENCL_CACHE_ENABLE=0 "
+                                 "VIENNACL_CACHE_PATH CLFFT_CACHE_PATH";
+
+bool whittle_capture_succeeded(const whittle_capture *capture)
+{
+    return capture->outcome.ending == WHITTLE_EXITED && capture->outcome.code == 0 &&
+           !capture->hung;
+}
+
+static whittle_status read_folder(whittle_arena *arena, whittle_capture *out, whittle_error *error)
+{
+    whittle_strings names, latest = { 0 };
+    WHITTLE_TRY(whittle_folder_list(arena, out->folder, &names, error));
+    WHITTLE_EACH (name, &names) {
+        const char *path = whittle_path_join(arena, out->folder, *name);
+        bool is_note = whittle_starts_with(*name, "note-");
+        whittle_capture_tally tally;
+        whittle_text text;
+        if (whittle_starts_with(*name, "event-"))
+            WHITTLE_PUSH(arena, &out->events, path);
+        if (whittle_starts_with(*name, "latest-"))
+            WHITTLE_PUSH(arena, &latest, path);
+        if (!is_note && !whittle_starts_with(*name, "tally-"))
+            continue;
+        WHITTLE_TRY(whittle_file_read(arena, path, &text, error));
+        if (is_note) {
+            WHITTLE_PUSH(arena, &out->notes, text.bytes);
+        } else if (text.size == sizeof tally) {
+            memcpy(&tally, text.bytes, sizeof tally);
+            out->loaded = true;
+            out->launches += tally.launches;
+            out->from_binaries += tally.from_binaries;
+            out->hung |= tally.hung != 0;
+        }
+    }
+    whittle_strings_sort(&out->notes);
+    for (size_t i = 0; i < latest.count && !whittle_capture_succeeded(out); i++)
+        WHITTLE_PUSH(arena, &out->events, latest.items[i]);
+    return WHITTLE_OK;
+}
+
+/* The list of layers has no way to quote its separator. */
+static whittle_status name_layer(const whittle_subject *subject, const char **path,
+                                 whittle_error *error)
+{
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    const char *link = whittle_path_join(subject->arena, whittle_runner_folder(diagnosis->runner),
+                                         "whittle-capture.so");
+    WHITTLE_TRY(whittle_helper_find(subject->arena, diagnosis->settings.helper_folder,
+                                    whittle_path_base(link), path, error));
+    if (strchr(*path, ':') && (symlink(*path, link) == 0 || whittle_path_is_file(link)))
+        *path = link;
+
+    const char *theirs = getenv("OPENCL_LAYERS");
+    if (theirs && *theirs)
+        *path = whittle_format(subject->arena, "%s:%s", *path, theirs);
+    return WHITTLE_OK;
+}
+
+/* The record is made in the slot, where it counts towards the job's limits, and is moved out. */
+static whittle_status record(whittle_subject *subject, const whittle_command *given,
+                             bool no_binaries, whittle_capture *out, whittle_error *error)
+{
+    whittle_arena *arena = subject->arena;
+    const whittle_oracle_settings *settings = &subject->diagnosis->settings;
+    const char *kept = whittle_runner_folder(subject->diagnosis->runner), *layers;
+    const char *outbox = whittle_slot_outbox(subject->slot);
+    whittle_command command = *given;
+
+    WHITTLE_TRY(name_layer(subject, &layers, error));
+    *out =
+        (whittle_capture){ .patience = settings->timeout > 0 ? ceil(settings->timeout) : PATIENCE,
+                           .environment = whittle_driver_environment(arena, kept) };
+    WHITTLE_EACH (variable, &given->environment)
+        WHITTLE_PUSH(arena, &out->environment, *variable);
+    command.environment = whittle_shell_split(arena, caches_off);
+    WHITTLE_EACH (variable, &out->environment)
+        WHITTLE_PUSH(arena, &command.environment, *variable);
+    const char *ours[] = {
+        whittle_format(arena, "OPENCL_LAYERS=%s", layers),
+        whittle_format(arena, WHITTLE_CAPTURE_FOLDER "=%s/.whittle-record", outbox),
+        whittle_format(arena, WHITTLE_CAPTURE_PATIENCE "=%.0f", out->patience),
+        no_binaries ? WHITTLE_CAPTURE_NO_BINARIES "=1" : WHITTLE_CAPTURE_NO_BINARIES,
+    };
+    for (size_t i = 0; i < WHITTLE_COUNT(ours); i++)
+        WHITTLE_PUSH(arena, &command.environment, ours[i]);
+
+    /* Half of a budget is left for what follows. */
+    double left = whittle_subject_time_left(subject, 0);
+    command.time_limit = WHITTLE_MAX(MOST_SECONDS, 2 * out->patience);
+    if (left > 0)
+        command.time_limit = WHITTLE_MIN(command.time_limit, left / 2);
+    WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
+
+    char *folder = whittle_format(arena, "%s/capture-XXXXXX", kept);
+    const char *made = strchr(ours[1], '=') + 1;
+    if (!mkdtemp(folder) || (whittle_path_is_folder(made) && rename(made, folder) != 0))
+        return whittle_fail_errno(error, "cannot keep the record in %s", kept);
+    out->folder = folder;
+    return read_folder(arena, out, error);
+}
+
+whittle_status whittle_capture_run(whittle_subject *subject, const whittle_command *command,
+                                   whittle_capture *out, whittle_error *error)
+{
+    whittle_arena *holding = whittle_arena_new(subject->arena);
+    whittle_subject held = *subject;
+    whittle_capture second = { 0 };
+
+    held.slot = whittle_slot_hold(holding, subject->diagnosis->runner);
+    whittle_status status = record(&held, command, false, out, error);
+    if (status == WHITTLE_OK && out->from_binaries)
+        status = record(&held, command, true, &second, error);
+    whittle_arena_free(holding);
+    if (status == WHITTLE_OK && second.events.count > out->events.count)
+        *out = second;
+    return status;
+}

@@ -1,0 +1,29 @@
+/* Runs an application under the layer, as a job like any other. */
+#ifndef WHITTLE_MODES_KERNEL_CAPTURE_CAPTURE_H
+#define WHITTLE_MODES_KERNEL_CAPTURE_CAPTURE_H
+
+#include "diagnose/subject.h"
+
+typedef struct whittle_capture {
+    whittle_outcome outcome;
+    bool loaded; /* the layer, by some process */
+    bool hung;   /* in a build or a launch */
+    double patience;
+    size_t launches, from_binaries;
+
+    const char *folder;
+    whittle_strings events; /* their paths, in the order in which they happened */
+    whittle_strings notes;
+    whittle_strings environment; /* that we gave it */
+} whittle_capture;
+
+/* The subject's files are those of the diagnosis's input. The record lasts as long as the runner.
+ * An application that loads its kernels from binaries is run a second time, to make it build them.
+ */
+whittle_status whittle_capture_run(whittle_subject *subject, const whittle_command *command,
+                                   whittle_capture *out, whittle_error *error);
+
+/* Whether the application ended by itself, with status 0. */
+bool whittle_capture_succeeded(const whittle_capture *capture);
+
+#endif
