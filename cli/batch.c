@@ -26,8 +26,8 @@ static const whittle_cli_option batch_options[] = {
     { "compiler", 0, "PATH", "a compiler to ask besides the installed ones", WHITTLE_CLI_STRING,
       WHITTLE_OPTION_COMPILER },
     { "test", 0, "SCRIPT", "gets a file's name, and exits 0 if it fails" },
-    { "name", 0, "NAME", "the name under which SCRIPT finds every file", WHITTLE_CLI_STRING,
-      WHITTLE_OPTION_FILE_NAME },
+    { "name", 0, "NAME", "for files with no ending, and for all that SCRIPT gets",
+      WHITTLE_CLI_STRING, WHITTLE_OPTION_FILE_NAME },
     { "launch", 0, "FILE", "kernels: the launch (default: NAME.sim, or derived)",
       WHITTLE_CLI_STRING, WHITTLE_OPTION_LAUNCH },
     { "device", 0, "TEXT", "kernels: the device's number, or part of its name" },
@@ -38,6 +38,7 @@ static const whittle_cli_option batch_options[] = {
     { "shard", 0, "I/N", "do only share I of N, counted from 1" },
     { "only", 0, "STEP", "do only this step: sort or reduce" },
     { "merge", 0, NULL, "take in the shards' folders, and write the summary" },
+    { "stats" },
     { NULL },
 };
 
@@ -215,6 +216,7 @@ const whittle_cli_command whittle_cli_batch = {
              "bug. The same command does only what is missing there. -j is for the whole\n"
              "batch; --timeout, --max-time and --max-tests are for each file.\n",
     .examples = "whittle batch crashes -- clang -O1 -c {}\n"
+                "whittle batch afl-findings -- pcc -S {}\n"
                 "whittle batch corpus --debug 'gcc -O0 {} && ./a.out' \\\n"
                 "                     --release 'gcc -O2 {} && ./a.out'\n"
                 "whittle batch -o tonight --fail-on-new last-night corpus -- gcc -O2 -c {}\n"

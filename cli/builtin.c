@@ -9,6 +9,7 @@ static const whittle_cli_option shared_options[] = {
       WHITTLE_OPTION_OUTPUT },
     { "diagnose-only", 0, NULL, "give the verdict, and do not reduce", WHITTLE_CLI_SWITCH,
       WHITTLE_OPTION_DIAGNOSE_ONLY },
+    { "stats", 0, NULL, "end with the tries and wins of each pass" },
     { NULL },
 };
 

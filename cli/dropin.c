@@ -12,6 +12,8 @@ const whittle_cli_option whittle_cli_dropin_options[] = {
     { "sllooww", 0, NULL, NULL, WHITTLE_CLI_SWITCH, WHITTLE_OPTION_THOROUGH },
     { "skip-interestingness-test-check", 0, NULL, NULL, WHITTLE_CLI_SWITCH,
       WHITTLE_OPTION_SKIP_CHECKS },
+    { "shell", 0, "PROGRAM", NULL, WHITTLE_CLI_STRING, WHITTLE_OPTION_SHELL },
+    { "stopping-threshold", 0, "FRACTION", NULL, WHITTLE_CLI_NUMBER, WHITTLE_OPTION_ENOUGH },
     { "renaming" },
 
     { "abs-timing" },

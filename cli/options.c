@@ -11,8 +11,8 @@
 const whittle_cli_option whittle_cli_search_options[] = {
     { "jobs", 'j', "N", "run N tests at once (default: one per CPU)", WHITTLE_CLI_NUMBER,
       WHITTLE_OPTION_JOBS },
-    { "timeout", 0, "SECONDS", "fix the time limit of a test (default: it adapts)",
-      WHITTLE_CLI_NUMBER, WHITTLE_OPTION_TIMEOUT },
+    { "timeout", 0, "SECONDS", "a fixed time limit for one test", WHITTLE_CLI_NUMBER,
+      WHITTLE_OPTION_TIMEOUT },
     { "max-time", 0, "SECONDS", "stop after this long; 90s, 10m and 2h work too",
       WHITTLE_CLI_NUMBER, WHITTLE_OPTION_MAX_SECONDS },
     { "max-tests", 0, "N", "stop after N tests", WHITTLE_CLI_NUMBER, WHITTLE_OPTION_MAX_TESTS },
@@ -32,7 +32,6 @@ const whittle_cli_option whittle_cli_search_options[] = {
     { "list-passes", 0, NULL, "list the passes" },
     { "save-temps", 0, NULL, "leave the scratch folders behind", WHITTLE_CLI_SWITCH,
       WHITTLE_OPTION_KEEP_SCRATCH },
-    { "stats", 0, NULL, "end with the tries and wins of each pass" },
     { NULL },
 };
 

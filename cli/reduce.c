@@ -12,6 +12,7 @@ static const whittle_cli_option options[] = {
       WHITTLE_CLI_NUMBER, WHITTLE_OPTION_ALSO_INTERESTING },
     { "no-cache", 0, NULL, "remember no verdicts", WHITTLE_CLI_SWITCH, WHITTLE_OPTION_NO_CACHE },
     { "print-diff", 0, NULL, "show each change as a diff" },
+    { "stats", 0, NULL, "end with the tries and wins of each pass" },
     { NULL },
 };
 

@@ -13,7 +13,8 @@
  * The process. The library starts threads and helper programs while a call lasts. It never
  * prints, exits, changes the working directory or the environment, installs a signal handler,
  * raises SIGPIPE, reaps the host's children or keeps a descriptor after a call. It does not load
- * LLVM or an OpenCL driver into the host.
+ * LLVM or an OpenCL driver into the host. Its results do not depend on the host's locale, and
+ * callbacks run in that of the calling thread.
  *
  * The values of every enumeration are part of the ABI: append, never renumber. */
 #ifndef WHITTLE_H
@@ -143,6 +144,7 @@ typedef enum whittle_option {
     WHITTLE_OPTION_DIAGNOSE_ONLY = 10, /* built-in oracles: reach the verdict, and stop */
     WHITTLE_OPTION_REDUCE_ALL = 11,    /* batch: reduce every file that fails */
     WHITTLE_OPTION_NO_SANDBOX = 12,    /* commands may change any file, and gain privileges */
+    WHITTLE_OPTION_NO_OUTPUT = 20,     /* built-in oracles: leave no output folder */
 
     /* Numbers, for whittle_reducer_set_number(). */
     WHITTLE_OPTION_JOBS = 100,             /* tests at once; by default one per available CPU */
@@ -153,6 +155,7 @@ typedef enum whittle_option {
     WHITTLE_OPTION_ALSO_INTERESTING = 105, /* script: save candidates that get this exit status */
     WHITTLE_OPTION_SHARD = 106,            /* batch: do only this share of the work, from 1, */
     WHITTLE_OPTION_SHARDS = 107,           /* out of this many */
+    WHITTLE_OPTION_ENOUGH = 120,           /* stop once this share of the bytes is gone */
 
     /* Strings, for whittle_reducer_set_string(). */
     WHITTLE_OPTION_PARSE_FLAGS = 200,    /* replaces the flags learnt from the compiler */
@@ -163,9 +166,10 @@ typedef enum whittle_option {
     WHITTLE_OPTION_DEBUG_DEVICE = 205,   /* kernel: part of the device's name */
     WHITTLE_OPTION_RELEASE_DEVICE = 206, /* kernel: the same for the other side */
     WHITTLE_OPTION_BASELINE = 207,       /* batch: an earlier output folder, to tell what is new */
-    WHITTLE_OPTION_FILE_NAME = 208,      /* batch: the name under which a script finds each file */
+    WHITTLE_OPTION_FILE_NAME = 208,      /* batch: for nameless files, and all that a script gets */
     WHITTLE_OPTION_SLURM = 209,          /* batch: run on Slurm with these sbatch options, or "" */
     WHITTLE_OPTION_LAUNCH_TEXT = 210,    /* kernel: the text of a .sim file, in place of its path */
+    WHITTLE_OPTION_SHELL = 220,          /* runs the line of a command; by default bash */
 
     /* Lists: each whittle_reducer_set_string() adds an item, and NULL empties the list. */
     WHITTLE_OPTION_REMOVE_PASS = 300,       /* a built-in pass that is not to run */
@@ -262,6 +266,10 @@ WHITTLE_API void whittle_reducer_pause(whittle_reducer *reducer, int paused);
 /* The smallest files that the oracle has accepted, or NULL if it has accepted none. */
 WHITTLE_API const whittle_files *whittle_reducer_best(const whittle_reducer *reducer);
 
+/* The rest of a built-in oracle's output: reproduce.sh, test.sh, a regression test and the like.
+ * Never NULL. */
+WHITTLE_API const whittle_files *whittle_reducer_attachments(const whittle_reducer *reducer);
+
 typedef enum whittle_figure {
     WHITTLE_FIGURE_TOKENS_BEFORE = 0,
     WHITTLE_FIGURE_TOKENS = 1,
@@ -273,6 +281,7 @@ typedef enum whittle_figure {
     WHITTLE_FIGURE_BUDGET_SPENT = 7, /* 1 if a budget ended the run */
     WHITTLE_FIGURE_RATE_BEFORE = 8,  /* how often the original shows the failure, from 0 to 1 */
     WHITTLE_FIGURE_RATE = 9,         /* the same for the result */
+    WHITTLE_FIGURE_WEAK = 10,        /* 1 if other bugs may share the signature */
 
     /* Of the pass whose name is WHITTLE_FACT_PASS at the same index. */
     WHITTLE_FIGURE_PASS_TRIES = 100,
@@ -312,6 +321,35 @@ typedef enum whittle_fact {
     WHITTLE_FACT_PROBE = 108,               /* the probe that is running */
     WHITTLE_FACT_FUNCTION = 120,            /* the function that the compiler gets wrong */
     WHITTLE_FACT_FUNCTION_WORKAROUND = 121, /* an attribute for it, verified on the original */
+    WHITTLE_FACT_KIND = 130,                /* the oracle: "crash", "release" or "kernel" */
+    WHITTLE_FACT_FAILURE = 131,             /* how it fails: "crash", "hang", "output", ... */
+    WHITTLE_FACT_TITLE = 132,               /* a line for a tracker */
+    WHITTLE_FACT_PROBE_NAME = 133,          /* list: the probes that were tried */
+    WHITTLE_FACT_PROBE_RESULT = 134,        /* list, in that order: "clean", "cures", ... */
+    WHITTLE_FACT_PROBE_DETAIL = 135,        /* list, in that order; "" for none */
+    WHITTLE_FACT_FAILING_COMMAND = 136,     /* a shell line */
+    WHITTLE_FACT_WORKING_COMMAND = 137,
+    WHITTLE_FACT_EXPECTED = 138, /* the right output or values */
+    WHITTLE_FACT_ACTUAL = 139,
+    WHITTLE_FACT_BACKTRACE = 140,    /* what a compiler printed as it failed */
+    WHITTLE_FACT_TOOL_VERSION = 141, /* its -v, or the platform, device and driver */
+    WHITTLE_FACT_TARGET = 142,
+    WHITTLE_FACT_OTHER_FAILURE = 143,   /* list: crashes met on the way */
+    WHITTLE_FACT_FAILING_VERSION = 144, /* list */
+    WHITTLE_FACT_WORKING_VERSION = 145, /* list */
+    WHITTLE_FACT_FAILING_LEVEL = 146,   /* list */
+    WHITTLE_FACT_WORKING_LEVEL = 147,   /* list */
+    WHITTLE_FACT_RANGE = 148,           /* the versions in words */
+    WHITTLE_FACT_FIXED_IN = 149,        /* the newest version, if that works */
+    WHITTLE_FACT_COMPONENT = 150,       /* of the compiler */
+    WHITTLE_FACT_KEYWORD = 151,         /* "wrong-code", "ice-on-valid-code", ... */
+    WHITTLE_FACT_GUILTY_PASS = 152,     /* of the compiler */
+    WHITTLE_FACT_REGRESSION_TEST = 153, /* the name of an attachment */
+    WHITTLE_FACT_PREPROCESSED = 154,    /* likewise */
+    WHITTLE_FACT_IR = 155,              /* likewise */
+    WHITTLE_FACT_IR_COMMAND = 156,      /* the line that shows the failure on that */
+    WHITTLE_FACT_REPORT = 157,          /* all of report.md */
+    WHITTLE_FACT_JSON = 158,            /* all of result.json */
 
     /* Of a batch, whose stages are "checking", "sorting", "reducing" and "reporting". */
     WHITTLE_FACT_BUG = 200,  /* list: a line about each bug */

@@ -23,9 +23,10 @@ static whittle_status run_body(whittle_reducer *reducer, whittle_arena *arena, v
     reducer->results.run.arena = whittle_arena_new(reducer->arena);
     if (reducer->cancelled)
         return WHITTLE_ERR_CANCELLED;
-    if (asked->run.sources.count || asked->run.in_place)
-        return whittle_fail(&reducer->error, WHITTLE_ERR_ARGUMENT,
-                            "a batch takes paths, and never works in place");
+    if (asked->run.sources.count || asked->run.in_place || asked->run.no_output)
+        return whittle_fail(
+            &reducer->error, WHITTLE_ERR_ARGUMENT,
+            "a batch takes paths, writes an output folder, and never works in place");
 
     whittle_batch_request *request = WHITTLE_NEW(arena, whittle_batch_request);
     *request = (whittle_batch_request){

@@ -21,7 +21,10 @@ static whittle_status propose(void *context, whittle_arena *arena, const whittle
     const own_pass *pass = context;
     whittle_fileset ended = whittle_fileset_copy(arena, files);
     whittle_offers offers = { .arena = arena, .files = files, .candidates = out };
-    return pass->callback(pass->context, whittle_files_of(&ended), &offers);
+    locale_t own = uselocale(pass->reducer->host_locale);
+    whittle_status status = pass->callback(pass->context, whittle_files_of(&ended), &offers);
+    uselocale(own);
+    return status;
 }
 
 static whittle_status add_pass_body(void *context)

@@ -3,6 +3,7 @@
  * descriptor in a child that ends with the call. */
 #include "api/reducer.h"
 
+#include "base/cgroup.h"
 #include "base/clock.h"
 #include "base/fs.h"
 #include "modes/kernel/kernel.h"
@@ -11,7 +12,6 @@
 #include <errno.h>
 #include <math.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 const char *whittle_version(void)
@@ -90,19 +90,6 @@ void whittle_reducer_pause(whittle_reducer *reducer, int paused)
     visit_runner(reducer, false, paused != 0);
 }
 
-/* A container often sees every CPU of its host, and may use only a few. */
-static double cpu_quota(whittle_arena *arena)
-{
-    whittle_text limit;
-    whittle_error ignored;
-    char *rest;
-
-    if (whittle_file_read(arena, "/sys/fs/cgroup/cpu.max", &limit, &ignored) != WHITTLE_OK)
-        return INFINITY;
-    double time = strtod(limit.bytes, &rest), period = strtod(rest, NULL);
-    return time > 0 && period > 0 ? ceil(time / period) : INFINITY;
-}
-
 /* The number that was asked for, or else that of the CPUs that this process may use. */
 static unsigned job_count(const whittle_reducer *reducer, whittle_arena *arena)
 {
@@ -111,7 +98,7 @@ static unsigned job_count(const whittle_reducer *reducer, whittle_arena *arena)
         return (unsigned)reducer->request.jobs;
     long count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
                                                                : sysconf(_SC_NPROCESSORS_ONLN);
-    return (unsigned)fmax(1, fmin((double)count, cpu_quota(arena)));
+    return (unsigned)fmax(1, fmin((double)count, whittle_cgroup_read(arena, "").cpus));
 }
 
 whittle_driver_request whittle_reducer_request(const whittle_reducer *reducer, whittle_arena *arena)
@@ -158,12 +145,13 @@ static whittle_status perform_body(void *context)
     return job->body(job->reducer, job->arena, job->context);
 }
 
-/* Sees to the cancel flag and to the lifetime of a runner. */
+/* Sees to the cancel flag, the locale and the lifetime of a runner. */
 static whittle_status perform(whittle_reducer *reducer, whittle_reducer_body *body, void *context)
 {
     performance job = { .reducer = reducer, .body = body, .context = context, .arena = NULL };
 
     reducer->error.message[0] = '\0';
+    reducer->host_locale = uselocale(whittle_plain_locale());
     whittle_status status =
         whittle_arena_guard(reducer->arena, perform_body, &job, &reducer->error);
 
@@ -171,6 +159,7 @@ static whittle_status perform(whittle_reducer *reducer, whittle_reducer_body *bo
     while (reducer->visitors > 0)
         sched_yield();
     whittle_arena_free(job.arena);
+    uselocale(reducer->host_locale);
 
     /* To the code that started it, a command that was cut short can look like one that failed. */
     if (status == WHITTLE_ERR_CANCELLED ||

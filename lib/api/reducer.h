@@ -2,6 +2,7 @@
 #ifndef WHITTLE_API_REDUCER_H
 #define WHITTLE_API_REDUCER_H
 
+#include "base/locale.h"
 #include "batch/request.h"
 
 typedef struct whittle_request {
@@ -30,6 +31,7 @@ struct whittle_reducer {
     whittle_error error;
     whittle_request request;
     whittle_results results;
+    locale_t host_locale; /* of the calling thread, for the callbacks */
 
     /* Shared with whoever cancels or pauses. The runner outlives every visitor. */
     atomic_bool cancelled;

@@ -33,6 +33,9 @@ static const struct option {
     { WHITTLE_OPTION_KEEP_SCRATCH, SWITCH, FIELD(keep_scratch) },
     { WHITTLE_OPTION_DIAGNOSE_ONLY, SWITCH, FIELD(run.diagnose_only) },
     { WHITTLE_OPTION_NO_SANDBOX, SWITCH, FIELD(no_sandbox) },
+    { WHITTLE_OPTION_NO_OUTPUT, SWITCH, FIELD(run.no_output) },
+    { WHITTLE_OPTION_SHELL, STRING, FIELD(run.test.shell) },
+    { WHITTLE_OPTION_ENOUGH, REAL, FIELD(run.enough), 1 },
     { WHITTLE_OPTION_WRITABLE, LIST, FIELD(writable) },
     { WHITTLE_OPTION_COMPILER, LIST, FIELD(run.oracle.compilers) },
     { WHITTLE_OPTION_JOBS, WHOLE, FIELD(jobs), 1024 },
@@ -238,9 +241,12 @@ static whittle_own_test *choose(whittle_reducer *reducer, whittle_oracle_kind ki
 
 static whittle_answer ask_judge(void *context, whittle_arena *arena, const whittle_fileset *files)
 {
-    const whittle_request *request = context;
+    const whittle_reducer *reducer = context;
+    const whittle_request *request = &reducer->request;
     (void)arena;
+    locale_t own = uselocale(reducer->host_locale);
     whittle_judgement judgement = request->judge(request->judge_context, whittle_files_of(files));
+    uselocale(own);
     if (judgement == WHITTLE_INTERESTING)
         return WHITTLE_ANSWER_YES;
     return judgement == WHITTLE_NOT_INTERESTING ? WHITTLE_ANSWER_NO : WHITTLE_ANSWER_UNKNOWN;
@@ -253,7 +259,7 @@ whittle_status whittle_reducer_use_callback(whittle_reducer *reducer, whittle_ju
         return refuse(reducer, "the callback is NULL");
     whittle_own_test *test = choose(reducer, WHITTLE_ORACLE_OWN);
     test->judge = ask_judge;
-    test->context = &reducer->request;
+    test->context = reducer;
     reducer->request.judge = judge;
     reducer->request.judge_context = context;
     return WHITTLE_OK;

@@ -31,27 +31,38 @@ const char *whittle_files_text(const whittle_files *files, size_t index, size_t 
 void whittle_reducer_tell_best(void *context)
 {
     const whittle_reducer *reducer = context;
+    locale_t own = uselocale(reducer->host_locale);
     if (reducer->request.on_best)
         reducer->request.on_best(reducer->request.best_context, whittle_reducer_best(reducer));
+    uselocale(own);
 }
 
 void whittle_reducer_tell_progress(void *context)
 {
     const whittle_reducer *reducer = context;
+    locale_t own = uselocale(reducer->host_locale);
     if (reducer->request.on_progress)
         reducer->request.on_progress(reducer->request.progress_context, reducer);
+    uselocale(own);
 }
 
 void whittle_reducer_tell_note(void *context, const char *note)
 {
     const whittle_reducer *reducer = context;
+    locale_t own = uselocale(reducer->host_locale);
     if (reducer->request.on_note)
         reducer->request.on_note(reducer->request.note_context, note);
+    uselocale(own);
 }
 
 const whittle_files *whittle_reducer_best(const whittle_reducer *reducer)
 {
     return reducer->results.run.best_arena ? whittle_files_of(&reducer->results.run.best) : NULL;
+}
+
+const whittle_files *whittle_reducer_attachments(const whittle_reducer *reducer)
+{
+    return whittle_files_of(&reducer->results.run.attachments);
 }
 
 double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure figure, size_t index)
@@ -84,6 +95,8 @@ double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure fig
         return results->run.rate_before;
     case WHITTLE_FIGURE_RATE:
         return results->run.rate;
+    case WHITTLE_FIGURE_WEAK:
+        return results->run.weak;
     case WHITTLE_FIGURE_PASS_TRIES:
         return (double)pass.tries;
     case WHITTLE_FIGURE_PASS_WINS:
@@ -120,6 +133,10 @@ const char *whittle_reducer_fact(const whittle_reducer *reducer, whittle_fact fa
         return index == 0 ? results->run.stage : NULL;
     if (fact == WHITTLE_FACT_PROBE)
         return index == 0 ? results->run.probe : NULL;
+    if (fact == WHITTLE_FACT_REPORT)
+        return index == 0 ? results->run.report : NULL;
+    if (fact == WHITTLE_FACT_JSON)
+        return index == 0 ? results->run.json : NULL;
     if (fact == WHITTLE_FACT_WINNING_PASS)
         return index == 0 ? progress->pass : NULL;
     if (fact == WHITTLE_FACT_PASS)

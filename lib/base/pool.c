@@ -1,6 +1,8 @@
 /* A task moves from list to list, under one lock. */
 #include "base/pool.h"
 
+#include "base/locale.h"
+
 #include "base/clock.h"
 
 #include <errno.h>
@@ -81,6 +83,7 @@ static void carry_out(whittle_pool *pool, whittle_task *task)
 static void *work(void *context)
 {
     whittle_pool *pool = context;
+    uselocale(whittle_plain_locale());
     pthread_mutex_lock(&pool->lock);
     while (!pool->ending) {
         if (pool->queued)

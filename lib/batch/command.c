@@ -3,10 +3,13 @@
 #include "batch/batch.h"
 
 #include "base/fs.h"
+#include "batch/fuzzers.h"
 #include "batch/script.h"
 #include "cmdline/words.h"
+#include "input/load.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static const char *put_in_word(whittle_arena *arena, const char *word, const char *file)
 {
@@ -42,14 +45,35 @@ static const char *find_launch(whittle_arena *arena, const char *given, const ch
     return whittle_path_is_file(beside) ? whittle_path_absolute(arena, NULL, beside) : NULL;
 }
 
+/* A nameless file comes from memory, under a plain name. Returns what stands for {}. */
+static const char *add_input(const whittle_batch *batch, whittle_arena *arena, const char *file,
+                             whittle_driver_request *job)
+{
+    whittle_file source = { .name = batch->request->options.file_name, .mode = 0644 };
+    whittle_error ignored;
+    struct stat about;
+
+    if (whittle_path_is_nameless(file) && stat(file, &about) == 0 && S_ISREG(about.st_mode) &&
+        about.st_size <= WHITTLE_MOST_BYTES &&
+        whittle_file_read(arena, file, &source.text, &ignored) == WHITTLE_OK) {
+        if (!source.name)
+            source.name = whittle_plain_name(arena, &batch->model, file, source.text);
+        WHITTLE_PUSH(arena, &job->sources, source);
+        file = source.name;
+    }
+    if (*file == '-' || *file == '@')
+        file = whittle_format(arena, "./%s", file);
+    if (!job->sources.count)
+        WHITTLE_PUSH(arena, &job->paths, file);
+    return file;
+}
+
 whittle_driver_request whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
-                                         const char *file)
+                                         const char *path)
 {
     whittle_driver_request job = batch->model;
     const whittle_oracle_settings *model = &batch->model.oracle;
-    if (*file == '-' || *file == '@')
-        file = whittle_format(arena, "./%s", file);
-    WHITTLE_PUSH(arena, &job.paths, file);
+    const char *file = add_input(batch, arena, path, &job);
 
     job.oracle.command = (whittle_strings){ 0 };
     switch (job.kind) {
@@ -64,7 +88,7 @@ whittle_driver_request whittle_batch_job(const whittle_batch *batch, whittle_are
         job.oracle.release = put_in_line(arena, model->release, file);
         break;
     case WHITTLE_ORACLE_KERNEL:
-        job.oracle.launch = find_launch(arena, model->launch, file);
+        job.oracle.launch = find_launch(arena, model->launch, path);
         break;
     case WHITTLE_ORACLE_OWN:
         job.oracle.command = whittle_batch_script_words(arena, batch->request, file);
@@ -84,12 +108,14 @@ static whittle_status model_crash(whittle_batch *batch)
     /* As with xargs, the file goes last unless a place is marked. */
     bool marked = false;
     settings->command = (whittle_strings){ 0 };
-    WHITTLE_EACH (word, &given) {
-        marked |= strstr(*word, "{}") != NULL;
+    WHITTLE_EACH (each, &given) {
+        /* AFL's mark. */
+        const char *word = strcmp(*each, "@@") == 0 ? "{}" : *each;
+        marked |= strstr(word, "{}") != NULL;
         bool takes_it =
-            !marked && word + 1 == given.items + given.count && is_line(&given, given.count - 1);
+            !marked && each + 1 == given.items + given.count && is_line(&given, given.count - 1);
         WHITTLE_PUSH(batch->arena, &settings->command,
-                     takes_it ? whittle_format(batch->arena, "%s {}", *word) : *word);
+                     takes_it ? whittle_format(batch->arena, "%s {}", word) : word);
         marked |= takes_it;
     }
     if (!marked)
@@ -110,6 +136,10 @@ whittle_status whittle_batch_model(whittle_batch *batch)
 {
     const whittle_batch_request *request = batch->request;
     const char *debug = request->model.oracle.debug, *release = request->model.oracle.release;
+    const char *name = request->options.file_name;
+    if (name && (strchr(name, '/') || !name[strspn(name, ".")]))
+        return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT, "'%s' is no plain name for a file",
+                            name);
     batch->model = request->model;
     batch->model.folder = whittle_path_absolute(batch->arena, NULL, ".");
     batch->model.paths = (whittle_strings){ 0 };

@@ -1,9 +1,10 @@
-/* A file that is named is always an input. From a folder come its source files, so that the logs,
- * headers and launches beside them are not run; from a folder with no source file come all files,
- * since fuzzers name theirs as they like. */
+/* A file that is named is always an input. From a folder come its source files and what a fuzzer
+ * has found, so that the logs, headers and launches beside them are not run; from a folder with
+ * neither come all files. */
 #include "batch/batch.h"
 
 #include "base/fs.h"
+#include "batch/fuzzers.h"
 #include "cmdline/words.h"
 #include "input/load.h"
 #include "input/products.h"
@@ -21,6 +22,8 @@ typedef struct walk {
 static bool is_input(const walk *self, const char *path)
 {
     const whittle_file file = { .name = path };
+    if (whittle_path_is_finding(path))
+        return true;
     if (self->batch->model.kind == WHITTLE_ORACLE_KERNEL &&
         whittle_file_language(&file) != WHITTLE_LANGUAGE_OPENCL)
         return false;
@@ -39,7 +42,8 @@ static bool is_output(whittle_arena *arena, const char *folder)
            access(whittle_path_join(arena, folder, WHITTLE_OUTPUT_STATE), F_OK) == 0;
 }
 
-static void visit(walk *self, const char *folder)
+/* `in_afl`: the folder is where AFL keeps its crashes or hangs. */
+static void visit(walk *self, const char *folder, bool in_afl)
 {
     whittle_arena *scratch = whittle_arena_new(self->arena);
     whittle_strings names;
@@ -48,16 +52,18 @@ static void visit(walk *self, const char *folder)
     /* As an input, a folder that cannot be listed gets a status like any other. */
     if (whittle_folder_list(scratch, folder, &names, &ignored) != WHITTLE_OK)
         WHITTLE_PUSH(self->arena, &self->sources, folder);
+    bool afl = whittle_names_are_afl(&names);
     WHITTLE_EACH (name, &names) {
-        if (**name == '.')
+        if (**name == '.' || (afl && !whittle_afl_keeps_findings(*name)) ||
+            (in_afl && strcmp(*name, "README.txt") == 0))
             continue;
         const char *path = strcmp(folder, ".") == 0 ? whittle_format(self->arena, "%s", *name)
                                                     : whittle_path_join(self->arena, folder, *name);
         struct stat about;
         if (lstat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
             if (!is_output(scratch, path))
-                visit(self, path);
-        } else if (is_input(self, path)) {
+                visit(self, path, afl);
+        } else if (is_input(self, path) || in_afl) {
             WHITTLE_PUSH(self->arena, &self->sources, path);
         } else if (!is_companion(path) && whittle_path_is_file(path)) {
             WHITTLE_PUSH(self->arena, &self->others, path);
@@ -81,12 +87,13 @@ static whittle_status add_folder(const whittle_batch *batch, const char *path, w
         return whittle_fail(batch->error, WHITTLE_ERR_ARGUMENT,
                             "%s is the output folder of a batch, and no corpus", path);
     walk self = { .batch = batch, .arena = batch->arena };
-    visit(&self, path);
+    visit(&self, path, false);
     bool all = !self.sources.count && batch->model.kind != WHITTLE_ORACLE_KERNEL;
     const whittle_strings *found = all ? &self.others : &self.sources;
     if (self.sources.count && self.others.count)
         whittle_batch_note(batch,
-                           "taking the source files in %s, and leaving out %zu more, such as %s",
+                           "taking the source files and findings in %s, and leaving out %zu more, "
+                           "such as %s",
                            path, self.others.count, self.others.items[0]);
     WHITTLE_EACH (file, found)
         WHITTLE_PUSH(batch->arena, out, *file);

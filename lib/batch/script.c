@@ -21,10 +21,7 @@ whittle_status whittle_batch_script_check(whittle_arena *arena,
                                           const whittle_batch_request *request,
                                           whittle_error *error)
 {
-    const char *name = request->options.file_name;
     whittle_oracle *unused;
-    if (name && (strchr(name, '/') || !name[strspn(name, ".")]))
-        return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "'%s' is no plain name for a file", name);
     if (!request->model.test.script)
         return WHITTLE_OK;
     return whittle_script_open(

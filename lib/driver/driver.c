@@ -98,6 +98,10 @@ static whittle_status on_best(void *context, const whittle_fileset *best, whittl
         whittle_result_set_best(driver->out, best);
     if (driver->workspace)
         WHITTLE_TRY(whittle_workspace_save(driver->workspace, best, false, error));
+    double enough = driver->request->enough;
+    if (enough > 0 &&
+        (double)whittle_fileset_bytes(best) <= (1 - enough) * (double)driver->out->bytes_before)
+        whittle_tester_stop(driver->tester);
     if (driver->request->on_best)
         driver->request->on_best(driver->request->context);
     return WHITTLE_OK;

@@ -17,6 +17,7 @@ typedef enum whittle_oracle_kind {
 
 typedef struct whittle_own_test {
     const char *script, *line; /* one of these, or `judge` */
+    const char *shell;         /* for `line`; may be NULL */
     whittle_callback *judge;
     void *context;
     bool concurrent;
@@ -44,12 +45,14 @@ typedef struct whittle_driver_request {
      * any other that holds something makes way for the next free name: NAME-2, NAME-3. */
     const char *output;
     bool exact_output; /* never another name: another run's output there is replaced */
+    bool no_output;    /* it lies among the scratch folders, and goes with them */
     bool diagnose_only;
 
     whittle_runner *runner;   /* may be shared; NULL for a `judge` */
     unsigned jobs;            /* at least 1 */
     const atomic_uint *share; /* see whittle_tester_options */
     double max_seconds;       /* 0 means no budget */
+    double enough;            /* stops once this share of the bytes is gone; 0 means never */
     size_t max_tests;         /* 0 means no budget */
 
     /* May be NULL. To end the commands under way at once, cancel the runner as well. */

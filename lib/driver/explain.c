@@ -1,9 +1,11 @@
-/* Most tests that fail in a job's folder work where the user tried them. The cause is found by
- * reading, never by running the test among the user's files, which it might change. */
+/* Most tests that fail in a job's folder work where the user tried them. The cause is never
+ * looked for by running the test among the user's files, which it might change. */
 #include "driver/explain.h"
 
 #include "base/fs.h"
+#include "base/pattern.h"
 #include "runner/command.h"
+#include "tester/script.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -139,12 +141,40 @@ static const char *cause_in_encoding(whittle_text script)
     return NULL;
 }
 
+static bool passes_with_argument(whittle_arena *arena, const whittle_driver *driver)
+{
+    const whittle_own_test *test = &driver->request->test;
+    const whittle_fileset *files = &driver->input.files;
+    whittle_script_options options = {
+        .path = test->script, .line = test->line, .shell = test->shell, .input = &driver->input
+    };
+    whittle_trial trial = { .arena = arena,
+                            .files = files,
+                            .time_limit = 10 + 10 * driver->first.outcome.seconds };
+    whittle_oracle *oracle;
+    whittle_error ignored;
+
+    WHITTLE_PUSH(arena, &options.arguments, files->items[0].name);
+    if (whittle_script_open(arena, &options, &oracle, &ignored) != WHITTLE_OK)
+        return false;
+    whittle_arena *holding = whittle_arena_new(arena);
+    trial.slot = whittle_slot_hold(holding, driver->request->runner);
+    whittle_status status = oracle->judge(oracle, &trial, &ignored);
+    whittle_arena_free(holding);
+    return status == WHITTLE_OK && trial.answer == WHITTLE_ANSWER_YES;
+}
+
 static const char *likely_cause(whittle_arena *arena, const whittle_driver *driver,
                                 const whittle_outcome *outcome)
 {
     whittle_text text = text_of_test(arena, &driver->request->test);
     if (cause_in_encoding(text))
         return cause_in_encoding(text);
+
+    const whittle_pattern *argument = whittle_pattern_of(arena, "\\$\\{?[1@*]|argv|ARGV");
+    if ((text.size == 0 || whittle_pattern_find(arena, argument, text, NULL)) &&
+        passes_with_argument(arena, driver))
+        return "the test expects an argument, and gets none. Name the file in it.";
 
     const char *hint = whittle_outcome_hint(arena, outcome);
     if (hint)
@@ -158,8 +188,6 @@ static const char *likely_cause(whittle_arena *arena, const whittle_driver *driv
                               "the relative path %s works here, but not in the scratch folder "
                               "where the test runs. Add it with --extra, or make it absolute.",
                               path);
-    if (whittle_text_contains(text, "$1") || whittle_text_contains(text, "$@"))
-        return "the test expects an argument, and gets none. Name the file in it.";
     if (outcome->ending == WHITTLE_EXITED && outcome->code == 127)
         return "a program that the test runs was not found.";
     return NULL;

@@ -47,12 +47,16 @@ whittle_status whittle_driver_claim(whittle_driver *driver)
         .exact = request->exact_output,
         .key = key_of(driver),
     };
+    if (request->no_output)
+        wanted.name =
+            whittle_path_join(driver->arena, whittle_runner_folder(request->runner), "output");
     const char *path = whittle_path_absolute(driver->arena, wanted.folder, wanted.name);
     if (wanted.exact && !request->sources.count && whittle_path_below(path, driver->input.root))
         return whittle_fail(driver->error, WHITTLE_ERR_ARGUMENT,
                             "the output folder %s holds the input", wanted.name);
     WHITTLE_TRY(whittle_output_claim(driver->arena, &wanted, &driver->output, driver->error));
-    driver->out->folder = whittle_format(driver->out->arena, "%s", driver->output.shown);
+    if (!request->no_output)
+        driver->out->folder = whittle_format(driver->out->arena, "%s", driver->output.shown);
     driver->other_tests = driver->output.earlier.tests;
     driver->history = driver->output.earlier.history;
     return WHITTLE_OK;
@@ -63,6 +67,9 @@ whittle_status whittle_driver_leave_attachments(whittle_driver *driver)
     const whittle_fileset *files = &driver->finding.attachments;
     whittle_error *error = driver->error;
     const char *reason = whittle_format(driver->arena, "%s", error->message);
+    whittle_result_set_report(driver->out, files, NULL, NULL);
+    if (driver->request->no_output)
+        return WHITTLE_ERR_UNINTERESTING;
     WHITTLE_TRY(whittle_driver_claim(driver));
     WHITTLE_TRY(whittle_output_update(driver->arena, &driver->output, NULL, files, error));
     WHITTLE_TRY(whittle_output_record(driver->arena, &driver->output,
@@ -102,7 +109,11 @@ whittle_status whittle_driver_report(whittle_driver *driver, whittle_error *erro
         .seconds = state.seconds,
         .history = state.history,
     };
-    WHITTLE_TRY(whittle_output_report(scratch, &driver->output, &report, error));
+    whittle_result_set_report(driver->out, &driver->finding.attachments,
+                              whittle_report_markdown(scratch, &report).bytes,
+                              whittle_report_json(scratch, &report).bytes);
+    WHITTLE_TRY(whittle_output_report(scratch, &driver->output, &driver->finding.attachments,
+                                      out->report, out->json, error));
     WHITTLE_TRY(whittle_output_record(scratch, &driver->output, &state, error));
     whittle_arena_free(scratch);
     return WHITTLE_OK;

@@ -48,6 +48,7 @@ static whittle_status open_oracle(whittle_driver *driver)
     whittle_script_options options = {
         .path = test->script,
         .line = test->line,
+        .shell = test->shell,
         .input = &driver->input,
         .also_interesting = test->also_interesting,
         .on_also_interesting = test->also_interesting ? save_also_interesting : NULL,

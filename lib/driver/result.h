@@ -24,11 +24,18 @@ typedef struct whittle_result {
     double rate_before, rate;
     whittle_engine_progress search;
     WHITTLE_LIST(whittle_known_fact) facts;
+    bool weak;
 
-    whittle_arena *best_arena, *facts_arena;
+    /* As the output folder has them. The texts are NULL until there is a report. */
+    whittle_fileset attachments;
+    const char *report, *json;
+
+    whittle_arena *best_arena, *facts_arena, *report_arena;
 } whittle_result;
 
 void whittle_result_set_best(whittle_result *result, const whittle_fileset *best);
+void whittle_result_set_report(whittle_result *result, const whittle_fileset *attachments,
+                               const char *report, const char *json);
 void whittle_result_set_search(whittle_result *result, const whittle_engine_progress *progress);
 
 /* Replaces the facts by the output folder and what the finding says so far. */

@@ -163,3 +163,13 @@ bool whittle_input_all_used(const whittle_input *input, const whittle_input *use
     }
     return used->files.count == input->files.count;
 }
+
+bool whittle_input_was_read(whittle_arena *arena, const whittle_input *input, bool or_seen)
+{
+    whittle_strings entries = whittle_list_file_read(arena, input->log);
+    usage use = { .arena = arena, .log = whittle_strings_distinct(arena, &entries) };
+    WHITTLE_EACH (file, &input->files)
+        if (was_opened(&use, file) || (or_seen && logged(&use, WHITTLE_LOG_SEEN, file->name)))
+            return true;
+    return false;
+}

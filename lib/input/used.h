@@ -14,4 +14,8 @@ whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *inp
 /* Whether `used` shows that every file of the input has been opened. */
 bool whittle_input_all_used(const whittle_input *input, const whittle_input *used);
 
+/* Whether a run has opened one of the input's `files`, or with `or_seen` has used one in any way.
+ */
+bool whittle_input_was_read(whittle_arena *arena, const whittle_input *input, bool or_seen);
+
 #endif

@@ -276,16 +276,15 @@ whittle_status whittle_output_update(whittle_arena *arena, const whittle_output 
 }
 
 whittle_status whittle_output_report(whittle_arena *arena, const whittle_output *output,
-                                     const whittle_report *report, whittle_error *error)
+                                     const whittle_fileset *attachments, const char *report,
+                                     const char *json, whittle_error *error)
 {
     whittle_fileset files = { 0 };
-    WHITTLE_EACH (file, &report->finding->attachments)
+    WHITTLE_EACH (file, attachments)
         WHITTLE_PUSH(arena, &files, *file);
-    WHITTLE_PUSH(
-        arena, &files,
-        (whittle_file){ .name = "report.md", .text = whittle_report_markdown(arena, report) });
-    WHITTLE_PUSH(
-        arena, &files,
-        (whittle_file){ .name = "result.json", .text = whittle_report_json(arena, report) });
+    WHITTLE_PUSH(arena, &files,
+                 (whittle_file){ .name = "report.md", .text = whittle_text_of(report) });
+    WHITTLE_PUSH(arena, &files,
+                 (whittle_file){ .name = "result.json", .text = whittle_text_of(json) });
     return whittle_output_update(arena, output, NULL, &files, error);
 }

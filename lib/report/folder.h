@@ -54,8 +54,9 @@ whittle_status whittle_output_save(whittle_arena *arena, const whittle_output *o
 whittle_status whittle_output_record(whittle_arena *arena, const whittle_output *output,
                                      const whittle_output_state *state, whittle_error *error);
 
-/* Writes the finding's attachments, report.md and result.json. */
+/* Writes the attachments, report.md and result.json. */
 whittle_status whittle_output_report(whittle_arena *arena, const whittle_output *output,
-                                     const whittle_report *report, whittle_error *error);
+                                     const whittle_fileset *attachments, const char *report,
+                                     const char *json, whittle_error *error);
 
 #endif

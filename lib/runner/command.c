@@ -1,8 +1,10 @@
 #include "runner/command.h"
 
 #include "base/fs.h"
+#include "base/pattern.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 whittle_strings whittle_tool_environment(whittle_arena *arena)
@@ -21,6 +23,23 @@ whittle_strings whittle_tool_environment(whittle_arena *arena)
     for (size_t i = 0; i < WHITTLE_COUNT(settings); i++)
         WHITTLE_PUSH(arena, &environment, settings[i]);
     return environment;
+}
+
+const char *whittle_quiet_make(whittle_arena *arena)
+{
+    /* The job server of a make that runs whittle is out of a job's reach. */
+    const whittle_pattern *server = whittle_pattern_of(arena, " ?--jobserver-\\w+=\\S*");
+    const char *given = getenv("MAKEFLAGS");
+    const char *own =
+        whittle_pattern_replace(arena, server, whittle_text_of(given ? given : ""), "").bytes;
+
+    /* Only the first word may be letters without a dash. */
+    bool letters = *own && !strchr("- ", *own) && own[strcspn(own, " =")] != '=';
+    return whittle_format(arena, "MAKEFLAGS=s --no-print-directory%s%s",
+                          letters ? " -"
+                          : *own  ? " "
+                                  : "",
+                          own);
 }
 
 const char *whittle_signal_name(whittle_arena *arena, int signal)

@@ -7,6 +7,9 @@
 /* For whittle_command.environment: no ccache, no symbolising, messages in English. */
 whittle_strings whittle_tool_environment(whittle_arena *arena);
 
+/* Likewise: the user's MAKEFLAGS, and no echo of the commands, which differ between two builds. */
+const char *whittle_quiet_make(whittle_arena *arena);
+
 /* Takes a slot, fills it, runs the command and gives the slot back. `input` and `files` may be
  * NULL. An interrupted command is WHITTLE_ERR_CANCELLED. */
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,

@@ -71,8 +71,8 @@ typedef struct whittle_command {
     bool repeats; /* it has run on these files before, so the input's log can do without it */
 } whittle_command;
 
-/* A process of a command that received SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP or SIGABRT and had
- * no handler of its own for it. Statically linked programs are not seen. */
+/* A process of a command that received SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP or SIGABRT, and
+ * died of it or exited from its handler. Statically linked programs are not seen. */
 typedef struct whittle_fault {
     const char *program; /* absolute */
     int signal;

@@ -34,10 +34,18 @@ libclang = declare_dependency(compile_args: ['-isystem', llvm[0]],
   dependencies: cc.find_library('clang', dirs: llvm[1]))
 
 # libclang cannot find its own headers, such as stddef.h. From 16 on their folder is named for
-# the major version alone.
-clang_resources = llvm[1] / 'clang' / llvm[2].split('.')[0]
-if not import('fs').is_dir(clang_resources)
-  clang_resources = llvm[1] / 'clang' / llvm[2]
+# the major version alone, and Fedora has it under lib even where the libraries are in lib64.
+clang_resources = ''
+foreach folder : [llvm[1], fs.parent(llvm[1]) / 'lib', '/usr/lib']
+  foreach version : [llvm[2].split('.')[0], llvm[2]]
+    if clang_resources == '' and fs.is_file(folder / 'clang' / version / 'include/stddef.h')
+      clang_resources = folder / 'clang' / version
+    endif
+  endforeach
+endforeach
+if clang_resources == ''
+  error('the headers of clang @0@, such as stddef.h, are not under @1@ (Debian: '.format(
+    llvm[2], llvm[1] / 'clang') + 'libclang-common-N-dev; Fedora: clang-libs)')
 endif
 
 helper_programs += {

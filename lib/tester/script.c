@@ -94,7 +94,10 @@ whittle_status whittle_script_open(whittle_arena *arena, const whittle_script_op
         WHITTLE_PUSH(arena, &self->words, path);
     } else {
         /* Lines written for C-Vise, and lines tried at a prompt, expect bash. */
-        const char *bash = whittle_path_search(arena, "bash");
+        const char *bash = whittle_path_search(arena, options->shell ? options->shell : "bash");
+        if (!bash && options->shell)
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "the shell %s is not installed",
+                                options->shell);
         const char *shell = bash ? whittle_path_absolute(arena, NULL, bash) : "/bin/sh";
         const char *words[] = { shell, "-c", options->line, whittle_path_base(shell) };
         for (size_t i = 0; i < WHITTLE_COUNT(words); i++)

@@ -8,6 +8,7 @@
 typedef struct whittle_script_options {
     const char *path;           /* a program, or a script with or without #! */
     const char *line;           /* a line for bash, or else sh, if `path` is NULL */
+    const char *shell;          /* to run `line` in their place; may be NULL */
     whittle_strings arguments;  /* for the program, or as the line's $1 and on */
     const whittle_input *input; /* borrowed */
 

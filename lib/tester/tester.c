@@ -71,10 +71,16 @@ static bool out_of_time(const whittle_tester *tester)
     return most > 0 && whittle_now() - tester->started >= most;
 }
 
+void whittle_tester_stop(whittle_tester *tester)
+{
+    tester->stopped = true;
+}
+
 bool whittle_tester_spent(const whittle_tester *tester)
 {
     size_t for_last_checkpoint = tester->options.oracle->audit ? 2 : 1;
-    return out_of_time(tester) || whittle_tester_runs_left(tester) <= for_last_checkpoint;
+    return tester->stopped || out_of_time(tester) ||
+           whittle_tester_runs_left(tester) <= for_last_checkpoint;
 }
 
 whittle_query whittle_tester_repetition(const whittle_tester *tester, const whittle_fileset *files)

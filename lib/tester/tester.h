@@ -34,6 +34,9 @@ size_t whittle_tester_tests(const whittle_tester *tester);
 /* Counts runs of the test that another program has made. */
 void whittle_tester_charge(whittle_tester *tester, size_t tests);
 
+/* Makes it as if a budget were used up. */
+void whittle_tester_stop(whittle_tester *tester);
+
 /* A budget is used up, but for what is under way and a last checkpoint: submit no more. */
 bool whittle_tester_spent(const whittle_tester *tester);
 

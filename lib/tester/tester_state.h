@@ -21,6 +21,7 @@ struct whittle_tester {
     whittle_query_task *collected; /* the latest, or NULL */
     double started;
     size_t tests;
+    bool stopped;
 
     bool timed, extended;
     double original_seconds, recent_seconds[4];

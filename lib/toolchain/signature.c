@@ -10,6 +10,7 @@
 #include "toolchain/frames.h"
 #include "toolchain/signature_table.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -31,7 +32,8 @@ enum {
 
 struct whittle_signature_rules {
     const whittle_pattern *headlines[WHITTLE_COUNT(headlines)], *details[WHITTLE_COUNT(details)];
-    const whittle_pattern *signal_report, *noise, *gcc_pass, *llvm_pass, *function, *source_error;
+    const whittle_pattern *signal_report, *noise, *gcc_pass, *llvm_pass, *function, *source_error,
+        *bare;
     const whittle_frame_rules *frames;
 };
 
@@ -48,6 +50,7 @@ const whittle_signature_rules *whittle_signature_rules_new(whittle_arena *arena)
     rules->llvm_pass = whittle_pattern_of(arena, llvm_pass);
     rules->function = whittle_pattern_of(arena, function_named);
     rules->source_error = whittle_pattern_of(arena, source_error);
+    rules->bare = whittle_pattern_of(arena, bare_headline);
     rules->frames = whittle_frame_rules_new(arena);
     return rules;
 }
@@ -66,6 +69,7 @@ typedef struct reading {
     const whittle_signature_rules *rules;
     const whittle_outcome *outcome;
     whittle_text output;
+    const whittle_fileset *files; /* may be NULL */
     whittle_buffer text;
     whittle_signature *signature;
 } reading;
@@ -86,6 +90,32 @@ static void add_pattern(reading *read, const char *words)
     WHITTLE_PUSH(read->arena, &read->signature->patterns, whittle_buffer_view(&pattern).bytes);
 }
 
+static bool is_in_word(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+/* With a gap for each of the input's names, and for the folders in front of it. */
+static whittle_text without_names(const reading *read, whittle_text text)
+{
+    for (size_t i = 0; read->files && i < read->files->count; i++) {
+        const char *name = whittle_path_base(read->files->items[i].name);
+        const char *at = memmem(text.bytes, text.size, name, strlen(name)), *begin = at;
+        if (!at)
+            continue;
+        whittle_text after = { at + strlen(name),
+                               text.size - strlen(name) - (size_t)(at - text.bytes) };
+        if ((at > text.bytes && is_in_word(at[-1])) || (after.size && is_in_word(*after.bytes)))
+            continue;
+        while (at > text.bytes && at[-1] == '/' && begin > text.bytes && !strchr(" (", begin[-1]))
+            begin--;
+        text = whittle_text_of(whittle_format(read->arena, "%.*s" GAP "%.*s",
+                                              (int)(begin - text.bytes), text.bytes,
+                                              WHITTLE_SHOW(without_names(read, after))));
+    }
+    return text;
+}
+
 static void add_groups(reading *read, const whittle_match *match, size_t first, bool exact)
 {
     enum {
@@ -98,7 +128,8 @@ static void add_groups(reading *read, const whittle_match *match, size_t first, 
         if (group.size == 0)
             continue;
         if (!exact)
-            group = whittle_pattern_replace(read->arena, read->rules->noise, group, GAP);
+            group = whittle_pattern_replace(read->arena, read->rules->noise,
+                                            without_names(read, group), GAP);
         group.size = WHITTLE_MIN(group.size, LONGEST);
 
         const char *begin = match->groups[i].bytes;
@@ -192,11 +223,12 @@ static bool add_frames(reading *read, const char *from)
     return frames.top.count > 0;
 }
 
+/* `signal` is 0 for whichever the tool has handled. */
 static bool add_fault(reading *read, int signal)
 {
     read->signature->wants_fault = true;
     WHITTLE_EACH (fault, &read->outcome->faults) {
-        if (fault->signal != signal || !(fault->stack_overflow || *fault->module))
+        if ((signal && fault->signal != signal) || !(fault->stack_overflow || *fault->module))
             continue;
         if (fault->stack_overflow)
             whittle_buffer_format(&read->text, ", stack overflow in %s",
@@ -263,14 +295,29 @@ static whittle_text both_streams(whittle_arena *arena, const whittle_outcome *ou
     return whittle_buffer_view(&both);
 }
 
+/* Whether the headline, after its opening words, has none of its own. */
+static bool says_nothing(const reading *read)
+{
+    return whittle_pattern_find(read->arena, read->rules->bare,
+                                (whittle_text){ read->text.bytes, read->text.size }, NULL);
+}
+
 bool whittle_signature_extract(whittle_arena *arena, const whittle_signature_rules *rules,
                                const whittle_outcome *outcome, whittle_signature *out)
+{
+    return whittle_signature_of(arena, rules, outcome, NULL, out);
+}
+
+bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *rules,
+                          const whittle_outcome *outcome, const whittle_fileset *files,
+                          whittle_signature *out)
 {
     *out = (whittle_signature){ 0 };
     reading read = { .arena = arena,
                      .rules = rules,
                      .outcome = outcome,
                      .output = both_streams(arena, outcome),
+                     .files = files,
                      .text = { .arena = arena },
                      .signature = out };
 
@@ -295,6 +342,8 @@ bool whittle_signature_extract(whittle_arena *arena, const whittle_signature_rul
     if (!signal && (traits & SIGNAL))
         add_pattern(&read, whittle_text_copy(arena, match.groups[0]).bytes);
 
+    if (!(traits & (EXACT | SIGNAL)) && says_nothing(&read))
+        traits |= FRAMES | HANDLED;
     if (traits & DETAIL) {
         row = find_rule(&read, details, rules->details, WHITTLE_COUNT(details), &match);
         if (row < WHITTLE_COUNT(details)) {
@@ -307,7 +356,8 @@ bool whittle_signature_extract(whittle_arena *arena, const whittle_signature_rul
     out->unplaced = read.text.size;
     out->unplaced_patterns = out->patterns.count;
     if (traits & (FRAMES | SIGNAL)) {
-        bool placed = add_frames(&read, headline) || (signal && add_fault(&read, signal));
+        bool placed = add_frames(&read, headline) ||
+                      ((signal || (traits & HANDLED)) && add_fault(&read, signal));
         out->weak = !placed && !out->pass;
     }
 

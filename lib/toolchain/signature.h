@@ -33,6 +33,11 @@ const whittle_signature_rules *whittle_signature_rules_new(whittle_arena *arena)
 bool whittle_signature_extract(whittle_arena *arena, const whittle_signature_rules *rules,
                                const whittle_outcome *outcome, whittle_signature *out);
 
+/* The same, and leaves out the names of `files` whatever they look like. */
+bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *rules,
+                          const whittle_outcome *outcome, const whittle_fileset *files,
+                          whittle_signature *out);
+
 /* A shell condition for whittle_script.body: true if the file "$log" (both output streams) and
  * the exit status "$status" show this crash. */
 const char *whittle_signature_condition(whittle_arena *arena, const whittle_signature *signature);

@@ -10,11 +10,12 @@
 #define BACKEND OWN "(?|(error in backend: )|(LLVM ERROR: ))"
 
 enum {
-    EXACT = 1,      /* names a place in the compiler, so nothing in it is noise */
-    FRAMES = 2,     /* says too little by itself */
-    DETAIL = 4,     /* gcc has said more in an error just before */
-    SIGNAL = 8,     /* says only that there was a signal */
-    ANY_STATUS = 16 /* the tool may carry on and succeed */
+    EXACT = 1,       /* names a place in the compiler, so nothing in it is noise */
+    FRAMES = 2,      /* says too little by itself */
+    DETAIL = 4,      /* gcc has said more in an error just before */
+    SIGNAL = 8,      /* says only that there was a signal */
+    ANY_STATUS = 16, /* the tool may carry on and succeed */
+    HANDLED = 32     /* the tool says this from its handler of a signal */
 };
 
 typedef struct rule {
@@ -51,12 +52,13 @@ static const rule headlines[] = {
       ICE "(?:Segmentation fault|Aborted|Bus error|Floating point "
           "exception|Illegal instruction))",
       EXACT | FRAMES },
+    { "internal compiler", "^(?:major )?(internal compiler error): .*, line \\d+$",
+      EXACT | FRAMES | HANDLED }, /* pcc */
     { "internal compiler", ICE ".+)", 0 },
     { "bailing out", OWN "(confused by earlier errors), bailing out", EXACT | FRAMES },
 
     /* pcc, tcc and chibicc. */
-    { "compiler error: ", OWN "line \\d+: (compiler error: .+)", 0 },
-    { "major internal", "(major internal compiler error)", EXACT | FRAMES },
+    { "compiler error: ", OWN "line \\d+: (compiler error: (?!too many errors).+)", 0 },
     { "internal compiler", OWN "error: (internal compiler error)\\n\\S*?([\\w.+-]+:\\d+)", EXACT },
     { "internal error", OWN "(internal error(?: at|:| in) .+)", 0 },
 
@@ -83,10 +85,15 @@ static const char signal_report[] =
         "(?:failed with exit code|\\] Error) (13[2-69])\\b|terminated (?:with|by) signal (\\d+))";
 
 /* Addresses, numbered registers and values, and the input's own names and lines. */
-static const char noise[] = "0x[0-9a-f]+|\\S+\\.(?:c|i|h|cl|cpp|ii|cu|s)(?::\\d+)+:?|[%$@][\\w.$]+|"
+static const char noise[] = "0x[0-9a-f]+|\\S+\\.(?:c|i|h|cl|cpp|ii|cu|s)(?:(?::\\d+)+:?|\\b)|"
+                            "[%$@][\\w.$]+|"
                             "(?<!\\w)[`'][^'\\n]*'|\\xE2\\x80\\x98.*?\\xE2\\x80\\x99|\"[^\"\\n]*\"|"
                             "(?<=\\bfunction )\\w+$|(?<=\\b[rtv])\\d+\\b|(?<![\\w:])-?\\d+\\b|"
                             "[\\x00-\\x1f\\x7f]";
+
+/* What is left of a headline that told only where in the input the tool was. */
+static const char bare_headline[] =
+    "^[\\w ]*error(?:\\W|\\b(?:at|in|on|near|line|column|file)\\b)*$";
 
 static const char gcc_pass[] = "^during \\w+ pass: (\\S+)";
 static const char llvm_pass[] = "^\\d+\\.\\tRunning pass (?|'(.+?)' on|\"([^\"<(\\n]+))";

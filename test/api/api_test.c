@@ -220,6 +220,46 @@ static void gives_the_verdict_of_a_built_in_oracle(void **state)
     whittle_reducer_free(reducer);
 }
 
+static const char *fact(const whittle_reducer *reducer, whittle_fact which)
+{
+    const char *text = whittle_reducer_fact(reducer, which, 0);
+    return text ? text : "none";
+}
+
+static void tells_all_with_no_output_folder(void **state)
+{
+    (void)state;
+    witness seen;
+    whittle_reducer *reducer =
+        prepared(&seen, "p.c", "int puts(const char *);\nint main(void) { puts(WORD); }\n");
+    assert_ok(whittle_reducer_use_release(reducer, "gcc -DWORD='\"yes\"' p.c && ./a.out",
+                                          "gcc -DWORD='\"no\"' p.c && ./a.out"));
+    assert_ok(whittle_reducer_set_switch(reducer, WHITTLE_OPTION_DIAGNOSE_ONLY, 1));
+    assert_ok(whittle_reducer_set_switch(reducer, WHITTLE_OPTION_NO_OUTPUT, 1));
+    assert_ok(whittle_reducer_run(reducer));
+
+    assert_string_equal(whittle_test_list("."), "");
+    assert_string_equal(fact(reducer, WHITTLE_FACT_OUTPUT), "none");
+    assert_string_equal(fact(reducer, WHITTLE_FACT_FAILURE), "output");
+    assert_string_equal(fact(reducer, WHITTLE_FACT_EXPECTED), "yes\n");
+    assert_string_equal(fact(reducer, WHITTLE_FACT_ACTUAL), "no\n");
+    assert_non_null(
+        strstr(fact(reducer, WHITTLE_FACT_REPORT), fact(reducer, WHITTLE_FACT_PROBE_NAME)));
+    assert_non_null(strstr(fact(reducer, WHITTLE_FACT_JSON), "\"verdict\": \"configuration\""));
+    assert_string_equal(whittle_files_name(whittle_reducer_attachments(reducer), 0),
+                        "reproduce.sh");
+
+    const char *const words[] = { "sh", "-c",
+                                  "grep -q WORD p.c && echo 'internal error: 1'; exit 1" };
+    assert_ok(whittle_reducer_use_crash(reducer, words, WHITTLE_COUNT(words)));
+    assert_ok(whittle_reducer_set_switch(reducer, WHITTLE_OPTION_DIAGNOSE_ONLY, 0));
+    assert_ok(whittle_reducer_run(reducer));
+    assert_string_equal(whittle_test_list("."), "");
+    assert_true(figure(reducer, WHITTLE_FIGURE_WEAK) == 1);
+    assert_in_range(figure(reducer, WHITTLE_FIGURE_TOKENS), 1, 3);
+    whittle_reducer_free(reducer);
+}
+
 static void refuses_mistakes(void **state)
 {
     (void)state;
@@ -261,6 +301,7 @@ int main(void)
         WHITTLE_SANDBOXED(runs_a_pass_of_the_callers),
         WHITTLE_SANDBOXED(leaves_a_path_alone_unless_asked),
         WHITTLE_SANDBOXED(gives_the_verdict_of_a_built_in_oracle),
+        WHITTLE_SANDBOXED(tells_all_with_no_output_folder),
         WHITTLE_SANDBOXED(refuses_mistakes),
     };
     return cmocka_run_group_tests_name("api", tests, NULL, NULL);

@@ -68,6 +68,24 @@ class DropIn(harness.Case):
                   "a.txt")
         self.assertEqual(self.read("a.txt"), "keep\n")
 
+    def test_another_shell(self):
+        self.tool("cvise", "--shell", "sh", "-c", 'test "$0" = sh && grep -q keep a.txt', "a.txt")
+        self.assertEqual(self.read("a.txt"), "keep\n")
+
+    def test_stopping_threshold(self):
+        self.write("a.txt", "".join(f"line {n}\n" for n in range(64)))
+        line = "grep -qx 'line 1' a.txt && grep -qx 'line 60' a.txt"
+        self.tool("cvise", "-n", "1", "--stopping-threshold", "0.2", "-c", line, "a.txt")
+        self.assertIn(len(self.read("a.txt").splitlines()), range(8, 52))
+
+    def test_a_tool_with_its_own_defaults_for_asan(self):
+        self.write("tool.c", 'const char *__asan_default_options(void) { return "exitcode=9"; }\n'
+                   "int main(int n, char **v) { char a[1] = { 0 }; return a[n]; }\n")
+        self.command("gcc", "-fsanitize=address", "tool.c", "-o", self.outside / "tool")
+        self.tool("cvise", "-n", "1", "-c", f"grep -q keep a.txt && ASAN_OPTIONS=symbolize=0 "
+                  f"{self.outside}/tool 2>&1 | grep -q stack-buffer-overflow", "a.txt")
+        self.assertEqual(self.read("a.txt"), "keep\n")
+
     def test_renaming(self):
         for tool, options, renamed in [
                 ("cvise", [], False), ("cvise", ["--renaming"], True), ("creduce", [], True),

@@ -143,6 +143,8 @@ class Refusals(harness.Case):
     def test_an_argument(self):
         self.script("t.sh", 'grep -q area "$1"')
         self.assertIn("expects an argument", self.refused(harness.UNINTERESTING, "t.sh", "a.c"))
+        self.script("t.sh", "awk '$1 == \"absent\"' a.c | grep -q .")
+        self.assertNotIn("expects an argument", self.refused(harness.UNINTERESTING, "t.sh", "a.c"))
 
     def test_a_test_that_accepts_an_empty_file(self):
         self.assertIn("accepts an empty file", self.refused(harness.VACUOUS, "-c", "true", "a.c"))

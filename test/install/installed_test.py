@@ -86,6 +86,49 @@ class Installed(common.Case):
         self.compile_shared(self.folder / "page.c", "-Wno-unused", "-Wno-unused-parameter")
         self.assert_small(self.command("./example").stdout)
 
+    def test_the_api_page_has_every_number_and_prototype(self):
+        page = (self.prefix / "share/doc/whittle/docs/api.md").read_text()
+        header = (self.prefix / "include/whittle.h").read_text()
+        for name, number in re.findall(r"^ +(WHITTLE_\w+) = (\d+)", header, re.M):
+            self.assertIn(f"`{name}` ({number})", page)
+        for declaration in re.findall(r"^(?:WHITTLE_API |(?=typedef [^{;]*\())([^;]*;)", header, re.M):
+            self.assertIn(" ".join(declaration.split()), " ".join(page.split()))
+
+    def test_the_link_lines_of_the_api_page(self):
+        page = (self.prefix / "share/doc/whittle/docs/api.md").read_text()
+        lines = re.findall(r"^\| (?:shared|static) \| `(.*)` \|$", page, re.M)
+        self.assertEqual(len(lines), 2)
+        self.write("host.c", self.example("callback.c").read_text())
+        for line in lines:
+            self.shell(line, env={"PKG_CONFIG_PATH": str(self.libdir / "pkgconfig")})
+            self.assert_small(self.command((self.folder / "a.out").rename(self.prefix / "bin/host"))
+                              .stdout)
+
+    @harness.needs("localedef")
+    def test_a_host_with_a_decimal_comma(self):
+        self.write("comma", 'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\n'
+                   "END LC_NUMERIC\n")
+        self.command("localedef", "-c", "-i", "./comma", self.outside / "comma", status=None)
+        self.write("host.c", r"""#include <locale.h>
+            #include <stdio.h>
+            #include <whittle.h>
+            static void show(void *to, const whittle_reducer *r) { sprintf(to, "%.1f", 0.5); }
+            int main(void) {
+                const char *words[] = { "sh", "-c", "grep -q int a.c && sleep 9" };
+                char shown[9];
+                whittle_reducer *r;
+                if (!setlocale(LC_NUMERIC, "comma") || whittle_reducer_new(&r)) return 1;
+                whittle_reducer_add_source(r, "a.c", "int a;", 6);
+                whittle_reducer_use_crash(r, words, 3);
+                whittle_reducer_set_number(r, WHITTLE_OPTION_MAX_SECONDS, 0.25);
+                whittle_reducer_on_progress(r, show, shown);
+                whittle_reducer_run(r);
+                printf("%s %s %.1f", shown, whittle_reducer_error(r), 1.5);
+            }""")
+        self.command("cc", "host.c", *self.flags("--cflags", "--libs"), f"-Wl,-rpath,{self.libdir}")
+        self.assertRegex(self.command("./a.out", env={"LOCPATH": str(self.outside)}).stdout,
+                         r"^0,5 the 0\.25 s .* 1,5$")
+
     def test_the_static_library(self):
         (self.libdir / "libwhittle.so").unlink()
         self.compile("callback.c", *self.flags("--cflags", "--libs", "--static"))

@@ -56,6 +56,11 @@ static const struct row {
       "0xd1 diagnostics::context::diagnostic_impl(rich_location*, char const*)\n\t???:0\n"
       "0xd2 internal_error(char const*, ...)\n\t???:0\n0xa1 fold(tree_node*)\n\t???:0\n",
       "internal compiler error: Segmentation fault at fold" },
+    { "pcc, from its handler", 1, "major internal compiler error: id:000001,sig:11, line 2\n",
+      "internal compiler error", NULL, true },
+    { "pcc, at its limit of errors", 1, "a.c, line 16: compiler error: too many errors\n", NULL },
+    { "a message that tells only where in the input", 1, "internal error in sub/a.c, line 3\n",
+      "internal error in ..., line ...", NULL, true },
     { "gcc, a verifier", 1,
       "a.c:2:5: error: definition in block 3 does not dominate use in block 12\n"
       "during GIMPLE pass: pre\na.c:2:5: internal compiler error: verify_ssa failed\n",

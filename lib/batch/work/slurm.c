@@ -32,6 +32,7 @@ typedef struct cluster {
     whittle_runner *runner; /* not the batch's, since scancel has to run after that is cancelled */
     const char *selection;  /* the options of squeue and scancel that pick our jobs */
     const char *name;
+    whittle_strings places; /* for each cluster that sbatch may choose, the option; or just "" */
     size_t most_tasks;
     const char *last_job;
 } cluster;
@@ -72,13 +73,52 @@ static whittle_status ask(const cluster *self, whittle_arena *arena, const char 
                         whittle_outcome_describe(arena, &outcome));
 }
 
+/* Asks every cluster, and puts the answers together. */
+static whittle_status ask_each(const cluster *self, whittle_arena *arena, const char *program,
+                               const char *arguments, whittle_text *answer)
+{
+    whittle_buffer all = { .arena = arena };
+    WHITTLE_EACH (place, &self->places) {
+        WHITTLE_TRY(
+            ask(self, arena, whittle_format(arena, "%s%s %s", program, *place, arguments), answer));
+        whittle_buffer_text(&all, *answer);
+    }
+    *answer = whittle_buffer_view(&all);
+    return WHITTLE_OK;
+}
+
+/* squeue and scancel do not know which cluster sbatch was sent to. */
+static whittle_strings find_places(whittle_arena *arena, const char *options)
+{
+    whittle_strings words = whittle_shell_split(arena, options), places = { 0 };
+    const char *list = getenv("SBATCH_CLUSTERS"), *before = "";
+    WHITTLE_EACH (each, &words) {
+        const char *word = *each;
+        if (strcmp(before, "-M") == 0 || strcmp(before, "--clusters") == 0 ||
+            strcmp(before, "--cluster") == 0)
+            list = word;
+        else if (whittle_starts_with(word, "--clusters=") ||
+                 whittle_starts_with(word, "--cluster="))
+            list = strchr(word, '=') + 1;
+        else if (whittle_starts_with(word, "-M"))
+            list = word + 2;
+        before = word;
+    }
+    char *rest = whittle_format(arena, "%s", list ? list : "");
+    for (const char *name; (name = strsep(&rest, ","));)
+        WHITTLE_PUSH(
+            arena, &places,
+            *name ? whittle_format(arena, " --clusters=%s", whittle_shell_quote(arena, name)) : "");
+    return places;
+}
+
 static whittle_status read_limits(cluster *self)
 {
     whittle_arena *arena = self->batch->arena;
     const whittle_pattern *limit =
         whittle_pattern_of(arena, "(?:^MaxArraySize *= *|max_array_tasks=)(\\d+)");
     whittle_text config;
-    WHITTLE_TRY(ask(self, arena, "scontrol show config", &config));
+    WHITTLE_TRY(ask_each(self, arena, "scontrol", "show config", &config));
     self->most_tasks = MOST_TASKS;
     for (whittle_match match; whittle_pattern_next(arena, limit, &config, &match);)
         self->most_tasks = WHITTLE_MIN(self->most_tasks, strtoul(match.groups[1].bytes, NULL, 10));
@@ -191,18 +231,19 @@ static whittle_status submit(cluster *self, whittle_arena *arena, const backlog 
 static whittle_status cancel_jobs(const cluster *self, whittle_arena *arena)
 {
     whittle_text ignored;
-    return ask(self, arena, whittle_format(arena, "scancel %s", self->selection), &ignored);
+    return ask_each(self, arena, "scancel", self->selection, &ignored);
 }
 
 static whittle_status look_at_queue(const cluster *self, whittle_arena *arena, bool *empty)
 {
     size_t tasks = 0, running = 0, stuck = 0;
     whittle_text rest;
-    WHITTLE_TRY(
-        ask(self, arena,
-            whittle_format(arena, "squeue %s --all --noheader --format='%%t %%r'", self->selection),
-            &rest));
-    for (whittle_text line; whittle_text_next_line(&rest, &line); tasks++) {
+    WHITTLE_TRY(ask_each(
+        self, arena, "squeue",
+        whittle_format(arena, "%s --all --noheader --format='%%t %%r'", self->selection), &rest));
+    for (whittle_text line; whittle_text_next_line(&rest, &line);) {
+        /* That heading comes even with --noheader. */
+        tasks += line.size > 0 && !whittle_starts_with(line.bytes, "CLUSTER:");
         running += whittle_starts_with(line.bytes, "R ");
         stuck += whittle_text_contains(line, "launch failed");
     }
@@ -323,7 +364,7 @@ static whittle_status run_steps(cluster *self)
 whittle_status whittle_batch_slurm(whittle_batch *batch)
 {
     whittle_arena *arena = batch->arena;
-    cluster self = { .batch = batch };
+    cluster self = { .batch = batch, .places = find_places(arena, batch->request->options.slurm) };
     self.name =
         whittle_format(arena, "whittle-%s",
                        whittle_id_name(arena, whittle_id_of(whittle_text_of(batch->store.path))));

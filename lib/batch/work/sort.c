@@ -3,9 +3,11 @@
 #include "batch/work/sort.h"
 
 #include "base/fs.h"
+#include "batch/fuzzers.h"
 #include "batch/script.h"
 #include "cmdline/words.h"
 #include "input/load.h"
+#include "input/used.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -44,7 +46,6 @@ static whittle_status look_at(sorting *self, const whittle_oracle_settings *sett
     const whittle_driver_request *model = &self->batch->model;
     const whittle_mode *mode = whittle_driver_mode(model->kind);
     whittle_input *input = whittle_arena_copy(self->arena, &self->input, 1, sizeof *input);
-    input->log = NULL; /* nothing is published from here, so what is opened need not be traced */
     *look = (whittle_first_look){ .time_limit = self->time_limit, .watch = self->watch };
     self->killed = false;
     WHITTLE_TRY(mode ? whittle_mode_look(mode, self->arena, model->runner, settings, input, look,
@@ -163,7 +164,9 @@ static whittle_status gather(sorting *self, const char *file)
         return status;
     const whittle_file *own =
         status == WHITTLE_OK ? whittle_fileset_find(&self->input.files, named.items[0]) : NULL;
-    if (own ? looks_binary(own->text) : whittle_path_is_product(file))
+    /* What a fuzzer has found is worth a run, whatever it looks like. */
+    if (!whittle_path_is_finding(file) &&
+        (own ? looks_binary(own->text) : whittle_path_is_product(file)))
         return settle(self, WHITTLE_FILE_BINARY, "");
     if (status != WHITTLE_OK)
         return settle(self, WHITTLE_FILE_UNUSABLE, self->error->message);
@@ -222,9 +225,25 @@ whittle_status whittle_sort_rehearse(const whittle_batch *batch, whittle_arena *
         WHITTLE_EACH (source, &self.input.files)
             source->text = whittle_text_of("int main(void) { return 0; }\n");
         self.time_limit = WHITTLE_MIN(self.time_limit, REHEARSAL_SECONDS);
+        whittle_input_trace(self.arena, batch->model.runner, &self.input);
         whittle_first_look look;
         whittle_status status = look_at(&self, &self.settings, &look);
         *out = look.execs;
+
+        /* A script may turn a file down by its size. */
+        if (status == WHITTLE_OK && look.triage == WHITTLE_TRIAGE_WORKS &&
+            !whittle_input_was_read(self.arena, &self.input,
+                                    batch->model.kind == WHITTLE_ORACLE_OWN))
+            return whittle_fail(error, WHITTLE_ERR_VACUOUS,
+                                "the command does not read its input: it never opened %s%s\n%s\n"
+                                "Put {} where the file goes, or `< {}` in a line for sh -c. --name "
+                                "sets the name of a file that has no ending.",
+                                *file,
+                                whittle_path_is_nameless(*file)
+                                    ? whittle_format(self.arena, ", which it got as %s",
+                                                     self.input.files.items[0].name)
+                                    : "",
+                                batch->description);
         return self.killed ? WHITTLE_OK : status;
     }
     return WHITTLE_OK;

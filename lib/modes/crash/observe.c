@@ -129,6 +129,31 @@ static whittle_triage triage(const whittle_crash *self, whittle_failure_kind kin
                : WHITTLE_TRIAGE_WORKS;
 }
 
+/* Frames that differ between two runs of the original cannot be asked of a candidate. */
+static whittle_status check_frames(whittle_crash *self, whittle_error *error)
+{
+    whittle_observation seen = self->diagnosis.original.sides[WHITTLE_FAILING], again;
+    whittle_signature *own = &seen.failure.signature;
+    const whittle_signature *other = &again.failure.signature;
+
+    if (!own->text || !own->text[own->unplaced])
+        return WHITTLE_OK;
+    WHITTLE_TRY(run_original(self, &again, error));
+    self->coarse = again.comparison != WHITTLE_SAME_FAILURE && other->text &&
+                   other->unplaced == own->unplaced &&
+                   strncmp(other->text, own->text, own->unplaced) == 0;
+    if (self->coarse) {
+        own->weak = true;
+        own->text = whittle_format(self->diagnosis.arena, "%.*s", (int)own->unplaced, own->text);
+        own->patterns.count = own->unplaced_patterns;
+        seen.details = whittle_arena_copy(self->diagnosis.arena, own, 1, sizeof *own);
+        adopt(self, &seen);
+        again.comparison = WHITTLE_SAME_FAILURE;
+    }
+    whittle_tally_add(&self->diagnosis.evidence.tally, &again);
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_crash_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
                                      whittle_error *error)
 {
@@ -156,37 +181,12 @@ whittle_status whittle_crash_observe(whittle_diagnosis *diagnosis, whittle_triag
         return WHITTLE_OK;
     }
     adopt(self, seen);
-    if (!self->signature.wants_fault)
-        return WHITTLE_OK;
-    WHITTLE_TRY(run_original(self, &again, error));
-    if (again.failure.kind == WHITTLE_FAILURE_CRASH)
-        adopt(self, &again);
-    return WHITTLE_OK;
-}
-
-/* Frames that differ between two runs of the original cannot be asked of a candidate. */
-static whittle_status check_frames(whittle_crash *self, whittle_error *error)
-{
-    whittle_observation seen = self->diagnosis.original.sides[WHITTLE_FAILING], again;
-    whittle_signature *own = &seen.failure.signature;
-    const whittle_signature *other = &again.failure.signature;
-
-    if (!own->text || !own->text[own->unplaced])
-        return WHITTLE_OK;
-    WHITTLE_TRY(run_original(self, &again, error));
-    self->coarse = again.comparison != WHITTLE_SAME_FAILURE && other->text &&
-                   other->unplaced == own->unplaced &&
-                   strncmp(other->text, own->text, own->unplaced) == 0;
-    if (self->coarse) {
-        own->weak = true;
-        own->text = whittle_format(self->diagnosis.arena, "%.*s", (int)own->unplaced, own->text);
-        own->patterns.count = own->unplaced_patterns;
-        seen.details = whittle_arena_copy(self->diagnosis.arena, own, 1, sizeof *own);
-        adopt(self, &seen);
-        again.comparison = WHITTLE_SAME_FAILURE;
+    if (self->signature.wants_fault) {
+        WHITTLE_TRY(run_original(self, &again, error));
+        if (again.failure.kind == WHITTLE_FAILURE_CRASH)
+            adopt(self, &again);
     }
-    whittle_tally_add(&self->diagnosis.evidence.tally, &again);
-    return WHITTLE_OK;
+    return check_frames(self, error);
 }
 
 /* The command must stumble over an #error in place of each source. */
@@ -310,7 +310,6 @@ whittle_status whittle_crash_settle(whittle_diagnosis *diagnosis, whittle_error 
 {
     whittle_crash *self = (whittle_crash *)diagnosis;
 
-    WHITTLE_TRY(check_frames(self, error));
     WHITTLE_TRY(prove(self, error));
     if (self->given.line)
         WHITTLE_TRY(leave_the_shell(self, error));

@@ -109,8 +109,8 @@ void whittle_crash_classify(const whittle_subject *subject, whittle_observation 
     const whittle_signature *own = &crash->signature;
     whittle_failure_kind original = crash->diagnosis.evidence.failure.kind;
     whittle_signature *signature = WHITTLE_NEW(subject->arena, whittle_signature);
-    bool crashed = whittle_signature_extract(subject->arena, crash->diagnosis.settings.rules,
-                                             &seen->outcome, signature);
+    bool crashed = whittle_signature_of(subject->arena, crash->diagnosis.settings.rules,
+                                        &seen->outcome, subject->files, signature);
 
     if (crashed && crash->coarse && own->unplaced == signature->unplaced &&
         strncmp(own->text, signature->text, own->unplaced) == 0)

@@ -76,8 +76,7 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
     diagnosis->original.commands = builds;
 
     self->environment = whittle_tool_environment(diagnosis->arena);
-    /* make would echo each command that runs a program, and those differ between the sides. */
-    WHITTLE_PUSH(diagnosis->arena, &self->environment, "MAKEFLAGS=s --no-print-directory");
+    WHITTLE_PUSH(diagnosis->arena, &self->environment, whittle_quiet_make(diagnosis->arena));
     self->leeway.tolerance = settings->tolerance;
     self->cpu_limit = first_cpu_limit;
     whittle_release_compile_patterns(self);

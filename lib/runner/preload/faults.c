@@ -1,7 +1,11 @@
 /* The handler runs once, on a stack of its own. It unwinds to the instruction that faulted, and on
  * out of the C library, because every abort() and every bad strlen() would look alike there. Then
- * it lets the signal kill the process as it would have. */
+ * it lets the signal kill the process as it would have.
+ *
+ * A program with a handler of its own is found out when it exits from there. */
 #include "runner/preload/faults.h"
+
+#include "base/arena.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>
@@ -19,6 +23,7 @@ enum {
 
 static const whittle_watch_plan *watch;
 static uintptr_t stack_top, stack_size;
+static const int fatal[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT };
 
 /* Not on the stack, where a jump out of the unwinder would leave them undefined. */
 static struct {
@@ -81,10 +86,8 @@ static bool overflowed(int number, const siginfo_t *cause)
            stack_top - address > stack_size / 2 && stack_top - address < stack_size + (4 << 20);
 }
 
-static void on_fault(int number, siginfo_t *cause, void *context)
+static void write_fault(int number, bool overflow)
 {
-    (void)context;
-    locate();
     char program[PATH_MAX] = { 0 }, room[3 * PATH_MAX];
     if (readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
         /* The loader knows the program itself only by the name that it was started with. */
@@ -99,11 +102,42 @@ static void on_fault(int number, siginfo_t *cause, void *context)
         whittle_record_text(&record, WHITTLE_TRACE_MODULE, module);
         whittle_record_number(&record, WHITTLE_TRACE_OFFSET,
                               unwound.address - (uintptr_t)unwound.module.dli_fbase);
-        if (overflowed(number, cause))
+        if (overflow)
             whittle_record_text(&record, WHITTLE_TRACE_OVERFLOW, "");
         whittle_record_write(&record, watch);
     }
+}
+
+static void on_fault(int number, siginfo_t *cause, void *context)
+{
+    (void)context;
+    locate();
+    write_fault(number, overflowed(number, cause));
     raise(number);
+}
+
+/* A signal is blocked while its handler runs. */
+__attribute__((destructor)) void whittle_faults_at_exit(void)
+{
+    sigset_t blocked, faults;
+    if (!watch || unwound.frames || sigprocmask(SIG_BLOCK, NULL, &blocked) != 0)
+        return;
+    int number = 0, count = 0;
+    sigemptyset(&faults);
+    for (size_t i = 0; i < WHITTLE_COUNT(fatal); i++) {
+        if (sigismember(&blocked, fatal[i])) {
+            number = fatal[i];
+            count++;
+        }
+        sigaddset(&faults, fatal[i]);
+    }
+    /* A child of vfork() that has all of them blocked shares our memory, and has had no fault. */
+    if (count != 1)
+        return;
+    sigprocmask(SIG_UNBLOCK, &faults, NULL);
+    locate();
+    if (unwound.past_handler)
+        write_fault(number, false);
 }
 
 void whittle_faults_catch(const whittle_watch_plan *plan)
@@ -119,12 +153,11 @@ void whittle_faults_catch(const whittle_watch_plan *plan)
             sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = HANDLER_STACK }, NULL);
     }
 
-    static const int fatal[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT };
     const struct sigaction ours = {
         .sa_sigaction = on_fault,
         .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER),
     };
-    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+    for (size_t i = 0; i < WHITTLE_COUNT(fatal); i++) {
         struct sigaction theirs;
         if (sigaction(fatal[i], NULL, &theirs) == 0 && theirs.sa_handler == SIG_DFL)
             sigaction(fatal[i], &ours, NULL);

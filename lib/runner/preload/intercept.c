@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -34,12 +35,12 @@ __attribute__((constructor)) static void load(void)
     errno = before;
 }
 
-/* A program built with AddressSanitizer refuses to start if any library was loaded before its
- * runtime. This is the runtime's own hook, which ASAN_OPTIONS in a script cannot undo. */
-EXPORT const char *__asan_default_options(void);
-const char *__asan_default_options(void)
+/* exit() runs the destructor, and a handler more often calls this. */
+EXPORT void _exit(int status)
 {
-    return "verify_asan_link_order=0";
+    whittle_faults_at_exit();
+    for (;;)
+        syscall(SYS_exit_group, status);
 }
 
 static int launch(whittle_exec_call call)

@@ -52,10 +52,22 @@ static int start(const whittle_watch_plan *plan, whittle_exec_call launch, bool 
     end = stpcpy(watch, WHITTLE_WATCH_VARIABLE "=");
     stpcpy(stpcpy(end, compiler || plan->below_compiler ? "+" : "-"), path);
 
-    char *environment[count_of(launch.environment) + 3], **next = environment;
+    /* That runtime refuses to start if any library was loaded before it, unless it is told not to
+     * check. Its hook for defaults would not do, since the program may have its own. */
+    static const char lenient[] = "verify_asan_link_order=0";
+    const char *options = whittle_environment_find(launch.environment, "ASAN_OPTIONS");
+    options = options ? options : "";
+    bool eases = followed && !strstr(options, lenient);
+    char asan[sizeof "ASAN_OPTIONS=:" + strlen(options) + sizeof lenient];
+    stpcpy(stpcpy(stpcpy(stpcpy(asan, "ASAN_OPTIONS="), options), *options ? ":" : ""), lenient);
+
+    char *environment[count_of(launch.environment) + 4], **next = environment;
     for (char *const *entry = launch.environment; entry && *entry; entry++)
-        if (!sets(*entry, "LD_PRELOAD") && !sets(*entry, WHITTLE_WATCH_VARIABLE))
+        if (!sets(*entry, "LD_PRELOAD") && !sets(*entry, WHITTLE_WATCH_VARIABLE) &&
+            !(eases && sets(*entry, "ASAN_OPTIONS")))
             *next++ = *entry;
+    if (eases)
+        *next++ = asan;
     if (*value)
         *next++ = preload;
     if (followed)

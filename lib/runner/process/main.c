@@ -3,6 +3,7 @@
  * closes, for whatever reason, it kills everything below it and removes the tree.
  *
  * With the argument "keeper" it is a keeper. */
+#include "base/cgroup.h"
 #include "base/fs.h"
 #include "runner/process/family.h"
 #include "runner/process/keeper.h"
@@ -148,6 +149,10 @@ static whittle_status serve(void *context)
     char scratch[PATH_MAX] = "";
     whittle_status status = make_scratch(self, &greeting, scratch);
     uint64_t memory = uv_get_total_memory(), allowed = uv_get_constrained_memory();
+
+    /* Before 1.45, libuv knows only the first version of control groups. */
+    double most = whittle_cgroup_read(self->arena, "").bytes;
+    memory = most < (double)memory ? (uint64_t)most : memory;
 
     whittle_buffer reply = { .arena = self->arena };
     whittle_message_put_text(&reply, whittle_text_of(self->error.message));

@@ -15,7 +15,7 @@ run_in_copy() { # the same, where make finds nothing up to date
     copy=$(mktemp -d) && cp -R . "$copy" || exit 1
     (
         # shellcheck disable=SC3045
-        cd "$copy" && ulimit -S -t "$limit" && MAKEFLAGS=s sh -c "$2"
+        cd "$copy" && ulimit -S -t "$limit" && GNUMAKEFLAGS=-s sh -c "$2"
         exit $?
     ) </dev/null >"$1.out" 2>"$1.err"
     status=$?
