@@ -27,7 +27,7 @@ lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'o
 lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
   'preprocessor/conditionals.c', 'preprocessor/directives.c', 'preprocessor/expansion.c',
   'preprocessor/headers.c', 'preprocessor/macros.c')
-lib_sources += files('text/blanks.c', 'text/names.c')
+lib_sources += files('text/blanks.c', 'text/makefiles.c', 'text/names.c')
 lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
   'text/sections.c', 'text/tokens.c', 'text/words.c')
 lib_sources += files('values/entry.c', 'values/extract.c', 'values/freeze.c', 'values/instrument.c',

@@ -53,6 +53,18 @@ static const whittle_row words_rows[] = {
     { "leaves source code", "int a;", { NULL } },
 };
 
+static const whittle_row makefiles_rows[] = {
+    { "deletes whole rules, and options",
+      "== a.c\nint a;\n== Makefile\nF = -g\nall:\n\tcc a.c\n",
+      { "== a.c\nint a;\n== Makefile\n", "== a.c\nint a;\n== Makefile\nall:\n\tcc a.c",
+        "== a.c\nint a;\n== Makefile\nF = -g",
+        "== a.c\nint a;\n== Makefile\nF =\nall:\n\tcc a.c" } },
+    { "leaves one that stands alone to the passes for text",
+      "F = -g\n",
+      { NULL },
+      .file = "Makefile" },
+};
+
 static const whittle_row brackets_rows[] = {
     { "deletes a group or its parts", "m(a, b)", { "m", "m()", "m(b)", "m(a)", "m a, b" } },
     { "leaves a bracket that is never closed", "m(a, b", { NULL } },
@@ -65,4 +77,4 @@ static const whittle_row tokens_rows[] = {
 
 WHITTLE_TABLES(WHITTLE_TABLE(layout), WHITTLE_TABLE(comments), WHITTLE_TABLE(lines),
                WHITTLE_TABLE(sections), WHITTLE_TABLE(names), WHITTLE_TABLE(blanks),
-               WHITTLE_TABLE(words), WHITTLE_TABLE(brackets), WHITTLE_TABLE(tokens))
+               WHITTLE_TABLE(words), WHITTLE_TABLE(makefiles), WHITTLE_TABLE(brackets), WHITTLE_TABLE(tokens))

@@ -4,6 +4,7 @@
  *
  * A nest too deep for the tree also loses runs of its levels. */
 #include "passes/idiom.h"
+#include "passes/project.h"
 
 static void draft_pieces(whittle_draft *d, const whittle_node *const *pieces, size_t count)
 {
@@ -68,7 +69,7 @@ void whittle_pass_brackets(whittle_draft *d)
     WHITTLE_LIST(uint32_t) offered = { 0 };
     for (uint32_t open = 1; open < d->snapshot->program->count; open++) {
         uint32_t close = d->facts[open].partner;
-        if (close < open || close - open < d->situation->grain)
+        if (close < open || close - open < d->situation->grain || whittle_is_in_makefile(d, open))
             continue;
         while (offered.count && d->facts[offered.items[offered.count - 1]].partner < open)
             offered.count--;

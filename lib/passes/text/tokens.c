@@ -1,6 +1,7 @@
 /* Deletes short runs of tokens, for whatever no other pass has a name for. A line too long for
  * that, as in minified or unbalanced text, is halved like a list. */
 #include "passes/idiom.h"
+#include "passes/project.h"
 
 enum {
     LONGEST_RUN = 3,
@@ -33,6 +34,10 @@ void whittle_pass_tokens(whittle_draft *d)
 {
     uint32_t count = d->snapshot->program->count;
     for (uint32_t first = 1, line = 1; first < count; first++) {
+        if (whittle_is_in_makefile(d, first)) {
+            line = first + 1;
+            continue;
+        }
         if (d->tokens[first + 1].flags & WHITTLE_STARTS_LINE) {
             if (first - line > LONG_LINE)
                 halve(d, line, first + 1);
