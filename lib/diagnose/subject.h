@@ -20,17 +20,17 @@ typedef struct whittle_checker {
 } whittle_checker;
 
 /* Which of a project's files a setup changes, once the guilty ones are known. */
-typedef enum whittle_reach {
+typedef enum whittle_setup_reach {
     WHITTLE_REACH_USUAL, /* those, for plain flags or a compiler on the failing side; or else all */
     WHITTLE_REACH_GUILTY,
     WHITTLE_REACH_ALL
-} whittle_reach;
+} whittle_setup_reach;
 
 /* Zeroed, it is the failing side as the user gave it. */
 typedef struct whittle_setup {
     whittle_side side;
     whittle_override override; /* options to add and drop, and another compiler */
-    whittle_reach reach;
+    whittle_setup_reach reach;
     const char *variable; /* NAME=VALUE for the environment, or NULL */
     const whittle_checker *checker;
     bool on_host;     /* built for this machine, by one call of `override.compiler` */

@@ -147,6 +147,13 @@ static bool names_specifier(const whittle_grammar *g, bool typed, bool abstract)
         return true;
     if (typed)
         return is_name(g, next) || whittle_token_mark(after) == '*';
+
+    /* In `size_t (*f)(void)` and `size_t (f)(void)`, the first group can be no parameters. */
+    uint32_t beyond = whittle_token_mark(after) == '(' && g->snapshot->facts[next].partner
+                          ? whittle_grammar_next(g, g->snapshot->facts[next].partner)
+                          : 0;
+    if (beyond && whittle_grammar_mark(g, beyond) == '(')
+        return true;
     return whittle_grammar_meaning(g, g->at) == WHITTLE_MEANS_TYPE || is_name(g, next) ||
            whittle_token_mark(after) == '*' || abstract;
 }

@@ -147,6 +147,7 @@ static step merge_calls(const whittle_subject *subject, const whittle_observatio
     const step *link = NULL;
     step whole = { 0 };
     steps all = { 0 };
+    whittle_call indirect = { 0 };
     whittle_strings made = names_made(arena, &seen->outcome.execs);
 
     if (program)
@@ -157,6 +158,10 @@ static step merge_calls(const whittle_subject *subject, const whittle_observatio
     link = program ? find_link(&all, wanted) : NULL;
     WHITTLE_EACH (call, &all) {
         bool compiles = call->sources.arguments.count > 0;
+        /* A shared library of the project's brings those that it needs. */
+        WHITTLE_EACH (library, &call->libraries.arguments)
+            if (!call->links && !compiles && strcmp(library->name, "-l") == 0)
+                WHITTLE_PUSH(arena, &indirect.arguments, *library);
         if (call != link && (!compiles || !goes_into(call, link, &all)))
             continue;
         if (!whole.compiler || compiles)
@@ -165,6 +170,7 @@ static step merge_calls(const whittle_subject *subject, const whittle_observatio
         add_new(arena, &whole.sources, &call->sources);
         add_new(arena, &whole.libraries, &call->libraries);
     }
+    add_new(arena, &whole.libraries, &indirect);
     return whole;
 }
 

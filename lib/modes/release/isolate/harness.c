@@ -166,7 +166,7 @@ static void print_value(writer *out, const whittle_layout_type *type, const char
 }
 
 /* Bytes of an array are left to set_bytes(). */
-static void set_leaves(writer *out, const whittle_object *object, const whittle_record *read)
+static void set_leaves(writer *out, const whittle_object *object, const whittle_event *read)
 {
     whittle_leaves leaves = whittle_leaves_of(out->memory, object, read);
 

@@ -1,5 +1,6 @@
-/* The smallest stand-in is tried first: one recorded call of a suspect function, with the functions
- * that ran in it. Then the whole program without what never ran, and last all that main can reach.
+/* The smallest reproducer is tried first: one recorded call of a suspect function, with the
+ * functions that ran in it. Then the whole program without what never ran, and last all that main
+ * can reach.
  */
 #include "modes/release/isolate/isolate.h"
 
@@ -147,47 +148,48 @@ static whittle_status record(isolation *self, whittle_slot *slot, whittle_error 
     return WHITTLE_OK;
 }
 
-static whittle_stand_in call_with(const isolation *self, whittle_arena *arena, gutting *bodies,
-                                  const whittle_harness *harness, size_t first, size_t end)
+static whittle_reproducer call_with(const isolation *self, whittle_arena *arena, gutting *bodies,
+                                    const whittle_harness *harness, size_t first, size_t end)
 {
-    whittle_slicing slicing = { .snapshot = self->snapshot,
-                                .harness = whittle_harness_text(arena, harness, first, end),
-                                .body_for = body_for,
-                                .context = bodies };
-    return (whittle_stand_in){ .source = whittle_slice(arena, &slicing),
-                               .run = "./a.out",
-                               .any_failure = true };
+    whittle_slice_request slicing = { .snapshot = self->snapshot,
+                                      .harness = whittle_harness_text(arena, harness, first, end),
+                                      .body_for = body_for,
+                                      .context = bodies };
+    return (whittle_reproducer){ .source = whittle_slice(arena, &slicing),
+                                 .run = "./a.out",
+                                 .any_failure = true };
 }
 
 /* It is run with all its results printed, and then keeps one that differs, or none if it dies. */
 static whittle_status try_call(isolation *self, whittle_arena *arena, gutting *bodies,
                                const whittle_harness *harness, whittle_error *error)
 {
-    whittle_stand_in all = call_with(self, arena, bodies, harness, 0, harness->prints.count);
+    whittle_reproducer all = call_with(self, arena, bodies, harness, 0, harness->prints.count);
     whittle_observation sides[2];
     size_t tries = 0;
     bool fails;
 
-    WHITTLE_TRY(whittle_stand_in_try(&self->unity, &all, sides, &fails, error));
+    WHITTLE_TRY(whittle_reproducer_try(&self->unity, &all, sides, &fails, error));
     if (!fails)
         return WHITTLE_OK;
     const whittle_program_run *actual = sides[WHITTLE_FAILING].details,
                               *expected = sides[WHITTLE_WORKING].details;
     if (!whittle_failure_in_results(sides[WHITTLE_FAILING].failure.kind)) {
-        whittle_stand_in silent = call_with(self, arena, bodies, harness, 0, 0);
-        WHITTLE_TRY(whittle_stand_in_adopt(&self->unity, &silent, &self->done, error));
+        whittle_reproducer silent = call_with(self, arena, bodies, harness, 0, 0);
+        WHITTLE_TRY(whittle_reproducer_adopt(&self->unity, &silent, &self->done, error));
     }
     for (size_t i = 0; i < harness->prints.count && tries < MOST_RESULTS && !self->done; i++) {
         if (harness->prints.count > 1 &&
             whittle_text_equal(whittle_harness_printed(arena, actual->out, i),
                                whittle_harness_printed(arena, expected->out, i)))
             continue;
-        whittle_stand_in one = call_with(self, arena, bodies, harness, i, i + 1);
-        WHITTLE_TRY(whittle_stand_in_adopt(&self->unity, &one, &self->done, error));
+        whittle_reproducer one = call_with(self, arena, bodies, harness, i, i + 1);
+        WHITTLE_TRY(whittle_reproducer_adopt(&self->unity, &one, &self->done, error));
         tries++;
     }
-    return self->done || tries > 0 ? WHITTLE_OK
-                                   : whittle_stand_in_adopt(&self->unity, &all, &self->done, error);
+    return self->done || tries > 0
+               ? WHITTLE_OK
+               : whittle_reproducer_adopt(&self->unity, &all, &self->done, error);
 }
 
 static whittle_status try_calls(isolation *self, size_t target, bool whole, whittle_error *error)
@@ -219,7 +221,7 @@ static whittle_status try_calls(isolation *self, size_t target, bool whole, whit
 }
 
 /* The run as it would be at the top, with the files that it names as data to reduce. */
-static const char *with_data(const isolation *self, const char *text, whittle_stand_in *out)
+static const char *with_data(const isolation *self, const char *text, whittle_reproducer *out)
 {
     whittle_arena *arena = self->unity.arena;
     const whittle_build *build = &self->unity.replay->sides[WHITTLE_FAILING];
@@ -253,12 +255,12 @@ static whittle_status try_program(isolation *self, whittle_text source, bool any
     const whittle_build *build = &self->unity.replay->sides[WHITTLE_FAILING];
     const whittle_invocation *run = &build->run;
     const char *folder = whittle_path_below(build->home, run->folder);
-    whittle_stand_in alone = { .source = source, .any_failure = any_failure }, at_home = alone;
+    whittle_reproducer alone = { .source = source, .any_failure = any_failure }, at_home = alone;
 
     alone.run = whittle_format(arena, "%s./a.out%s", with_data(self, run->before, &alone),
                                with_data(self, run->after, &alone));
     alone.extras = whittle_fileset_copy(arena, &alone.extras);
-    WHITTLE_TRY(whittle_stand_in_adopt(&self->unity, &alone, &self->done, error));
+    WHITTLE_TRY(whittle_reproducer_adopt(&self->unity, &alone, &self->done, error));
     if (self->done || !folder)
         return WHITTLE_OK;
     const char *top = whittle_path_upward(arena, folder);
@@ -269,7 +271,7 @@ static whittle_status try_program(isolation *self, whittle_text source, bool any
         whittle_shell_substitute(
             arena, whittle_format(arena, "%s%s/a.out%s", run->before, top, run->after), build->home,
             top));
-    return whittle_stand_in_adopt(&self->unity, &at_home, &self->done, error);
+    return whittle_reproducer_adopt(&self->unity, &at_home, &self->done, error);
 }
 
 static whittle_status cut_out(isolation *self, whittle_error *error)
@@ -295,9 +297,9 @@ static whittle_status cut_out(isolation *self, whittle_error *error)
 
     gutting bodies = { .entered = self->recordings.count ? &self->recordings.items[0].ran : NULL,
                        .foreign = &self->unity.merged.foreign };
-    whittle_slicing slicing = { .snapshot = self->snapshot,
-                                .body_for = body_for,
-                                .context = &bodies };
+    whittle_slice_request slicing = { .snapshot = self->snapshot,
+                                      .body_for = body_for,
+                                      .context = &bodies };
     whittle_diagnosis_tell(diagnosis, "the whole program in one file");
     if (!self->done && bodies.entered && bodies.entered->count > 0)
         WHITTLE_TRY(try_program(self, whittle_slice(arena, &slicing), true, error));

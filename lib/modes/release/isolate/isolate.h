@@ -29,20 +29,23 @@ whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
                                  whittle_error *error);
 
 /* What may take the project's place. */
-typedef struct whittle_stand_in {
+typedef struct whittle_reproducer {
     whittle_text source;
     const char *run;      /* shell text that runs ./a.out */
     whittle_fileset data; /* to reduce with it */
     whittle_fileset extras;
     bool any_failure; /* it does not go on as the program did, so it may fail in another way */
-} whittle_stand_in;
+} whittle_reproducer;
 
-/* stand_in.c. Runs both sides into `sides`, and sets `*fails`. Nothing changes. */
-whittle_status whittle_stand_in_try(const whittle_unity *unity, const whittle_stand_in *stand_in,
-                                    whittle_observation *sides, bool *fails, whittle_error *error);
+/* reproducer.c. Runs both sides into `sides`, and sets `*fails`. Nothing changes. */
+whittle_status whittle_reproducer_try(const whittle_unity *unity,
+                                      const whittle_reproducer *reproducer,
+                                      whittle_observation *sides, bool *fails,
+                                      whittle_error *error);
 
 /* If it fails, and passes every guard as a candidate would have to, it becomes the original. */
-whittle_status whittle_stand_in_adopt(const whittle_unity *unity, const whittle_stand_in *stand_in,
-                                      bool *adopted, whittle_error *error);
+whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
+                                        const whittle_reproducer *reproducer, bool *adopted,
+                                        whittle_error *error);
 
 #endif

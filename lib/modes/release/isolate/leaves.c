@@ -24,7 +24,8 @@ static int fit_of(const descent *self, const whittle_leaves *leaves)
 {
     const whittle_datum *only = leaves->count == 1 ? &leaves->items[0].datum : NULL;
 
-    if (!only || only->offset != self->access.start || size_of(only) != self->access.end - only->offset)
+    if (!only || only->offset != self->access.start ||
+        size_of(only) != self->access.end - only->offset)
         return leaves->count > 0;
     bool pointer = only->type->shape == WHITTLE_SHAPE_POINTER;
     if (pointer != self->wants_pointer)
@@ -47,11 +48,13 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
     }
     if (type->shape == WHITTLE_SHAPE_ARRAY) {
         uint64_t step = type->target->size, end = WHITTLE_MIN(self->access.end - start, type->size);
-        for (uint64_t i = (WHITTLE_MAX(self->access.start, start) - start) / step; i * step < end; i++)
+        for (uint64_t i = (WHITTLE_MAX(self->access.start, start) - start) / step; i * step < end;
+             i++)
             descend(self,
-                    (whittle_leaf){ .path = whittle_format(self->arena, "%s[%" PRIu64 "]", part.path, i),
-                                    .datum = { .type = type->target, .offset = start + i * step },
-                                    .in_array = true },
+                    (whittle_leaf){
+                        .path = whittle_format(self->arena, "%s[%" PRIu64 "]", part.path, i),
+                        .datum = { .type = type->target, .offset = start + i * step },
+                        .in_array = true },
                     out);
         return;
     }
@@ -71,7 +74,7 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
 }
 
 whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_object *object,
-                                 const whittle_record *access)
+                                 const whittle_event *access)
 {
     descent self = { .arena = memory->arena,
                      .access = { access->address, access->address + access->size },
@@ -92,18 +95,20 @@ whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_obj
 
 bool whittle_types_alike(const whittle_layout_type *one, const whittle_layout_type *other)
 {
-    return one == other || (one->size == other->size && one->shape <= WHITTLE_SHAPE_POINTER &&
-                            (one->shape == other->shape || (whittle_is_byte(one) && whittle_is_byte(other))));
+    return one == other ||
+           (one->size == other->size && one->shape <= WHITTLE_SHAPE_POINTER &&
+            (one->shape == other->shape || (whittle_is_byte(one) && whittle_is_byte(other))));
 }
 
-static const char *find_part(whittle_arena *arena, const whittle_layout_type *whole, const char *path,
-                             uint64_t offset, const whittle_layout_type *type)
+static const char *find_part(whittle_arena *arena, const whittle_layout_type *whole,
+                             const char *path, uint64_t offset, const whittle_layout_type *type)
 {
     if (offset == 0 && whittle_types_alike(whole, type))
         return path;
     if (whole->shape == WHITTLE_SHAPE_ARRAY && offset < whole->size) {
         uint64_t step = whole->target->size;
-        return find_part(arena, whole->target, whittle_format(arena, "%s[%" PRIu64 "]", path, offset / step),
+        return find_part(arena, whole->target,
+                         whittle_format(arena, "%s[%" PRIu64 "]", path, offset / step),
                          offset % step, type);
     }
     WHITTLE_EACH (member, &whole->members) {
@@ -120,5 +125,6 @@ static const char *find_part(whittle_arena *arena, const whittle_layout_type *wh
 const char *whittle_part_at(whittle_arena *arena, const whittle_object *object, uint64_t address,
                             const whittle_layout_type *type)
 {
-    return find_part(arena, object->type, "", (address - object->extent.start) % object->type->size, type);
+    return find_part(arena, object->type, "", (address - object->extent.start) % object->type->size,
+                     type);
 }

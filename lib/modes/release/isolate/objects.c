@@ -24,7 +24,8 @@ static bool holds(whittle_extent extent, uint64_t address)
     return address >= extent.start && address < extent.end;
 }
 
-bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *number, uint64_t *value)
+bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *number,
+                          uint64_t *value)
 {
     unsigned bits = number->bits ? number->bits : 8 * (unsigned)number->type->size;
     bool known = true;
@@ -36,12 +37,14 @@ bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *num
         known &= byte != NULL;
         *value |= (uint64_t)(byte && (*byte >> (number->bit + i) % 8 & 1)) << i;
     }
-    if (number->type->shape == WHITTLE_SHAPE_SIGNED && bits > 0 && bits < 64 && *value >> (bits - 1))
+    if (number->type->shape == WHITTLE_SHAPE_SIGNED && bits > 0 && bits < 64 &&
+        *value >> (bits - 1))
         *value |= UINT64_MAX << bits;
     return known;
 }
 
-/* The newest, since an address is given out again once it is free. A pointer may be just past it. */
+/* The newest, since an address is given out again once it is free. A pointer may be just past it.
+ */
 static whittle_extent block_at(const whittle_memory *memory, uint64_t address)
 {
     const whittle_extent *blocks = memory->recording->allocations.items;
@@ -83,7 +86,8 @@ static whittle_object *add_object(whittle_memory *memory, whittle_object object)
     size_t kept = 0;
 
     WHITTLE_EACH (old, &memory->objects)
-        if (old->global || old->extent.start < object.extent.start || old->extent.end > object.extent.end)
+        if (old->global || old->extent.start < object.extent.start ||
+            old->extent.end > object.extent.end)
             memory->objects.items[kept++] = *old;
     memory->objects.count = kept;
     WHITTLE_PUSH(memory->arena, &memory->objects, object);
@@ -108,7 +112,8 @@ static whittle_object *add_global(whittle_memory *memory, uint64_t address)
 }
 
 /* The nearest object of the same block, and for choice one below. */
-static whittle_object *neighbour_of(const whittle_memory *memory, uint64_t address, whittle_extent block)
+static whittle_object *neighbour_of(const whittle_memory *memory, uint64_t address,
+                                    whittle_extent block)
 {
     whittle_object *below = NULL, *above = NULL;
 
@@ -156,7 +161,7 @@ static void add_string(whittle_memory *memory, uint64_t address)
             return;
         grow(object, address + !object->global, false);
         WHITTLE_PUSH(memory->arena, &memory->reads,
-                     (whittle_record){ .size = 1, .known = 1, .address = address, .value = *byte });
+                     (whittle_event){ .size = 1, .known = 1, .address = address, .value = *byte });
     }
 }
 
@@ -172,7 +177,8 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
         type = &typeless;
     if (known && known->type == &typeless && !whittle_is_byte(type))
         *known = memory->objects.items[--memory->objects.count];
-    else if (known ? known->global || known->extent.start != address || type->size <= known->type->size
+    else if (known ? known->global || known->extent.start != address ||
+                         type->size <= known->type->size
                    : add_global(memory, address) != NULL)
         return;
 
@@ -185,12 +191,14 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
     }
     /* The library may write anywhere in a buffer. */
     bool whole = whittle_is_byte(type) && block.end && !near && block.end - block.start <= LARGEST;
-    add_object(memory, (whittle_object){
-                           .extent = whole ? (whittle_extent){ block.start, block.end + (block.end == block.start) }
-                                           : (whittle_extent){ address, address + type->size },
-                           .block = block,
-                           .type = type,
-                           .allocated = type == &typeless });
+    add_object(memory,
+               (whittle_object){
+                   .extent = whole ? (whittle_extent){ block.start,
+                                                       block.end + (block.end == block.start) }
+                                   : (whittle_extent){ address, address + type->size },
+                   .block = block,
+                   .type = type,
+                   .allocated = type == &typeless });
 }
 
 static void follow(whittle_memory *memory, uint64_t address, const whittle_layout_type *type)
@@ -203,7 +211,7 @@ static void follow(whittle_memory *memory, uint64_t address, const whittle_layou
         add_string(memory, address);
 }
 
-static void add_access(whittle_memory *memory, const whittle_record *access)
+static void add_access(whittle_memory *memory, const whittle_event *access)
 {
     whittle_object *object = holder_of(memory, access->address);
     bool followed = false;
@@ -211,14 +219,15 @@ static void add_access(whittle_memory *memory, const whittle_record *access)
     if (is_fresh(memory, access->address))
         return;
     object = object ? object : add_global(memory, access->address);
-    object = object ? object : neighbour_of(memory, access->address, block_at(memory, access->address));
+    object =
+        object ? object : neighbour_of(memory, access->address, block_at(memory, access->address));
     if (!object)
         return;
     if (!object->global) {
         grow(object, access->address, false);
         grow(object, access->address + access->size - 1, false);
     }
-    if (access->kind == WHITTLE_RECORD_WRITE) {
+    if (access->kind == WHITTLE_EVENT_WRITE) {
         WHITTLE_PUSH(memory->arena, &memory->writes, *access);
         return;
     }
@@ -248,7 +257,7 @@ static void add_argument(whittle_memory *memory, whittle_datum argument)
         follow(memory, value, argument.type->target);
 }
 
-static void remember_bytes(whittle_memory *memory, whittle_record *record)
+static void remember_bytes(whittle_memory *memory, whittle_event *record)
 {
     unsigned char *bytes = (unsigned char *)&record->value;
 
@@ -262,32 +271,34 @@ static void remember_bytes(whittle_memory *memory, whittle_record *record)
 whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *recording,
                                  const whittle_recorded_call *call, const whittle_routine *function)
 {
-    whittle_memory memory = {
-        .arena = arena, .recording = recording, .bytes.arena = arena, .allocations = call->allocations
-    };
+    whittle_memory memory = { .arena = arena,
+                              .recording = recording,
+                              .bytes.arena = arena,
+                              .allocations = call->allocations };
     const whittle_datum *last = NULL;
 
     WHITTLE_EACH (record, &call->records)
         remember_bytes(&memory, record);
     WHITTLE_EACH (record, &call->records) {
         whittle_object *freed =
-            record->kind == WHITTLE_RECORD_FREED && !is_fresh(&memory, record->address)
+            record->kind == WHITTLE_EVENT_FREED && !is_fresh(&memory, record->address)
                 ? holder_of(&memory, record->address)
                 : NULL;
         bool is_argument = last && last->type->shape < WHITTLE_SHAPE_STRUCT &&
                            record->address - last->offset < last->type->size;
-        if (record->kind == WHITTLE_RECORD_ARGUMENT && memory.arguments.count < function->parameters.count) {
+        if (record->kind == WHITTLE_EVENT_ARGUMENT &&
+            memory.arguments.count < function->parameters.count) {
             whittle_datum argument = function->parameters.items[memory.arguments.count];
             argument.offset = record->address;
             add_argument(&memory, argument);
             last = &memory.arguments.items[memory.arguments.count - 1];
-        } else if (record->kind == WHITTLE_RECORD_FRESH) {
+        } else if (record->kind == WHITTLE_EVENT_FRESH) {
             WHITTLE_PUSH(arena, &memory.fresh,
                          (whittle_extent){ record->address, record->address + record->value });
         } else if (freed) {
             freed->allocated = freed->freed = true;
         } else if (!is_argument &&
-                   (record->kind == WHITTLE_RECORD_READ || record->kind == WHITTLE_RECORD_WRITE)) {
+                   (record->kind == WHITTLE_EVENT_READ || record->kind == WHITTLE_EVENT_WRITE)) {
             add_access(&memory, record);
         }
     }

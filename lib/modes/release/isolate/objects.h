@@ -6,7 +6,7 @@
 
 /* An array of one type, or a variable of the program. */
 typedef struct whittle_object {
-    whittle_extent extent, block; /* the block of the heap that holds it; zeroed if none does */
+    whittle_extent extent, block;    /* the block of the heap that holds it; zeroed if none does */
     const whittle_layout_type *type; /* of an element */
     const char *name;
     bool global, constant;
@@ -16,7 +16,7 @@ typedef struct whittle_object {
 
 /* A number or a pointer inside an object. */
 typedef struct whittle_leaf {
-    const char *path; /* ".items[3].size", from the object's element on */
+    const char *path;    /* ".items[3].size", from the object's element on */
     whittle_datum datum; /* its `offset` is the address */
     bool in_array;
 } whittle_leaf;
@@ -32,25 +32,27 @@ typedef struct whittle_memory {
     size_t allocations;
 
     /* In the order of time, with the text behind each pointer to char among the reads. */
-    WHITTLE_LIST(whittle_record) reads, writes;
+    WHITTLE_LIST(whittle_event) reads, writes;
     whittle_data arguments; /* each `offset` is an address */
 } whittle_memory;
 
 whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *recording,
-                                 const whittle_recorded_call *call, const whittle_routine *function);
+                                 const whittle_recorded_call *call,
+                                 const whittle_routine *function);
 
 /* The object that holds the address, or else that ends there; or NULL. */
 whittle_object *whittle_memory_object(const whittle_memory *memory, uint64_t address);
 
 /* Whether all of a number's bytes are known. Those that are not count as 0 in `*value`. */
-bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *number, uint64_t *value);
+bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *number,
+                          uint64_t *value);
 
 /* Whether the program has memory there. */
 bool whittle_memory_is_address(const whittle_memory *memory, uint64_t value);
 
 /* leaves.c. Those that an access touches. Of a union, the member that suits the access best. */
 whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_object *object,
-                                 const whittle_record *access);
+                                 const whittle_event *access);
 
 /* The path to a part of that type at `address`, from the object's element on; or NULL. */
 const char *whittle_part_at(whittle_arena *arena, const whittle_object *object, uint64_t address,

@@ -17,12 +17,14 @@ static void mark_entry(whittle_sites *sites, const whittle_node *function, size_
     size_t count = 0;
 
     /* Those of the declarator, and not of a pointer to a function among them. */
-    WHITTLE_EACH_CHILD (parameter, whittle_node_find(function->child->next, WHITTLE_NODE_PARAMETERS)) {
+    WHITTLE_EACH_CHILD (parameter,
+                        whittle_node_find(function->child->next, WHITTLE_NODE_PARAMETERS)) {
         const whittle_node *declarator = whittle_node_find(parameter, WHITTLE_NODE_DECLARATOR);
         if (!declarator || !declarator->op)
             continue;
         whittle_text name = whittle_token_text(&snapshot->tokens[declarator->op]);
-        whittle_buffer_format(&arguments, ", &%.*s, sizeof %.*s", WHITTLE_SHOW(name), WHITTLE_SHOW(name));
+        whittle_buffer_format(&arguments, ", &%.*s, sizeof %.*s", WHITTLE_SHOW(name),
+                              WHITTLE_SHOW(name));
         count++;
     }
     whittle_sites_add(sites, function->first);
@@ -48,7 +50,8 @@ whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fi
     whittle_fileset all = whittle_fileset_with(
         arena, files, FOLDER "/program.c",
         whittle_sites_edit(arena, &snapshot->program->files, &sites).items[0].text);
-    all = whittle_fileset_with(arena, &all, FOLDER "/record.h", whittle_text_of(whittle_embedded_record_h));
+    all = whittle_fileset_with(arena, &all, FOLDER "/record.h",
+                               whittle_text_of(whittle_embedded_record_h));
     return whittle_fileset_with(arena, &all, FOLDER "/recorder.c",
                                 whittle_text_of(whittle_embedded_recorder_c));
 }
@@ -89,38 +92,39 @@ const char *whittle_recording_name(const whittle_recording *recording, uint64_t 
     return function ? function->name : NULL;
 }
 
-static void read_general(whittle_arena *arena, const whittle_record *record, whittle_recording *out)
+static void read_general(whittle_arena *arena, const whittle_event *record, whittle_recording *out)
 {
     whittle_extent extent = { record->address, record->value };
 
-    if (record->kind == WHITTLE_RECORD_IMAGE)
+    if (record->kind == WHITTLE_EVENT_IMAGE)
         out->image = extent;
-    else if (record->kind == WHITTLE_RECORD_STACK)
+    else if (record->kind == WHITTLE_EVENT_STACK)
         out->stack = extent;
-    else if (record->kind == WHITTLE_RECORD_NAME)
+    else if (record->kind == WHITTLE_EVENT_NAME)
         WHITTLE_PUSH(arena, &out->names, *record);
-    else if (record->kind == WHITTLE_RECORD_ALLOCATED)
+    else if (record->kind == WHITTLE_EVENT_ALLOCATED)
         WHITTLE_PUSH(arena, &out->allocations,
                      (whittle_extent){ record->address, record->address + record->value });
 }
 
-static void read_call(whittle_arena *arena, const whittle_record *record, whittle_recording *out)
+static void read_call(whittle_arena *arena, const whittle_event *record, whittle_recording *out)
 {
-    bool names = record->kind == WHITTLE_RECORD_RAN || record->kind >= WHITTLE_RECORD_ENTERED;
+    bool names = record->kind == WHITTLE_EVENT_RAN || record->kind >= WHITTLE_EVENT_ENTERED;
     const char *name = names ? whittle_recording_name(out, record->address) : NULL;
     whittle_recorded_call *call = out->calls.count ? &out->calls.items[out->calls.count - 1] : NULL;
 
-    if (record->kind == WHITTLE_RECORD_RAN && name)
+    if (record->kind == WHITTLE_EVENT_RAN && name)
         whittle_dictionary_add(&out->ran, whittle_text_of(name));
-    else if (record->kind == WHITTLE_RECORD_CALL)
+    else if (record->kind == WHITTLE_EVENT_CALL)
         WHITTLE_PUSH(arena, &out->calls,
-                     (whittle_recorded_call){ .allocations = WHITTLE_MIN(record->value, out->allocations.count),
-                                              .entered.arena = arena });
-    else if (call && record->kind == WHITTLE_RECORD_ENTERED && name)
+                     (whittle_recorded_call){
+                         .allocations = WHITTLE_MIN(record->value, out->allocations.count),
+                         .entered.arena = arena });
+    else if (call && record->kind == WHITTLE_EVENT_ENTERED && name)
         whittle_dictionary_add(&call->entered, whittle_text_of(name));
-    else if (call && record->kind == WHITTLE_RECORD_ESCAPED)
+    else if (call && record->kind == WHITTLE_EVENT_ESCAPED)
         call->escaped = name;
-    else if (call && record->kind > WHITTLE_RECORD_CALL && record->size <= sizeof record->value)
+    else if (call && record->kind > WHITTLE_EVENT_CALL && record->size <= sizeof record->value)
         WHITTLE_PUSH(arena, &call->records, *record);
 }
 
@@ -140,8 +144,8 @@ whittle_recording whittle_recording_read(whittle_arena *arena, const whittle_deb
     whittle_recording out = { .info = info, .ran.arena = arena };
 
     for (int pass = 0; pass < 2; pass++)
-        for (size_t at = 0; at + sizeof(whittle_record) <= log.size; at += sizeof(whittle_record)) {
-            whittle_record record;
+        for (size_t at = 0; at + sizeof(whittle_event) <= log.size; at += sizeof(whittle_event)) {
+            whittle_event record;
             memcpy(&record, log.bytes + at, sizeof record);
             (pass == 0 ? read_general : read_call)(arena, &record, &out);
         }

@@ -1,4 +1,4 @@
-/* A stand-in has the same cause as the original if it passes the same guards. To find out, it is
+/* A reproducer has the same cause as the original if it passes the same guards. To find out, it is
  * put in the original's place, and taken out again if it does not. */
 #include "modes/release/isolate/isolate.h"
 
@@ -26,31 +26,31 @@ static void restore(whittle_release *release, const saved *before)
     release->diagnosis.guards->failing = before->failing;
 }
 
-static void install(const whittle_unity *unity, const whittle_stand_in *stand_in)
+static void install(const whittle_unity *unity, const whittle_reproducer *reproducer)
 {
     whittle_release *release = unity->release;
     whittle_diagnosis *diagnosis = &release->diagnosis;
     whittle_arena *arena = diagnosis->arena;
-    whittle_fileset data = whittle_fileset_copy(arena, &stand_in->data);
+    whittle_fileset data = whittle_fileset_copy(arena, &reproducer->data);
 
     *diagnosis->input = (whittle_input){
         .root = diagnosis->input->root,
         .folder = "",
         .files = whittle_fileset_with(arena, &data, unity->name,
-                                      whittle_text_copy(arena, stand_in->source)),
-        .extras = stand_in->extras,
+                                      whittle_text_copy(arena, reproducer->source)),
+        .extras = reproducer->extras,
     };
     release->builds = (whittle_builds){ 0 };
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
         whittle_call call = whittle_call_append(unity->arena, &unity->options[side], unity->name);
         call = whittle_call_plus(unity->arena, &call, &unity->libraries);
         release->builds.lines[side] = whittle_format(
-            arena, "%s && %s", whittle_call_line(unity->arena, &call), stand_in->run);
+            arena, "%s && %s", whittle_call_line(unity->arena, &call), reproducer->run);
         diagnosis->original.sides[side] = (whittle_observation){ 0 };
     }
     release->programs = (whittle_strings){ 0 };
     diagnosis->oracle.incremental = false;
-    if (stand_in->any_failure) {
+    if (reproducer->any_failure) {
         diagnosis->evidence.failure = (whittle_failure){ 0 };
         release->prints = false;
     }
@@ -80,12 +80,13 @@ static whittle_status run_sides(whittle_release *release, bool *fails, whittle_e
     return WHITTLE_OK;
 }
 
-whittle_status whittle_stand_in_try(const whittle_unity *unity, const whittle_stand_in *stand_in,
-                                    whittle_observation *sides, bool *fails, whittle_error *error)
+whittle_status whittle_reproducer_try(const whittle_unity *unity,
+                                      const whittle_reproducer *reproducer,
+                                      whittle_observation *sides, bool *fails, whittle_error *error)
 {
     saved before = save(unity->release);
 
-    install(unity, stand_in);
+    install(unity, reproducer);
     whittle_status status = run_sides(unity->release, fails, error);
     memcpy(sides, unity->release->diagnosis.original.sides,
            sizeof before.release.diagnosis.original.sides);
@@ -129,13 +130,14 @@ static whittle_status audit(whittle_release *release, bool *passes, whittle_erro
     return WHITTLE_OK;
 }
 
-whittle_status whittle_stand_in_adopt(const whittle_unity *unity, const whittle_stand_in *stand_in,
-                                      bool *adopted, whittle_error *error)
+whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
+                                        const whittle_reproducer *reproducer, bool *adopted,
+                                        whittle_error *error)
 {
     whittle_guards *guards = unity->release->diagnosis.guards;
     saved before = save(unity->release);
 
-    install(unity, stand_in);
+    install(unity, reproducer);
     whittle_status status = audit(unity->release, adopted, error);
     *adopted &= status == WHITTLE_OK;
     if (!*adopted)

@@ -2,7 +2,7 @@
 
 typedef struct slicer {
     whittle_arena *arena;
-    const whittle_slicing *asked;
+    const whittle_slice_request *asked;
     const whittle_snapshot *snapshot;
     bool *kept;          /* by an item's first token */
     const char **bodies; /* likewise */
@@ -60,7 +60,8 @@ static bool is_root(const slicer *self, const whittle_node *item)
                              head_of(item) ? whittle_node_last(item)->first : item->end);
 
     return item->kind == WHITTLE_NODE_OPAQUE ||
-           (!self->asked->harness && (is_main(self, item) || whittle_text_contains(head, "structor")));
+           (!self->asked->harness &&
+            (is_main(self, item) || whittle_text_contains(head, "structor")));
 }
 
 static void keep_named(slicer *self, const char *text)
@@ -81,11 +82,11 @@ static void keep_named(slicer *self, const char *text)
 static void write_tokens(const slicer *self, whittle_buffer *out, uint32_t first, uint32_t end)
 {
     if (first < end)
-        whittle_buffer_format(out, "%.*s\n",
-                              WHITTLE_SHOW(whittle_program_text(self->snapshot->program, first, end)));
+        whittle_buffer_format(
+            out, "%.*s\n", WHITTLE_SHOW(whittle_program_text(self->snapshot->program, first, end)));
 }
 
-whittle_text whittle_slice(whittle_arena *arena, const whittle_slicing *slicing)
+whittle_text whittle_slice(whittle_arena *arena, const whittle_slice_request *slicing)
 {
     const whittle_snapshot *snapshot = slicing->snapshot;
     const whittle_node *unit = snapshot->first_of_kind[WHITTLE_NODE_UNIT];
@@ -110,7 +111,8 @@ whittle_text whittle_slice(whittle_arena *arena, const whittle_slicing *slicing)
         const char *body = self.bodies[item->first];
         write_tokens(&self, &out, done, item->first);
         if (self.kept[item->first])
-            write_tokens(&self, &out, item->first, body ? whittle_node_last(item)->first : item->end);
+            write_tokens(&self, &out, item->first,
+                         body ? whittle_node_last(item)->first : item->end);
         if (body)
             whittle_buffer_format(&out, "%s\n", body);
         done = item->end;

@@ -5,7 +5,7 @@
 #include "base/dictionary.h"
 #include "syntax/snapshot.h"
 
-typedef struct whittle_slicing {
+typedef struct whittle_slice_request {
     const whittle_snapshot *snapshot; /* of the one file */
 
     /* A new main, with what it needs before it, which goes at the end. NULL keeps the file's. */
@@ -14,8 +14,8 @@ typedef struct whittle_slicing {
     /* Optional. The text to put in place of a function's body, or NULL to keep it. */
     const char *(*body_for)(void *context, whittle_text function);
     void *context;
-} whittle_slicing;
+} whittle_slice_request;
 
-whittle_text whittle_slice(whittle_arena *arena, const whittle_slicing *slicing);
+whittle_text whittle_slice(whittle_arena *arena, const whittle_slice_request *slicing);
 
 #endif

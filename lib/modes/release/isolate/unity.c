@@ -11,7 +11,7 @@ static const unsigned of_one_file = WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT |
                                     WHITTLE_ROLE_SIDE_OUTPUT | WHITTLE_ROLE_DEPENDENCY |
                                     WHITTLE_ROLE_STAGE | WHITTLE_ROLE_WARNING;
 
-typedef WHITTLE_LIST(const whittle_unit *) units;
+typedef WHITTLE_LIST(const whittle_build_unit *) units;
 
 whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
                                  const whittle_fileset *files, const char *script, bool *succeeded,
@@ -51,7 +51,7 @@ static bool is_outside(const whittle_build *build, const char *path)
 
 /* The project's macros have been expanded, but the system's headers will be read again. */
 static whittle_call options_of(whittle_arena *arena, const whittle_build *build,
-                               const whittle_unit *unit)
+                               const whittle_build_unit *unit)
 {
     whittle_call call = whittle_call_parse(arena, &unit->step.exec.arguments);
     whittle_call kept = { .program =
@@ -100,7 +100,7 @@ static whittle_call libraries_of(whittle_arena *arena, const whittle_build *buil
     return all;
 }
 
-static whittle_language language_of(const whittle_unit *unit)
+static whittle_language language_of(const whittle_build_unit *unit)
 {
     if (strstr(whittle_path_base(unit->step.exec.arguments.items[0]), "++"))
         return WHITTLE_LANGUAGE_CXX;
@@ -186,7 +186,7 @@ whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error)
     const whittle_build *sides = unity->replay->sides;
     size_t guilty;
     units all = order_units(unity, &guilty);
-    const whittle_unit *twin =
+    const whittle_build_unit *twin =
         all.count > 0 ? whittle_replay_twin(unity->replay, all.items[0]) : NULL;
 
     if (!twin)

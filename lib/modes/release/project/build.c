@@ -91,7 +91,7 @@ static void choose(learning *self, whittle_exec exec)
 }
 
 void whittle_unit_learn_inputs(whittle_arena *arena, const whittle_input *input, const char *folder,
-                               const whittle_strings *reads, whittle_unit *unit)
+                               const whittle_strings *reads, whittle_build_unit *unit)
 {
     unit->inputs = (whittle_strings){ 0 };
     WHITTLE_EACH (path, reads) {
@@ -106,7 +106,7 @@ static void add_unit(const learning *self, whittle_exec exec, const char *source
                      const char *output)
 {
     whittle_arena *arena = self->arena;
-    whittle_unit unit = {
+    whittle_build_unit unit = {
         .step = { .exec = exec, .output = whittle_path_absolute(arena, exec.folder, output) },
         .source = whittle_path_absolute(arena, exec.folder, source),
     };

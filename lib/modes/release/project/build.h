@@ -13,13 +13,13 @@ typedef struct whittle_step {
 } whittle_step;
 
 /* A source, and the step that makes its object. */
-typedef struct whittle_unit {
+typedef struct whittle_build_unit {
     whittle_step step;
     const char *source;
     const char *name;       /* of the source in the input; NULL if it is generated */
     whittle_strings inputs; /* the input's files that it reads, by name */
     const char *object;     /* a copy of what it made of the original; NULL until there is one */
-} whittle_unit;
+} whittle_build_unit;
 
 /* All else that the build wrote, such as generated headers and the links to a shared library. */
 typedef struct whittle_leftovers {
@@ -37,7 +37,7 @@ typedef struct whittle_invocation {
 typedef struct whittle_build {
     const char *home; /* the watched job's folder */
     whittle_leftovers leftovers;
-    WHITTLE_LIST(whittle_unit) units;
+    WHITTLE_LIST(whittle_build_unit) units;
     WHITTLE_LIST(whittle_step) links; /* and archives, in order */
     whittle_invocation run;
 } whittle_build;
@@ -54,7 +54,7 @@ bool whittle_build_learn(whittle_arena *arena, const whittle_input *input,
 
 /* Sets the unit's `inputs` from a run of its step in a job whose folder was `folder`. */
 void whittle_unit_learn_inputs(whittle_arena *arena, const whittle_input *input, const char *folder,
-                               const whittle_strings *reads, whittle_unit *unit);
+                               const whittle_strings *reads, whittle_build_unit *unit);
 
 /* leftovers.c. Takes them from the slot after a watched run. What was written after `program`
  * started is its own work, and is left out. */
@@ -66,7 +66,7 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
 /* Adds the unit's object, from a slot in which its step has just run at `output`. */
 whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_slot *slot,
                                             const whittle_build *build, const char *output,
-                                            whittle_unit *unit, whittle_error *error);
+                                            whittle_build_unit *unit, whittle_error *error);
 
 /* Shell text that puts them into the job whose folder is `folder`. */
 const char *whittle_leftovers_restore(whittle_arena *arena, const whittle_leftovers *leftovers,

@@ -125,7 +125,7 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
 
 whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_slot *slot,
                                             const whittle_build *build, const char *output,
-                                            whittle_unit *unit, whittle_error *error)
+                                            whittle_build_unit *unit, whittle_error *error)
 {
     const char *store = build->leftovers.store;
     const char *place = place_of(arena, store, build->home, unit->step.output);

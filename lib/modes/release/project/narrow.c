@@ -112,7 +112,7 @@ static const char *describe(const mixing *self, const whittle_facts *facts)
 
     whittle_buffer_string(&text, "only ");
     for (size_t i = 0; i < self->count; i++) {
-        const whittle_unit *unit = &self->replay->sides[WHITTLE_FAILING].units.items[i];
+        const whittle_build_unit *unit = &self->replay->sides[WHITTLE_FAILING].units.items[i];
         if (self->guilty[i] && count++ < MOST_NAMED)
             whittle_buffer_format(&text, "%s%s", count > 1 ? ", " : "",
                                   unit->name ? unit->name : whittle_path_base(unit->source));

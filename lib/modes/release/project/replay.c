@@ -28,7 +28,8 @@ typedef struct writer {
     whittle_strings compiles;
 } writer;
 
-const whittle_unit *whittle_replay_twin(const whittle_replay *replay, const whittle_unit *unit)
+const whittle_build_unit *whittle_replay_twin(const whittle_replay *replay,
+                                              const whittle_build_unit *unit)
 {
     WHITTLE_EACH (other, &replay->sides[WHITTLE_WORKING].units)
         if (unit->name && other->name
@@ -109,7 +110,7 @@ static void find_changes(writer *out)
     whittle_strings_sort(&out->changed);
 }
 
-static bool is_stale(const writer *out, const whittle_unit *unit)
+static bool is_stale(const writer *out, const whittle_build_unit *unit)
 {
     WHITTLE_EACH (name, &unit->inputs)
         if (whittle_strings_sorted_contain(&out->changed, *name))
@@ -117,7 +118,7 @@ static bool is_stale(const writer *out, const whittle_unit *unit)
     return !unit->object;
 }
 
-static bool is_gone(const writer *out, const whittle_unit *unit)
+static bool is_gone(const writer *out, const whittle_build_unit *unit)
 {
     return unit->name && !whittle_fileset_find(out->subject->files, unit->name);
 }
@@ -138,7 +139,7 @@ static bool may_narrow(const writer *out)
              !whittle_call_last(&added, WHITTLE_ROLE_MACRO)));
 }
 
-static bool is_in_reach(const writer *out, const whittle_unit *unit)
+static bool is_in_reach(const writer *out, const whittle_build_unit *unit)
 {
     const whittle_replay *replay = out->replay;
     const whittle_build *failing = &replay->sides[WHITTLE_FAILING];
@@ -159,7 +160,7 @@ static const char *quote(const writer *out, const char *word)
 }
 
 /* The link expects an object of a file that has been dropped. */
-static whittle_exec compile_nothing(const writer *out, const whittle_unit *unit)
+static whittle_exec compile_nothing(const writer *out, const whittle_build_unit *unit)
 {
     const char *words[] = {
         unit->step.exec.arguments.items[0], "-xc", "-c", "/dev/null", "-o", unit->step.output
@@ -186,14 +187,14 @@ static whittle_exec as_seen(const writer *out, whittle_exec exec)
     return exec;
 }
 
-static void add_unit(writer *out, const whittle_unit *unit, whittle_execs *kept)
+static void add_unit(writer *out, const whittle_build_unit *unit, whittle_execs *kept)
 {
     const whittle_override *override = &out->setup->override;
     bool reached = is_in_reach(out, unit), failing = out->setup->side == WHITTLE_FAILING;
     bool overridden = override->compiler || override->add.count > 0 || override->drop.count > 0;
-    const whittle_unit *twin = !reached && failing && out->replay->rest_working
-                                   ? whittle_replay_twin(out->replay, unit)
-                                   : NULL;
+    const whittle_build_unit *twin = !reached && failing && out->replay->rest_working
+                                         ? whittle_replay_twin(out->replay, unit)
+                                         : NULL;
 
     if (is_stale(out, unit) || (reached && overridden)) {
         whittle_exec exec = is_gone(out, unit) && out->replay->standalone
@@ -232,6 +233,21 @@ static void write_compiles(writer *out)
         whittle_buffer_string(&out->text, ") & lanes=\"$lanes $!\"\n");
     }
     whittle_buffer_string(&out->text, "for lane in $lanes; do wait $lane || exit; done\n");
+}
+
+/* ar loads every installed LLVM in case a member is bitcode, which takes longer than all the rest.
+ */
+static bool needs_no_plugin(const writer *out, const whittle_step *step)
+{
+    WHITTLE_EACH (flag, &out->setup->override.add)
+        if (whittle_starts_with(*flag, "-flto"))
+            return false;
+    for (size_t side = 0; side < WHITTLE_COUNT(out->replay->sides); side++)
+        WHITTLE_EACH (unit, &out->replay->sides[side].units)
+            WHITTLE_EACH (word, &unit->step.exec.arguments)
+                if (whittle_starts_with(*word, "-flto"))
+                    return false;
+    return strcmp(whittle_path_base(step->exec.program), "ar") == 0;
 }
 
 whittle_status whittle_script_command(const whittle_subject *subject, whittle_text script,
@@ -275,8 +291,10 @@ whittle_status whittle_replay_command(const whittle_subject *subject, const whit
     whittle_buffer_string(&out.text, "\n");
     write_compiles(&out);
     WHITTLE_EACH (step, &build->links)
-        whittle_buffer_format(&out.text, "%s || exit\n",
-                              whittle_step_line(arena, build, out.folder, &step->exec, ""));
+        whittle_buffer_format(
+            &out.text, "%s || exit\n",
+            whittle_step_line(arena, build, out.folder, &step->exec,
+                              needs_no_plugin(&out, step) ? " --plugin /dev/null" : ""));
     whittle_buffer_format(
         &out.text, "%s\n",
         whittle_invocation_line(arena, build, out.folder,

@@ -25,7 +25,8 @@ typedef struct whittle_replay {
 } whittle_replay;
 
 /* The working side's unit of the same source as the failing side's, or NULL. */
-const whittle_unit *whittle_replay_twin(const whittle_replay *replay, const whittle_unit *unit);
+const whittle_build_unit *whittle_replay_twin(const whittle_replay *replay,
+                                              const whittle_build_unit *unit);
 
 /* `path` or shell text of the watched job, for the job whose folder is `folder`. */
 const char *whittle_build_moved(whittle_arena *arena, const whittle_build *build,

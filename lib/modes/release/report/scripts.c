@@ -184,7 +184,7 @@ static double cpu_limit(const writer *out)
         out->failure->kind == WHITTLE_FAILURE_BUILD_HANG)
         limit = whittle_subject_hang_limit(&subject);
     if (!out->direct || whittle_failure_in_build(out->failure->kind))
-        limit += 5 * subject.sides[WHITTLE_WORKING].outcome.cpu_seconds;
+        limit += 5 * out->release->build_cpu_seconds;
     return ceil(limit);
 }
 
