@@ -77,4 +77,5 @@ static const whittle_row tokens_rows[] = {
 
 WHITTLE_TABLES(WHITTLE_TABLE(layout), WHITTLE_TABLE(comments), WHITTLE_TABLE(lines),
                WHITTLE_TABLE(sections), WHITTLE_TABLE(names), WHITTLE_TABLE(blanks),
-               WHITTLE_TABLE(words), WHITTLE_TABLE(makefiles), WHITTLE_TABLE(brackets), WHITTLE_TABLE(tokens))
+               WHITTLE_TABLE(words), WHITTLE_TABLE(makefiles), WHITTLE_TABLE(brackets),
+               WHITTLE_TABLE(tokens))

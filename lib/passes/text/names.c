@@ -3,7 +3,7 @@
  *
  *     integer :: n | real :: x | n = 1   ->   real :: x
  */
-#include "passes/pass.h"
+#include "passes/project.h"
 
 /* A name on more lines than this is taken for a keyword. */
 enum {
@@ -35,7 +35,7 @@ void whittle_pass_names(whittle_draft *d)
     const whittle_program *program = d->snapshot->program;
     for (size_t file = 0; file < program->files.count; file++) {
         const whittle_part *part = &program->parts[file];
-        if (part->language != WHITTLE_LANGUAGE_TEXT)
+        if (part->language != WHITTLE_LANGUAGE_TEXT || whittle_is_in_makefile(d, part->border))
             continue;
         whittle_indices *lines =
             WHITTLE_ARRAY(d->arena, whittle_indices, d->snapshot->symbol_count);
