@@ -1,8 +1,8 @@
 project('whittle', 'c',
   version: '0.1.0',
-  meson_version: '>=1.0',
+  meson_version: '>=0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized',
-                    'default_library=both', 'pkgconfig.relocatable=true'])
+                    'default_library=both'])
 
 fs = import('fs')
 cc = meson.get_compiler('c')

@@ -47,11 +47,17 @@ libwhittle = library('whittle',
   soversion: '0',
   install: true)
 
-# Naming the dependencies as packages would make every user of the shared library install them.
-import('pkgconfig').generate(name: 'whittle',
-  description: 'A test-case reducer for C and OpenCL',
-  libraries: ['-L${libdir}', '-lwhittle'],
-  libraries_private: ['-ldw', '-ljansson', '-lpcre2-8', '-lxxhash', '-lstdc++', '-lm', '-pthread'])
+# The prefix is found from the file's own place, so that an installation can be moved. Naming the
+# dependencies as packages would make every user of the shared library install them.
+pc_prefix = '${pcfiledir}/..'
+foreach part : get_option('libdir').split('/')
+  pc_prefix = pc_prefix / '..'
+endforeach
+configure_file(input: 'whittle.pc.in', output: 'whittle.pc',
+  configuration: { 'prefix': pc_prefix, 'version': meson.project_version(),
+                   'libdir': '${prefix}' / get_option('libdir'),
+                   'includedir': '${prefix}' / get_option('includedir') },
+  install_dir: get_option('libdir') / 'pkgconfig')
 
 # A program that links the static library and runs uninstalled needs to be told `helpers`.
 whittle_dep = declare_dependency(link_with: libwhittle, include_directories: public_include,

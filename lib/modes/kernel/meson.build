@@ -18,7 +18,7 @@ if opencl.found() and cc.has_header('llvm-c/Core.h', dependencies: llvm_headers,
     'name': 'whittle-launcher',
     'sources': files('launcher/bitcode.c', 'launcher/device.c', 'launcher/enqueue.c',
       'launcher/main.c', 'launcher/measure.c', 'launcher/program.c'),
-    'dependencies': [opencl, llvm_headers, dependency('dl')],
+    'dependencies': [opencl, llvm_headers, cc.find_library('dl')],
   }
   guest_modules += { 'whittle-capture': {
     'sources': base_for_guests + files('capture/layer/arguments.c', 'capture/layer/headers.c',
