@@ -78,8 +78,12 @@ static void changes_make_new_calls(void **state)
 
 /* Each line prints "1 OPTION" if the option's value is the next word, and else "0 OPTION". clang's
  * help shows that. gcc's lists cc1's options too, so its driver is asked about each. */
+#define EACH(name)                                                                                 \
+    "for cc in $(IFS=:; find $PATH -maxdepth 1 -name " name " -o -name '" name "-[0-9]*' "         \
+    "2>/dev/null | grep -v ccache | xargs realpath | sort -u); do "
 #define CLANG_HELP(help)                                                                           \
-    "for cc in /usr/bin/clang /usr/bin/clang-[0-9]*; do $cc " help "; done | sed -nE "             \
+    EACH("clang")                                                                                  \
+    "$cc " help "; done | sed -nE "                                                                \
     "'s/^  (-[^ <]+) <.*/1 \\1/p; s/^  (-[^ <=]+)( {2,}.*)?$/0 \\1/p'"
 
 static const struct list {
@@ -87,11 +91,12 @@ static const struct list {
 } lists[] = {
     { "clang", CLANG_HELP("--help-hidden") " | grep '^1'" },
     { "clang -cc1", CLANG_HELP("-cc1 --help") },
-    { "gcc", "for cc in /usr/bin/gcc /usr/bin/gcc-[0-9]*; do "
-             "for o in $({ $cc --help=separate; $cc --help; } | grep -oE '^  -[[:alpha:]_-]+[ <]' "
-             "| tr -d '<' | grep -vE '^  (--help|--target-help|-std)'); do "
-             "LC_ALL=C $cc '-###' $o 2>&1 | grep -q 'error: .*missing' && echo 1 $o || echo 0 $o; "
-             "done; done" },
+    { "gcc", EACH("gcc") "for o in $({ $cc --help=separate; $cc --help; } | grep -oE '^  "
+                         "-[[:alpha:]_-]+[ <]' "
+                         "| tr -d '<' | grep -vE '^  (--help|--target-help|-std)'); do "
+                         "LC_ALL=C $cc '-###' $o 2>&1 | grep -q 'error: .*missing' && echo 1 $o || "
+                         "echo 0 $o; "
+                         "done; done" },
 };
 
 static void agrees_with_the_compiler(void **state)
