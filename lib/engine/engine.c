@@ -2,6 +2,7 @@
 #include "engine/engine.h"
 
 #include "engine/capture.h"
+#include "engine/includes.h"
 #include "engine/jury.h"
 #include "engine/outside.h"
 #include "engine/slicer.h"
@@ -36,6 +37,12 @@ typedef struct engine {
     whittle_situation situation;
     whittle_capture capture; /* has no folder if no values are wanted */
     bool *enabled;
+
+    /* A search may start from something larger than what the job has already: its bar. */
+    const whittle_program *bar;
+    bool shows_bar;
+    whittle_arena *arena, *best_arena;
+    whittle_fileset best; /* while there is a bar, the last that was published */
 } engine;
 
 const char *whittle_engine_pass_name(size_t index)
@@ -185,6 +192,16 @@ static whittle_status publish(whittle_search_client *client, const whittle_progr
                               whittle_error *error)
 {
     engine *e = (engine *)client;
+    if (e->bar) {
+        bool shown = e->shows_bar;
+        e->shows_bar = !whittle_program_smaller(best, e->bar);
+        if (shown && e->shows_bar)
+            return WHITTLE_OK;
+        best = e->shows_bar ? e->bar : best;
+        whittle_arena_free(e->best_arena);
+        e->best_arena = whittle_arena_new(e->arena);
+        e->best = whittle_fileset_copy(e->best_arena, &best->files);
+    }
     measure(e, best);
     whittle_jury_note(&e->jury, &best->files);
     WHITTLE_TRY(e->job->on_best(e->job->context, &best->files, error));
@@ -219,17 +236,14 @@ static bool is_cancelled(void *tester)
     return whittle_tester_cancelled(tester);
 }
 
-static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *error)
+static whittle_status prepare(engine *e, const whittle_program *program, whittle_error *error)
 {
     const whittle_engine_job *job = e->job;
+    whittle_arena *arena = e->arena;
     whittle_parser *parser =
         whittle_parser_new(arena, job->settings->helper_folder, &job->input->extras);
     whittle_parser_heed(parser, is_cancelled, job->tester);
-    whittle_arena *scratch = whittle_arena_new(arena);
-    const whittle_program *program = whittle_program_new(scratch, job->files, job->settings->not_c);
-    measure(e, program);
     WHITTLE_TRY(whittle_dialect_learn(arena, job, program, parser, &e->dialect, error));
-    whittle_arena_free(scratch);
 
     e->inspector =
         (whittle_inspector){ .job = job, .dialect = &e->dialect, .parser = parser, .arena = arena };
@@ -249,13 +263,14 @@ static whittle_status prepare(engine *e, whittle_arena *arena, whittle_error *er
     return WHITTLE_OK;
 }
 
-static whittle_status search(engine *e, whittle_arena *arena, whittle_error *error)
+static whittle_status search(engine *e, const whittle_fileset *from, whittle_error *error)
 {
     const whittle_engine_job *job = e->job;
+    whittle_arena *arena = e->arena;
     whittle_search_options options = { .plain = job->settings->not_c,
                                        .thorough = job->settings->thorough,
                                        .no_cache = job->settings->no_cache };
-    for (const whittle_fileset *from = job->files;;) {
+    for (;;) {
         WHITTLE_TRY(
             whittle_search_run(arena, from, &options, &e->client, job->tester, &e->record, error));
         WHITTLE_TRY(whittle_jury_review(&e->jury, &from, error));
@@ -263,6 +278,49 @@ static whittle_status search(engine *e, whittle_arena *arena, whittle_error *err
             return WHITTLE_OK;
         WHITTLE_TRY(publish(&e->client, whittle_program_new(arena, from, options.plain), error));
     }
+}
+
+/* Leaves the engine ready for the original, with the result as its bar. */
+static whittle_status search_expanded(engine *e, const whittle_fileset *expanded,
+                                      whittle_error *error)
+{
+    whittle_dialect original = e->dialect;
+    e->bar = whittle_program_new(e->arena, e->job->files, false);
+    e->shows_bar = true;
+    whittle_arena *scratch = whittle_arena_new(e->arena);
+    WHITTLE_TRY(whittle_dialect_learn(e->arena, e->job,
+                                      whittle_program_new(scratch, expanded, false),
+                                      e->inspector.parser, &e->dialect, error));
+    whittle_arena_free(scratch);
+    WHITTLE_TRY(search(e, expanded, error));
+
+    e->dialect = original;
+    e->slicer = (whittle_slicer){ .inspector = &e->inspector };
+    if (!e->shows_bar) {
+        whittle_fileset best = whittle_fileset_copy(e->arena, &e->best);
+        e->bar = whittle_program_new(e->arena, &best, false);
+    }
+    e->shows_bar = true;
+    return WHITTLE_OK;
+}
+
+static whittle_status reduce(engine *e, whittle_error *error)
+{
+    const whittle_engine_job *job = e->job;
+    whittle_arena *scratch = whittle_arena_new(e->arena);
+    const whittle_program *program = whittle_program_new(scratch, job->files, job->settings->not_c);
+    measure(e, program);
+    whittle_fileset expanded;
+    WHITTLE_TRY(prepare(e, program, error));
+    WHITTLE_TRY(whittle_includes_expand(e->arena, job, program, &e->dialect, &expanded, error));
+    whittle_arena_free(scratch);
+    if (expanded.count)
+        WHITTLE_TRY(search_expanded(e, &expanded, error));
+
+    /* Where much of a header had to stay, a program that includes it may be the smaller. */
+    bool settled =
+        e->bar && (e->bar->cost < WHITTLE_INCLUDE_COST || whittle_tester_spent(job->tester));
+    return settled ? WHITTLE_OK : search(e, job->files, error);
 }
 
 whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job *job,
@@ -274,11 +332,9 @@ whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job
                  .progress = progress };
     list_passes(&e, arena);
 
-    whittle_arena *own = whittle_arena_new(arena);
-    whittle_status status = prepare(&e, own, error);
-    if (status == WHITTLE_OK)
-        status = search(&e, own, error);
+    e.arena = whittle_arena_new(arena);
+    whittle_status status = reduce(&e, error);
     update_progress(&e);
-    whittle_arena_free(own);
+    whittle_arena_free(e.arena);
     return status;
 }

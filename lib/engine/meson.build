@@ -1,2 +1,3 @@
-lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'jury.c', 'outside.c', 'revisit.c',
+lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'includes.c', 'jury.c',
+  'outside.c', 'revisit.c',
   'slicer.c', 'validity.c')

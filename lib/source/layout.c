@@ -105,10 +105,30 @@ static bool is_prefix(const printer *p, const whittle_token *token, const whittl
     return mark_in(token, "*&+-.") || is_step(token) || is(token, "&&");
 }
 
+/* Without knowing which names are types, C++ can be sure of its spaces only beside these. */
+static bool ends_type(const whittle_token *token)
+{
+    return is_specifier(token) || is(token, "class") || is(token, "typename") || is(token, "bool");
+}
+
+static bool is_tight_in_cxx(const printer *p, const whittle_token *token)
+{
+    const whittle_token *previous = p->previous;
+    bool declares = ends_type(p->earlier) && (mark_in(previous, "*&") || is(previous, "&&"));
+    return mark_in(token, ";,)") || mark_in(previous, "(") || is(previous, "::") || declares ||
+           (mark_in(token, ">") &&
+            (ends_type(previous) || mark_in(previous, "*&") || is(previous, "...")));
+}
+
 static bool wants_space(const printer *p, const whittle_token *token)
 {
     const whittle_token *previous = p->previous;
     bool as_written = previous->kind == WHITTLE_TOKEN_OTHER || token->kind == WHITTLE_TOKEN_OTHER;
+    if (p->cxx && !as_written && is_tight_in_cxx(p, token))
+        return false;
+    if (p->cxx && ((ends_type(previous) && mark_in(token, "*&")) || mark_in(previous, ",") ||
+                   (is(previous, "template") && mark_in(token, "<"))))
+        return true;
     if (p->cxx)
         as_written |= strchr("<>:[&*", previous->at[0]) || strchr("<>:&*", token->at[0]) ||
                       (token->kind == WHITTLE_TOKEN_NAME && is_quoted(previous));
@@ -162,7 +182,8 @@ static void put(printer *p, const whittle_token *token, bool space)
 static bool continues_brace(const printer *p, const whittle_token *token)
 {
     return mark_in(p->previous, "}") &&
-           (mark_in(token, ";,)") || is(token, "else") || p->closed == SHAPE_LOOP);
+           (mark_in(token, ";,)") || is(token, "else") || p->closed == SHAPE_LOOP ||
+            (p->cxx && mark_in(token, "(") && !(token->flags & WHITTLE_STARTS_LINE)));
 }
 
 static void place(printer *p, const whittle_token *token, bool line_is_taken)

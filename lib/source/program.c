@@ -9,8 +9,7 @@
  * progress to expand a macro at its few uses, and to replace a header by what is used of it. */
 enum {
     FILE_COST = 4,
-    DEFINE_COST = 24,
-    INCLUDE_COST = 400
+    DEFINE_COST = 24
 };
 
 uint32_t whittle_token_cost(const whittle_token *token)
@@ -20,7 +19,7 @@ uint32_t whittle_token_cost(const whittle_token *token)
     if ((token->flags & WHITTLE_IN_DIRECTIVE) && token->kind == WHITTLE_TOKEN_NAME &&
         whittle_token_opens_directive(token - 1))
         return whittle_token_is(token, "define")    ? DEFINE_COST
-               : whittle_token_is(token, "include") ? INCLUDE_COST
+               : whittle_token_is(token, "include") ? WHITTLE_INCLUDE_COST
                                                     : 1;
     return token->kind != WHITTLE_TOKEN_COMMENT;
 }

@@ -55,6 +55,10 @@ whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_progr
 /* The strict order of progress: cost, then bytes, then text. */
 bool whittle_program_smaller(const whittle_program *a, const whittle_program *b);
 
+enum {
+    WHITTLE_INCLUDE_COST = 400
+};
+
 /* What a token adds to the cost: 1 as a rule, 0 for a comment, and more for the name of a
  * directive that hides further text. `token[-1]` must exist if it lies in a directive. */
 uint32_t whittle_token_cost(const whittle_token *token);

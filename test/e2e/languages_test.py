@@ -28,6 +28,16 @@ class Languages(harness.Case):
                      "g++ -std=c++17 -S -o - a.ii | grep -w 77", "a.ii")
         self.assertLess(len(self.read("a.ii")), before / 10)
 
+    @harness.needs("g++")
+    def test_cxx_loses_a_header_that_it_needs(self):
+        self.write("a.cpp", "#include <initializer_list>\n"
+                   "int f(std::initializer_list<int> list) { return list.size() * 77; }\n")
+        self.whittle("-j", "1", "--keep-names", "-c",
+                     "g++ -S -o a.s a.cpp && grep -qw 77 a.s && grep -q initializer_list a.s",
+                     "a.cpp")
+        self.assertNotIn("#", self.read("a.cpp"))
+        self.assertIn("initializer_list", self.read("a.cpp"))
+
     @harness.needs("gcc")
     def test_c_keeps_its_passes_beside_cxx(self):
         self.write("a.c", "typedef int number;\nnumber keep(number q) { return q * 77; }\n")

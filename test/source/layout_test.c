@@ -71,6 +71,8 @@ static void keeps_the_spaces_that_matter(void **state)
                   "int a\n  #  define A (x)  \\\r\n  +1\r\n#define B(x) #x\n#include <a/b.h>\n;"),
         "int a\n#define A (x) +1\n#define B(x) #x\n#include <a/b.h>\n;\n");
     assert_string_equal(layout_of(NULL, "a; // b\nc;"), "a;\n// b\nc;\n");
+    assert_string_equal(layout_of("a.cpp", "template<class > int * f(a< int >* );"),
+                        "template <class> int *f(a< int>*);\n");
     assert_string_equal(layout_of("a.cpp", "std::map<a,b<c>> *d=\"e\"_f;"),
                         "std::map<a, b<c>> *d = \"e\"_f;\n");
     assert_string_equal(layout_of("a.py", "if a:\n\tb ( )"), "if a:\n\tb ( )");

@@ -127,6 +127,33 @@ static void reads_the_integer_packs_of_gcc(void **state)
     assert_string_equal(named(s, "J")->resolved, "0, 1");
 }
 
+static size_t errors_in(const char *header, const char *code)
+{
+    whittle_arena *arena = whittle_test_arena();
+    const whittle_program *program = whittle_test_program(
+        arena, NULL,
+        whittle_format(arena, "== a.h\n%s\n== a.cpp\n#include \"a.h\"\n%s\n", header, code));
+    whittle_units units = whittle_test_units(arena, program, NULL);
+    whittle_parse parse;
+    whittle_error error;
+    assert_int_equal(
+        whittle_parser_read(whittle_test_parser(), arena, program, &units, 0, &parse, &error),
+        WHITTLE_OK);
+    assert_false(parse.crashed);
+    return parse.diagnostics.count;
+}
+
+static void keeps_no_stale_header_precompiled(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 4; round++) {
+        assert_int_equal(errors_in("int a;", "int c = a;"), 0);
+        assert_int_equal(errors_in("int a;", "int c = b;"), 1);
+        assert_int_equal(errors_in("int b;", "int c = a;"), 1);
+        assert_int_equal(errors_in("int a = b;", "int c;"), 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +162,7 @@ int main(void)
         cmocka_unit_test(narrows_names_by_scope),
         cmocka_unit_test(tells_comparisons_from_templates),
         cmocka_unit_test(sees_through_instantiations),
+        cmocka_unit_test(keeps_no_stale_header_precompiled),
         cmocka_unit_test(reads_the_integer_packs_of_gcc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

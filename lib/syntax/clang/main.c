@@ -5,7 +5,7 @@
  * LLVM again. The files are mirrored in a private folder, so that #include finds them. */
 #include "base/fs.h"
 #include "base/helper.h"
-#include "syntax/clang/reading.h"
+#include "syntax/clang/preambles.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ typedef struct worker {
     whittle_arena *arena;     /* of this request */
     whittle_fileset mirrored; /* by the last one */
     volatile bool *busy;      /* shared with the supervisor */
+    whittle_preambles preambles;
     whittle_error error;
 } worker;
 
@@ -94,9 +96,13 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
         WHITTLE_PUSH(w->arena, &flags, "-Wdeprecated-declarations");
         WHITTLE_PUSH(w->arena, &flags, "-ftemplate-backtrace-limit=1");
     }
-    if (clang_parseTranslationUnit2(w->index, path, flags.items, (int)flags.count, unsaved,
-                                    WHITTLE_COUNT(unsaved), options,
-                                    &reading->unit) != CXError_Success)
+    bool kept = !wishes && whittle_strings_contain(&flags, "-xc++") &&
+                whittle_preambles_parse(&w->preambles, w->index, reading, &flags,
+                                        (whittle_unsaved_files){ unsaved, WHITTLE_COUNT(unsaved),
+                                                                 WHITTLE_COUNT(unsaved) });
+    if (!kept && clang_parseTranslationUnit2(w->index, path, flags.items, (int)flags.count, unsaved,
+                                             WHITTLE_COUNT(unsaved), options,
+                                             &reading->unit) != CXError_Success)
         return false;
 
     reading->opened.count = 0;
@@ -116,7 +122,8 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
     }
     WHITTLE_EACH (opened, &reading->opened)
         reading->described[opened->file] = true;
-    clang_disposeTranslationUnit(reading->unit);
+    if (!kept)
+        clang_disposeTranslationUnit(reading->unit);
     return true;
 }
 
@@ -245,7 +252,10 @@ int main(void)
         whittle_path_absolute(w.arena, NULL, temporary && *temporary ? temporary : "/tmp"));
     if (!mkdtemp(folder))
         return EXIT_FAILURE;
-    if (chdir(folder) == 0)
+
+    /* Precompiled headers go there too, beside the mirror. */
+    setenv("TMPDIR", folder, 1);
+    if (chdir(folder) == 0 && mkdir("mirror", 0700) == 0 && chdir("mirror") == 0)
         whittle_arena_guard(w.arena, supervise, &w, &w.error);
     whittle_tree_remove(folder, &w.error);
 

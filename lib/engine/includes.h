@@ -1,0 +1,18 @@
+/* C++ that includes the system's headers is slow to test, and what fails often lies in them. So it
+ * is preprocessed, for the slice to keep only what is used.
+ *
+ * Not where the test runs the program: the library has to go on working then, its builds may
+ * differ in their macros, and `#include <vector>` reads better than a vector. */
+#ifndef WHITTLE_ENGINE_INCLUDES_H
+#define WHITTLE_ENGINE_INCLUDES_H
+
+#include "engine/dialect.h"
+
+/* `*out` has the C++ units as the test's compiler preprocesses them, if that takes in headers and
+ * the test accepts it. Else it is empty. */
+whittle_status whittle_includes_expand(whittle_arena *arena, const whittle_engine_job *job,
+                                       const whittle_program *program,
+                                       const whittle_dialect *dialect, whittle_fileset *out,
+                                       whittle_error *error);
+
+#endif
