@@ -138,9 +138,9 @@ static const struct row {
                   "-target-abi -target-cpu -target-feature -target-linker-version -tune-cpu "
                   "-umbrella -undefined -unexported_symbols_list -vfsoverlay -weak_framework "
                   "-weak_library -weak_reference_mismatches -working-directory -wrapper" },
-    /* gcc 16 */
+    /* Of gcc 16, and of gcc before 11. */
     { WHITTLE_ROLE_OTHER, .separate = "--output-pch -copyext -dialect -fdefaultbyte -fmodules-map "
-                                      "-fmodules-map-file -preprocess" },
+                                      "-fmodules-map-file -preprocess -auxbase -auxbase-strip" },
     /* nvcc */
     { WHITTLE_ROLE_OTHER, .separate = "-Xcompiler -Xptxas -Xnvlink -ccbin -gencode" },
     { WHITTLE_ROLE_OTHER, .joined = "-Xarch_ -Xoffload-linker -Xopenmp-target= -plugin-arg-",

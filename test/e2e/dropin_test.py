@@ -86,6 +86,17 @@ class DropIn(harness.Case):
                   f"{self.outside}/tool 2>&1 | grep -q stack-buffer-overflow", "a.txt")
         self.assertEqual(self.read("a.txt"), "keep\n")
 
+    @harness.needs("make", "tcc")
+    def test_the_users_makeflags_survive(self):
+        self.hide_compilers()
+        self.write("p/a.c", "int main(void) { return STATUS; }\n")
+        self.write("p/Makefile", "BAD = 0\ngood:\n\ttcc -DSTATUS=0 a.c && ./a.out\n"
+                   "bad:\n\ttcc -DSTATUS=$(BAD) a.c && ./a.out\n")
+        done = self.whittle("release", "--diagnose-only", "--debug", "make -C p good",
+                            "--release", "make -C p bad", "p",
+                            env={"MAKEFLAGS": "k -j2 --jobserver-auth=3,4 -- BAD=3"})
+        self.assertIn("the release build exits with status", done.output)
+
     def test_renaming(self):
         for tool, options, renamed in [
                 ("cvise", [], False), ("cvise", ["--renaming"], True), ("creduce", [], True),

@@ -81,7 +81,7 @@ class ValidToday(Reduction):
         self.assertRegex(result, r"int main\(int \w+, char \*\*\w+\)")
 
     def test_nothing_is_initialised_from_itself(self):
-        result = self.reduce("int b; void f(void) { int a = b; }\n", 
+        result = self.reduce("int b; void f(void) { int a = b; }\n",
                              "tr -d '\\n' <a.c | grep -q '{ *int [ab] = [ab];'")
         self.assertNotRegex(result, r"(\w) = \1")
 

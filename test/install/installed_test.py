@@ -91,7 +91,8 @@ class Installed(common.Case):
         header = (self.prefix / "include/whittle.h").read_text()
         for name, number in re.findall(r"^ +(WHITTLE_\w+) = (\d+)", header, re.M):
             self.assertIn(f"`{name}` ({number})", page)
-        for declaration in re.findall(r"^(?:WHITTLE_API |(?=typedef [^{;]*\())([^;]*;)", header, re.M):
+        declared = r"^(?:WHITTLE_API |(?=typedef [^{;]*\())([^;]*;)"
+        for declaration in re.findall(declared, header, re.M):
             self.assertIn(" ".join(declaration.split()), " ".join(page.split()))
 
     def test_the_link_lines_of_the_api_page(self):

@@ -1,5 +1,6 @@
-"""The ways in which the source reaches users. Each builds all of whittle once more."""
+"""The ways in which the source reaches users. Most build all of whittle once more."""
 import shutil
+from pathlib import Path
 
 import common
 import harness
@@ -37,6 +38,21 @@ class Packaging(common.Case):
         self.assert_small(self.command("build/host").stdout)
         self.assertRegex(self.command("build/subprojects/whittle/whittle", "kernel",
                                       "--list-devices", status=None).stderr, "(?i)opencl")
+
+    @harness.needs("llvm-config-14")
+    def test_headers_outside_the_library_folder_are_found(self):
+        """As Fedora lays them out."""
+        real = Path(self.command("llvm-config-14", "--libdir").stdout.strip())
+        for folder in ("lib", "lib64"):
+            (self.folder / folder).mkdir()
+        for path in real.iterdir():
+            folder = "lib" if path.name == "clang" else "lib64"
+            (self.folder / folder / path.name).symlink_to(path)
+        config = self.script("llvm-config",
+                             f'llvm-config-14 "$@" | sed "s|^{real}$|{self.folder}/lib64|"')
+        self.command("meson", "setup", "build", self.origin, "-Dtests=disabled",
+                     f"-Dllvm_config={config}")
+        self.assertIn(f"{self.folder}/lib/clang/", self.read("build/compile_commands.json"))
 
     @harness.needs("dpkg-shlibdeps")
     def test_the_tarball_makes_a_debian_package(self):

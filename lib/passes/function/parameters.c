@@ -37,7 +37,7 @@ static void offer_fixed(whittle_draft *d, const whittle_entity *entity)
     const whittle_node *list = whittle_parameters(entity->definition);
     const whittle_node *call =
         entity->uses.count == 1 ? whittle_call_at(d, entity->uses.items[0]) : NULL;
-    if (!list || !whittle_is_variadic(d, list) || entity->declarations.count > 1)
+    if (!call || !list || !whittle_is_variadic(d, list) || entity->declarations.count > 1)
         return;
     const whittle_node *first = whittle_node_child(call, whittle_node_count(list));
     whittle_buffer types = { .arena = d->arena };
