@@ -155,7 +155,7 @@ static whittle_status strip_source(stripping *self, bool *stripped, whittle_erro
         if (!whittle_strings_contain(&wanted, whittle_engine_pass_name(i)))
             WHITTLE_PUSH(arena, &settings.removed_passes, whittle_engine_pass_name(i));
     WHITTLE_PUSH(arena, &settings.outside_passes,
-                 (whittle_outside_pass){ .name = "names", .propose = propose_names });
+                 (whittle_outside_pass){ .name = "plain-names", .propose = propose_names });
 
     whittle_fileset files = self->crash.files;
     whittle_trial first;

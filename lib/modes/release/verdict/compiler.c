@@ -54,7 +54,8 @@ static const char *missing_check(const weighing *self)
     if (whittle_is_intermittent(&evidence->tally))
         return "The failure comes and goes, so the checkers may have missed a fault by chance.";
     if (!whittle_probe_ran(evidence, WHITTLE_TOPIC_PROMISES))
-        return "The check of const, restrict, aliasing and attributes could not run.";
+        return "The check of const, restrict, aliasing and attributes could not run. It needs the "
+               "clang of the LLVM that whittle was built with, and a program which that compiles.";
     return NULL;
 }
 
