@@ -60,6 +60,18 @@ static const whittle_row amalgamate_rows[] = {
       "== a.c\nint g() { return 1; }\n== b.c\nint g(); int main() { return g(); }\n",
       { "== b.c\nint g(); int main() { return g(); } int g() { return 1; }",
         "== b.c\nint g() { return 1; } int g(); int main() { return g(); }" } },
+    { "includes nothing twice, and may keep the optimiser out",
+      "== a.c\n#include \"c.h\"\nt g() { return 1; }\n"
+      "== b.c\n#include \"c.h\"\nint main() { return g(); }\n== c.h\ntypedef int t; t g();\n",
+      { "== b.c\n#include \"c.h\"\nint main() { return g(); } t g() { return 1; }\n"
+        "== c.h\ntypedef int t; t g();",
+        "== b.c\n#include \"c.h\"\nint main() { return g(); } __attribute__((weak)) t g() { return "
+        "1; }\n"
+        "== c.h\ntypedef int t; t g();",
+        "== b.c\n#include \"c.h\"\nt g() { return 1; }\n#include \"c.h\"\nint main() { return g(); "
+        "}\n"
+        "== c.h\ntypedef int t; t g();" },
+      .situation.runs = true },
     { "leaves a lone source file", "== a.c\nint a;\n== b.h\nint b;\n", { NULL } },
 };
 

@@ -14,11 +14,14 @@ static void offer_inlined(whittle_draft *d, size_t header, const whittle_items *
         whittle_program_file_of(program, includes->items[includes->count - 1]->first))
         return;
 
-    /* Every line gets the text: a guard makes the later ones empty, and an X-macro needs them. */
-    WHITTLE_EACH (include, includes)
-        whittle_put_text(d, (*include)->first, (*include)->end, text);
-    whittle_cut(d, part->border + !whittle_may_drop_file(d, header), part->end);
-    whittle_offer(d, 1);
+    /* As a rule the first line is enough, but an X-macro needs the text at each. */
+    for (int again = 0; again <= (includes->count > 1); again++) {
+        WHITTLE_EACH (include, includes)
+            whittle_put_text(d, (*include)->first, (*include)->end,
+                             again || include == includes->items ? text : whittle_text_of(""));
+        whittle_cut(d, part->border + !whittle_may_drop_file(d, header), part->end);
+        whittle_offer(d, again ? 0.5 : 1);
+    }
 }
 
 void whittle_pass_headers(whittle_draft *d)
