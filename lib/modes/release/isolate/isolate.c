@@ -1,358 +1,66 @@
-/* The smallest reproducer is tried first: one recorded call of a suspect function, with the
- * functions that ran in it. Then the whole program without what never ran, and last all that main
- * can reach.
- */
+/* The smallest reproducer is tried first. */
 #include "modes/release/isolate/isolate.h"
 
-#include "base/fs.h"
-#include "base/shell.h"
-#include "diagnose/sites.h"
-#include "modes/release/isolate/harness.h"
-#include "modes/release/isolate/slice.h"
 #include "modes/release/project/project.h"
-#include "syntax/definitions.h"
-
-#include <string.h>
 
 enum {
-    LEAST_TOKENS = 2000, /* a smaller project is reduced as it is, and keeps its shape */
-    MOST_TARGETS = 4,
-    MOST_CALLS = 24,      /* of one function */
-    MOST_CALLS_WHOLE = 4, /* with the guilty files' other functions left as they are */
-    MOST_RESULTS = 3      /* of one call, that differ */
+    LEAST_TOKENS = 2000 /* a smaller project is reduced as it is, and keeps its shape */
 };
 
-typedef struct isolation {
-    whittle_unity unity;
-    const whittle_snapshot *snapshot; /* of the merged file */
-    whittle_strings targets;
-    whittle_debuginfo info;
-    WHITTLE_LIST(whittle_recording) recordings; /* by target, and at least one if it ran */
-    bool done;
-    const char *called;
-} isolation;
-
-/* Which bodies stay. The failing side may go on into a function of the guilty files that the
- * working side did not enter this time. */
-typedef struct gutting {
-    const whittle_dictionary *entered, *foreign;
-    const whittle_dictionary *likely; /* the others of the guilty files that stay; NULL is all */
-    const char *target, *escaped;
-} gutting;
-
-static const char *body_for(void *context, whittle_text function)
+static void announce(const whittle_unity *unity, const char *called, const whittle_failure *before)
 {
-    const gutting *self = context;
-
-    if (self->target && whittle_text_is(function, self->target))
-        return NULL;
-    if (self->escaped && whittle_text_is(function, self->escaped))
-        return "{ extern void exit(int); exit(0); }";
-    if (whittle_dictionary_get(self->entered, function) ||
-        (!whittle_dictionary_get(self->foreign, function) &&
-         (!self->likely || whittle_dictionary_get(self->likely, function))))
-        return NULL;
-    return "{ __builtin_abort(); }";
-}
-
-static void add_target(isolation *self, const char *name)
-{
-    if (name && strcmp(name, "main") != 0 && self->targets.count < MOST_TARGETS)
-        whittle_strings_add_once(self->unity.arena, &self->targets, name);
-}
-
-static const char *function_at(const isolation *self, const char *location)
-{
-    whittle_arena *arena = self->unity.arena;
-
-    WHITTLE_EACH (file, &self->unity.release->diagnosis.input->files) {
-        if (!location || !whittle_starts_with(location, whittle_format(arena, "%s:", file->name)))
-            continue;
-        const whittle_program *program =
-            whittle_program_new(arena, &(whittle_fileset){ .items = file, .count = 1 }, false);
-        whittle_range line = whittle_tokens_at(program, location);
-        whittle_definitions functions =
-            whittle_definitions_of(arena, whittle_snapshot_build(arena, program));
-        WHITTLE_EACH (function, &functions)
-            if (function->token < line.end && line.first < function->body.end)
-                return function->name;
-    }
-    return NULL;
-}
-
-/* The fault may need the caller that its function is inlined into. */
-static void choose_targets(isolation *self)
-{
-    const whittle_release *release = self->unity.release;
-    const whittle_snapshot *snapshot = self->snapshot;
-
-    add_target(self, release->suspect);
-    add_target(self, function_at(self, release->diagnosis.finding->location));
-    for (size_t i = 0; i < self->targets.count; i++)
-        WHITTLE_EACH_NODE (name, snapshot, WHITTLE_NODE_NAME) {
-            const whittle_node *caller =
-                whittle_token_is(&snapshot->tokens[name->op], self->targets.items[i])
-                    ? whittle_node_above(name, WHITTLE_NODE_FUNCTION)
-                    : NULL;
-            if (caller)
-                add_target(self, whittle_text_copy(
-                                     self->unity.arena,
-                                     whittle_token_text(&snapshot->tokens[caller->child->next->op]))
-                                     .bytes);
-        }
-}
-
-static const char *log_of(const isolation *self, const whittle_slot *slot, size_t target)
-{
-    return whittle_format(self->unity.arena, "%s/recording-%zu", whittle_slot_outbox(slot), target);
-}
-
-/* The merged program takes the place of the real one, and is run in the same way. */
-static whittle_status record(isolation *self, whittle_slot *slot, whittle_error *error)
-{
-    const whittle_unity *unity = &self->unity;
-    whittle_arena *arena = unity->arena;
     const whittle_diagnosis *diagnosis = &unity->release->diagnosis;
-    const whittle_build *build = &unity->replay->sides[WHITTLE_FAILING];
-    const char *folder = whittle_slot_folder_for(slot, diagnosis->input);
-    const char *program = whittle_build_moved(arena, build, folder, build->run.exec->program);
-    whittle_call options = unity->options[WHITTLE_WORKING];
-    const char *compiler = whittle_shell_quote(arena, options.program);
-    whittle_buffer script = { .arena = arena };
-    size_t runs = WHITTLE_MAX(self->targets.count, 1);
-    bool succeeded;
-
-    options.program = NULL;
-    whittle_buffer_format(&script, "(%s) || exit\n",
-                          whittle_recording_build(arena, compiler,
-                                                  whittle_call_line(arena, &options),
-                                                  whittle_call_line(arena, &unity->libraries),
-                                                  whittle_shell_quote(arena, program)));
-    for (size_t i = 0; i < runs; i++)
-        whittle_buffer_format(&script, "(%s\n%s\n) >/dev/null 2>&1\n",
-                              whittle_recording_setting(arena, i, log_of(self, slot, i)),
-                              whittle_invocation_line(arena, build, folder, NULL));
-    whittle_fileset files =
-        whittle_recording_sources(arena, diagnosis->original.files, self->snapshot, &self->targets);
-    WHITTLE_TRY(whittle_unity_run(unity, slot, &files, whittle_buffer_view(&script).bytes,
-                                  &succeeded, error));
-    if (!whittle_path_is_file(log_of(self, slot, 0)) ||
-        !whittle_debuginfo_read(arena, whittle_slot_locate(slot, arena, program), &self->info))
-        return WHITTLE_OK;
-    for (size_t i = 0; i < runs && whittle_path_is_file(log_of(self, slot, i)); i++) {
-        whittle_text log;
-        WHITTLE_TRY(whittle_file_read(arena, log_of(self, slot, i), &log, error));
-        whittle_recording recording = whittle_recording_read(arena, &self->info, log);
-        WHITTLE_PUSH(arena, &self->recordings, recording);
-    }
-    return WHITTLE_OK;
-}
-
-static whittle_reproducer call_with(const isolation *self, whittle_arena *arena, gutting *bodies,
-                                    const whittle_harness *harness, size_t first, size_t end)
-{
-    whittle_slice_request slicing = { .snapshot = self->snapshot,
-                                      .harness = whittle_harness_text(arena, harness, first, end),
-                                      .body_for = body_for,
-                                      .context = bodies };
-    return (whittle_reproducer){ .source = whittle_slice(arena, &slicing),
-                                 .run = "./a.out",
-                                 .any_failure = true };
-}
-
-/* It is run with all its results printed, and then keeps one that differs, or none if it dies. */
-static whittle_status try_call(isolation *self, whittle_arena *arena, gutting *bodies,
-                               const whittle_harness *harness, whittle_error *error)
-{
-    whittle_reproducer all = call_with(self, arena, bodies, harness, 0, harness->prints.count);
-    whittle_observation sides[2];
-    size_t tries = 0;
-    bool fails;
-
-    WHITTLE_TRY(whittle_reproducer_try(&self->unity, &all, sides, &fails, error));
-    if (!fails)
-        return WHITTLE_OK;
-    const whittle_program_run *actual = sides[WHITTLE_FAILING].details,
-                              *expected = sides[WHITTLE_WORKING].details;
-    if (!whittle_failure_in_results(sides[WHITTLE_FAILING].failure.kind)) {
-        whittle_reproducer silent = call_with(self, arena, bodies, harness, 0, 0);
-        WHITTLE_TRY(whittle_reproducer_adopt(&self->unity, &silent, &self->done, error));
-    }
-    for (size_t i = 0; i < harness->prints.count && tries < MOST_RESULTS && !self->done; i++) {
-        if (harness->prints.count > 1 &&
-            whittle_text_equal(whittle_harness_printed(arena, actual->out, i),
-                               whittle_harness_printed(arena, expected->out, i)))
-            continue;
-        whittle_reproducer one = call_with(self, arena, bodies, harness, i, i + 1);
-        WHITTLE_TRY(whittle_reproducer_adopt(&self->unity, &one, &self->done, error));
-        tries++;
-    }
-    return self->done || tries > 0
-               ? WHITTLE_OK
-               : whittle_reproducer_adopt(&self->unity, &all, &self->done, error);
-}
-
-static whittle_status try_calls(isolation *self, size_t target, bool whole, whittle_error *error)
-{
-    const whittle_recording *recording = &self->recordings.items[target];
-    const char *name = self->targets.items[target];
-    const whittle_routine *function = whittle_routine_named(&self->info, name);
-    size_t count = WHITTLE_MIN(recording->calls.count, whole ? MOST_CALLS_WHOLE : MOST_CALLS);
-
-    for (size_t i = 0; function && i < count && !self->done; i++) {
-        const whittle_recorded_call *call = &recording->calls.items[i];
-        whittle_arena *scratch = whittle_arena_new(self->unity.arena);
-        whittle_memory memory = whittle_memory_of(scratch, recording, call, function);
-        gutting bodies = { .entered = &call->entered,
-                           .foreign = &self->unity.merged.foreign,
-                           .likely = whole ? NULL : &recording->ran,
-                           .target = name,
-                           .escaped = call->escaped };
-        whittle_harness harness;
-        whittle_diagnosis_tell(
-            &self->unity.release->diagnosis,
-            whittle_format(scratch, "%s alone, call %zu of %zu", name, i + 1, count));
-        if (whittle_harness_write(&memory, function, self->snapshot, &harness))
-            WHITTLE_TRY(try_call(self, scratch, &bodies, &harness, error));
-        whittle_arena_free(scratch);
-    }
-    self->called = self->done ? name : NULL;
-    return WHITTLE_OK;
-}
-
-/* The run as it would be at the top, with the files that it names as data to reduce. */
-static const char *with_data(const isolation *self, const char *text, whittle_reproducer *out)
-{
-    whittle_arena *arena = self->unity.arena;
-    const whittle_build *build = &self->unity.replay->sides[WHITTLE_FAILING];
-    whittle_shell_words words = whittle_shell_scan(arena, text);
-    whittle_buffer line = { .arena = arena };
-    size_t copied = 0;
-
-    WHITTLE_EACH (word, &words) {
-        const char *name = whittle_path_below(
-            build->home, whittle_path_absolute(arena, build->run.folder, word->text));
-        const whittle_file *file =
-            name ? whittle_fileset_find(&self->unity.release->diagnosis.input->extras, name) : NULL;
-        if (!file || word->is_operator)
-            continue;
-        if (!whittle_fileset_find(&out->data, name))
-            WHITTLE_PUSH(arena, file->on_disk || (file->mode & 0111) ? &out->extras : &out->data,
-                         *file);
-        whittle_buffer_format(&line, "%.*s%s", (int)(word->begin - copied), text + copied,
-                              whittle_shell_quote(arena, name));
-        copied = word->end;
-    }
-    whittle_buffer_string(&line, text + copied);
-    return whittle_buffer_view(&line).bytes;
-}
-
-/* Alone with the data that it is given, or else where it was and with all that lay there. */
-static whittle_status try_program(isolation *self, whittle_text source, bool any_failure,
-                                  whittle_error *error)
-{
-    whittle_arena *arena = self->unity.release->diagnosis.arena;
-    const whittle_build *build = &self->unity.replay->sides[WHITTLE_FAILING];
-    const whittle_invocation *run = &build->run;
-    const char *folder = whittle_path_below(build->home, run->folder);
-    whittle_reproducer alone = { .source = source, .any_failure = any_failure }, at_home = alone;
-
-    alone.run = whittle_format(arena, "%s./a.out%s", with_data(self, run->before, &alone),
-                               with_data(self, run->after, &alone));
-    alone.extras = whittle_fileset_copy(arena, &alone.extras);
-    WHITTLE_TRY(whittle_reproducer_adopt(&self->unity, &alone, &self->done, error));
-    if (self->done || !folder)
-        return WHITTLE_OK;
-    const char *top = whittle_path_upward(arena, folder);
-    folder = whittle_shell_quote(arena, *folder ? folder : ".");
-    at_home.extras = self->unity.release->diagnosis.input->extras;
-    at_home.run = whittle_format(
-        arena, "mkdir -p %s && cd %s && %s", folder, folder,
-        whittle_shell_substitute(
-            arena, whittle_format(arena, "%s%s/a.out%s", run->before, top, run->after), build->home,
-            top));
-    return whittle_reproducer_adopt(&self->unity, &at_home, &self->done, error);
-}
-
-static whittle_status cut_out(isolation *self, whittle_error *error)
-{
-    whittle_arena *arena = self->unity.arena, *holding = whittle_arena_new(arena);
-    const whittle_diagnosis *diagnosis = &self->unity.release->diagnosis;
-    whittle_fileset file = whittle_fileset_with(arena, &(whittle_fileset){ 0 }, self->unity.name,
-                                                self->unity.merged.text);
-    whittle_status status = WHITTLE_OK;
-
-    self->snapshot = whittle_snapshot_build(arena, whittle_program_new(arena, &file, false));
-    choose_targets(self);
-    whittle_diagnosis_tell(diagnosis, "recording a run");
-    if (!whittle_is_intermittent(&diagnosis->evidence.tally) &&
-        !self->unity.replay->sides[WHITTLE_FAILING].run.exec->built_argument)
-        status = record(self, whittle_slot_hold(holding, diagnosis->runner), error);
-    whittle_arena_free(holding);
-    WHITTLE_TRY(status);
-
-    for (size_t i = 0; i < WHITTLE_MIN(self->targets.count, self->recordings.count); i++)
-        for (int whole = 0; whole <= 1 && !self->done; whole++)
-            WHITTLE_TRY(try_calls(self, i, whole, error));
-
-    gutting bodies = { .entered = self->recordings.count ? &self->recordings.items[0].ran : NULL,
-                       .foreign = &self->unity.merged.foreign };
-    whittle_slice_request slicing = { .snapshot = self->snapshot,
-                                      .body_for = body_for,
-                                      .context = &bodies };
-    whittle_diagnosis_tell(diagnosis, "the whole program in one file");
-    if (!self->done && bodies.entered && bodies.entered->count > 0)
-        WHITTLE_TRY(try_program(self, whittle_slice(arena, &slicing), true, error));
-    slicing.body_for = NULL;
-    return self->done ? WHITTLE_OK
-                      : try_program(self, whittle_slice(arena, &slicing), false, error);
-}
-
-static void announce(const isolation *self, const whittle_failure *before)
-{
-    const whittle_diagnosis *diagnosis = &self->unity.release->diagnosis;
     const whittle_failure *failure = &diagnosis->evidence.failure;
     whittle_arena *arena = diagnosis->arena;
     whittle_finding *finding = diagnosis->finding;
     const char *what =
-        self->called
-            ? whittle_format(arena, "calls %s with the values that it really had", self->called)
-            : "is the program in one file";
+        called ? whittle_format(arena, "calls %s with the values that it really had", called)
+               : "is the program in one file";
 
-    WHITTLE_PUSH(arena, &finding->evidence,
-                 whittle_format(arena, "%s %s.", self->unity.name, what));
-    whittle_diagnosis_note(diagnosis, whittle_format(arena, "the project is left behind: %s %s",
-                                                     self->unity.name, what));
+    WHITTLE_PUSH(arena, &finding->evidence, whittle_format(arena, "%s %s.", unity->name, what));
+    whittle_diagnosis_note(
+        diagnosis, whittle_format(arena, "the project is left behind: %s %s", unity->name, what));
     if (failure->kind != before->kind || failure->code != before->code)
-        finding->signature =
-            whittle_format(arena, "%s; %s %s", finding->signature, self->unity.name,
-                           whittle_failure_describe(arena, failure));
+        finding->signature = whittle_format(arena, "%s; %s %s", finding->signature, unity->name,
+                                            whittle_failure_describe(arena, failure));
+}
+
+static whittle_status replace(whittle_unity *unity, bool *done, whittle_error *error)
+{
+    whittle_diagnosis *diagnosis = &unity->release->diagnosis;
+    whittle_failure before = diagnosis->evidence.failure;
+    const char *called = NULL;
+
+    whittle_diagnosis_tell(diagnosis, "merging the files");
+    WHITTLE_TRY(whittle_unity_make(unity, error));
+    if (!unity->snapshot)
+        return WHITTLE_OK;
+    if (unity->observable && whittle_ends_with(unity->name, ".c"))
+        WHITTLE_TRY(whittle_isolate_call(unity, &called, error));
+    *done = called;
+    if (!*done)
+        WHITTLE_TRY(whittle_isolate_program(unity, done, error));
+    if (*done)
+        announce(unity, called, &before);
+    return WHITTLE_OK;
 }
 
 whittle_status whittle_release_isolate(whittle_diagnosis *diagnosis, bool may_replace, bool *done,
                                        whittle_error *error)
 {
     whittle_release *release = (whittle_release *)diagnosis;
-    whittle_failure before = diagnosis->evidence.failure;
-    isolation self = { .unity = { .release = release, .replay = release->builds.replay } };
+    whittle_unity unity = { .release = release, .replay = release->builds.replay };
+
+    *done = false;
+    if (!unity.replay)
+        return WHITTLE_OK;
 
     /* Preprocessing would take the cause out of a difference in macros. */
-    *done = false;
-    if (!self.unity.replay)
-        return WHITTLE_OK;
-    if (!may_replace || diagnosis->verdict.cause == WHITTLE_CAUSE_CONFIGURATION ||
-        whittle_fileset_tokens(diagnosis->arena, diagnosis->original.files) < LEAST_TOKENS)
-        return whittle_project_try_standalone(release, error);
-    self.unity.arena = whittle_arena_new(diagnosis->arena);
-    whittle_diagnosis_tell(diagnosis, "merging the files");
-    WHITTLE_TRY(whittle_unity_make(&self.unity, error));
-    if (self.unity.merged.text.size > 0)
-        WHITTLE_TRY(whittle_ends_with(self.unity.name, ".c")
-                        ? cut_out(&self, error)
-                        : try_program(&self, self.unity.merged.text, false, error));
-    *done = self.done;
-    if (self.done)
-        announce(&self, &before);
-    whittle_arena_free(self.unity.arena);
-    return self.done ? WHITTLE_OK : whittle_project_try_standalone(release, error);
+    if (may_replace && diagnosis->verdict.cause != WHITTLE_CAUSE_CONFIGURATION &&
+        whittle_fileset_tokens(diagnosis->arena, diagnosis->original.files) >= LEAST_TOKENS) {
+        unity.arena = whittle_arena_new(diagnosis->arena);
+        WHITTLE_TRY(replace(&unity, done, error));
+        whittle_arena_free(unity.arena);
+    }
+    return *done ? WHITTLE_OK : whittle_project_try_standalone(release, error);
 }

@@ -5,6 +5,7 @@
 
 #include "modes/release/isolate/merge.h"
 #include "modes/release/recipe.h"
+#include "syntax/snapshot.h"
 
 /* See whittle_mode. */
 whittle_status whittle_release_isolate(whittle_diagnosis *diagnosis, bool may_replace, bool *done,
@@ -17,11 +18,15 @@ typedef struct whittle_unity {
     whittle_arena *arena;
     const char *name;
     whittle_merged merged;
+    const whittle_snapshot *snapshot; /* of that */
+    bool observable; /* one run of it on this machine shows what the program does */
     whittle_call options[2], libraries;
 } whittle_unity;
 
-/* unity.c. Leaves `merged` empty if the project cannot be merged. */
+/* unity.c. Leaves `snapshot` NULL if the project cannot be merged. */
 whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error);
+
+const whittle_snapshot *whittle_unity_parse(const whittle_unity *unity, whittle_text source);
 
 /* Runs shell text in `slot` on those files, with the failing build's leftovers in place. */
 whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
@@ -47,5 +52,11 @@ whittle_status whittle_reproducer_try(const whittle_unity *unity,
 whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
                                         const whittle_reproducer *reproducer, bool *adopted,
                                         whittle_error *error);
+
+/* call.c and program.c. Each tries reproducers until one is adopted. */
+whittle_status whittle_isolate_call(const whittle_unity *unity, const char **called,
+                                    whittle_error *error);
+whittle_status whittle_isolate_program(const whittle_unity *unity, bool *done,
+                                       whittle_error *error);
 
 #endif

@@ -147,6 +147,13 @@ static const char *preprocess_all(const whittle_unity *unity, const units *all, 
     return whittle_buffer_view(&script).bytes;
 }
 
+const whittle_snapshot *whittle_unity_parse(const whittle_unity *unity, whittle_text source)
+{
+    whittle_fileset file =
+        whittle_fileset_with(unity->arena, &(whittle_fileset){ 0 }, unity->name, source);
+    return whittle_snapshot_build(unity->arena, whittle_program_new(unity->arena, &file, false));
+}
+
 static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const units *all,
                             size_t guilty, whittle_error *error)
 {
@@ -177,6 +184,9 @@ static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const unit
         whittle_merger_finish(&merger, guilty,
                               guilty > 0 && merger.language == WHITTLE_LANGUAGE_C &&
                                   !whittle_call_find(&unity->options[WHITTLE_FAILING], "-flto"));
+    unity->snapshot = whittle_unity_parse(unity, unity->merged.text);
+    unity->observable = !whittle_is_intermittent(&diagnosis->evidence.tally) &&
+                        unity->replay->sides[WHITTLE_FAILING].run.exec->built_argument == 0;
     return WHITTLE_OK;
 }
 

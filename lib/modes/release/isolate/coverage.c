@@ -1,0 +1,82 @@
+#include "modes/release/isolate/coverage.h"
+
+#include "base/wordlist.h"
+#include "diagnose/sites.h"
+#include "syntax/definitions.h"
+
+#include <string.h>
+
+/* Needs no header, and writes at once, since the program may end in any way. */
+static const char runtime[] =
+    "extern int whittle_open(const char *, int, ...) __asm__(\"open\");\n"
+    "extern long whittle_write(int, const void *, unsigned long) __asm__(\"write\");\n"
+    "static void whittle_ran(unsigned number) {\n"
+    "    static char seen[%zu];\n"
+    "    static int file;\n"
+    "    if (seen[number]) return;\n"
+    "    seen[number] = 1;\n"
+    "    if (!file) file = whittle_open(\"%s\", 02101, 0600); /* O_WRONLY | O_CREAT | O_APPEND */\n"
+    "    whittle_write(file, &number, sizeof number);\n"
+    "}\n";
+
+/* One that the compiler evaluates, or takes its type from, needs its body as it is. */
+static whittle_definitions list_functions(whittle_arena *arena, const whittle_snapshot *snapshot)
+{
+    whittle_definitions all = whittle_definitions_of(arena, snapshot), kept = { 0 };
+
+    WHITTLE_EACH (function, &all) {
+        bool fixed = false;
+        for (uint32_t at = function->attribute; at < function->token; at++)
+            fixed |= whittle_wordlist_has("constexpr consteval auto",
+                                          whittle_token_text(&snapshot->tokens[at]));
+        if (!fixed && whittle_token_mark(&snapshot->tokens[function->body.first]) == '{')
+            WHITTLE_PUSH(arena, &kept, *function);
+    }
+    return kept;
+}
+
+static whittle_text edited(const whittle_sites *sites)
+{
+    return whittle_sites_edit(sites->arena, &sites->snapshot->program->files, sites).items[0].text;
+}
+
+whittle_text whittle_coverage_instrument(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                         const char *path)
+{
+    whittle_definitions functions = list_functions(arena, snapshot);
+    whittle_sites sites = { .arena = arena, .snapshot = snapshot };
+    whittle_buffer text = { .arena = arena }, escaped = text;
+
+    WHITTLE_EACH (function, &functions) {
+        whittle_sites_add(&sites, function->token);
+        whittle_site_insert(&sites, function->body.first + 1,
+                            whittle_format(arena, "whittle_ran(%td);", function - functions.items));
+    }
+    for (; *path; path++)
+        whittle_buffer_format(&escaped, "\\%03o", (unsigned char)*path);
+    whittle_buffer_format(&text, runtime, functions.count + 1, whittle_buffer_view(&escaped).bytes);
+    whittle_buffer_text(&text, edited(&sites));
+    return whittle_buffer_view(&text);
+}
+
+whittle_text whittle_coverage_apply(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                    whittle_text list)
+{
+    whittle_definitions functions = list_functions(arena, snapshot);
+    whittle_sites sites = { .arena = arena, .snapshot = snapshot };
+    bool *ran = WHITTLE_ARRAY(arena, bool, functions.count + 1);
+
+    for (size_t at = 0; at + sizeof(unsigned) <= list.size; at += sizeof(unsigned)) {
+        unsigned number;
+        memcpy(&number, list.bytes + at, sizeof number);
+        ran[WHITTLE_MIN(number, functions.count)] = true;
+    }
+    WHITTLE_EACH (function, &functions) {
+        if (ran[function - functions.items])
+            continue;
+        whittle_sites_add(&sites, function->token);
+        whittle_site_replace(&sites, function->body.first, function->body.end,
+                             "{ __builtin_abort(); }");
+    }
+    return edited(&sites);
+}
