@@ -9,7 +9,7 @@
 
 static const struct row {
     const char *label, *units[3], *expected;
-    bool opaque;
+    bool opaque, cxx;
     const char *harness; /* if not NULL, the result is sliced; "" keeps main */
 } rows[] = {
     { "a header's text stands once",
@@ -46,6 +46,13 @@ static const struct row {
       { "int a =\n# 1 \"u.c\" 3 4\n(-1)\n# 1 \"u.c\"\n;\n"
         "#include <own.h>\n# 1 \"include/own.h\" 1 3\nint b;\n# 2 \"u.c\" 2\n" },
       "int a = (-1) ; int b;" },
+    { "C++ has private names in namespaces, and members that only look static",
+      { "namespace n { struct s { static void f(); }; } namespace n { namespace { int k = 1; } }",
+        "namespace n { struct s { static void f(); }; } "
+        "namespace n { namespace { int k = 2; } void s::f() { k++; } }" },
+      "namespace n { struct s { static void f(); }; } namespace n { namespace { int k = 1; } } "
+      "namespace n { namespace { int k_2 = 2; } void s::f() { k_2++; } }",
+      .cxx = true },
     { "other units' functions become opaque",
       { "int f() { return 1; }", "int g() { return 2; } static int h() {} int main() {}" },
       "int f() { return 1; } __attribute__((weak)) int g() { return 2; } static int h() {} "
@@ -67,7 +74,8 @@ static void check(void **state)
 {
     const struct row *row = *state;
     whittle_arena *arena = whittle_test_arena();
-    whittle_merger merger = whittle_merger_new(arena, WHITTLE_LANGUAGE_C);
+    whittle_merger merger =
+        whittle_merger_new(arena, row->cxx ? WHITTLE_LANGUAGE_CXX : WHITTLE_LANGUAGE_C);
 
     for (size_t i = 0; i < WHITTLE_COUNT(row->units) && row->units[i]; i++)
         whittle_merger_add(&merger, whittle_text_of(row->units[i]), "/project", "/project");

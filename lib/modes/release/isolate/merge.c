@@ -1,12 +1,13 @@
-/* Units are joined declaration by declaration. What two have word for word, as from a header, stands
- * once. Where a name that is private to a unit means something else in another, it gets a number:
+/* Units are joined declaration by declaration. What two have word for word, as from a header,
+ * stands once. Where a name that is private to a unit means something else in another, it gets a
+ * number:
  *
  *     static int n;  |  static long n;   ->   static int n; static long n_2;
  *
  * The meaning of a name is the text of its definition, with the numbers of the names in it. */
 #include "modes/release/isolate/merge.h"
 
-#include "syntax/snapshot.h"
+#include "syntax/cxx.h"
 
 enum {
     MOST_ROUNDS = 6
@@ -24,7 +25,7 @@ typedef struct joining {
     /* Of the unit at hand. */
     whittle_arena *scratch;
     const whittle_snapshot *snapshot;
-    size_t unit, *numbers; /* by entity; 0 keeps the name */
+    size_t unit, *numbers; /* by entity, or in C++ by look-up; 0 keeps the name */
 } joining;
 
 static void open_unit(joining *self, size_t unit)
@@ -33,12 +34,16 @@ static void open_unit(joining *self, size_t unit)
 
     whittle_arena_free(self->scratch);
     whittle_arena *scratch = self->scratch = whittle_arena_new(self->merger->arena);
-    WHITTLE_PUSH(scratch, &files,
-                 (whittle_file){ .name = self->merger->language == WHITTLE_LANGUAGE_C ? "u.c" : "u.cpp",
-                                 .text = self->merger->units.items[unit] });
-    self->snapshot = whittle_snapshot_build(scratch, whittle_program_new(scratch, &files, false));
+    WHITTLE_PUSH(
+        scratch, &files,
+        (whittle_file){ .name = self->merger->language == WHITTLE_LANGUAGE_C ? "u.c" : "u.cpp",
+                        .text = self->merger->units.items[unit] });
+    const whittle_program *program = whittle_program_new(scratch, &files, false);
+    bool cxx = self->merger->language != WHITTLE_LANGUAGE_C;
+    self->snapshot = (cxx ? whittle_snapshot_build_cxx : whittle_snapshot_build)(scratch, program);
     self->unit = unit;
-    self->numbers = WHITTLE_ARRAY(scratch, size_t, self->snapshot->entities.count);
+    self->numbers = WHITTLE_ARRAY(
+        scratch, size_t, cxx ? self->snapshot->cxx->lookup_count : self->snapshot->entities.count);
 }
 
 static const whittle_node *item_of(const whittle_node *node)
@@ -75,6 +80,18 @@ static bool is_external(const joining *self, const whittle_entity *entity)
     return is_object(entity);
 }
 
+static size_t number_at(const joining *self, uint32_t token, const whittle_entity *except)
+{
+    const whittle_entity *entity = self->snapshot->facts[token].entity;
+
+    if (!self->snapshot->cxx)
+        return entity && entity != except ? self->numbers[entity->index] : 0;
+    const whittle_cxx_facts *facts = &self->snapshot->cxx->facts[token];
+    const whittle_lookup *lookup =
+        facts->within && facts->within->name == token ? facts->within->namesakes : facts->means;
+    return lookup ? self->numbers[lookup->index] : 0;
+}
+
 /* With the numbers, except that of `except`. With `spaced`, also with the source's line breaks. */
 static whittle_text spell(const joining *self, whittle_range range, const whittle_entity *except,
                           bool spaced)
@@ -83,14 +100,14 @@ static whittle_text spell(const joining *self, whittle_range range, const whittl
 
     for (uint32_t at = range.first; at < range.end; at++) {
         const whittle_token *token = &self->snapshot->tokens[at];
-        const whittle_entity *entity = self->snapshot->facts[at].entity;
+        size_t number = number_at(self, at, except);
         if (spaced && (token->flags & WHITTLE_STARTS_LINE))
             whittle_buffer_string(&text, "\n");
         else if (!spaced || (token->flags & WHITTLE_FOLLOWS_SPACE))
             whittle_buffer_string(&text, " ");
         whittle_buffer_text(&text, whittle_token_text(token));
-        if (entity && entity != except && self->numbers[entity->index])
-            whittle_buffer_format(&text, "_%zu", self->numbers[entity->index] + 1);
+        if (number)
+            whittle_buffer_format(&text, "_%zu", number + 1);
     }
     return whittle_buffer_view(&text);
 }
@@ -107,26 +124,17 @@ static bool has_state(const joining *self, const whittle_entity *entity, const w
            !whittle_node_word(self->snapshot, item->child, "const");
 }
 
-/* Which of the name's meanings the entity has. A new one is kept only with `keep`. */
-static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
+/* Which of the key's meanings that is. A new one is kept only with `keep`. */
+static size_t number_for(joining *self, whittle_text key, whittle_text meaning, bool taken,
+                         bool keep)
 {
     whittle_arena *arena = self->merger->arena;
-    const whittle_node *item = item_of(entity->definition);
-    whittle_text name = name_of(self, entity), meaning;
-    bool is_tag = entity->kind == WHITTLE_ENTITY_TAG;
-    whittle_text key =
-        is_tag ? whittle_text_of(whittle_format(self->scratch, "struct %.*s", WHITTLE_SHOW(name))) : name;
     meanings *known = whittle_dictionary_get(&self->meanings, key);
     size_t number = 0;
 
-    if (has_state(self, entity, item))
-        meaning = whittle_text_of(whittle_format(self->scratch, "%zu", self->unit));
-    else
-        meaning = spell(self, (whittle_range){ item->first, item->end }, entity, false);
     if (!known) {
         whittle_dictionary_put(&self->meanings, key, known = WHITTLE_NEW(arena, meanings));
-        if (whittle_dictionary_get(&self->merger->declared, name) ||
-            (!is_tag && whittle_dictionary_get(&self->externals, name)))
+        if (taken)
             WHITTLE_PUSH(arena, known, whittle_text_of("taken"));
     }
     while (number < known->count && !whittle_text_equal(known->items[number], meaning))
@@ -134,6 +142,64 @@ static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
     if (keep && number == known->count)
         WHITTLE_PUSH(arena, known, whittle_text_copy(arena, meaning));
     return number;
+}
+
+static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
+{
+    const whittle_node *item = item_of(entity->definition);
+    whittle_text name = name_of(self, entity), meaning;
+    bool is_tag = entity->kind == WHITTLE_ENTITY_TAG;
+    whittle_text key =
+        is_tag ? whittle_text_of(whittle_format(self->scratch, "struct %.*s", WHITTLE_SHOW(name)))
+               : name;
+
+    if (has_state(self, entity, item))
+        meaning = whittle_text_of(whittle_format(self->scratch, "%zu", self->unit));
+    else
+        meaning = spell(self, (whittle_range){ item->first, item->end }, entity, false);
+    bool taken = whittle_dictionary_get(&self->merger->declared, name) ||
+                 (!is_tag && whittle_dictionary_get(&self->externals, name));
+    return number_for(self, key, meaning, taken, keep);
+}
+
+static bool is_private(const whittle_decl *decl)
+{
+    bool hidden = (decl->flags & WHITTLE_DECL_STATIC) ||
+                  (decl->kind == WHITTLE_DECL_VARIABLE &&
+                   (decl->flags & (WHITTLE_DECL_CONST | WHITTLE_DECL_CONSTEXPR)) &&
+                   !(decl->flags & WHITTLE_DECL_EXTERN));
+
+    for (const whittle_decl *scope = decl->scope; scope; scope = scope->scope) {
+        if (scope->kind != WHITTLE_DECL_NAMESPACE)
+            return false;
+        hidden |= !scope->name;
+    }
+    return hidden && !decl->owner && decl->kind != WHITTLE_DECL_NAMESPACE;
+}
+
+/* Overloads go together. Whole namespaces are compared as text, so a variable that two units define
+ * alike has to stay one. */
+static void number_cxx_names(joining *self)
+{
+    WHITTLE_EACH_DECL(decl, self->snapshot)
+    {
+        const whittle_lookup *all = decl->namesakes;
+        if (!all || all->decls.items[0] != decl || !is_private(decl))
+            continue;
+        whittle_buffer meaning = { .arena = self->scratch };
+        WHITTLE_EACH (each, &all->decls)
+            whittle_buffer_text(
+                &meaning, spell(self, (whittle_range){ (*each)->node->first, (*each)->node->end },
+                                NULL, false));
+        whittle_buffer key = { .arena = self->scratch };
+        for (const whittle_decl *scope = decl; scope; scope = scope->scope)
+            if (scope->name)
+                whittle_buffer_format(
+                    &key, "%.*s ",
+                    WHITTLE_SHOW(whittle_token_text(&self->snapshot->tokens[scope->name])));
+        self->numbers[all->index] =
+            number_for(self, whittle_buffer_view(&key), whittle_buffer_view(&meaning), false, true);
+    }
 }
 
 /* A new number changes the meaning of whatever uses the name. */
@@ -161,7 +227,8 @@ static void undefine_macros(joining *self, const whittle_node *item)
 {
     for (uint32_t at = item->first; at < item->end; at++) {
         whittle_text word = whittle_token_text(&self->snapshot->tokens[at]);
-        if (self->snapshot->facts[at].symbol && whittle_dictionary_get(&self->merger->macros, word) &&
+        if (self->snapshot->facts[at].symbol &&
+            whittle_dictionary_get(&self->merger->macros, word) &&
             whittle_dictionary_add(&self->used, word))
             whittle_buffer_format(&self->undefs, "#undef %.*s\n", WHITTLE_SHOW(word));
     }
@@ -187,7 +254,8 @@ static void write_item(joining *self, const whittle_node *item, bool foreign, bo
     whittle_buffer_string(&self->text, "\n");
     if (function && foreign) {
         whittle_text name = spell(self, (whittle_range){ head->op, head->op + 1 }, NULL, false);
-        whittle_dictionary_add(&self->out->foreign, (whittle_text){ name.bytes + 1, name.size - 1 });
+        whittle_dictionary_add(&self->out->foreign,
+                               (whittle_text){ name.bytes + 1, name.size - 1 });
         if (opaque && is_external(self, function) && !is_inline(self, item) &&
             !whittle_text_is(name, " main"))
             whittle_buffer_string(&self->text, "__attribute__((weak)) ");
@@ -201,16 +269,18 @@ static void write_unit(joining *self, bool foreign, bool opaque)
 {
     uint32_t done = 1;
 
-    number_names(self);
+    (self->snapshot->cxx ? number_cxx_names : number_names)(self);
     WHITTLE_EACH_NODE (unit, self->snapshot, WHITTLE_NODE_UNIT)
         WHITTLE_EACH_CHILD (item, unit) {
             /* Between the items are pragmas. */
-            whittle_buffer_text(&self->text, spell(self, (whittle_range){ done, item->first }, NULL, true));
+            whittle_buffer_text(&self->text,
+                                spell(self, (whittle_range){ done, item->first }, NULL, true));
             write_item(self, item, foreign, opaque);
             done = item->end;
         }
-    whittle_buffer_text(&self->text,
-                        spell(self, (whittle_range){ done, self->snapshot->program->count }, NULL, true));
+    whittle_buffer_text(
+        &self->text,
+        spell(self, (whittle_range){ done, self->snapshot->program->count }, NULL, true));
 }
 
 whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool opaque)
@@ -226,7 +296,8 @@ whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool
                      .text.arena = arena,
                      .out = &out };
 
-    for (size_t unit = 0; unit < merger->units.count; unit++) {
+    for (size_t unit = 0; unit < merger->units.count && merger->language == WHITTLE_LANGUAGE_C;
+         unit++) {
         open_unit(&self, unit);
         WHITTLE_EACH (entity, &self.snapshot->entities)
             if (is_global(*entity) && is_external(&self, *entity))
