@@ -101,7 +101,10 @@ launch(kernel(load(binary_of(link(other, main))), "k"), [1], [1])''')
                       self.refusal(harness.UNINTERESTING, *closed))
 
     def test_many_launches_and_then_a_hang(self):
+        """The first run keeps no latest launch, as if the time for that were spent."""
         command = self.application('''
+import os
+os.environ.setdefault("WHITTLE_CAPTURE_WANTED", "0")
 spin = kernel(build(source("kernel void spin(volatile int n) { while (n == 300); }")), "spin")
 for n in range(1000):
     launch(spin, [1], [1], pack("i", 300 if n == 300 else n % 2))''')

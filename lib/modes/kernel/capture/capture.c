@@ -51,6 +51,7 @@ static whittle_status read_folder(whittle_arena *arena, whittle_capture *out, wh
             out->loaded = true;
             out->launches += tally.launches;
             out->from_binaries += tally.from_binaries;
+            out->missed = tally.missed ? tally.missed : out->missed;
             out->hung |= tally.hung != 0;
         }
     }
@@ -80,7 +81,8 @@ static whittle_status name_layer(const whittle_subject *subject, const char **pa
 
 /* The record is made in the slot, where it counts towards the job's limits, and is moved out. */
 static whittle_status record(whittle_subject *subject, const whittle_command *given,
-                             bool no_binaries, whittle_capture *out, whittle_error *error)
+                             bool no_binaries, size_t wanted, whittle_capture *out,
+                             whittle_error *error)
 {
     whittle_arena *arena = subject->arena;
     const whittle_oracle_settings *settings = &subject->diagnosis->settings;
@@ -102,6 +104,8 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
         whittle_format(arena, WHITTLE_CAPTURE_FOLDER "=%s/.whittle-record", outbox),
         whittle_format(arena, WHITTLE_CAPTURE_PATIENCE "=%.0f", out->patience),
         no_binaries ? WHITTLE_CAPTURE_NO_BINARIES "=1" : WHITTLE_CAPTURE_NO_BINARIES,
+        wanted ? whittle_format(arena, WHITTLE_CAPTURE_WANTED "=%zu", wanted)
+               : WHITTLE_CAPTURE_WANTED,
     };
     for (size_t i = 0; i < WHITTLE_COUNT(ours); i++)
         WHITTLE_PUSH(arena, &command.environment, ours[i]);
@@ -121,19 +125,40 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
     return read_folder(arena, out, error);
 }
 
+static whittle_status record_enough(whittle_subject *subject, const whittle_command *command,
+                                    whittle_capture *out, whittle_error *error)
+{
+    whittle_capture again = { 0 };
+    WHITTLE_TRY(record(subject, command, false, 0, out, error));
+    if (out->from_binaries)
+        WHITTLE_TRY(record(subject, command, true, 0, &again, error));
+    bool no_binaries = again.events.count > out->events.count;
+    if (no_binaries)
+        *out = again;
+
+    /* One that we stopped was merely in some launch then. */
+    if (!out->missed || out->outcome.ending == WHITTLE_OUT_OF_TIME ||
+        whittle_capture_succeeded(out))
+        return WHITTLE_OK;
+    WHITTLE_TRY(record(subject, command, no_binaries, out->missed, &again, error));
+    if (!again.missed && !whittle_capture_succeeded(&again))
+        *out = again;
+    else
+        WHITTLE_PUSH(subject->arena, &out->notes,
+                     whittle_format(subject->arena,
+                                    "Launch %zu, in which the application died, was not recorded.",
+                                    out->missed));
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_capture_run(whittle_subject *subject, const whittle_command *command,
                                    whittle_capture *out, whittle_error *error)
 {
     whittle_arena *holding = whittle_arena_new(subject->arena);
     whittle_subject held = *subject;
-    whittle_capture second = { 0 };
 
     held.slot = whittle_slot_hold(holding, subject->diagnosis->runner);
-    whittle_status status = record(&held, command, false, out, error);
-    if (status == WHITTLE_OK && out->from_binaries)
-        status = record(&held, command, true, &second, error);
+    whittle_status status = record_enough(&held, command, out, error);
     whittle_arena_free(holding);
-    if (status == WHITTLE_OK && second.events.count > out->events.count)
-        *out = second;
     return status;
 }

@@ -10,6 +10,7 @@ typedef struct whittle_capture {
     bool hung;   /* in a build or a launch */
     double patience;
     size_t launches, from_binaries;
+    size_t missed; /* the number of a launch that it died in and that is not recorded; or 0 */
 
     const char *folder;
     whittle_strings events; /* their paths, in the order in which they happened */
@@ -18,8 +19,8 @@ typedef struct whittle_capture {
 } whittle_capture;
 
 /* The subject's files are those of the diagnosis's input. The record lasts as long as the runner.
- * An application that loads its kernels from binaries is run a second time, to make it build them.
- */
+ * An application is run again if it loads its kernels from binaries, to make it build them, or if
+ * it dies in a launch that was not kept. */
 whittle_status whittle_capture_run(whittle_subject *subject, const whittle_command *command,
                                    whittle_capture *out, whittle_error *error);
 

@@ -28,6 +28,9 @@
 /* If it is set, binaries of unknown source are called invalid, as a stale cache's would be. */
 #define WHITTLE_CAPTURE_NO_BINARIES "WHITTLE_CAPTURE_NO_BINARIES"
 
+/* The number, from 1, of the one launch that is worth keeping as the latest. */
+#define WHITTLE_CAPTURE_WANTED "WHITTLE_CAPTURE_WANTED"
+
 typedef enum whittle_recorded_kind {
     WHITTLE_RECORDED_VALUE,  /* its bytes */
     WHITTLE_RECORDED_LOCAL,  /* its size, which is 0 for a null pointer */
@@ -41,6 +44,7 @@ typedef struct whittle_capture_tally {
     atomic_ulong launches;
     atomic_ulong from_binaries; /* of those */
     atomic_ulong hung;
+    atomic_ulong missed; /* the number of the launch under way, if there was no time to keep it */
 } whittle_capture_tally;
 
 #endif

@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    VALUES_PER_LINE = 8
+    VALUES_PER_LINE = 8,
+    MOST_EMBEDDED = 1 << 16 /* bytes of an argument that has a file */
 };
 
 typedef whittle_host_writer writer;
@@ -78,10 +79,16 @@ bool whittle_host_compares(const whittle_host *host, const whittle_kernel_arg *a
     return argument->dump && whittle_failure_in_results(host->failure);
 }
 
+/* The program needs no other file, unless the data is large or C cannot spell its NaNs. */
 static bool is_listed(const whittle_kernel_arg *argument)
 {
-    return argument->values ||
-           (is_struct(&argument->type) && !argument->file && argument->start != 0);
+    const whittle_cl_type *type = &argument->type;
+    if (!argument->file)
+        return argument->values || (is_struct(type) && argument->start != 0);
+    bool listed = argument->data.size && argument->data.size <= MOST_EMBEDDED;
+    for (size_t i = 0; listed && i < argument->count * type->count; i++)
+        listed = !isnan(whittle_cl_load(type, argument->data.bytes, i));
+    return listed;
 }
 
 void whittle_host_declare_arguments(writer *self)
@@ -113,7 +120,7 @@ static void fill(writer *self, const whittle_kernel_arg *argument)
 {
     const whittle_element *element = argument->type.members->element;
     const char *name = argument->name;
-    if (argument->file)
+    if (argument->file && !is_listed(argument))
         PRINT(self, "    memcpy(%s_in, read_file(\"%s\"), sizeof %s_in);\n", name, argument->file,
               name);
     if (argument->blank || argument->file || is_listed(argument) ||

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ enum {
     LARGE = 1 << 23,
     MOST_BYTES = 1 << 26,
 
-    LATEST_SECONDS = 5, /* spent on keeping the latest launch */
+    LATEST_SECONDS = 2, /* spent on keeping the latest launch */
     LONGEST_NAME = 1024,
     GATE_POLLS = 1000 /* of a millisecond */
 };
@@ -149,8 +150,12 @@ static void save(whittle_arena *arena, launching *self, const char *kernel, cl_d
         chosen = false;
     }
     const char *latest = whittle_format(arena, "latest-%d", getpid());
-    if (!chosen && latest_seconds > LATEST_SECONDS)
+    const char *wanted = getenv(WHITTLE_CAPTURE_WANTED);
+    if (!chosen &&
+        (wanted ? strtoull(wanted, NULL, 10) != before + 1 : latest_seconds > LATEST_SECONDS)) {
+        whittle_tally->missed = before + 1;
         return;
+    }
 
     double started = whittle_now();
     whittle_message_put_text(&rest, whittle_text_of(kernel));
@@ -237,6 +242,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
     if (result == CL_SUCCESS && self.recordable)
         whittle_next->clFinish(queue);
     whittle_watch_end();
+    whittle_tally->missed = 0;
 
     /* From here down, the errors are the application's: a tuner tries sizes that are refused. */
     if (result <= CL_INVALID_VALUE && *self.event)

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -28,6 +29,8 @@ enum {
 
 enum {
     MOST_BYTES = 1 << 29, /* of one process's record */
+    IDLE_FACTOR = 2,
+    IDLE_MARGIN = 15,
     HUNG_STATUS = 124
 };
 
@@ -144,14 +147,26 @@ whittle_object *whittle_object_add(whittle_arena *arena, uint64_t key, whittle_o
     return object;
 }
 
-/* A process that is stopped does not sleep here either, so a pause is no hang. */
+static double processor_seconds(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+/* Only the time slept here counts, so a pause is no hang. Nor is a busy machine: as in a replay, a
+ * call that hardly uses the processor is given far longer. */
 static void *watch(void *unused)
 {
     const struct timespec tick = { .tv_nsec = 100000000 };
     unsigned long seen = 0;
-    for (double waited = 0; waited < patience;) {
+    double waited = 0, since = processor_seconds();
+    while (waited < (processor_seconds() - since < patience ? IDLE_FACTOR * patience + IDLE_MARGIN
+                                                            : patience)) {
         nanosleep(&tick, NULL);
-        waited = calls_under_way && seen == calls_ended ? waited + (double)tick.tv_nsec / 1e9 : 0;
+        waited += (double)tick.tv_nsec / 1e9;
+        if (!calls_under_way || seen != calls_ended) {
+            waited = 0;
+            since = processor_seconds();
+        }
         seen = calls_ended;
     }
     whittle_tally->hung = 1;
