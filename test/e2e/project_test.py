@@ -17,7 +17,8 @@ class Project(harness.Case):
         self.tally = self.outside / "tally"
         self.fixture("project", "stock")
         self.write("stock/src/spare.c", '#include "version.h"\n' + "".join(
-            f"int spare_{n}(int a, int b) {{ return a * {n} + b - VERSION; }}\n" for n in range(99)))
+            f"int spare_{n}(int a, int b) {{ return a * {n} + b - VERSION; }}\n"
+            for n in range(99)))
 
     def arguments(self, line, *more):
         return ["release", "-j", "1", "--debug", line.format("-O0", self.tally),
@@ -53,6 +54,17 @@ class Project(harness.Case):
         self.assertIn("carrying on", self.output)
         self.assertEqual(self.sources(), {"reproducer.c"})
         self.assertLessEqual(result["tokens_after"], before + 3)
+
+    def test_on_a_copy_with_odd_files(self):
+        self.program = [harness.DENY, "namespaces", harness.WHITTLE]
+        room = self.read("stock/src/room.c").replace("\n", "\r\n").rstrip()
+        self.write("stock/src/room.c", b"\xef\xbb\xbf/* \xe9 */" + room.encode())
+        self.folder = self.folder.rename(self.folder.with_name("my work"))
+        result = self.release(MAKE.replace("CFLAGS={}", "CFLAGS='{} -I\"$(CURDIR)\"'"),
+                              "--max-tests", "1")
+
+        self.assert_diagnosed(result)
+        self.assertIn("calls stock_fits with the values that it really had", self.output)
 
     def test_a_fault_in_main_gives_the_whole_program_and_its_data(self):
         self.write("stock/tests/orders.c", """#include "stock.h"

@@ -142,7 +142,7 @@ static void peek(uintptr_t at)
 {
     size_t size = 0;
 
-    while (size < LONGEST_STRING && is_readable(at + size) && ((const char *)at)[size])
+    while (at && size < LONGEST_STRING && is_readable(at + size) && ((const char *)at)[size])
         size++;
     for (size_t i = 0; i < size; i += 8)
         touch(WHITTLE_EVENT_STRING, (const char *)at + i, size - i < 8 ? size - i : 8);
