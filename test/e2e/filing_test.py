@@ -50,7 +50,9 @@ class Gcc(Filing):
         self.assertRegex(result["title"], r"^\[12 Regression\] ICE in extract_insn")
         self.assertEqual((result["range"], result["fixed_in"], result["component"]),
                          ("works in 11, fails in 12", None, "target"))
-        self.assertIn("{ dg-do compile }", self.read("whittle-out/regression.c"))
+        self.assertEqual(result["keyword"], "ice-on-valid-code")
+        self.assertRegex(self.read("whittle-out/regression.c"),
+                         r'^/\* { dg-do compile } \*/\n/\* { dg-options "-O2" } \*/\n\n')
         self.assertIn("size_t", self.read(f"whittle-out/{result['preprocessed']}"))
 
 

@@ -76,6 +76,24 @@ static const whittle_file *only_source(const whittle_filing *filing)
                : NULL;
 }
 
+/* An error such as "unrecognizable insn" belongs to the crash, and comes after the front end. */
+static whittle_status judge_source(whittle_filing *filing, whittle_error *error)
+{
+    whittle_arena *arena = filing->subject->arena;
+    const whittle_call *call = &filing->failing.call;
+    whittle_outcome outcome;
+
+    filing->invalid = failure_of(filing)->signature.errors > 0;
+    if (!filing->invalid || whittle_call_find(call, "-fsyntax-only"))
+        return WHITTLE_OK;
+    whittle_call asked = whittle_call_replace(arena, call, WHITTLE_ROLE_STAGE | WHITTLE_ROLE_OUTPUT,
+                                              "-fsyntax-only");
+    WHITTLE_TRY(whittle_filing_run(filing, filing->subject->files, whittle_call_line(arena, &asked),
+                                   &outcome, error));
+    filing->invalid = outcome.ending != WHITTLE_EXITED || outcome.code != 0;
+    return WHITTLE_OK;
+}
+
 /* As GCC's tracker has them. */
 static const char *keyword_of(const whittle_filing *filing)
 {
@@ -87,7 +105,7 @@ static const char *keyword_of(const whittle_filing *filing)
         return "compile-time-hog";
     if (failure->kind == WHITTLE_FAILURE_BUILD_ERROR)
         return "rejects-valid";
-    return failure->signature.errors ? "ice-on-invalid-code" : "ice-on-valid-code";
+    return filing->invalid ? "ice-on-invalid-code" : "ice-on-valid-code";
 }
 
 static const char *gcc_component(const whittle_filing *filing, const whittle_finding *finding)
@@ -181,11 +199,12 @@ whittle_status whittle_filing_complete(whittle_filing *filing, whittle_finding *
     finding->tracker = gcc ? WHITTLE_TRACKER_GCC : WHITTLE_TRACKER_LLVM;
     if (failure_of(filing)->signature.pass)
         finding->pass = failure_of(filing)->signature.pass;
+    WHITTLE_TRY(judge_source(filing, error));
+    finding->keyword = keyword_of(filing);
 
     /* These searches believe each run. */
     if (!diagnosis->settings.diagnose_only && !whittle_is_intermittent(&diagnosis->evidence.tally))
         status = investigate(filing, finding, error);
-    finding->keyword = keyword_of(filing);
     if (gcc) {
         mark_regression(filing->subject->arena, compiler->version, finding);
         finding->component = gcc_component(filing, finding);

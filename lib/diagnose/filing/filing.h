@@ -20,6 +20,7 @@ typedef struct whittle_filing {
     /* Set on the way: the only source, or NULL, and its text as a test that checks itself. */
     const whittle_file *source;
     whittle_text checking;
+    bool invalid; /* the compiler finds errors in the source */
 } whittle_filing;
 
 /* Fills in the finding's levels, versions and range, with one run for each level and version. */

@@ -40,7 +40,7 @@ static const char *gcc_heading(const whittle_filing *filing, bool warns)
                           !warns     ? ""
                           : *options ? " -w"
                                      : "-w");
-    if (filing->subject->diagnosis->evidence.failure.signature.errors)
+    if (filing->invalid)
         whittle_buffer_string(&out, "/* { dg-excess-errors \"the source is invalid\" } */\n");
     return whittle_buffer_view(&out).bytes;
 }
@@ -53,11 +53,10 @@ static const char *llvm_heading(const whittle_filing *filing)
     const char *tool = whittle_call_last(call, WHITTLE_ROLE_FRONT_END)  ? "%clang_cc1"
                        : strstr(whittle_path_base(call->program), "++") ? "%clangxx"
                                                                         : "%clang";
-    bool invalid = filing->subject->diagnosis->evidence.failure.signature.errors > 0;
 
     if (strpbrk(options, "%\n"))
         return NULL;
-    return whittle_format(arena, "// RUN: %s%s%s%s %%s%s\n", invalid ? "not " : "", tool,
+    return whittle_format(arena, "// RUN: %s%s%s%s %%s%s\n", filing->invalid ? "not " : "", tool,
                           *options ? " " : "", options,
                           whittle_filing_is_wrong_code(filing)       ? " -o %t && %t"
                           : whittle_call_find(call, "-fsyntax-only") ? ""
