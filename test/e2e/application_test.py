@@ -141,6 +141,13 @@ launch(kernel(program, "ticket"), [2], [1], buffer(bytes(4)), buffer(bytes(8)))'
         message = self.refusal(harness.UNINTERESTING, *SIDES, *command)
         self.assertIn("In 'ticket' the sides differ, but the order", message)
 
+    def test_cache_folder_without_overlays(self):
+        self.program = [harness.DENY, "namespaces", harness.WHITTLE]
+        message = self.refusal(harness.UNINTERESTING, "--", "sh", "-c",
+                               'mkdir -p "${XDG_CACHE_HOME:-$HOME/.cache}/app"',
+                               env={"HOME": str(self.folder), "XDG_CACHE_HOME": ""})
+        self.assertNotIn("The application", message)
+
     def test_refusals(self):
         self.assertIn("no OpenCL call was seen", self.refusal(harness.UNINTERESTING, "--", "true"))
         self.assertIn("could not be started", self.refusal(harness.USAGE, "--", "./absent"))

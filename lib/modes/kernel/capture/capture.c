@@ -97,6 +97,11 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
     WHITTLE_EACH (variable, &given->environment)
         WHITTLE_PUSH(arena, &out->environment, *variable);
     command.environment = whittle_shell_split(arena, caches_off);
+
+    /* Without overlays the real one cannot be written, and pyopencl then waits for a lock there. */
+    if (!subject->diagnosis->input->overlaid)
+        WHITTLE_PUSH(arena, &command.environment,
+                     whittle_format(arena, "XDG_CACHE_HOME=%s/.whittle-caches", outbox));
     WHITTLE_EACH (variable, &out->environment)
         WHITTLE_PUSH(arena, &command.environment, *variable);
     const char *ours[] = {
