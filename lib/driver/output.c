@@ -6,6 +6,9 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "input/load.h"
+#include "modes/kernel/launch/launch.h"
+
+#include <string.h>
 
 /* The commands and the sources. Extras are left out, since a log that grows in the project's
  * folder is one; a resumed result is tested again in any case. */
@@ -32,8 +35,13 @@ static whittle_hash key_of(const whittle_driver *driver)
             WHITTLE_PUSH(driver->arena, &all,
                          (whittle_file){ .name = i ? "release" : "debug",
                                          .text = whittle_text_of(*variable) });
+
+    /* An application's launch holds whatever lay in the memory that it did not fill. */
+    bool captured = strcmp(driver->finding.kind ? driver->finding.kind : "", "kernel") == 0 &&
+                    (driver->request->kind != WHITTLE_ORACLE_KERNEL || settings->command.count);
     WHITTLE_EACH (file, &driver->input.files)
-        WHITTLE_PUSH(driver->arena, &all, *file);
+        if (!captured || strcmp(file->name, WHITTLE_LAUNCH_NAME) != 0)
+            WHITTLE_PUSH(driver->arena, &all, *file);
 
     return whittle_fileset_hash(&all);
 }
