@@ -16,6 +16,12 @@ typedef struct usage {
     whittle_strings log, listed; /* both sorted */
 } usage;
 
+/* A kernel that was captured from an application has none. */
+static whittle_strings read_log(whittle_arena *arena, const whittle_input *input)
+{
+    return input->log ? whittle_list_file_read(arena, input->log) : (whittle_strings){ 0 };
+}
+
 static bool logged(const usage *use, char letter, const char *name)
 {
     return name && whittle_strings_sorted_contain(&use->log,
@@ -119,7 +125,7 @@ static void cover(const usage *use)
 whittle_status whittle_input_used(whittle_arena *arena, const whittle_input *input,
                                   whittle_input *out, whittle_error *error)
 {
-    whittle_strings entries = whittle_list_file_read(arena, input->log);
+    whittle_strings entries = read_log(arena, input);
     whittle_input used = *input;
     usage use = { .arena = arena,
                   .all = input,
@@ -166,7 +172,7 @@ bool whittle_input_all_used(const whittle_input *input, const whittle_input *use
 
 bool whittle_input_was_read(whittle_arena *arena, const whittle_input *input, bool or_seen)
 {
-    whittle_strings entries = whittle_list_file_read(arena, input->log);
+    whittle_strings entries = read_log(arena, input);
     usage use = { .arena = arena, .log = whittle_strings_distinct(arena, &entries) };
     WHITTLE_EACH (file, &input->files)
         if (was_opened(&use, file) || (or_seen && logged(&use, WHITTLE_LOG_SEEN, file->name)))
