@@ -58,10 +58,10 @@ static entry *find(const binder *b, uint32_t scope, uint32_t symbol)
 static whittle_lookup *enter(const binder *b, uint32_t scope, whittle_decl *decl)
 {
     entry *slot = find(b, scope, symbol_of(b, decl->name));
-    if (!slot->lookup)
-        *slot = (entry){ scope, symbol_of(b, decl->name), new_lookup(b) };
-    WHITTLE_PUSH(b->s->arena, &slot->lookup->decls, decl);
-    return slot->lookup;
+    whittle_lookup *lookup = slot->lookup ? slot->lookup : new_lookup(b);
+    *slot = (entry){ scope, symbol_of(b, decl->name), lookup };
+    WHITTLE_PUSH(b->s->arena, &lookup->decls, decl);
+    return lookup;
 }
 
 static bool holds_members(const whittle_decl *decl)

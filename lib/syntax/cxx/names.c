@@ -237,9 +237,8 @@ void whittle_cxx_skip_constraint(whittle_grammar *g)
             if (whittle_grammar_mark(g, g->at) == '(')
                 whittle_grammar_skip(g);
             whittle_grammar_skip(g);
-        } else if (whittle_grammar_mark(g, g->at) == '(' || !whittle_cxx_read_name(g, &name)) {
-            whittle_grammar_skip(g);
-        } else if (!name.arguments && !name.qualified && whittle_grammar_mark(g, g->at) == '(') {
+        } else if (whittle_grammar_mark(g, g->at) == '(' || !whittle_cxx_read_name(g, &name) ||
+                   (!name.arguments && !name.qualified && whittle_grammar_mark(g, g->at) == '(')) {
             whittle_grammar_skip(g);
         }
     } while (whittle_grammar_accept(g, WHITTLE_AND) ||
