@@ -36,6 +36,7 @@ typedef struct whittle_setup {
     bool on_host;     /* built for this machine, by one call of `override.compiler` */
     bool both_sides;  /* the working side gets the same change, and is run anew to compare with */
     bool by_one_call; /* and then the program alone is run */
+    bool by_line;     /* as the user gave it, though there is a replay */
     bool links_backwards; /* that call has the sources in the opposite order */
     bool locates_faults;  /* asks for the outcome's `faults` */
     double cpu_limit;     /* in place of the mode's own, if it is not 0 */

@@ -157,6 +157,15 @@ static whittle_status run_probes(whittle_driver *driver, const whittle_input *us
     return status;
 }
 
+static bool holds_reproducer(const whittle_driver *driver)
+{
+    const char *stem = whittle_path_join(driver->arena, driver->output.path, WHITTLE_REPRODUCER);
+
+    return driver->output.resumed &&
+           (whittle_path_is_file(whittle_format(driver->arena, "%s.c", stem)) ||
+            whittle_path_is_file(whittle_format(driver->arena, "%s.cpp", stem)));
+}
+
 /* A reduction that has begun on the project's own files goes on there. */
 static whittle_status isolate(whittle_driver *driver)
 {
@@ -173,6 +182,12 @@ static whittle_status isolate(whittle_driver *driver)
         saved.count == 0 || (whittle_fileset_bytes(&saved) >= whittle_fileset_bytes(files) &&
                              whittle_fileset_bytes(&present) == whittle_fileset_bytes(&saved));
     WHITTLE_TRY(oracle->isolate(oracle, untouched, &done, driver->error));
+    if (!done && !driver->finding.cut_short && saved.count == 0 && holds_reproducer(driver))
+        return whittle_fail(
+            driver->error, WHITTLE_ERR_UNINTERESTING,
+            "%s has the project in one file, but this time the failure could not be "
+            "cut out. Try again, or start anew with another -o",
+            driver->output.shown);
     if (!done)
         return WHITTLE_OK;
     driver->named = (whittle_strings){ 0 };

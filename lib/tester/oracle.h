@@ -27,6 +27,9 @@ typedef struct whittle_trial {
     whittle_outcome outcome; /* of the command that decided, with the execs of all commands */
 } whittle_trial;
 
+/* The name of the source that `isolate` makes, before its ending. */
+#define WHITTLE_REPRODUCER "reproducer"
+
 typedef struct whittle_oracle whittle_oracle;
 struct whittle_finding;
 

@@ -111,6 +111,20 @@ class Project(harness.Case):
         self.assertRegex(self.output, "only .*stock/src/room.c")
         self.assertNotIn("only this test", self.output)
 
+    def test_a_fault_in_a_generator_is_found(self):
+        self.write("stock/maker.c", """#include <stdio.h>
+            int main(int count, char **arguments) {
+                int more = count + 2147483647;
+                printf("int main(void) { return %d; }", count > 0 && more > count);
+            }""")
+        self.write("stock/Makefile", "run: made\n\t./made\nmade: made.o src/spare.o\n"
+                   "made.c: maker\n\t./maker >$@\nCC = gcc\nCPPFLAGS = -Isrc\n")
+        self.write("stock/src/version.h", "#define VERSION 3\n")
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assertIn("each test runs your whole line", self.output)
+        self.assertEqual(result["location"], "stock/maker.c:3")
+
     def test_a_build_that_cannot_be_replayed_stays_the_test(self):
         self.write("stock/Makefile", self.read("stock/Makefile").replace(
             "$(AR) rc $@ $^", "$(AR) rc plain.a $^ && cp plain.a $@"))

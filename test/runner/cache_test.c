@@ -34,8 +34,9 @@ static void a_call_runs_again_only_if_what_it_read_has_changed(void **state)
     static const char line[] = "rm -f a.o p; gcc -Inear -Ifar -c a.c && gcc a.o -o p && ./p";
 
     whittle_jobs_write(*state, "a.c", program);
-    whittle_jobs_write(*state, "near/other.h", "");
     whittle_jobs_write(*state, "far/word.h", "#define WORD 1\n");
+    expect(*state, line, "1\n", 1);
+    whittle_jobs_write(*state, "near/other.h", "");
     expect(*state, line, "1\n", 1);
     expect(*state, line, "1\n", 0);
     whittle_jobs_write(*state, "near/other.h", "unread\n");

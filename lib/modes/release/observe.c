@@ -215,7 +215,7 @@ static void set_leeway(whittle_release *self)
     whittle_arena_free(scratch);
     self->leeway.durations = features & WHITTLE_HAS_CLOCK;
     self->leeway.addresses = features & WHITTLE_HAS_ADDRESS_FORMAT;
-    for (size_t i = 0; i < 2 * WHITTLE_COUNT(lists); i++) {
+    for (size_t i = 0; i < 2 * WHITTLE_COUNT(lists) && lists[i / 2][0]; i++) {
         whittle_strings own = whittle_shell_split(arena, lists[i / 2][i % 2]);
         whittle_strings other = whittle_shell_split(arena, lists[i / 2][!(i % 2)]);
         WHITTLE_EACH (word, &own)
@@ -272,6 +272,26 @@ static void name_failure(whittle_release *self)
                        whittle_failure_describe(diagnosis->arena, failure));
 }
 
+static whittle_status find_failure(whittle_release *self, whittle_triage *out,
+                                   whittle_error *error);
+
+/* What made a test look like the failing one may prove to be noise. Then it is back to `lines`. */
+static whittle_status find_in_replay(whittle_release *self, const whittle_release *lines,
+                                     whittle_triage *out, whittle_error *error)
+{
+    self->programs = (whittle_strings){ 0 };
+    whittle_status status = find_failure(self, out, error);
+    if (status == WHITTLE_OK
+            ? self->diagnosis.original.sides[WHITTLE_FAILING].failure.kind != WHITTLE_FAILURE_NONE
+            : status != WHITTLE_ERR_UNINTERESTING)
+        return status;
+    *self = *lines;
+    self->reuses = self->diagnosis.oracle.incremental = true;
+    whittle_diagnosis_note(&self->diagnosis,
+                           "that does not show the failure, so each test runs your whole line");
+    return find_failure(self, out, error);
+}
+
 /* Leaves the failure in the failing side's observation. Where the sides agree, that takes one run
  * of each. Otherwise it takes what tells a failure from noise, and a hang from a slow program. */
 static whittle_status find_failure(whittle_release *self, whittle_triage *out, whittle_error *error)
@@ -303,15 +323,14 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
 
     if (!self->reuses && !whittle_failure_in_build(failing->failure.kind) &&
         diagnosis->triage_limit == 0) {
+        whittle_release lines = *self;
         bool adopted;
         self->reuses = true;
         WHITTLE_TRY(whittle_project_adopt(self, &adopted, error));
         diagnosis->oracle.incremental =
             adopted || whittle_execs_compile_several(&failing->outcome.execs);
-        if (adopted) {
-            self->programs.count = 0;
-            return find_failure(self, out, error);
-        }
+        if (adopted)
+            return find_in_replay(self, &lines, out, error);
     }
     set_leeway(self);
     WHITTLE_TRY(repeat_working(self, error));

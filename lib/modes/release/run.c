@@ -212,7 +212,7 @@ static whittle_status command_for(const whittle_subject *subject, const whittle_
         return WHITTLE_OK;
     }
     *out = whittle_release_command(subject, setup->side);
-    if (replay)
+    if (replay && !setup->by_line)
         WHITTLE_TRY(whittle_replay_command(subject, replay, setup, out, kept, error));
     if (override->compiler || override->add.count > 0 || override->drop.count > 0)
         out->override = override;

@@ -112,6 +112,30 @@ void *whittle_fopen64(const char *path, const char *mode)
     return open_stream(path, mode);
 }
 
+/* A folder of headers that is not there is looked for in this way alone. */
+static int look(const char *path, struct stat *about)
+{
+    int result = fstatat(AT_FDCWD, path, about, 0);
+
+    if (result != 0 && errno == ENOENT)
+        note(WHITTLE_FILE_MISSED, AT_FDCWD, path);
+    return result;
+}
+
+EXPORT int whittle_stat64(const char *path, struct stat *about) __asm__("stat64");
+int whittle_stat64(const char *path, struct stat *about)
+{
+    return look(path, about);
+}
+
+#ifdef __LP64__
+EXPORT int whittle_stat(const char *path, struct stat *about) __asm__("stat");
+int whittle_stat(const char *path, struct stat *about)
+{
+    return look(path, about);
+}
+#endif
+
 EXPORT int rename(const char *from, const char *to);
 int rename(const char *from, const char *to)
 {

@@ -91,7 +91,8 @@ static void mark_output(const whittle_watch_plan *plan, uint64_t place)
 
 /* What it takes to run a built program again. The clock is the one that files get their times from.
  */
-static void note_circumstances(whittle_watch_record *record, const whittle_exec_call *launch)
+static void note_circumstances(const whittle_watch_plan *plan, whittle_watch_record *record,
+                               const whittle_exec_call *launch)
 {
     char input[PATH_MAX] = { 0 };
     struct timespec now;
@@ -101,6 +102,14 @@ static void note_circumstances(whittle_watch_record *record, const whittle_exec_
     for (char *const *entry = launch->environment; entry && *entry; entry++)
         whittle_record_text(record, WHITTLE_TRACE_VARIABLE, *entry);
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
+
+    /* In a first build, what the program writes has to be later than all that was made for it. */
+    bool first = whittle_plan_next(plan, WHITTLE_PLAN_CACHE, NULL) &&
+                 !whittle_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
+    for (long before = now.tv_nsec; first && now.tv_nsec == before;) {
+        nanosleep(&(struct timespec){ .tv_nsec = 500000 }, NULL);
+        clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    }
     whittle_record_number(record, WHITTLE_TRACE_TIME,
                           (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
 }
@@ -133,7 +142,7 @@ static uint64_t note(const whittle_watch_plan *plan, const whittle_exec_call *la
         whittle_record_text(&record, WHITTLE_TRACE_SCRIPT, "");
     if (built >= 0) {
         whittle_record_number(&record, WHITTLE_TRACE_BUILT, (uint64_t)built);
-        note_circumstances(&record, launch);
+        note_circumstances(plan, &record, launch);
     }
 
     uint64_t place = whittle_record_write(&record, plan);

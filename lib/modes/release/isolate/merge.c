@@ -121,7 +121,8 @@ static bool has_state(const joining *self, const whittle_entity *entity, const w
         if (whittle_token_is(&self->snapshot->tokens[at], "static"))
             return true;
     return entity->kind == WHITTLE_ENTITY_VARIABLE &&
-           !whittle_node_word(self->snapshot, item->child, "const");
+           (!whittle_node_word(self->snapshot, item->child, "const") ||
+            whittle_token_mark(&self->snapshot->tokens[entity->definition->first]) == '*');
 }
 
 /* Which of the key's meanings that is. A new one is kept only with `keep`. */
@@ -157,7 +158,7 @@ static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
         meaning = whittle_text_of(whittle_format(self->scratch, "%zu", self->unit));
     else
         meaning = spell(self, (whittle_range){ item->first, item->end }, entity, false);
-    bool taken = whittle_dictionary_get(&self->merger->declared, name) ||
+    bool taken = whittle_dictionary_get(&self->merger->declared, key) ||
                  (!is_tag && whittle_dictionary_get(&self->externals, name));
     return number_for(self, key, meaning, taken, keep);
 }

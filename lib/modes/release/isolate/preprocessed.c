@@ -81,8 +81,10 @@ static void read_directive(reader *self, whittle_text line)
             add_once(self->merger, &self->merger->features, name, line);
     } else if (begins(line, "#include") && !system) {
         const char *comment = memmem(line.bytes, line.size, " /*", 3);
-        self->include = (whittle_text){ line.bytes, comment ? (size_t)(comment - line.bytes) : line.size };
-    } else if (begins(line, "# ") && whittle_pattern_find(self->scratch, self->marker, line, &match)) {
+        self->include =
+            (whittle_text){ line.bytes, comment ? (size_t)(comment - line.bytes) : line.size };
+    } else if (begins(line, "# ") &&
+               whittle_pattern_find(self->scratch, self->marker, line, &match)) {
         read_marker(self, match.groups[1], match.groups[2]);
     } else if (!system && whittle_pattern_find(self->scratch, self->pragma, line, NULL)) {
         whittle_buffer_format(&self->own, "%.*s\n", WHITTLE_SHOW(line));
@@ -98,8 +100,13 @@ static void note_declared(reader *self)
     WHITTLE_EACH (token, &tokens) {
         uint32_t mark = whittle_token_mark(token);
         depth += (mark == '(' || mark == '{') - (mark == ')' || mark == '}');
-        if (depth == 0 && token->kind == WHITTLE_TOKEN_NAME)
-            whittle_dictionary_add(&self->merger->declared, whittle_token_text(token));
+        if (depth != 0 || token->kind != WHITTLE_TOKEN_NAME)
+            continue;
+        bool is_tag = token > tokens.items && token[-1].keyword == WHITTLE_KEYWORD_TAG;
+        whittle_dictionary_add(
+            &self->merger->declared,
+            whittle_text_of(whittle_format(self->scratch, is_tag ? "struct %.*s" : "%.*s",
+                                           WHITTLE_SHOW(whittle_token_text(token)))));
     }
 }
 
@@ -114,7 +121,8 @@ void whittle_merger_add(whittle_merger *merger, whittle_text text, const char *f
         .home = home,
         .marker = whittle_pattern_of(scratch, "^# \\d+ \"(.*)\"([ \\d]*)$"),
         .feature = whittle_pattern_of(scratch, "^_(?!FORTIFY)\\w*(SOURCE\\w*|_BITS|_MACROS)$"),
-        .pragma = whittle_pattern_of(scratch, "^\\s*#pragma (?!once|(GCC|clang) (diagnostic|visib))"),
+        .pragma =
+            whittle_pattern_of(scratch, "^\\s*#pragma (?!once|(GCC|clang) (diagnostic|visib))"),
         .own.arena = scratch,
         .system.arena = scratch,
     };

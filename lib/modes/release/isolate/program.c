@@ -9,7 +9,7 @@
 /* The run as it would be at the top, with the files that it names as data to reduce. */
 static const char *with_data(const whittle_unity *unity, const char *text, whittle_reproducer *out)
 {
-    whittle_arena *arena = unity->arena;
+    whittle_arena *arena = unity->release->diagnosis.arena;
     const whittle_build *build = &unity->replay->sides[WHITTLE_FAILING];
     whittle_shell_words words = whittle_shell_scan(arena, text);
     whittle_buffer line = { .arena = arena };
@@ -45,7 +45,6 @@ static whittle_status try_program(const whittle_unity *unity, whittle_text sourc
 
     alone.run = whittle_format(arena, "%s./a.out%s", with_data(unity, run->before, &alone),
                                with_data(unity, run->after, &alone));
-    alone.extras = whittle_fileset_copy(arena, &alone.extras);
     WHITTLE_TRY(whittle_reproducer_adopt(unity, &alone, done, error));
     if (*done || !folder)
         return WHITTLE_OK;
@@ -55,8 +54,9 @@ static whittle_status try_program(const whittle_unity *unity, whittle_text sourc
     at_home.run = whittle_format(
         arena, "mkdir -p %s && cd %s && %s", folder, folder,
         whittle_shell_substitute(
-            arena, whittle_format(arena, "%s%s/a.out%s", run->before, top, run->after), build->home,
-            top));
+            arena,
+            whittle_format(arena, "%s%s%s/a.out%s", run->setting, run->before, top, run->after),
+            build->home, top));
     return whittle_reproducer_adopt(unity, &at_home, done, error);
 }
 

@@ -112,6 +112,7 @@ static units order_units(const whittle_unity *unity, size_t *guilty)
 {
     const whittle_build *build = &unity->replay->sides[WHITTLE_FAILING];
     whittle_language language = language_of(&build->units.items[0]);
+    whittle_dictionary sources = { .arena = unity->arena };
     units all = { 0 };
 
     for (int innocent = 0; innocent <= 1; innocent++) {
@@ -120,7 +121,9 @@ static units order_units(const whittle_unity *unity, size_t *guilty)
             if (language_of(&build->units.items[i]) != language ||
                 (language != WHITTLE_LANGUAGE_C && language != WHITTLE_LANGUAGE_CXX))
                 return (units){ 0 };
-            if ((unity->replay->guilty && unity->replay->guilty[i]) != innocent)
+            /* A source may go into a static library and a shared one. */
+            if ((unity->replay->guilty && unity->replay->guilty[i]) != innocent &&
+                whittle_dictionary_add(&sources, whittle_text_of(build->units.items[i].source)))
                 WHITTLE_PUSH(unity->arena, &all, &build->units.items[i]);
         }
     }
@@ -179,7 +182,8 @@ static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const unit
                            folder);
         whittle_arena_free(scratch);
     }
-    unity->name = merger.language == WHITTLE_LANGUAGE_C ? "reproducer.c" : "reproducer.cpp";
+    unity->name =
+        merger.language == WHITTLE_LANGUAGE_C ? WHITTLE_REPRODUCER ".c" : WHITTLE_REPRODUCER ".cpp";
     unity->merged =
         whittle_merger_finish(&merger, guilty,
                               guilty > 0 && merger.language == WHITTLE_LANGUAGE_C &&

@@ -239,7 +239,8 @@ void whittle_plan_settings_cure(whittle_plan *plan)
         if ((*probe)->topic == WHITTLE_TOPIC_SETTING && found &&
             (worth || (plan->evidence->features & WHITTLE_FORTIFY_ABORT)))
             whittle_plan_flags(plan, WHITTLE_TOPIC_SETTING_CURE,
-                               join_flags(plan->arena, &found->list, WHITTLE_WORKING));
+                               join_flags(plan->arena, &found->list, WHITTLE_WORKING))
+                ->setup.reach = WHITTLE_REACH_ALL;
     }
 }
 
@@ -329,6 +330,7 @@ static whittle_status try_other_choice(whittle_subject *subject, whittle_probe *
     whittle_setup setup = whittle_setup_of(subject->arena, WHITTLE_FAILING, probe->context);
     whittle_observation seen;
 
+    setup.reach = probe->setup.reach;
     WHITTLE_TRY(whittle_subject_try(subject, &setup, &seen, error));
     *found = seen.comparison == WHITTLE_WORKS;
     return WHITTLE_OK;
@@ -368,6 +370,7 @@ void whittle_plan_mixed_settings(whittle_plan *plan)
             continue;
         whittle_probe *probe =
             whittle_plan_flags(plan, WHITTLE_TOPIC_MIXED_SETTING, each->flags[0]);
+        probe->setup.reach = WHITTLE_REACH_ALL;
         probe->search = try_other_choice;
         probe->context = each->flags[1];
         probe->may_differ = false;

@@ -39,6 +39,43 @@ static bool learn(trial *self, whittle_side side, const whittle_exec *first,
                                &self->first[side].outcome.execs, first, last, build);
 }
 
+static bool differs_from_twin(const trial *self, const whittle_build_unit *twin, const char *path)
+{
+    whittle_arena *arena = self->subject.arena;
+    const char *ours = whittle_leftovers_find(arena, &self->replay->sides[WHITTLE_FAILING], path);
+    whittle_text texts[2];
+    whittle_error ignored;
+
+    for (size_t i = 0; ours && twin && i < twin->step.exec.reads.count; i++) {
+        const char *other = twin->step.exec.reads.items[i];
+        const char *theirs =
+            strcmp(whittle_path_base(other), whittle_path_base(path)) == 0
+                ? whittle_leftovers_find(arena, &self->replay->sides[WHITTLE_WORKING], other)
+                : NULL;
+        if (theirs && whittle_file_read(arena, ours, &texts[0], &ignored) == WHITTLE_OK &&
+            whittle_file_read(arena, theirs, &texts[1], &ignored) == WHITTLE_OK)
+            return !whittle_text_equal(texts[0], texts[1]);
+    }
+    return false;
+}
+
+/* If a generator that the build compiled has written something else for each side, the fault may
+ * be its own, and no probe would reach it. */
+static bool suspects_generator(const trial *self)
+{
+    bool generates = false;
+
+    WHITTLE_EACH (exec, &self->first[WHITTLE_FAILING].outcome.execs)
+        generates |= exec < first_run(self, WHITTLE_FAILING)->program && exec->built &&
+                     !exec->script && !whittle_program_is_check(exec);
+    WHITTLE_EACH (unit, &self->replay->sides[WHITTLE_FAILING].units)
+        WHITTLE_EACH (path, &unit->step.exec.reads)
+            if (generates &&
+                differs_from_twin(self, whittle_replay_twin(self->replay, unit), *path))
+                return true;
+    return false;
+}
+
 static whittle_status run_side(trial *self, whittle_side side, whittle_error *error)
 {
     whittle_observation *seen = &self->subject.sides[side];
@@ -148,13 +185,14 @@ static whittle_status try_test(trial *self, bool by_output, bool *shows, whittle
 static whittle_status try_tests(trial *self, bool *shows, whittle_error *error)
 {
     programs failing = tests_of(self, WHITTLE_FAILING), working = tests_of(self, WHITTLE_WORKING);
-    size_t count = failing.count <= MOST_TESTS ? failing.count : 0;
+    size_t count = WHITTLE_MIN(failing.count, (size_t)MOST_TESTS);
     bool ends_badly = !whittle_outcome_succeeded(&self->first[WHITTLE_FAILING].outcome);
 
     *shows = false;
     for (size_t i = ends_badly ? 0 : count; i < 2 * count && !*shows; i++) {
         bool by_output = i >= count;
-        if (learn_pair(self, failing.items[by_output ? i - count : count - 1 - i], &working))
+        if (learn_pair(self, failing.items[by_output ? i - count : failing.count - 1 - i],
+                       &working))
             WHITTLE_TRY(try_test(self, by_output, shows, error));
     }
     return WHITTLE_OK;
@@ -182,6 +220,26 @@ static whittle_status keep_objects(trial *self, whittle_side side, whittle_error
     return WHITTLE_OK;
 }
 
+/* Most of what make and the test runners export is of no use to the test. */
+static whittle_status drop_variables(trial *self, whittle_error *error)
+{
+    whittle_build *builds = self->replay->sides;
+    const whittle_observation *sides = self->subject.sides;
+    const char *settings[2] = { builds[0].run.setting, builds[1].run.setting };
+
+    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    whittle_failure failure = sides[WHITTLE_FAILING].failure;
+    builds[0].run.setting = builds[1].run.setting = "";
+    WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    if (whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) &&
+        whittle_observation_compare(&sides[WHITTLE_FAILING], &failure) == WHITTLE_SAME_FAILURE)
+        return WHITTLE_OK;
+    for (size_t side = 0; side < WHITTLE_COUNT(settings); side++)
+        builds[side].run.setting = settings[side];
+    return WHITTLE_OK;
+}
+
 /* For scripts: the user's line builds, and then the one test runs. */
 static void single_out_test(trial *self)
 {
@@ -191,8 +249,9 @@ static void single_out_test(trial *self)
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
         const whittle_build *build = &self->replay->sides[side];
         const char *folder = whittle_path_below(build->home, build->run.folder);
-        const char *run = whittle_format(arena, "%s%s%s", build->run.before, build->run.program,
-                                         build->run.after);
+        const char *run = whittle_format(arena, "%s%s%s%s", build->run.setting, build->run.before,
+                                         build->run.program, build->run.after);
+        self->builds.typed[side] = NULL;
         self->builds.lines[side] =
             whittle_format(arena, "(%s) >/dev/null 2>&1; cd %s && %s", self->builds.lines[side],
                            whittle_shell_quote(arena, !folder   ? build->run.folder
@@ -210,10 +269,14 @@ static void single_out_test(trial *self)
 static whittle_status find_replay(trial *self, bool *adopted, whittle_error *error)
 {
     WHITTLE_TRY(try_line(self, adopted, error));
-    if (!*adopted) {
+    bool by_line = *adopted;
+    if (!by_line)
         WHITTLE_TRY(try_tests(self, adopted, error));
-        if (!*adopted)
-            return WHITTLE_OK;
+    *adopted = *adopted && !suspects_generator(self);
+    if (!*adopted)
+        return WHITTLE_OK;
+    if (!by_line) {
+        WHITTLE_TRY(drop_variables(self, error));
         single_out_test(self);
     }
     WHITTLE_TRY(keep_objects(self, WHITTLE_WORKING, error));
@@ -247,7 +310,7 @@ whittle_status whittle_project_adopt(whittle_release *release, bool *adopted, wh
         release->builds = self.builds;
     else
         whittle_diagnosis_note(diagnosis,
-                               "the failure does not show when the build is replayed, so each test "
+                               "the build cannot be replayed, so each test "
                                "runs your whole line, with the objects that have not changed");
     return WHITTLE_OK;
 }
@@ -266,5 +329,16 @@ whittle_status whittle_project_try_standalone(whittle_release *release, whittle_
     }
     release->builds.replay->standalone = comparison == WHITTLE_SAME_FAILURE;
     release->diagnosis.oracle.keeps_extras = !release->builds.replay->standalone;
+    if (release->builds.replay->standalone)
+        return WHITTLE_OK;
+
+    /* The scripts will run the user's lines, which build more than the replay does. */
+    whittle_probe *line = WHITTLE_NEW(direct.arena, whittle_probe);
+    *line = (whittle_probe){ .name = "the whole line",
+                             .topic = WHITTLE_TOPIC_MIXING,
+                             .setup.by_line = true };
+    WHITTLE_TRY(
+        whittle_subject_try(&release->diagnosis.original, &line->setup, &line->seen, error));
+    whittle_guard_add(&release->diagnosis, line, WHITTLE_SAME_FAILURE, true);
     return WHITTLE_OK;
 }

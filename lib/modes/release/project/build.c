@@ -18,6 +18,7 @@ typedef struct learning {
     const whittle_input *input;
     whittle_build *build;
     const whittle_pattern *archiver;
+    bool loads; /* the program may need any shared library, though no link names it */
     whittle_strings wanted, made;
     WHITTLE_LIST(whittle_exec) chosen; /* last first */
 } learning;
@@ -63,10 +64,13 @@ static void read_archiver(const learning *self, whittle_exec *exec)
 
 static bool is_wanted(const learning *self, const whittle_exec *exec)
 {
-    bool plugin = exec->compiler && whittle_strings_contain(&exec->arguments, "-shared");
+    bool plugin =
+        self->loads && exec->compiler && whittle_strings_contain(&exec->arguments, "-shared");
 
     WHITTLE_EACH (path, &exec->writes)
-        if ((plugin || whittle_strings_contain(&self->wanted, *path)) &&
+        if (((plugin && !strstr(*path, "/meson-private/") &&
+              whittle_strings_sorted_contain(&self->build->leftovers.products, *path)) ||
+             whittle_strings_contain(&self->wanted, *path)) &&
             (!exec->compiler || !whittle_strings_contain(&self->made, *path)))
             return true;
     return false;
@@ -208,6 +212,9 @@ bool whittle_build_learn(whittle_arena *arena, const whittle_input *input,
                       .build = build,
                       .archiver = whittle_pattern_of(arena, "[-/]ar(-[\\d.]+)?$") };
 
+    WHITTLE_EACH (file, &input->files)
+        self.loads = self.loads || whittle_text_contains(file->text, "dlopen") ||
+                     whittle_text_contains(file->text, "g_module_open");
     for (const whittle_exec *exec = first; exec <= last; exec++) {
         const char *folder = whittle_path_absolute(arena, build->home, exec->folder);
         if (exec->built && !exec->script)

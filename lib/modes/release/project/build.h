@@ -68,6 +68,10 @@ whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_
                                             const whittle_build *build, const char *output,
                                             whittle_build_unit *unit, whittle_error *error);
 
+/* Where we keep the file that the build left at `path`, or NULL. */
+const char *whittle_leftovers_find(whittle_arena *arena, const whittle_build *build,
+                                   const char *path);
+
 /* Shell text that puts them into the job whose folder is `folder`. */
 const char *whittle_leftovers_restore(whittle_arena *arena, const whittle_leftovers *leftovers,
                                       const char *folder);

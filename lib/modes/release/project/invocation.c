@@ -29,7 +29,7 @@ static whittle_invocation begin(whittle_arena *arena, const char *home,
     WHITTLE_EACH (variable, &program->environment) {
         whittle_text name = { *variable, strcspn(*variable, "=\n") + 1 };
         if (!is_inherited(usual, *variable) && !whittle_pattern_find(arena, ignored, name, NULL))
-            whittle_buffer_format(&setting, "export %s; ", whittle_shell_quote(arena, *variable));
+            whittle_buffer_format(&setting, "export %s && ", whittle_shell_quote(arena, *variable));
     }
     return (whittle_invocation){ .exec = program,
                                  .folder = whittle_path_absolute(arena, home, program->folder),

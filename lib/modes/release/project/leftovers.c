@@ -57,7 +57,7 @@ static bool is_needless(const keeping *self, const char *path, const struct stat
         if (strstr(path, marks[i]))
             return true;
     return S_ISREG(about->st_mode) &&
-           (written > self->program->started || whittle_ends_with(path, ".d") ||
+           (written >= self->program->started || whittle_ends_with(path, ".d") ||
             whittle_ends_with(path, ".lo"));
 }
 
@@ -137,6 +137,13 @@ whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_
     unlink(place);
     return symlink(unit->object, place) == 0 ? WHITTLE_OK
                                              : whittle_fail_errno(error, "cannot write %s", place);
+}
+
+const char *whittle_leftovers_find(whittle_arena *arena, const whittle_build *build,
+                                   const char *path)
+{
+    const char *place = place_of(arena, build->leftovers.store, build->home, path);
+    return whittle_path_is_file(place) ? place : NULL;
 }
 
 const char *whittle_leftovers_restore(whittle_arena *arena, const whittle_leftovers *leftovers,
