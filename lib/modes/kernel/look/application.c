@@ -319,8 +319,8 @@ static whittle_status search_lines(search *self)
             add_own_launches(self, &captures[i], &captures[!i]);
     WHITTLE_TRY(find_launch(self, false));
     whittle_fail(self->error, WHITTLE_ERR_UNINTERESTING,
-                 "of the %zu launches and builds that only one line makes, %zu were replayed, and "
-                 "none shows the driver or a kernel at fault",
+                 "no launch that only one line makes shows the driver or a kernel at fault (%zu "
+                 "recorded, %zu replayed)",
                  self->candidates.count, self->replayed);
     return WHITTLE_OK;
 }

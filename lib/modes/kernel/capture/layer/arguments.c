@@ -374,8 +374,11 @@ static bool write_memory(const whittle_enqueue *call, extent *memory, size_t mos
     whittle_buffer_reserve(out, size + 1);
     char *bytes = out->bytes + out->size;
     out->size += size + 1;
-    bytes[size] = '\0';
-    return read_memory(call, memory, size, bytes);
+    memset(bytes, 0, size + 1);
+
+    /* What a kernel cannot read is often garbage, which would make equal launches differ. */
+    return (!memory->shared && (memory->flags & CL_MEM_WRITE_ONLY)) ||
+           read_memory(call, memory, size, bytes);
 }
 
 bool whittle_arguments_write(const whittle_enqueue *call, size_t most, whittle_buffer *out)
