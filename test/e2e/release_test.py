@@ -19,6 +19,23 @@ esac
 exec as "$@"
 """
 
+# A compiler that is right in every fourth call with -O2.
+TURNS = r"""
+int main(int count, char **words)
+{
+    char name[4096], *call[99] = { "tcc", "-DBUG=0" };
+    int turn = 0;
+    if (!strcmp(words[1], "-O2")) {
+        do
+            sprintf(name, "%s/turn-%%d", ++turn);
+        while (mkdir(name, 0700));
+        call[1] = turn %% 4 ? "-DBUG=1" : call[1];
+    }
+    memcpy(call + 2, words + 1, count * sizeof *words);
+    execv("%s", call);
+}
+"""
+
 
 @harness.needs("gcc", "clang")
 class Release(harness.Case):
@@ -227,6 +244,15 @@ class Chance(Release):
     def test_failure_that_comes_and_goes(self):
         result = self.release(*self.lines("coin.c"))
         self.assertEqual((result["verdict"], result["workarounds"]), (UB, ["-fwrapv"]))
+        self.assertRegex(result["evidence"][-1], r"showed in \d+ runs of \d+")
+
+    @harness.needs("tcc")
+    def test_compiler_whose_bug_comes_and_goes(self):
+        self.write(self.outside / "turns.c", TURNS % (self.outside, shutil.which("tcc")))
+        self.command("gcc", "-w", self.outside / "turns.c", "-o", self.tools / "cc")
+        self.hide_compilers()
+        self.write("p.c", "int main(void) { return BUG; }\n")
+        result = self.release("cc p.c && ./a.out", "cc -O2 p.c && ./a.out")
         self.assertRegex(result["evidence"][-1], r"showed in \d+ runs of \d+")
 
     def test_both_builds_toss_a_coin(self):

@@ -186,9 +186,12 @@ static whittle_caching caching_for(const whittle_subject *subject)
 {
     const whittle_release *release = whittle_release_of(subject);
 
+    /* It may be the compiler whose bug comes and goes, so a repeat builds anew where that is cheap.
+     */
     if (release->reuses)
-        return subject->explains || release->diagnosis.oracle.incremental ? WHITTLE_CACHE_REUSE
-                                                                          : WHITTLE_CACHE_OFF;
+        return (subject->explains && !subject->repeats) || release->diagnosis.oracle.incremental
+                   ? WHITTLE_CACHE_REUSE
+                   : WHITTLE_CACHE_OFF;
     return release->diagnosis.triage_limit > 0 || release->diagnosis.evidence.failure.kind
                ? WHITTLE_CACHE_OFF
                : WHITTLE_CACHE_RECORD;
