@@ -11,19 +11,19 @@ static void remove_folder(void *path)
     whittle_tree_remove(path, &ignored);
 }
 
-whittle_status whittle_capture_open(whittle_arena *arena, const char *parent, whittle_capture *out,
-                                    whittle_error *error)
+whittle_status whittle_capture_open(whittle_arena *arena, const char *parent,
+                                    whittle_value_capture *out, whittle_error *error)
 {
     char *folder = whittle_format(arena, "%s/values-XXXXXX", parent);
     if (!mkdtemp(folder))
         return whittle_fail_errno(error, "cannot make a folder in %s", parent);
     whittle_arena_defer(arena, remove_folder, folder);
-    *out = (whittle_capture){ .arena = arena, .folder = folder };
+    *out = (whittle_value_capture){ .arena = arena, .folder = folder };
     return WHITTLE_OK;
 }
 
 /* The program may not have compiled or ended normally. Then there are just no values. */
-static void collect(whittle_capture *capture)
+static void collect(whittle_value_capture *capture)
 {
     whittle_arena *arena = capture->awaited_arena;
     whittle_values values = { .run = capture->runs };
@@ -50,7 +50,7 @@ static void collect(whittle_capture *capture)
     capture->awaited_arena = NULL;
 }
 
-const whittle_fileset *whittle_capture_update(whittle_capture *capture, whittle_arena *arena,
+const whittle_fileset *whittle_capture_update(whittle_value_capture *capture, whittle_arena *arena,
                                               const whittle_snapshot *snapshot)
 {
     if (capture->awaited_arena)

@@ -35,7 +35,7 @@ typedef struct engine {
     whittle_jury jury;
     whittle_slicer slicer;
     whittle_situation situation;
-    whittle_capture capture; /* has no folder if no values are wanted */
+    whittle_value_capture capture; /* has no folder if no values are wanted */
     bool *enabled;
 
     /* A search may start from something larger than what the job has already: its bar. */

@@ -50,7 +50,7 @@ static whittle_status hear(whittle_jury *jury, const whittle_syntax_check *check
                            whittle_error *error)
 {
     whittle_inspector *in = jury->inspector;
-    whittle_opinion opinion;
+    whittle_compiler_answer opinion;
     WHITTLE_TRY(whittle_check_run(in, in->arena, &jury->latest, check, &opinion, error));
     *abstains = false;
     if (!opinion.refuses)

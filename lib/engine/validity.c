@@ -165,9 +165,9 @@ static void note_warnings(const whittle_inspector *in, whittle_arena *arena, whi
 
 whittle_status whittle_check_run(const whittle_inspector *in, whittle_arena *arena,
                                  const whittle_fileset *files, const whittle_syntax_check *check,
-                                 whittle_opinion *out, whittle_error *error)
+                                 whittle_compiler_answer *out, whittle_error *error)
 {
-    *out = (whittle_opinion){ .accepts = !whittle_fileset_find(files, check->unit) };
+    *out = (whittle_compiler_answer){ .accepts = !whittle_fileset_find(files, check->unit) };
     if (out->accepts)
         return WHITTLE_OK;
     whittle_arena *scratch = whittle_arena_new(arena);
@@ -191,7 +191,7 @@ whittle_status whittle_jurors_accept(const whittle_inspector *in, const whittle_
                                      bool *out, whittle_error *error)
 {
     whittle_arena *scratch = whittle_arena_new(in->arena);
-    whittle_opinion opinion = { 0 };
+    whittle_compiler_answer opinion = { 0 };
     for (size_t i = 0; !opinion.refuses && i < in->jurors.count; i++)
         WHITTLE_TRY(whittle_check_run(in, scratch, files, in->jurors.items[i], &opinion, error));
     whittle_arena_free(scratch);
@@ -199,9 +199,9 @@ whittle_status whittle_jurors_accept(const whittle_inspector *in, const whittle_
     return WHITTLE_OK;
 }
 
-static void add_opinion(whittle_program_version *version, const whittle_opinion *opinion)
+static void add_opinion(whittle_program_version *version, const whittle_compiler_answer *opinion)
 {
-    whittle_opinion *all = &version->notes->opinion;
+    whittle_compiler_answer *all = &version->notes->opinion;
     all->accepts = opinion->accepts;
     WHITTLE_EACH (warning, &opinion->warnings)
         whittle_strings_add_once(version->arena, &all->warnings, *warning);
@@ -213,7 +213,7 @@ static whittle_status choose_checks(whittle_inspector *in, whittle_program_versi
 {
     in->chosen = best->notes->compiled = true;
     WHITTLE_EACH (check, &in->dialect->checks) {
-        whittle_opinion opinion;
+        whittle_compiler_answer opinion;
         if (!in->job->runner ||
             (in->checks.count && in->checks.items[in->checks.count - 1]->unit == check->unit))
             continue;
@@ -235,7 +235,7 @@ static whittle_status compile(whittle_inspector *in, whittle_program_version *ve
         return WHITTLE_OK;
     notes->compiled = notes->opinion.accepts = true;
     for (size_t i = 0; notes->opinion.accepts && i < in->checks.count; i++) {
-        whittle_opinion opinion;
+        whittle_compiler_answer opinion;
         WHITTLE_TRY(whittle_check_run(in, version->arena, &version->program->files,
                                       in->checks.items[i], &opinion, error));
         add_opinion(version, &opinion);
@@ -247,7 +247,7 @@ static whittle_status ask_compiler(whittle_inspector *in, whittle_program_versio
                                    whittle_program_version *candidate, whittle_validity *out,
                                    whittle_error *error)
 {
-    const whittle_opinion *opinion = &candidate->notes->opinion;
+    const whittle_compiler_answer *opinion = &candidate->notes->opinion;
     if (!in->chosen)
         WHITTLE_TRY(choose_checks(in, parent, error));
     WHITTLE_TRY(compile(in, candidate, error));

@@ -12,10 +12,10 @@
 #include "search/search.h"
 
 /* What compilers say to a program. One that crashes neither accepts nor refuses it. */
-typedef struct whittle_opinion {
+typedef struct whittle_compiler_answer {
     bool accepts, refuses;
     whittle_strings warnings; /* the options of those that count */
-} whittle_opinion;
+} whittle_compiler_answer;
 
 struct whittle_version_notes {
     whittle_snapshot *snapshot;
@@ -31,7 +31,7 @@ struct whittle_version_notes {
     WHITTLE_LIST(whittle_diagnostic) faults; /* errors, and the warnings that count */
 
     bool compiled;
-    whittle_opinion opinion;
+    whittle_compiler_answer opinion;
 };
 
 typedef struct whittle_inspector {
@@ -48,7 +48,7 @@ whittle_version_notes *whittle_notes_of(whittle_program_version *version);
 
 whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_arena *arena,
                                  const whittle_fileset *files, const whittle_syntax_check *check,
-                                 whittle_opinion *out, whittle_error *error);
+                                 whittle_compiler_answer *out, whittle_error *error);
 whittle_status whittle_jurors_accept(const whittle_inspector *inspector,
                                      const whittle_fileset *files, bool *out, whittle_error *error);
 

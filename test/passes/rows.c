@@ -32,7 +32,7 @@ static bool is_valid(whittle_arena *arena, const whittle_program *program, const
 
 static const whittle_values *trace(whittle_arena *arena, const whittle_snapshot *snapshot)
 {
-    whittle_capture *capture = WHITTLE_NEW(arena, whittle_capture);
+    whittle_value_capture *capture = WHITTLE_NEW(arena, whittle_value_capture);
     whittle_error error;
     if (whittle_capture_open(arena, P_tmpdir, capture, &error))
         fail_msg("%s", error.message);

@@ -18,7 +18,7 @@ enum {
         }                                                                                          \
     }
 
-static const whittle_member scalars[] = {
+static const whittle_struct_member scalars[] = {
     SCALAR("char", 1, true, false),  SCALAR("uchar", 1, false, false),
     SCALAR("short", 2, true, false), SCALAR("ushort", 2, false, false),
     SCALAR("int", 4, true, false),   SCALAR("uint", 4, false, false),
@@ -38,7 +38,8 @@ typedef union cell {
 /* Moves `*text` past the name of a scalar, if it starts with one. */
 static whittle_cl_type take_scalar(const char **text)
 {
-    for (const whittle_member *each = scalars; each < scalars + WHITTLE_COUNT(scalars); each++) {
+    for (const whittle_struct_member *each = scalars; each < scalars + WHITTLE_COUNT(scalars);
+         each++) {
         if (whittle_starts_with(*text, each->element->name)) {
             *text += strlen(each->element->name);
             return (whittle_cl_type){ .size = each->element->size, .count = 1, .members = each };
@@ -71,9 +72,10 @@ whittle_cl_type whittle_cl_builtin(whittle_arena *arena, const char *name)
         return (whittle_cl_type){ 0 };
     if (lanes < 2)
         return type;
-    whittle_member *members = WHITTLE_ARRAY(arena, whittle_member, lanes);
+    whittle_struct_member *members = WHITTLE_ARRAY(arena, whittle_struct_member, lanes);
     for (size_t i = 0; i < lanes; i++)
-        members[i] = (whittle_member){ .element = type.members->element, .offset = i * type.size };
+        members[i] =
+            (whittle_struct_member){ .element = type.members->element, .offset = i * type.size };
     return (whittle_cl_type){ type.size * (lanes == 3 ? 4 : lanes), lanes, members };
 }
 
@@ -96,7 +98,7 @@ const char *whittle_cl_type_write(whittle_arena *arena, const whittle_cl_type *t
     whittle_buffer out = { .arena = arena };
     size_t end = 0;
     for (size_t i = 0, run; i < type->count; i += run) {
-        const whittle_member *first = &type->members[i];
+        const whittle_struct_member *first = &type->members[i];
         size_t size = first->element->size;
         for (run = 1; i + run < type->count && first[run].element == first->element &&
                       first[run].offset == first->offset + run * size;)
@@ -113,7 +115,7 @@ const char *whittle_cl_type_write(whittle_arena *arena, const whittle_cl_type *t
 
 bool whittle_cl_type_read(whittle_arena *arena, const char *text, whittle_cl_type *out)
 {
-    WHITTLE_LIST(whittle_member) members = { 0 };
+    WHITTLE_LIST(whittle_struct_member) members = { 0 };
     size_t size = 0;
     *out = (whittle_cl_type){ 0 };
     do {
@@ -125,8 +127,9 @@ bool whittle_cl_type_read(whittle_arena *arena, const char *text, whittle_cl_typ
             number > (scalar.size ? WHITTLE_MOST_MEMBERS - members.count : MOST_PADDING))
             return false;
         for (size_t i = 0; scalar.size && i < number; i++)
-            WHITTLE_PUSH(arena, &members,
-                         (whittle_member){ scalar.members->element, size + i * scalar.size });
+            WHITTLE_PUSH(
+                arena, &members,
+                (whittle_struct_member){ scalar.members->element, size + i * scalar.size });
         size += number * WHITTLE_MAX(scalar.size, 1);
     } while (*text++);
     *out = (whittle_cl_type){ .size = size, .count = members.count, .members = members.items };

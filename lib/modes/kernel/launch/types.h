@@ -17,16 +17,16 @@ typedef struct whittle_element {
 /* Holds every value of every element type exactly. */
 typedef long double whittle_value;
 
-typedef struct whittle_member {
+typedef struct whittle_struct_member {
     const whittle_element *element;
     size_t offset;
-} whittle_member;
+} whittle_struct_member;
 
 /* A scalar, or a vector or struct taken apart into scalars. What lies between them is padding. */
 typedef struct whittle_cl_type {
     size_t size;  /* 0 if it is not known */
     size_t count; /* 0 if the members are not */
-    const whittle_member *members;
+    const whittle_struct_member *members;
 } whittle_cl_type;
 
 /* "float". Any other name gives a zeroed type. */

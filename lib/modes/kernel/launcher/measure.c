@@ -40,7 +40,7 @@ static bool holds_marks(const sample *seen, size_t offset, const whittle_cl_type
 static whittle_cl_type decode(whittle_arena *arena, const sample *seen)
 {
     const whittle_cl_type byte = whittle_cl_scalar("char");
-    WHITTLE_LIST(whittle_member) members = { 0 };
+    WHITTLE_LIST(whittle_struct_member) members = { 0 };
 
     /* If `rest` got no mark, neither did the last members. */
     bool complete = seen->size < ROOM && holds_marks(seen, seen->size, &byte);
@@ -50,7 +50,8 @@ static whittle_cl_type decode(whittle_arena *arena, const sample *seen)
             whittle_cl_type scalar = whittle_cl_scalar(candidates[i]);
             if (offset + scalar.size > seen->size || !holds_marks(seen, offset, &scalar))
                 continue;
-            WHITTLE_PUSH(arena, &members, (whittle_member){ scalar.members->element, offset });
+            WHITTLE_PUSH(arena, &members,
+                         (whittle_struct_member){ scalar.members->element, offset });
             step = scalar.size;
             break;
         }

@@ -43,18 +43,18 @@ static const char *fresh_name(writer *out)
     }
 }
 
-static uint64_t count_of(const whittle_object *object)
+static uint64_t count_of(const whittle_c_object *object)
 {
     uint64_t count = (object->extent.end - object->extent.start) / object->type->size;
     return count + (whittle_is_byte(object->type) && !object->block.end ? SLACK : 0);
 }
 
-static bool is_single(const whittle_object *object)
+static bool is_single(const whittle_c_object *object)
 {
     return object->global || (count_of(object) == 1 && !object->allocated);
 }
 
-static const char *element_at(const writer *out, const whittle_object *object, uint64_t address)
+static const char *element_at(const writer *out, const whittle_c_object *object, uint64_t address)
 {
     return is_single(object)
                ? object->name
@@ -62,7 +62,7 @@ static const char *element_at(const writer *out, const whittle_object *object, u
                                 (address - object->extent.start) / object->type->size);
 }
 
-static const char *byte_at(const writer *out, const whittle_object *object, uint64_t address)
+static const char *byte_at(const writer *out, const whittle_c_object *object, uint64_t address)
 {
     return whittle_format(out->arena, "(%s%s%s + %" PRIu64 ")",
                           whittle_is_byte(object->type) && !is_single(object) ? "" : "(char *)",
@@ -75,7 +75,7 @@ static const char *pointer_text(const writer *out, uint64_t address,
                                 const whittle_layout_type *target)
 {
     const char *name = whittle_recording_name(out->memory->recording, address);
-    const whittle_object *object = whittle_memory_object(out->memory, address);
+    const whittle_c_object *object = whittle_memory_object(out->memory, address);
 
     if (name || !object)
         return name ? whittle_format(out->arena, "(void *)%s", name) : address ? NULL : "0";
@@ -166,7 +166,7 @@ static void print_value(writer *out, const whittle_layout_type *type, const char
 }
 
 /* Bytes of an array are left to set_bytes(). */
-static void set_leaves(writer *out, const whittle_object *object, const whittle_event *read)
+static void set_leaves(writer *out, const whittle_c_object *object, const whittle_call_record *read)
 {
     whittle_leaves leaves = whittle_leaves_of(out->memory, object, read);
 
@@ -196,7 +196,8 @@ static void set_leaves(writer *out, const whittle_object *object, const whittle_
                               byte_at(out, object, read->address), pointer);
 }
 
-static void set_run(writer *out, const whittle_object *object, uint64_t address, whittle_text bytes)
+static void set_run(writer *out, const whittle_c_object *object, uint64_t address,
+                    whittle_text bytes)
 {
     static const whittle_layout_type byte = { .shape = WHITTLE_SHAPE_UNSIGNED, .size = 1 };
 
@@ -226,7 +227,7 @@ static void set_run(writer *out, const whittle_object *object, uint64_t address,
 }
 
 /* The run of bytes from `address` on that are known, and that no member has set. */
-static void set_bytes(writer *out, const whittle_object *object, uint64_t address)
+static void set_bytes(writer *out, const whittle_c_object *object, uint64_t address)
 {
     static const whittle_layout_type byte = { .shape = WHITTLE_SHAPE_UNSIGNED, .size = 1 };
     whittle_buffer run = { .arena = out->arena };
@@ -244,7 +245,7 @@ static void set_memory(writer *out)
 {
     for (int raw = 0; raw <= 1; raw++)
         WHITTLE_EACH (read, &out->memory->reads) {
-            const whittle_object *object = whittle_memory_object(out->memory, read->address);
+            const whittle_c_object *object = whittle_memory_object(out->memory, read->address);
             if (!object || object->constant)
                 continue;
             if (!raw)
@@ -266,7 +267,7 @@ static void print_memory(writer *out)
                   whittle_format(out->arena, "(char *)%s",
                                  byte_at(out, object, object->extent.start)));
     WHITTLE_EACH (write, &memory->writes) {
-        const whittle_object *object = whittle_memory_object(memory, write->address);
+        const whittle_c_object *object = whittle_memory_object(memory, write->address);
         whittle_leaves leaves = object && !object->freed ? whittle_leaves_of(memory, object, write)
                                                          : (whittle_leaves){ 0 };
         WHITTLE_EACH (leaf, &leaves)
@@ -306,7 +307,7 @@ static void declare_objects(writer *out, whittle_buffer *globals)
 
 static const char *argument_text(const writer *out, const whittle_datum *argument)
 {
-    const whittle_object *object = whittle_memory_object(out->memory, argument->offset);
+    const whittle_c_object *object = whittle_memory_object(out->memory, argument->offset);
     const char *value = value_text(out, argument);
 
     if (argument->type->shape >= WHITTLE_SHAPE_STRUCT)

@@ -73,8 +73,8 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
         WHITTLE_PUSH(self->arena, out, *leaf);
 }
 
-whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_object *object,
-                                 const whittle_event *access)
+whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_c_object *object,
+                                 const whittle_call_record *access)
 {
     descent self = { .arena = memory->arena,
                      .access = { access->address, access->address + access->size },
@@ -122,7 +122,7 @@ static const char *find_part(whittle_arena *arena, const whittle_layout_type *wh
     return NULL;
 }
 
-const char *whittle_part_at(whittle_arena *arena, const whittle_object *object, uint64_t address,
+const char *whittle_part_at(whittle_arena *arena, const whittle_c_object *object, uint64_t address,
                             const whittle_layout_type *type)
 {
     return find_part(arena, object->type, "", (address - object->extent.start) % object->type->size,

@@ -64,9 +64,9 @@ bool whittle_memory_is_address(const whittle_memory *memory, uint64_t value)
             (whittle_recording_name(recording, value) || block_at(memory, value).end));
 }
 
-whittle_object *whittle_memory_object(const whittle_memory *memory, uint64_t address)
+whittle_c_object *whittle_memory_object(const whittle_memory *memory, uint64_t address)
 {
-    whittle_object *best = NULL;
+    whittle_c_object *best = NULL;
 
     WHITTLE_EACH (object, &memory->objects)
         if (address >= object->extent.start && address <= object->extent.end &&
@@ -75,13 +75,13 @@ whittle_object *whittle_memory_object(const whittle_memory *memory, uint64_t add
     return best;
 }
 
-static whittle_object *holder_of(const whittle_memory *memory, uint64_t address)
+static whittle_c_object *holder_of(const whittle_memory *memory, uint64_t address)
 {
-    whittle_object *object = whittle_memory_object(memory, address);
+    whittle_c_object *object = whittle_memory_object(memory, address);
     return object && address < object->extent.end ? object : NULL;
 }
 
-static whittle_object *add_object(whittle_memory *memory, whittle_object object)
+static whittle_c_object *add_object(whittle_memory *memory, whittle_c_object object)
 {
     size_t kept = 0;
 
@@ -94,7 +94,7 @@ static whittle_object *add_object(whittle_memory *memory, whittle_object object)
     return &memory->objects.items[kept];
 }
 
-static whittle_object *add_global(whittle_memory *memory, uint64_t address)
+static whittle_c_object *add_global(whittle_memory *memory, uint64_t address)
 {
     const whittle_recording *recording = memory->recording;
 
@@ -102,20 +102,20 @@ static whittle_object *add_global(whittle_memory *memory, uint64_t address)
         uint64_t start = recording->image.start + variable->offset;
         whittle_extent extent = { start, start + variable->type->size };
         if (holds(extent, address))
-            return add_object(memory, (whittle_object){ .extent = extent,
-                                                        .type = variable->type,
-                                                        .name = variable->name,
-                                                        .global = true,
-                                                        .constant = variable->constant });
+            return add_object(memory, (whittle_c_object){ .extent = extent,
+                                                          .type = variable->type,
+                                                          .name = variable->name,
+                                                          .global = true,
+                                                          .constant = variable->constant });
     }
     return NULL;
 }
 
 /* The nearest object of the same block, and for choice one below. */
-static whittle_object *neighbour_of(const whittle_memory *memory, uint64_t address,
-                                    whittle_extent block)
+static whittle_c_object *neighbour_of(const whittle_memory *memory, uint64_t address,
+                                      whittle_extent block)
 {
-    whittle_object *below = NULL, *above = NULL;
+    whittle_c_object *below = NULL, *above = NULL;
 
     WHITTLE_EACH (object, &memory->objects) {
         uint64_t start = object->extent.start;
@@ -132,7 +132,7 @@ static whittle_object *neighbour_of(const whittle_memory *memory, uint64_t addre
 }
 
 /* By whole elements, until it holds the address or, if that is only `pointed` to, ends there. */
-static void grow(whittle_object *object, uint64_t address, bool pointed)
+static void grow(whittle_c_object *object, uint64_t address, bool pointed)
 {
     uint64_t step = object->type->size;
     whittle_extent *extent = &object->extent;
@@ -155,20 +155,21 @@ static void add_string(whittle_memory *memory, uint64_t address)
 {
     for (const unsigned char *byte;
          (byte = whittle_dictionary_get(&memory->bytes, key_of(&address))) && *byte; address++) {
-        whittle_object *object = holder_of(memory, address);
+        whittle_c_object *object = holder_of(memory, address);
         object = object ? object : whittle_memory_object(memory, address);
         if (!object || (object->global && address == object->extent.end))
             return;
         grow(object, address + !object->global, false);
-        WHITTLE_PUSH(memory->arena, &memory->reads,
-                     (whittle_event){ .size = 1, .known = 1, .address = address, .value = *byte });
+        WHITTLE_PUSH(
+            memory->arena, &memory->reads,
+            (whittle_call_record){ .size = 1, .known = 1, .address = address, .value = *byte });
     }
 }
 
 static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_layout_type *type)
 {
     whittle_extent block = block_at(memory, address);
-    whittle_object *known = holder_of(memory, address);
+    whittle_c_object *known = holder_of(memory, address);
 
     while (type->shape == WHITTLE_SHAPE_ARRAY)
         type = type->target;
@@ -182,7 +183,7 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
                    : add_global(memory, address) != NULL)
         return;
 
-    whittle_object *near = known ? NULL : neighbour_of(memory, address, block);
+    whittle_c_object *near = known ? NULL : neighbour_of(memory, address, block);
     if (near && (type == &typeless || whittle_types_alike(near->type, type)) &&
         (address - near->extent.start) % type->size == 0 &&
         (block.end || holds(memory->recording->stack, address))) {
@@ -192,7 +193,7 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
     /* The library may write anywhere in a buffer. */
     bool whole = whittle_is_byte(type) && block.end && !near && block.end - block.start <= LARGEST;
     add_object(memory,
-               (whittle_object){
+               (whittle_c_object){
                    .extent = whole ? (whittle_extent){ block.start,
                                                        block.end + (block.end == block.start) }
                                    : (whittle_extent){ address, address + type->size },
@@ -211,9 +212,9 @@ static void follow(whittle_memory *memory, uint64_t address, const whittle_layou
         add_string(memory, address);
 }
 
-static void add_access(whittle_memory *memory, const whittle_event *access)
+static void add_access(whittle_memory *memory, const whittle_call_record *access)
 {
-    whittle_object *object = holder_of(memory, access->address);
+    whittle_c_object *object = holder_of(memory, access->address);
     bool followed = false;
 
     if (is_fresh(memory, access->address))
@@ -227,7 +228,7 @@ static void add_access(whittle_memory *memory, const whittle_event *access)
         grow(object, access->address, false);
         grow(object, access->address + access->size - 1, false);
     }
-    if (access->kind == WHITTLE_EVENT_WRITE) {
+    if (access->kind == WHITTLE_RECORD_WRITE) {
         WHITTLE_PUSH(memory->arena, &memory->writes, *access);
         return;
     }
@@ -257,7 +258,7 @@ static void add_argument(whittle_memory *memory, whittle_datum argument)
         follow(memory, value, argument.type->target);
 }
 
-static void remember_bytes(whittle_memory *memory, whittle_event *record)
+static void remember_bytes(whittle_memory *memory, whittle_call_record *record)
 {
     unsigned char *bytes = (unsigned char *)&record->value;
 
@@ -280,25 +281,25 @@ whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *
     WHITTLE_EACH (record, &call->records)
         remember_bytes(&memory, record);
     WHITTLE_EACH (record, &call->records) {
-        whittle_object *freed =
-            record->kind == WHITTLE_EVENT_FREED && !is_fresh(&memory, record->address)
+        whittle_c_object *freed =
+            record->kind == WHITTLE_RECORD_FREED && !is_fresh(&memory, record->address)
                 ? holder_of(&memory, record->address)
                 : NULL;
         bool is_argument = last && last->type->shape < WHITTLE_SHAPE_STRUCT &&
                            record->address - last->offset < last->type->size;
-        if (record->kind == WHITTLE_EVENT_ARGUMENT &&
+        if (record->kind == WHITTLE_RECORD_ARGUMENT &&
             memory.arguments.count < function->parameters.count) {
             whittle_datum argument = function->parameters.items[memory.arguments.count];
             argument.offset = record->address;
             add_argument(&memory, argument);
             last = &memory.arguments.items[memory.arguments.count - 1];
-        } else if (record->kind == WHITTLE_EVENT_FRESH) {
+        } else if (record->kind == WHITTLE_RECORD_FRESH) {
             WHITTLE_PUSH(arena, &memory.fresh,
                          (whittle_extent){ record->address, record->address + record->value });
         } else if (freed) {
             freed->allocated = freed->freed = true;
         } else if (!is_argument &&
-                   (record->kind == WHITTLE_EVENT_READ || record->kind == WHITTLE_EVENT_WRITE)) {
+                   (record->kind == WHITTLE_RECORD_READ || record->kind == WHITTLE_RECORD_WRITE)) {
             add_access(&memory, record);
         }
     }

@@ -5,14 +5,14 @@
 #include "modes/release/isolate/recording.h"
 
 /* An array of one type, or a variable of the program. */
-typedef struct whittle_object {
+typedef struct whittle_c_object {
     whittle_extent extent, block;    /* the block of the heap that holds it; zeroed if none does */
     const whittle_layout_type *type; /* of an element */
     const char *name;
     bool global, constant;
     bool freed;     /* by the call */
     bool allocated; /* it has to come from calloc, since it is freed or has no known type */
-} whittle_object;
+} whittle_c_object;
 
 /* A number or a pointer inside an object. */
 typedef struct whittle_leaf {
@@ -27,12 +27,12 @@ typedef struct whittle_memory {
     whittle_arena *arena;
     const whittle_recording *recording;
     whittle_dictionary bytes; /* by address, as they were before the call */
-    WHITTLE_LIST(whittle_object) objects;
+    WHITTLE_LIST(whittle_c_object) objects;
     WHITTLE_LIST(whittle_extent) fresh;
     size_t allocations;
 
     /* In the order of time, with the text behind each pointer to char among the reads. */
-    WHITTLE_LIST(whittle_event) reads, writes;
+    WHITTLE_LIST(whittle_call_record) reads, writes;
     whittle_data arguments; /* each `offset` is an address */
 } whittle_memory;
 
@@ -41,7 +41,7 @@ whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *
                                  const whittle_routine *function);
 
 /* The object that holds the address, or else that ends there; or NULL. */
-whittle_object *whittle_memory_object(const whittle_memory *memory, uint64_t address);
+whittle_c_object *whittle_memory_object(const whittle_memory *memory, uint64_t address);
 
 /* Whether all of a number's bytes are known. Those that are not count as 0 in `*value`. */
 bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *number,
@@ -51,11 +51,11 @@ bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *num
 bool whittle_memory_is_address(const whittle_memory *memory, uint64_t value);
 
 /* leaves.c. Those that an access touches. Of a union, the member that suits the access best. */
-whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_object *object,
-                                 const whittle_event *access);
+whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_c_object *object,
+                                 const whittle_call_record *access);
 
 /* The path to a part of that type at `address`, from the object's element on; or NULL. */
-const char *whittle_part_at(whittle_arena *arena, const whittle_object *object, uint64_t address,
+const char *whittle_part_at(whittle_arena *arena, const whittle_c_object *object, uint64_t address,
                             const whittle_layout_type *type);
 
 /* As far as a pointer to one may stand for a pointer to the other. */

@@ -8,32 +8,34 @@
 #define WHITTLE_LIBRARY_NAMES(X)                                                                   \
     X(stdin)                                                                                       \
     X(stdout)                                                                                      \
-    X(stderr) X(malloc) X(calloc) X(realloc) X(free) X(strcmp) X(strcasecmp) X(strlen) X(fclose)   \
-        X(printf) X(fprintf) X(puts) X(exit) X(abort)
+    X(stderr)                                                                                      \
+    X(malloc)                                                                                      \
+    X(calloc) X(realloc) X(free) X(strcmp) X(strcasecmp) X(strlen) X(fclose) X(printf) X(fprintf)  \
+        X(puts) X(exit) X(abort)
 
-typedef enum whittle_event_kind {
-    WHITTLE_EVENT_IMAGE,     /* the program lies from `address` to `value` */
-    WHITTLE_EVENT_STACK,     /* likewise */
-    WHITTLE_EVENT_NAME,      /* number `value` of the library's names is `address` */
-    WHITTLE_EVENT_ALLOCATED, /* `value` bytes */
-    WHITTLE_EVENT_RAN,       /* the function at `address`, for the first time */
+typedef enum whittle_call_record_kind {
+    WHITTLE_RECORD_IMAGE,     /* the program lies from `address` to `value` */
+    WHITTLE_RECORD_STACK,     /* likewise */
+    WHITTLE_RECORD_NAME,      /* number `value` of the library's names is `address` */
+    WHITTLE_RECORD_ALLOCATED, /* `value` bytes */
+    WHITTLE_RECORD_RAN,       /* the function at `address`, for the first time */
 
     /* A call, after `value` allocations, and in the order of time what belongs to it. */
-    WHITTLE_EVENT_CALL,
-    WHITTLE_EVENT_ARGUMENT, /* lies at `address`; its bytes follow as reads */
-    WHITTLE_EVENT_READ,     /* `size` bytes, of which some are new to the call, held `value` */
-    WHITTLE_EVENT_STRING,   /* the same, for text behind a pointer, which a library may read */
-    WHITTLE_EVENT_WRITE,
-    WHITTLE_EVENT_FRESH, /* `value` bytes were allocated */
-    WHITTLE_EVENT_FREED,
-    WHITTLE_EVENT_ENTERED, /* the function at `address` */
-    WHITTLE_EVENT_ESCAPED  /* the function at `address` did not return */
-} whittle_event_kind;
+    WHITTLE_RECORD_CALL,
+    WHITTLE_RECORD_ARGUMENT, /* lies at `address`; its bytes follow as reads */
+    WHITTLE_RECORD_READ,     /* `size` bytes, of which some are new to the call, held `value` */
+    WHITTLE_RECORD_STRING,   /* the same, for text behind a pointer, which a library may read */
+    WHITTLE_RECORD_WRITE,
+    WHITTLE_RECORD_FRESH, /* `value` bytes were allocated */
+    WHITTLE_RECORD_FREED,
+    WHITTLE_RECORD_ENTERED, /* the function at `address` */
+    WHITTLE_RECORD_ESCAPED  /* the function at `address` did not return */
+} whittle_call_record_kind;
 
-typedef struct whittle_event {
+typedef struct whittle_call_record {
     uint32_t kind;
     uint16_t size, known; /* a bit for each byte of `value` that the call had not written */
     uint64_t address, value;
-} whittle_event;
+} whittle_call_record;
 
 #endif

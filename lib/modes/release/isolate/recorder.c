@@ -35,7 +35,7 @@ void *__libc_realloc(void *block, size_t size);
 void __libc_free(void *block);
 
 typedef struct records {
-    whittle_event items[MOST_RECORDS];
+    whittle_call_record items[MOST_RECORDS];
     size_t count;
 } records;
 
@@ -71,8 +71,8 @@ static void add_general(uint32_t kind, uintptr_t address, uint64_t value)
 {
     while (__atomic_test_and_set(&writing, __ATOMIC_ACQUIRE)) {
     }
-    general.items[general.count++] = (whittle_event){ kind, 0, 0, address, value };
-    allocations += kind == WHITTLE_EVENT_ALLOCATED;
+    general.items[general.count++] = (whittle_call_record){ kind, 0, 0, address, value };
+    allocations += kind == WHITTLE_RECORD_ALLOCATED;
     if (general.count == MOST_RECORDS)
         flush(&general);
     __atomic_clear(&writing, __ATOMIC_RELEASE);
@@ -83,7 +83,7 @@ static int has_room(void)
     return depth && call->count < MOST_RECORDS - 1;
 }
 
-static void add(whittle_event record)
+static void add(whittle_call_record record)
 {
     if (has_room())
         call->items[call->count++] = record;
@@ -109,18 +109,18 @@ static slot *slot_of(uintptr_t key)
 static uint64_t touch(uint32_t kind, const void *pointer, size_t size)
 {
     const unsigned char *bytes = pointer;
-    whittle_event record = { kind, (uint16_t)size, 0, (uintptr_t)pointer, 0 };
+    whittle_call_record record = { kind, (uint16_t)size, 0, (uintptr_t)pointer, 0 };
     int is_new = 0;
 
     for (size_t i = 0; i < size && has_room(); i++) {
         slot *state = slot_of((record.address + i) & ~(uintptr_t)7);
         unsigned char bit = 1 << (record.address + i) % 8;
-        if (kind == WHITTLE_EVENT_WRITE) {
+        if (kind == WHITTLE_RECORD_WRITE) {
             is_new |= !(state->written & bit);
             state->written |= bit;
         } else if (!(state->written & bit)) {
             is_new |= !(state->seen & bit);
-            state->seen |= kind == WHITTLE_EVENT_READ ? bit : 0;
+            state->seen |= kind == WHITTLE_RECORD_READ ? bit : 0;
             record.known |= 1 << i;
             record.value |= (uint64_t)bytes[i] << 8 * i;
         }
@@ -145,7 +145,7 @@ static void peek(uintptr_t at)
     while (at && size < LONGEST_STRING && is_readable(at + size) && ((const char *)at)[size])
         size++;
     for (size_t i = 0; i < size; i += 8)
-        touch(WHITTLE_EVENT_STRING, (const char *)at + i, size - i < 8 ? size - i : 8);
+        touch(WHITTLE_RECORD_STRING, (const char *)at + i, size - i < 8 ? size - i : 8);
 }
 /* NOLINTEND(performance-no-int-to-ptr) */
 
@@ -156,7 +156,7 @@ static void touch_range(uint32_t kind, const void *pointer, size_t size)
         part = size <= 8 ? size : 8 - (uintptr_t)at % 8;
         part = part < size - done ? part : size - done;
         uint64_t value = touch(kind, at, part);
-        if (part == 8 && kind == WHITTLE_EVENT_READ)
+        if (part == 8 && kind == WHITTLE_RECORD_READ)
             peek(value);
     }
 }
@@ -179,12 +179,12 @@ void whittle_enter(int number, void *own_frame, int count, ...)
     calls++;
     frame = (uintptr_t)own_frame;
     call->count = 0;
-    add((whittle_event){ WHITTLE_EVENT_CALL, 0, 0, 0, allocations });
+    add((whittle_call_record){ WHITTLE_RECORD_CALL, 0, 0, 0, allocations });
     va_start(arguments, count);
     while (count-- > 0) {
         const void *argument = va_arg(arguments, const void *);
-        add((whittle_event){ WHITTLE_EVENT_ARGUMENT, 0, 0, (uintptr_t)argument, 0 });
-        touch_range(WHITTLE_EVENT_READ, argument, va_arg(arguments, size_t));
+        add((whittle_call_record){ WHITTLE_RECORD_ARGUMENT, 0, 0, (uintptr_t)argument, 0 });
+        touch_range(WHITTLE_RECORD_READ, argument, va_arg(arguments, size_t));
     }
     va_end(arguments);
 }
@@ -218,7 +218,7 @@ static void escape(void)
 {
     if (depth > 1) {
         call->count = callee_start;
-        add((whittle_event){ WHITTLE_EVENT_ESCAPED, 0, 0, callee, 0 });
+        add((whittle_call_record){ WHITTLE_RECORD_ESCAPED, 0, 0, callee, 0 });
     }
     if (depth)
         leave();
@@ -243,7 +243,7 @@ void __cyg_profile_func_enter(void *function, void *caller)
         at = (at + 1) % SLOTS;
     if (!ran[at]) {
         ran[at] = key;
-        add_general(WHITTLE_EVENT_RAN, key, 0);
+        add_general(WHITTLE_RECORD_RAN, key, 0);
     }
     if (!depth)
         return;
@@ -254,7 +254,7 @@ void __cyg_profile_func_enter(void *function, void *caller)
     /* No eight bytes have an odd key. */
     if (has_room() && !slot_of(key | 1)->seen) {
         slot_of(key | 1)->seen = 1;
-        add((whittle_event){ WHITTLE_EVENT_ENTERED, 0, 0, key, 0 });
+        add((whittle_call_record){ WHITTLE_RECORD_ENTERED, 0, 0, key, 0 });
     }
 }
 
@@ -279,10 +279,10 @@ __attribute__((constructor(101))) static void begin(void)
     owner = getpid();
     file = path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600) : -1;
     target = number ? atoi(number) : -1;
-    add_general(WHITTLE_EVENT_IMAGE, (uintptr_t)__executable_start, (uintptr_t)_end);
-    add_general(WHITTLE_EVENT_STACK, (uintptr_t)__libc_stack_end - STACK_BYTES,
+    add_general(WHITTLE_RECORD_IMAGE, (uintptr_t)__executable_start, (uintptr_t)_end);
+    add_general(WHITTLE_RECORD_STACK, (uintptr_t)__libc_stack_end - STACK_BYTES,
                 (uintptr_t)environ[0] | 0xFFF);
-#define NAME(name) add_general(WHITTLE_EVENT_NAME, (uintptr_t)(name), names++);
+#define NAME(name) add_general(WHITTLE_RECORD_NAME, (uintptr_t)(name), names++);
     WHITTLE_LIBRARY_NAMES(NAME)
 }
 
@@ -296,8 +296,8 @@ __attribute__((destructor(101))) static void end(void)
 static void *allocated(void *block, size_t size)
 {
     if (block && allocations < MOST_ALLOCATIONS)
-        add_general(WHITTLE_EVENT_ALLOCATED, (uintptr_t)block, size);
-    add((whittle_event){ WHITTLE_EVENT_FRESH, 0, 0, (uintptr_t)block, size });
+        add_general(WHITTLE_RECORD_ALLOCATED, (uintptr_t)block, size);
+    add((whittle_call_record){ WHITTLE_RECORD_FRESH, 0, 0, (uintptr_t)block, size });
     return block;
 }
 
@@ -321,14 +321,14 @@ void *whittle_realloc(void *block, size_t size)
 {
     size_t kept = block && depth ? malloc_usable_size(block) : 0;
 
-    note(WHITTLE_EVENT_READ, block, kept < 16 * LONGEST_STRING ? kept : 16 * LONGEST_STRING);
-    add((whittle_event){ WHITTLE_EVENT_FREED, 0, 0, (uintptr_t)block, 0 });
+    note(WHITTLE_RECORD_READ, block, kept < 16 * LONGEST_STRING ? kept : 16 * LONGEST_STRING);
+    add((whittle_call_record){ WHITTLE_RECORD_FREED, 0, 0, (uintptr_t)block, 0 });
     return allocated(__libc_realloc(block, size), size);
 }
 
 void whittle_free(void *block)
 {
-    add((whittle_event){ WHITTLE_EVENT_FREED, 0, 0, (uintptr_t)block, 0 });
+    add((whittle_call_record){ WHITTLE_RECORD_FREED, 0, 0, (uintptr_t)block, 0 });
     __libc_free(block);
 }
 
@@ -349,15 +349,15 @@ int __real_memcmp(const void *one, const void *other, size_t size);
 
 void *__wrap_memmove(void *to, const void *from, size_t size)
 {
-    note(WHITTLE_EVENT_READ, from, size);
-    note(WHITTLE_EVENT_WRITE, to, size);
+    note(WHITTLE_RECORD_READ, from, size);
+    note(WHITTLE_RECORD_WRITE, to, size);
     return __real_memmove(to, from, size);
 }
 
 int __wrap_memcmp(const void *one, const void *other, size_t size)
 {
-    note(WHITTLE_EVENT_READ, one, size);
-    note(WHITTLE_EVENT_READ, other, size);
+    note(WHITTLE_RECORD_READ, one, size);
+    note(WHITTLE_RECORD_READ, other, size);
     return __real_memcmp(one, other, size);
 }
 
@@ -387,7 +387,7 @@ NOTHING(atomic_signal_fence)
 #define ACCESS(name, kind, size, ...)                                                              \
     void __tsan_##name(void *pointer __VA_ARGS__)                                                  \
     {                                                                                              \
-        note(WHITTLE_EVENT_##kind, pointer, size);                                                 \
+        note(WHITTLE_RECORD_##kind, pointer, size);                                                \
     }
 #define ACCESSES(size)                                                                             \
     ACCESS(read##size, READ, size, )                                                               \
@@ -406,7 +406,7 @@ ACCESS(write_range, WRITE, size, , size_t size)
 #define ATOMIC(bits, name, action, ...)                                                            \
     uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *pointer __VA_ARGS__)               \
     {                                                                                              \
-        note(WHITTLE_EVENT_READ, pointer, sizeof *pointer);                                        \
+        note(WHITTLE_RECORD_READ, pointer, sizeof *pointer);                                       \
         return action;                                                                             \
     }
 #define UPDATE(bits, name, built_in)                                                               \

@@ -92,39 +92,41 @@ const char *whittle_recording_name(const whittle_recording *recording, uint64_t 
     return function ? function->name : NULL;
 }
 
-static void read_general(whittle_arena *arena, const whittle_event *record, whittle_recording *out)
+static void read_general(whittle_arena *arena, const whittle_call_record *record,
+                         whittle_recording *out)
 {
     whittle_extent extent = { record->address, record->value };
 
-    if (record->kind == WHITTLE_EVENT_IMAGE)
+    if (record->kind == WHITTLE_RECORD_IMAGE)
         out->image = extent;
-    else if (record->kind == WHITTLE_EVENT_STACK)
+    else if (record->kind == WHITTLE_RECORD_STACK)
         out->stack = extent;
-    else if (record->kind == WHITTLE_EVENT_NAME)
+    else if (record->kind == WHITTLE_RECORD_NAME)
         WHITTLE_PUSH(arena, &out->names, *record);
-    else if (record->kind == WHITTLE_EVENT_ALLOCATED)
+    else if (record->kind == WHITTLE_RECORD_ALLOCATED)
         WHITTLE_PUSH(arena, &out->allocations,
                      (whittle_extent){ record->address, record->address + record->value });
 }
 
-static void read_call(whittle_arena *arena, const whittle_event *record, whittle_recording *out)
+static void read_call(whittle_arena *arena, const whittle_call_record *record,
+                      whittle_recording *out)
 {
-    bool names = record->kind == WHITTLE_EVENT_RAN || record->kind >= WHITTLE_EVENT_ENTERED;
+    bool names = record->kind == WHITTLE_RECORD_RAN || record->kind >= WHITTLE_RECORD_ENTERED;
     const char *name = names ? whittle_recording_name(out, record->address) : NULL;
     whittle_recorded_call *call = out->calls.count ? &out->calls.items[out->calls.count - 1] : NULL;
 
-    if (record->kind == WHITTLE_EVENT_RAN && name)
+    if (record->kind == WHITTLE_RECORD_RAN && name)
         whittle_dictionary_add(&out->ran, whittle_text_of(name));
-    else if (record->kind == WHITTLE_EVENT_CALL)
+    else if (record->kind == WHITTLE_RECORD_CALL)
         WHITTLE_PUSH(arena, &out->calls,
                      (whittle_recorded_call){
                          .allocations = WHITTLE_MIN(record->value, out->allocations.count),
                          .entered.arena = arena });
-    else if (call && record->kind == WHITTLE_EVENT_ENTERED && name)
+    else if (call && record->kind == WHITTLE_RECORD_ENTERED && name)
         whittle_dictionary_add(&call->entered, whittle_text_of(name));
-    else if (call && record->kind == WHITTLE_EVENT_ESCAPED)
+    else if (call && record->kind == WHITTLE_RECORD_ESCAPED)
         call->escaped = name;
-    else if (call && record->kind > WHITTLE_EVENT_CALL && record->size <= sizeof record->value)
+    else if (call && record->kind > WHITTLE_RECORD_CALL && record->size <= sizeof record->value)
         WHITTLE_PUSH(arena, &call->records, *record);
 }
 
@@ -144,8 +146,9 @@ whittle_recording whittle_recording_read(whittle_arena *arena, const whittle_deb
     whittle_recording out = { .info = info, .ran.arena = arena };
 
     for (int pass = 0; pass < 2; pass++)
-        for (size_t at = 0; at + sizeof(whittle_event) <= log.size; at += sizeof(whittle_event)) {
-            whittle_event record;
+        for (size_t at = 0; at + sizeof(whittle_call_record) <= log.size;
+             at += sizeof(whittle_call_record)) {
+            whittle_call_record record;
             memcpy(&record, log.bytes + at, sizeof record);
             (pass == 0 ? read_general : read_call)(arena, &record, &out);
         }

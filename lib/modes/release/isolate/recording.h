@@ -13,7 +13,7 @@ typedef struct whittle_extent {
 
 typedef struct whittle_recorded_call {
     size_t allocations; /* that came before it */
-    WHITTLE_LIST(whittle_event) records;
+    WHITTLE_LIST(whittle_call_record) records;
     whittle_dictionary entered; /* names of the functions that ran in it */
     const char *escaped;        /* the callee that did not return, or NULL */
 } whittle_recorded_call;
@@ -21,7 +21,7 @@ typedef struct whittle_recorded_call {
 typedef struct whittle_recording {
     const whittle_debuginfo *info;
     whittle_extent image, stack;
-    WHITTLE_LIST(whittle_event) names;
+    WHITTLE_LIST(whittle_call_record) names;
     WHITTLE_LIST(whittle_extent) allocations;
     whittle_dictionary ran;                    /* names of functions */
     WHITTLE_LIST(whittle_recorded_call) calls; /* the smallest first */
