@@ -40,7 +40,8 @@ class Case(harness.Case):
         return str(folder)
 
     def use_drivers(self, **which):
-        self.env.update(OCL_ICD_VENDORS=self.vendors("vendors", **which),
+        # With more threads, what a kernel with a race computes is up to chance.
+        self.env.update(OCL_ICD_VENDORS=self.vendors("vendors", **which), OCLGRIND_NUM_THREADS="1",
                         POCL_CACHE_DIR=str(self.outside / "cache"))
 
     def use_pocl_3_1(self):
