@@ -15,6 +15,5 @@ helper_programs += {
 watch_sources = launch_sources + files('compilers.c', 'layout.c', 'preload/accesses.c',
   'preload/faults.c', 'preload/intercept.c')
 
-cache_sources = files('cache/entry.c', 'cache/main.c', 'layout.c', 'preload/plan.c',
-  'preload/target.c', '../base/arena.c', '../base/error.c', '../base/fs.c', '../base/message.c',
-  '../base/text.c')
+cache_sources = base_for_guests + files('cache/entry.c', 'cache/main.c', 'layout.c',
+  'preload/plan.c', 'preload/target.c')

@@ -118,7 +118,8 @@ static void read_type(reader *self, Dwarf_Die *entry, whittle_layout_type *out)
         bool is_union = tag == DW_TAG_union_type;
         out->shape = is_union ? WHITTLE_SHAPE_UNION : WHITTLE_SHAPE_STRUCT;
         if (name)
-            out->spelling = whittle_format(self->arena, "%s %s", is_union ? "union" : "struct", name);
+            out->spelling =
+                whittle_format(self->arena, "%s %s", is_union ? "union" : "struct", name);
         EACH_CHILD (child, entry)
             if (dwarf_tag(&child) == DW_TAG_member) {
                 whittle_datum member = read_datum(self, &child);
@@ -137,14 +138,16 @@ static const whittle_layout_type *type_of(reader *self, Dwarf_Die *entry)
     whittle_text key = { (const char *)&offset, sizeof offset };
     whittle_layout_type *type = whittle_dictionary_get(&self->types, key);
     if (!type) {
-        whittle_dictionary_put(&self->types, key, type = WHITTLE_NEW(self->arena, whittle_layout_type));
+        whittle_dictionary_put(&self->types, key,
+                               type = WHITTLE_NEW(self->arena, whittle_layout_type));
         read_type(self, &bare, type);
     }
 
     /* A record without a tag goes by its typedef. */
     while (dwarf_tag(&named) == DW_TAG_const_type && type_entry(&named, &named)) {
     }
-    if (!type->spelling && type->shape >= WHITTLE_SHAPE_STRUCT && dwarf_tag(&named) == DW_TAG_typedef)
+    if (!type->spelling && type->shape >= WHITTLE_SHAPE_STRUCT &&
+        dwarf_tag(&named) == DW_TAG_typedef)
         type->spelling = name_of(self, &named);
     return type;
 }

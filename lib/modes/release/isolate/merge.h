@@ -10,15 +10,15 @@ typedef struct whittle_merger {
     whittle_arena *arena;
     whittle_language language;
     whittle_buffer features, includes;
-    whittle_dictionary lines, headers; /* in those two, and the system's headers that were read */
+    whittle_dictionary lines, headers;   /* in those two, and the system's headers that were read */
     whittle_dictionary macros, declared; /* the names that those headers define, and declare */
     WHITTLE_LIST(whittle_text) units;    /* without the system's headers */
 } whittle_merger;
 
 whittle_merger whittle_merger_new(whittle_arena *arena, whittle_language language);
 
-/* preprocessed.c. `text` is what `cc -E -dD -dI` wrote in `folder`. No header below `home` counts as
- * the system's. */
+/* preprocessed.c. `text` is what `cc -E -dD -dI` wrote in `folder`. No header below `home` counts
+ * as the system's. */
 void whittle_merger_add(whittle_merger *merger, whittle_text text, const char *folder,
                         const char *home);
 

@@ -5,13 +5,11 @@
 #include <stdint.h>
 
 /* What may be pointed to by name, besides the program's own. */
+/* clang-format off */
 #define WHITTLE_LIBRARY_NAMES(X)                                                                   \
-    X(stdin)                                                                                       \
-    X(stdout)                                                                                      \
-    X(stderr)                                                                                      \
-    X(malloc)                                                                                      \
-    X(calloc) X(realloc) X(free) X(strcmp) X(strcasecmp) X(strlen) X(fclose) X(printf) X(fprintf)  \
-        X(puts) X(exit) X(abort)
+    X(stdin) X(stdout) X(stderr) X(malloc) X(calloc) X(realloc) X(free) X(strcmp) X(strcasecmp)    \
+    X(strlen) X(fclose) X(printf) X(fprintf) X(puts) X(exit) X(abort)
+/* clang-format on */
 
 typedef enum whittle_call_record_kind {
     WHITTLE_RECORD_IMAGE,     /* the program lies from `address` to `value` */
