@@ -124,6 +124,24 @@ launch(kernel(program, "k"), [1], [1], buffer(80 << 20), pack("i", 20 << 20))'''
         self.assert_finding(self.diagnose(*SIDES, *command), "output", "configuration")
         self.assertRegex(self.read("out/launch.sim"), r"<size=16384 int .*\n<size=4 int fill=640>")
 
+    def test_resumes_whatever_lay_in_a_buffer(self):
+        command = self.application('''
+import os
+program = build(source("""kernel void k(global int *p) {
+    int a = 1, b = a + 2;
+#ifdef WRONG
+    b++;
+#endif
+    p[0] = b;
+}"""))
+launch(kernel(program, "k"), [1], [1], buffer(os.urandom(4)))''')
+        before = self.kernel("--max-tests=2", *SIDES, *command)
+        self.assertFalse(before["finished"])
+        self.whittle("kernel", "-j1", "-o", "out", "--max-tests=2", *SIDES, *command)
+        after, steps = json.loads(self.read("out/result.json")), len(before["history"])
+        self.assertEqual(after["history"][:steps], before["history"])
+        self.assertGreater(after["tests"], before["tests"])
+
     def test_driver_that_dies_in_a_build(self):
         command = self.application(r'build(source("#pragma clang __debug crash\n"))')
         self.assert_finding(self.diagnose(*command), "build-crash", "compiler-bug")
