@@ -26,6 +26,8 @@ foreach source : unit_tests
     env: {
       'WHITTLE_TEST_HELPERS': meson.project_build_root() / 'lib',
       'WHITTLE_TEST_FIXTURES': meson.project_source_root() / 'fixtures',
+      # Beside a sanitizer, filling fresh memory would only slow down the compilers that tests run.
+      'MALLOC_PERTURB_': get_option('b_sanitize') == 'none' ? '165' : '0',
     },
     depends: helpers,
     protocol: 'exitcode',

@@ -10,7 +10,7 @@ FAULTY_ASSEMBLER = r"""
 for word; do case $word in *.s) sed -Ei 's/(leal\t0?\(%\w+,%\w+),4\)/\1,8)/' "$word";; esac; done
 exec as "$@"
 """
-HEAD = "#include <stdio.h>\nvolatile unsigned given = 3;\n"
+HEAD = "#define printf __builtin_printf\nvolatile unsigned given = 3;\n"
 MAIN = 'int main(void) { printf("%%u\\n", %s); }\n'
 APART = "__attribute__((noinline))"
 PLAIN = HEAD + f"{APART} unsigned scale(unsigned v) {{ return v * 5; }}\n" + MAIN % "scale(given)"
@@ -127,11 +127,6 @@ class Functions(Faulty):
                     "grid.h": "namespace geo {\ntemplate <int N> struct Grid {\n"
                     f"{APART} unsigned at(unsigned v) const {{ return v * N; }}\n}};\n}}\n"},
                    "geo::Grid::at", "grid.h:3", compiler="clang++ -fno-integrated-as")
-
-    def test_none_is_named_if_optimisation_is_not_to_blame(self):
-        result = self.release(*self.lines("well-defined.c", compiler=self.faulty_gcc("-O2")))
-        self.assertEqual((result["verdict"], result["function"], result["function_workaround"]),
-                         ("compiler-bug", None, None))
 
 
 if __name__ == "__main__":

@@ -43,10 +43,12 @@ class Signals(harness.Case):
         self.assertEqual(os.listdir(self.scratch), [])
 
         result = out / "result.json"
-        if result.exists():
+        finished = result.exists() and json.loads(result.read_text())["finished"]
+        # A script is written only once it has been run, and the signal may have come before that.
+        if finished or (out / "test.sh").exists():
             self.command(out / "test.sh", cwd=out)
-            if json.loads(result.read_text())["finished"]:
-                return
+        if finished:
+            return
         self.whittle(command, "--max-tests", "3", *arguments[1:])
         self.command(out / "test.sh", cwd=out)
         self.assertEqual([path.name for path in self.folder.glob(f"*out{seed}[!0-9]*")], [])
@@ -59,9 +61,9 @@ class Signals(harness.Case):
                 self.trial(seed, command, [*arguments, source.name], seconds)
                 self.assertEqual(source.read_bytes(), before)
 
-    @harness.needs("clang-14")
+    @harness.needs("pcc")
     def test_crash(self):
-        self.trials(2, "crash/divide.c", "crash", ["--", "clang-14", "--target=bpf", "-S"], 0.5)
+        self.trials(4, "crash/popcount.c", "crash", ["--", "pcc", "-c"], 0.3)
 
     @unittest.skipUnless(SOAK, "takes a minute; see test/soak")
     def test_release(self):

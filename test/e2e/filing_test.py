@@ -59,7 +59,7 @@ class Gcc(Filing):
 @harness.needs("clang-14", "opt-14", "llc-14", "llvm-reduce-14")
 class Llvm(Filing):
     def crash(self, source, *options):
-        self.hide_compilers("clang-14")
+        self.hide_compilers("clang-14", "llvm-reduce-14")
         self.write("a.c", source)
         self.whittle("crash", *UNREDUCED, "--", "clang-14", *options, "-S", "a.c")
         return self.result()

@@ -54,10 +54,13 @@ def _programs_with(wanted):
     """A folder of links to the programs that hide_compilers() leaves."""
     folder = tempfile.TemporaryDirectory()
     os.chmod(folder.name, 0o755)
-    for name in os.listdir("/usr/bin"):
-        hidden = re.fullmatch(r"valgrind|(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+", name)
+    names = os.listdir("/usr/bin")
+    for name in names:
+        hidden = re.fullmatch(r"valgrind|llvm-reduce.*|(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+",
+                              name)
+        quicker = name == "ld" and "ld.gold" in names and "ld.bfd" not in wanted
         if name in wanted or not hidden:
-            os.symlink(f"/usr/bin/{name}", f"{folder.name}/{name}")
+            os.symlink(f"/usr/bin/{'ld.gold' if quicker else name}", f"{folder.name}/{name}")
     return folder
 
 
@@ -80,9 +83,10 @@ class Case(unittest.TestCase):
 
     program = [WHITTLE]
     owner = None
+    place = None  # of the test's folders, if not in $TMPDIR
 
     def setUp(self):
-        top = Path(tempfile.mkdtemp(prefix="whittle-e2e-")).resolve()
+        top = Path(tempfile.mkdtemp(prefix="whittle-e2e-", dir=self.place)).resolve()
         self.addCleanup(shutil.rmtree, top, ignore_errors=True)
         self.folder, self.scratch, self.outside = top / "work", top / "tmp", top / "outside"
         for folder in (self.folder, self.scratch, self.outside):
@@ -96,7 +100,8 @@ class Case(unittest.TestCase):
 
     def hide_compilers(self, *but):
         """whittle asks every gcc and clang that it finds, and Valgrind. This leaves in PATH only
-        those that are named, behind `self.tools`, which is a folder for stand-ins."""
+        those that are named, behind `self.tools`, which is a folder for stand-ins. gcc then links
+        with gold, which takes half the time, unless ld.bfd is named."""
         self.tools = self.outside / "tools"
         self.tools.mkdir(exist_ok=True)
         self.env["PATH"] = f"{self.tools}:{_programs_with(but).name}"

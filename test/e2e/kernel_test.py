@@ -239,7 +239,7 @@ class OnSimulator(drivers.Case):
 
     def test_hang_on_one_side(self):
         self.write("k.cl", "kernel void k(global int *p) { while (V); }\n")
-        self.assert_finding(self.diagnose("k.cl", *self.SIDES, "--timeout", "1"), "hang",
+        self.assert_finding(self.diagnose("k.cl", *self.SIDES, "--timeout", "0.5"), "hang",
                             "configuration")
 
     def test_tolerance(self):
@@ -285,6 +285,9 @@ class OnSimulator(drivers.Case):
 @harness.needs("clang-14")
 class Conditions(harness.Case):
     def test_name_the_subscript_and_the_level(self):
+        # llvm-reduce, which lies beside the real clang, has its own tests.
+        self.hide_compilers()
+        self.script(self.tools / "clang-14", 'exec /usr/bin/clang-14 "$@"')
         self.write("k.cl", "int f(int i, float3 v) { return v[i]; }\n")
         self.whittle("crash", "-j1", "--", "clang-14", "-x", "cl", "-cl-std=CL1.2", "-target",
                      "amdgcn-amd-amdhsa", "-nogpulib", "-cl-opt-disable", "-S", "k.cl")

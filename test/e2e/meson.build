@@ -26,7 +26,8 @@ sanitized = {
 more_suites = { 'reduce_test': ['smoke'], 'output_test': ['threads'], 'upgrade_test': ['threads'] }
 
 # These start first, so that none is left to run alone at the end.
-longest = ['release_test', 'places_test', 'kernel_test', 'batch_slurm_test', 'sandbox_test']
+longest = ['release_test', 'places_test', 'kernel_test', 'project_test', 'sandbox_test',
+           'batch_slurm_test', 'compilers_test', 'filing_test', 'batch_test', 'ceilings_test']
 
 foreach script : listing.stdout().split()
   name = fs.stem(script)

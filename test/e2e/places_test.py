@@ -3,7 +3,16 @@ import harness
 import release_test
 from release_test import CONFIGURATION, FP, UB, x86
 
-PRINTS = '#include <stdio.h>\n%s\nint main(int count, char **words)\n{\n%s\n    return 0;\n}\n'
+# <stdio.h> would take a third of each compiler call.
+PRINTS = """int printf(const char *, ...), puts(const char *);
+%s
+int main(int count, char **words)
+{
+%s
+    return 0;
+}
+"""
+CXX_PRINTS = 'extern "C" ' + PRINTS
 
 
 class Places(release_test.Release):
@@ -102,8 +111,8 @@ class Order(Places):
     @harness.needs("g++")
     def test_static_objects(self):
         self.write("a.cpp", 'extern "C" int atoi(const char *);\nint base = atoi("5");\n')
-        self.write("p.cpp", PRINTS % ("extern int base;\nint derived = base + 1; /* here */",
-                                      'printf("%d\\n", derived);'))
+        self.write("p.cpp", CXX_PRINTS % ("extern int base;\nint derived = base + 1; /* here */",
+                                          'printf("%d\\n", derived);'))
         self.assertIn("static local", self.expect(UB, self.release(
             "g++ a.cpp p.cpp -o d && ./d", "g++ -O2 p.cpp a.cpp -o r && ./r", ".")))
 
@@ -113,8 +122,9 @@ class Files(Places):
     def test_two_definitions(self):
         self.write("a.cpp", "struct Size { int get() { return 2; } }; /* here */\n"
                    "int small() { return Size().get(); }\n")
-        self.write("p.cpp", PRINTS % ("struct Size { int get() { return 7; } }; /* here */\n"
-                                      "int small();", 'printf("%d %d\\n", small(), Size().get());'))
+        self.write("p.cpp", CXX_PRINTS % (
+            "struct Size { int get() { return 7; } }; /* here */\nint small();",
+            'printf("%d %d\\n", small(), Size().get());'))
         self.assertIn("`Size` has another definition",
                       self.diagnose(UB, "g++ -O0", "g++ -O2", "a.cpp p.cpp"))
 
@@ -198,7 +208,7 @@ class Lines(Places):
 
     @harness.needs("g++")
     def test_sum_in_a_method(self):
-        self.write("p.cpp", PRINTS % (
+        self.write("p.cpp", CXX_PRINTS % (
             "struct Series {\n    static float sum(const float (&terms)[999]) {\n"
             "        float total = 0;\n        for (float term : terms)\n"
             "            total = total + term; /* here */\n        return total;\n    }\n};",

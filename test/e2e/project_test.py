@@ -16,9 +16,10 @@ class Project(harness.Case):
         self.hide_compilers("gcc")
         self.tally = self.outside / "tally"
         self.fixture("project", "stock")
+        # Enough tokens to be worth cutting into one file, in functions that cost no time to build.
         self.write("stock/src/spare.c", '#include "version.h"\n' + "".join(
-            f"int spare_{n}(int a, int b) {{ return a * {n} + b - VERSION; }}\n"
-            for n in range(99)))
+            f"{'static inline ' * (n > 1)}int spare_{n}(int a, int b)\n"
+            f"{{ return a * {n} + b - VERSION; }}\n" for n in range(99)))
 
     def arguments(self, line, *more):
         return ["release", "-j", "1", "--debug", line.format("-O0", self.tally),
@@ -127,7 +128,7 @@ class Project(harness.Case):
 
     def test_a_build_that_cannot_be_replayed_stays_the_test(self):
         self.write("stock/Makefile", self.read("stock/Makefile").replace(
-            "$(AR) rc $@ $^", "$(AR) rc plain.a $^ && cp plain.a $@"))
+            "$(AR) rc $@ $^", "$(CC) -r $^ -o plain.o && cp plain.o $@"))
         result = self.release(MAKE, "--diagnose-only")
 
         self.assert_diagnosed(result)

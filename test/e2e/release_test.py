@@ -129,25 +129,20 @@ class Verdicts(Release):
         self.check("subnormal.c", FP, "infinity", "-O3", release="-Ofast")
 
     @x86
-    @harness.needs("valgrind")
+    @harness.needs("valgrind", "clang-14")
     def test_miscompile(self):
-        self.hide_compilers("gcc", "clang", "valgrind")
+        """The reference has a number in its name, and no function's optimisation is to blame."""
+        self.hide_compilers("gcc", "clang-14", "valgrind")
         result = self.check("well-defined.c", "compiler-bug", "release build", "-fno-tree-sra",
                             compiler=self.faulty_gcc("-O2"))
         self.assertEqual(self.probe(result, "Valgrind"), "clean")
-        self.reproduce(status=1, env={"CC": "clang"})
+        self.assertEqual(self.probe(result, "release build by clang-14"), "agrees")
+        self.assertEqual((result["function"], result["function_workaround"]), (None, None))
+        self.reproduce(status=1, env={"CC": "clang-14"})
 
     @x86
     def test_miscompile_of_the_debug_build(self):
         self.check("well-defined.c", "compiler-bug", "debug build", compiler=self.faulty_gcc("-O0"))
-
-    @x86
-    @harness.needs("clang-14")
-    def test_reference_with_a_number_in_its_name(self):
-        self.hide_compilers("gcc", "clang-14")
-        result = self.release(*self.lines("well-defined.c", compiler=self.faulty_gcc("-O2")))
-        self.assertEqual(result["verdict"], "compiler-bug")
-        self.assertEqual(self.probe(result, "release build by clang-14"), "agrees")
 
     @x86
     def test_no_blame_without_a_reference(self):
@@ -164,6 +159,7 @@ class Verdicts(Release):
 
     @x86
     def test_no_blame_for_placement_or_padding(self):
+        self.hide_compilers("gcc", "clang", "ld.bfd")  # gold does not share the ends of strings
         for name, doubt in (("variable-order.c", "are placed"), ("shared-string.c", "are placed"),
                             ("local-order.c", "different objects"), ("padding.c", "padding")):
             with self.subTest(name):

@@ -102,6 +102,8 @@ def allows_namespaces():
 
 @harness.needs("tcc", "gcc", "make")
 class Case(harness.Case):
+    place = "/tmp"  # CI's $TMPDIR is in memory, and users' files are on a disk
+
     def setUp(self):
         super().setUp()
         self.options = []

@@ -1,8 +1,11 @@
 """This build, installed and then moved, as its users meet it."""
-import json
 import os
 import re
+import shutil
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import common
 import harness
@@ -12,13 +15,17 @@ COMMANDS = r"^  ([a-z]+) +[a-z]"
 
 
 class Installed(common.Case):
+    @classmethod
+    def setUpClass(cls):
+        stage = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(stage.cleanup)
+        subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage.name],
+                       stdout=subprocess.DEVNULL, check=True)
+        cls.staged = next(Path(stage.name).rglob("bin/whittle")).parents[1]
+
     def setUp(self):
         super().setUp()
-        options = json.loads(self.command("meson", "introspect", "--buildoptions", BUILD).stdout)
-        prefix = next(option["value"] for option in options if option["name"] == "prefix")
-        self.command("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir",
-                     self.outside / "stage")
-        self.use_prefix((self.outside / f"stage{prefix}").rename(self.outside / "moved"))
+        self.use_prefix(shutil.copytree(self.staged, self.outside / "moved", symlinks=True))
 
     def compile(self, name, *flags):
         self.command("cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror",
@@ -36,6 +43,8 @@ class Installed(common.Case):
 
     def test_the_readmes_first_example(self):
         self.fixture("demo/archive.c")
+        self.hide_compilers("gcc", "clang")
+        self.env["PATH"] = f"{self.prefix}/bin:{self.env['PATH']}"
         readme = (self.prefix / "share/doc/whittle/README.md").read_text()
         line = re.search(r"^\$ (whittle release (.*\\\n)*.*)", readme, re.M)[1]
         self.assertRegex(self.shell(line + " --diagnose-only").stdout,
