@@ -1,5 +1,7 @@
 lib_sources += files('arena.c', 'bisect.c', 'cgroup.c', 'dictionary.c', 'error.c', 'fs.c',
-  'helper.c', 'message.c', 'pattern.c', 'pool.c', 'shell.c', 'text.c')
+  'hash.c', 'helper.c', 'message.c', 'pattern.c', 'pool.c', 'shell.c', 'text.c')
+
+hash_source = files('hash.c')
 
 # What a module that is loaded into the user's programs can take along.
 base_for_guests = files('arena.c', 'error.c', 'fs.c', 'message.c', 'shell.c', 'text.c')

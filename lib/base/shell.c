@@ -125,6 +125,12 @@ whittle_shell_words whittle_shell_scan(whittle_arena *arena, const char *line)
     return words;
 }
 
+bool whittle_shell_ends_command(const whittle_shell_word *word)
+{
+    return word->is_operator && (strcmp(word->text, "&&") == 0 || strcmp(word->text, ";") == 0 ||
+                                 strcmp(word->text, "\n") == 0);
+}
+
 whittle_strings whittle_shell_split(whittle_arena *arena, const char *line)
 {
     whittle_shell_words words = whittle_shell_scan(arena, line);

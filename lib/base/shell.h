@@ -16,6 +16,9 @@ typedef WHITTLE_LIST(whittle_shell_word) whittle_shell_words;
 /* Comments are left out, and an open quote runs to the end. */
 whittle_shell_words whittle_shell_scan(whittle_arena *arena, const char *line);
 
+/* Whether the next command starts after it in any case but a failure: && ; or a newline. */
+bool whittle_shell_ends_command(const whittle_shell_word *word);
+
 /* The text of each word and operator. */
 whittle_strings whittle_shell_split(whittle_arena *arena, const char *line);
 

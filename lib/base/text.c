@@ -39,6 +39,11 @@ whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text)
     return (whittle_text){ copy, text.size };
 }
 
+const char *whittle_substring(whittle_arena *arena, const char *string, size_t begin, size_t end)
+{
+    return whittle_text_copy(arena, (whittle_text){ string + begin, end - begin }).bytes;
+}
+
 bool whittle_text_next_line(whittle_text *rest, whittle_text *line)
 {
     if (rest->size == 0)
@@ -50,6 +55,16 @@ bool whittle_text_next_line(whittle_text *rest, whittle_text *line)
     if (line->size && line->bytes[line->size - 1] == '\r')
         line->size--;
     return true;
+}
+
+whittle_texts whittle_text_lines(whittle_arena *arena, whittle_text text)
+{
+    whittle_texts lines = { .items = WHITTLE_NEW(arena, whittle_text), .capacity = 1 };
+
+    for (whittle_text line; whittle_text_next_line(&text, &line);)
+        WHITTLE_PUSH(arena, &lines,
+                     (whittle_text){ line.bytes, (size_t)(text.bytes - line.bytes) });
+    return lines;
 }
 
 void whittle_buffer_vformat(whittle_buffer *buffer, const char *format, va_list arguments)

@@ -11,6 +11,7 @@ typedef struct whittle_text {
     size_t size;
 } whittle_text;
 
+typedef WHITTLE_LIST(whittle_text) whittle_texts;
 typedef WHITTLE_LIST(const char *) whittle_strings;
 
 /* For "%.*s". */
@@ -27,8 +28,13 @@ whittle_text whittle_text_without_bom(whittle_text text);
 /* The copy ends in a NUL that its size does not count, so `.bytes` is a C string. */
 whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text);
 
+const char *whittle_substring(whittle_arena *arena, const char *string, size_t begin, size_t end);
+
 /* Moves the first line of `*rest`, without its LF or CRLF, to `*line`. False at the end. */
 bool whittle_text_next_line(whittle_text *rest, whittle_text *line);
+
+/* Each with its ending, which only the last may lack. `items` is never NULL. */
+whittle_texts whittle_text_lines(whittle_arena *arena, whittle_text text);
 
 char *whittle_format(whittle_arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3), returns_nonnull));

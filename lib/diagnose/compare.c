@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef WHITTLE_LIST(whittle_text) texts;
-
 static const char space[] = " \t\r\n", punctuation[] = ",;:=()[]{}<>|\"'";
 
 static bool among(char c, const char *set)
@@ -152,17 +150,6 @@ static bool lines_differ(const whittle_leeway *leeway, whittle_text expected, wh
     return !overlooked;
 }
 
-/* Each keeps its line ending, so that a missing one is a difference. */
-static texts split_lines(whittle_arena *arena, whittle_text text)
-{
-    texts lines = { .items = WHITTLE_NEW(arena, whittle_text), .count = 0, .capacity = 1 };
-    while (text.size > 0) {
-        const char *end = memchr(text.bytes, '\n', text.size);
-        WHITTLE_PUSH(arena, &lines, take(&text, end ? (size_t)(end - text.bytes) + 1 : text.size));
-    }
-    return lines;
-}
-
 static int order_lines(const void *left, const void *right)
 {
     const whittle_text *a = left, *b = right;
@@ -170,25 +157,25 @@ static int order_lines(const void *left, const void *right)
     return order != 0 ? order : (a->size > b->size) - (a->size < b->size);
 }
 
-static texts sorted(whittle_arena *arena, texts lines)
+static whittle_texts sorted(whittle_arena *arena, whittle_texts lines)
 {
     lines.items = whittle_arena_copy(arena, lines.items, lines.count, sizeof *lines.items);
     qsort(lines.items, lines.count, sizeof *lines.items, order_lines);
     return lines;
 }
 
-static bool holds(const texts *sorted_lines, const whittle_text *line)
+static bool holds(const whittle_texts *sorted_lines, const whittle_text *line)
 {
     return bsearch(line, sorted_lines->items, sorted_lines->count, sizeof *line, order_lines);
 }
 
 /* False if lines come, go or change places between the two. */
-static bool line_up(whittle_arena *arena, const texts *expected, const texts *again)
+static bool line_up(whittle_arena *arena, const whittle_texts *expected, const whittle_texts *again)
 {
     if (expected->count != again->count)
         return false;
 
-    texts others = { 0 };
+    whittle_texts others = { 0 };
     bool moved = false;
     for (size_t i = 0; i < expected->count; i++) {
         if (whittle_text_equal(expected->items[i], again->items[i]))
@@ -200,7 +187,7 @@ static bool line_up(whittle_arena *arena, const texts *expected, const texts *ag
     return !moved;
 }
 
-static whittle_text line_at(const texts *lines, size_t index)
+static whittle_text line_at(const whittle_texts *lines, size_t index)
 {
     whittle_text line = whittle_text_of("");
     if (index < lines->count) {
@@ -217,8 +204,8 @@ bool whittle_outputs_differ(whittle_arena *arena, const whittle_leeway *leeway,
     if (whittle_text_equal(expected, actual) || whittle_text_equal(again, actual))
         return false;
 
-    texts a = split_lines(arena, expected), noise = split_lines(arena, again),
-          b = split_lines(arena, actual);
+    whittle_texts a = whittle_text_lines(arena, expected), noise = whittle_text_lines(arena, again),
+                  b = whittle_text_lines(arena, actual);
     whittle_difference found = { .unordered = !line_up(arena, &a, &noise) };
     size_t at = 0;
 
@@ -229,7 +216,7 @@ bool whittle_outputs_differ(whittle_arena *arena, const whittle_leeway *leeway,
         if (at == a.count && at == b.count)
             return false;
     } else {
-        texts repeated = sorted(arena, noise), printed = sorted(arena, b);
+        whittle_texts repeated = sorted(arena, noise), printed = sorted(arena, b);
         while (at < a.count && (!holds(&repeated, &a.items[at]) || holds(&printed, &a.items[at])))
             at++;
         if (at == a.count)

@@ -116,6 +116,19 @@ const char whittle_defect_any_pattern[] =
     "runtime error: |(ERROR|WARNING): [A-Za-z]+Sanitizer: |^==[0-9]+== (Invalid |Conditional jump|"
     "Use of uninit|Syscall param|Source and destination)";
 
+/* A fatal signal is a symptom, and the others are no undefined behaviour. */
+const char whittle_defect_harmless_pattern[] =
+    "Sanitizer: (SEGV|BUS|FPE|ILL|ABRT|TRAP|thread leak|lock-order|signal-unsafe|"
+    "requested allocation|allocator is out|out of memory|failed to|unexpected memory)";
+
+const whittle_defect_kind *whittle_defect_kind_at(size_t index)
+{
+    if (index < WHITTLE_COUNT(named))
+        return named[index];
+    index -= WHITTLE_COUNT(named);
+    return index < WHITTLE_COUNT(others) ? &others[index] : NULL;
+}
+
 struct whittle_defect_reader {
     const whittle_pattern *start, *harmless, *in_loader, *message, *place, *global, *quoted, *note;
     struct {
@@ -131,10 +144,7 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
     reader->start = whittle_pattern_of(
         arena, whittle_format(arena, "^.*?(?:%s).*", whittle_defect_any_pattern));
 
-    /* A fatal signal is a symptom, and the others are no undefined behaviour. */
-    reader->harmless = whittle_pattern_of(
-        arena, "Sanitizer: (SEGV|BUS|FPE|ILL|ABRT|TRAP|thread leak|lock-order|signal-unsafe|"
-               "requested allocation|allocator is out|out of memory|failed to|unexpected memory)");
+    reader->harmless = whittle_pattern_of(arena, whittle_defect_harmless_pattern);
     /* Valgrind takes the loader's string functions, which read whole words, for faulty. */
     reader->in_loader = whittle_pattern_of(
         arena, "\\A.*\\n(?:==\\d+== +(?:at|by) .*\\n){0,2}==\\d+== +(?:at|by) .*(?:\\(dl-|/ld-)");
@@ -150,10 +160,8 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
     reader->note = whittle_pattern_of(arena, "^.*: note: declared here$");
 
     for (size_t i = 0; i < WHITTLE_COUNT(reader->kinds); i++) {
-        const whittle_defect_kind *kind =
-            i < WHITTLE_COUNT(named) ? named[i] : &others[i - WHITTLE_COUNT(named)];
-        reader->kinds[i].kind = kind;
-        reader->kinds[i].pattern = whittle_pattern_of(arena, kind->pattern);
+        reader->kinds[i].kind = whittle_defect_kind_at(i);
+        reader->kinds[i].pattern = whittle_pattern_of(arena, reader->kinds[i].kind->pattern);
     }
     return reader;
 }

@@ -36,8 +36,11 @@ extern const whittle_defect_kind whittle_defect_restrict, whittle_defect_impure,
     whittle_defect_clobbered, whittle_defect_lifetime, whittle_defect_endless_loop,
     whittle_defect_false_attribute, whittle_defect_dead_pointer;
 
-/* For grep -E: the first line of any report. */
-extern const char whittle_defect_any_pattern[];
+/* The kinds that reports have, in the order in which they are tried; NULL past the last. */
+const whittle_defect_kind *whittle_defect_kind_at(size_t index);
+
+/* Also for grep -E: the first line of any report, and of one that is no defect. */
+extern const char whittle_defect_any_pattern[], whittle_defect_harmless_pattern[];
 
 /* Several threads may use one reader at once. */
 typedef struct whittle_defect_reader whittle_defect_reader;

@@ -22,21 +22,30 @@ whittle_guard *whittle_guard_add(whittle_diagnosis *diagnosis, const whittle_pro
     return &guards->list.items[guards->list.count - 1];
 }
 
+whittle_tolerated whittle_guard_tolerates(const whittle_guard *guard,
+                                          const whittle_defect_kind *kind)
+{
+    size_t seen = whittle_defects_count(&guard->probe->seen.defects, kind);
+    return (whittle_tolerated){ .least = kind == guard->required,
+                                .most = seen > 0 && kind->spreads ? SIZE_MAX : seen };
+}
+
 static bool gains_defect(const whittle_guard *guard, const whittle_observation *seen)
 {
-    WHITTLE_EACH (defect, &seen->defects) {
-        size_t allowed = whittle_defects_count(&guard->probe->seen.defects, defect->kind);
-        if (allowed == 0 || (!defect->kind->spreads &&
-                             whittle_defects_count(&seen->defects, defect->kind) > allowed))
+    WHITTLE_EACH (defect, &seen->defects)
+        if (whittle_defects_count(&seen->defects, defect->kind) >
+            whittle_guard_tolerates(guard, defect->kind).most)
             return true;
-    }
     return false;
 }
 
 bool whittle_guard_holds(const whittle_guard *guard, const whittle_observation *seen)
 {
+    const whittle_defect_kind *required = guard->required;
+
     return (seen->comparison & guard->accepted) && !gains_defect(guard, seen) &&
-           (!guard->required || whittle_defects_count(&seen->defects, guard->required) > 0);
+           (!required || whittle_defects_count(&seen->defects, required) >=
+                             whittle_guard_tolerates(guard, required).least);
 }
 
 static whittle_status check(whittle_subject *subject, const whittle_guard *guard, bool *holds,

@@ -8,7 +8,6 @@
 
 #include <stdatomic.h>
 
-/* No kind of defect may be reported more often than the probe saw it. */
 typedef struct whittle_guard {
     const whittle_probe *probe;
     unsigned accepted;                   /* comparisons */
@@ -30,6 +29,15 @@ typedef struct whittle_guards {
 whittle_guard *whittle_guard_add(whittle_diagnosis *diagnosis, const whittle_probe *probe,
                                  unsigned accepted, bool costly);
 
+typedef struct whittle_tolerated {
+    size_t least, most; /* SIZE_MAX for any number */
+} whittle_tolerated;
+
+/* How many reports of a kind a candidate may draw: no more than the probe saw. */
+whittle_tolerated whittle_guard_tolerates(const whittle_guard *guard,
+                                          const whittle_defect_kind *kind);
+
+/* Whether the run's comparison is accepted, and each kind of its defects is tolerated. */
 bool whittle_guard_holds(const whittle_guard *guard, const whittle_observation *seen);
 
 /* Runs the working side, and if that works the failing side, into the subject's `sides`. */

@@ -6,18 +6,6 @@ enum {
     CONTEXT = 2 /* lines; few, since the output folder may be shared */
 };
 
-typedef WHITTLE_LIST(whittle_text) lines;
-
-/* Each with its ending. */
-static lines lines_of(whittle_arena *arena, whittle_text rest)
-{
-    lines all = { 0 };
-
-    for (whittle_text line; whittle_text_next_line(&rest, &line);)
-        WHITTLE_PUSH(arena, &all, (whittle_text){ line.bytes, (size_t)(rest.bytes - line.bytes) });
-    return all;
-}
-
 static void write_line(whittle_buffer *out, const char *sign, whittle_text line)
 {
     whittle_buffer_string(out, sign);
@@ -26,7 +14,7 @@ static void write_line(whittle_buffer *out, const char *sign, whittle_text line)
         whittle_buffer_string(out, "\n\\ No newline at end of file\n");
 }
 
-static void write_hunks(whittle_buffer *out, const lines *old, const lines *new)
+static void write_hunks(whittle_buffer *out, const whittle_texts *old, const whittle_texts *new)
 {
     for (size_t at = 0; at < old->count; at++) {
         if (whittle_text_equal(old->items[at], new->items[at]))
@@ -57,7 +45,8 @@ whittle_text whittle_patch_of(whittle_arena *arena, const whittle_fileset *befor
         const whittle_file *edited = whittle_fileset_find(after, file->name);
         if (!edited || whittle_text_equal(file->text, edited->text))
             continue;
-        lines old = lines_of(arena, file->text), new = lines_of(arena, edited->text);
+        whittle_texts old = whittle_text_lines(arena, file->text),
+                      new = whittle_text_lines(arena, edited->text);
         if (old.count != new.count || strpbrk(file->name, "\t\n"))
             return whittle_text_of("");
         /* The tab ends a name that has spaces. */

@@ -141,6 +141,14 @@ const whittle_probe *whittle_probe_named(const whittle_evidence *evidence, const
     return NULL;
 }
 
+bool whittle_finding_lists(const whittle_finding *finding, const char *probe)
+{
+    WHITTLE_EACH (row, &finding->probes)
+        if (strcmp(row->name, probe) == 0)
+            return true;
+    return false;
+}
+
 void whittle_probe_report(whittle_arena *arena, const whittle_probe *probe,
                           whittle_finding *finding)
 {

@@ -77,6 +77,8 @@ const whittle_probe *whittle_probe_ran(const whittle_evidence *evidence, int top
 /* NULL if there is none, or if `name` is NULL. */
 const whittle_probe *whittle_probe_named(const whittle_evidence *evidence, const char *name);
 
+bool whittle_finding_lists(const whittle_finding *finding, const char *probe);
+
 /* Adds the probe's row to the finding. */
 void whittle_probe_report(whittle_arena *arena, const whittle_probe *probe,
                           whittle_finding *finding);

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-extern const char whittle_embedded_reproduce_sh[], whittle_embedded_test_sh[];
+extern const char whittle_embedded_reproduce_sh[], whittle_embedded_test_sh[],
+    whittle_embedded_allow_sh[];
 
 static const char reproduce_name[] = "reproduce.sh", test_name[] = "test.sh";
 
@@ -58,16 +59,23 @@ static whittle_text write_script(const whittle_subject *subject, const char *tem
 {
     whittle_arena *arena = subject->arena;
     whittle_buffer out = { .arena = arena }, bring = { .arena = arena };
+    whittle_buffer guards = { .arena = arena };
     whittle_fileset extras = extras_of(subject, finding);
 
     WHITTLE_EACH (file, &extras)
         whittle_buffer_format(&bring, "bring %s\n", whittle_shell_quote(arena, file->name));
+    if (script->guards) {
+        whittle_buffer_string(
+            &guards, "\n# The failure shows. The rest makes sure that its cause is the same.\n");
+        whittle_script_add_function(&guards, whittle_embedded_allow_sh, "allow");
+        whittle_buffer_string(&guards, script->guards);
+    }
     const part parts[] = {
         { ": @heading@", heading(arena, script, finding) },
         { "# shellcheck disable=SC3045", "" },
         { ": @extras@", whittle_buffer_view(&bring).bytes },
         { ": @body@", script->body },
-        { ": @guards@", script->guards ? script->guards : "" },
+        { ": @guards@", whittle_buffer_view(&guards).bytes },
         { ": @check@", check_line(arena, &subject->diagnosis->evidence.tally) },
     };
     whittle_text rest = whittle_text_of(template);
@@ -112,7 +120,7 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
         whittle_run_once(arena, diagnosis->runner, &folder, &files, &command, &outcome, error));
     if (outcome.ending == WHITTLE_OUT_OF_TIME && command.time_limit < limit)
         return whittle_fail(error, WHITTLE_ERR_LIMIT, "the time ran out");
-    *passed = outcome.ending == WHITTLE_EXITED && outcome.code == 0;
+    *passed = whittle_outcome_succeeded(&outcome);
     return WHITTLE_OK;
 }
 
@@ -158,6 +166,42 @@ whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_s
     if (script->without_test)
         return WHITTLE_OK;
     return publish(subject, test_name, whittle_embedded_test_sh, script, finding, error);
+}
+
+void whittle_script_add_function(whittle_buffer *lines, const char *script, const char *name)
+{
+    const char *start = strstr(script, whittle_format(lines->arena, "\n%s()", name));
+    whittle_text rest = whittle_text_of(start + 1);
+
+    for (whittle_text line; whittle_text_next_line(&rest, &line) && line.size > 0;)
+        if (!whittle_text_contains(line, "shellcheck"))
+            whittle_buffer_format(lines, "%.*s\n", WHITTLE_SHOW(line));
+}
+
+void whittle_script_allow(whittle_buffer *lines, const whittle_guard *guard,
+                          const whittle_defect_kind *kind)
+{
+    whittle_tolerated tolerated = whittle_guard_tolerates(guard, kind);
+
+    whittle_buffer_format(lines, "allow %s %zu", whittle_shell_quote(lines->arena, kind->pattern),
+                          tolerated.least);
+    if (tolerated.most < SIZE_MAX)
+        whittle_buffer_format(lines, " %zu", tolerated.most);
+    whittle_buffer_format(lines, " # %s\n", kind->name);
+}
+
+void whittle_script_allow_reports(whittle_buffer *lines, const whittle_guard *guard,
+                                  const char *file)
+{
+    const whittle_defect_kind *kind;
+
+    whittle_buffer_format(lines, "grep -E %s %s |\n    grep -Ev %s >\"$work/reports\"\n",
+                          whittle_shell_quote(lines->arena, whittle_defect_any_pattern), file,
+                          whittle_shell_quote(lines->arena, whittle_defect_harmless_pattern));
+    for (size_t i = 0; (kind = whittle_defect_kind_at(i)); i++)
+        if (whittle_guard_tolerates(guard, kind).most > 0)
+            whittle_script_allow(lines, guard, kind);
+    whittle_buffer_string(lines, "allow . 0 0\n");
 }
 
 const char *whittle_script_with_variable(whittle_arena *arena, const char *line,

@@ -6,8 +6,7 @@
 #ifndef WHITTLE_DIAGNOSE_SCRIPT_H
 #define WHITTLE_DIAGNOSE_SCRIPT_H
 
-#include "diagnose/finding.h"
-#include "diagnose/subject.h"
+#include "diagnose/guard.h"
 
 typedef struct whittle_script {
     const char *compiler; /* the default of "$CC", or NULL if the body has no use for it */
@@ -30,6 +29,18 @@ typedef struct whittle_script {
  * them. Attachments added before this call are brought along like extras. */
 whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_script *script,
                                        whittle_finding *finding, whittle_error *error);
+
+/* Adds the paragraph of an embedded script that defines the function. */
+void whittle_script_add_function(whittle_buffer *lines, const char *script, const char *name);
+
+/* A script has no rules of its own for guards: it lists what whittle_guard_tolerates() answers.
+ * This adds the line for one kind, which judges the reports in "$work/reports". */
+void whittle_script_allow(whittle_buffer *lines, const whittle_guard *guard,
+                          const whittle_defect_kind *kind);
+
+/* Judges all that the sanitizers and Valgrind have written to the file. */
+void whittle_script_allow_reports(whittle_buffer *lines, const whittle_guard *guard,
+                                  const char *file);
 
 /* The line with "$CC" wherever `compiler` is a whole word. */
 const char *whittle_script_with_variable(whittle_arena *arena, const char *line,

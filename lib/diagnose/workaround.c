@@ -209,3 +209,22 @@ whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe
     }
     return WHITTLE_OK;
 }
+
+whittle_status whittle_workaround_verify(const whittle_subject *result, const void *commands,
+                                         whittle_probe *probe, whittle_finding *finding,
+                                         whittle_error *error)
+{
+    whittle_subject original = result->diagnosis->original;
+    bool found;
+
+    if (whittle_finding_lists(finding, probe->name))
+        return WHITTLE_OK;
+    original.commands = commands;
+    original.deadline = result->deadline;
+    WHITTLE_TRY(
+        whittle_probe_run(&original, &original.diagnosis->evidence.tally, probe, &found, error));
+    if (probe->seen.comparison == WHITTLE_SAME_FAILURE && !probe->detail)
+        probe->detail = "cures the reduced source, but not the original";
+    whittle_probe_report(original.arena, probe, finding);
+    return WHITTLE_OK;
+}

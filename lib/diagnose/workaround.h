@@ -28,4 +28,10 @@ enum {
  * faulty pass from meeting the code, to a lower level. */
 int whittle_workaround_distance(whittle_text flag);
 
+/* A flag that cures the result is a workaround only if it cures the original too, with the user's
+ * own `commands`. Tries that and adds the probe to the finding, unless that lists it already. */
+whittle_status whittle_workaround_verify(const whittle_subject *result, const void *commands,
+                                         whittle_probe *probe, whittle_finding *finding,
+                                         whittle_error *error);
+
 #endif

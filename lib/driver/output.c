@@ -6,7 +6,6 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "input/load.h"
-#include "modes/kernel/launch/launch.h"
 
 #include <string.h>
 
@@ -36,11 +35,9 @@ static whittle_hash key_of(const whittle_driver *driver)
                          (whittle_file){ .name = i ? "release" : "debug",
                                          .text = whittle_text_of(*variable) });
 
-    /* An application's launch holds whatever lay in the memory that it did not fill. */
-    bool captured = strcmp(driver->finding.kind ? driver->finding.kind : "", "kernel") == 0 &&
-                    (driver->request->kind != WHITTLE_ORACLE_KERNEL || settings->command.count);
+    const char *recorded = driver->input.recorded;
     WHITTLE_EACH (file, &driver->input.files)
-        if (!captured || strcmp(file->name, WHITTLE_LAUNCH_NAME) != 0)
+        if (!recorded || strcmp(file->name, recorded) != 0)
             WHITTLE_PUSH(driver->arena, &all, *file);
 
     return whittle_fileset_hash(&all);

@@ -17,7 +17,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -31,18 +30,13 @@ enum {
     STATE_FORMAT = 1
 };
 
-static const char *key_text(whittle_arena *arena, whittle_hash key)
-{
-    return whittle_format(arena, "%016" PRIx64 "%016" PRIx64, key.high, key.low);
-}
-
 whittle_status whittle_output_record(whittle_arena *arena, const whittle_output *output,
                                      const whittle_output_state *state, whittle_error *error)
 {
     json_t *top = whittle_json_own(
         arena, json_pack("{si ss sb sI sf}", "format", STATE_FORMAT, "key",
-                         key_text(arena, output->key), "finished", state->finished, "tests",
-                         (json_int_t)state->tests, "seconds", state->seconds));
+                         whittle_hash_text(arena, output->key), "finished", state->finished,
+                         "tests", (json_int_t)state->tests, "seconds", state->seconds));
     whittle_json_set_history(arena, top, &state->history);
     WHITTLE_TRY(whittle_file_replace(whittle_path_join(arena, output->path, WHITTLE_OUTPUT_STATE),
                                      whittle_json_text(arena, top, JSON_COMPACT), 0644, error));
@@ -71,7 +65,7 @@ static bool read_state(whittle_arena *arena, const whittle_output *output,
     if (json_unpack(top, "{si ss sb sI sF so}", "format", &format, "key", &key, "finished",
                     &finished, "tests", &tests, "seconds", &state->seconds, "history",
                     &points) != 0 ||
-        format != STATE_FORMAT || strcmp(key, key_text(arena, output->key)) != 0)
+        format != STATE_FORMAT || strcmp(key, whittle_hash_text(arena, output->key)) != 0)
         return false;
     state->finished = finished;
     state->tests = (size_t)tests;

@@ -55,7 +55,7 @@ void whittle_allowance_learn(whittle_allowance *allowance, const whittle_command
                              const whittle_job_reply *reply)
 {
     const whittle_outcome *outcome = &reply->outcome;
-    bool succeeded = outcome->ending == WHITTLE_EXITED && outcome->code == 0;
+    bool succeeded = whittle_outcome_succeeded(outcome);
     if (outcome->ending == WHITTLE_OUT_OF_ROOM || !(succeeded || vouched_for(allowance, command)))
         return;
     allowance->calibrated = true;

@@ -15,5 +15,5 @@ helper_programs += {
 watch_sources = launch_sources + files('compilers.c', 'layout.c', 'preload/accesses.c',
   'preload/faults.c', 'preload/intercept.c')
 
-cache_sources = base_for_guests + files('cache/entry.c', 'cache/main.c', 'layout.c',
+cache_sources = base_for_guests + hash_source + files('cache/entry.c', 'cache/main.c', 'layout.c',
   'preload/plan.c', 'preload/target.c')

@@ -107,6 +107,11 @@ typedef struct whittle_outcome {
     whittle_faults faults; /* if asked for, in the order in which they happened */
 } whittle_outcome;
 
+static inline bool whittle_outcome_succeeded(const whittle_outcome *outcome)
+{
+    return outcome->ending == WHITTLE_EXITED && outcome->code == 0;
+}
+
 /* The runner, its processes and its scratch tree go when `arena` is freed. */
 whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_options *options,
                                     whittle_runner **out, whittle_error *error);

@@ -3,7 +3,6 @@
 #include "source/lexer.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 static const struct ending {
     const char *text;
@@ -106,13 +105,13 @@ whittle_fileset whittle_fileset_copy(whittle_arena *arena, const whittle_fileset
 
 whittle_hash whittle_fileset_hash(const whittle_fileset *files)
 {
-    XXH128_hash_t chain[3] = { { 0, 0 } };
+    whittle_hash chain[3] = { 0 };
     WHITTLE_EACH (file, files) {
-        chain[1] = XXH3_128bits(file->name, strlen(file->name));
-        chain[2] = XXH3_128bits(file->text.bytes, file->text.size);
-        chain[0] = XXH3_128bits(chain, sizeof chain);
+        chain[1] = whittle_hash_of(file->name, strlen(file->name));
+        chain[2] = whittle_hash_of(file->text.bytes, file->text.size);
+        chain[0] = whittle_hash_of(chain, sizeof chain);
     }
-    return (whittle_hash){ .low = chain[0].low64, .high = chain[0].high64 };
+    return chain[0];
 }
 
 size_t whittle_fileset_bytes(const whittle_fileset *files)

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_SOURCE_FILESET_H
 #define WHITTLE_SOURCE_FILESET_H
 
-#include "base/text.h"
+#include "base/hash.h"
 
 typedef struct whittle_file {
     const char *name; /* relative, with no `..` */
@@ -25,10 +25,6 @@ typedef enum whittle_language {
     WHITTLE_LANGUAGE_TEXT,  /* anything else made of lines */
     WHITTLE_LANGUAGE_BINARY /* only ever dropped whole */
 } whittle_language;
-
-typedef struct whittle_hash {
-    uint64_t low, high;
-} whittle_hash;
 
 /* By the name's ending. A file of no known ending is binary if it holds a NUL. */
 whittle_language whittle_file_language(const whittle_file *file);

@@ -19,6 +19,10 @@ typedef struct whittle_input {
     const char *overlaid;
     whittle_strings covered;
 
+    /* The one of `files` that the mode records anew in each run, with whatever lay in memory. It is
+     * no part of what identifies the input. May be NULL. */
+    const char *recorded;
+
     /* Where the runs on the original list the files that they use, or NULL. */
     const char *log;
 } whittle_input;

@@ -21,25 +21,24 @@ static const char *first_group(whittle_arena *arena, const char *pattern, const 
 }
 
 whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
-                                         const whittle_strings *call, whittle_compiler *out,
+                                         const whittle_call *call, whittle_compiler *out,
                                          whittle_error *error)
 {
     enum {
         TIME_LIMIT = 30
     };
-    whittle_call parsed = whittle_call_parse(arena, call);
-    const whittle_argument *chosen = whittle_call_last(&parsed, WHITTLE_ROLE_TARGET);
+    const whittle_argument *chosen = whittle_call_last(call, WHITTLE_ROLE_TARGET);
     const char *target = chosen ? chosen->value : NULL;
     whittle_command command = { .environment = whittle_tool_environment(arena),
                                 .time_limit = TIME_LIMIT };
-    WHITTLE_PUSH(arena, &command.arguments, call->items[0]);
+    WHITTLE_PUSH(arena, &command.arguments, call->program);
     WHITTLE_PUSH(arena, &command.arguments, "-v");
     if (target)
         WHITTLE_PUSH(arena, &command.arguments, whittle_format(arena, "--target=%s", target));
     whittle_outcome outcome;
     WHITTLE_TRY(whittle_run_once(arena, runner, NULL, NULL, &command, &outcome, error));
 
-    *out = (whittle_compiler){ .program = call->items[0], .verbose = "", .target = target };
+    *out = (whittle_compiler){ .program = call->program, .verbose = "", .target = target };
     out->version = whittle_path_base(out->program);
     if (outcome.ending != WHITTLE_EXITED)
         return WHITTLE_OK;
@@ -77,13 +76,18 @@ static bool is_new(whittle_arena *arena, identities *seen, const char *path)
 }
 
 /* "aarch64-linux-gnu-gcc" for aarch64-linux-gnu-gcc-12, and "gcc" for a cc or xgcc that is one. */
+bool whittle_compiler_is_cxx(const char *program)
+{
+    return strstr(whittle_path_base(program), "++");
+}
+
 static const char *stem_of(whittle_arena *arena, const whittle_compiler *compiler)
 {
     const char *name = whittle_path_base(compiler->program);
     const char *stem = first_group(arena, "^(.*?)(?:-\\d[\\d.]*)?$", name);
     if (!stem || compiler->family == WHITTLE_FAMILY_OTHER)
         return stem ? stem : name;
-    bool cxx = strstr(stem, "++") != NULL;
+    bool cxx = whittle_compiler_is_cxx(stem);
     if (compiler->family == WHITTLE_FAMILY_CLANG)
         return cxx ? "clang++" : "clang";
     bool crosses = whittle_ends_with(stem, "-gcc") || whittle_ends_with(stem, "-g++");
@@ -153,8 +157,7 @@ whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_co
 whittle_strings whittle_compilers_installed(whittle_arena *arena, whittle_family family,
                                             const char *like)
 {
-    const whittle_compiler native = { .program =
-                                          strstr(whittle_path_base(like), "++") ? "c++" : "cc",
+    const whittle_compiler native = { .program = whittle_compiler_is_cxx(like) ? "c++" : "cc",
                                       .family = family };
     return list_versions(arena, stem_of(arena, &native), "");
 }

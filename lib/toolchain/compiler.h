@@ -19,9 +19,8 @@ typedef struct whittle_compiler {
     const char *target;  /* honours the call's --target; NULL if unknown */
 } whittle_compiler;
 
-/* `call` is a compiler and its arguments. */
 whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
-                                         const whittle_strings *call, whittle_compiler *out,
+                                         const whittle_call *call, whittle_compiler *out,
                                          whittle_error *error);
 
 /* The other versions in PATH and beside the program: gcc-11 for gcc-12 or cc, clang-15 for
@@ -31,6 +30,9 @@ whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_co
 /* Likewise, all versions of gcc or clang for this machine: the C++ drivers if `like` is one. */
 whittle_strings whittle_compilers_installed(whittle_arena *arena, whittle_family family,
                                             const char *like);
+
+/* By the last part of its path: g++, clang++-15, c++. */
+bool whittle_compiler_is_cxx(const char *program);
 
 /* Whether the two names lead to one file. */
 bool whittle_compilers_same(whittle_arena *arena, const char *one, const char *other);

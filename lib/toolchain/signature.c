@@ -16,14 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct known_signal {
-    int number;
-    const char *description;
-} signals[] = {
-    { SIGSEGV, "Segmentation fault" }, { SIGABRT, "Aborted" },
-    { SIGBUS, "Bus error" },           { SIGFPE, "Floating point exception" },
-    { SIGILL, "Illegal instruction" }, { SIGTRAP, "Trace/breakpoint trap" },
-};
+static const int signals[] = { SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
 
 /* Deeper frames tell how the compiler got there, which changes as the program shrinks. */
 enum {
@@ -55,12 +48,12 @@ const whittle_signature_rules *whittle_signature_rules_new(whittle_arena *arena)
     return rules;
 }
 
-static const struct known_signal *known_signal(int number)
+static bool known_signal(int number)
 {
     for (size_t i = 0; i < WHITTLE_COUNT(signals); i++)
-        if (signals[i].number == number)
-            return &signals[i];
-    return NULL;
+        if (signals[i] == number)
+            return true;
+    return false;
 }
 
 /* One extraction. */
@@ -154,7 +147,7 @@ static void add_groups(reading *read, const whittle_match *match, size_t first, 
 static size_t find_rule(const reading *read, const rule *table,
                         const whittle_pattern *const *patterns, size_t count, whittle_match *match)
 {
-    bool failed = read->outcome->ending != WHITTLE_EXITED || read->outcome->code != 0;
+    bool failed = !whittle_outcome_succeeded(read->outcome);
     whittle_text all = read->output;
     for (size_t i = 0; i < count; i++) {
         if (!failed && !(table[i].traits & ANY_STATUS))
@@ -195,9 +188,9 @@ static int find_signal(const reading *read, bool *printed)
     const char *report = last_group(read, read->rules->signal_report, read->output);
     *printed = report != NULL;
     for (size_t i = 0; report && i < WHITTLE_COUNT(signals); i++)
-        if (strcmp(report, signals[i].description) == 0 ||
-            strtol(report, NULL, 10) % 128 == signals[i].number)
-            return signals[i].number;
+        if (strcmp(report, sigdescr_np(signals[i])) == 0 ||
+            strtol(report, NULL, 10) % 128 == signals[i])
+            return signals[i];
     return 0;
 }
 
@@ -271,12 +264,11 @@ static bool add_signal(reading *read, bool certain, int *signal)
         whittle_buffer_string(&read->text, "crash");
         return certain;
     }
-    const struct known_signal *known = known_signal(*signal);
     whittle_buffer_string(&read->text, whittle_signal_name(read->arena, *signal));
     if (printed)
         WHITTLE_PUSH(read->arena, &read->signature->patterns,
-                     whittle_format(read->arena, "%s|(code|Error) %d|signal %d", known->description,
-                                    128 + *signal, *signal));
+                     whittle_format(read->arena, "%s|(code|Error) %d|signal %d",
+                                    sigdescr_np(*signal), 128 + *signal, *signal));
     else
         read->signature->signal = *signal;
     return true;
@@ -322,7 +314,7 @@ bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *r
                      .signature = out };
 
     whittle_match match;
-    bool succeeded = outcome->ending == WHITTLE_EXITED && outcome->code == 0;
+    bool succeeded = whittle_outcome_succeeded(outcome);
     for (whittle_text line, rest = read.output; !succeeded && whittle_text_next_line(&rest, &line);)
         out->errors +=
             (whittle_text_contains(line, "error: ") || whittle_text_contains(line, ", line ")) &&

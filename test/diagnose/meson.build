@@ -1,4 +1,4 @@
-unit_tests += files('compare_test.c', 'defects_test.c', 'diagnosis_test.c')
+unit_tests += files('compare_test.c', 'defects_test.c', 'diagnosis_test.c', 'script_test.c')
 threaded += 'diagnosis_test'
 subdir('conditions')
 subdir('filing')

@@ -67,7 +67,7 @@ static whittle_status ask(const cluster *self, whittle_arena *arena, const char 
     WHITTLE_TRY(
         whittle_run_once(arena, self->runner, NULL, NULL, &command, &outcome, batch->error));
     *answer = outcome.out;
-    if (outcome.ending == WHITTLE_EXITED && outcome.code == 0)
+    if (whittle_outcome_succeeded(&outcome))
         return WHITTLE_OK;
     return whittle_fail(batch->error, WHITTLE_ERR_SYSTEM, "%.*s %s", (int)strcspn(line, " "), line,
                         whittle_outcome_describe(arena, &outcome));

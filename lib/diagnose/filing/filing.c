@@ -33,7 +33,7 @@ whittle_status whittle_filing_run(const whittle_filing *filing, const whittle_fi
 }
 
 whittle_status whittle_filing_check(const whittle_filing *filing, const whittle_fileset *files,
-                                    const char *build, whittle_showing *out, whittle_text *said,
+                                    const char *build, whittle_test_result *out, whittle_text *said,
                                     whittle_error *error)
 {
     static const char built[] = "whittle: built\n";
@@ -42,9 +42,9 @@ whittle_status whittle_filing_check(const whittle_filing *filing, const whittle_
     whittle_outcome outcome;
 
     WHITTLE_TRY(whittle_filing_run(filing, files, line, &outcome, error));
-    *out = !whittle_text_contains(outcome.out, built)              ? WHITTLE_UNBUILT
-           : outcome.ending == WHITTLE_EXITED && outcome.code == 0 ? WHITTLE_PASSES
-                                                                   : WHITTLE_FAILS;
+    *out = !whittle_text_contains(outcome.out, built) ? WHITTLE_UNBUILT
+           : whittle_outcome_succeeded(&outcome)      ? WHITTLE_PASSES
+                                                      : WHITTLE_FAILS;
     if (said)
         *said = outcome.err;
     return WHITTLE_OK;
@@ -90,7 +90,7 @@ static whittle_status judge_source(whittle_filing *filing, whittle_error *error)
                                               "-fsyntax-only");
     WHITTLE_TRY(whittle_filing_run(filing, filing->subject->files, whittle_call_line(arena, &asked),
                                    &outcome, error));
-    filing->invalid = outcome.ending != WHITTLE_EXITED || outcome.code != 0;
+    filing->invalid = !whittle_outcome_succeeded(&outcome);
     return WHITTLE_OK;
 }
 
@@ -150,7 +150,7 @@ static whittle_status preprocess(const whittle_filing *filing, whittle_finding *
         arena, call, WHITTLE_ROLE_STAGE | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_LINK, "-E -P");
     WHITTLE_TRY(
         whittle_filing_run(filing, files, whittle_call_line(arena, &asked), &outcome, error));
-    if (outcome.ending == WHITTLE_EXITED && outcome.code == 0)
+    if (whittle_outcome_succeeded(&outcome))
         finding->preprocessed = whittle_filing_attach(
             filing, finding,
             whittle_file_language(file) == WHITTLE_LANGUAGE_C ? "preprocessed.i"

@@ -31,11 +31,6 @@ typedef struct study {
     whittle_signature signature;
 } study;
 
-static bool succeeded(const whittle_outcome *outcome)
-{
-    return outcome->ending == WHITTLE_EXITED && outcome->code == 0;
-}
-
 static const char *find_tool(const study *self, const char *name)
 {
     const whittle_compiler *clang = &self->filing->failing.compiler;
@@ -67,13 +62,13 @@ static whittle_text gist(const study *self, const whittle_signature *signature)
 }
 
 static whittle_status runs_wrongly(const study *self, whittle_text ir, const char *build,
-                                   whittle_showing *out, whittle_error *error)
+                                   whittle_test_result *out, whittle_error *error)
 {
     whittle_fileset files = whittle_fileset_with(self->arena, &self->files, IR_NAME, ir);
     return whittle_filing_check(self->filing, &files, build, out, NULL, error);
 }
 
-static whittle_status runs_as_it_is(const study *self, whittle_text ir, whittle_showing *out,
+static whittle_status runs_as_it_is(const study *self, whittle_text ir, whittle_test_result *out,
                                     whittle_error *error)
 {
     return runs_wrongly(self, ir, whittle_format(self->arena, "%s -O0 " IR_NAME, self->link), out,
@@ -100,14 +95,14 @@ static whittle_status try_tool(study *self, const char *name, const char *argume
 {
     const whittle_diagnosis *diagnosis = self->filing->subject->diagnosis;
     const char *tool = self->tool ? NULL : find_tool(self, name);
-    whittle_showing showing = WHITTLE_PASSES;
+    whittle_test_result result = WHITTLE_PASSES;
 
     if (!tool)
         return WHITTLE_OK;
     arguments = whittle_format(self->arena, "%s%s", arguments, self->options);
     const char *line = command_of(self, tool, arguments, IR_NAME);
     if (self->wrong_code) {
-        WHITTLE_TRY(runs_wrongly(self, ir, line, &showing, error));
+        WHITTLE_TRY(runs_wrongly(self, ir, line, &result, error));
     } else {
         whittle_fileset files = whittle_fileset_with(self->arena, &self->files, IR_NAME, ir);
         whittle_outcome outcome;
@@ -116,9 +111,9 @@ static whittle_status try_tool(study *self, const char *name, const char *argume
                                       &self->signature) &&
             whittle_text_equal(gist(self, &self->signature),
                                gist(self, &diagnosis->evidence.failure.signature)))
-            showing = WHITTLE_FAILS;
+            result = WHITTLE_FAILS;
     }
-    if (showing == WHITTLE_FAILS) {
+    if (result == WHITTLE_FAILS) {
         self->ir = ir;
         self->tool = tool;
         self->arguments = arguments;
@@ -153,11 +148,11 @@ static whittle_status ask_passes(void *context, size_t count, whittle_reply *rep
 {
     const study *self = context;
     whittle_outcome outcome;
-    whittle_showing showing;
+    whittle_test_result result;
 
     WHITTLE_TRY(emit_after(self, (long)count, &outcome, error));
-    WHITTLE_TRY(runs_as_it_is(self, outcome.out, &showing, error));
-    *reply = showing == WHITTLE_FAILS ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
+    WHITTLE_TRY(runs_as_it_is(self, outcome.out, &result, error));
+    *reply = result == WHITTLE_FAILS ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
     return WHITTLE_OK;
 }
 
@@ -217,7 +212,7 @@ static whittle_status try_optimiser(study *self, whittle_text unoptimised, whitt
     if (passes.count > 0) {
         const char *logged = passes.items[bounds.high - 1];
         WHITTLE_TRY(emit_after(self, (long)bounds.high - 1, &outcome, error));
-        if (succeeded(&outcome)) {
+        if (whittle_outcome_succeeded(&outcome)) {
             finding->pass = logged;
             WHITTLE_TRY(try_tool(self, "opt", passes_option(self, pipeline_name(self, logged)),
                                  outcome.out, error));
@@ -231,20 +226,20 @@ static whittle_status try_optimiser(study *self, whittle_text unoptimised, whitt
 static whittle_status locate(study *self, whittle_finding *finding, whittle_error *error)
 {
     whittle_outcome front, optimised;
-    whittle_showing showing = WHITTLE_PASSES;
+    whittle_test_result result = WHITTLE_PASSES;
 
     WHITTLE_TRY(emit(self, "-disable-llvm-passes", NULL, &front, error));
     if (self->wrong_code)
-        WHITTLE_TRY(runs_as_it_is(self, front.out, &showing, error));
-    else if (!succeeded(&front))
+        WHITTLE_TRY(runs_as_it_is(self, front.out, &result, error));
+    else if (!whittle_outcome_succeeded(&front))
         finding->component = "front end";
-    if (!succeeded(&front) || showing != WHITTLE_PASSES)
+    if (!whittle_outcome_succeeded(&front) || result != WHITTLE_PASSES)
         return WHITTLE_OK;
 
     WHITTLE_TRY(emit(self, NULL, NULL, &optimised, error));
     if (self->wrong_code)
-        WHITTLE_TRY(runs_as_it_is(self, optimised.out, &showing, error));
-    if (!succeeded(&optimised) || showing == WHITTLE_FAILS) {
+        WHITTLE_TRY(runs_as_it_is(self, optimised.out, &result, error));
+    if (!whittle_outcome_succeeded(&optimised) || result == WHITTLE_FAILS) {
         finding->component = "optimiser";
         return try_optimiser(self, front.out, finding, error);
     }

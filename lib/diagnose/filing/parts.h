@@ -14,15 +14,15 @@ bool whittle_filing_is_wrong_code(const whittle_filing *filing);
 whittle_status whittle_filing_run(const whittle_filing *filing, const whittle_fileset *files,
                                   const char *line, whittle_outcome *out, whittle_error *error);
 
-typedef enum whittle_showing {
+typedef enum whittle_test_result {
     WHITTLE_UNBUILT,
     WHITTLE_PASSES,
     WHITTLE_FAILS
-} whittle_showing;
+} whittle_test_result;
 
 /* Builds a program that checks itself by the line `build`, and runs it. `said` may be NULL. */
 whittle_status whittle_filing_check(const whittle_filing *filing, const whittle_fileset *files,
-                                    const char *build, whittle_showing *out, whittle_text *said,
+                                    const char *build, whittle_test_result *out, whittle_text *said,
                                     whittle_error *error);
 
 /* Under a name that is free. Returns that name. */
@@ -35,7 +35,6 @@ void whittle_versions_sum_up(whittle_arena *arena, const char *own, whittle_find
 
 /* selfcheck.c: rewritings of a program that call abort() unless it prints `printed` and returns 0,
  * the plainest first. */
-typedef WHITTLE_LIST(whittle_text) whittle_texts;
 whittle_texts whittle_selfchecks(whittle_arena *arena, const whittle_file *source,
                                  whittle_failure_kind kind, whittle_text printed);
 

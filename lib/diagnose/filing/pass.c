@@ -223,31 +223,21 @@ static whittle_strings flags_against(whittle_arena *arena, const whittle_finding
     return flags;
 }
 
-static whittle_status try_on_original(const whittle_filing *filing, const char *flag,
-                                      whittle_finding *finding, whittle_error *error)
+static whittle_status try_flag(const whittle_filing *filing, const char *flag,
+                               whittle_finding *finding, whittle_error *error)
 {
-    whittle_subject original = filing->subject->diagnosis->original;
     whittle_probe probe = { .name = flag,
                             .question = WHITTLE_ASK_CURE,
-                            .setup = whittle_setup_of(original.arena, WHITTLE_FAILING, flag),
+                            .setup =
+                                whittle_setup_of(filing->subject->arena, WHITTLE_FAILING, flag),
                             .workaround = true };
-    whittle_observation seen;
-    bool found;
+    whittle_observation seen = { 0 };
 
-    WHITTLE_EACH (row, &finding->probes)
-        if (strcmp(row->name, flag) == 0)
-            return WHITTLE_OK;
-    WHITTLE_TRY(whittle_subject_try(filing->subject, &probe.setup, &seen, error));
-    if (seen.comparison != WHITTLE_WORKS)
-        return WHITTLE_OK;
-    original.commands = filing->given;
-    original.deadline = filing->subject->deadline;
-    WHITTLE_TRY(
-        whittle_probe_run(&original, &original.diagnosis->evidence.tally, &probe, &found, error));
-    if (probe.seen.comparison == WHITTLE_SAME_FAILURE && !probe.detail)
-        probe.detail = "cures the reduced source, but not the original";
-    whittle_probe_report(original.arena, &probe, finding);
-    return WHITTLE_OK;
+    if (!whittle_finding_lists(finding, flag))
+        WHITTLE_TRY(whittle_subject_try(filing->subject, &probe.setup, &seen, error));
+    return seen.comparison == WHITTLE_WORKS
+               ? whittle_workaround_verify(filing->subject, filing->given, &probe, finding, error)
+               : WHITTLE_OK;
 }
 
 whittle_status whittle_filing_rank_workarounds(const whittle_filing *filing,
@@ -258,7 +248,7 @@ whittle_status whittle_filing_rank_workarounds(const whittle_filing *filing,
     whittle_strings ranked = { 0 };
 
     for (size_t i = 0; i < flags.count && !ranked.count; i++) {
-        WHITTLE_TRY(try_on_original(filing, flags.items[i], finding, error));
+        WHITTLE_TRY(try_flag(filing, flags.items[i], finding, error));
         if (whittle_strings_contain(&finding->workarounds, flags.items[i]))
             WHITTLE_PUSH(arena, &ranked, flags.items[i]);
     }

@@ -50,9 +50,9 @@ static const char *llvm_heading(const whittle_filing *filing)
     whittle_arena *arena = filing->subject->arena;
     const whittle_call *call = &filing->failing.call;
     const char *options = options_of(arena, call, 0);
-    const char *tool = whittle_call_last(call, WHITTLE_ROLE_FRONT_END)  ? "%clang_cc1"
-                       : strstr(whittle_path_base(call->program), "++") ? "%clangxx"
-                                                                        : "%clang";
+    const char *tool = whittle_call_last(call, WHITTLE_ROLE_FRONT_END) ? "%clang_cc1"
+                       : whittle_compiler_is_cxx(call->program)        ? "%clangxx"
+                                                                       : "%clang";
 
     if (strpbrk(options, "%\n"))
         return NULL;
@@ -84,7 +84,7 @@ static whittle_status try_text(const whittle_filing *filing, whittle_text text, 
     whittle_subject subject = *filing->subject;
     whittle_fileset files =
         whittle_fileset_with(subject.arena, subject.files, filing->source->name, text);
-    whittle_showing showing;
+    whittle_test_result result;
 
     if (!whittle_filing_is_wrong_code(filing)) {
         whittle_observation seen;
@@ -96,13 +96,13 @@ static whittle_status try_text(const whittle_filing *filing, whittle_text text, 
     }
     WHITTLE_TRY(whittle_filing_check(filing, &files,
                                      whittle_call_line(subject.arena, &filing->failing.call),
-                                     &showing, said, error));
-    *shows = showing == WHITTLE_FAILS;
+                                     &result, said, error));
+    *shows = result == WHITTLE_FAILS;
     if (*shows)
         WHITTLE_TRY(whittle_filing_check(filing, &files,
-                                         whittle_call_line(subject.arena, filing->working),
-                                         &showing, NULL, error));
-    *shows &= showing == WHITTLE_PASSES;
+                                         whittle_call_line(subject.arena, filing->working), &result,
+                                         NULL, error));
+    *shows &= result == WHITTLE_PASSES;
     return WHITTLE_OK;
 }
 

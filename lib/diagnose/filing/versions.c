@@ -186,9 +186,8 @@ static whittle_status survey_versions(const whittle_filing *filing, whittle_find
         whittle_compiler other;
 
         call.program = setup.override.compiler = *program;
-        whittle_strings words = whittle_call_words(arena, &call);
         WHITTLE_TRY(
-            whittle_compiler_describe(arena, subject->diagnosis->runner, &words, &other, error));
+            whittle_compiler_describe(arena, subject->diagnosis->runner, &call, &other, error));
         if (whittle_strings_contain(&seen, other.version) || !is_comparable(own, &other))
             continue;
         WHITTLE_PUSH(arena, &seen, other.version);

@@ -168,26 +168,6 @@ static whittle_status search_cure(whittle_subject *subject, whittle_probe *out, 
     return whittle_workaround_search(subject, out, found, error);
 }
 
-/* A flag is a workaround only if the user's own command succeeds with it on the original. */
-static whittle_status verify_cure(const whittle_crash *crash, double deadline, whittle_probe *probe,
-                                  whittle_finding *finding, whittle_error *error)
-{
-    whittle_subject original = crash->diagnosis.original;
-    bool found;
-
-    original.commands = &crash->given;
-    original.deadline = deadline;
-    WHITTLE_EACH (row, &finding->probes)
-        if (strcmp(row->name, probe->name) == 0)
-            return WHITTLE_OK;
-    WHITTLE_TRY(
-        whittle_probe_run(&original, &crash->diagnosis.evidence.tally, probe, &found, error));
-    if (probe->seen.comparison == WHITTLE_SAME_FAILURE && !probe->detail)
-        probe->detail = "cures the reduced source, but not the original";
-    whittle_probe_report(original.arena, probe, finding);
-    return WHITTLE_OK;
-}
-
 static whittle_status find_workaround(whittle_subject *result, whittle_finding *finding,
                                       whittle_error *error)
 {
@@ -212,14 +192,15 @@ static whittle_status find_workaround(whittle_subject *result, whittle_finding *
     }
     working.call = whittle_call_with_override(result->arena, &working.call, &probe.setup.override);
     finding->working_command = whittle_crash_line(result->arena, crash, &working);
-    WHITTLE_TRY(verify_cure(crash, result->deadline, &probe, finding, error));
+    WHITTLE_TRY(whittle_workaround_verify(result, &crash->given, &probe, finding, error));
     if (finding->workarounds.count > 0 || result->files == original.files)
         return WHITTLE_OK;
 
     /* The original reaches the fault by more ways than the result does. */
     original.deadline = result->deadline;
     WHITTLE_TRY(search_cure(&original, &probe, &found, error));
-    return found ? verify_cure(crash, result->deadline, &probe, finding, error) : WHITTLE_OK;
+    return found ? whittle_workaround_verify(result, &crash->given, &probe, finding, error)
+                 : WHITTLE_OK;
 }
 
 static whittle_status ask_call(void *subject, const whittle_call *call, bool *fails,
@@ -241,8 +222,7 @@ static whittle_status explain(whittle_subject subject, whittle_finding *finding,
 
     if (varies) {
         WHITTLE_TRY(whittle_options_drop(&subject, &tool.call, 0, ask_call, &subject, error));
-        whittle_strings words = whittle_call_words(subject.arena, &tool.call);
-        WHITTLE_TRY(whittle_compiler_describe(subject.arena, crash->diagnosis.runner, &words,
+        WHITTLE_TRY(whittle_compiler_describe(subject.arena, crash->diagnosis.runner, &tool.call,
                                               &crash->compiler, error));
     }
     subject.commands = &tool;

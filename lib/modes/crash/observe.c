@@ -318,8 +318,7 @@ whittle_status whittle_crash_settle(whittle_diagnosis *diagnosis, whittle_error 
     if (self->given.line)
         return WHITTLE_OK;
 
-    whittle_strings words = whittle_call_words(diagnosis->arena, &self->given.call);
-    WHITTLE_TRY(whittle_compiler_describe(diagnosis->arena, diagnosis->runner, &words,
+    WHITTLE_TRY(whittle_compiler_describe(diagnosis->arena, diagnosis->runner, &self->given.call,
                                           &self->compiler, error));
     return find_stage(self, error);
 }

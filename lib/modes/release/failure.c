@@ -6,16 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    int number;
-    const char *message; /* the C library's, as make prints it */
-} signals[] = {
-    { SIGSEGV, "Segmentation fault" }, { SIGABRT, "Aborted" },
-    { SIGBUS, "Bus error" },           { SIGFPE, "Floating point exception" },
-    { SIGILL, "Illegal instruction" }, { SIGTRAP, "Trace/breakpoint trap" },
-    { SIGALRM, "Alarm clock" },        { SIGPIPE, "Broken pipe" },
-    { SIGSYS, "Bad system call" },
-};
+static const int signals[] = { SIGSEGV, SIGABRT, SIGBUS,  SIGFPE, SIGILL,
+                               SIGTRAP, SIGALRM, SIGPIPE, SIGSYS };
 
 void whittle_release_compile_patterns(whittle_release *release)
 {
@@ -64,8 +56,8 @@ static whittle_failure ending_failure(const whittle_subject *subject,
     if (whittle_starts_with(said, "Error "))
         code = atoi(said + strlen("Error "));
     for (size_t i = 0; i < WHITTLE_COUNT(signals); i++)
-        if (code == 128 + signals[i].number || whittle_starts_with(said, signals[i].message))
-            return (whittle_failure){ .kind = WHITTLE_FAILURE_SIGNAL, .code = signals[i].number };
+        if (code == 128 + signals[i] || whittle_starts_with(said, sigdescr_np(signals[i])))
+            return (whittle_failure){ .kind = WHITTLE_FAILURE_SIGNAL, .code = signals[i] };
     return (whittle_failure){ .kind = WHITTLE_FAILURE_STATUS, .code = code };
 }
 

@@ -174,17 +174,6 @@ static step merge_calls(const whittle_subject *subject, const whittle_observatio
     return whole;
 }
 
-static bool ends_command(const whittle_shell_word *word)
-{
-    return word->is_operator && (strcmp(word->text, "&&") == 0 || strcmp(word->text, ";") == 0 ||
-                                 strcmp(word->text, "\n") == 0);
-}
-
-static const char *slice(whittle_arena *arena, const char *line, size_t begin, size_t end)
-{
-    return whittle_text_copy(arena, (whittle_text){ line + begin, end - begin }).bytes;
-}
-
 /* False unless the last step of the line names the program. */
 static bool cut_run(whittle_arena *arena, const char *line, const whittle_exec *program,
                     whittle_recipe *recipe)
@@ -193,7 +182,7 @@ static bool cut_run(whittle_arena *arena, const char *line, const whittle_exec *
     size_t first = 0, skipped = program->built_argument;
 
     for (size_t i = 0; i + 1 < words.count; i++)
-        if (ends_command(&words.items[i]))
+        if (whittle_shell_ends_command(&words.items[i]))
             first = i + 1;
 
     for (size_t i = first + skipped; first > 0 && i < words.count; i++) {
@@ -201,8 +190,8 @@ static bool cut_run(whittle_arena *arena, const char *line, const whittle_exec *
         if (strcmp(whittle_path_base(word->text),
                    whittle_path_base(program->arguments.items[skipped])) != 0)
             continue;
-        recipe->before = slice(arena, line, words.items[first].begin, emulator->begin);
-        recipe->emulator = slice(arena, line, emulator->begin, word->begin);
+        recipe->before = whittle_substring(arena, line, words.items[first].begin, emulator->begin);
+        recipe->emulator = whittle_substring(arena, line, emulator->begin, word->begin);
         recipe->after = line + word->end;
         return true;
     }

@@ -10,6 +10,11 @@
 #include "modes/release/state.h"
 #include "toolchain/call.h"
 
+/* For each run with a sanitizer, ours and those of test.sh. */
+#define WHITTLE_SANITIZER_OPTIONS                                                                  \
+    "halt_on_error=0:detect_leaks=0:verify_asan_link_order=0:detect_stack_use_after_return=1:"     \
+    "allocator_may_return_null=1"
+
 typedef struct whittle_recipe {
     whittle_call call; /* options, sources, libraries. Its program is NULL if none was seen */
     size_t sources;

@@ -44,14 +44,14 @@ static void direct_reports(const whittle_subject *subject, const whittle_checker
     WHITTLE_PUSH(arena, environment, whittle_format(arena, "WHITTLE_REPORT=%s", path));
     /* A file for each, since UBSan starts late and would empty the one that ASan has written. */
     for (size_t i = 0; i < WHITTLE_COUNT(tools); i++)
-        WHITTLE_PUSH(arena, environment,
-                     whittle_format(
-                         arena,
-                         "%s_OPTIONS=log_path=\"%s.%s\":symbolize=%d:halt_on_error=0:"
-                         "exitcode=%d:detect_leaks=0:verify_asan_link_order=0:"
-                         "detect_stack_use_after_return=1:allocator_may_return_null=1:%s",
-                         tools[i], path, tools[i], subject->explains, strcmp(tools[i], "TSAN") != 0,
-                         checker->options ? checker->options : ""));
+        WHITTLE_PUSH(
+            arena, environment,
+            whittle_format(
+                arena,
+                "%s_OPTIONS=log_path=\"%s.%s\":symbolize=%d:exitcode=%d:" WHITTLE_SANITIZER_OPTIONS
+                ":%s",
+                tools[i], path, tools[i], subject->explains, strcmp(tools[i], "TSAN") != 0,
+                checker->options ? checker->options : ""));
 }
 
 static whittle_status read_reports(const whittle_subject *subject, const whittle_checker *checker,

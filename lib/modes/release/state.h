@@ -66,11 +66,6 @@ static inline const whittle_program_run *whittle_run_of(const whittle_subject *s
     return subject->sides[side].details;
 }
 
-static inline bool whittle_outcome_succeeded(const whittle_outcome *outcome)
-{
-    return outcome->ending == WHITTLE_EXITED && outcome->code == 0;
-}
-
 /* program.c. The second sets `programs` from a run of each side, and returns whether it has. */
 const whittle_exec *whittle_program_under_test(const whittle_release *release,
                                                const whittle_execs *execs);

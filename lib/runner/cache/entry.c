@@ -4,16 +4,15 @@
 #include "runner/cache/entry.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/message.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 enum {
     MOST_ENTRIES = 16
@@ -28,8 +27,7 @@ static const char *const heeded[] = {
 
 static const char *hash_of(whittle_arena *arena, whittle_text text)
 {
-    XXH128_hash_t hash = XXH3_128bits(text.bytes, text.size);
-    return whittle_format(arena, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return whittle_hash_text(arena, whittle_hash_of(text.bytes, text.size));
 }
 
 /* The mapping lasts as long as the process, and only what is looked at is read. */

@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE = 60,     /* seconds, for one build or launch */
-    MOST_SECONDS = 600 /* for an application that never ends */
+    DEFAULT_TIMEOUT = 60, /* seconds, for one build or launch */
+    MOST_SECONDS = 600    /* for an application that never ends */
 };
 
 /* They keep the binaries of an earlier run, which have no source. */
@@ -24,8 +24,7 @@ static const char caches_off[] = "PYOPENCL_NO_CACHE=1 OPENCV_OPENCL_CACHE_ENABLE
 
 bool whittle_capture_succeeded(const whittle_capture *capture)
 {
-    return capture->outcome.ending == WHITTLE_EXITED && capture->outcome.code == 0 &&
-           !capture->hung;
+    return whittle_outcome_succeeded(&capture->outcome) && !capture->hung;
 }
 
 static whittle_status read_folder(whittle_arena *arena, whittle_capture *out, whittle_error *error)
@@ -91,9 +90,9 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
     whittle_command command = *given;
 
     WHITTLE_TRY(name_layer(subject, &layers, error));
-    *out =
-        (whittle_capture){ .patience = settings->timeout > 0 ? ceil(settings->timeout) : PATIENCE,
-                           .environment = whittle_driver_environment(arena, kept) };
+    *out = (whittle_capture){ .timeout =
+                                  settings->timeout > 0 ? ceil(settings->timeout) : DEFAULT_TIMEOUT,
+                              .environment = whittle_driver_environment(arena, kept) };
     WHITTLE_EACH (variable, &given->environment)
         WHITTLE_PUSH(arena, &out->environment, *variable);
     command.environment = whittle_shell_split(arena, caches_off);
@@ -107,7 +106,7 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
     const char *ours[] = {
         whittle_format(arena, "OPENCL_LAYERS=%s", layers),
         whittle_format(arena, WHITTLE_CAPTURE_FOLDER "=%s/.whittle-record", outbox),
-        whittle_format(arena, WHITTLE_CAPTURE_PATIENCE "=%.0f", out->patience),
+        whittle_format(arena, WHITTLE_CAPTURE_TIMEOUT "=%.0f", out->timeout),
         no_binaries ? WHITTLE_CAPTURE_NO_BINARIES "=1" : WHITTLE_CAPTURE_NO_BINARIES,
         wanted ? whittle_format(arena, WHITTLE_CAPTURE_WANTED "=%zu", wanted)
                : WHITTLE_CAPTURE_WANTED,
@@ -117,7 +116,7 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
 
     /* Half of a budget is left for what follows. */
     double left = whittle_subject_time_left(subject, 0);
-    command.time_limit = WHITTLE_MAX(MOST_SECONDS, 2 * out->patience);
+    command.time_limit = WHITTLE_MAX(MOST_SECONDS, 2 * out->timeout);
     if (left > 0)
         command.time_limit = WHITTLE_MIN(command.time_limit, left / 2);
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));

@@ -8,7 +8,7 @@ typedef struct whittle_capture {
     whittle_outcome outcome;
     bool loaded; /* the layer, by some process */
     bool hung;   /* in a build or a launch */
-    double patience;
+    double timeout;
     size_t launches, from_binaries;
     size_t missed; /* the number of a launch that it died in and that is not recorded; or 0 */
 

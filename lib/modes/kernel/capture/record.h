@@ -23,7 +23,7 @@
 #define WHITTLE_CAPTURE_FOLDER "WHITTLE_CAPTURE"
 
 /* The seconds after which a build or a launch hangs. The layer then ends the process. */
-#define WHITTLE_CAPTURE_PATIENCE "WHITTLE_CAPTURE_PATIENCE"
+#define WHITTLE_CAPTURE_TIMEOUT "WHITTLE_CAPTURE_TIMEOUT"
 
 /* If it is set, binaries of unknown source are called invalid, as a stale cache's would be. */
 #define WHITTLE_CAPTURE_NO_BINARIES "WHITTLE_CAPTURE_NO_BINARIES"

@@ -304,7 +304,7 @@ whittle_status whittle_kernel_devices(whittle_arena *arena, whittle_runner *runn
 
     whittle_outcome outcome;
     WHITTLE_TRY(whittle_run_once(arena, runner, NULL, NULL, &command, &outcome, error));
-    if (outcome.ending != WHITTLE_EXITED || outcome.code != 0)
+    if (!whittle_outcome_succeeded(&outcome))
         return launcher_failed(arena, &outcome, error);
 
     *out = (whittle_strings){ 0 };

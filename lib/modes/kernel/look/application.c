@@ -134,9 +134,11 @@ static whittle_status examine(search *self, const candidate *which, whittle_even
             diagnosis->settings.context,
             whittle_format(diagnosis->arena, "replaying %s, %td of %zu", event->source,
                            which - self->candidates.items + 1, self->candidates.count));
-    *input = (whittle_input){
-        .root = input->root, .folder = "", .origin = input->origin, .files = event->files
-    };
+    *input = (whittle_input){ .recorded = WHITTLE_LAUNCH_NAME,
+                              .root = input->root,
+                              .folder = "",
+                              .origin = input->origin,
+                              .files = event->files };
     kernel->launcher.source = event->source;
     kernel->launcher.units = event->units;
     kernel->launcher.links = event->links;
@@ -235,7 +237,7 @@ static whittle_status search_command(search *self)
     WHITTLE_TRY(whittle_capture_run(&diagnosis->original, &command, capture, self->error));
     const char *ending =
         capture->hung ? whittle_format(self->arena, "was stopped after %g s in one build or launch",
-                                       capture->patience)
+                                       capture->timeout)
                       : whittle_outcome_describe(self->arena, &capture->outcome);
     if (capture->outcome.ending == WHITTLE_NOT_STARTED)
         return whittle_fail(self->error, WHITTLE_ERR_ARGUMENT, "%s %s", command.arguments.items[0],

@@ -23,9 +23,9 @@ static whittle_status check_types(const whittle_entry_point *entry, whittle_erro
     return whittle_entry_point_check(entry, error);
 }
 
-/* Leaves in `*out` the launch to go by. `*telling` is false if its fault proves nothing. */
+/* Leaves in `*out` the launch to go by. `*conclusive` is false if its fault proves nothing. */
 static whittle_status choose(whittle_kernel *kernel, const whittle_entry_point *entry,
-                             whittle_launch *out, bool *telling, whittle_error *error)
+                             whittle_launch *out, bool *conclusive, whittle_error *error)
 {
     whittle_arena *arena = kernel->diagnosis.arena;
     size_t dimensions =
@@ -33,7 +33,7 @@ static whittle_status choose(whittle_kernel *kernel, const whittle_entry_point *
     const char *first = NULL;
     whittle_text last = { 0 };
 
-    *telling = true;
+    *conclusive = true;
     for (size_t guess = 0; guess < WHITTLE_GUESSES; guess++) {
         whittle_launch launch = whittle_launch_derive(arena, entry, dimensions, guess);
         whittle_text text = whittle_launch_write(arena, &launch);
@@ -52,17 +52,17 @@ static whittle_status choose(whittle_kernel *kernel, const whittle_entry_point *
                                   "In '%s' Oclgrind finds %s on the first guess, but no fault "
                                   "with %s.",
                                   entry->name, first, whittle_guess_name(guess));
-            *telling = true;
+            *conclusive = true;
             return WHITTLE_OK;
         }
 
         /* Some length of a buffer or size of a work-group that we did not try may be right. */
         const char *phrase = defect ? whittle_oclgrind_phrase(arena, defect) : "";
         first = first ? first : phrase;
-        *telling &= strcmp(phrase, first) == 0 &&
-                    !whittle_oclgrind_saw(&kernel->reference, WHITTLE_CL_ACCESS);
+        *conclusive &= strcmp(phrase, first) == 0 &&
+                       !whittle_oclgrind_saw(&kernel->reference, WHITTLE_CL_ACCESS);
     }
-    if (!*telling)
+    if (!*conclusive)
         whittle_kernel_remark(kernel,
                               "'%s' was not run on a device: Oclgrind finds %s on the first guess, "
                               "and no guess is free of faults.",
@@ -82,7 +82,7 @@ whittle_status whittle_kernel_guess(whittle_kernel *kernel, whittle_error *error
 
     kernel->features |= WHITTLE_CL_DERIVED;
     WHITTLE_EACH (entry, &kernel->entries) {
-        bool telling;
+        bool conclusive;
         if (entry - kernel->entries.items == MOST_KERNELS) {
             whittle_kernel_remark(kernel, "Only the first %d kernels were tried.", MOST_KERNELS);
             break;
@@ -92,9 +92,9 @@ whittle_status whittle_kernel_guess(whittle_kernel *kernel, whittle_error *error
             whittle_kernel_remark(kernel, "Not run: %s.", error->message);
             continue;
         }
-        WHITTLE_TRY(choose(kernel, entry, &launch, &telling, error));
+        WHITTLE_TRY(choose(kernel, entry, &launch, &conclusive, error));
         launch.program = whittle_kernel_launch(self->arena, self->original.files).program;
-        if (telling)
+        if (conclusive)
             WHITTLE_TRY(whittle_kernel_examine(kernel, &launch, error));
         bool fails = failure->kind && failure->kind != WHITTLE_FAILURE_FAULT;
         attachments->count *= !fails;

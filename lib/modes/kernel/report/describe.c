@@ -109,17 +109,16 @@ static const char *script_guards(const whittle_subject *subject)
     whittle_buffer_format(&lines,
                           "timeout 60 oclgrind-kernel %s \\\n"
                           "    --build-options %s " WHITTLE_LAUNCH_NAME
-                          " >/dev/null 2>\"$log\" || exit 1\n",
+                          " >/dev/null 2>\"$work/reports\" || exit 1\n",
                           whittle_oclgrind_checks(arena, &kernel->oclgrind),
                           whittle_shell_quote(arena, whittle_cl_options_line(arena, &options)));
     for (whittle_cl_defect kind = WHITTLE_CL_ACCESS; kind < WHITTLE_CL_BUILT_IN; kind++) {
-        bool required = kernel->screen.required == &whittle_cl_defects[kind];
-        bool copies = kind == WHITTLE_CL_UNINITIALISED &&
-                      whittle_oclgrind_saw(&kernel->reference, WHITTLE_CL_PARTIAL_COPY);
-        if (required || !(copies || whittle_oclgrind_saw(&kernel->reference, kind)))
-            whittle_buffer_format(&lines, "%sgrep -Eq %s \"$log\" || exit 1\n",
-                                  required ? "" : "! ",
-                                  whittle_shell_quote(arena, whittle_cl_defects[kind].pattern));
+        /* By its first line, a partial copy looks like any use of an uninitialised value. */
+        bool is_ambiguous = kind == WHITTLE_CL_UNINITIALISED &&
+                            whittle_oclgrind_saw(&kernel->reference, WHITTLE_CL_PARTIAL_COPY) &&
+                            !whittle_oclgrind_saw(&kernel->reference, kind);
+        if (!is_ambiguous)
+            whittle_script_allow(&lines, &kernel->screen, &whittle_cl_defects[kind]);
     }
     return whittle_buffer_view(&lines).bytes;
 }

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "toolchain/compiler.h"
 
 #include <string.h>
 
@@ -102,7 +103,7 @@ static whittle_call libraries_of(whittle_arena *arena, const whittle_build *buil
 
 static whittle_language language_of(const whittle_build_unit *unit)
 {
-    if (strstr(whittle_path_base(unit->step.exec.arguments.items[0]), "++"))
+    if (whittle_compiler_is_cxx(unit->step.exec.arguments.items[0]))
         return WHITTLE_LANGUAGE_CXX;
     return whittle_file_language(&(whittle_file){ .name = unit->source });
 }

@@ -204,7 +204,7 @@ static bool links_other_libraries(const whittle_call *call)
     WHITTLE_EACH (argument, &call->arguments)
         if (strcmp(argument->name, "-l") == 0 && !whittle_strings_contain(&known, argument->value))
             return true;
-    return strstr(call->program, "++") || whittle_call_find(call, "-fopenmp");
+    return whittle_compiler_is_cxx(call->program) || whittle_call_find(call, "-fopenmp");
 }
 
 static void add_msan(whittle_plan *plan)
@@ -226,7 +226,7 @@ static void add_msan(whittle_plan *plan)
 
 /* Whether a flag that cures points elsewhere, so that the verdict will hardly need more checkers.
  */
-static bool has_better_lead(const whittle_plan *plan)
+static bool points_elsewhere(const whittle_plan *plan)
 {
     const whittle_evidence *evidence = plan->evidence;
 
@@ -239,7 +239,7 @@ static bool has_better_lead(const whittle_plan *plan)
 
 void whittle_plan_more_checkers(whittle_plan *plan)
 {
-    if (!has_better_lead(plan))
+    if (!points_elsewhere(plan))
         whittle_plan_remaining_checkers(plan);
 }
 

@@ -8,7 +8,7 @@
 
 const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like)
 {
-    bool cxx = strstr(whittle_path_base(like), "++");
+    bool cxx = whittle_compiler_is_cxx(like);
     const char *name =
         family == WHITTLE_FAMILY_CLANG ? (cxx ? "clang++" : "clang") : (cxx ? "g++" : "gcc");
 
@@ -73,8 +73,8 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
         facts->calls[side].call = facts->recipes[side].call;
         if (!facts->calls[side].call.program)
             return WHITTLE_OK;
-        whittle_strings words = whittle_call_words(arena, &facts->calls[side].call);
-        WHITTLE_TRY(whittle_compiler_describe(arena, subject->diagnosis->runner, &words,
+        WHITTLE_TRY(whittle_compiler_describe(arena, subject->diagnosis->runner,
+                                              &facts->calls[side].call,
                                               &facts->calls[side].compiler, error));
     }
 

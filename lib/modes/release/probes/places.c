@@ -1,5 +1,5 @@
 /* The place of a fault for which no checker or rewrite has given one. Each planner has a round of
- * its own, the most telling first, and does nothing once there is a place. */
+ * its own, the most precise first, and does nothing once there is a place. */
 #include "modes/release/probes/probes.h"
 
 #include "modes/release/rewrites/rewrites.h"

@@ -35,7 +35,7 @@ static bool takes_c_for_cxx(const whittle_call *call)
     WHITTLE_EACH (argument, &call->arguments)
         if ((argument->roles & WHITTLE_ROLE_INPUT) && !whittle_ends_with(argument->value, ".c"))
             return false;
-    return call->program && strstr(whittle_path_base(call->program), "++");
+    return call->program && whittle_compiler_is_cxx(call->program);
 }
 
 void whittle_plan_promises(whittle_plan *plan)

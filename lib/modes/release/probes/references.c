@@ -27,7 +27,7 @@ static whittle_status identify(whittle_subject *subject, reference *self, whittl
 {
     const whittle_compiler *failing = &self->facts->calls[WHITTLE_FAILING].compiler;
     whittle_opinion *opinion = &self->opinion;
-    whittle_strings call = { .items = &opinion->name, .count = 1 };
+    whittle_call call = { .program = opinion->name };
     whittle_compiler described;
 
     if (opinion->family != WHITTLE_FAMILY_OTHER && opinion->family != failing->family)

@@ -37,17 +37,6 @@ static whittle_invocation begin(whittle_arena *arena, const char *home,
                                  .by_script = program->script };
 }
 
-static bool ends_command(const whittle_shell_word *word)
-{
-    return word->is_operator && (strcmp(word->text, "&&") == 0 || strcmp(word->text, ";") == 0 ||
-                                 strcmp(word->text, "\n") == 0);
-}
-
-static const char *slice(whittle_arena *arena, const char *line, size_t begin, size_t end)
-{
-    return whittle_text_copy(arena, (whittle_text){ line + begin, end - begin }).bytes;
-}
-
 /* It is the first to stand where a command's name does, or else the last that is no output. */
 bool whittle_invocation_of_line(whittle_arena *arena, const char *home, const char *line,
                                 const whittle_strings *usual, const whittle_exec *program,
@@ -58,7 +47,7 @@ bool whittle_invocation_of_line(whittle_arena *arena, const char *home, const ch
 
     WHITTLE_EACH (word, &words) {
         const whittle_shell_word *before = word > words.items ? word - 1 : NULL;
-        if (ends_command(word))
+        if (whittle_shell_ends_command(word))
             command = word + 1;
         if (strcmp(word->text, program->arguments.items[program->built_argument]) != 0 ||
             command == words.items || !before || strcmp(before->text, "-o") == 0)
@@ -71,8 +60,8 @@ bool whittle_invocation_of_line(whittle_arena *arena, const char *home, const ch
     if (!found)
         return false;
     *out = begin(arena, home, usual, program);
-    out->before = slice(arena, line, start->begin, found->begin);
-    out->program = slice(arena, line, found->begin, found->end);
+    out->before = whittle_substring(arena, line, start->begin, found->begin);
+    out->program = whittle_substring(arena, line, found->begin, found->end);
     out->after = line + found->end;
     return true;
 }

@@ -102,9 +102,8 @@ static whittle_status find_recipes(conclusion *self, whittle_error *error)
     self->failing.call = self->recipes[WHITTLE_FAILING].call;
     if (!working->call.program || !self->failing.call.program)
         return WHITTLE_OK;
-    whittle_strings words = whittle_call_words(subject->arena, &self->failing.call);
-    WHITTLE_TRY(whittle_compiler_describe(subject->arena, subject->diagnosis->runner, &words,
-                                          &self->failing.compiler, error));
+    WHITTLE_TRY(whittle_compiler_describe(subject->arena, subject->diagnosis->runner,
+                                          &self->failing.call, &self->failing.compiler, error));
     return WHITTLE_OK;
 }
 

@@ -35,3 +35,12 @@ stand_in() { # NAME COMPILER FLAGS: a compiler for the front of PATH that adds t
     printf '#!/bin/sh\nexec "%s" "$@" %s\n' "$(command -v "$2")" "$3" >".stand-in/$1"
     chmod +x ".stand-in/$1"
 }
+
+accept() { # OUTCOME...: a guard's run has to end in one of these ways
+    if fails guard; then outcome=same-failure
+    elif [ $status -ne 0 ]; then outcome=other-failure
+    elif differs guard; then outcome=other-output
+    else outcome=works
+    fi
+    case " $* " in *" $outcome "*) ;; *) exit 1 ;; esac
+}

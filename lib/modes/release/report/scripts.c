@@ -38,13 +38,7 @@ static const char *with_variable(const writer *out, const char *line)
 
 static void write_function(writer *out, const char *name)
 {
-    const char *start =
-        strstr(whittle_embedded_functions_sh, whittle_format(out->arena, "\n%s()", name));
-    whittle_text rest = whittle_text_of(start + 1);
-
-    for (whittle_text line; whittle_text_next_line(&rest, &line) && line.size > 0;)
-        if (!whittle_text_contains(line, "shellcheck"))
-            whittle_buffer_format(&out->text, "%.*s\n", WHITTLE_SHOW(line));
+    whittle_script_add_function(&out->text, whittle_embedded_functions_sh, name);
 }
 
 /* How many lines at the end of a run's output are the program's, or 0 if all are. */
@@ -214,20 +208,17 @@ static void write_failure(writer *out)
     whittle_buffer_format(text, "show actual %s\nfails actual || exit 1\n", names[WHITTLE_FAILING]);
 }
 
-static void write_defect_checks(writer *out, const whittle_guard *guard)
+static void write_accepted(writer *out, unsigned accepted)
 {
-    whittle_strings patterns = { 0 };
+    static const char *const names[] = { "works", "same-failure", "other-output", "other-failure" };
 
-    WHITTLE_EACH (defect, &guard->probe->seen.defects)
-        whittle_strings_add_once(out->arena, &patterns, defect->kind->pattern);
-    whittle_buffer_string(&out->text,
-                          patterns.count > 0 ? "reports | grep -Eqv" : "reports | grep -q .");
-    WHITTLE_EACH (pattern, &patterns)
-        whittle_buffer_format(&out->text, " -e %s", quote(out, *pattern));
-    whittle_buffer_string(&out->text, " && exit 1\n");
-    if (guard->required && !guard->probe->setup.checker->traps)
-        whittle_buffer_format(&out->text, "reports | grep -Eq %s || exit 1\n",
-                              quote(out, guard->required->pattern));
+    if ((accepted & WHITTLE_ANY_RUN) == WHITTLE_ANY_RUN)
+        return;
+    whittle_buffer_string(&out->text, "accept");
+    for (size_t bit = 0; bit < WHITTLE_COUNT(names); bit++)
+        if (accepted & 1U << bit)
+            whittle_buffer_format(&out->text, " %s", names[bit]);
+    whittle_buffer_string(&out->text, "\n");
 }
 
 static void write_guard(writer *out, const whittle_guard *guard)
@@ -250,17 +241,9 @@ static void write_guard(writer *out, const whittle_guard *guard)
     write_run(out, "guard", setup);
     if (checker) {
         whittle_buffer_format(text, "limit=$((limit / %.0f))\n", checker->slowdown);
-        write_defect_checks(out, guard);
+        whittle_script_allow_reports(text, guard, "guard.err");
     }
-
-    if (guard->accepted == WHITTLE_WORKS)
-        whittle_buffer_string(text, "[ $status -eq 0 ] && ! differs guard || exit 1\n");
-    else if (guard->accepted == WHITTLE_SAME_FAILURE)
-        whittle_buffer_string(text, "fails guard || exit 1\n");
-    else if (!(guard->accepted & WHITTLE_SAME_FAILURE))
-        whittle_buffer_string(text, "[ $status -eq 0 ] && ! fails guard || exit 1\n");
-    else if (!(guard->accepted & WHITTLE_WORKS))
-        whittle_buffer_string(text, "[ $status -ne 0 ] || differs guard || exit 1\n");
+    write_accepted(out, guard->accepted);
     if (tool)
         whittle_buffer_string(text, "fi\n");
 }
@@ -269,13 +252,10 @@ static void write_guards(writer *out, const whittle_guards *guards)
 {
     const whittle_probe warnings = { .name = "no new warnings", .setup = guards->failing };
 
-    whittle_buffer_format(
-        &out->text,
-        "\n# The failure shows. The rest makes sure that its cause is still the same.\n"
-        "options=symbolize=0:halt_on_error=0:detect_leaks=0:detect_stack_use_after_return=1\n"
-        "export ASAN_OPTIONS=$options MSAN_OPTIONS=$options TSAN_OPTIONS=exitcode=0\n"
-        "reports() { grep -E %s guard.err | grep -v 'Sanitizer: SEGV'; }\n",
-        quote(out, whittle_defect_any_pattern));
+    whittle_buffer_string(&out->text, "options=symbolize=0:" WHITTLE_SANITIZER_OPTIONS "\n"
+                                      "export ASAN_OPTIONS=$options MSAN_OPTIONS=$options "
+                                      "TSAN_OPTIONS=$options:exitcode=0\n");
+    write_function(out, "accept");
     if (!needs_differs(out))
         write_differs(out);
     if (!out->direct)

@@ -42,7 +42,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t saved;
 static void *objects;
 
-static double patience;
+static double timeout;
 static atomic_uint calls_under_way;
 static atomic_ulong calls_ended;
 
@@ -159,8 +159,8 @@ static void *watch(void *unused)
     const struct timespec tick = { .tv_nsec = 100000000 };
     unsigned long seen = 0;
     double waited = 0, since = processor_seconds();
-    while (waited < (processor_seconds() - since < patience ? IDLE_FACTOR * patience + IDLE_MARGIN
-                                                            : patience)) {
+    while (waited < (processor_seconds() - since < timeout ? IDLE_FACTOR * timeout + IDLE_MARGIN
+                                                           : timeout)) {
         nanosleep(&tick, NULL);
         waited += (double)tick.tv_nsec / 1e9;
         if (!calls_under_way || seen != calls_ended) {
@@ -181,7 +181,7 @@ static void start_watch(void)
     sigset_t all, theirs;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &theirs);
-    if (patience > 0 && pthread_create(&thread, NULL, watch, NULL) == 0)
+    if (timeout > 0 && pthread_create(&thread, NULL, watch, NULL) == 0)
         pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &theirs, NULL);
 }
@@ -201,11 +201,11 @@ void whittle_watch_end(void)
 
 static bool open_record(void)
 {
-    const char *given = getenv(WHITTLE_CAPTURE_FOLDER), *seconds = getenv(WHITTLE_CAPTURE_PATIENCE);
+    const char *given = getenv(WHITTLE_CAPTURE_FOLDER), *seconds = getenv(WHITTLE_CAPTURE_TIMEOUT);
     char path[sizeof folder + 32];
     if (!given || snprintf(folder, sizeof folder, "%s", given) >= (int)sizeof folder)
         return false;
-    patience = seconds ? (double)strtol(seconds, NULL, 10) : 0;
+    timeout = seconds ? (double)strtol(seconds, NULL, 10) : 0;
     mkdir(folder, 0700);
     snprintf(path, sizeof path, "%s/tally-%d", folder, getpid());
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

@@ -203,16 +203,27 @@ static void after_link(whittle_arena *arena, void *context)
     after_build(arena, context);
 }
 
+/* These two go around the driver's own call, which is watched for a hang. */
+static void begin(void (*before)(whittle_arena *, void *), building *call)
+{
+    whittle_layer_work(before, call);
+    whittle_watch_begin();
+}
+
+static cl_int end(void (*after)(whittle_arena *, void *), building *call)
+{
+    whittle_watch_end();
+    whittle_layer_work(after, call);
+    return call->result;
+}
+
 static cl_int CL_API_CALL build(cl_program program, cl_uint count, const cl_device_id *devices,
                                 const char *options, build_notice *notice, void *data)
 {
     building call = { .program = program, .devices = count ? devices : NULL, .options = options };
-    whittle_layer_work(before_build, &call);
-    whittle_watch_begin();
+    begin(before_build, &call);
     call.result = whittle_next->clBuildProgram(program, count, devices, options, notice, data);
-    whittle_watch_end();
-    whittle_layer_work(after_build, &call);
-    return call.result;
+    return end(after_build, &call);
 }
 
 static cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -227,13 +238,10 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_de
                       .count = header_count,
                       .others = headers,
                       .names = names };
-    whittle_layer_work(before_build, &call);
-    whittle_watch_begin();
+    begin(before_build, &call);
     call.result = whittle_next->clCompileProgram(program, count, devices, options, header_count,
                                                  headers, names, notice, data);
-    whittle_watch_end();
-    whittle_layer_work(after_build, &call);
-    return call.result;
+    return end(after_build, &call);
 }
 
 static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
@@ -246,12 +254,10 @@ static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
                       .options = options,
                       .count = input_count,
                       .others = inputs };
-    whittle_layer_work(before_link, &call);
-    whittle_watch_begin();
+    begin(before_link, &call);
     call.program = whittle_next->clLinkProgram(context, count, devices, options, input_count,
                                                inputs, notice, data, &call.result);
-    whittle_watch_end();
-    whittle_layer_work(after_link, &call);
+    end(after_link, &call);
     if (result)
         *result = call.result;
     return call.program;
