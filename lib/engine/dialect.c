@@ -3,21 +3,24 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "engine/cuda.h"
 #include "runner/compilers.h"
-#include "toolchain/call.h"
+#include "toolchain/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 enum {
-    NAMES_HEADERS = WHITTLE_ROLE_HEADERS | WHITTLE_ROLE_INCLUDE
+    NAMES_HEADERS = WHITTLE_ROLE_HEADERS | WHITTLE_ROLE_INCLUDE,
+    MOST_OTHER_VERSIONS = 2 /* of gcc, and of clang, that may speak for C++ */
 };
 
 typedef struct learner {
     whittle_arena *arena;
     const whittle_engine_job *job;
     const whittle_program *program;
+    const whittle_fileset *preludes;
     whittle_parser *parser;
     whittle_dialect *out;
     whittle_error *error;
@@ -26,7 +29,8 @@ typedef struct learner {
     const char *asked_line, *sifted_line;
     whittle_strings compiler_flags, sifted;
 
-    bool knows_c23;
+    whittle_strings others; /* compilers of C++ */
+    bool knows_others, knows_c23;
     whittle_strings c23_stand_ins;
 } learner;
 
@@ -90,7 +94,8 @@ static whittle_strings language_flags(const learner *l, const whittle_exec *exec
     whittle_call call = whittle_call_parse(l->arena, &exec->arguments);
     whittle_strings flags = { 0 };
     WHITTLE_EACH (option, &call.arguments) {
-        if (!(option->roles & WHITTLE_ROLE_LANGUAGE) || (option->roles & roles) != roles)
+        if (!(option->roles & WHITTLE_ROLE_LANGUAGE) || (option->roles & roles) != roles ||
+            (strcmp(option->name, "-x") == 0 && whittle_is_nvcc(exec->program)))
             continue;
         const char *value = option->roles & NAMES_HEADERS        ? into_root(l, exec, option->value)
                             : strcmp(option->name, "-std=") == 0 ? working_name(option->value)
@@ -307,34 +312,77 @@ whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *u
     whittle_syntax_check check = { .unit = unit };
     WHITTLE_PUSH(arena, &check.arguments, compiler);
     WHITTLE_PUSH(arena, &check.arguments, language);
-    append(arena, &check.arguments, flags);
     WHITTLE_PUSH(arena, &check.arguments, whittle_format(arena, "./%s", unit));
+    append(arena, &check.arguments, flags);
+    check.stageless = check.arguments.count;
     return check;
 }
 
-/* gcc follows the flow of a function only when it generates code. */
+/* gcc follows the flow of a function only when it generates code, and nvcc always does. */
 static void add_check(learner *l, const char *unit, const char *compiler, const char *language,
-                      const whittle_strings *given)
+                      const whittle_strings *given, bool is_own)
 {
-    whittle_strings flags = { 0 };
-    whittle_strings more = whittle_shell_split(
+    bool nvcc = whittle_is_nvcc(compiler) && strcmp(language, "-xcuda") == 0;
+    whittle_strings stage = whittle_shell_split(
         l->arena,
-        whittle_format(l->arena, "%s %s", l->out->runs ? "-S -o /dev/null -Wall" : "-fsyntax-only",
+        whittle_format(l->arena, "%s %s",
+                       nvcc           ? "-ptx -o /dev/null"
+                       : l->out->runs ? "-S -o /dev/null -Wall"
+                                      : "-fsyntax-only",
                        strcmp(language, "-xc") != 0
                            ? ""
                            : "-Wsystem-headers -Wmain -Wimplicit -Wno-error=implicit-int "
                              "-Wno-error=implicit-function-declaration -Wno-error=int-conversion"));
-    append(l->arena, &flags, given);
-    append(l->arena, &flags, &more);
-    whittle_strings arguments =
-        whittle_syntax_check_of(l->arena, unit, compiler, language, &flags).arguments;
-    const char *line = whittle_shell_join(l->arena, &arguments);
-    WHITTLE_EACH (check, &l->out->checks)
-        if (check->unit == unit &&
-            strcmp(line, whittle_shell_join(l->arena, &check->arguments)) == 0)
+    whittle_syntax_check check =
+        whittle_syntax_check_of(l->arena, unit, compiler, nvcc ? "-x=cu" : language, given);
+    check.is_own = is_own;
+    append(l->arena, &check.arguments, &stage);
+    const char *line = whittle_shell_join(l->arena, &check.arguments);
+    WHITTLE_EACH (other, &l->out->checks)
+        if (other->unit == unit &&
+            strcmp(line, whittle_shell_join(l->arena, &other->arguments)) == 0)
             return;
-    WHITTLE_PUSH(l->arena, &l->out->checks,
-                 (whittle_syntax_check){ .unit = unit, .arguments = arguments });
+    WHITTLE_PUSH(l->arena, &l->out->checks, check);
+}
+
+const whittle_syntax_check *whittle_dialect_own_check(const whittle_dialect *dialect,
+                                                      const char *unit)
+{
+    WHITTLE_EACH (check, &dialect->checks)
+        if (check->unit == unit && check->is_own)
+            return check;
+    return NULL;
+}
+
+/* Nearly any option may bear on CUDA, and nvcc takes few of them in one word. */
+static whittle_strings cuda_flags(const learner *l, const whittle_exec *exec)
+{
+    whittle_call call = whittle_cuda_options(l->arena, &exec->arguments);
+    whittle_strings flags = { 0 };
+    WHITTLE_EACH (option, &call.arguments) {
+        bool is_path = option->roles & NAMES_HEADERS;
+        const char *value = option->value + (is_path && *option->value == '=');
+        const char *pair[] = { option->name, is_path ? into_root(l, exec, value) : value };
+        append(l->arena, &flags,
+               is_path ? &(whittle_strings){ .items = pair, .count = 2 } : &option->words);
+    }
+    return flags;
+}
+
+/* For when the input crashes the front end of the test's compiler. */
+static void add_other_checks(learner *l, const char *unit, const whittle_exec *call)
+{
+    static const whittle_family families[] = { WHITTLE_FAMILY_CLANG, WHITTLE_FAMILY_GCC };
+    for (size_t i = 0; !l->knows_others && i < WHITTLE_COUNT(families); i++) {
+        whittle_strings names = whittle_compilers_installed(l->arena, families[i], "c++");
+        names.count = WHITTLE_MIN(names.count, 1 + MOST_OTHER_VERSIONS);
+        append(l->arena, &l->others, &names);
+    }
+    l->knows_others = true;
+    whittle_strings flags = language_flags(l, call, WHITTLE_ROLE_PORTABLE);
+    WHITTLE_EACH (name, &l->others)
+        if (!whittle_compilers_same(l->arena, *name, call->program))
+            add_check(l, unit, *name, "-xc++", &flags, false);
 }
 
 static const char *language_option(whittle_language language)
@@ -345,7 +393,7 @@ static const char *language_option(whittle_language language)
                                                  : "-xcuda";
 }
 
-static void add_defaults(const learner *l, whittle_language language, whittle_text text,
+static void add_defaults(const learner *l, whittle_language language, bool has_prelude,
                          whittle_strings *flags)
 {
     static const char *const common = "-ferror-limit=0 -fno-spell-checking "
@@ -359,9 +407,7 @@ static void add_defaults(const learner *l, whittle_language language, whittle_te
         words = whittle_shell_split(l->arena, "--cuda-host-only --cuda-path=/whittle -nocudainc "
                                               "-nocudalib");
         append(l->arena, flags, &words);
-
-        /* A file that nvcc has preprocessed declares all that itself. */
-        if (!whittle_text_contains(text, "device_builtin"))
+        if (!has_prelude)
             WHITTLE_PUSH(l->arena, flags, "-include" WHITTLE_CUDA_HEADER);
     }
 }
@@ -376,18 +422,37 @@ static const whittle_exec *add_checks(learner *l, const char *name, const char *
         if (!call->compiler || !names_file(l, call, name))
             continue;
         first = first ? first : call;
-        whittle_strings flags = language_flags(l, call, 0);
-        add_check(l, name, call->program, language, &flags);
+        whittle_strings flags =
+            strcmp(language, "-xcuda") == 0 ? cuda_flags(l, call) : language_flags(l, call, 0);
+        add_check(l, name, call->program, language, &flags, true);
     }
+    if (first && !l->out->runs && strcmp(language, "-xc++") == 0)
+        add_other_checks(l, name, first);
     if (strcmp(language, "-xc") != 0)
         return first ? first : any;
     whittle_strings flags = first ? language_flags(l, first, 0) : (whittle_strings){ 0 };
-    add_check(l, name, "gcc", language, &flags);
+    add_check(l, name, "gcc", language, &flags, false);
     if (first)
         WHITTLE_PUSH(l->arena, &l->out->portable,
                      (whittle_unit){ .name = name,
                                      .flags = language_flags(l, first, WHITTLE_ROLE_PORTABLE) });
     return first ? first : any;
+}
+
+/* The prelude holds what -include names. */
+static whittle_status add_prelude(const learner *l, const whittle_file *prelude,
+                                  whittle_strings *flags)
+{
+    const char *path =
+        whittle_format(l->arena, "%s/prelude-%td", whittle_runner_folder(l->job->runner),
+                       prelude - l->preludes->items);
+    whittle_call all = whittle_call_of_options(l->arena, flags);
+    all = whittle_call_without(l->arena, &all, WHITTLE_ROLE_INCLUDE);
+    *flags = whittle_call_words(l->arena, &all);
+    WHITTLE_PUSH(l->arena, flags, "-D__CUDA_ARCH__");
+    WHITTLE_PUSH(l->arena, flags, whittle_format(l->arena, WHITTLE_PRELUDE_FLAG "%s", path));
+    add_gcc_stand_ins(l, prelude->text, flags);
+    return whittle_file_write(path, prelude->text, 0600, l->error);
 }
 
 static whittle_status add_unit(learner *l, size_t file)
@@ -398,8 +463,11 @@ static whittle_status add_unit(learner *l, size_t file)
     whittle_language language = l->program->parts[file].language;
     const whittle_exec *call = add_checks(l, name, language_option(language));
 
-    whittle_strings flags = { 0 }, given = { 0 };
-    WHITTLE_PUSH(l->arena, &flags, language_option(language));
+    const whittle_file *prelude = l->preludes ? whittle_fileset_find(l->preludes, name) : NULL;
+    bool as_cxx = prelude && whittle_is_nvcc(call->program);
+    whittle_strings given = { 0 },
+                    flags = whittle_shell_split(l->arena, as_cxx ? whittle_cuda_as_cxx
+                                                                 : language_option(language));
     if (settings->parse_flags) {
         given = whittle_shell_split(l->arena, settings->parse_flags);
     } else if (call) {
@@ -416,7 +484,12 @@ static whittle_status add_unit(learner *l, size_t file)
             WHITTLE_TRY(find_c23_stand_ins(l));
         append(l->arena, &flags, &l->c23_stand_ins);
     }
-    add_defaults(l, language, source->text, &flags);
+    if (prelude)
+        WHITTLE_TRY(add_prelude(l, prelude, &flags));
+
+    /* A file that nvcc has preprocessed declares the run time itself. */
+    add_defaults(l, as_cxx ? WHITTLE_LANGUAGE_CXX : language,
+                 prelude || whittle_text_contains(source->text, "device_builtin"), &flags);
     add_gcc_stand_ins(l, source->text, &flags);
     WHITTLE_PUSH(l->arena, &l->out->units, (whittle_unit){ .name = name, .flags = flags });
     return WHITTLE_OK;
@@ -434,13 +507,18 @@ static void note_call(learner *l, const whittle_exec *call)
 }
 
 whittle_status whittle_dialect_learn(whittle_arena *arena, const whittle_engine_job *job,
-                                     const whittle_program *program, whittle_parser *parser,
+                                     const whittle_program *program,
+                                     const whittle_fileset *preludes, whittle_parser *parser,
                                      whittle_dialect *out, whittle_error *error)
 {
     *out = (whittle_dialect){ .runs = job->runs };
-    learner l = {
-        .arena = arena, .job = job, .program = program, .parser = parser, .out = out, .error = error
-    };
+    learner l = { .arena = arena,
+                  .job = job,
+                  .program = program,
+                  .preludes = preludes,
+                  .parser = parser,
+                  .out = out,
+                  .error = error };
     for (size_t i = 0; job->execs && i < job->execs->count; i++)
         note_call(&l, &job->execs->items[i]);
 

@@ -9,6 +9,8 @@
 typedef struct whittle_syntax_check {
     const char *unit;
     whittle_strings arguments;
+    size_t stageless; /* so many of them say what is compiled and how, and not how far */
+    bool is_own;      /* the test makes such a call */
 } whittle_syntax_check;
 
 whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *unit,
@@ -23,8 +25,14 @@ typedef struct whittle_dialect {
     bool runs;                                 /* the test ran a program that it had built */
 } whittle_dialect;
 
+/* `preludes` are those of a whittle_expansion, or NULL. */
 whittle_status whittle_dialect_learn(whittle_arena *arena, const whittle_engine_job *job,
-                                     const whittle_program *program, whittle_parser *parser,
+                                     const whittle_program *program,
+                                     const whittle_fileset *preludes, whittle_parser *parser,
                                      whittle_dialect *out, whittle_error *error);
+
+/* The first call of the test that compiles the unit, as a rule the one that fails; or NULL. */
+const whittle_syntax_check *whittle_dialect_own_check(const whittle_dialect *dialect,
+                                                      const char *unit);
 
 #endif

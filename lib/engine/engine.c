@@ -5,6 +5,7 @@
 #include "engine/includes.h"
 #include "engine/jury.h"
 #include "engine/outside.h"
+#include "engine/readers.h"
 #include "engine/slicer.h"
 #include "passes/registry.h"
 #include "passes/risk.h"
@@ -243,10 +244,11 @@ static whittle_status prepare(engine *e, const whittle_program *program, whittle
     whittle_parser *parser =
         whittle_parser_new(arena, job->settings->helper_folder, &job->input->extras);
     whittle_parser_heed(parser, is_cancelled, job->tester);
-    WHITTLE_TRY(whittle_dialect_learn(arena, job, program, parser, &e->dialect, error));
+    WHITTLE_TRY(whittle_dialect_learn(arena, job, program, NULL, parser, &e->dialect, error));
 
     e->inspector =
         (whittle_inspector){ .job = job, .dialect = &e->dialect, .parser = parser, .arena = arena };
+    whittle_parser_stand_in(parser, whittle_probes_read, &e->inspector);
     e->jury = (whittle_jury){ .inspector = &e->inspector };
     e->slicer = (whittle_slicer){ .inspector = &e->inspector };
     e->situation = (whittle_situation){ .runs = e->dialect.runs,
@@ -280,28 +282,50 @@ static whittle_status search(engine *e, const whittle_fileset *from, whittle_err
     }
 }
 
-/* Leaves the engine ready for the original, with the result as its bar. */
-static whittle_status search_expanded(engine *e, const whittle_fileset *expanded,
-                                      whittle_error *error)
+/* From now on, a result has to beat the best so far. */
+static void raise_bar(engine *e)
 {
-    whittle_dialect original = e->dialect;
-    e->bar = whittle_program_new(e->arena, e->job->files, false);
-    e->shows_bar = true;
-    whittle_arena *scratch = whittle_arena_new(e->arena);
-    WHITTLE_TRY(whittle_dialect_learn(e->arena, e->job,
-                                      whittle_program_new(scratch, expanded, false),
-                                      e->inspector.parser, &e->dialect, error));
-    whittle_arena_free(scratch);
-    WHITTLE_TRY(search(e, expanded, error));
-
-    e->dialect = original;
-    e->slicer = (whittle_slicer){ .inspector = &e->inspector };
-    if (!e->shows_bar) {
-        whittle_fileset best = whittle_fileset_copy(e->arena, &e->best);
+    if (!e->bar || !e->shows_bar) {
+        whittle_fileset best = e->bar ? whittle_fileset_copy(e->arena, &e->best) : *e->job->files;
         e->bar = whittle_program_new(e->arena, &best, false);
     }
     e->shows_bar = true;
+    e->slicer = (whittle_slicer){ .inspector = &e->inspector };
+}
+
+static whittle_status search_expanded(engine *e, const whittle_expansion *expansion,
+                                      whittle_error *error)
+{
+    whittle_dialect original = e->dialect;
+    whittle_arena *scratch = whittle_arena_new(e->arena);
+    WHITTLE_TRY(whittle_dialect_learn(
+        e->arena, e->job, whittle_program_new(scratch, &expansion->files, false),
+        &expansion->preludes, e->inspector.parser, &e->dialect, error));
+    whittle_arena_free(scratch);
+    WHITTLE_TRY(search(e, &expansion->files, error));
+    e->dialect = original;
+    raise_bar(e);
     return WHITTLE_OK;
+}
+
+static whittle_status reduce_with_includes(engine *e, whittle_error *error)
+{
+    const whittle_engine_job *job = e->job;
+    whittle_expansion expansion;
+    raise_bar(e);
+    WHITTLE_TRY(whittle_includes_expand(e->arena, job, e->bar, &e->dialect, &expansion, error));
+    bool settled = expansion.too_large;
+    if (settled) {
+        WHITTLE_TRY(search(e, job->files, error));
+        raise_bar(e);
+        WHITTLE_TRY(whittle_includes_expand(e->arena, job, e->bar, &e->dialect, &expansion, error));
+    }
+    if (expansion.files.count)
+        WHITTLE_TRY(search_expanded(e, &expansion, error));
+
+    /* Where much of a header had to stay, a program that includes it may be the smaller. */
+    settled |= expansion.files.count && e->bar->cost < WHITTLE_INCLUDE_COST;
+    return settled || whittle_tester_spent(job->tester) ? WHITTLE_OK : search(e, job->files, error);
 }
 
 static whittle_status reduce(engine *e, whittle_error *error)
@@ -310,17 +334,10 @@ static whittle_status reduce(engine *e, whittle_error *error)
     whittle_arena *scratch = whittle_arena_new(e->arena);
     const whittle_program *program = whittle_program_new(scratch, job->files, job->settings->not_c);
     measure(e, program);
-    whittle_fileset expanded;
     WHITTLE_TRY(prepare(e, program, error));
-    WHITTLE_TRY(whittle_includes_expand(e->arena, job, program, &e->dialect, &expanded, error));
+    bool includes = whittle_includes_apply(job, program, &e->dialect);
     whittle_arena_free(scratch);
-    if (expanded.count)
-        WHITTLE_TRY(search_expanded(e, &expanded, error));
-
-    /* Where much of a header had to stay, a program that includes it may be the smaller. */
-    bool settled =
-        e->bar && (e->bar->cost < WHITTLE_INCLUDE_COST || whittle_tester_spent(job->tester));
-    return settled ? WHITTLE_OK : search(e, job->files, error);
+    return includes ? reduce_with_includes(e, error) : search(e, job->files, error);
 }
 
 whittle_status whittle_engine_run(whittle_arena *arena, const whittle_engine_job *job,

@@ -8,11 +8,21 @@
 
 #include "engine/dialect.h"
 
-/* `*out` has the C++ units as the test's compiler preprocesses them, if that takes in headers and
- * the test accepts it. Else it is empty. */
+bool whittle_includes_apply(const whittle_engine_job *job, const whittle_program *program,
+                            const whittle_dialect *dialect);
+
+typedef struct whittle_expansion {
+    whittle_fileset files;
+    whittle_fileset preludes; /* by unit's name: what the compiler reads first, unasked */
+    bool too_large;
+} whittle_expansion;
+
+/* `*out` has the C++ units as the test's compiler preprocesses them, if the test accepts that. Else
+ * it has no files. Each unit gets its own copy of the headers, so those are left empty that can be.
+ */
 whittle_status whittle_includes_expand(whittle_arena *arena, const whittle_engine_job *job,
                                        const whittle_program *program,
-                                       const whittle_dialect *dialect, whittle_fileset *out,
+                                       const whittle_dialect *dialect, whittle_expansion *out,
                                        whittle_error *error);
 
 #endif

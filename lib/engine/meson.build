@@ -1,3 +1,3 @@
 lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'includes.c', 'jury.c',
-  'outside.c', 'revisit.c',
+  'cuda.c', 'outside.c', 'readers.c', 'revisit.c',
   'slicer.c', 'validity.c')

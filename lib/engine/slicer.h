@@ -1,5 +1,5 @@
-/* Tries the slice of a C++ program on libclang before it is offered, and puts back what the errors
- * name until there are none. */
+/* Tries the slice of a C++ program before it is offered, and puts back what the errors name until
+ * there are none. libclang is asked first, and a compiler once that has no more to say. */
 #ifndef WHITTLE_ENGINE_SLICER_H
 #define WHITTLE_ENGINE_SLICER_H
 

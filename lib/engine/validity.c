@@ -12,6 +12,10 @@ enum {
     CXX_CHECKED_BEFORE_TESTING = 100000 /* its tests cost more, and more candidates are invalid */
 };
 
+enum {
+    KEPT_FROM_DECAY = 300 /* tokens */
+};
+
 /* Warnings of what is not valid C. Some have no option. */
 static const char *const invalid[] = {
     "",
@@ -149,6 +153,14 @@ whittle_status whittle_is_new_fault(whittle_inspector *in, whittle_program_versi
     return WHITTLE_OK;
 }
 
+whittle_status whittle_is_clean(whittle_inspector *in, whittle_program_version *version, bool *out,
+                                whittle_error *error)
+{
+    WHITTLE_TRY(parse(in, version, error));
+    *out = !version->notes->has_errors;
+    return WHITTLE_OK;
+}
+
 static void note_warnings(const whittle_inspector *in, whittle_arena *arena, whittle_text said,
                           whittle_strings *warnings)
 {
@@ -208,9 +220,11 @@ static void add_opinion(whittle_program_version *version, const whittle_compiler
 }
 
 /* For each unit, takes the first compiler that accepts it. */
-static whittle_status choose_checks(whittle_inspector *in, whittle_program_version *best,
-                                    whittle_error *error)
+whittle_status whittle_checks_choose(whittle_inspector *in, whittle_program_version *best,
+                                     whittle_error *error)
 {
+    if (in->chosen)
+        return WHITTLE_OK;
     in->chosen = best->notes->compiled = true;
     WHITTLE_EACH (check, &in->dialect->checks) {
         whittle_compiler_answer opinion;
@@ -248,8 +262,7 @@ static whittle_status ask_compiler(whittle_inspector *in, whittle_program_versio
                                    whittle_error *error)
 {
     const whittle_compiler_answer *opinion = &candidate->notes->opinion;
-    if (!in->chosen)
-        WHITTLE_TRY(choose_checks(in, parent, error));
+    WHITTLE_TRY(whittle_checks_choose(in, parent, error));
     WHITTLE_TRY(compile(in, candidate, error));
     bool valid = opinion->accepts;
     if (valid && opinion->warnings.count)
@@ -320,11 +333,15 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
     }
 
     if (cxx && !lenient && !best->crashed && has_new_kind_of_error(best, child)) {
-        if (!in->chosen)
-            WHITTLE_TRY(choose_checks(in, parent, error));
-        *out = in->checks.count ? WHITTLE_INVALID : WHITTLE_VALID;
-        if (in->checks.count)
+        WHITTLE_TRY(whittle_checks_choose(in, parent, error));
+
+        /* Even what nobody accepts should get no worse while it is large, or it cannot be sliced.
+         */
+        if (in->checks.count || (child->faults.count > best->faults.count &&
+                                 candidate->program->count > KEPT_FROM_DECAY)) {
+            *out = WHITTLE_INVALID;
             return WHITTLE_OK;
+        }
     }
 
     /* A crash of libclang is probably the very failure, so losing it is as doubtful as a new

@@ -32,6 +32,9 @@ struct whittle_version_notes {
 
     bool compiled;
     whittle_compiler_answer opinion;
+
+    WHITTLE_LIST(const whittle_syntax_check *) readers; /* whose messages are in `complaints` */
+    whittle_parse complaints;
 };
 
 typedef struct whittle_inspector {
@@ -42,6 +45,7 @@ typedef struct whittle_inspector {
     bool chosen; /* `checks` has been filled, with those that accepted a best program */
     WHITTLE_LIST(const whittle_syntax_check *) checks;
     WHITTLE_LIST(const whittle_syntax_check *) jurors; /* see jury.h */
+    const char *prober;                                /* see readers.h */
 } whittle_inspector;
 
 whittle_version_notes *whittle_notes_of(whittle_program_version *version);
@@ -52,10 +56,18 @@ whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_are
 whittle_status whittle_jurors_accept(const whittle_inspector *inspector,
                                      const whittle_fileset *files, bool *out, whittle_error *error);
 
+/* Fills `checks`, unless that has been done. */
+whittle_status whittle_checks_choose(whittle_inspector *inspector, whittle_program_version *best,
+                                     whittle_error *error);
+
 /* Does this diagnostic count against a candidate, and its parent not have it? */
 whittle_status whittle_is_new_fault(whittle_inspector *inspector, whittle_program_version *parent,
                                     const whittle_diagnostic *diagnostic, bool *out,
                                     whittle_error *error);
+
+/* Has libclang read it without an error? */
+whittle_status whittle_is_clean(whittle_inspector *inspector, whittle_program_version *version,
+                                bool *out, whittle_error *error);
 
 whittle_status whittle_inspect(whittle_inspector *inspector, whittle_program_version *parent,
                                whittle_program_version *candidate, whittle_scrutiny scrutiny,

@@ -51,7 +51,7 @@ endif
 helper_programs += {
   'name': 'whittle-parser',
   'sources': [files('clang/borrow.c', 'clang/cursors.c', 'clang/gcc.c', 'clang/main.c',
-    'clang/preambles.c', 'clang/reading.c'),
+    'clang/preambles.c', 'clang/preludes.c', 'clang/reading.c'),
     embed.process('clang/cuda.inc')],
   'dependencies': libclang,
   'c_args': '-DWHITTLE_CLANG_RESOURCES="@0@"'.format(clang_resources),

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,6 +15,8 @@ struct whittle_parser {
     int socket;
     bool (*cancelled)(void *context);
     void *context;
+    whittle_probe_reader *stand_in;
+    void *stand_in_context;
 };
 
 /* Waits until the process has removed its folder and gone. */
@@ -43,6 +46,31 @@ void whittle_parser_heed(whittle_parser *parser, bool (*cancelled)(void *context
 {
     parser->cancelled = cancelled;
     parser->context = context;
+}
+
+void whittle_parser_stand_in(whittle_parser *parser, whittle_probe_reader *reader, void *context)
+{
+    parser->stand_in = reader;
+    parser->stand_in_context = context;
+}
+
+whittle_fileset whittle_program_unmarked(whittle_arena *arena, const whittle_program *program)
+{
+    whittle_fileset files = { 0 };
+    WHITTLE_EACH (file, &program->files) {
+        const whittle_part *part = &program->parts[files.count];
+        whittle_file copy = *file;
+        for (uint32_t i = part->border + 1; i < part->end; i++) {
+            const whittle_token *token = &program->tokens[i];
+            if (token->kind != WHITTLE_TOKEN_COMMENT || *token->at != '#')
+                continue;
+            if (copy.text.bytes == file->text.bytes)
+                copy.text = whittle_text_copy(arena, file->text);
+            memset((char *)copy.text.bytes + (token->at - file->text.bytes), ' ', token->size);
+        }
+        WHITTLE_PUSH(arena, &files, copy);
+    }
+    return files;
 }
 
 static whittle_status await_reply(whittle_parser *parser, whittle_error *error)
@@ -98,7 +126,9 @@ static whittle_text write_request(const whittle_parser *parser, whittle_arena *a
     whittle_message_put_number(&request, wishes);
     whittle_message_put_number(&request, program->files.count);
     whittle_message_put_number(&request, program->files.count + extras->count);
-    WHITTLE_EACH (file, &program->files)
+    whittle_fileset ours =
+        wishes & WHITTLE_WISH_PROBES ? whittle_program_unmarked(arena, program) : program->files;
+    WHITTLE_EACH (file, &ours)
         put_file(&request, file);
     WHITTLE_EACH (file, extras)
         put_file(&request, file);
@@ -225,6 +255,8 @@ whittle_status whittle_parser_read(whittle_parser *parser, whittle_arena *arena,
     WHITTLE_TRY(exchange(parser, arena, write_request(parser, arena, program, units, wishes),
                          &d.reply, error));
     read_reply(&d);
+    if ((wishes & WHITTLE_WISH_PROBES) && parser->stand_in)
+        return parser->stand_in(parser->stand_in_context, arena, program, out, error);
     return WHITTLE_OK;
 }
 

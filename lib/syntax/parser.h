@@ -31,7 +31,7 @@ typedef struct whittle_cursor {
 } whittle_cursor;
 
 typedef struct whittle_parse {
-    bool crashed; /* or refused the flags; then nothing else is set */
+    bool crashed; /* or refused the flags; libclang then gives nothing else */
     WHITTLE_LIST(whittle_diagnostic) diagnostics;
     WHITTLE_LIST(whittle_cursor) cursors;
     whittle_ranges skipped;
@@ -46,6 +46,16 @@ whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_fold
 /* From now on `cancelled` is asked about ten times a second during a parse. If it says so, the
  * parse is given up with WHITTLE_ERR_CANCELLED. */
 void whittle_parser_heed(whittle_parser *parser, bool (*cancelled)(void *context), void *context);
+
+/* From now on `reader` may add to a parse with WHITTLE_WISH_PROBES, or replace one that crashed. */
+typedef whittle_status whittle_probe_reader(void *context, whittle_arena *arena,
+                                            const whittle_program *program, whittle_parse *out,
+                                            whittle_error *error);
+void whittle_parser_stand_in(whittle_parser *parser, whittle_probe_reader *reader, void *context);
+
+/* The files with spaces for their line markers. Messages then have true places, and no part counts
+ * as a header of the system's, where clang keeps quiet about what is deprecated. */
+whittle_fileset whittle_program_unmarked(whittle_arena *arena, const whittle_program *program);
 
 /* Parses those of `units` that the program has. `wishes` are WHITTLE_WISH flags. */
 whittle_status whittle_parser_read(whittle_parser *parser, whittle_arena *arena,

@@ -43,6 +43,14 @@ typedef enum whittle_role {
 /* A header that the parser process has without a file, for what nvcc declares unasked. */
 #define WHITTLE_CUDA_HEADER "/whittle/cuda.h"
 
+/* Among a unit's flags, with a path: preprocessed text that comes before the unit. */
+#define WHITTLE_PRELUDE_FLAG "--whittle-prelude="
+
+/* What WHITTLE_WISH_PROBES adds to the flags. */
+#define WHITTLE_PROBE_FLAGS                                                                        \
+    "-Wno-everything -Wuser-defined-warnings -Wdeprecated-declarations "                           \
+    "-ftemplate-backtrace-limit=1"
+
 /* The file of a position that lies in none of ours. */
 #define WHITTLE_ELSEWHERE 0xffffffffU
 

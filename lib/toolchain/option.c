@@ -142,7 +142,8 @@ static const struct row {
     { WHITTLE_ROLE_OTHER, .separate = "--output-pch -copyext -dialect -fdefaultbyte -fmodules-map "
                                       "-fmodules-map-file -preprocess -auxbase -auxbase-strip" },
     /* nvcc */
-    { WHITTLE_ROLE_OTHER, .separate = "-Xcompiler -Xptxas -Xnvlink -ccbin -gencode" },
+    { WHITTLE_ROLE_OTHER, .separate = "-Xcompiler -Xptxas -Xnvlink -Xcudafe -Xcicc -ccbin -gencode "
+                                      "--generate-code --gpu-architecture -code --gpu-code -rdc" },
     { WHITTLE_ROLE_OTHER, .joined = "-Xarch_ -Xoffload-linker -Xopenmp-target= -plugin-arg-",
       .more = 1 },
     { WHITTLE_ROLE_OTHER, .alone = "-sectobjectsymbols -segaddr", .more = 2 },

@@ -38,6 +38,38 @@ class Languages(harness.Case):
         self.assertNotIn("#", self.read("a.cpp"))
         self.assertIn("initializer_list", self.read("a.cpp"))
 
+    def library(self, qualifier=""):
+        """A header of the system's, of which a program needs `one` and `box`."""
+        (self.outside / "box.h").write_text(
+            f"template <class T> struct box {{ T v; {qualifier} T one() {{ return v * 77; }} "
+            + "".join(f"T get{n}() {{ return v * {n} + (v > {n}); }} " for n in range(150)) + "};")
+        return f"-isystem {self.outside}"
+
+    @harness.needs("g++")
+    def test_many_units_lose_their_headers(self):
+        names = [f"u{n}.cpp" for n in range(4)]
+        for n, name in enumerate(names):
+            self.write(name, f"#include <box.h>\nint f{n}(box<int> b) {{ return b.one(); }}\n")
+        self.whittle("-j", "1", "--max-tests", "10", "--keep-names", "-c",
+                     f"g++ {self.library()} -S u?.cpp && grep -qw 77 u0.s && grep -qw 77 u1.s && "
+                     "grep -qw 77 u3.s", *names)
+        self.assertEqual(self.read("u2.cpp"), "")
+        self.assertNotRegex("".join(map(self.read, names)), "#include|get")
+
+    @harness.needs("g++", "clang++-14")
+    def test_what_a_crash_of_the_front_end_hides_stays_valid(self):
+        self.hide_compilers("g++", "clang++-14")
+        self.library()
+        self.write("a.cpp", (self.outside / "box.h").read_text() + "\n"
+                   "int early(box<int> b) { return b.get7(); }\n"
+                   "#pragma clang __debug parser_crash\n"
+                   "int late(box<long> b) { return b.one(); }\n")
+        self.whittle("-j", "1", "--max-tests", "4", "-c",
+                     "clang++-14 -fno-crash-diagnostics -fsyntax-only a.cpp 2>&1 | "
+                     "grep -q 'PLEASE submit' && grep -q 'b.one' a.cpp", "a.cpp")
+        self.command("g++", "-fsyntax-only", "a.cpp")
+        self.assertNotRegex(self.read("a.cpp"), r"get\d\d")
+
     @harness.needs("gcc")
     def test_c_keeps_its_passes_beside_cxx(self):
         self.write("a.c", "typedef int number;\nnumber keep(number q) { return q * 77; }\n")
@@ -75,6 +107,25 @@ class Languages(harness.Case):
                              "-nocudalib -include keywords.h -S -o scale.ptx scale.cu && "
                              "grep -q bar.sync scale.ptx", 16, "--extra", "keywords.h")
         self.assertIn("__syncthreads", result)
+
+    def slice_cuda(self, compiler):
+        self.write("a.cu", "#include <box.h>\n"
+                   "__attribute__((global)) void k(box<int> *b) { b->v = b->one(); }\n")
+        self.whittle("-j", "1", "--max-tests", "5", "-c",
+                     f"{compiler} {self.library('__attribute__((device))')} -o a.ptx a.cu && "
+                     "grep -qw 77 a.ptx", "a.cu")
+        self.assertNotRegex(self.read("a.cu"), "#include|get|cudaConfigureCall")
+
+    @harness.needs("clang-14")
+    def test_cuda_loses_its_header_and_not_the_prelude(self):
+        (self.outside / "prelude.h").write_text("struct only_once { int cudaConfigureCall; };\n")
+        self.slice_cuda("clang-14 --cuda-device-only --cuda-path=none -nocudainc -nocudalib -S "
+                        f"-include {self.outside}/prelude.h")
+
+    @harness.needs("nvcc", optional=True)
+    def test_cuda_loses_its_header_with_nvcc(self):
+        self.slice_cuda("nvcc -ptx")
+        self.assertIn("__global__", self.read("a.cu"))
 
     @harness.needs("nvcc", optional=True)
     def test_cuda_with_nvcc(self):

@@ -69,7 +69,7 @@ static whittle_status find_traits(study *self, whittle_traits *traits, whittle_e
     whittle_dialect *dialect = WHITTLE_NEW(self->arena, whittle_dialect);
     whittle_parser *parser =
         whittle_parser_new(self->arena, job->settings->helper_folder, &job->input->extras);
-    WHITTLE_TRY(whittle_dialect_learn(self->arena, job, program, parser, dialect, error));
+    WHITTLE_TRY(whittle_dialect_learn(self->arena, job, program, NULL, parser, dialect, error));
     self->inspector = (whittle_inspector){ job, dialect, parser, self->arena };
 
     whittle_snapshot *snapshot;

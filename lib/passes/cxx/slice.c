@@ -68,14 +68,14 @@ static void restore_named(repair *r, uint32_t symbol, bool needs_body)
     }
 }
 
-/* The subject of a line is the last name, template arguments aside, in its first quotes. */
+/* The subject of a line is the last name, arguments aside, in its first quotes. */
 static uint32_t read_line(repair *r, whittle_text line)
 {
     uint32_t subject = 0, quotes = 0, depth = 0;
     for (const char *at = line.bytes, *end = at + line.size; at < end;) {
         size_t size = strspn(at, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
         quotes += *at == '\'';
-        depth += (*at == '<') - (*at == '>' && depth);
+        depth += (*at == '<' || *at == '(') - ((*at == '>' || *at == ')') && depth);
         whittle_tokens lexed = { 0 };
         if (size && quotes % 2)
             whittle_lex(r->d->arena, (whittle_text){ at, size }, WHITTLE_LANGUAGE_C, &lexed);
@@ -89,15 +89,26 @@ static uint32_t read_line(repair *r, whittle_text line)
     return subject;
 }
 
+static void restore_operator(repair *r, const whittle_token *word)
+{
+    WHITTLE_EACH (unit, &r->d->graph->units) {
+        const whittle_token *name = &r->d->tokens[(*unit)->decl->name];
+        if (whittle_token_is(name, "operator") && name[1].code == word[1].code)
+            restore(r, *unit, WHITTLE_DECLARED);
+    }
+}
+
 static void read_error(repair *r, const whittle_complaint *error)
 {
-    if (error->at->kind == WHITTLE_TOKEN_NAME)
+    if (whittle_token_is(error->at, "operator"))
+        restore_operator(r, error->at);
+    else if (error->at->kind == WHITTLE_TOKEN_NAME)
         restore_named(r, whittle_snapshot_symbol(r->d->snapshot, error->at), false);
     for (whittle_text rest = whittle_text_of(error->message), line;
          whittle_text_next_line(&rest, &line);) {
-        bool needs_body = whittle_text_contains(line, "undefined") ||
-                          whittle_text_contains(line, "incomplete") ||
-                          whittle_text_contains(line, " defined");
+        bool needs_body =
+            whittle_text_contains(line, "undefined") || whittle_text_contains(line, "incomplete") ||
+            whittle_text_contains(line, " defined") || whittle_text_contains(line, " before ");
         uint32_t subject = read_line(r, line);
         if (needs_body || line.bytes == error->message)
             restore_named(r, subject, needs_body);
@@ -112,13 +123,21 @@ bool whittle_slice_repair(whittle_draft *d, const whittle_complaints *errors, ui
     if (r.changed)
         return true;
 
-    /* A missing constructor or operator shows far away, in an error that only mentions its class.
-     */
-    WHITTLE_EACH (unit, &d->graph->units)
-        if ((*unit)->patron && r.named[(*unit)->patron])
-            restore(&r, *unit, WHITTLE_DECLARED);
-    for (uint32_t symbol = 1; symbol < d->snapshot->symbol_count; symbol++)
-        if (r.named[symbol])
-            restore_named(&r, symbol, false);
+    /* A missing constructor, operator or friend shows far away, in an error that only mentions its
+     * class. The last resort is all that the errors mention, whole. */
+    for (int whole = 0; whole <= 1 && !r.changed; whole++) {
+        WHITTLE_EACH (each, &d->graph->units) {
+            const whittle_cxx_unit *unit = *each;
+            const whittle_decl *scope = unit->decl->scope;
+            bool is_inside = whittle_decl_is(scope, WHITTLE_DECL_CLASS) && scope->name &&
+                             r.named[d->facts[scope->name].symbol];
+            if ((unit->patron && r.named[unit->patron]) ||
+                (is_inside && (whole || (unit->decl->flags & WHITTLE_DECL_FRIEND))))
+                restore(&r, unit, WHITTLE_DECLARED);
+        }
+        for (uint32_t symbol = 1; symbol < d->snapshot->symbol_count; symbol++)
+            if (r.named[symbol])
+                restore_named(&r, symbol, whole);
+    }
     return r.changed;
 }

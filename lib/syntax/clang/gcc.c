@@ -9,11 +9,14 @@
 #include <string.h>
 
 const char whittle_gcc_header[] =
+    "#ifndef __whittle_pack\n"
+    "#define __whittle_pack __whittle_pack\n"
     "template <template <__SIZE_TYPE__...> class S> struct __whittle_indices {\n"
     "    template <class T, T... I> using type = S<I...>;\n"
     "};\n"
     "template <template <__SIZE_TYPE__...> class S, __SIZE_TYPE__ N> using __whittle_pack =\n"
-    "    __make_integer_seq<__whittle_indices<S>::template type, __SIZE_TYPE__, N>;\n";
+    "    __make_integer_seq<__whittle_indices<S>::template type, __SIZE_TYPE__, N>;\n"
+    "#endif\n";
 
 static whittle_text between(const whittle_token *first, const whittle_token *end)
 {

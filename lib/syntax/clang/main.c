@@ -5,7 +5,9 @@
  * LLVM again. The files are mirrored in a private folder, so that #include finds them. */
 #include "base/fs.h"
 #include "base/helper.h"
+#include "base/shell.h"
 #include "syntax/clang/preambles.h"
+#include "syntax/clang/preludes.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -24,10 +26,10 @@
 extern const char whittle_embedded_cuda_inc[];
 
 typedef struct worker {
-    CXIndex index;
-    whittle_arena *arena;     /* of this request */
-    whittle_fileset mirrored; /* by the last one */
-    volatile bool *busy;      /* shared with the supervisor */
+    CXIndex index, index_after_prelude; /* the second shows no cursors of that */
+    whittle_arena *arena;               /* of this request */
+    whittle_fileset mirrored;           /* by the last one */
+    volatile bool *busy;                /* shared with the supervisor */
     whittle_preambles preambles;
     whittle_error error;
 } worker;
@@ -79,7 +81,13 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
     const whittle_file *file = &reading->files->items[reading->main_file];
     const char *path = whittle_format(w->arena, "./%s", file->name);
     whittle_text text = file->text;
-    if (whittle_strings_contain(&flags, "-xc++") && whittle_restate_for_clang(w->arena, &text))
+    WHITTLE_PUSH(w->arena, &flags, "-resource-dir=" WHITTLE_CLANG_RESOURCES);
+    CXIndex index =
+        whittle_prelude_load(w->arena, w->index, &flags) ? w->index_after_prelude : w->index;
+    bool as_cxx = whittle_strings_contain(&flags, "-xc++");
+    if (as_cxx && index != w->index)
+        text = whittle_without_launches(w->arena, text);
+    if (as_cxx && whittle_restate_for_clang(w->arena, &text))
         WHITTLE_PUSH(w->arena, &flags, "-include" GCC_HEADER);
     struct CXUnsavedFile unsaved[] = {
         { path, text.bytes, text.size },
@@ -89,18 +97,15 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
     unsigned options = CXTranslationUnit_KeepGoing;
     options |= wishes & WHITTLE_WISH_HEADERS ? CXTranslationUnit_DetailedPreprocessingRecord : 0;
     options |= wishes & WHITTLE_WISH_NO_BODIES ? CXTranslationUnit_SkipFunctionBodies : 0;
-    WHITTLE_PUSH(w->arena, &flags, "-resource-dir=" WHITTLE_CLANG_RESOURCES);
-    if (wishes & WHITTLE_WISH_PROBES) {
-        WHITTLE_PUSH(w->arena, &flags, "-Wno-everything");
-        WHITTLE_PUSH(w->arena, &flags, "-Wuser-defined-warnings");
-        WHITTLE_PUSH(w->arena, &flags, "-Wdeprecated-declarations");
-        WHITTLE_PUSH(w->arena, &flags, "-ftemplate-backtrace-limit=1");
-    }
-    bool kept = !wishes && whittle_strings_contain(&flags, "-xc++") &&
+    whittle_strings more =
+        whittle_shell_split(w->arena, wishes & WHITTLE_WISH_PROBES ? WHITTLE_PROBE_FLAGS : "");
+    WHITTLE_EACH (flag, &more)
+        WHITTLE_PUSH(w->arena, &flags, *flag);
+    bool kept = !wishes && as_cxx && index == w->index &&
                 whittle_preambles_parse(&w->preambles, w->index, reading, &flags,
                                         (whittle_unsaved_files){ unsaved, WHITTLE_COUNT(unsaved),
                                                                  WHITTLE_COUNT(unsaved) });
-    if (!kept && clang_parseTranslationUnit2(w->index, path, flags.items, (int)flags.count, unsaved,
+    if (!kept && clang_parseTranslationUnit2(index, path, flags.items, (int)flags.count, unsaved,
                                              WHITTLE_COUNT(unsaved), options,
                                              &reading->unit) != CXError_Success)
         return false;
@@ -185,6 +190,7 @@ static whittle_status serve(void *context)
     worker *w = context;
     whittle_arena *root = w->arena, *previous = NULL;
     w->index = clang_createIndex(0, 0);
+    w->index_after_prelude = clang_createIndex(1, 0);
     for (;; previous = w->arena) {
         w->arena = whittle_arena_new(root);
         whittle_reader request;

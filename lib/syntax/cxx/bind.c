@@ -113,13 +113,23 @@ static bool has_name(const binder *b, const whittle_decl *decl)
            !(decl->flags & WHITTLE_DECL_NAMELESS);
 }
 
-/* A namespace is found at its first opening. */
+static bool may_see_each_other(const binder *b, const whittle_decl *one, const whittle_decl *other)
+{
+    const whittle_program *program = b->s->program;
+    const whittle_file *files = program->files.items;
+    size_t first = whittle_program_file_of(program, one->name),
+           second = whittle_program_file_of(program, other->name);
+    return first == second || whittle_file_is_header(&files[first]) ||
+           whittle_file_is_header(&files[second]);
+}
+
+/* A namespace is found at its first opening in a unit. */
 static bool reopens(const binder *b, whittle_decl *decl)
 {
     const whittle_lookup *known = find(b, NAMESPACES, symbol_of(b, decl->name))->lookup;
     for (size_t i = 0; known && i < known->decls.count; i++) {
         whittle_decl *other = known->decls.items[i];
-        if (other->kind == WHITTLE_DECL_NAMESPACE &&
+        if (other->kind == WHITTLE_DECL_NAMESPACE && may_see_each_other(b, decl, other) &&
             (other->scope ? symbol_of(b, other->scope->name) : 0) ==
                 (decl->scope ? symbol_of(b, decl->scope->name) : 0)) {
             WHITTLE_PUSH(b->s->arena, &decl->twins, other);
@@ -253,6 +263,14 @@ static whittle_lookup *look_up_qualified(const binder *b, uint32_t token)
     return b->cxx->anywhere[symbol];
 }
 
+/* As the second name in `using list = list<T>;`, which means one further out. */
+static bool defines_alias(const binder *b, uint32_t token)
+{
+    const whittle_decl *alias = b->cxx->facts[token].within;
+    return whittle_decl_is(alias, WHITTLE_DECL_ALIAS) && alias->name != token &&
+           symbol_of(b, alias->name) == symbol_of(b, token);
+}
+
 static whittle_lookup *look_up(const binder *b, uint32_t token)
 {
     uint32_t symbol = symbol_of(b, token), before = token - 1;
@@ -279,7 +297,7 @@ static whittle_lookup *look_up(const binder *b, uint32_t token)
         const whittle_decl *type = within->kind == WHITTLE_DECL_CLASS ? within : within->owner;
         for (; type; type = type->owner) {
             whittle_lookup *own = type->name ? find(b, scope_of(b, type), symbol)->lookup : NULL;
-            if (own)
+            if (own && !defines_alias(b, token))
                 return own;
             inherits |= b->inherits[symbol_of(b, type->name)];
         }

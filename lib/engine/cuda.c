@@ -1,0 +1,56 @@
+#include "engine/cuda.h"
+
+#include "base/fs.h"
+#include "base/pattern.h"
+#include "base/wordlist.h"
+
+#include <string.h>
+
+const char whittle_cuda_as_cxx[] =
+    "-xc++ -std=gnu++17 --target=nvptx64-nvidia-cuda -D__global__= "
+    "-D__device__= -D__host__= -D__shared__= -D__constant__= -D__managed__=";
+
+bool whittle_is_nvcc(const char *compiler)
+{
+    return whittle_starts_with(whittle_path_base(compiler), "nvcc");
+}
+
+whittle_call whittle_cuda_options(whittle_arena *arena, const whittle_strings *words)
+{
+    static const char stages[] =
+        "-cubin --cubin -ptx --ptx -fatbin --fatbin -cuda --cuda -optix-ir --optix-ir -dc "
+        "--device-c -dw --device-w -dlink --device-link -lib --lib -run --run -keep --keep "
+        "-emit-llvm --cuda-device-only --cuda-host-only --offload-device-only --offload-host-only";
+    static const char devices[] = "-gencode --generate-code --cuda-gpu-arch --offload-arch";
+    whittle_call call = whittle_call_parse(arena, words), kept = { .program = call.program };
+    size_t seen = 0;
+
+    WHITTLE_EACH (option, &call.arguments) {
+        whittle_text name = { option->words.items[0], strcspn(option->words.items[0], "=") };
+        if ((option->roles & (WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_SIDE_OUTPUT |
+                              WHITTLE_ROLE_DEPENDENCY | WHITTLE_ROLE_STAGE | WHITTLE_ROLE_LINK)) ||
+            strcmp(option->name, "-x") == 0 || whittle_wordlist_has(stages, name) ||
+            (whittle_wordlist_has(devices, name) && seen++))
+            continue;
+        WHITTLE_PUSH(arena, &kept.arguments, *option);
+    }
+    return kept;
+}
+
+const char *whittle_cuda_side_option(const char *compiler, bool device)
+{
+    if (whittle_is_nvcc(compiler))
+        return device ? NULL : "-U__CUDA_ARCH__";
+    return device ? "--cuda-device-only" : "--cuda-host-only";
+}
+
+whittle_text whittle_cuda_respell(whittle_arena *arena, whittle_text preprocessed)
+{
+    const whittle_pattern *keyword = whittle_pattern_of(
+        arena, "__attribute__\\(\\((global|device|host|shared|constant|managed)\\)\\)");
+    const whittle_pattern *pragma =
+        whittle_pattern_of(arena, "^ *#pragma (nv_exec_check|hd_warning)_disable$");
+
+    return whittle_pattern_replace(
+        arena, pragma, whittle_pattern_replace(arena, keyword, preprocessed, "__${1}__"), "");
+}
