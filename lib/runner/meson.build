@@ -13,7 +13,7 @@ helper_programs += {
 }
 
 watch_sources = launch_sources + files('compilers.c', 'layout.c', 'preload/accesses.c',
-  'preload/faults.c', 'preload/intercept.c')
+  'preload/faults.c', 'preload/intercept.c', 'preload/linker.c')
 
 cache_sources = base_for_guests + hash_source + files('cache/entry.c', 'cache/main.c', 'layout.c',
   'preload/plan.c', 'preload/target.c')

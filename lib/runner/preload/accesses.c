@@ -2,6 +2,7 @@
  * each needs one. */
 #include "runner/preload/accesses.h"
 
+#include "runner/preload/linker.h"
 #include "runner/preload/target.h"
 
 #include <dlfcn.h>
@@ -90,7 +91,8 @@ OPEN(openat64, folder, int folder, )
 static void *open_stream(const char *path, const char *mode)
 {
     void *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen64");
-    void *stream = real(path, mode);
+    void *stream =
+        real(*mode == 'r' && !strchr(mode, '+') ? whittle_linker_view(path) : path, mode);
 
     note_open(AT_FDCWD, path,
               *mode == 'w'                        ? O_WRONLY | O_TRUNC

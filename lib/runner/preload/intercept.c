@@ -3,6 +3,7 @@
  * none, because the shell that they start inherits the library. */
 #include "runner/preload/faults.h"
 #include "runner/preload/launch.h"
+#include "runner/preload/linker.h"
 #include "runner/preload/target.h"
 
 #include <dlfcn.h>
@@ -18,8 +19,8 @@ static whittle_watch_plan plan;
 static __typeof__(execve) *real_execve, *real_execvpe;
 static __typeof__(posix_spawn) *real_spawn, *real_spawnp;
 
-/* Also called by the stand-ins, since another library's constructor may run before this one. */
-__attribute__((constructor)) static void load(void)
+/* Called by the stand-ins too, since another library's constructor may run before this one. */
+static void load(void)
 {
     if (real_execve)
         return;
@@ -32,6 +33,17 @@ __attribute__((constructor)) static void load(void)
     plan = whittle_plan_load();
     if (plan.size && whittle_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))
         whittle_faults_catch(&plan);
+    errno = before;
+}
+
+/* glibc gives a constructor the arguments of main(). */
+__attribute__((constructor)) static void begin(int count, char **arguments)
+{
+    int before = errno;
+
+    load();
+    if (plan.below_compiler && count > 0)
+        whittle_linker_begin(arguments);
     errno = before;
 }
 
