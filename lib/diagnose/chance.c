@@ -43,12 +43,13 @@ bool whittle_should_retry(const whittle_tally *original)
     return original->runs < WIDE_SAMPLE && original->seconds < retry_seconds;
 }
 
-bool whittle_should_sample(const whittle_tally *original, double seconds)
+unsigned whittle_samples_wanted(const whittle_tally *original, double seconds)
 {
+    unsigned sample = seconds < steady_seconds ? STEADY_SAMPLE : FEWEST_RUNS;
+
     if (original->failures < original->runs)
-        return original->runs < WIDE_SAMPLE && seconds < wide_seconds;
-    return original->runs < FEWEST_RUNS ||
-           (original->runs < STEADY_SAMPLE && seconds < steady_seconds);
+        sample = seconds < wide_seconds ? WIDE_SAMPLE : 0;
+    return sample - WHITTLE_MIN(sample, original->runs);
 }
 
 bool whittle_may_be_luck(const whittle_tally *original, const whittle_tally *setup)

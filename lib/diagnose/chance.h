@@ -29,8 +29,8 @@ double whittle_chance_of_passes(const whittle_tally *original, unsigned runs);
 /* Whether to look once more for a failure that has not shown yet. */
 bool whittle_should_retry(const whittle_tally *original);
 
-/* Whether to run a failure again, to learn its rate, after `seconds` of doing so. */
-bool whittle_should_sample(const whittle_tally *original, double seconds);
+/* How many more runs of a failure would tell its rate, after `seconds` of such runs. */
+unsigned whittle_samples_wanted(const whittle_tally *original, double seconds);
 
 /* Whether a setup whose runs have all worked needs more to show that the failure is gone. One that
  * has never stayed away is given the benefit of the doubt where runs are slow. */

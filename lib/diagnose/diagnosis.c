@@ -5,6 +5,7 @@
 #include "diagnose/patch.h"
 #include "diagnose/rounds.h"
 #include "diagnose/sites.h"
+#include "diagnose/spread.h"
 
 /* Once the budget is spent, the report gets this much more: seconds, and a share of the budget. */
 static const double grace_seconds = 5, grace_share = 0.2;
@@ -83,18 +84,30 @@ static whittle_status see_failure(whittle_diagnosis *self, whittle_error *error)
     return WHITTLE_OK;
 }
 
+static whittle_status sample(whittle_subject *subject, size_t index, void *context, bool *enough,
+                             whittle_error *error)
+{
+    *enough = false;
+    return whittle_subject_try(subject, &(whittle_setup){ .side = WHITTLE_FAILING },
+                               (whittle_observation *)context + index, error);
+}
+
 static whittle_status measure_rate(whittle_diagnosis *self, whittle_error *error)
 {
     whittle_tally *tally = &self->evidence.tally;
+    unsigned jobs = WHITTLE_MAX(self->settings.jobs, 1U);
 
     /* The first run of a hang had a far longer limit than these. */
     double before = whittle_failure_is_hang(self->evidence.failure.kind) ? tally->seconds : 0;
-    while (whittle_should_sample(tally, tally->seconds - before)) {
+    for (unsigned wanted; (wanted = whittle_samples_wanted(tally, tally->seconds - before)) > 0;) {
+        size_t count = WHITTLE_MIN(wanted, jobs);
         whittle_subject scratch = self->original;
         scratch.arena = whittle_arena_new(self->arena);
-        scratch.repeats = true;
-        WHITTLE_TRY(whittle_subject_run_side(&scratch, WHITTLE_FAILING, error));
-        whittle_tally_add(tally, &scratch.sides[WHITTLE_FAILING]);
+        scratch.repeats = 1;
+        whittle_observation *seen = WHITTLE_ARRAY(scratch.arena, whittle_observation, count);
+        WHITTLE_TRY(whittle_subject_spread(&scratch, count, sample, seen, error));
+        for (size_t i = 0; i < count; i++)
+            whittle_tally_add(tally, &seen[i]);
         whittle_arena_free(scratch.arena);
     }
     return WHITTLE_OK;

@@ -1,10 +1,11 @@
 /* Most candidates are refused, so the order of the checks decides what a reduction costs. The
  * working side goes first, since it is the cheaper build and refuses whatever does not compile. The
  * failing side refuses most of the rest. Guards see only candidates that show the failure, and
- * those that have refused most go first. */
+ * those that have refused most go first. An audit mostly passes, so its guards run side by side. */
 #include "diagnose/guard.h"
 
 #include "diagnose/mode.h"
+#include "diagnose/spread.h"
 
 enum {
     COST_RATIO = 4 /* of a costly guard to a cheap one */
@@ -48,8 +49,8 @@ bool whittle_guard_holds(const whittle_guard *guard, const whittle_observation *
                              whittle_guard_tolerates(guard, required).least);
 }
 
-static whittle_status check(whittle_subject *subject, const whittle_guard *guard, bool *holds,
-                            whittle_error *error)
+static whittle_status ask(whittle_subject *subject, const whittle_guard *guard,
+                          const whittle_setup *setup, bool *holds, whittle_error *error)
 {
     bool wants_failure = guard->required || !(guard->accepted & WHITTLE_WORKS);
     unsigned runs = wants_failure || guard->probe->must_be_sure
@@ -59,10 +60,33 @@ static whittle_status check(whittle_subject *subject, const whittle_guard *guard
 
     /* A failure that comes and goes has to show in one run, or to stay away in all. */
     do {
-        WHITTLE_TRY(whittle_subject_try(subject, &guard->probe->setup, &seen, error));
+        WHITTLE_TRY(whittle_subject_try(subject, setup, &seen, error));
         *holds = whittle_guard_holds(guard, &seen);
     } while (*holds != wants_failure && --runs > 0 && !seen.obstacle &&
              !gains_defect(guard, &seen));
+    return WHITTLE_OK;
+}
+
+/* A shortcut's no counts only once it has said yes, as it has to for the original. It is given up
+ * if it differs from the probe, there or in an audit. */
+static whittle_status check(whittle_subject *subject, whittle_guard *guard, bool *holds,
+                            whittle_error *error)
+{
+    const whittle_probe *probe = guard->probe;
+    bool hurries = subject->hurries && probe->shortcut && !atomic_load(&guard->misled);
+
+    if (hurries) {
+        WHITTLE_TRY(ask(subject, guard, probe->shortcut, holds, error));
+        if (*holds)
+            atomic_store(&guard->trusted, true);
+    }
+    if (!hurries || !atomic_load(&guard->trusted)) {
+        WHITTLE_TRY(ask(subject, guard, &probe->setup, holds, error));
+        if (hurries ? *holds : !*holds)
+            atomic_store(&guard->misled, true);
+    }
+    if (!*holds)
+        atomic_fetch_add(&guard->refusals, 1);
     return WHITTLE_OK;
 }
 
@@ -86,30 +110,60 @@ whittle_status whittle_subject_shows(whittle_subject *subject, whittle_compariso
     return WHITTLE_OK;
 }
 
-/* The guard to check next, or NULL. */
-static whittle_guard *choose(whittle_guards *guards, const bool *done, bool audit)
-{
-    whittle_guard *best = NULL;
-    unsigned best_rank = 0;
+typedef enum scope {
+    EVERY_CANDIDATE = 1, /* the guards that are cheap, or have refused one */
+    AUDIT_ONLY = 2       /* the others, and those for which a shortcut has stood in */
+} scope;
 
-    WHITTLE_EACH (guard, &guards->list) {
-        unsigned refusals = atomic_load(&guard->refusals);
-        unsigned rank = (refusals + 1) * (guard->costly ? 1 : COST_RATIO);
-        if (!done[guard - guards->list.items] && (audit || !guard->costly || refusals > 0) &&
-            rank > best_rank) {
-            best = guard;
-            best_rank = rank;
-        }
-    }
-    return best;
+typedef struct review {
+    WHITTLE_LIST(whittle_guard *) guards;
+    atomic_bool refused;
+} review;
+
+static unsigned rank_of(whittle_guard *guard)
+{
+    return (atomic_load(&guard->refusals) + 1) * (guard->costly ? 1 : COST_RATIO);
 }
 
-whittle_status whittle_subject_judge(whittle_subject *subject, bool audit, whittle_comparison *out,
-                                     whittle_error *error)
+static review *list_guards(const whittle_subject *subject, unsigned scopes)
+{
+    review *out = WHITTLE_NEW(subject->arena, review);
+
+    WHITTLE_EACH (guard, &subject->diagnosis->guards->list) {
+        bool deferred = guard->costly || guard->seldom_refuses;
+        bool always = !deferred || atomic_load(&guard->refusals) > 0;
+        if (!((scopes & EVERY_CANDIDATE) && always) &&
+            !((scopes & AUDIT_ONLY) && (deferred || guard->probe->shortcut)))
+            continue;
+        WHITTLE_PUSH(subject->arena, &out->guards, guard);
+        for (whittle_guard **at = &out->guards.items[out->guards.count - 1];
+             at > out->guards.items && rank_of(at[-1]) < rank_of(guard); at--) {
+            at[0] = at[-1];
+            at[-1] = guard;
+        }
+    }
+    return out;
+}
+
+static whittle_status check_listed(whittle_subject *subject, size_t index, void *context,
+                                   bool *refused, whittle_error *error)
+{
+    review *self = context;
+    bool holds;
+
+    WHITTLE_TRY(check(subject, self->guards.items[index], &holds, error));
+    *refused = !holds;
+    if (*refused)
+        atomic_store(&self->refused, true);
+    return WHITTLE_OK;
+}
+
+static whittle_status judge(whittle_subject *subject, unsigned scopes, whittle_comparison *out,
+                            whittle_error *error)
 {
     const whittle_mode *mode = subject->diagnosis->mode;
     whittle_guards *guards = subject->diagnosis->guards;
-    bool *done = WHITTLE_ARRAY(subject->arena, bool, guards->list.count);
+    bool audit = scopes & AUDIT_ONLY, refused = false;
 
     subject->confirming = audit || atomic_load(&guards->confirms_hangs);
     WHITTLE_TRY(
@@ -117,18 +171,24 @@ whittle_status whittle_subject_judge(whittle_subject *subject, bool audit, whitt
     subject->confirming = false;
     if (audit && *out != WHITTLE_SAME_FAILURE)
         atomic_store(&guards->confirms_hangs, true);
+    if (*out != WHITTLE_SAME_FAILURE)
+        return WHITTLE_OK;
 
-    for (whittle_guard *guard;
-         *out == WHITTLE_SAME_FAILURE && (guard = choose(guards, done, audit));) {
-        bool holds;
-        WHITTLE_TRY(check(subject, guard, &holds, error));
-        done[guard - guards->list.items] = true;
-        if (!holds) {
-            atomic_fetch_add(&guard->refusals, 1);
-            *out = WHITTLE_INCONCLUSIVE;
-        }
-    }
+    review *listed = list_guards(subject, scopes);
+    if (audit)
+        WHITTLE_TRY(
+            whittle_subject_spread(subject, listed->guards.count, check_listed, listed, error));
+    for (size_t i = 0; !audit && !refused && i < listed->guards.count; i++)
+        WHITTLE_TRY(check_listed(subject, i, listed, &refused, error));
+    if (atomic_load(&listed->refused))
+        *out = WHITTLE_INCONCLUSIVE;
     return WHITTLE_OK;
+}
+
+whittle_status whittle_subject_judge(whittle_subject *subject, bool audit, whittle_comparison *out,
+                                     whittle_error *error)
+{
+    return judge(subject, EVERY_CANDIDATE | (audit ? AUDIT_ONLY : 0), out, error);
 }
 
 /* The failing side's calls come last: they are the ones whose flags the parser should use. */
@@ -157,9 +217,11 @@ static whittle_status answer(const whittle_diagnosis *diagnosis, whittle_trial *
                                 .commands = diagnosis->original.commands,
                                 .slot = trial->slot,
                                 .watch = trial->watch,
+                                .hurries = !audit && !diagnosis->oracle.discerning,
                                 .time_limit = limited ? trial->time_limit : 0 };
     whittle_comparison comparison;
-    whittle_status status = whittle_subject_judge(&subject, audit, &comparison, error);
+    whittle_status status =
+        judge(&subject, audit ? AUDIT_ONLY : EVERY_CANDIDATE, &comparison, error);
 
     record_outcome(&subject, trial);
     if (status == WHITTLE_ERR_CANCELLED) {

@@ -13,7 +13,11 @@ typedef struct whittle_guard {
     unsigned accepted;                   /* comparisons */
     const whittle_defect_kind *required; /* may be NULL */
     bool costly;                         /* left to the audit, until it has refused a candidate */
+    bool seldom_refuses;                 /* the same, though every test.sh has it */
     atomic_uint refusals;
+
+    /* Of the probe's shortcut: it has let a candidate pass; it has differed from the probe. */
+    atomic_bool trusted, misled;
 } whittle_guard;
 
 typedef struct whittle_guards {

@@ -46,9 +46,9 @@ static whittle_status repeat(whittle_subject *subject, const whittle_tally *orig
 {
     probe->tally = (whittle_tally){ 0 };
     do {
-        subject->repeats = probe->tally.runs > 0;
+        subject->repeats = probe->tally.runs;
         whittle_status status = whittle_subject_try(subject, &probe->setup, &probe->seen, error);
-        subject->repeats = false;
+        subject->repeats = 0;
         WHITTLE_TRY(status);
         whittle_tally_add(&probe->tally, &probe->seen);
     } while (wants_more(probe, original));
@@ -100,6 +100,7 @@ whittle_status whittle_probe_run(whittle_subject *subject, const whittle_tally *
         probe->obstacle = probe->seen.obstacle;
         if (probe->obstacle && probe->fallback) {
             probe->setup = *probe->fallback;
+            probe->shortcut = NULL;
             WHITTLE_TRY(repeat(subject, original, probe, error));
             probe->obstacle = probe->seen.obstacle ? probe->obstacle : NULL;
         }

@@ -24,6 +24,7 @@ struct whittle_probe {
     whittle_question question;
     whittle_setup setup;
     const whittle_setup *fallback; /* takes its place if it tells nothing; or NULL */
+    const whittle_setup *shortcut; /* for a guard: quicker, and as a rule as good; or NULL */
     const char *obstacle;          /* why it cannot be run at all; or NULL */
     const char *meaning;           /* a sentence for the rule that rests on it; or NULL */
 

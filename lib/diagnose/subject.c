@@ -61,7 +61,7 @@ static whittle_status run_in_slot(whittle_subject *subject, whittle_slot *slot,
     if (cancelled && atomic_load(cancelled))
         return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
     limited.watch |= subject->watch;
-    limited.repeats = subject->repeats;
+    limited.repeats = subject->repeats > 0;
     limited.time_limit = whittle_subject_time_left(subject, command->time_limit);
     WHITTLE_TRY(whittle_subject_check_time(subject, error));
 
@@ -162,5 +162,7 @@ double whittle_subject_hang_limit(const whittle_subject *subject)
 
     if (working->comparison)
         limit = WHITTLE_MIN(limit, WHITTLE_MAX(policy->least, policy->factor * took));
-    return subject->confirming ? WHITTLE_MIN(CONFIRMING_FACTOR * limit, policy->original) : limit;
+    if (subject->confirming)
+        return WHITTLE_MIN(CONFIRMING_FACTOR * limit, policy->original);
+    return subject->hurries && policy->hurried > 0 ? WHITTLE_MIN(limit, policy->hurried) : limit;
 }

@@ -57,10 +57,11 @@ typedef struct whittle_subject {
     const void *commands; /* the mode's own account of how to run each side */
     whittle_slot *slot;   /* NULL takes one for each run */
 
-    bool explains;   /* for a diagnosis: reports are worth their line numbers */
-    bool confirming; /* a hang has to last longer */
-    bool watch;      /* asks for the execs */
-    bool repeats;    /* the setup has just been run on these files */
+    bool explains;    /* for a diagnosis: reports are worth their line numbers */
+    bool confirming;  /* a hang has to last longer */
+    bool watch;       /* asks for the execs */
+    bool hurries;     /* a candidate, for which a checkpoint will answer */
+    unsigned repeats; /* how often the setup has just been run on these files */
 
     /* Past the deadline, which is on whittle_now()'s clock, a run is WHITTLE_ERR_LIMIT. So it is
      * once all runs together have taken `time_limit`. 0 means none. */
@@ -95,9 +96,9 @@ whittle_status whittle_subject_check_time(const whittle_subject *subject, whittl
 /* When a run counts as a hang: after `factor` times what the subject's working side took, but
  * within `least` and `most`. So the limit follows a program down as it shrinks. A short limit
  * takes a slow run for a hang, so a confirming subject gets several times as long, up to what the
- * original was given. All in seconds. */
+ * original was given. One that hurries gets at most `hurried`, unless that is 0. All in seconds. */
 typedef struct whittle_hang_policy {
-    double least, most, factor, original;
+    double least, most, factor, original, hurried;
 } whittle_hang_policy;
 
 double whittle_subject_hang_limit(const whittle_subject *subject);

@@ -260,6 +260,14 @@ static whittle_slot *free_slot(whittle_runner *runner)
     return NULL;
 }
 
+static void occupy(whittle_slot *slot)
+{
+    slot->taken = true;
+    slot->interrupted = slot->strayed = false;
+    slot->input = NULL;
+    slot->seconds = 0;
+}
+
 whittle_slot *whittle_slot_take(whittle_runner *runner)
 {
     whittle_slot *slot;
@@ -268,10 +276,7 @@ whittle_slot *whittle_slot_take(whittle_runner *runner)
     while (turn != runner->turn || !(slot = free_slot(runner)))
         pthread_cond_wait(&runner->freed, &runner->lock);
     runner->turn++;
-    slot->taken = true;
-    slot->interrupted = slot->strayed = false;
-    slot->input = NULL;
-    slot->seconds = 0;
+    occupy(slot);
     pthread_cond_broadcast(&runner->freed);
     pthread_mutex_unlock(&runner->lock);
     return slot;
@@ -299,5 +304,17 @@ whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner)
 {
     whittle_slot *slot = whittle_slot_take(runner);
     whittle_arena_defer(arena, give_slot, slot);
+    return slot;
+}
+
+whittle_slot *whittle_slot_hold_idle(whittle_arena *arena, whittle_runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    whittle_slot *slot = runner->turn == runner->next_turn ? free_slot(runner) : NULL;
+    if (slot)
+        occupy(slot);
+    pthread_mutex_unlock(&runner->lock);
+    if (slot)
+        whittle_arena_defer(arena, give_slot, slot);
     return slot;
 }

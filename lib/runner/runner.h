@@ -149,6 +149,9 @@ void whittle_slot_give(whittle_slot *slot);
 /* Takes a slot, which is given back when `arena` is freed. */
 whittle_slot *whittle_slot_hold(whittle_arena *arena, whittle_runner *runner);
 
+/* The same if one is free and nobody waits; or else NULL. */
+whittle_slot *whittle_slot_hold_idle(whittle_arena *arena, whittle_runner *runner);
+
 /* Empties the slot, and puts `files` there with the input's extras. Both may be NULL, and last
  * until the commands have run. A set that starts with the very texts of `input->files` is the
  * original: its runs are trusted to show what the commands need outside the slot. */

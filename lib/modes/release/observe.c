@@ -388,11 +388,14 @@ static whittle_hang_policy hang_policy(const whittle_release *self)
                                       .factor = 10,
                                       .original = self->time_limit };
     default:
-        return (whittle_hang_policy){ .least = shortest_hang,
-                                      .most = WHITTLE_MIN(slowdown(self) * self->cpu_limit,
-                                                          hang_limit(self)),
-                                      .factor = 2.5 * slowdown(self),
-                                      .original = hang_limit(self) };
+        /* Optimised code is hardly slower than the working side is allowed to be. */
+        return (whittle_hang_policy){
+            .hurried = self->debug == WHITTLE_WORKING ? self->cpu_limit : 0,
+            .least = shortest_hang,
+            .most = WHITTLE_MIN(slowdown(self) * self->cpu_limit, hang_limit(self)),
+            .factor = 2.5 * slowdown(self),
+            .original = hang_limit(self)
+        };
     }
 }
 

@@ -26,8 +26,7 @@ static const whittle_planner planners[] = {
     { 3, whittle_plan_more_checkers },
 
     { 4, whittle_plan_defect_flags },
-    { 4, whittle_plan_remaining_checkers },
-    { 4, whittle_plan_valgrind },
+    { 4, whittle_plan_last_checkers },
     { 4, whittle_plan_wrapping },
     { 4, whittle_plan_references },
 
@@ -43,15 +42,19 @@ static const whittle_planner planners[] = {
     { 5, whittle_plan_padding },
     { 5, whittle_plan_pointer_pairs },
 
-    /* There is a verdict by now. */
+    /* There is a verdict by now. The checks that only guard a reduction come here, where they fill
+     * the slots that a search for the place leaves idle. */
     { 6, whittle_plan_fixes },
     { 6, whittle_plan_operation_place },
     { 6, whittle_plan_workaround },
+    { 6, whittle_plan_remaining_checkers },
+    { 6, whittle_plan_guarding_references },
     { 6, whittle_plan_idle_flags },
     { 6, whittle_plan_new_warnings },
     { 7, whittle_plan_levels },
     { 7, whittle_plan_function },
     { 7, whittle_plan_garbage_fix },
+    { 7, whittle_plan_valgrind },
     { 8, whittle_plan_statement_place },
     { 9, whittle_plan_function_place },
     { 10, whittle_plan_symptom_place },

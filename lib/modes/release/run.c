@@ -187,9 +187,12 @@ static whittle_caching caching_for(const whittle_subject *subject)
     const whittle_release *release = whittle_release_of(subject);
 
     /* It may be the compiler whose bug comes and goes, so a repeat builds anew where that is cheap.
-     */
+     * If every build of the original has failed, it is enough that the first repeat does. */
+    bool anew =
+        subject->repeats == 1 ||
+        (subject->repeats > 1 && whittle_is_intermittent(&release->diagnosis.evidence.tally));
     if (release->reuses)
-        return (subject->explains && !subject->repeats) || release->diagnosis.oracle.incremental
+        return (subject->explains && !anew) || release->diagnosis.oracle.incremental
                    ? WHITTLE_CACHE_REUSE
                    : WHITTLE_CACHE_OFF;
     return release->diagnosis.triage_limit > 0 || release->diagnosis.evidence.failure.kind
@@ -299,7 +302,8 @@ static const char *find_obstacle(const whittle_subject *subject, const whittle_s
 }
 
 /* With one working run before the failing one and one after, a clock that ticks during the three
- * has ticked between those two. A subject that is diagnosed does this before its probes share it.
+ * has ticked between those two. A subject that is diagnosed or audited does this before other
+ * threads share it.
  */
 static whittle_status learn_noise(whittle_subject *subject, whittle_observation *seen,
                                   whittle_error *error)
@@ -308,7 +312,8 @@ static whittle_status learn_noise(whittle_subject *subject, whittle_observation 
     whittle_observation again = { 0 };
 
     if (!whittle_release_of(subject)->noisy || !expected || expected->again ||
-        !(subject->explains || whittle_failure_in_results(seen->failure.kind)))
+        !(subject->explains || subject->confirming ||
+          whittle_failure_in_results(seen->failure.kind)))
         return WHITTLE_OK;
     WHITTLE_TRY(execute(subject, &(whittle_setup){ .side = WHITTLE_WORKING }, &again, error));
     expected->again = again.details;

@@ -5,6 +5,7 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
+#include "base/shell.h"
 #include "modes/release/probes/borrow.h"
 
 #include <string.h>
@@ -74,6 +75,18 @@ static bool is_explained(const whittle_plan *plan)
     return whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION);
 }
 
+static const whittle_setup *relinked(whittle_arena *arena, whittle_setup setup, const char *old,
+                                     const char *new)
+{
+    whittle_strings flags = setup.override.add, dropped = whittle_shell_split(arena, old);
+
+    setup.override.add = whittle_shell_split(arena, new);
+    WHITTLE_EACH (flag, &flags)
+        if (!whittle_strings_contain(&dropped, *flag))
+            WHITTLE_PUSH(arena, &setup.override.add, *flag);
+    return whittle_arena_copy(arena, &setup, 1, sizeof setup);
+}
+
 static void sanitize(whittle_plan *plan, whittle_family family, whittle_side side,
                      const char *remark, const char *flags)
 {
@@ -89,14 +102,20 @@ static void sanitize(whittle_plan *plan, whittle_family family, whittle_side sid
     probe.setup.reach = probe.costly ? WHITTLE_REACH_GUILTY : WHITTLE_REACH_ALL;
 
     /* gcc's shared libraries disagree about where reports go, but a library has to bring them. */
+    const char *shared = gcc ? "" : "-shared-libsan -frtlib-add-rpath";
     const char *linking = gcc ? "-static-libasan -static-libubsan" : "";
-    if (whittle_facts_of(plan)->loaded)
-        linking = gcc ? "" : "-shared-libsan -frtlib-add-rpath";
-    add_checker(plan, probe, family,
-                whittle_format(plan->arena,
-                               "-fsanitize=address,undefined,float-cast-overflow "
-                               "-fsanitize-recover=address %s %s",
-                               linking, flags));
+    bool loaded = whittle_facts_of(plan)->loaded;
+    whittle_probe *added =
+        add_checker(plan, probe, family,
+                    whittle_format(plan->arena,
+                                   "-fsanitize=address,undefined,float-cast-overflow "
+                                   "-fsanitize-recover=address %s %s",
+                                   loaded ? shared : linking, flags));
+
+    /* Linking the run time statically takes longer than all the rest of a small candidate's test.
+     * Without it some reports go to standard error. */
+    if (!loaded && !probe.costly && plan->evidence->failure.kind != WHITTLE_FAILURE_STDERR)
+        added->shortcut = relinked(plan->arena, added->setup, linking, shared);
 }
 
 /* If other garbage in fresh memory gives another result, the program reads that garbage. This sees
@@ -230,8 +249,7 @@ static bool points_elsewhere(const whittle_plan *plan)
 {
     const whittle_evidence *evidence = plan->evidence;
 
-    return plan->subject->diagnosis->settings.diagnose_only &&
-           !whittle_probe_with(evidence, WHITTLE_TOPIC_FILL, WHITTLE_PROBE_FOUND) &&
+    return !whittle_probe_with(evidence, WHITTLE_TOPIC_FILL, WHITTLE_PROBE_FOUND) &&
            !whittle_probe_with(evidence, WHITTLE_TOPIC_CHECKABLE, WHITTLE_PROBE_CURES) &&
            (whittle_probe_with(evidence, WHITTLE_TOPIC_PROMISE_FLAG, WHITTLE_PROBE_CURES) ||
             whittle_probe_with(evidence, WHITTLE_TOPIC_FLOATING_POINT, WHITTLE_PROBE_CURES));
@@ -239,7 +257,7 @@ static bool points_elsewhere(const whittle_plan *plan)
 
 void whittle_plan_more_checkers(whittle_plan *plan)
 {
-    if (!points_elsewhere(plan))
+    if (!plan->verdict && !points_elsewhere(plan))
         whittle_plan_remaining_checkers(plan);
 }
 
@@ -252,7 +270,7 @@ void whittle_plan_remaining_checkers(whittle_plan *plan)
     add_msan(plan);
 }
 
-/* By far the slowest, so it is kept for programs that look clean. */
+/* By far the slowest, so it is kept for programs that look clean, or that MSan cannot guard. */
 void whittle_plan_valgrind(whittle_plan *plan)
 {
     whittle_probe probe = { .name = "Valgrind",
@@ -260,12 +278,24 @@ void whittle_plan_valgrind(whittle_plan *plan)
                             .setup = { .side = whittle_debug_side(plan), .checker = &valgrind },
                             .costly = true };
 
+    WHITTLE_EACH (each, &plan->evidence->probes)
+        if ((*each)->setup.checker == &valgrind)
+            return;
     if (!whittle_plan_checks(plan) ||
-        (whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_INITIALISATION) && is_explained(plan)))
+        (whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_INITIALISATION) &&
+         (plan->verdict || is_explained(plan))))
         return;
     if (whittle_release_of(plan->subject)->cpu_limit > VALGRIND_MOST_SECONDS)
         probe.obstacle = "it would take too long";
     else if (!whittle_path_search(plan->arena, "valgrind"))
         probe.obstacle = "it is not installed";
     add_checker(plan, probe, own_family(plan), "")->fallback = NULL;
+}
+
+void whittle_plan_last_checkers(whittle_plan *plan)
+{
+    if (plan->verdict)
+        return;
+    whittle_plan_remaining_checkers(plan);
+    whittle_plan_valgrind(plan);
 }

@@ -174,14 +174,14 @@ whittle_plan_step whittle_plan_warnings, whittle_plan_link_warnings, whittle_pla
 /* checkers.c */
 whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
     whittle_plan_traps, whittle_plan_more_checkers, whittle_plan_remaining_checkers,
-    whittle_plan_valgrind;
+    whittle_plan_valgrind, whittle_plan_last_checkers;
 /* promises.c */
 whittle_plan_step whittle_plan_promises, whittle_plan_endless_loops;
 /* flags.c */
 whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_plan_defect_flags,
     whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels, whittle_plan_idle_flags;
 /* references.c */
-whittle_plan_step whittle_plan_references;
+whittle_plan_step whittle_plan_references, whittle_plan_guarding_references;
 /* function.c */
 whittle_plan_step whittle_plan_function;
 /* The function whose optimisation brings the failure in, or NULL. For `spared`, see whittle_replay.

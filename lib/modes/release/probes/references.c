@@ -107,14 +107,16 @@ static bool may_be_lucky(const whittle_plan *plan)
             whittle_plan_blames(plan, WHITTLE_CAUSE_UNDEFINED_BEHAVIOUR));
 }
 
-/* Adds those that are new to `asked`. The first of them is asked about both sides. */
+/* Adds those that are new to `asked`. The first of them is asked about both sides. Where the
+ * compiler is not to blame, the others would add nothing to it. */
 static void add_references(whittle_plan *plan, whittle_strings *asked, whittle_strings names,
                            whittle_family family, bool crosses)
 {
     size_t before = asked->count;
+    bool one_will_do = plan->verdict && plan->verdict->cause != WHITTLE_CAUSE_COMPILER_BUG;
 
     WHITTLE_EACH (name, &names) {
-        bool known = false;
+        bool known = one_will_do && asked->count > before;
         WHITTLE_EACH (other, asked)
             known |= whittle_compilers_same(plan->arena, *name, *other);
         if (known)
@@ -162,10 +164,9 @@ static void add_failing_compiler(whittle_plan *plan)
                           .context = &calls[WHITTLE_WORKING].call });
 }
 
-void whittle_plan_references(whittle_plan *plan)
+static void ask_compilers(whittle_plan *plan)
 {
-    if ((plan->evidence->features & WHITTLE_NO_COMPILER) ||
-        (plan->verdict && plan->subject->diagnosis->settings.diagnose_only))
+    if (plan->evidence->features & WHITTLE_NO_COMPILER)
         return;
     whittle_arena *arena = plan->arena;
     const whittle_facts *facts = whittle_facts_of(plan);
@@ -190,6 +191,21 @@ void whittle_plan_references(whittle_plan *plan)
                                                  .obstacle = "none is installed" });
     if (!is_settled(plan))
         add_failing_compiler(plan);
+}
+
+void whittle_plan_references(whittle_plan *plan)
+{
+    if (!plan->verdict)
+        ask_compilers(plan);
+}
+
+void whittle_plan_guarding_references(whittle_plan *plan)
+{
+    WHITTLE_EACH (probe, &plan->evidence->probes)
+        if ((*probe)->topic == WHITTLE_TOPIC_REFERENCE)
+            return;
+    if (!plan->subject->diagnosis->settings.diagnose_only)
+        ask_compilers(plan);
 }
 
 whittle_status whittle_references_find(whittle_diagnosis *diagnosis, whittle_error *error)

@@ -263,7 +263,9 @@ static void write_guards(writer *out, const whittle_guards *guards)
 
     if (warnings.setup.override.add.count > 0)
         write_guard(out, &(whittle_guard){ .probe = &warnings, .accepted = WHITTLE_SAME_FAILURE });
-    for (int costly = 0; costly <= !out->subject->diagnosis->settings.diagnose_only; costly++)
+    /* Each has to be tried before it is published, which is slow on the original. */
+    bool reduced = out->subject->files != out->subject->diagnosis->original.files;
+    for (int costly = 0; costly <= reduced; costly++)
         WHITTLE_EACH (guard, &guards->list)
             if (guard->costly == costly)
                 write_guard(out, guard);

@@ -44,12 +44,14 @@ static bool guard_workaround(whittle_diagnosis *diagnosis)
     const whittle_probe *cure = whittle_probe_named(
         &diagnosis->evidence, workarounds->count ? workarounds->items[0] : NULL);
 
+    if (!cure)
+        return false;
     /* A lower level says little that the working side has not said. */
-    if (cure)
-        whittle_guard_add(diagnosis, cure, cure->seen.comparison | WHITTLE_WORKS,
-                          cure->topic == WHITTLE_TOPIC_OPTIMISATION &&
-                              whittle_starts_with(cure->name, "-O"));
-    return cure;
+    whittle_guard_add(diagnosis, cure, cure->seen.comparison | WHITTLE_WORKS,
+                      cure->topic == WHITTLE_TOPIC_OPTIMISATION &&
+                          whittle_starts_with(cure->name, "-O"))
+        ->seldom_refuses = true;
+    return true;
 }
 
 /* The result is the same bug: the compilers that get the input right have to get it right too.
