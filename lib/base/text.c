@@ -44,6 +44,22 @@ const char *whittle_substring(whittle_arena *arena, const char *string, size_t b
     return whittle_text_copy(arena, (whittle_text){ string + begin, end - begin }).bytes;
 }
 
+const char *whittle_text_escape(whittle_arena *arena, whittle_text text)
+{
+    whittle_buffer out = { .arena = arena };
+
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.bytes[i];
+        if (byte == '"' || byte == '\\' || (byte == '?' && i > 0 && text.bytes[i - 1] == '?'))
+            whittle_buffer_format(&out, "\\%c", byte);
+        else if (byte == '\n')
+            whittle_buffer_string(&out, "\\n");
+        else
+            whittle_buffer_format(&out, byte < ' ' || byte > '~' ? "\\%03o" : "%c", byte);
+    }
+    return whittle_buffer_view(&out).bytes;
+}
+
 bool whittle_text_next_line(whittle_text *rest, whittle_text *line)
 {
     if (rest->size == 0)

@@ -30,6 +30,9 @@ whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text);
 
 const char *whittle_substring(whittle_arena *arena, const char *string, size_t begin, size_t end);
 
+/* The inside of a C string literal, in ASCII and without trigraphs, that has these bytes. */
+const char *whittle_text_escape(whittle_arena *arena, whittle_text text);
+
 /* Moves the first line of `*rest`, without its LF or CRLF, to `*line`. False at the end. */
 bool whittle_text_next_line(whittle_text *rest, whittle_text *line);
 

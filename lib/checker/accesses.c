@@ -49,7 +49,7 @@ static uint32_t find_record(const whittle_checked_unit *unit, LLVMValueRef tag)
 /* A value that is only stored or passed on may be garbage that nobody looks at. */
 static bool is_used(const whittle_checked_unit *unit, LLVMValueRef value)
 {
-    whittle_values users = whittle_users_of(unit->arena, value);
+    whittle_ir_values users = whittle_users_of(unit->arena, value);
 
     WHITTLE_EACH (user, &users) {
         if (LLVMIsACastInst(*user)   ? is_used(unit, *user)

@@ -45,7 +45,7 @@ static bool loads_holder(const whittle_function *function, LLVMValueRef value,
            is_holder(function, LLVMGetOperand(value, 0), site);
 }
 
-void whittle_find_holders(whittle_function *function, const whittle_values *instructions)
+void whittle_find_holders(whittle_function *function, const whittle_ir_values *instructions)
 {
     whittle_checked_site site;
 

@@ -12,7 +12,7 @@
 
 static bool can_instrument(const whittle_checked_unit *unit, LLVMValueRef function)
 {
-    whittle_values instructions = whittle_instructions_of(unit->arena, function);
+    whittle_ir_values instructions = whittle_instructions_of(unit->arena, function);
 
     /* Nothing may come between a musttail call and its return, and a coroutine's frame moves. */
     WHITTLE_EACH (each, &instructions)
@@ -66,7 +66,7 @@ static bool is_own_allocation(LLVMValueRef call)
 static void watch(whittle_function *function)
 {
     const whittle_checked_unit *unit = function->unit;
-    whittle_values all = whittle_instructions_of(unit->arena, function->value);
+    whittle_ir_values all = whittle_instructions_of(unit->arena, function->value);
 
     LLVMSetOperand(function->entered, 1, describe(function));
     whittle_find_holders(function, &all);
@@ -103,7 +103,7 @@ static void watch(whittle_function *function)
 static void withdraw_purity(const whittle_checked_unit *unit, LLVMValueRef function)
 {
     static const char *const names[] = { "readnone", "readonly", "memory" };
-    whittle_values instructions = whittle_instructions_of(unit->arena, function);
+    whittle_ir_values instructions = whittle_instructions_of(unit->arena, function);
 
     for (size_t i = 0; i < WHITTLE_COUNT(names) && !LLVMGetIntrinsicID(function); i++) {
         unsigned kind = LLVMGetEnumAttributeKindForName(names[i], strlen(names[i]));
@@ -119,7 +119,7 @@ static void withdraw_purity(const whittle_checked_unit *unit, LLVMValueRef funct
 static whittle_status instrument(whittle_checked_unit *unit, whittle_error *error)
 {
     WHITTLE_LIST(whittle_function) functions = { 0 };
-    whittle_values globals = { 0 };
+    whittle_ir_values globals = { 0 };
 
     for (LLVMValueRef each = LLVMGetFirstGlobal(unit->module); each; each = LLVMGetNextGlobal(each))
         WHITTLE_PUSH(unit->arena, &globals, each);

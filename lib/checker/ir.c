@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-whittle_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef function)
+whittle_ir_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef function)
 {
-    whittle_values all = { 0 };
+    whittle_ir_values all = { 0 };
 
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block))
@@ -15,16 +15,16 @@ whittle_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef functi
     return all;
 }
 
-whittle_values whittle_users_of(whittle_arena *arena, LLVMValueRef value)
+whittle_ir_values whittle_users_of(whittle_arena *arena, LLVMValueRef value)
 {
-    whittle_values users = { 0 };
+    whittle_ir_values users = { 0 };
 
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
         WHITTLE_PUSH(arena, &users, LLVMGetUser(use));
     return users;
 }
 
-bool whittle_values_contain(const whittle_values *values, LLVMValueRef value)
+bool whittle_ir_values_contain(const whittle_ir_values *values, LLVMValueRef value)
 {
     WHITTLE_EACH (each, values)
         if (*each == value)

@@ -48,7 +48,7 @@ static bool is_raw_storage(const whittle_checked_unit *unit, LLVMValueRef variab
 /* Only whole objects that the program places itself are watched. A static one starts as zeros, and
  * so does one that is value-initialised, for which clang clears the memory just before. */
 void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
-                            const whittle_values *instructions)
+                            const whittle_ir_values *instructions)
 {
     const whittle_checked_unit *unit = function->unit;
     LLVMValueRef callee = whittle_callee_of(call);
@@ -87,7 +87,7 @@ void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
 /* ASan's realloc always moves the block, so it never runs the code that goes on with the old
  * pointer because the new one is equal. That pointer has to be one that the function gets once. */
 void whittle_watch_realloc(whittle_function *function, LLVMValueRef call,
-                           const whittle_values *instructions)
+                           const whittle_ir_values *instructions)
 {
     const whittle_checked_unit *unit = function->unit;
 

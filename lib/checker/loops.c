@@ -8,13 +8,13 @@
 typedef struct loop {
     const whittle_checked_unit *unit;
     LLVMBasicBlockRef header;
-    whittle_values blocks, exits;
+    whittle_ir_values blocks, exits;
     whittle_checked_site site;
 } loop;
 
 static bool has_block(const loop *self, LLVMBasicBlockRef block)
 {
-    return whittle_values_contain(&self->blocks, LLVMBasicBlockAsValue(block));
+    return whittle_ir_values_contain(&self->blocks, LLVMBasicBlockAsValue(block));
 }
 
 static bool is_inside(const loop *self, LLVMValueRef value)
@@ -29,7 +29,7 @@ static bool find_blocks(loop *self, LLVMValueRef properties)
 
     WHITTLE_PUSH(arena, &self->blocks, LLVMBasicBlockAsValue(self->header));
     for (size_t i = 0; i < self->blocks.count; i++) {
-        whittle_values branches = whittle_users_of(arena, self->blocks.items[i]);
+        whittle_ir_values branches = whittle_users_of(arena, self->blocks.items[i]);
         if (branches.count == 0)
             return false;
         WHITTLE_EACH (branch, &branches) {
@@ -45,7 +45,7 @@ static bool find_blocks(loop *self, LLVMValueRef properties)
 }
 
 /* False if it has a side effect. Collects what decides its branches. */
-static bool read_body(loop *self, whittle_values *steering)
+static bool read_body(loop *self, whittle_ir_values *steering)
 {
     whittle_arena *arena = self->unit->arena;
 
@@ -73,7 +73,7 @@ static bool read_body(loop *self, whittle_values *steering)
     for (size_t i = 0; i < steering->count; i++) {
         for (int k = 0; k < LLVMGetNumOperands(steering->items[i]); k++) {
             LLVMValueRef operand = LLVMGetOperand(steering->items[i], (unsigned)k);
-            if (is_inside(self, operand) && !whittle_values_contain(steering, operand))
+            if (is_inside(self, operand) && !whittle_ir_values_contain(steering, operand))
                 WHITTLE_PUSH(arena, steering, operand);
         }
     }
@@ -101,7 +101,7 @@ static LLVMValueRef as_word(const whittle_checked_unit *unit, LLVMValueRef value
     return LLVMBuildIntCast2(unit->builder, value, unit->word, false, "");
 }
 
-static void watch_state(const loop *self, const whittle_values *steering)
+static void watch_state(const loop *self, const whittle_ir_values *steering)
 {
     const whittle_checked_unit *unit = self->unit;
     LLVMBuilderRef builder = unit->builder;
@@ -130,7 +130,7 @@ static void watch_state(const loop *self, const whittle_values *steering)
     whittle_put_after(unit, hook);
     LLVMValueRef next = LLVMBuildAdd(builder, turn, whittle_word(unit, 1), "");
 
-    whittle_values branches = whittle_users_of(unit->arena, LLVMBasicBlockAsValue(self->header));
+    whittle_ir_values branches = whittle_users_of(unit->arena, LLVMBasicBlockAsValue(self->header));
     WHITTLE_EACH (branch, &branches) {
         LLVMBasicBlockRef from = LLVMGetInstructionParent(*branch);
         LLVMAddIncoming(turn, has_block(self, from) ? &next : &zero, &from, 1);
@@ -198,7 +198,7 @@ void whittle_watch_loop(whittle_function *function, LLVMValueRef branch)
     const whittle_checked_unit *unit = function->unit;
     LLVMValueRef properties = whittle_metadata_of(branch, "llvm.loop");
     LLVMValueRef start = whittle_node_operand(properties, 1);
-    whittle_values steering = { 0 };
+    whittle_ir_values steering = { 0 };
     bool must_end = false;
 
     for (int i = 2; start && i < LLVMGetNumOperands(properties); i++)

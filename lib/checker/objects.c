@@ -79,7 +79,7 @@ static void declare_global(const whittle_checked_unit *unit, LLVMValueRef global
         declare(unit, LLVMConstNull(unit->pointer), &variable, LLVMGlobalGetValueType(global));
 }
 
-void whittle_declare_globals(whittle_checked_unit *unit, const whittle_values *globals)
+void whittle_declare_globals(whittle_checked_unit *unit, const whittle_ir_values *globals)
 {
     LLVMValueRef function =
         LLVMAddFunction(unit->module, "whittle.globals",
@@ -101,7 +101,7 @@ void whittle_declare_globals(whittle_checked_unit *unit, const whittle_values *g
 /* Whether it is only ever read and written by name, so that a register can hold it. */
 static bool is_simple(const whittle_checked_unit *unit, LLVMValueRef storage, size_t *stores)
 {
-    whittle_values users = whittle_users_of(unit->arena, storage);
+    whittle_ir_values users = whittle_users_of(unit->arena, storage);
     LLVMTypeRef type = LLVMIsAAllocaInst(storage) ? LLVMGetAllocatedType(storage) : NULL;
 
     WHITTLE_EACH (user, &users) {
@@ -121,7 +121,7 @@ static bool is_simple(const whittle_checked_unit *unit, LLVMValueRef storage, si
 /* A scalar gets its value from one store, and an aggregate from one copy if all of it is constant.
  * Any other initialisation cannot be told from the assignments after it. */
 static LLVMValueRef find_initialiser(const whittle_checked_unit *unit, LLVMValueRef storage,
-                                     const whittle_values *instructions)
+                                     const whittle_ir_values *instructions)
 {
     LLVMTypeRef type = LLVMGetAllocatedType(storage);
 
@@ -141,7 +141,7 @@ static LLVMValueRef find_initialiser(const whittle_checked_unit *unit, LLVMValue
     return NULL;
 }
 
-static void add_local(whittle_function *function, const whittle_values *instructions, bool jumps,
+static void add_local(whittle_function *function, const whittle_ir_values *instructions, bool jumps,
                       LLVMValueRef storage, LLVMMetadataRef variable)
 {
     const whittle_checked_unit *unit = function->unit;
@@ -177,7 +177,7 @@ static void add_local(whittle_function *function, const whittle_values *instruct
 void whittle_declare_locals(whittle_function *function)
 {
     const whittle_checked_unit *unit = function->unit;
-    whittle_values all = whittle_instructions_of(unit->arena, function->value);
+    whittle_ir_values all = whittle_instructions_of(unit->arena, function->value);
     bool jumps = false;
 
     WHITTLE_EACH (each, &all)

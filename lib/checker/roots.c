@@ -14,7 +14,7 @@ static bool is_choice(LLVMValueRef value)
 
 LLVMValueRef whittle_base_of(whittle_arena *arena, LLVMValueRef pointer)
 {
-    whittle_values seen = { 0 };
+    whittle_ir_values seen = { 0 };
     LLVMValueRef base = NULL;
 
     WHITTLE_PUSH(arena, &seen, pointer);
@@ -30,7 +30,7 @@ LLVMValueRef whittle_base_of(whittle_arena *arena, LLVMValueRef pointer)
             continue;
         }
         for (int k = LLVMIsASelectInst(value) ? 1 : 0; k < LLVMGetNumOperands(value); k++)
-            if (!whittle_values_contain(&seen, LLVMGetOperand(value, (unsigned)k)))
+            if (!whittle_ir_values_contain(&seen, LLVMGetOperand(value, (unsigned)k)))
                 WHITTLE_PUSH(arena, &seen, LLVMGetOperand(value, (unsigned)k));
     }
     return base;
@@ -49,23 +49,23 @@ unsigned whittle_root_of(const whittle_function *function, LLVMValueRef base)
         return WHITTLE_ROOT_LOCAL;
     if (LLVMIsALoadInst(base) && function->keeps_restrict)
         return WHITTLE_ROOT_LOADED;
-    return whittle_values_contain(&function->fresh, base) ? WHITTLE_ROOT_FRESH
-                                                          : WHITTLE_ROOT_UNKNOWN;
+    return whittle_ir_values_contain(&function->fresh, base) ? WHITTLE_ROOT_FRESH
+                                                             : WHITTLE_ROOT_UNKNOWN;
 }
 
 /* False if the pointer becomes a number, on which any other pointer may then be based. */
 static bool follow(whittle_function *function, LLVMValueRef parameter)
 {
     whittle_arena *arena = function->unit->arena;
-    whittle_values derived = { 0 };
+    whittle_ir_values derived = { 0 };
     bool stays_pointer = true;
 
     WHITTLE_PUSH(arena, &derived, parameter);
     for (size_t i = 0; i < derived.count; i++) {
-        whittle_values users = whittle_users_of(arena, derived.items[i]);
+        whittle_ir_values users = whittle_users_of(arena, derived.items[i]);
         WHITTLE_EACH (user, &users) {
             if (is_offset(*user) || is_choice(*user) || LLVMIsABitCastInst(*user)) {
-                if (!whittle_values_contain(&derived, *user))
+                if (!whittle_ir_values_contain(&derived, *user))
                     WHITTLE_PUSH(arena, &derived, *user);
             } else if (LLVMIsAPtrToIntInst(*user)) {
                 stays_pointer = function->keeps_restrict = false;

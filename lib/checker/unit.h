@@ -10,7 +10,7 @@
 #include <llvm-c/Target.h>
 #include <llvm/Config/llvm-config.h>
 
-typedef WHITTLE_LIST(LLVMValueRef) whittle_values;
+typedef WHITTLE_LIST(LLVMValueRef) whittle_ir_values;
 
 typedef struct whittle_checked_unit {
     whittle_arena *arena;
@@ -43,7 +43,7 @@ typedef struct whittle_function {
     WHITTLE_LIST(whittle_variable) locals, parameters;
     bool has_holders;    /* see holders.c */
     bool keeps_restrict; /* no pointer that it loads can be based on a restrict parameter */
-    whittle_values fresh;
+    whittle_ir_values fresh;
 } whittle_function;
 
 /* instrument.c: rewrites the bitcode file. */
@@ -51,9 +51,9 @@ whittle_status whittle_unit_instrument(whittle_checked_unit *unit, const char *p
                                        whittle_error *error);
 
 /* ir.c: reading and writing instructions. */
-whittle_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef function);
-whittle_values whittle_users_of(whittle_arena *arena, LLVMValueRef value);
-bool whittle_values_contain(const whittle_values *values, LLVMValueRef value);
+whittle_ir_values whittle_instructions_of(whittle_arena *arena, LLVMValueRef function);
+whittle_ir_values whittle_users_of(whittle_arena *arena, LLVMValueRef value);
+bool whittle_ir_values_contain(const whittle_ir_values *values, LLVMValueRef value);
 const char *whittle_value_name(LLVMValueRef value);
 bool whittle_is_pointer(LLVMValueRef value);
 bool whittle_is_call(LLVMValueRef value);
@@ -121,13 +121,13 @@ unsigned whittle_restrict_parameters(whittle_function *function);
 
 /* holders.c: the first comes before the others. The last is for an access, at the builder's place.
  */
-void whittle_find_holders(whittle_function *function, const whittle_values *instructions);
+void whittle_find_holders(whittle_function *function, const whittle_ir_values *instructions);
 void whittle_watch_holder(whittle_function *function, LLVMValueRef instruction);
 void whittle_watch_reach(whittle_function *function, const whittle_checked_site *access,
                          LLVMValueRef pointer, LLVMValueRef size, bool writes);
 
 /* objects.c. Finding the locals keeps in memory those that have to be watched. */
-void whittle_declare_globals(whittle_checked_unit *unit, const whittle_values *globals);
+void whittle_declare_globals(whittle_checked_unit *unit, const whittle_ir_values *globals);
 void whittle_declare_locals(whittle_function *function);
 const whittle_variable *whittle_local_at(const whittle_function *function, LLVMValueRef storage);
 
@@ -147,9 +147,9 @@ void whittle_watch_return(const whittle_checked_unit *unit, LLVMValueRef end,
 /* lifetimes.c */
 bool whittle_is_structor(const whittle_checked_unit *unit, LLVMValueRef function);
 void whittle_watch_lifetime(whittle_function *function, LLVMValueRef call,
-                            const whittle_values *instructions);
+                            const whittle_ir_values *instructions);
 void whittle_watch_realloc(whittle_function *function, LLVMValueRef call,
-                           const whittle_values *instructions);
+                           const whittle_ir_values *instructions);
 
 /* loops.c: for the branch that closes a loop. */
 void whittle_watch_loop(whittle_function *function, LLVMValueRef branch);

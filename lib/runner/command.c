@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 whittle_strings whittle_tool_environment(whittle_arena *arena)
 {
@@ -40,6 +41,14 @@ const char *whittle_quiet_make(whittle_arena *arena)
                           : *own  ? " "
                                   : "",
                           own);
+}
+
+bool whittle_variable_is_inherited(const whittle_strings *added, const char *variable)
+{
+    for (char **ours = environ; *ours; ours++)
+        if (strcmp(*ours, variable) == 0)
+            return true;
+    return whittle_strings_contain(added, variable);
 }
 
 const char *whittle_signal_name(whittle_arena *arena, int signal)

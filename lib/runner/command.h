@@ -10,6 +10,9 @@ whittle_strings whittle_tool_environment(whittle_arena *arena);
 /* Likewise: the user's MAKEFLAGS, and no echo of the commands, which differ between two builds. */
 const char *whittle_quiet_make(whittle_arena *arena);
 
+/* Whether a job has NAME=VALUE from us: it is in our own environment, or among those `added`. */
+bool whittle_variable_is_inherited(const whittle_strings *added, const char *variable);
+
 /* Takes a slot, fills it, runs the command and gives the slot back. `input` and `files` may be
  * NULL. An interrupted command is WHITTLE_ERR_CANCELLED. */
 whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,

@@ -156,20 +156,6 @@ static bool compare_in_place(rewriter *self, whittle_text printed)
     return printed.size == 0;
 }
 
-static const char *literal_of(whittle_arena *arena, whittle_text text)
-{
-    whittle_buffer out = { .arena = arena };
-
-    for (const char *at = text.bytes; at < text.bytes + text.size; at++)
-        if (*at == '\n')
-            whittle_buffer_string(&out, "\\n");
-        else if (*at < ' ' || *at > '~' || strchr("\"\\?", *at))
-            whittle_buffer_format(&out, "\\%03o", (unsigned char)*at);
-        else
-            whittle_buffer_add(&out, at, 1);
-    return whittle_buffer_view(&out).bytes;
-}
-
 static void compare_by_function(rewriter *self, whittle_text printed)
 {
     begin(self);
@@ -189,7 +175,7 @@ static void compare_by_function(rewriter *self, whittle_text printed)
         "__attribute__((destructor)) void check_end(void) {\n"
         "    if (*expected_output) __builtin_abort();\n"
         "}\n\n",
-        literal_of(self->arena, printed), printed.size + 2);
+        whittle_text_escape(self->arena, printed), printed.size + 2);
     WHITTLE_EACH (name, &self->prints) {
         whittle_text called = whittle_token_text(token_at(self, *name));
         replace(self, start_of_call(self, *name), *name + 2,

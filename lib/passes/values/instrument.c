@@ -177,9 +177,7 @@ whittle_fileset whittle_instrument(whittle_arena *arena, const whittle_snapshot 
 {
     const whittle_program *program = snapshot->program;
     whittle_fileset files = whittle_fileset_copy(arena, &program->files);
-    whittle_buffer escaped = { .arena = arena };
-    for (; *path; path++)
-        whittle_buffer_format(&escaped, "\\%03o", (unsigned char)*path);
+    const char *escaped = whittle_text_escape(arena, whittle_text_of(path));
 
     writer w = { .reader = { arena, snapshot, snapshot->tokens, snapshot->facts },
                  .values = out,
@@ -188,7 +186,7 @@ whittle_fileset whittle_instrument(whittle_arena *arena, const whittle_snapshot 
         w.file = whittle_program_file_of(program, unit->first - 1);
         if (program->parts[w.file].language == WHITTLE_LANGUAGE_C &&
             !whittle_file_is_header(&files.items[w.file]))
-            files.items[w.file].text = write_file(&w, unit, whittle_buffer_view(&escaped).bytes);
+            files.items[w.file].text = write_file(&w, unit, escaped);
     }
     return files;
 }

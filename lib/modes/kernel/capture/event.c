@@ -6,9 +6,9 @@
 #include "modes/kernel/capture/record.h"
 #include "modes/kernel/launch/data.h"
 #include "modes/kernel/verdict/rules.h"
+#include "runner/command.h"
 
 #include <string.h>
-#include <unistd.h>
 
 typedef struct unit {
     whittle_text source;
@@ -107,10 +107,7 @@ static void name_units(whittle_arena *arena, const units *all, whittle_event *ev
 
 static bool is_inherited(const whittle_capture *capture, const char *variable)
 {
-    for (char **ours = environ; *ours; ours++)
-        if (strcmp(*ours, variable) == 0)
-            return true;
-    return whittle_strings_contain(&capture->environment, variable) ||
+    return whittle_variable_is_inherited(&capture->environment, variable) ||
            whittle_starts_with(variable, "POCL_CACHE_DIR=");
 }
 
@@ -130,9 +127,7 @@ whittle_status whittle_event_read(whittle_arena *arena, const whittle_capture *c
     out->before = whittle_message_number(&record);
     whittle_strings options = whittle_message_strings(arena, &record);
     out->rest.rest = whittle_message_text(&record);
-    out->hash = whittle_fileset_hash(&(whittle_fileset){
-        .items = &(whittle_file){ .name = "", .text = out->rest.rest }, .count = 1 });
-
+    out->hash = whittle_hash_of(out->rest.rest.bytes, out->rest.rest.size);
     whittle_strings names = whittle_message_strings(arena, &out->rest);
     const char *kernel = whittle_message_text(&out->rest).bytes;
     if (out->rest.broken || !names.count || names.count != options.count || !is_word(kernel))

@@ -129,11 +129,9 @@ static whittle_status examine(search *self, const candidate *which, whittle_even
 
     WHITTLE_TRY(
         whittle_event_read(diagnosis->arena, which->capture, which->path, event, self->error));
-    if (diagnosis->settings.on_probe)
-        diagnosis->settings.on_probe(
-            diagnosis->settings.context,
-            whittle_format(diagnosis->arena, "replaying %s, %td of %zu", event->source,
-                           which - self->candidates.items + 1, self->candidates.count));
+    whittle_diagnosis_tell(
+        diagnosis, whittle_format(diagnosis->arena, "replaying %s, %td of %zu", event->source,
+                                  which - self->candidates.items + 1, self->candidates.count));
     *input = (whittle_input){ .recorded = WHITTLE_LAUNCH_NAME,
                               .root = input->root,
                               .folder = "",

@@ -97,7 +97,8 @@ whittle_status whittle_kernel_guess(whittle_kernel *kernel, whittle_error *error
         if (conclusive)
             WHITTLE_TRY(whittle_kernel_examine(kernel, &launch, error));
         bool fails = failure->kind && failure->kind != WHITTLE_FAILURE_FAULT;
-        attachments->count *= !fails;
+        if (fails)
+            attachments->count = 0;
         *attachments = whittle_fileset_with(
             self->arena, attachments, whittle_format(self->arena, "derived-%s.sim", launch.kernel),
             whittle_launch_write(self->arena, &launch));

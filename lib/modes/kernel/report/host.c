@@ -18,20 +18,6 @@ typedef whittle_host_writer writer;
 
 #define PRINT WHITTLE_PRINT
 
-/* The inside of a C string. A question mark is escaped where it could start a trigraph. */
-static const char *escape(whittle_arena *arena, whittle_text text)
-{
-    whittle_buffer out = { .arena = arena };
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char byte = (unsigned char)text.bytes[i];
-        if (byte == '"' || byte == '\\' || (byte == '?' && i && text.bytes[i - 1] == '?'))
-            whittle_buffer_format(&out, "\\%c", byte);
-        else
-            whittle_buffer_format(&out, byte < ' ' || byte > '~' ? "\\%03o" : "%c", byte);
-    }
-    return whittle_buffer_view(&out).bytes;
-}
-
 static const whittle_file *find_header(const writer *self, const whittle_file *from,
                                        whittle_text name)
 {
@@ -97,14 +83,14 @@ static void flatten(writer *self, const whittle_file *file, int depth, whittle_b
 static const char *device_name(const writer *self, whittle_side side)
 {
     const char *name = strstr(self->host->reports[side]->device, ": ");
-    return escape(self->arena, whittle_text_of(name ? name + 2 : ""));
+    return whittle_text_escape(self->arena, whittle_text_of(name ? name + 2 : ""));
 }
 
 static void write_text(writer *self, whittle_text text)
 {
     PRINT(self, "%s", text.size ? "" : " \"\"");
     for (whittle_text line; whittle_text_next_line(&text, &line);)
-        PRINT(self, "\n    \"%s\\n\"", escape(self->arena, line));
+        PRINT(self, "\n    \"%s\\n\"", whittle_text_escape(self->arena, line));
 }
 
 static void write_sizes(writer *self, const char *name, const size_t *sizes)
@@ -175,7 +161,7 @@ static void write_side(writer *self, whittle_side side, const char *device, cons
     const char *name = side == WHITTLE_FAILING ? "Failing" : "Working";
     const char *line = whittle_cl_options_line(self->arena, &self->host->builds[side].options);
     PRINT(self, "%sprogram = build(\"%s\", %s, &context, \"%s\");\n", indent, name, device,
-          escape(self->arena, whittle_text_of(line)));
+          whittle_text_escape(self->arena, whittle_text_of(line)));
     if (self->host->entry)
         PRINT(self, "%srun(\"%s\", %s, context, program);\n", indent, name, device);
     else

@@ -45,16 +45,15 @@ whittle_text whittle_coverage_instrument(whittle_arena *arena, const whittle_sna
 {
     whittle_definitions functions = list_functions(arena, snapshot);
     whittle_sites sites = { .arena = arena, .snapshot = snapshot };
-    whittle_buffer text = { .arena = arena }, escaped = text;
+    whittle_buffer text = { .arena = arena };
 
     WHITTLE_EACH (function, &functions) {
         whittle_sites_add(&sites, function->token);
         whittle_site_insert(&sites, function->body.first + 1,
                             whittle_format(arena, "whittle_ran(%td);", function - functions.items));
     }
-    for (; *path; path++)
-        whittle_buffer_format(&escaped, "\\%03o", (unsigned char)*path);
-    whittle_buffer_format(&text, runtime, functions.count + 1, whittle_buffer_view(&escaped).bytes);
+    whittle_buffer_format(&text, runtime, functions.count + 1,
+                          whittle_text_escape(arena, whittle_text_of(path)));
     whittle_buffer_text(&text, edited(&sites));
     return whittle_buffer_view(&text);
 }

@@ -218,12 +218,8 @@ static void set_run(writer *out, const whittle_c_object *object, uint64_t addres
         &out->body, "__builtin_memcpy(%s, \"",
         part ? whittle_format(out->arena, "&%s%s", element_at(out, object, address), part)
              : byte_at(out, object, address));
-    for (size_t i = 0; i < bytes.size; i++) {
-        unsigned char each = (unsigned char)bytes.bytes[i];
-        bool plain = each >= ' ' && each <= '~' && !strchr("\"\\?", each);
-        whittle_buffer_format(&out->body, plain ? "%c" : "\\%03o", each);
-    }
-    whittle_buffer_format(&out->body, "\", %zu);\n", bytes.size);
+    whittle_buffer_format(&out->body, "%s\", %zu);\n", whittle_text_escape(out->arena, bytes),
+                          bytes.size);
 }
 
 /* The run of bytes from `address` on that are known, and that no member has set. */

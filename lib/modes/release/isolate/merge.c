@@ -13,8 +13,6 @@ enum {
     MOST_ROUNDS = 6
 };
 
-typedef WHITTLE_LIST(whittle_text) meanings;
-
 typedef struct joining {
     whittle_merger *merger;
     whittle_dictionary externals, meanings, written;
@@ -130,11 +128,11 @@ static size_t number_for(joining *self, whittle_text key, whittle_text meaning, 
                          bool keep)
 {
     whittle_arena *arena = self->merger->arena;
-    meanings *known = whittle_dictionary_get(&self->meanings, key);
+    whittle_texts *known = whittle_dictionary_get(&self->meanings, key);
     size_t number = 0;
 
     if (!known) {
-        whittle_dictionary_put(&self->meanings, key, known = WHITTLE_NEW(arena, meanings));
+        whittle_dictionary_put(&self->meanings, key, known = WHITTLE_NEW(arena, whittle_texts));
         if (taken)
             WHITTLE_PUSH(arena, known, whittle_text_of("taken"));
     }

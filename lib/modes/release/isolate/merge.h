@@ -12,7 +12,7 @@ typedef struct whittle_merger {
     whittle_buffer features, includes;
     whittle_dictionary lines, headers;   /* in those two, and the system's headers that were read */
     whittle_dictionary macros, declared; /* the names that those headers define, and declare */
-    WHITTLE_LIST(whittle_text) units;    /* without the system's headers */
+    whittle_texts units;                 /* without the system's headers */
 } whittle_merger;
 
 whittle_merger whittle_merger_new(whittle_arena *arena, whittle_language language);

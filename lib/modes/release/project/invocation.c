@@ -3,22 +3,14 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "runner/command.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Variables of the shell's, make's and our own, and any that a shell could not set. */
 static const char not_the_programs[] =
     "^(?:(?:PWD|OLDPWD|SHLVL|_|TMPDIR|LD_PRELOAD|CCACHE_DISABLE|MFLAGS|MAKE\\w*|WHITTLE_\\w+|"
     "\\w+SAN_OPTIONS)=|(?![A-Za-z_]\\w*=))";
-
-static bool is_inherited(const whittle_strings *usual, const char *variable)
-{
-    for (char **ours = environ; *ours; ours++)
-        if (strcmp(*ours, variable) == 0)
-            return true;
-    return whittle_strings_contain(usual, variable);
-}
 
 static whittle_invocation begin(whittle_arena *arena, const char *home,
                                 const whittle_strings *usual, const whittle_exec *program)
@@ -28,7 +20,8 @@ static whittle_invocation begin(whittle_arena *arena, const char *home,
 
     WHITTLE_EACH (variable, &program->environment) {
         whittle_text name = { *variable, strcspn(*variable, "=\n") + 1 };
-        if (!is_inherited(usual, *variable) && !whittle_pattern_find(arena, ignored, name, NULL))
+        if (!whittle_variable_is_inherited(usual, *variable) &&
+            !whittle_pattern_find(arena, ignored, name, NULL))
             whittle_buffer_format(&setting, "export %s && ", whittle_shell_quote(arena, *variable));
     }
     return (whittle_invocation){ .exec = program,
