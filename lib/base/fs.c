@@ -100,6 +100,11 @@ static bool has_type(const char *path, mode_t type)
     return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
 }
 
+bool whittle_path_is_device(const char *path)
+{
+    return whittle_path_below("/dev", path) && !whittle_path_below("/dev/shm", path);
+}
+
 bool whittle_path_is_file(const char *path)
 {
     return has_type(path, S_IFREG);

@@ -29,6 +29,9 @@ bool whittle_path_is_file(const char *path);
 bool whittle_path_is_folder(const char *path);
 bool whittle_path_is_ours(const char *path);
 
+/* By its name alone: it lies in /dev, but not in /dev/shm, which holds ordinary files. */
+bool whittle_path_is_device(const char *path);
+
 /* Whether a file system is mounted below the folder, which is absolute and free of links. */
 bool whittle_folder_has_mounts(const char *path);
 

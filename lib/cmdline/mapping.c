@@ -106,7 +106,7 @@ static const char *stand_in(mapping *map, const whittle_word *word)
 {
     const char *program = program_of(map, word), *name = output_name(map, word);
     if (strcmp(program, "rm") == 0 || strcmp(program, "mkdir") == 0 || strcmp(program, "tee") == 0)
-        return whittle_starts_with(word->path, "/dev/") || !*name ? NULL : name;
+        return whittle_path_is_device(word->path) || !*name ? NULL : name;
     if (strcmp(program, "cd") != 0 || !builds_in(map, word->path))
         return NULL;
 
@@ -161,7 +161,7 @@ static const char *new_path(mapping *map, const whittle_word *word)
     if (word->role == WHITTLE_WORD_TOOL)
         return !absolute && exists ? word->path : NULL;
     if (word->role == WHITTLE_WORD_OUTPUT) {
-        if (whittle_starts_with(word->path, "/dev/") || strcmp(given, "-") == 0)
+        if (whittle_path_is_device(word->path) || strcmp(given, "-") == 0)
             return NULL;
         if (map->flatten || !name || !(absolute || map->attached))
             return output_name(map, word);

@@ -46,6 +46,7 @@ static const struct row {
     { "one", "gcc -c a.c", false, "a.c a.h next.h |", "gcc -c a.c" },
     { "", "ccache gcc -c @/one/a.c -o @/one/obj/old.o -MF @/a.d", false, "a.c a.h next.h |",
       "gcc -c a.c -o old.o -MF a.d" },
+    { "", "gcc -S -o /dev/shm/b.s 'one/b c.c'", false, "b c.c |", "gcc -S -o b.s 'b c.c'" },
     { "", "gcc -S -o /dev/null 'one/b c.c'", false, "b c.c |", "gcc -S -o /dev/null 'b c.c'" },
     { "two/build", "./xgcc -B. -I../inc -c ../src/m.c", false, "inc/lib.h src/m.c |",
       "@/two/build/xgcc -B@/two/build -Iinc -c src/m.c" },

@@ -42,7 +42,6 @@ typedef struct call {
 static bool may_vary(const call *self, const char *path)
 {
     static const char *const fixed[] = { "/usr", "/lib", "/lib64", "/bin", "/etc", "/opt", "/nix" };
-    static const char *const unreal[] = { "/dev", "/proc", "/sys" };
     const char *root = whittle_plan_next(&self->plan, WHITTLE_PLAN_ROOT, NULL);
 
     if ((*root && whittle_path_below(root, path)) || whittle_plan_is_built(&self->plan, path) ||
@@ -51,10 +50,8 @@ static bool may_vary(const call *self, const char *path)
     for (size_t i = 0; i < WHITTLE_COUNT(fixed); i++)
         if (whittle_path_below(fixed[i], path))
             return false;
-    for (size_t i = 0; i < WHITTLE_COUNT(unreal); i++)
-        if (whittle_path_below(unreal[i], path))
-            return whittle_path_below("/dev/shm", path);
-    return true;
+    return !whittle_path_is_device(path) && !whittle_path_below("/proc", path) &&
+           !whittle_path_below("/sys", path);
 }
 
 /* Fills the entry's lists, and returns whether they are the whole truth. Temporary files are gone

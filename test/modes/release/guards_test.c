@@ -145,9 +145,7 @@ static bool hide_other_tools(void)
     whittle_arena *arena = whittle_test_arena();
 
     for (size_t i = 0; i < WHITTLE_COUNT(kept); i++) {
-        /* ld.gold takes half the time of ld. */
-        const char *path = whittle_path_search(arena, whittle_format(arena, "%s.gold", kept[i]));
-        path = path ? path : whittle_path_search(arena, kept[i]);
+        const char *path = whittle_path_search(arena, kept[i]);
         if (path && symlink(path, kept[i]) != 0)
             return false;
     }
