@@ -13,8 +13,11 @@ NEW_BUGS = 7
 
 
 class RealCompilers(corpora.Case):
+    compilers = ()
+
     @harness.needs("clang-14")
     def test_groups_and_reduces_crashes(self):
+        self.hide_llvm_reduce()
         stack = "void use(char *);\nvoid room{0}(int n) {{ char b[n]; use(b); }}\n"
         self.write("corpus/stack1.c", stack.format(1))
         self.write("corpus/stack2.c", "int other(int n) { return n + 1; }\n" + stack.format(2))

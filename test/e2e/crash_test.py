@@ -17,9 +17,7 @@ TRIGGER = "int before;\nint trigger;\nint after(void) { return before; }\n"
 
 
 class Crash(harness.Case):
-    def setUp(self):
-        super().setUp()
-        self.hide_compilers(GCC, CLANG, "gcc", "clang")
+    compilers = GCC, CLANG, "gcc", "clang"
 
     def crash(self, *arguments, **options):
         return self.whittle("crash", "-j1", *arguments, **options)

@@ -16,6 +16,8 @@ TUNING = """--abs-timing --add-pass pass_lines 0 410 --clang-delta-preserve-rout
 
 
 class DropIn(harness.Case):
+    compilers = "gcc", "clang"
+
     def setUp(self):
         super().setUp()
         for name in ("creduce", "cvise"):

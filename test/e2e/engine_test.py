@@ -9,6 +9,8 @@ DIVIDES = "gcc -fsyntax-only {} 2>&1 | grep -q 'division by zero'"
 
 
 class Reduction(harness.Case):
+    compilers = "gcc", "clang"
+
     def reduce(self, source, test=DIVIDES.format("a.c"), *options, name="a.c"):
         self.write(name, source)
         self.whittle("-j", "1", "--tidy", *options, "-c", test, name)
@@ -94,6 +96,7 @@ class ValidToday(Reduction):
 
     @harness.needs("clang-22")
     def test_c23_is_folded_and_guarded(self):
+        self.hide_compilers("gcc", "clang", "clang-22")
         result = self.reduce("constexpr int n = 4; static_assert(n); bool on = true;\n"
                              "void f(void) { auto p = &on; p = nullptr; }\n"
                              "char a[n + alignof(typeof((bool)2))];\n",

@@ -54,13 +54,11 @@ def _programs_with(wanted):
     """A folder of links to the programs that hide_compilers() leaves."""
     folder = tempfile.TemporaryDirectory()
     os.chmod(folder.name, 0o755)
-    names = os.listdir("/usr/bin")
-    for name in names:
+    for name in os.listdir("/usr/bin"):
         hidden = re.fullmatch(r"valgrind|llvm-reduce.*|(gcc|clang)(-[\d.]+)?|(g|clang)\+\+-[\d.]+",
                               name)
-        quicker = name == "ld" and "ld.gold" in names and "ld.bfd" not in wanted
         if name in wanted or not hidden:
-            os.symlink(f"/usr/bin/{'ld.gold' if quicker else name}", f"{folder.name}/{name}")
+            os.symlink(f"/usr/bin/{name}", f"{folder.name}/{name}")
     return folder
 
 
@@ -84,6 +82,7 @@ class Case(unittest.TestCase):
     program = [WHITTLE]
     owner = None
     place = None  # of the test's folders, if not in $TMPDIR
+    compilers = None  # the only ones in PATH, as by hide_compilers(); None leaves all
 
     def setUp(self):
         top = Path(tempfile.mkdtemp(prefix="whittle-e2e-", dir=self.place)).resolve()
@@ -97,14 +96,19 @@ class Case(unittest.TestCase):
         # compiler that built whittle must not replace the one in a reproduce.sh.
         for name in ("MALLOC_PERTURB_", "LD_LIBRARY_PATH", "CC"):
             self.env.pop(name, None)
+        if self.compilers is not None:
+            self.hide_compilers(*self.compilers)
 
     def hide_compilers(self, *but):
         """whittle asks every gcc and clang that it finds, and Valgrind. This leaves in PATH only
-        those that are named, behind `self.tools`, which is a folder for stand-ins. gcc then links
-        with gold, which takes half the time, unless ld.bfd is named."""
+        those that are named, behind `self.tools`, which is a folder for stand-ins."""
         self.tools = self.outside / "tools"
         self.tools.mkdir(exist_ok=True)
         self.env["PATH"] = f"{self.tools}:{_programs_with(but).name}"
+
+    def hide_llvm_reduce(self):
+        """It would run llc 150 times for each crash of clang-14, beside which it is looked for."""
+        self.script(self.tools / "clang-14", 'exec /usr/bin/clang-14 "$@"')
 
     def write(self, name, content, mode=0o644):
         path = self.folder / name

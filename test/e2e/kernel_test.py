@@ -285,9 +285,8 @@ class OnSimulator(drivers.Case):
 @harness.needs("clang-14")
 class Conditions(harness.Case):
     def test_name_the_subscript_and_the_level(self):
-        # llvm-reduce, which lies beside the real clang, has its own tests.
         self.hide_compilers()
-        self.script(self.tools / "clang-14", 'exec /usr/bin/clang-14 "$@"')
+        self.hide_llvm_reduce()
         self.write("k.cl", "int f(int i, float3 v) { return v[i]; }\n")
         self.whittle("crash", "-j1", "--", "clang-14", "-x", "cl", "-cl-std=CL1.2", "-target",
                      "amdgcn-amd-amdhsa", "-nogpulib", "-cl-opt-disable", "-S", "k.cl")

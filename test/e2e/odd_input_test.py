@@ -9,6 +9,8 @@ FOUND = "grep -aq needle a.c"
 
 
 class Odd(harness.Case):
+    compilers = "gcc",
+
     def reduce(self, content, line=FOUND, most=60):
         self.write("a.c", content)
         self.whittle("-j", "1", "--tidy", "--max-tests", "300", "-c", line, "a.c")

@@ -39,9 +39,7 @@ int main(int count, char **words)
 
 @harness.needs("gcc", "clang")
 class Release(harness.Case):
-    def setUp(self):
-        super().setUp()
-        self.hide_compilers("gcc", "clang")
+    compilers = "gcc", "clang"
 
     def release(self, debug, release, *more, status=0, mode=("--diagnose-only",)):
         done = self.whittle("release", "-j1", *mode, "--debug", debug, "--release", release, *more,
@@ -159,7 +157,6 @@ class Verdicts(Release):
 
     @x86
     def test_no_blame_for_placement_or_padding(self):
-        self.hide_compilers("gcc", "clang", "ld.bfd")  # gold does not share the ends of strings
         for name, doubt in (("variable-order.c", "are placed"), ("shared-string.c", "are placed"),
                             ("local-order.c", "different objects"), ("padding.c", "padding")):
             with self.subTest(name):

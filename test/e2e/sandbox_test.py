@@ -358,6 +358,7 @@ class Overlay(EveryWay, Case):
         self.assertNotIn("unrelated", self.read("whittle-out/a.c"))
 
     def test_absolute_paths_in_a_makefile(self):
+        self.hide_compilers()
         self.write("proj/p.c", "int unrelated;\n" + FAILS_IN_RELEASE % "")
         self.write(self.home / "build/p", "precious\n")
         self.write("proj/Makefile", f"all:\n\trm -rf {self.home}/build; mkdir {self.home}/build\n"
@@ -401,6 +402,7 @@ class Overlay(EveryWay, Case):
         self.assert_project_reduced()
 
     def test_an_old_object_does_not_stand_in_for_a_dropped_source(self):
+        self.hide_compilers()
         self.write("Makefile", "p: main.o half.o\n\ttcc main.o half.o -o p\n")
         self.built_project("make CC=tcc CFLAGS=-DNDEBUG")
         self.both("make CC=tcc CFLAGS={} && ./p")

@@ -52,6 +52,7 @@ class Installed(common.Case):
 
     def test_as_a_drop_in(self):
         self.command(sys.executable, "-B", harness.ROOT / "test/e2e/dropin_test.py",
+                     "DropIn.test_as_llvms_crash_script_calls_it", "DropIn.test_paths",
                      env={"WHITTLE": str(self.prefix / "bin/whittle")})
 
     def test_the_library_exports_its_header_and_nothing_else(self):
