@@ -169,8 +169,10 @@ static whittle_query_task *collect(whittle_tester *tester, const void *ticket)
         return NULL;
     tester->tests += task->runs;
     /* An oracle may take our own interruption for a failure. */
-    if (task->task.cancelled)
+    if (task->task.cancelled) {
         task->task.status = WHITTLE_OK;
+        task->answer = WHITTLE_ANSWER_UNKNOWN;
+    }
     return task;
 }
 

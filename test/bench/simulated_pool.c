@@ -1,0 +1,227 @@
+/* The thread pool on a simulated clock, for measuring more workers than the machine has cores.
+ *
+ * Linked in place of lib/base/pool.c, it makes `simulated`, which is whittle in every other way.
+ * A task is really run, alone, at the moment that a worker is free for it. The CPU time that it
+ * takes, with that of every process that works for it, says when its result may be seen. CPU time
+ * between tasks is the owner's, and moves the clock in full. The clock's last reading goes to
+ * standard error. */
+#include "base/pool.h"
+
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const double LONGEST_WAIT = 0.1;
+
+struct whittle_pool {
+    whittle_arena *collected;
+    unsigned workers, busy;
+    size_t outstanding;
+    whittle_task *queued, *running, *done; /* a running task's `started` is when it will end */
+    double last_span;
+};
+
+static struct {
+    int counter;      /* of the CPU time of this process and all its descendants */
+    double counted;   /* its last reading */
+    double now;       /* for the owner, or for the task that is being run */
+    double waited;    /* by the outermost owner */
+    unsigned nesting; /* of tasks */
+} simulation;
+
+static double now(void)
+{
+    uint64_t nanoseconds;
+    if (read(simulation.counter, &nanoseconds, sizeof nanoseconds) != sizeof nanoseconds)
+        abort();
+    simulation.now += (double)nanoseconds / 1e9 - simulation.counted;
+    simulation.counted = (double)nanoseconds / 1e9;
+    return simulation.now;
+}
+
+__attribute__((constructor)) static void start_clock(void)
+{
+    struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
+                                     .size = sizeof event,
+                                     .config = PERF_COUNT_SW_TASK_CLOCK,
+                                     .inherit = 1,
+                                     .exclude_kernel = 1 };
+    simulation.counter = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (simulation.counter < 0) {
+        perror("the simulated clock needs perf_event_open");
+        exit(EXIT_FAILURE);
+    }
+}
+
+__attribute__((destructor)) static void report(void)
+{
+    double end = now();
+    fprintf(stderr, "simulated: %.3f s, of which %.3f s serial\n", end, end - simulation.waited);
+}
+
+static void append(whittle_task **list, whittle_task *task)
+{
+    while (*list)
+        list = &(*list)->next;
+    task->next = NULL;
+    *list = task;
+}
+
+static whittle_task *take(whittle_task **list, const void *ticket)
+{
+    while (*list && ticket && (*list)->ticket != ticket)
+        list = &(*list)->next;
+    whittle_task *task = *list;
+    if (task)
+        *list = task->next;
+    return task;
+}
+
+static whittle_status call(void *context)
+{
+    whittle_task *task = context;
+    return task->run(task);
+}
+
+static void start(whittle_pool *pool, whittle_task *task, double at)
+{
+    double owner = now();
+    simulation.now = at;
+    simulation.nesting++;
+    task->status = whittle_arena_guard(task->arena, call, task, &task->error);
+    if (task->status != WHITTLE_OK) {
+        whittle_arena_free(task->arena);
+        task->arena = NULL;
+    }
+    simulation.nesting--;
+    task->started = now();
+    pool->last_span = task->started - at;
+    simulation.now = owner;
+
+    whittle_task **link = &pool->running;
+    while (*link && (*link)->started <= task->started)
+        link = &(*link)->next;
+    task->next = *link;
+    *link = task;
+    pool->busy++;
+}
+
+/* Lets all happen that was due by now. */
+static void catch_up(whittle_pool *pool)
+{
+    for (double until = now(); pool->running && pool->running->started <= until;) {
+        whittle_task *task = take(&pool->running, NULL);
+        append(&pool->done, task);
+        pool->busy--;
+        if (pool->queued && pool->workers)
+            start(pool, take(&pool->queued, NULL), task->started);
+    }
+}
+
+/* False if no task ends by the deadline. */
+static bool wait_until(whittle_pool *pool, double deadline)
+{
+    bool ends = pool->running && pool->running->started <= deadline;
+    double wait = (ends ? pool->running->started : deadline) - now();
+    if (wait > 0) {
+        simulation.now += wait;
+        simulation.waited += simulation.nesting ? 0 : wait;
+    }
+    catch_up(pool);
+    return ends;
+}
+
+static void end_pool(void *object)
+{
+    whittle_pool *pool = object;
+    whittle_pool_cancel(pool, NULL);
+    while (pool->done)
+        whittle_arena_free(take(&pool->done, NULL)->arena);
+}
+
+whittle_status whittle_pool_new(whittle_arena *arena, unsigned threads, whittle_pool **out,
+                                whittle_error *error)
+{
+    (void)error;
+    *out = WHITTLE_NEW(arena, whittle_pool);
+    **out = (whittle_pool){ .collected = whittle_arena_new(arena), .workers = threads };
+    whittle_arena_defer(whittle_arena_new(arena), end_pool, *out);
+    return WHITTLE_OK;
+}
+
+void whittle_pool_add(whittle_pool *pool, whittle_task *task)
+{
+    task->pool = pool;
+    task->arena = whittle_arena_root();
+    if (!task->arena)
+        whittle_arena_exhausted(pool->collected);
+    pool->outstanding++;
+    catch_up(pool);
+    if (pool->busy < pool->workers)
+        start(pool, task, now());
+    else
+        append(&pool->queued, task);
+}
+
+void whittle_pool_cancel(whittle_pool *pool, const void *ticket)
+{
+    catch_up(pool);
+    for (whittle_task *task; (task = take(&pool->queued, ticket));) {
+        task->cancelled = true;
+        task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
+        append(&pool->done, task);
+    }
+    for (whittle_task *task; (task = take(&pool->running, ticket));) {
+        task->cancelled = true;
+        append(&pool->done, task);
+        pool->busy--;
+    }
+    while (pool->queued && pool->busy < pool->workers)
+        start(pool, take(&pool->queued, NULL), now());
+}
+
+whittle_task *whittle_pool_collect(whittle_pool *pool, const void *ticket)
+{
+    catch_up(pool);
+    double deadline = now() + LONGEST_WAIT;
+    whittle_task *task;
+    while (!(task = take(&pool->done, ticket))) {
+        whittle_task *queued = pool->workers ? NULL : take(&pool->queued, ticket);
+        if (queued)
+            start(pool, queued, now());
+        if (!wait_until(pool, queued ? queued->started : deadline))
+            return NULL;
+    }
+    pool->outstanding--;
+    if (task->arena)
+        whittle_arena_adopt(pool->collected, task->arena);
+    return task;
+}
+
+size_t whittle_pool_outstanding(const whittle_pool *pool)
+{
+    return pool->outstanding;
+}
+
+bool whittle_pool_await(whittle_pool *pool, double share)
+{
+    catch_up(pool);
+    if (!pool->done && share > 0 && pool->running &&
+        pool->running->started < now() + share * pool->last_span)
+        wait_until(pool, now() + LONGEST_WAIT);
+    return pool->done;
+}
+
+bool whittle_task_sleep(whittle_task *task, double seconds)
+{
+    simulation.now += seconds;
+    return !task->cancelled;
+}
+
+/* A task has run to its end before anything can cancel it. */
+void whittle_task_on_cancel(whittle_task *task, void (*interrupt)(void *), void *object)
+{
+    (void)task, (void)interrupt, (void)object;
+}
