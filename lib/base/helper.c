@@ -5,6 +5,7 @@
 
 #include "base/fs.h"
 #include "base/locations.h"
+#include "base/message.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,7 +19,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -159,22 +159,15 @@ static int spawn_orphan(const char *path, int socket)
 
 whittle_status whittle_helper_start(const char *path, int *socket, whittle_error *error)
 {
-    *socket = -1;
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    int theirs;
+    if (!whittle_socket_pair(socket, &theirs))
         return whittle_fail_errno(error, "cannot start %s", path);
-
-    /* If the host has closed a standard stream, what it prints must not reach the helper. */
-    int ours = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    int cause = ours < 0 ? errno : spawn_orphan(path, ends[1]);
-    close(ends[0]);
-    close(ends[1]);
-    if (cause == 0) {
-        *socket = ours;
+    int cause = spawn_orphan(path, theirs);
+    close(theirs);
+    if (cause == 0)
         return WHITTLE_OK;
-    }
-    if (ours >= 0)
-        close(ours);
+    close(*socket);
+    *socket = -1;
     errno = cause;
     return whittle_fail_errno(error, "cannot start %s", path);
 }

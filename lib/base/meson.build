@@ -1,5 +1,5 @@
 lib_sources += files('arena.c', 'bisect.c', 'cgroup.c', 'dictionary.c', 'error.c', 'fs.c',
-  'hash.c', 'helper.c', 'message.c', 'pattern.c', 'pool.c', 'shell.c', 'text.c')
+  'hash.c', 'helper.c', 'message.c', 'pattern.c', 'pool.c', 'shared.c', 'shell.c', 'text.c')
 
 hash_source = files('hash.c')
 

@@ -3,6 +3,7 @@
 #include "base/message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -105,6 +106,21 @@ bool whittle_message_receive(whittle_arena *arena, int socket, whittle_reader *o
         return false;
     *out = (whittle_reader){ .rest = { bytes, size } };
     return true;
+}
+
+bool whittle_socket_pair(int *ours, int *theirs)
+{
+    int ends[2];
+    *ours = *theirs = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    *ours = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(ends[0]);
+    if (*ours < 0)
+        close(ends[1]);
+    else
+        *theirs = ends[1];
+    return *ours >= 0;
 }
 
 bool whittle_byte_send(int socket, char byte, int descriptor)

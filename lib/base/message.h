@@ -25,6 +25,11 @@ whittle_strings whittle_message_strings(whittle_arena *arena, whittle_reader *re
 bool whittle_message_send(int socket, whittle_text message);
 bool whittle_message_receive(whittle_arena *arena, int socket, whittle_reader *out);
 
+/* Both ends are close-on-exec. Ours is clear of the standard streams, so that what a host prints to
+ * a closed one reaches no helper. False, with errno set and both -1, if there are none to be had.
+ */
+bool whittle_socket_pair(int *ours, int *theirs);
+
 /* One byte, and with it a descriptor unless that is -1. A received one is close-on-exec. These
  * allocate nothing. */
 bool whittle_byte_send(int socket, char byte, int descriptor);

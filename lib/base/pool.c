@@ -20,7 +20,6 @@ struct whittle_pool {
     pthread_mutex_t lock;
     pthread_cond_t work_added, work_done, work_cancelled;
     whittle_task *queued, *running, *done;
-    double last_span; /* seconds that the last task took, of those that were not cancelled */
     bool ending;
 };
 
@@ -60,7 +59,6 @@ static whittle_status call(void *context)
 static void carry_out(whittle_pool *pool, whittle_task *task)
 {
     append(&pool->running, task);
-    task->started = whittle_now();
     pthread_mutex_unlock(&pool->lock);
 
     task->status = whittle_arena_guard(task->arena, call, task, &task->error);
@@ -71,8 +69,6 @@ static void carry_out(whittle_pool *pool, whittle_task *task)
     }
 
     pthread_mutex_lock(&pool->lock);
-    if (!task->cancelled)
-        pool->last_span = whittle_now() - task->started;
     whittle_task **link = &pool->running;
     while (*link != task)
         link = &(*link)->next;
@@ -205,21 +201,12 @@ size_t whittle_pool_outstanding(const whittle_pool *pool)
     return pool->outstanding;
 }
 
-bool whittle_pool_await(whittle_pool *pool, double share)
+bool whittle_pool_has_finished(whittle_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    double now = whittle_now(), margin = share * pool->last_span, wait = 0;
-    for (const whittle_task *task = pool->running; task; task = task->next) {
-        double left = task->started + pool->last_span - now;
-        if (left < margin)
-            wait = WHITTLE_MAX(wait, left + margin);
-    }
-    while (!pool->done && wait > 0 &&
-           wait_until(pool, &pool->work_done, now + WHITTLE_MIN(wait, LONGEST_WAIT)))
-        continue;
     bool done = pool->done;
     pthread_mutex_unlock(&pool->lock);
-    return done || wait > LONGEST_WAIT;
+    return done;
 }
 
 bool whittle_task_sleep(whittle_task *task, double seconds)

@@ -26,7 +26,6 @@ struct whittle_task {
     /* The pool's own. */
     whittle_pool *pool;
     whittle_task *next;
-    double started;
     void (*interrupt)(void *object);
     void *interrupt_object;
 };
@@ -50,9 +49,8 @@ whittle_task *whittle_pool_collect(whittle_pool *pool, const void *ticket);
 /* Tasks that were added and not yet collected. */
 size_t whittle_pool_outstanding(const whittle_pool *pool);
 
-/* Has a task finished, or is one due within `share` of the time that the last one took? Waits for
- * it, but at most about 0.1 s. */
-bool whittle_pool_await(whittle_pool *pool, double share);
+/* Is there one to collect? Does not wait. */
+bool whittle_pool_has_finished(whittle_pool *pool);
 
 /* For a running task. False, and at once, if it has been cancelled. `seconds` may be 0. */
 bool whittle_task_sleep(whittle_task *task, double seconds);

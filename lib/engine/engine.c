@@ -33,6 +33,7 @@ typedef struct engine {
     whittle_search_record record;
     whittle_dialect dialect;
     whittle_inspector inspector;
+    whittle_parser **parsers; /* one for each lane of the search */
     whittle_jury jury;
     whittle_slicer slicer;
     whittle_situation situation;
@@ -154,11 +155,13 @@ static whittle_status survey(whittle_search_client *client, whittle_arena *arena
     return WHITTLE_OK;
 }
 
-static whittle_status vet(whittle_search_client *client, whittle_program_version *parent,
-                          whittle_program_version *candidate, whittle_scrutiny scrutiny,
+static whittle_status vet(whittle_search_client *client, const whittle_vetting *vetting,
                           whittle_validity *out, whittle_error *error)
 {
-    return whittle_inspect(&((engine *)client)->inspector, parent, candidate, scrutiny, out, error);
+    const engine *e = (engine *)client;
+    whittle_inspector inspector = e->inspector;
+    inspector.parser = e->parsers[vetting->lane];
+    return whittle_inspect(&inspector, vetting, out, error);
 }
 
 static void update_progress(engine *e)
@@ -246,8 +249,12 @@ static whittle_status prepare(engine *e, const whittle_program *program, whittle
     whittle_parser_heed(parser, is_cancelled, job->tester);
     WHITTLE_TRY(whittle_dialect_learn(arena, job, program, NULL, parser, &e->dialect, error));
 
-    e->inspector =
-        (whittle_inspector){ .job = job, .dialect = &e->dialect, .parser = parser, .arena = arena };
+    unsigned lanes = whittle_tester_jobs(job->tester) + 1;
+    e->parsers = WHITTLE_ARRAY(arena, whittle_parser *, lanes);
+    for (unsigned i = 0; i < lanes; i++)
+        e->parsers[i] = i ? whittle_parser_sibling(arena, parser) : parser;
+
+    e->inspector = whittle_inspector_new(arena, job, &e->dialect, parser);
     whittle_parser_stand_in(parser, whittle_probes_read, &e->inspector);
     e->jury = (whittle_jury){ .inspector = &e->inspector };
     e->slicer = (whittle_slicer){ .inspector = &e->inspector };

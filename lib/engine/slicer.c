@@ -114,8 +114,8 @@ static whittle_status find_new_errors(trial *t)
     WHITTLE_TRY(whittle_is_clean(t->in, t->parent, &clean, t->error));
     if (clean && !unsure)
         return WHITTLE_OK;
-    WHITTLE_TRY(whittle_checks_choose(t->in, t->parent, t->error));
-    WHITTLE_EACH (check, &t->in->checks)
+    WHITTLE_TRY(whittle_checks_choose(t->in, t->parent->program, t->error));
+    WHITTLE_EACH (check, &t->in->checks->list)
         WHITTLE_TRY(ask_compiler(t, *check, &crashed));
     return WHITTLE_OK;
 }

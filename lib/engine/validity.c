@@ -67,11 +67,40 @@ static const char *const undefined[] = {
     "-Wbuiltin-declaration-mismatch",
 };
 
+whittle_inspector whittle_inspector_new(whittle_arena *arena, const whittle_engine_job *job,
+                                        const whittle_dialect *dialect, whittle_parser *parser)
+{
+    whittle_chosen_checks *checks = WHITTLE_NEW(arena, whittle_chosen_checks);
+    whittle_shared_open(arena, &checks->shared);
+    return (whittle_inspector){
+        .job = job, .dialect = dialect, .parser = parser, .arena = arena, .checks = checks
+    };
+}
+
 whittle_version_notes *whittle_notes_of(whittle_program_version *version)
 {
-    if (!version->notes)
+    if (!version->notes) {
         version->notes = WHITTLE_NEW(version->arena, whittle_version_notes);
+        whittle_shared_open(version->arena, &version->notes->shared);
+    }
     return version->notes;
+}
+
+/* A question about a version, whose answer is shared between threads. */
+typedef struct question {
+    const whittle_inspector *in;
+    const whittle_program *program;
+    whittle_version_notes *notes;
+    whittle_error *error;
+} question;
+
+static whittle_status ask(const whittle_inspector *in, whittle_program_version *version,
+                          whittle_status (*answer)(void *), whittle_error *error)
+{
+    question q = {
+        .in = in, .program = version->program, .notes = whittle_notes_of(version), .error = error
+    };
+    return whittle_shared_run(&q.notes->shared, answer, &q, error);
 }
 
 static bool is_among(const char *option, const char *const *list, size_t count)
@@ -90,21 +119,21 @@ static bool counts(const whittle_inspector *in, const char *option)
            (in->dialect->runs && is_among(option, undefined, WHITTLE_COUNT(undefined)));
 }
 
-static whittle_status parse(whittle_inspector *in, whittle_program_version *version,
-                            whittle_error *error)
+static whittle_status parse(void *context)
 {
-    whittle_version_notes *notes = whittle_notes_of(version);
+    const question *q = context;
+    whittle_version_notes *notes = q->notes;
     if (notes->parsed)
         return WHITTLE_OK;
     whittle_parse result;
-    WHITTLE_TRY(whittle_parser_read(in->parser, version->arena, version->program,
-                                    &in->dialect->units, 0, &result, error));
+    WHITTLE_TRY(whittle_parser_read(q->in->parser, notes->shared.arena, q->program,
+                                    &q->in->dialect->units, 0, &result, q->error));
     notes->parsed = true;
     notes->crashed = notes->has_errors = result.crashed;
     WHITTLE_EACH (diagnostic, &result.diagnostics) {
         notes->has_errors |= diagnostic->is_error;
-        if (diagnostic->is_error || counts(in, diagnostic->option))
-            WHITTLE_PUSH(version->arena, &notes->faults, *diagnostic);
+        if (diagnostic->is_error || counts(q->in, diagnostic->option))
+            WHITTLE_PUSH(notes->shared.arena, &notes->faults, *diagnostic);
     }
     return WHITTLE_OK;
 }
@@ -147,7 +176,7 @@ whittle_status whittle_is_new_fault(whittle_inspector *in, whittle_program_versi
     *out = diagnostic->is_error || counts(in, diagnostic->option);
     if (!*out)
         return WHITTLE_OK;
-    WHITTLE_TRY(parse(in, parent, error));
+    WHITTLE_TRY(ask(in, parent, parse, error));
     whittle_diagnostic fault = *diagnostic;
     *out = has_new_fault(parent->notes, &(whittle_version_notes){ .faults = { &fault, 1, 1 } });
     return WHITTLE_OK;
@@ -156,7 +185,7 @@ whittle_status whittle_is_new_fault(whittle_inspector *in, whittle_program_versi
 whittle_status whittle_is_clean(whittle_inspector *in, whittle_program_version *version, bool *out,
                                 whittle_error *error)
 {
-    WHITTLE_TRY(parse(in, version, error));
+    WHITTLE_TRY(ask(in, version, parse, error));
     *out = !version->notes->has_errors;
     return WHITTLE_OK;
 }
@@ -199,10 +228,10 @@ whittle_status whittle_check_run(const whittle_inspector *in, whittle_arena *are
     return status;
 }
 
-whittle_status whittle_jurors_accept(const whittle_inspector *in, const whittle_fileset *files,
-                                     bool *out, whittle_error *error)
+whittle_status whittle_jurors_accept(const whittle_inspector *in, whittle_arena *arena,
+                                     const whittle_fileset *files, bool *out, whittle_error *error)
 {
-    whittle_arena *scratch = whittle_arena_new(in->arena);
+    whittle_arena *scratch = whittle_arena_new(arena);
     whittle_compiler_answer opinion = { 0 };
     for (size_t i = 0; !opinion.refuses && i < in->jurors.count; i++)
         WHITTLE_TRY(whittle_check_run(in, scratch, files, in->jurors.items[i], &opinion, error));
@@ -211,48 +240,48 @@ whittle_status whittle_jurors_accept(const whittle_inspector *in, const whittle_
     return WHITTLE_OK;
 }
 
-static void add_opinion(whittle_program_version *version, const whittle_compiler_answer *opinion)
+static whittle_status choose(void *context)
 {
-    whittle_compiler_answer *all = &version->notes->opinion;
-    all->accepts = opinion->accepts;
-    WHITTLE_EACH (warning, &opinion->warnings)
-        whittle_strings_add_once(version->arena, &all->warnings, *warning);
-}
-
-/* For each unit, takes the first compiler that accepts it. */
-whittle_status whittle_checks_choose(whittle_inspector *in, whittle_program_version *best,
-                                     whittle_error *error)
-{
-    if (in->chosen)
+    const question *q = context;
+    whittle_chosen_checks *checks = q->in->checks;
+    if (checks->chosen || !q->in->job->runner)
         return WHITTLE_OK;
-    in->chosen = best->notes->compiled = true;
-    WHITTLE_EACH (check, &in->dialect->checks) {
-        whittle_compiler_answer opinion;
-        if (!in->job->runner ||
-            (in->checks.count && in->checks.items[in->checks.count - 1]->unit == check->unit))
-            continue;
-        WHITTLE_TRY(
-            whittle_check_run(in, best->arena, &best->program->files, check, &opinion, error));
+    checks->chosen = true;
+    const char *served = NULL;
+    WHITTLE_EACH (check, &q->in->dialect->checks) {
+        whittle_compiler_answer opinion = { 0 };
+        if (check->unit != served)
+            WHITTLE_TRY(whittle_check_run(q->in, checks->shared.arena, &q->program->files, check,
+                                          &opinion, q->error));
         if (opinion.accepts) {
-            WHITTLE_PUSH(in->arena, &in->checks, check);
-            add_opinion(best, &opinion);
+            WHITTLE_PUSH(checks->shared.arena, &checks->list, check);
+            served = check->unit;
         }
     }
     return WHITTLE_OK;
 }
 
-static whittle_status compile(whittle_inspector *in, whittle_program_version *version,
-                              whittle_error *error)
+whittle_status whittle_checks_choose(const whittle_inspector *in, const whittle_program *best,
+                                     whittle_error *error)
 {
-    whittle_version_notes *notes = version->notes;
+    question q = { .in = in, .program = best, .error = error };
+    return whittle_shared_run(&in->checks->shared, choose, &q, error);
+}
+
+static whittle_status compile(void *context)
+{
+    const question *q = context;
+    whittle_version_notes *notes = q->notes;
     if (notes->compiled)
         return WHITTLE_OK;
     notes->compiled = notes->opinion.accepts = true;
-    for (size_t i = 0; notes->opinion.accepts && i < in->checks.count; i++) {
+    for (size_t i = 0; notes->opinion.accepts && i < q->in->checks->list.count; i++) {
         whittle_compiler_answer opinion;
-        WHITTLE_TRY(whittle_check_run(in, version->arena, &version->program->files,
-                                      in->checks.items[i], &opinion, error));
-        add_opinion(version, &opinion);
+        WHITTLE_TRY(whittle_check_run(q->in, notes->shared.arena, &q->program->files,
+                                      q->in->checks->list.items[i], &opinion, q->error));
+        notes->opinion.accepts = opinion.accepts;
+        WHITTLE_EACH (warning, &opinion.warnings)
+            whittle_strings_add_once(notes->shared.arena, &notes->opinion.warnings, *warning);
     }
     return WHITTLE_OK;
 }
@@ -262,11 +291,11 @@ static whittle_status ask_compiler(whittle_inspector *in, whittle_program_versio
                                    whittle_error *error)
 {
     const whittle_compiler_answer *opinion = &candidate->notes->opinion;
-    WHITTLE_TRY(whittle_checks_choose(in, parent, error));
-    WHITTLE_TRY(compile(in, candidate, error));
+    WHITTLE_TRY(whittle_checks_choose(in, parent->program, error));
+    WHITTLE_TRY(ask(in, candidate, compile, error));
     bool valid = opinion->accepts;
     if (valid && opinion->warnings.count)
-        WHITTLE_TRY(compile(in, parent, error));
+        WHITTLE_TRY(ask(in, parent, compile, error));
     WHITTLE_EACH (warning, &opinion->warnings)
         valid &= whittle_strings_contain(&parent->notes->opinion.warnings, *warning);
     *out = valid ? WHITTLE_VALID : WHITTLE_INVALID;
@@ -274,23 +303,22 @@ static whittle_status ask_compiler(whittle_inspector *in, whittle_program_versio
 }
 
 /* What the text alone shows. */
-static const whittle_version_notes *read_text(const whittle_inspector *in,
-                                              whittle_program_version *version)
+static whittle_status read_text(void *context)
 {
-    whittle_version_notes *notes = whittle_notes_of(version);
-    bool has_c = in->dialect->runs;
-    for (size_t file = 0; file < version->program->files.count; file++)
-        has_c |= version->program->parts[file].language <= WHITTLE_LANGUAGE_OPENCL;
+    const question *q = context;
+    whittle_version_notes *notes = q->notes;
+    bool runs = q->in->dialect->runs, has_c = runs;
+    for (size_t file = 0; file < q->program->files.count; file++)
+        has_c |= q->program->parts[file].language <= WHITTLE_LANGUAGE_OPENCL;
     if (has_c && !notes->read) {
-        whittle_arena *scratch = whittle_arena_new(version->arena);
-        const whittle_snapshot *snapshot = whittle_snapshot_build(scratch, version->program);
-        notes->endless_loops =
-            in->dialect->runs ? whittle_count_endless_loops(scratch, snapshot) : 0;
-        notes->lapses = whittle_lapses_find(version->arena, snapshot);
+        whittle_arena *scratch = whittle_arena_new(notes->shared.arena);
+        const whittle_snapshot *snapshot = whittle_snapshot_build(scratch, q->program);
+        notes->endless_loops = runs ? whittle_count_endless_loops(scratch, snapshot) : 0;
+        notes->lapses = whittle_lapses_find(notes->shared.arena, snapshot);
         notes->read = true;
         whittle_arena_free(scratch);
     }
-    return notes;
+    return WHITTLE_OK;
 }
 
 static whittle_status examine(whittle_inspector *in, whittle_program_version *parent,
@@ -306,7 +334,9 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
          candidate->program->count > (cxx ? CXX_CHECKED_BEFORE_TESTING : CHECKED_BEFORE_TESTING)))
         return WHITTLE_OK;
 
-    const whittle_version_notes *before = read_text(in, parent), *after = read_text(in, candidate);
+    WHITTLE_TRY(ask(in, parent, read_text, error));
+    WHITTLE_TRY(ask(in, candidate, read_text, error));
+    const whittle_version_notes *before = parent->notes, *after = candidate->notes;
     if (!lenient &&
         whittle_lapses_grew(&before->lapses, &after->lapses, runs || settings->keep_names)) {
         *out = WHITTLE_INVALID;
@@ -318,13 +348,13 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
         return WHITTLE_OK;
     }
 
-    WHITTLE_TRY(parse(in, candidate, error));
+    WHITTLE_TRY(ask(in, candidate, parse, error));
     const whittle_version_notes *child = candidate->notes;
     bool clean = !child->crashed && !child->faults.count;
-    if (clean && !(scrutiny == WHITTLE_GLANCE && whittle_notes_of(parent)->crashed))
+    if (clean && !(scrutiny == WHITTLE_GLANCE && before->crashed))
         return WHITTLE_OK;
 
-    WHITTLE_TRY(parse(in, parent, error));
+    WHITTLE_TRY(ask(in, parent, parse, error));
     const whittle_version_notes *best = parent->notes;
     bool new_fault = has_new_fault(best, child);
     if (!best->has_errors && !child->crashed && !lenient) {
@@ -333,12 +363,12 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
     }
 
     if (cxx && !lenient && !best->crashed && has_new_kind_of_error(best, child)) {
-        WHITTLE_TRY(whittle_checks_choose(in, parent, error));
+        WHITTLE_TRY(whittle_checks_choose(in, parent->program, error));
 
         /* Even what nobody accepts should get no worse while it is large, or it cannot be sliced.
          */
-        if (in->checks.count || (child->faults.count > best->faults.count &&
-                                 candidate->program->count > KEPT_FROM_DECAY)) {
+        if (in->checks->list.count || (child->faults.count > best->faults.count &&
+                                       candidate->program->count > KEPT_FROM_DECAY)) {
             *out = WHITTLE_INVALID;
             return WHITTLE_OK;
         }
@@ -353,14 +383,16 @@ static whittle_status examine(whittle_inspector *in, whittle_program_version *pa
     return WHITTLE_OK;
 }
 
-whittle_status whittle_inspect(whittle_inspector *in, whittle_program_version *parent,
-                               whittle_program_version *candidate, whittle_scrutiny scrutiny,
+whittle_status whittle_inspect(whittle_inspector *in, const whittle_vetting *vetting,
                                whittle_validity *out, whittle_error *error)
 {
     bool accepted = true;
-    WHITTLE_TRY(examine(in, parent, candidate, scrutiny, out, error));
-    if (*out == WHITTLE_VALID && scrutiny == WHITTLE_LAST_WORD)
-        WHITTLE_TRY(whittle_jurors_accept(in, &candidate->program->files, &accepted, error));
+    whittle_program_version *candidate = vetting->candidate;
+    whittle_notes_of(candidate); /* now, while no other thread has it */
+    WHITTLE_TRY(examine(in, vetting->parent, candidate, vetting->scrutiny, out, error));
+    if (*out == WHITTLE_VALID && vetting->scrutiny == WHITTLE_LAST_WORD)
+        WHITTLE_TRY(whittle_jurors_accept(in, vetting->arena, &candidate->program->files, &accepted,
+                                          error));
     if (!accepted)
         *out = WHITTLE_INVALID;
     return WHITTLE_OK;

@@ -7,6 +7,7 @@
 #ifndef WHITTLE_ENGINE_VALIDITY_H
 #define WHITTLE_ENGINE_VALIDITY_H
 
+#include "base/shared.h"
 #include "engine/dialect.h"
 #include "passes/lapses.h"
 #include "search/search.h"
@@ -22,43 +23,56 @@ struct whittle_version_notes {
     whittle_snapshot *cxx_snapshot;
     uint8_t *restored; /* see whittle_situation */
     const float *risk;
+    WHITTLE_LIST(const whittle_syntax_check *) readers; /* whose messages are in `complaints` */
+    whittle_parse complaints;
+
+    /* Each group below is filled in once, by the first thread that needs it. */
+    whittle_shared shared;
 
     bool read;
     size_t endless_loops;
     whittle_lapses lapses;
 
-    bool parsed, crashed, has_errors;
+    bool parsed, has_errors;
+    atomic_bool crashed;
     WHITTLE_LIST(whittle_diagnostic) faults; /* errors, and the warnings that count */
 
     bool compiled;
     whittle_compiler_answer opinion;
-
-    WHITTLE_LIST(const whittle_syntax_check *) readers; /* whose messages are in `complaints` */
-    whittle_parse complaints;
 };
 
+/* For each unit, the first of the dialect's checks that accepted a best program. */
+typedef struct whittle_chosen_checks {
+    whittle_shared shared;
+    bool chosen;
+    WHITTLE_LIST(const whittle_syntax_check *) list;
+} whittle_chosen_checks;
+
+/* A copy with another parser may inspect on another thread. */
 typedef struct whittle_inspector {
     const whittle_engine_job *job;
     const whittle_dialect *dialect;
     whittle_parser *parser;
     whittle_arena *arena;
-    bool chosen; /* `checks` has been filled, with those that accepted a best program */
-    WHITTLE_LIST(const whittle_syntax_check *) checks;
+    whittle_chosen_checks *checks;
     WHITTLE_LIST(const whittle_syntax_check *) jurors; /* see jury.h */
     const char *prober;                                /* see readers.h */
 } whittle_inspector;
+
+whittle_inspector whittle_inspector_new(whittle_arena *arena, const whittle_engine_job *job,
+                                        const whittle_dialect *dialect, whittle_parser *parser);
 
 whittle_version_notes *whittle_notes_of(whittle_program_version *version);
 
 whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_arena *arena,
                                  const whittle_fileset *files, const whittle_syntax_check *check,
                                  whittle_compiler_answer *out, whittle_error *error);
-whittle_status whittle_jurors_accept(const whittle_inspector *inspector,
+whittle_status whittle_jurors_accept(const whittle_inspector *inspector, whittle_arena *arena,
                                      const whittle_fileset *files, bool *out, whittle_error *error);
 
 /* Fills `checks`, unless that has been done. */
-whittle_status whittle_checks_choose(whittle_inspector *inspector, whittle_program_version *best,
-                                     whittle_error *error);
+whittle_status whittle_checks_choose(const whittle_inspector *inspector,
+                                     const whittle_program *best, whittle_error *error);
 
 /* Does this diagnostic count against a candidate, and its parent not have it? */
 whittle_status whittle_is_new_fault(whittle_inspector *inspector, whittle_program_version *parent,
@@ -69,8 +83,7 @@ whittle_status whittle_is_new_fault(whittle_inspector *inspector, whittle_progra
 whittle_status whittle_is_clean(whittle_inspector *inspector, whittle_program_version *version,
                                 bool *out, whittle_error *error);
 
-whittle_status whittle_inspect(whittle_inspector *inspector, whittle_program_version *parent,
-                               whittle_program_version *candidate, whittle_scrutiny scrutiny,
+whittle_status whittle_inspect(whittle_inspector *inspector, const whittle_vetting *vetting,
                                whittle_validity *out, whittle_error *error);
 
 #endif

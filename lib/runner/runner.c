@@ -100,21 +100,14 @@ static whittle_status order_keeper(whittle_runner *runner, int socket, whittle_e
 
 whittle_status whittle_runner_connect(whittle_runner *runner, int *socket, whittle_error *error)
 {
-    int ends[2];
-    whittle_status status;
+    int theirs;
+    if (!whittle_socket_pair(socket, &theirs))
+        return whittle_fail_errno(error, "cannot start a job");
     pthread_mutex_lock(&runner->starting);
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-        /* Clear of the standard streams, which the host may have closed. */
-        *socket = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        status = *socket < 0 ? whittle_fail_errno(error, "cannot start a job")
-                             : order_keeper(runner, ends[1], error);
-        if (status != WHITTLE_OK && *socket >= 0)
-            close(*socket);
-        close(ends[0]);
-        close(ends[1]);
-    } else {
-        status = whittle_fail_errno(error, "cannot start a job");
-    }
+    whittle_status status = order_keeper(runner, theirs, error);
+    if (status != WHITTLE_OK)
+        close(*socket);
+    close(theirs);
     pthread_mutex_unlock(&runner->starting);
     return status;
 }

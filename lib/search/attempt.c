@@ -1,18 +1,17 @@
-/* Makes the next attempt out of the ranking. Choices that are each likely to work are batched
- * until the batch is about as likely to fail as not, which is when a test tells the most. */
+/* Makes attempts out of the ranking. Choices that are each likely to work are batched until the
+ * batch is about as likely to fail as not, which is when a test tells the most. */
 #include "search/state.h"
 
 enum {
     LARGEST_BATCH = 32,
-    CHEAP_TO_VET = 1000, /* tokens */
-    TRUSTED_AFTER = 64,  /* valid candidates in a row */
+    TRUSTED_AFTER = 64, /* valid candidates in a row */
     SPOT_CHECK_EVERY = 8
 };
 
 static const double LEAST_BATCH_CHANCE = 0.42;
 
-/* How a pass's share of refusals is learnt, and the share above which it joins no batch. */
-static const double REFUSAL_RATE = 0.2, MOST_REFUSALS = 0.97, BATCHED_REFUSALS = 0.5;
+/* A pass with a larger share of refusals joins no batch. */
+static const double BATCHED_REFUSALS = 0.5;
 
 /* Coarse choices of different passes that are this likely may overlap in a batch. */
 static const double OVERLAP_CHANCE = 0.85;
@@ -21,304 +20,182 @@ static const double OVERLAP_CHANCE = 0.85;
  */
 static const double SAFE_CHANCE = 0.92, RISK_TOLERANCE = 2;
 
-/* A carried win may leave no less than this, relative to the share that it left when tested. */
-static const double LEAST_LEFT_RATIO = 0.6;
+whittle_attempt *whittle_attempt_new(whittle_search *s, whittle_purpose purpose)
+{
+    whittle_arena *arena = whittle_arena_new(s->arena);
+    whittle_attempt *attempt = WHITTLE_NEW(arena, whittle_attempt);
+    *attempt = (whittle_attempt){
+        .arena = arena, .purpose = purpose, .chance = 1, .is_finishing = s->finishing
+    };
+    whittle_tree_hold(&attempt->parent, s->tree.head);
+    whittle_tree_hold(&attempt->standard, s->tree.best);
+    attempt->candidate = (whittle_candidate){
+        .order = { .make = whittle_candidate_make, .review = whittle_candidate_review },
+        .client = s->client,
+        .fates = s->by_text,
+        .parent = &attempt->parent->version,
+        .standard = &attempt->standard->version,
+        .first_id = s->next_id,
+        .survey_number = attempt->parent->agenda.survey_number,
+    };
+    return attempt;
+}
 
-typedef struct batch {
-    whittle_choice *choices[LARGEST_BATCH];
-    size_t count;
-} batch;
-
-void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt)
+void whittle_attempt_drop(whittle_search *s, whittle_attempt *attempt)
 {
     if (!attempt)
         return;
-    WHITTLE_EACH (member, &attempt->members) {
+    const whittle_candidate *candidate = &attempt->candidate;
+    WHITTLE_EACH (member, &candidate->members) {
         whittle_table_row *history = whittle_table_entry(&s->by_edits, member->key);
         if (history->fate == WHITTLE_FATE_UNDER_WAY)
             history->fate = WHITTLE_FATE_OPEN;
     }
-    whittle_table_row *text = whittle_table_entry(&s->by_text, attempt->hash);
-    if (text->fate == WHITTLE_FATE_UNDER_WAY)
-        text->fate = WHITTLE_FATE_OPEN;
-    whittle_arena_free(attempt->version.arena);
+    if (candidate->is_made &&
+        whittle_fates_read(s->by_text, candidate->hash) == WHITTLE_FATE_UNDER_WAY)
+        whittle_fates_write(s->by_text, s->arena, candidate->hash, WHITTLE_FATE_OPEN);
+    whittle_tree_hold(&attempt->parent, NULL);
+    whittle_tree_hold(&attempt->standard, NULL);
+    whittle_tree_hold(&attempt->carrier, NULL);
+    whittle_tree_hold(&attempt->result, NULL);
+    whittle_arena_free(attempt->arena);
 }
 
-static whittle_attempt *new_attempt(whittle_search *s)
+void whittle_search_drop_ready(whittle_search *s)
 {
-    whittle_arena *arena = whittle_arena_new(s->arena);
-    whittle_attempt *attempt = WHITTLE_NEW(arena, whittle_attempt);
-    *attempt = (whittle_attempt){ .version.arena = arena,
-                                  .chance = 1,
-                                  .on_trust = whittle_search_is_unverified(s) };
-    attempt->lesson = (whittle_lesson){ .reliability = 1, .cost = s->stage.version.program->cost };
-    return attempt;
+    whittle_attempt_drop(s, s->ready);
+    s->ready = NULL;
 }
 
-static void apply(whittle_search *s, whittle_attempt *attempt)
+bool whittle_attempt_is_pending(const whittle_attempt *attempt)
 {
-    whittle_arena *arena = attempt->version.arena;
-    WHITTLE_EACH (edit, &attempt->edits)
-        edit->text = edit->text.size ? whittle_text_copy(arena, edit->text) : edit->text;
-
-    whittle_program parent = *s->stage.version.program;
-    parent.next_id = WHITTLE_MAX(parent.next_id, s->next_id);
-    attempt->version.program = whittle_program_apply(
-        arena, &parent, &attempt->edits, parent.laid_out || attempt->lays_out, &attempt->move);
-    attempt->hash = whittle_fileset_hash(&attempt->version.program->files);
+    return attempt->phase == WHITTLE_UNDER_WAY && attempt->purpose == WHITTLE_TO_REDUCE &&
+           !attempt->carrier;
 }
 
-static void add_choice(whittle_search *s, whittle_attempt *attempt, const whittle_choice *choice,
-                       bool alone)
+void whittle_attempt_restate(whittle_search *s, whittle_attempt *attempt)
 {
-    whittle_arena *arena = attempt->version.arena;
-    const whittle_proposal *proposal = choice->proposal;
-    if (!whittle_edits_merge(arena, &attempt->edits, &proposal->edits, &attempt->edits))
+    attempt->edits_at_head = attempt->edits;
+    attempt->removed_at_head = attempt->lesson.removed;
+    if (attempt->parent == s->tree.head || !attempt->edits.count)
         return;
-    WHITTLE_PUSH(arena, &attempt->members,
-                 (whittle_member){ .key = choice->key,
-                                   .pass = proposal->pass,
-                                   .chance = choice->chance,
-                                   .gain = proposal->gain });
-    attempt->chance *= choice->chance;
-    attempt->lays_out |= proposal->lay_out;
-    attempt->lesson.reliability *= choice->reliability;
-    const whittle_pass_traits *pass = &s->client->passes[proposal->pass];
+    const whittle_move *move = whittle_tree_match_head(&s->tree, attempt->parent);
+    attempt->edits_at_head = whittle_edits_move(s->tree.view, &attempt->edits, move);
+    attempt->removed_at_head = whittle_edits_move(s->tree.view, &attempt->lesson.removed, move);
+}
+
+static void add_to_lesson(const whittle_search *s, whittle_attempt *attempt,
+                          const whittle_member *member)
+{
+    whittle_lesson *lesson = &attempt->lesson;
+    lesson->reliability *= member->reliability;
+    const whittle_pass_traits *pass = &s->client->passes[member->pass];
     if (pass->flags & WHITTLE_KEEPS_MEANING) {
-        if (!alone)
+        if (attempt->candidate.members.count > 1)
             return;
-        attempt->lesson.rewriter = pass;
+        lesson->rewriter = pass;
     }
-
     whittle_edits removed = { 0 };
-    WHITTLE_EACH (edit, &proposal->edits)
+    WHITTLE_EACH (edit, &member->edits)
         if (edit->first < edit->end)
-            WHITTLE_PUSH(arena, &removed, (whittle_edit){ .first = edit->first, .end = edit->end });
-    whittle_edits_merge(arena, &attempt->lesson.removed, &removed, &attempt->lesson.removed);
+            WHITTLE_PUSH(attempt->arena, &removed,
+                         (whittle_edit){ .first = edit->first, .end = edit->end });
+    whittle_edits_merge(attempt->arena, &lesson->removed, &removed, &lesson->removed);
 }
 
-static bool is_progress(const whittle_search *s, const whittle_attempt *attempt)
+void whittle_attempt_compose(whittle_search *s, whittle_attempt *attempt)
 {
-    const whittle_program *parent = s->stage.version.program, *child = attempt->version.program;
-    return whittle_program_smaller(child, parent) ||
-           (child->laid_out && !parent->laid_out && child->cost <= parent->cost);
+    attempt->edits = (whittle_edits){ 0 };
+    attempt->lesson =
+        (whittle_lesson){ .reliability = 1, .cost = attempt->parent->version.program->cost };
+    attempt->chance = 1;
+    attempt->gain = 0;
+    attempt->lays_out = false;
+    WHITTLE_EACH (member, &attempt->candidate.members) {
+        whittle_edits_merge(attempt->arena, &attempt->edits, &member->edits, &attempt->edits);
+        attempt->chance *= member->chance;
+        attempt->gain += member->gain;
+        attempt->lays_out |= member->lays_out;
+        add_to_lesson(s, attempt, member);
+    }
+    whittle_attempt_restate(s, attempt);
 }
 
-static whittle_fate known_fate(const whittle_search *s, const whittle_attempt *attempt)
-{
-    whittle_fate fate = whittle_table_read(&s->by_text, attempt->hash).fate;
-    return fate == WHITTLE_FATE_TIMED_OUT || (s->options.no_cache && fate == WHITTLE_FATE_FAILED)
-               ? WHITTLE_FATE_OPEN
-               : fate;
-}
-
-/* Parsing a candidate can cost as much as testing it, so passes that have long offered only valid
- * ones are spot-checked. A new best is always vetted. */
-static whittle_status glance(whittle_search *s, whittle_attempt *attempt, bool doubted,
-                             whittle_validity *out)
-{
-    bool trusted = attempt->version.program->count > CHEAP_TO_VET && !doubted;
-    WHITTLE_EACH (member, &attempt->members) {
-        size_t run = ++s->stats[member->pass].valid_run;
-        trusted &= run > TRUSTED_AFTER && run % SPOT_CHECK_EVERY != 0;
-    }
-    *out = WHITTLE_VALID;
-    if (!trusted)
-        WHITTLE_TRY(s->client->vet(s->client, &s->stage.version, &attempt->version,
-                                   doubted ? WHITTLE_SECOND_LOOK : WHITTLE_GLANCE, out, s->error));
-    WHITTLE_EACH (member, &attempt->members)
-        if (*out != WHITTLE_VALID)
-            s->stats[member->pass].valid_run = 0;
-    if (attempt->members.count == 1) {
-        double *refusals = &s->stats[attempt->members.items[0].pass].refusals;
-        bool counts = *out == WHITTLE_INVALID && attempt->version.program->count > CHEAP_TO_VET;
-        *refusals += REFUSAL_RATE * ((counts ? MOST_REFUSALS : 0) - *refusals);
-    }
-    return WHITTLE_OK;
-}
-
-/* `*out` is NULL unless the batch makes an attempt that is worth a test. What is found against
- * a lone choice is remembered. */
-static whittle_status try_batch(whittle_search *s, const batch *b, whittle_attempt **out)
-{
-    whittle_attempt *attempt = new_attempt(s);
-    for (size_t i = 0; i < b->count; i++)
-        add_choice(s, attempt, b->choices[i], b->count == 1);
-    apply(s, attempt);
-
-    whittle_choice *leader = b->choices[0];
-    bool progress = is_progress(s, attempt);
-    whittle_fate fate = progress ? known_fate(s, attempt) : WHITTLE_FATE_REFUSED;
-    whittle_validity validity = WHITTLE_INVALID;
-    if (fate == WHITTLE_FATE_OPEN) {
-        bool doubted = b->count == 1 && whittle_table_read(&s->by_edits, leader->key).doubted;
-        WHITTLE_TRY(glance(s, attempt, doubted, &validity));
-        s->record->refused += validity == WHITTLE_INVALID;
-        fate = WHITTLE_FATE_REFUSED;
-    }
-
-    *out = validity == WHITTLE_VALID ? attempt : NULL;
-    if (*out)
-        return WHITTLE_OK;
-    if (b->count == 1 && (!progress || (s->stage.inherited && fate == WHITTLE_FATE_REFUSED))) {
-        leader->is_futile = true;
-    } else if (b->count == 1 && validity == WHITTLE_DOUBTFUL) {
-        whittle_table_entry(&s->by_edits, leader->key)->doubted = true;
-    } else if (b->count == 1) {
-        whittle_table_row *history = whittle_table_entry(&s->by_edits, leader->key);
-        history->fate = fate == WHITTLE_FATE_UNDER_WAY ? WHITTLE_FATE_FAILED : fate;
-        history->cost = s->stage.version.program->cost;
-        history->on_trust = attempt->on_trust;
-        if (fate == WHITTLE_FATE_REFUSED)
-            whittle_table_entry(&s->by_text, attempt->hash)->fate = fate;
-    }
-    whittle_arena_free(attempt->version.arena);
-    return WHITTLE_OK;
-}
-
-static bool fits(const whittle_search *s, const batch *b, const whittle_choice *choice)
+static bool fits(const whittle_search *s, const whittle_attempt *attempt,
+                 const whittle_choice *choice)
 {
     whittle_table_row history = whittle_table_read(&s->by_edits, choice->key);
-    if (history.alone || history.doubted || choice->is_futile ||
+    const whittle_agenda *agenda = &s->tree.head->agenda;
+    if (history.fate != WHITTLE_FATE_OPEN || history.alone || history.doubted ||
+        history.futile_in == agenda->survey_number ||
         s->stats[choice->proposal->pass].refusals > BATCHED_REFUSALS)
         return false;
-    for (size_t i = 0; i < b->count; i++) {
-        const whittle_choice *other = b->choices[i];
+    WHITTLE_EACH (other, &attempt->candidate.members) {
         bool both_sure = choice->chance > OVERLAP_CHANCE && other->chance > OVERLAP_CHANCE &&
-                         choice->proposal->pass != other->proposal->pass && s->stage.grain;
-        if (!both_sure && whittle_edits_overlap(&choice->proposal->edits, &other->proposal->edits))
+                         choice->proposal->pass != other->pass && agenda->grain;
+        if (!both_sure && whittle_edits_overlap(&choice->proposal->edits, &other->edits))
             return false;
     }
     return true;
 }
 
-static batch gather(const whittle_search *s, const whittle_ranking *ranking, size_t leader)
+/* Parsing a candidate can cost as much as testing it, so passes that have long offered only valid
+ * ones are spot-checked. A new best is always vetted. */
+static bool is_trusted(whittle_pass_stats *stats)
 {
-    batch b = { .choices = { ranking->items[leader] }, .count = 0 };
-    bool open = fits(s, &b, b.choices[0]);
-    double chance = b.choices[0]->chance, gain = b.choices[0]->proposal->gain;
-    b.count = 1;
-    for (size_t i = leader + 1; open && i < ranking->count && b.count < LARGEST_BATCH; i++) {
-        whittle_choice *choice = ranking->items[i];
-        double more = choice->proposal->gain;
+    return ++stats->valid_run > TRUSTED_AFTER && stats->valid_run % SPOT_CHECK_EVERY != 0;
+}
+
+static void add_member(whittle_search *s, whittle_attempt *attempt, const whittle_choice *choice)
+{
+    whittle_arena *arena = attempt->arena;
+    const whittle_proposal *proposal = choice->proposal;
+    if (!whittle_edits_merge(arena, &attempt->edits, &proposal->edits, &attempt->edits))
+        return;
+    whittle_member member = { .key = choice->key,
+                              .pass = proposal->pass,
+                              .chance = choice->chance,
+                              .reliability = choice->reliability,
+                              .gain = proposal->gain,
+                              .lays_out = proposal->lay_out };
+    WHITTLE_EACH (each, &proposal->edits) {
+        whittle_edit edit = *each;
+        edit.text = edit.text.size ? whittle_text_copy(arena, edit.text) : edit.text;
+        WHITTLE_PUSH(arena, &member.edits, edit);
+        s->next_id += (uint32_t)edit.text.size;
+    }
+    WHITTLE_PUSH(arena, &attempt->candidate.members, member);
+    attempt->candidate.is_trusted &= is_trusted(&s->stats[member.pass]);
+    attempt->chance *= member.chance;
+    attempt->gain += member.gain;
+    attempt->score += choice->score / choice->chance;
+    whittle_table_entry(&s->by_edits, member.key)->fate = WHITTLE_FATE_UNDER_WAY;
+}
+
+whittle_attempt *whittle_attempt_gather(whittle_search *s, const whittle_ranking *ranking,
+                                        size_t leader)
+{
+    whittle_attempt *attempt = whittle_attempt_new(s, WHITTLE_TO_REDUCE);
+    whittle_candidate *candidate = &attempt->candidate;
+    const whittle_choice *first = ranking->choices.items[leader];
+    bool open = fits(s, attempt, first);
+    candidate->is_doubted = whittle_table_read(&s->by_edits, first->key).doubted;
+    candidate->is_trusted = !candidate->is_doubted;
+    add_member(s, attempt, first);
+
+    for (size_t i = leader + 1;
+         open && i < ranking->choices.count && candidate->members.count < LARGEST_BATCH; i++) {
+        const whittle_choice *choice = ranking->choices.items[i];
 
         /* A large gain is not put at risk for a small one. */
-        bool pays =
-            choice->chance > SAFE_CHANCE || more * RISK_TOLERANCE >= gain * (1 - choice->chance);
-        if (chance * choice->chance >= LEAST_BATCH_CHANCE && pays && fits(s, &b, choice)) {
-            b.choices[b.count++] = choice;
-            chance *= choice->chance;
-            gain += more;
-        }
+        bool pays = choice->chance > SAFE_CHANCE ||
+                    choice->proposal->gain * RISK_TOLERANCE >= attempt->gain * (1 - choice->chance);
+        if (attempt->chance * choice->chance >= LEAST_BATCH_CHANCE && pays &&
+            fits(s, attempt, choice))
+            add_member(s, attempt, choice);
     }
-    return b;
-}
-
-/* Where the whole batch will not do, takes its choices one at a time. */
-static whittle_status try_leader(whittle_search *s, const batch *whole, whittle_attempt **out)
-{
-    WHITTLE_TRY(try_batch(s, whole, out));
-    if (*out || whole->count == 1)
-        return WHITTLE_OK;
-
-    batch part = { .choices = { whole->choices[0] }, .count = 1 };
-    WHITTLE_TRY(try_batch(s, &part, out));
-    for (size_t i = 1; *out && i < whole->count; i++) {
-        whittle_attempt *larger;
-        part.choices[part.count++] = whole->choices[i];
-        WHITTLE_TRY(try_batch(s, &part, &larger));
-        if (larger) {
-            whittle_arena_free((*out)->version.arena);
-            *out = larger;
-        } else {
-            whittle_table_entry(&s->by_edits, part.choices[--part.count]->key)->alone = true;
-        }
-    }
-    return WHITTLE_OK;
-}
-
-/* Two wins that each keep a different copy of the trigger would together keep none. The sign of
- * it is that the later now takes a far larger share of the program than it did. */
-static bool takes_too_much(const whittle_search *s, const whittle_attempt *win,
-                           const whittle_attempt *carried)
-{
-    double left_then = (double)win->version.program->cost / (double)win->lesson.cost;
-    double left_now =
-        (double)carried->version.program->cost / (double)s->stage.version.program->cost;
-    return left_now < LEAST_LEFT_RATIO * left_then;
-}
-
-whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attempt *win,
-                                         whittle_attempt **out)
-{
-    whittle_attempt *attempt = new_attempt(s);
-    whittle_edits_merge(attempt->version.arena, &attempt->edits, &win->edits, &attempt->edits);
-    attempt->lays_out = win->lays_out;
-    apply(s, attempt);
-
-    whittle_validity validity = WHITTLE_INVALID;
-    if (is_progress(s, attempt) &&
-        whittle_program_smaller(attempt->version.program, whittle_search_best(s)->program) &&
-        known_fate(s, attempt) <= WHITTLE_FATE_UNDER_WAY && !takes_too_much(s, win, attempt))
-        WHITTLE_TRY(s->client->vet(s->client, &s->stage.version, &attempt->version,
-                                   WHITTLE_SECOND_LOOK, &validity, s->error));
-    *out = validity == WHITTLE_VALID ? attempt : NULL;
-    if (*out)
-        s->next_id = attempt->version.program->next_id;
-    else
-        whittle_arena_free(attempt->version.arena);
-    return WHITTLE_OK;
-}
-
-whittle_attempt *whittle_search_new_check(whittle_search *s)
-{
-    whittle_attempt *attempt = new_attempt(s);
-    attempt->is_check = true;
-    apply(s, attempt);
+    attempt->score *= attempt->chance;
+    attempt->is_presumable = true;
+    whittle_attempt_compose(s, attempt);
     return attempt;
-}
-
-static void take_instrumented(whittle_search *s)
-{
-    whittle_attempt *attempt = s->ready = new_attempt(s);
-    whittle_program *files = WHITTLE_NEW(attempt->version.arena, whittle_program);
-    files->files = whittle_fileset_copy(attempt->version.arena, s->stage.survey.instrumented);
-    attempt->version.program = files;
-    attempt->is_instrumented = true;
-    s->stage.survey.instrumented = NULL;
-}
-
-/* Goes down the ranking. `*more` says that it ran dry where a finer grain may not. */
-static whittle_status choose(whittle_search *s, whittle_arena *scratch, bool *more)
-{
-    whittle_ranking ranking;
-    WHITTLE_TRY(whittle_search_rank(s, scratch, &ranking));
-    if (s->stage.survey.instrumented)
-        take_instrumented(s);
-    for (size_t i = 0; !s->ready && i < ranking.count; i++) {
-        whittle_choice *leader = ranking.items[i];
-        if (i && leader->score < WHITTLE_LEAST_SCORE_PER_GRAIN * (double)s->stage.grain)
-            break;
-        if (whittle_table_read(&s->by_edits, leader->key).fate != WHITTLE_FATE_OPEN)
-            continue;
-        batch b = gather(s, &ranking, i);
-        WHITTLE_TRY(try_leader(s, &b, &s->ready));
-    }
-    *more = !s->ready && ranking.count;
-    return WHITTLE_OK;
-}
-
-whittle_status whittle_search_prepare(whittle_search *s)
-{
-    for (bool more = !s->ready; more;) {
-        whittle_arena *scratch = whittle_arena_new(s->arena);
-        WHITTLE_TRY(choose(s, scratch, &more));
-        whittle_arena_free(scratch);
-    }
-    if (!s->ready || s->ready->is_instrumented)
-        return WHITTLE_OK;
-    whittle_table_entry(&s->by_text, s->ready->hash)->fate = WHITTLE_FATE_UNDER_WAY;
-    WHITTLE_EACH (member, &s->ready->members)
-        whittle_table_entry(&s->by_edits, member->key)->fate = WHITTLE_FATE_UNDER_WAY;
-    return WHITTLE_OK;
 }

@@ -1,2 +1,2 @@
-lib_sources += files('attempt.c', 'belief.c', 'ranking.c', 'search.c', 'slots.c', 'stage.c',
-                     'survey.c', 'table.c')
+lib_sources += files('attempt.c', 'belief.c', 'candidate.c', 'checkpoint.c', 'head.c', 'learning.c',
+  'ranking.c', 'search.c', 'slots.c', 'survey.c', 'table.c', 'tree.c')

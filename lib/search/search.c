@@ -1,135 +1,83 @@
 /* The main loop: takes in the tester's answers, and decides when the search is over. */
 #include "search/state.h"
 
-static void drop_ready(whittle_search *s)
+static void drop(whittle_search *s, whittle_attempt *attempt)
 {
-    whittle_search_abandon(s, s->ready);
-    s->ready = NULL;
-}
-
-static void take_no(whittle_search *s, whittle_attempt *attempt, whittle_fate fate)
-{
-    whittle_search_learn(s, attempt, fate);
-    s->doubts += whittle_search_is_unverified(s);
-
-    if (attempt->is_check) {
-        size_t cost = attempt->version.program->cost;
-        whittle_search_reopen(s, cost);
-        s->lost_at = s->lost ? WHITTLE_MAX(s->lost_at, cost) : cost;
-        s->lost = true;
-    }
-    whittle_search_abandon(s, attempt);
-}
-
-/* Goes back after a failed check, unless something smaller has been accepted. Checks of earlier
- * steps are waited for, since each that passes leaves less to give up. */
-static void settle_loss(whittle_search *s)
-{
-    s->lost &= whittle_search_is_unverified(s) && s->base.version.program->cost >= s->lost_at;
-    if (!s->lost)
-        return;
-    WHITTLE_EACH (each, &s->in_flight) {
-        size_t cost = (*each)->version.program->cost;
-        if ((*each)->is_check && !(*each)->orphaned && cost > s->lost_at &&
-            cost < s->base.version.program->cost)
-            return;
-    }
-    drop_ready(s);
-    whittle_search_retreat(s);
+    size_t kept = 0;
+    WHITTLE_EACH (each, &s->attempts)
+        if (*each != attempt)
+            s->attempts.items[kept++] = *each;
+    s->attempts.count = kept;
+    whittle_attempt_drop(s, attempt);
 }
 
 static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
 {
-    /* Of a late winner that is not the best, only the edits are taken. */
-    whittle_program_version *best = whittle_search_best(s);
-    whittle_validity validity = WHITTLE_VALID;
-    if (!attempt->stale || whittle_program_smaller(attempt->version.program, best->program))
-        WHITTLE_TRY(s->client->vet(s->client, best, &attempt->version, WHITTLE_LAST_WORD, &validity,
-                                   s->error));
-    if (validity != WHITTLE_VALID) {
-        take_no(s, attempt, WHITTLE_FATE_REFUSED);
-        return WHITTLE_OK;
-    }
-    whittle_search_credit(s, attempt);
-    drop_ready(s);
-    return whittle_search_accept(s, attempt);
-}
-
-/* Unless `insists`, returns soon even if none has come. */
-static whittle_status take_answer(whittle_search *s, bool insists)
-{
-    void *ticket;
-    whittle_answer answer;
-    do {
-        WHITTLE_TRY(whittle_tester_wait(s->tester, &ticket, &answer, s->error));
-        s->client->tick(s->client);
-    } while (!ticket && insists);
-    if (!ticket)
-        return WHITTLE_OK;
-    whittle_attempt *attempt = ticket;
-    WHITTLE_EACH (each, &s->in_flight)
-        if (*each == attempt)
-            *each = s->in_flight.items[--s->in_flight.count];
-    bool moot = attempt->is_instrumented || attempt->orphaned ||
-                (attempt->withdrawn && answer == WHITTLE_ANSWER_UNKNOWN);
-    s->unanswered |= answer == WHITTLE_ANSWER_UNKNOWN && !moot;
-
-    if (attempt->is_instrumented) {
-        drop_ready(s);
-        whittle_stage_drop_survey(&s->stage);
-    }
-    if (moot)
-        whittle_search_abandon(s, attempt);
-    else if (answer == WHITTLE_ANSWER_YES)
-        WHITTLE_TRY(take_yes(s, attempt));
-    else
-        take_no(s, attempt,
-                answer == WHITTLE_ANSWER_NO ? WHITTLE_FATE_FAILED : WHITTLE_FATE_TIMED_OUT);
-    settle_loss(s);
+    whittle_candidate *candidate = &attempt->candidate;
+    if (!candidate->is_reviewed)
+        WHITTLE_TRY(whittle_candidate_review(&candidate->order, s->error));
+    if (candidate->last_word == WHITTLE_VALID)
+        return whittle_search_win(s, attempt);
+    whittle_search_fail(s, attempt, WHITTLE_FATE_REFUSED);
     return WHITTLE_OK;
 }
 
-/* Time-outs are asked again with a longer limit. What got no answer is, for as long as it pays. */
-static bool ask_again(whittle_search *s)
+static whittle_status take_answer(whittle_search *s, whittle_attempt *attempt,
+                                  whittle_answer answer)
 {
-    size_t cost = s->stage.version.program->cost;
-    if (!whittle_search_forget_timeouts(s))
-        return false;
-    if (!s->unanswered || cost >= s->asked_again_at)
-        return whittle_tester_extend(s->tester);
-    s->unanswered = false;
-    s->asked_again_at = cost;
-    return true;
+    whittle_candidate *candidate = &attempt->candidate;
+    if (candidate->lane && candidate->order.arena) {
+        whittle_arena_adopt(attempt->arena, candidate->order.arena);
+        whittle_search_learn_objections(s, attempt);
+    }
+    WHITTLE_EACH (member, &candidate->members)
+        s->record->passes[member->pass].tries += candidate->is_made;
+    attempt->parent->agenda.attempts += candidate->is_made;
+    if (attempt->purpose == WHITTLE_TO_OBSERVE) {
+        whittle_search_drop_ready(s);
+        whittle_agenda_drop_survey(&s->tree.head->agenda);
+    }
+
+    bool is_moot = attempt->phase == WHITTLE_WITHDRAWN && answer == WHITTLE_ANSWER_UNKNOWN;
+    if (attempt->purpose == WHITTLE_TO_OBSERVE || is_moot ||
+        (attempt->purpose == WHITTLE_TO_REDUCE && !candidate->order.files)) {
+        whittle_search_unpresume(s, attempt);
+        drop(s, attempt);
+        return WHITTLE_OK;
+    }
+    if (answer == WHITTLE_ANSWER_YES)
+        return take_yes(s, attempt);
+    s->unanswered |= answer == WHITTLE_ANSWER_UNKNOWN;
+    whittle_search_fail(s, attempt,
+                        answer == WHITTLE_ANSWER_NO ? WHITTLE_FATE_FAILED : WHITTLE_FATE_TIMED_OUT);
+    return WHITTLE_OK;
 }
 
-/* Nothing is worth a test. Widens the search by the next step, or says that there is none. */
-static bool widen(whittle_search *s)
+/* Waits for one, and takes all that have come. */
+static whittle_status take_answers(whittle_search *s)
 {
-    if (whittle_search_forget_old(s) || (!s->finishing && whittle_search_insist(s)))
-        return true;
-    if (!s->finishing) {
-        s->finishing = !ask_again(s);
-        return true;
+    for (bool any = false; !any || whittle_tester_has_answer(s->tester);) {
+        void *ticket;
+        whittle_answer answer;
+        WHITTLE_TRY(whittle_tester_wait(s->tester, &ticket, &answer, s->error));
+        s->client->tick(s->client);
+        if (ticket)
+            WHITTLE_TRY(take_answer(s, ticket, answer));
+        any |= ticket != NULL;
     }
-    return s->options.thorough && whittle_search_forget(s, s->stage.version.program->cost);
+    return whittle_search_settle(s);
 }
 
 /* With nothing under way, decides how to go on. */
 static whittle_status regroup(whittle_search *s, bool *done)
 {
-    drop_ready(s);
+    whittle_search_drop_ready(s);
     bool spent = whittle_tester_spent(s->tester), stood;
-    if (!spent && whittle_search_is_unverified(s)) {
-        whittle_search_launch_check(s);
+    if (s->tree.head != s->tree.best) {
+        spent ? whittle_search_retreat(s) : whittle_search_check_head(s);
         return WHITTLE_OK;
     }
-    if (whittle_search_is_unverified(s)) {
-        whittle_search_retreat(s);
-        return WHITTLE_OK;
-    }
-    if (!spent && whittle_search_is_checkpoint_due(s))
-        return whittle_search_checkpoint(s, &stood);
-    if (!spent && widen(s))
+    if (!spent && whittle_search_widen(s))
         return WHITTLE_OK;
 
     unsigned epoch = s->epoch;
@@ -148,18 +96,22 @@ static whittle_status run(void *context)
     const start *from = context;
     whittle_search *s = from->search;
     s->stats = WHITTLE_ARRAY(s->arena, whittle_pass_stats, s->client->pass_count);
+    s->by_text = whittle_fates_new(s->arena, !s->options.no_cache);
+    s->lessons_arena = whittle_arena_new(s->arena);
     whittle_search_restart(s, from->files);
     WHITTLE_PUSH(s->arena, &s->checkpoints,
                  (whittle_checkpoint){ .arena = NULL,
                                        .files = *from->files,
-                                       .cost = s->stage.version.program->cost,
+                                       .cost = s->tree.best->version.program->cost,
                                        .tests = 0 });
 
     for (bool done = false; !done;) {
-        bool waits = whittle_search_should_wait(s);
-        if (!waits)
-            WHITTLE_TRY(whittle_search_fill(s));
-        WHITTLE_TRY(s->in_flight.count ? take_answer(s, !waits) : regroup(s, &done));
+        WHITTLE_TRY(whittle_search_fill(s));
+        size_t running = whittle_search_running(s);
+        if (whittle_search_is_checkpoint_due(s) && running < whittle_tester_width(s->tester))
+            WHITTLE_TRY(whittle_search_checkpoint(s, &(bool){ false }));
+        else
+            WHITTLE_TRY(running ? take_answers(s) : regroup(s, &done));
     }
     return WHITTLE_OK;
 }
@@ -177,7 +129,7 @@ whittle_status whittle_search_run(whittle_arena *arena, const whittle_fileset *f
                          .record = record,
                          .error = error,
                          .by_edits.arena = own,
-                         .by_text.arena = own,
+                         .tree.arena = own,
                          .needs = client->needs,
                          .asked_again_at = SIZE_MAX,
                          .epoch = whittle_tester_epoch(tester) };

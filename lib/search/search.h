@@ -37,6 +37,15 @@ typedef struct whittle_program_version {
     whittle_version_notes *notes;
 } whittle_program_version;
 
+/* Lane 0 is the search's own thread. The others, as many as the tester has jobs, are each used by
+ * one of its threads at a time. Lanes share every version that has been surveyed or vetted once. */
+typedef struct whittle_vetting {
+    unsigned lane;
+    whittle_arena *arena; /* of that thread */
+    whittle_program_version *parent, *candidate;
+    whittle_scrutiny scrutiny;
+} whittle_vetting;
+
 typedef struct whittle_search_client whittle_search_client;
 
 struct whittle_search_client {
@@ -48,8 +57,7 @@ struct whittle_search_client {
     whittle_status (*survey)(whittle_search_client *client, whittle_arena *arena,
                              whittle_program_version *version, size_t grain, whittle_survey *out,
                              whittle_error *error);
-    whittle_status (*vet)(whittle_search_client *client, whittle_program_version *parent,
-                          whittle_program_version *candidate, whittle_scrutiny scrutiny,
+    whittle_status (*vet)(whittle_search_client *client, const whittle_vetting *vetting,
                           whittle_validity *out, whittle_error *error);
 
     /* The test has accepted this program. It is the smallest so far, or the last that stood. */

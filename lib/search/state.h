@@ -2,9 +2,8 @@
 #ifndef WHITTLE_SEARCH_STATE_H
 #define WHITTLE_SEARCH_STATE_H
 
-#include "search/belief.h"
-#include "search/search.h"
-#include "search/table.h"
+#include "search/candidate.h"
+#include "search/tree.h"
 
 /* No choice is given a higher chance. */
 #define WHITTLE_SUREST 0.98
@@ -12,59 +11,46 @@
 /* A grain is used up when no choice scores this share of it. */
 #define WHITTLE_LEAST_SCORE_PER_GRAIN 0.3
 
-/* A proposal for the present program. */
-typedef struct whittle_choice {
-    const whittle_proposal *proposal;
-    whittle_hash key;    /* its identity, or else its edits by the ids of their tokens */
-    float reliability;   /* its chance, if it removes nothing that is needed */
-    bool is_futile;      /* is not to be tried before the next survey */
-    bool is_due;         /* see whittle_proposal */
-    float chance, score; /* as last ranked */
-} whittle_choice;
+typedef enum whittle_purpose {
+    WHITTLE_TO_REDUCE,
+    WHITTLE_TO_CHECK,  /* its parent as it is, which the search has moved to untested */
+    WHITTLE_TO_OBSERVE /* see whittle_survey */
+} whittle_purpose;
 
-typedef WHITTLE_LIST(whittle_choice) whittle_choices;
+typedef enum whittle_phase {
+    WHITTLE_UNDER_WAY,
+    WHITTLE_WITHDRAWN, /* and still to come back */
+    WHITTLE_FAILED,    /* which teaches nothing until its parent stands */
+    WHITTLE_WON        /* and is kept until a version with its edits stands */
+} whittle_phase;
 
-/* A choice's part in an attempt, which may outlive the choice. */
-typedef struct whittle_member {
-    whittle_hash key;
-    uint32_t pass;
-    float chance, gain;
-} whittle_member;
-
-/* One candidate: a choice, or several at once. */
+/* One test, from the choice of its candidate until all has been made of its answer. */
 typedef struct whittle_attempt {
-    whittle_program_version version; /* its arena holds the attempt too */
-    whittle_move move;
-    whittle_hash hash;
-    WHITTLE_LIST(whittle_member) members;
-    double chance;
-    bool lays_out;
-    bool is_instrumented; /* see whittle_survey */
-    bool is_check;        /* of a program that the search has already moved to */
-    bool on_trust;        /* no test had accepted its parent */
-    bool withdrawn;
-    bool orphaned; /* its parent has been given up */
+    whittle_candidate candidate;
+    whittle_arena *arena; /* holds the attempt */
+    whittle_purpose purpose;
+    whittle_phase phase;
+    whittle_fate fate; /* if it failed */
 
-    /* Restated for the present program after each success. */
-    bool stale;
+    /* All are held. The last two may be NULL. */
+    whittle_version_node *parent;
+    whittle_version_node *standard; /* the best when it began, by which its validity is judged */
+    whittle_version_node *carrier;  /* on the way to the head, and has its edits or had its try */
+    whittle_version_node *result;   /* what the test accepted */
+
+    /* Of the members together, and in the parent's terms. */
     whittle_edits edits;
     whittle_lesson lesson; /* in case it fails */
+    double chance, gain, score;
+    bool lays_out;
+    bool is_presumable;
+    bool is_finishing; /* else its win, or its time-out, ends the turn of the passes that go last */
+
+    /* The same in the head's terms. */
+    whittle_edits edits_at_head, removed_at_head;
 } whittle_attempt;
 
 typedef WHITTLE_LIST(whittle_attempt *) whittle_attempts;
-
-/* The program being reduced, with all that is tied to its tokens' positions. */
-typedef struct whittle_stage {
-    whittle_program_version version;
-    whittle_lessons lessons;
-    size_t grain;
-
-    whittle_arena *survey_arena; /* NULL until surveyed at this grain */
-    whittle_survey survey;
-    whittle_choices choices;
-    bool inherited;                 /* the survey was of an earlier program */
-    size_t surveyed_cost, attempts; /* that program's cost, and the attempts made since */
-} whittle_stage;
 
 typedef struct whittle_pass_stats {
     double expected, won; /* recent successes */
@@ -86,22 +72,18 @@ typedef struct whittle_search {
     whittle_search_record *record;
     whittle_error *error;
 
-    whittle_stage stage;
-    whittle_table by_edits, by_text;
+    whittle_tree tree;
+    whittle_attempts attempts;
+    whittle_attempt *ready; /* with one job: made ahead, and not yet among the attempts */
+    uint32_t next_id;       /* no two candidates give new tokens the same id */
+    unsigned surveys;
+
+    whittle_table by_edits;
+    whittle_fates *by_text;
+    whittle_lessons lessons; /* in the terms of the best */
+    whittle_arena *lessons_arena;
     whittle_pass_stats *stats;
     double needs;
-
-    whittle_attempts in_flight;
-    whittle_attempt *ready;
-    uint32_t next_id; /* no two attempts give new tokens the same id */
-
-    /* The best that the test has accepted, while it has not yet accepted the present program: a
-     * union of parallel wins, or an attempt that is presumed to win. Else it has no arena. */
-    whittle_stage base;
-    size_t unchecked; /* steps since the last that a test was started on */
-    size_t doubts;    /* failures since the union was formed */
-    size_t lost_at;   /* the cost of the largest program whose check failed */
-    bool lost;        /* a check has failed, so the search waits to go back */
 
     bool insisting;        /* the choices that are due have their turn */
     bool finishing;        /* the passes that go last have their turn */
@@ -114,82 +96,111 @@ typedef struct whittle_search {
 
 /* survey.c */
 
-/* Makes sure that the present program has choices that are not outdated. */
+/* Makes sure that the head has choices that are not outdated. */
 whittle_status whittle_search_survey(whittle_search *s);
-void whittle_stage_drop_survey(whittle_stage *stage);
+void whittle_agenda_drop_survey(whittle_agenda *agenda);
+void whittle_agenda_begin(whittle_version_node *node);
 
-/* Passes choices on to the program that `step` leads to, unless a new survey is due. */
-void whittle_stage_inherit(const whittle_stage *from, const whittle_attempt *step,
-                           whittle_stage *to);
+/* Gives a child of the head its grain, and the choices that its edits did not touch unless a new
+ * survey is due. */
+void whittle_agenda_inherit(whittle_tree *tree, const whittle_edits *edits,
+                            whittle_version_node *child);
 
 /* ranking.c */
 
-typedef WHITTLE_LIST(whittle_choice *) whittle_ranking;
+typedef struct whittle_ranking {
+    WHITTLE_LIST(whittle_choice *) choices;
+    bool is_deferred; /* more may be worth a test, but the program is about to change */
+} whittle_ranking;
 
 /* The choices worth a test, best first, assuming that the attempts under way fail. Surveys the
- * program, more finely if the coarse choices are used up. */
+ * head, more finely if the coarse choices are used up. */
 whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whittle_ranking *out);
 
-/* Learns from an attempt that was not accepted. */
-void whittle_search_learn(whittle_search *s, const whittle_attempt *attempt, whittle_fate fate);
-void whittle_search_credit(whittle_search *s, const whittle_attempt *attempt);
+/* learning.c */
 
-/* These forget failures: those on programs that cost more than `cost`, those on programs that were
- * enough larger to be worth another try, and the time-outs. True if there were any. */
+/* How much more often than expected the pass has lately won. */
+double whittle_pass_odds(const whittle_pass_stats *stats);
+
+/* From what was found against members while the candidate was made. Those leave the attempt. */
+void whittle_search_learn_objections(whittle_search *s, whittle_attempt *attempt);
+
+void whittle_search_learn_failure(whittle_search *s, const whittle_attempt *attempt);
+void whittle_search_learn_win(whittle_search *s, const whittle_attempt *attempt);
+
+/* Restates the lessons for the version that is about to be the best. */
+void whittle_search_move_lessons(whittle_search *s, whittle_version_node *best);
+
+/* These forget failures: those on programs that cost more than `cost`, and those on programs that
+ * were enough larger to be worth another try. True if there were any. */
 bool whittle_search_forget(whittle_search *s, size_t cost);
 bool whittle_search_forget_old(whittle_search *s);
-bool whittle_search_forget_timeouts(whittle_search *s);
 
-/* Reopens the choices that are due and have not failed on the present program. True if any are. */
-bool whittle_search_insist(whittle_search *s);
+/* Reopens the choices that were refused on versions below the head, which has gone back. */
+void whittle_search_forget_below(whittle_search *s);
 
-/* Reopens the choices that failed on untested programs of at most this cost. */
-void whittle_search_reopen(whittle_search *s, size_t cost);
+/* Nothing is worth a test. Widens the search by the next step, or says that there is none. */
+bool whittle_search_widen(whittle_search *s);
 
 /* attempt.c */
 
-/* The edits of a win on an earlier program, applied to the present one. NULL unless that is
- * progress, and smaller than the best, as a program has to be for its check to settle anything. */
-whittle_status whittle_search_carry_over(whittle_search *s, const whittle_attempt *win,
-                                         whittle_attempt **out);
-whittle_attempt *whittle_search_new_check(whittle_search *s);
+whittle_attempt *whittle_attempt_new(whittle_search *s, whittle_purpose purpose);
 
-/* Sets `ready` to the next attempt, valid and not yet tested, or leaves it NULL. */
-whittle_status whittle_search_prepare(whittle_search *s);
+/* Of the choice at `leader`, and those below it that are worth testing with it. */
+whittle_attempt *whittle_attempt_gather(whittle_search *s, const whittle_ranking *ranking,
+                                        size_t leader);
 
-/* Frees an attempt that came to nothing, and opens its choices again. Accepts NULL. */
-void whittle_search_abandon(whittle_search *s, whittle_attempt *attempt);
+/* Sums up the members, anew if some have left. */
+void whittle_attempt_compose(whittle_search *s, whittle_attempt *attempt);
+void whittle_attempt_restate(whittle_search *s, whittle_attempt *attempt);
+
+/* Is its answer awaited, with edits that the head has yet to get? */
+bool whittle_attempt_is_pending(const whittle_attempt *attempt);
+
+/* Frees it, and opens those of its choices that have met no fate. Accepts NULL. */
+void whittle_attempt_drop(whittle_search *s, whittle_attempt *attempt);
+void whittle_search_drop_ready(whittle_search *s);
+
+/* head.c */
+
+/* Takes in the answer to an attempt. */
+whittle_status whittle_search_win(whittle_search *s, whittle_attempt *attempt);
+void whittle_search_fail(whittle_search *s, whittle_attempt *attempt, whittle_fate fate);
+
+/* Draws the consequences of the answers: carries wins to the head, learns from the failures whose
+ * parents stand, and withdraws what has become moot. */
+whittle_status whittle_search_settle(whittle_search *s);
+
+/* Moves the head on as if the attempt, which is under way, had won. May leave it as it is. */
+whittle_status whittle_search_presume(whittle_search *s, whittle_attempt *attempt);
+
+/* Takes that back, if it was done: the attempt has come to nothing, or to other edits. */
+void whittle_search_unpresume(whittle_search *s, whittle_attempt *attempt);
+
+/* Gives up the untested versions for the best, and the wins that they had. */
+void whittle_search_retreat(whittle_search *s);
+
+/* The chance that the head has lost the failure by a union that no test is looking at. */
+double whittle_search_doubt(const whittle_search *s);
 
 /* slots.c */
 
-/* Starts attempts until the slots are full, or nothing is worth a test for now. */
+size_t whittle_search_running(const whittle_search *s);
+
+/* Starts attempts until the slots are full, an answer waits, or nothing is worth a test for now. */
 whittle_status whittle_search_fill(whittle_search *s);
 
-/* Should more answers be taken in first? A slot that is filled just before others win is spent on
- * an outdated program. */
-bool whittle_search_should_wait(whittle_search *s);
+void whittle_search_check_head(whittle_search *s);
+void whittle_search_check_if_due(whittle_search *s);
 
-void whittle_search_launch_check(whittle_search *s);
+/* checkpoint.c */
+
+/* Starts from these files, knowing nothing of their tokens. There may be no attempt. */
+void whittle_search_restart(whittle_search *s, const whittle_fileset *files);
 bool whittle_search_is_checkpoint_due(const whittle_search *s);
 
-/* stage.c */
-
-/* Starts from these files, knowing nothing of their tokens. */
-void whittle_search_restart(whittle_search *s, const whittle_fileset *files);
-
-bool whittle_search_is_unverified(const whittle_search *s);
-whittle_program_version *whittle_search_best(whittle_search *s); /* that the test has accepted */
-
-/* Takes in an attempt that the test has accepted, and owns it from then on. */
-whittle_status whittle_search_accept(whittle_search *s, whittle_attempt *winner);
-
-/* Moves on as if the attempt, which is under way, had won. It becomes the check of that step. */
-whittle_status whittle_search_presume(whittle_search *s, whittle_attempt *attempt);
-
-/* Gives up the present program for the base. */
-void whittle_search_retreat(whittle_search *s);
-
-/* Confirms the best, going back as far as it takes. No attempt may be under way. */
+/* Confirms the best. If that does not stand, drops the attempts and goes back as far as it takes.
+ */
 whittle_status whittle_search_checkpoint(whittle_search *s, bool *stood);
 
 #endif

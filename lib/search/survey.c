@@ -1,4 +1,4 @@
-/* Keeps the present program's choices.
+/* Keeps each version's choices.
  *
  * A survey takes time in proportion to the whole program. So where much has to stay and each win
  * is small, the next program inherits the choices that the win did not touch. */
@@ -6,6 +6,15 @@
 
 #include <math.h>
 #include <xxhash.h>
+
+enum {
+    /* The first grain is 0 for a small program, and else one of so many parts of it. */
+    SMALL_TOKENS = 400,
+    LARGE_TOKENS = 20000,
+    MEDIUM_PARTS = 48,
+    LARGE_PARTS = 16,
+    GRAIN_GROWTH = 2 /* the most by which a success coarsens it */
+};
 
 /* Inherited choices serve for one attempt in this many tokens, while little of the program goes. */
 enum {
@@ -28,91 +37,106 @@ static whittle_hash key_of(const whittle_program *program, const whittle_proposa
     return (whittle_hash){ .low = hash.low64, .high = hash.high64 };
 }
 
-void whittle_stage_drop_survey(whittle_stage *stage)
+void whittle_agenda_begin(whittle_version_node *node)
 {
-    whittle_arena_free(stage->survey_arena);
-    stage->survey_arena = NULL;
-    stage->survey = (whittle_survey){ 0 };
-    stage->choices = (whittle_choices){ 0 };
-    stage->inherited = false;
+    size_t count = node->version.program->count;
+    node->agenda = (whittle_agenda){
+        .grain =
+            count < SMALL_TOKENS ? 0 : count / (count < LARGE_TOKENS ? MEDIUM_PARTS : LARGE_PARTS)
+    };
 }
 
-static bool is_outdated(const whittle_stage *stage)
+void whittle_agenda_drop_survey(whittle_agenda *agenda)
 {
-    const whittle_program *program = stage->version.program;
-    return (double)program->cost < LEAST_LEFT * (double)stage->surveyed_cost ||
-           stage->attempts >= program->count / TOKENS_PER_ATTEMPT;
+    whittle_arena_free(agenda->arena);
+    *agenda = (whittle_agenda){ .grain = agenda->grain };
+}
+
+static bool is_outdated(const whittle_agenda *agenda, const whittle_program *program)
+{
+    return (double)program->cost < LEAST_LEFT * (double)agenda->surveyed_cost ||
+           agenda->attempts >= program->count / TOKENS_PER_ATTEMPT;
 }
 
 whittle_status whittle_search_survey(whittle_search *s)
 {
-    whittle_stage *stage = &s->stage;
-    if (stage->inherited && is_outdated(stage))
-        whittle_stage_drop_survey(stage);
-    if (stage->survey_arena)
+    whittle_program_version *version = &s->tree.head->version;
+    whittle_agenda *agenda = &s->tree.head->agenda;
+    if (agenda->inherited && is_outdated(agenda, version->program))
+        whittle_agenda_drop_survey(agenda);
+    if (agenda->arena)
         return WHITTLE_OK;
 
-    whittle_arena *arena = stage->survey_arena = whittle_arena_new(stage->version.arena);
-    stage->surveyed_cost = stage->version.program->cost;
-    stage->attempts = 0;
-    WHITTLE_TRY(s->client->survey(s->client, arena, &stage->version, stage->grain, &stage->survey,
-                                  s->error));
+    whittle_arena *arena = agenda->arena = whittle_arena_new(version->arena);
+    agenda->survey_number = ++s->surveys;
+    agenda->surveyed_cost = version->program->cost;
+    agenda->attempts = 0;
+    WHITTLE_TRY(
+        s->client->survey(s->client, arena, version, agenda->grain, &agenda->survey, s->error));
 
     /* Of proposals with the same edits, the most promising stands for all. */
     whittle_table places = { .arena = whittle_arena_new(arena) };
-    WHITTLE_EACH (proposal, &stage->survey.proposals) {
+    WHITTLE_EACH (proposal, &agenda->survey.proposals) {
         if (proposal->gain < 0)
             continue;
         double prior = s->client->passes[proposal->pass].rate * proposal->chance;
         whittle_choice choice = { .proposal = proposal,
-                                  .key = key_of(stage->version.program, proposal),
+                                  .key = key_of(version->program, proposal),
                                   .reliability = (float)fmin(prior, WHITTLE_SUREST) };
         size_t *place = &whittle_table_entry(&places, choice.key)->cost;
         if (proposal->identity)
             choice.key = (whittle_hash){ .low = proposal->identity, .high = 0 };
         if (!*place) {
-            WHITTLE_PUSH(arena, &stage->choices, choice);
-            *place = stage->choices.count;
-        } else if (choice.reliability > stage->choices.items[*place - 1].reliability) {
-            choice.is_due = stage->choices.items[*place - 1].is_due;
-            stage->choices.items[*place - 1] = choice;
+            WHITTLE_PUSH(arena, &agenda->choices, choice);
+            *place = agenda->choices.count;
+        } else if (choice.reliability > agenda->choices.items[*place - 1].reliability) {
+            choice.is_due = agenda->choices.items[*place - 1].is_due;
+            agenda->choices.items[*place - 1] = choice;
         }
-        stage->choices.items[*place - 1].is_due |= proposal->is_due;
+        agenda->choices.items[*place - 1].is_due |= proposal->is_due;
     }
     whittle_arena_free(places.arena);
     return WHITTLE_OK;
 }
 
-void whittle_stage_inherit(const whittle_stage *from, const whittle_attempt *step,
-                           whittle_stage *to)
+void whittle_agenda_inherit(whittle_tree *tree, const whittle_edits *edits,
+                            whittle_version_node *child)
 {
-    to->surveyed_cost = from->surveyed_cost;
-    to->attempts = from->attempts;
-    if (!from->survey_arena || from->survey.instrumented || step->lays_out || is_outdated(to))
+    const whittle_program *before = tree->head->version.program, *after = child->version.program;
+    const whittle_agenda *from = &tree->head->agenda;
+    whittle_agenda *to = &child->agenda;
+    whittle_agenda_begin(child);
+    to->grain = WHITTLE_MIN(to->grain, from->grain * GRAIN_GROWTH);
+    if (!from->arena || from->survey.instrumented || before->laid_out != after->laid_out ||
+        is_outdated(from, after))
         return;
-    whittle_arena *arena = to->survey_arena = whittle_arena_new(to->version.arena);
-    to->inherited = true;
-    to->grain = from->grain;
+    whittle_arena *arena = whittle_arena_new(child->version.arena);
+    *to = (whittle_agenda){ .grain = from->grain,
+                            .arena = arena,
+                            .survey_number = from->survey_number,
+                            .inherited = true,
+                            .surveyed_cost = from->surveyed_cost,
+                            .attempts = from->attempts };
 
-    float *risk = WHITTLE_ARRAY(arena, float, to->version.program->count);
-    for (uint32_t i = 0; i < to->version.program->count; i++)
+    whittle_move move = whittle_versions_match(arena, before, after);
+    float *risk = WHITTLE_ARRAY(arena, float, after->count);
+    for (uint32_t i = 0; i < after->count; i++)
         risk[i] = 1;
-    for (uint32_t i = 0; i < from->version.program->count; i++)
-        if (step->move.kept[i])
-            risk[step->move.to[i]] = from->survey.risk[i];
+    for (uint32_t i = 0; i < before->count; i++)
+        if (move.kept[i])
+            risk[move.to[i]] = from->survey.risk[i];
     to->survey.risk = risk;
 
     whittle_proposal *next = WHITTLE_ARRAY(arena, whittle_proposal, from->choices.count);
     WHITTLE_EACH (old, &from->choices) {
-        if (whittle_edits_overlap(&old->proposal->edits, &step->edits))
+        if (whittle_edits_overlap(&old->proposal->edits, edits))
             continue;
         *next = *old->proposal;
-        next->edits = whittle_edits_move(arena, &next->edits, &step->move);
+        next->edits = whittle_edits_move(arena, &next->edits, &move);
         if (next->edits.count == old->proposal->edits.count)
             WHITTLE_PUSH(arena, &to->choices,
                          (whittle_choice){ .proposal = next++,
                                            .key = old->key,
-                                           .reliability = old->reliability,
-                                           .is_futile = old->is_futile });
+                                           .reliability = old->reliability });
     }
 }

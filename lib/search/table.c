@@ -1,5 +1,7 @@
 #include "search/table.h"
 
+#include "base/shared.h"
+
 #include <string.h>
 
 static whittle_table_row *slot_for(const whittle_table *table, whittle_hash key)
@@ -43,4 +45,54 @@ void whittle_table_clear(whittle_table *table)
     if (table->capacity)
         memset(table->slots, 0, table->capacity * sizeof *table->slots);
     table->count = 0;
+}
+
+struct whittle_fates {
+    whittle_shared shared;
+    whittle_table table;
+    bool caches;
+};
+
+typedef struct entry {
+    whittle_table *table;
+    whittle_hash key;
+    whittle_fate fate;
+} entry;
+
+whittle_fates *whittle_fates_new(whittle_arena *arena, bool caches)
+{
+    whittle_fates *fates = WHITTLE_NEW(arena, whittle_fates);
+    whittle_shared_open(arena, &fates->shared);
+    fates->table.arena = fates->shared.arena;
+    fates->caches = caches;
+    return fates;
+}
+
+whittle_fate whittle_fates_read(whittle_fates *fates, whittle_hash key)
+{
+    pthread_mutex_lock(&fates->shared.lock);
+    whittle_fate fate = whittle_table_read(&fates->table, key).fate;
+    pthread_mutex_unlock(&fates->shared.lock);
+    return fate;
+}
+
+static whittle_status write_fate(void *context)
+{
+    const entry *row = context;
+    whittle_table_entry(row->table, row->key)->fate = (uint8_t)row->fate;
+    return WHITTLE_OK;
+}
+
+void whittle_fates_write(whittle_fates *fates, whittle_arena *arena, whittle_hash key,
+                         whittle_fate fate)
+{
+    bool kept = fate != WHITTLE_FATE_TIMED_OUT && (fate != WHITTLE_FATE_FAILED || fates->caches);
+    entry row = { .table = &fates->table, .key = key, .fate = kept ? fate : WHITTLE_FATE_OPEN };
+    if (whittle_shared_run(&fates->shared, write_fate, &row, &(whittle_error){ 0 }) != WHITTLE_OK)
+        whittle_arena_exhausted(arena);
+}
+
+void whittle_fates_clear(whittle_fates *fates)
+{
+    whittle_table_clear(&fates->table);
 }

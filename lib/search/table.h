@@ -15,12 +15,12 @@ typedef enum whittle_fate {
 typedef struct whittle_table_row {
     whittle_hash key;
     bool used;
-    bool doubted;  /* may not be valid */
-    bool alone;    /* spoilt a batch */
-    bool on_trust; /* met its fate on a program that no test had accepted */
+    bool doubted; /* may not be valid */
+    bool alone;   /* spoilt a batch */
     uint8_t fate;
-    float discount; /* how much of its chance failed batches have taken */
-    size_t cost;    /* of the program on which it met its fate */
+    unsigned futile_in; /* the number of the survey until whose end it is not to be tried */
+    float discount;     /* how much of its chance failed batches have taken */
+    size_t cost;        /* of the program on which it met its fate */
 } whittle_table_row;
 
 typedef struct whittle_table {
@@ -36,5 +36,18 @@ whittle_table_row *whittle_table_entry(whittle_table *table, whittle_hash key);
 whittle_table_row whittle_table_read(const whittle_table *table, whittle_hash key);
 
 void whittle_table_clear(whittle_table *table);
+
+/* The fates of texts, for any thread. A time-out is not kept, nor a failure unless `caches`. */
+typedef struct whittle_fates whittle_fates;
+
+whittle_fates *whittle_fates_new(whittle_arena *arena, bool caches);
+whittle_fate whittle_fates_read(whittle_fates *fates, whittle_hash key);
+
+/* `arena` is one of the calling thread's, for the case that memory runs out. */
+void whittle_fates_write(whittle_fates *fates, whittle_arena *arena, whittle_hash key,
+                         whittle_fate fate);
+
+/* While no other thread uses it. */
+void whittle_fates_clear(whittle_fates *fates);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,6 +13,7 @@
 struct whittle_parser {
     const char *helper_folder;
     const whittle_fileset *extras;
+    int server; /* forks a process for each socket that it is sent */
     int socket;
     bool (*cancelled)(void *context);
     void *context;
@@ -33,12 +35,31 @@ static void stop(void *object)
     parser->socket = -1;
 }
 
+static void end(void *object)
+{
+    whittle_parser *parser = object;
+    stop(parser);
+    if (parser->server >= 0)
+        close(parser->server);
+    parser->server = -1;
+}
+
 whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_folder,
                                    const whittle_fileset *extras)
 {
     whittle_parser *parser = WHITTLE_NEW(arena, whittle_parser);
-    *parser = (whittle_parser){ .helper_folder = helper_folder, .extras = extras, .socket = -1 };
-    whittle_arena_defer(arena, stop, parser);
+    *parser = (whittle_parser){
+        .helper_folder = helper_folder, .extras = extras, .server = -1, .socket = -1
+    };
+    whittle_arena_defer(arena, end, parser);
+    return parser;
+}
+
+whittle_parser *whittle_parser_sibling(whittle_arena *arena, const whittle_parser *elder)
+{
+    whittle_parser *parser = whittle_parser_new(arena, elder->helper_folder, elder->extras);
+    whittle_parser_heed(parser, elder->cancelled, elder->context);
+    parser->server = fcntl(elder->server, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return parser;
 }
 
@@ -85,24 +106,35 @@ static whittle_status await_reply(whittle_parser *parser, whittle_error *error)
     return WHITTLE_OK;
 }
 
+/* If the server has gone, the socket is found closed. */
+static whittle_status start(whittle_parser *parser, whittle_arena *arena, whittle_error *error)
+{
+    if (parser->server < 0) {
+        const char *path;
+        WHITTLE_TRY(
+            whittle_helper_find(arena, parser->helper_folder, "whittle-parser", &path, error));
+        WHITTLE_TRY(whittle_helper_start(path, &parser->server, error));
+    }
+    int theirs;
+    if (!whittle_socket_pair(&parser->socket, &theirs))
+        return whittle_fail_errno(error, "cannot reach whittle-parser");
+    whittle_byte_send(parser->server, 0, theirs);
+    close(theirs);
+    return WHITTLE_OK;
+}
+
 static whittle_status exchange(whittle_parser *parser, whittle_arena *arena, whittle_text request,
                                whittle_reader *reply, whittle_error *error)
 {
     for (int attempt = 0; attempt < 3; attempt++) {
-        if (parser->socket < 0) {
-            const char *path;
-            int socket;
-            WHITTLE_TRY(
-                whittle_helper_find(arena, parser->helper_folder, "whittle-parser", &path, error));
-            WHITTLE_TRY(whittle_helper_start(path, &socket, error));
-            parser->socket = socket;
-        }
+        if (parser->socket < 0)
+            WHITTLE_TRY(start(parser, arena, error));
         if (whittle_message_send(parser->socket, request)) {
             WHITTLE_TRY(await_reply(parser, error));
             if (whittle_message_receive(arena, parser->socket, reply))
                 return WHITTLE_OK;
         }
-        stop(parser);
+        end(parser);
     }
     return whittle_fail(error, WHITTLE_ERR_SYSTEM,
                         "whittle-parser keeps ending without an answer; check that libclang is "
@@ -268,7 +300,7 @@ whittle_status whittle_parser_version(whittle_arena *arena, const char *helper_f
     WHITTLE_TRY(whittle_parser_read(parser, arena,
                                     whittle_program_new(arena, &(whittle_fileset){ 0 }, false),
                                     &(whittle_units){ 0 }, WHITTLE_WISH_VERSION, &parse, error));
-    stop(parser);
+    end(parser);
     *version = parse.version;
     return parse.version ? WHITTLE_OK
                          : whittle_fail(error, WHITTLE_ERR_SYSTEM, "libclang gave no version");

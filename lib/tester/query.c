@@ -75,9 +75,9 @@ static void interrupt_slot(void *slot)
     whittle_slot_interrupt(slot);
 }
 
-whittle_status whittle_query_run(whittle_task *task)
+static whittle_status test(whittle_query_task *self)
 {
-    whittle_query_task *self = (whittle_query_task *)task;
+    whittle_task *task = &self->task;
     whittle_arena *held = whittle_arena_new(task->arena);
     whittle_slot *slot = NULL;
     if (!self->options->oracle->in_process) {
@@ -90,4 +90,20 @@ whittle_status whittle_query_run(whittle_task *task)
     if (!self->query.watch)
         whittle_arena_free(self->trial.arena);
     return WHITTLE_OK;
+}
+
+/* The order's own work may take a slot, so none is held for it. */
+whittle_status whittle_query_run(whittle_task *task)
+{
+    whittle_query_task *self = (whittle_query_task *)task;
+    whittle_order *order = self->query.order;
+    if (order) {
+        order->arena = whittle_arena_new(task->arena);
+        WHITTLE_TRY(order->make(order, &task->error));
+        self->query.files = order->files;
+    }
+    if (self->query.files)
+        WHITTLE_TRY(test(self));
+    return order && self->answer == WHITTLE_ANSWER_YES ? order->review(order, &task->error)
+                                                       : WHITTLE_OK;
 }

@@ -8,6 +8,7 @@
 
 typedef struct whittle_query {
     const whittle_fileset *files;
+    whittle_order *order; /* makes the files, or NULL */
     double time_limit;
     unsigned yeses_needed; /* for a yes; may be 0 for an audit alone */
     unsigned noes_needed;  /* in a row, for a no */

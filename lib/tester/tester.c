@@ -16,9 +16,6 @@ static const double SHORT_FACTOR = 10, LONG_FACTOR = 1.5, LONG_MARGIN = 0.3;
 
 static const double AUDIT_SECONDS = 60, AUDIT_FACTOR = 10;
 
-/* As a share of the time that a run takes. */
-static const double NEAR = 0.3;
-
 static double limit_for(double seconds)
 {
     return LEAST_SECONDS + fmin(SHORT_FACTOR * seconds, LONG_FACTOR * seconds + LONG_MARGIN);
@@ -135,6 +132,11 @@ unsigned whittle_tester_width(const whittle_tester *tester)
     return WHITTLE_MIN(WHITTLE_MAX(share, 1), tester->options.jobs);
 }
 
+unsigned whittle_tester_jobs(const whittle_tester *tester)
+{
+    return tester->options.jobs;
+}
+
 size_t whittle_tester_tests(const whittle_tester *tester)
 {
     return tester->tests;
@@ -168,6 +170,10 @@ static whittle_query_task *collect(whittle_tester *tester, const void *ticket)
     if (!task)
         return NULL;
     tester->tests += task->runs;
+    if (task->query.order && !task->task.arena) {
+        task->query.order->arena = NULL;
+        task->query.order->files = NULL;
+    }
     /* An oracle may take our own interruption for a failure. */
     if (task->task.cancelled) {
         task->task.status = WHITTLE_OK;
@@ -205,16 +211,22 @@ static whittle_status check(whittle_tester *tester, const whittle_query_task *ta
     return status;
 }
 
+whittle_status whittle_tester_await(whittle_tester *tester, const void *ticket,
+                                    whittle_query_task **task, whittle_error *error)
+{
+    do {
+        *task = collect(tester, ticket);
+        WHITTLE_TRY(check(tester, *task, error));
+    } while (!*task);
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_tester_run(whittle_tester *tester, const whittle_query *query,
                                   whittle_query_task **task, whittle_error *error)
 {
     WHITTLE_TRY(check(tester, NULL, error));
     whittle_tester_start(tester, query, tester);
-    do {
-        *task = collect(tester, tester);
-        WHITTLE_TRY(check(tester, *task, error));
-    } while (!*task);
-    return WHITTLE_OK;
+    return whittle_tester_await(tester, tester, task, error);
 }
 
 static whittle_answer take_answer(whittle_tester *tester, const whittle_query_task *task)
@@ -247,6 +259,14 @@ void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files,
     whittle_tester_start(tester, &query, ticket);
 }
 
+void whittle_tester_order(whittle_tester *tester, whittle_order *order)
+{
+    whittle_trust_control(tester);
+    whittle_query query = whittle_tester_query(tester, NULL);
+    query.order = order;
+    whittle_tester_start(tester, &query, order);
+}
+
 void whittle_tester_withdraw(whittle_tester *tester, void *ticket)
 {
     whittle_pool_cancel(tester->pool, ticket);
@@ -274,12 +294,7 @@ whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittl
 
 bool whittle_tester_has_answer(whittle_tester *tester)
 {
-    return whittle_pool_await(tester->pool, 0);
-}
-
-bool whittle_tester_answer_is_near(whittle_tester *tester)
-{
-    return whittle_pool_await(tester->pool, NEAR);
+    return whittle_pool_has_finished(tester->pool);
 }
 
 unsigned whittle_tester_epoch(const whittle_tester *tester)

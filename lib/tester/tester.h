@@ -27,8 +27,9 @@ typedef struct whittle_tester_options {
 whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_options *options,
                                   whittle_tester **out, whittle_error *error);
 
-/* How many candidates may be under way at once. */
+/* How many candidates may be under way at once: for now, and at most. */
 unsigned whittle_tester_width(const whittle_tester *tester);
+unsigned whittle_tester_jobs(const whittle_tester *tester);
 size_t whittle_tester_tests(const whittle_tester *tester);
 
 /* Counts runs of the test that another program has made. */
@@ -57,6 +58,22 @@ whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset 
  * comes back. */
 void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files, void *ticket);
 
+/* A candidate that is made by the thread that tests it. The order is its ticket. */
+typedef struct whittle_order whittle_order;
+
+struct whittle_order {
+    /* Sets `files`, unless there is nothing to test. The answer is then unknown. */
+    whittle_status (*make)(whittle_order *order, whittle_error *error);
+    whittle_status (*review)(whittle_order *order, whittle_error *error); /* after a yes */
+
+    /* For those two. When the order comes back, this is NULL if it was withdrawn before it was
+     * made. Else it lasts until the tester is next used, and may be adopted. */
+    whittle_arena *arena;
+    const whittle_fileset *files;
+};
+
+void whittle_tester_order(whittle_tester *tester, whittle_order *order);
+
 /* The ticket still comes back, as WHITTLE_ANSWER_UNKNOWN unless it was already judged. */
 void whittle_tester_withdraw(whittle_tester *tester, void *ticket);
 
@@ -68,10 +85,6 @@ whittle_status whittle_tester_wait(whittle_tester *tester, void **ticket, whittl
 /* Has an answer come? Does not wait. */
 bool whittle_tester_has_answer(whittle_tester *tester);
 
-/* Has one come, or is one about to, to judge by the time that the last run took? May wait for it,
- * as long as whittle_tester_wait() would. */
-bool whittle_tester_answer_is_near(whittle_tester *tester);
-
 /* Withdraws every candidate and returns once none is in use. No ticket comes back. */
 void whittle_tester_drain(whittle_tester *tester);
 
@@ -79,7 +92,7 @@ void whittle_tester_drain(whittle_tester *tester);
  * long as it gets. */
 bool whittle_tester_extend(whittle_tester *tester);
 
-/* A checkpoint, while no candidate is under way: does this accepted candidate stand up to the
+/* A checkpoint, during which other answers wait: does this accepted candidate stand up to the
  * oracle's audit and to repetition? If not, the caller goes back to the last one that did, and
  * the tester takes more care over every later yes. */
 whittle_status whittle_tester_confirm(whittle_tester *tester, const whittle_fileset *files,

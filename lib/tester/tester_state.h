@@ -43,7 +43,10 @@ struct whittle_tester {
 
 void whittle_tester_start(whittle_tester *tester, const whittle_query *query, void *ticket);
 
-/* Waits for the answer. `*task` is valid until the tester is next used. */
+/* These wait for the answer: to a query that has been started, and to a new one. `*task` is valid
+ * until the tester is next used. */
+whittle_status whittle_tester_await(whittle_tester *tester, const void *ticket,
+                                    whittle_query_task **task, whittle_error *error);
 whittle_status whittle_tester_run(whittle_tester *tester, const whittle_query *query,
                                   whittle_query_task **task, whittle_error *error);
 

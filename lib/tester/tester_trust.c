@@ -334,11 +334,11 @@ static whittle_status audit(whittle_tester *tester, const whittle_fileset *files
 whittle_status whittle_tester_confirm(whittle_tester *tester, const whittle_fileset *files,
                                       bool *stands, whittle_error *error)
 {
-    /* With several jobs, a control may have outlasted the candidates. */
-    while (tester->control.arena) {
-        void *ticket;
-        whittle_answer answer;
-        WHITTLE_TRY(whittle_tester_wait(tester, &ticket, &answer, error));
+    /* With several jobs, a control may still be under way. */
+    if (tester->control.arena) {
+        whittle_query_task *task;
+        WHITTLE_TRY(whittle_tester_await(tester, &tester->control, &task, error));
+        WHITTLE_TRY(whittle_trust_control_done(tester, task->answer, error));
     }
 
     whittle_hash hash = whittle_fileset_hash(files);

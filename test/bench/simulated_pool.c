@@ -8,6 +8,7 @@
 #include "base/pool.h"
 
 #include <linux/perf_event.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -15,12 +16,17 @@
 
 static const double LONGEST_WAIT = 0.1;
 
+typedef struct run {
+    whittle_task *task;
+    double end;
+} run;
+
 struct whittle_pool {
     whittle_arena *collected;
     unsigned workers, busy;
     size_t outstanding;
-    whittle_task *queued, *running, *done; /* a running task's `started` is when it will end */
-    double last_span;
+    run *runs; /* one for each busy worker; the next to end is last */
+    whittle_task *queued, *done;
 };
 
 static struct {
@@ -96,35 +102,36 @@ static void start(whittle_pool *pool, whittle_task *task, double at)
         task->arena = NULL;
     }
     simulation.nesting--;
-    task->started = now();
-    pool->last_span = task->started - at;
+    double end = now();
     simulation.now = owner;
 
-    whittle_task **link = &pool->running;
-    while (*link && (*link)->started <= task->started)
-        link = &(*link)->next;
-    task->next = *link;
-    *link = task;
-    pool->busy++;
+    unsigned place = pool->busy++;
+    for (; place > 0 && pool->runs[place - 1].end <= end; place--)
+        pool->runs[place] = pool->runs[place - 1];
+    pool->runs[place] = (run){ .task = task, .end = end };
+}
+
+static double next_end(const whittle_pool *pool)
+{
+    return pool->busy ? pool->runs[pool->busy - 1].end : INFINITY;
 }
 
 /* Lets all happen that was due by now. */
 static void catch_up(whittle_pool *pool)
 {
-    for (double until = now(); pool->running && pool->running->started <= until;) {
-        whittle_task *task = take(&pool->running, NULL);
-        append(&pool->done, task);
-        pool->busy--;
+    for (double until = now(); next_end(pool) <= until;) {
+        run ended = pool->runs[--pool->busy];
+        append(&pool->done, ended.task);
         if (pool->queued && pool->workers)
-            start(pool, take(&pool->queued, NULL), task->started);
+            start(pool, take(&pool->queued, NULL), ended.end);
     }
 }
 
 /* False if no task ends by the deadline. */
 static bool wait_until(whittle_pool *pool, double deadline)
 {
-    bool ends = pool->running && pool->running->started <= deadline;
-    double wait = (ends ? pool->running->started : deadline) - now();
+    bool ends = next_end(pool) <= deadline;
+    double wait = fmin(next_end(pool), deadline) - now();
     if (wait > 0) {
         simulation.now += wait;
         simulation.waited += simulation.nesting ? 0 : wait;
@@ -146,7 +153,9 @@ whittle_status whittle_pool_new(whittle_arena *arena, unsigned threads, whittle_
 {
     (void)error;
     *out = WHITTLE_NEW(arena, whittle_pool);
-    **out = (whittle_pool){ .collected = whittle_arena_new(arena), .workers = threads };
+    **out = (whittle_pool){ .collected = whittle_arena_new(arena),
+                            .workers = threads,
+                            .runs = WHITTLE_ARRAY(arena, run, threads + 1) };
     whittle_arena_defer(whittle_arena_new(arena), end_pool, *out);
     return WHITTLE_OK;
 }
@@ -173,11 +182,15 @@ void whittle_pool_cancel(whittle_pool *pool, const void *ticket)
         task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
         append(&pool->done, task);
     }
-    for (whittle_task *task; (task = take(&pool->running, ticket));) {
-        task->cancelled = true;
-        append(&pool->done, task);
-        pool->busy--;
+    unsigned kept = 0;
+    for (const run *each = pool->runs; each < pool->runs + pool->busy; each++) {
+        each->task->cancelled = !ticket || each->task->ticket == ticket;
+        if (each->task->cancelled)
+            append(&pool->done, each->task);
+        else
+            pool->runs[kept++] = *each;
     }
+    pool->busy = kept;
     while (pool->queued && pool->busy < pool->workers)
         start(pool, take(&pool->queued, NULL), now());
 }
@@ -191,7 +204,7 @@ whittle_task *whittle_pool_collect(whittle_pool *pool, const void *ticket)
         whittle_task *queued = pool->workers ? NULL : take(&pool->queued, ticket);
         if (queued)
             start(pool, queued, now());
-        if (!wait_until(pool, queued ? queued->started : deadline))
+        if (!wait_until(pool, queued ? INFINITY : deadline))
             return NULL;
     }
     pool->outstanding--;
@@ -205,12 +218,9 @@ size_t whittle_pool_outstanding(const whittle_pool *pool)
     return pool->outstanding;
 }
 
-bool whittle_pool_await(whittle_pool *pool, double share)
+bool whittle_pool_has_finished(whittle_pool *pool)
 {
     catch_up(pool);
-    if (!pool->done && share > 0 && pool->running &&
-        pool->running->started < now() + share * pool->last_span)
-        wait_until(pool, now() + LONGEST_WAIT);
     return pool->done;
 }
 

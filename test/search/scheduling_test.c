@@ -25,7 +25,8 @@ struct words {
     unsigned jobs;
     whittle_answer refusal;
 
-    size_t left, surveys, vetted, tests;
+    size_t left, surveys, tests;
+    atomic_size_t vetted;
     atomic_size_t rewrites; /* that reached the test */
 };
 
@@ -66,12 +67,11 @@ static whittle_status survey(whittle_search_client *client, whittle_arena *arena
     return WHITTLE_OK;
 }
 
-static whittle_status vet(whittle_search_client *client, whittle_program_version *parent,
-                          whittle_program_version *candidate, whittle_scrutiny scrutiny,
+static whittle_status vet(whittle_search_client *client, const whittle_vetting *vetting,
                           whittle_validity *out, whittle_error *error)
 {
-    (void)parent, (void)candidate, (void)error;
-    ((words *)client)->vetted += scrutiny == WHITTLE_GLANCE;
+    (void)error;
+    ((words *)client)->vetted += vetting->scrutiny == WHITTLE_GLANCE;
     *out = WHITTLE_VALID;
     return WHITTLE_OK;
 }

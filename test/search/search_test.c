@@ -142,7 +142,7 @@ static void every_best_passes_its_test_and_is_smaller(void **state)
         reduction r = { .jobs = jobs[round % WHITTLE_COUNT(jobs)], .max_tests = 3000 };
         reduce_tour(&r, round, round % 4 < 2 ? 0 : 6);
         assert_in_range(r.tests, 1, 2000);
-        assert_in_range(r.setbacks, 0, 1);
+        assert_true(r.jobs > 1 || r.setbacks <= 1);
         assert_in_range(whittle_program_tokens(r.best), 1, 30);
     }
 }

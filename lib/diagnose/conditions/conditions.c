@@ -39,9 +39,11 @@ static whittle_status try_variant(study *self, whittle_variant *variant, whittle
                                         whittle_program_apply(self->arena, self->result.program,
                                                               &variant->edits, false, NULL) };
     whittle_validity validity;
-    WHITTLE_TRY(whittle_inspect(&self->inspector, &self->result, &changed, WHITTLE_LAST_WORD,
-                                &validity, error));
-    WHITTLE_TRY(collect(self, whittle_tester_width(tester) - 1, error));
+    whittle_vetting vetting = { .arena = changed.arena,
+                                .parent = &self->result,
+                                .candidate = &changed,
+                                .scrutiny = WHITTLE_LAST_WORD };
+    WHITTLE_TRY(whittle_inspect(&self->inspector, &vetting, &validity, error));
     if (validity != WHITTLE_VALID || whittle_tester_spent(tester))
         return WHITTLE_OK;
     whittle_tester_submit(tester, &changed.program->files, variant);
@@ -70,7 +72,7 @@ static whittle_status find_traits(study *self, whittle_traits *traits, whittle_e
     whittle_parser *parser =
         whittle_parser_new(self->arena, job->settings->helper_folder, &job->input->extras);
     WHITTLE_TRY(whittle_dialect_learn(self->arena, job, program, NULL, parser, dialect, error));
-    self->inspector = (whittle_inspector){ job, dialect, parser, self->arena };
+    self->inspector = whittle_inspector_new(self->arena, job, dialect, parser);
 
     whittle_snapshot *snapshot;
     WHITTLE_TRY(

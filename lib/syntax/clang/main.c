@@ -1,6 +1,7 @@
 /* whittle-parser: the only program of ours that links libclang.
  *
- * A supervisor forks a worker, which answers requests. When the input kills the worker, or
+ * For each socket that the library sends, it forks a supervisor. That forks a worker, which answers
+ * requests. When the input kills the worker, or
  * keeps it busy for too long, the supervisor says so and forks another, which spares loading
  * LLVM again. The files are mirrored in a private folder, so that #include finds them. */
 #include "base/fs.h"
@@ -240,12 +241,8 @@ static whittle_status supervise(void *context)
     }
 }
 
-int main(void)
+static int attend(void)
 {
-    setenv("LIBCLANG_NOTHREADS", "1", 1);
-    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-
     static worker w;
     w.arena = whittle_arena_root();
     w.busy = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -264,7 +261,25 @@ int main(void)
     if (chdir(folder) == 0 && mkdir("mirror", 0700) == 0 && chdir("mirror") == 0)
         whittle_arena_guard(w.arena, supervise, &w, &w.error);
     whittle_tree_remove(folder, &w.error);
+    return EXIT_SUCCESS;
+}
 
-    /* Unloading LLVM takes time, and the library is waiting. */
+/* Unloading LLVM takes time while the library is waiting, so no process returns from here. */
+int main(void)
+{
+    setenv("LIBCLANG_NOTHREADS", "1", 1);
+    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+
+    char byte;
+    for (int socket; whittle_byte_receive(WHITTLE_HELPER_SOCKET, &byte, &socket); close(socket)) {
+        if (fork() == 0)
+            _exit(dup2(socket, WHITTLE_HELPER_SOCKET) < 0 || close(socket) ? EXIT_FAILURE
+                                                                           : attend());
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+    }
+    while (wait(NULL) > 0)
+        continue;
     _exit(EXIT_SUCCESS);
 }
