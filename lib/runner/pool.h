@@ -13,7 +13,9 @@ struct whittle_slot {
     const char *root, *work, *temporary;
 
     /* Changed under the runner's lock. */
-    int socket; /* -1 while there is no keeper */
+    int socket;    /* -1 while there is no keeper */
+    int other;     /* a resident has a keeper of its own, which changes places with the usual one */
+    bool residing; /* `socket` is that one's */
     bool taken, running, interrupted;
 
     /* The holder's own. */

@@ -118,6 +118,8 @@ static void end_runner(void *object)
     for (unsigned i = 0; i < runner->slot_count; i++) {
         if (runner->slots[i].socket >= 0)
             close(runner->slots[i].socket);
+        if (runner->slots[i].other >= 0)
+            close(runner->slots[i].other);
         whittle_arena_free(runner->slots[i].filling);
     }
 
@@ -199,7 +201,8 @@ whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_o
                             .root = root,
                             .work = whittle_path_join(arena, root, WHITTLE_SLOT_WORK),
                             .temporary = whittle_path_join(arena, root, WHITTLE_SLOT_TEMPORARY),
-                            .socket = -1 };
+                            .socket = -1,
+                            .other = -1 };
     }
     runner->folder = whittle_path_join(arena, runner->scratch, WHITTLE_SHARED);
     WHITTLE_TRY(whittle_folder_make(runner->folder, error));

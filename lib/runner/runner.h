@@ -2,7 +2,8 @@
  *
  * A runner has a fixed number of slots: the -j budget. A thread takes a slot, fills its
  * folder, runs commands there one after another, and gives it back. All calls block. No
- * process that a command starts outlives the command, and none changes a file outside the slot. */
+ * process that a command starts outlives the command, but for a resident, and none changes a file
+ * outside the slot. */
 #ifndef WHITTLE_RUNNER_RUNNER_H
 #define WHITTLE_RUNNER_RUNNER_H
 
@@ -69,6 +70,12 @@ typedef struct whittle_command {
     bool locate_faults;               /* asks for `faults`; implies watch */
     whittle_caching caching;          /* implies watch */
     bool repeats; /* it has run on these files before, so the input's log can do without it */
+
+    /* For a program of ours that is slow to start. Where it can stay, its standard input is a
+     * socket. It sends a byte there when it has started and after each job, and is sent one to do
+     * the next. A slot's next such command, if it differs only in its limits, is then the next
+     * job. The start counts against no limit, nor in the outcome's `seconds`. */
+    bool resident;
 } whittle_command;
 
 /* A process of a command that received SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP or SIGABRT, and

@@ -102,8 +102,23 @@ static void replace_socket(whittle_slot *slot, int socket)
     pthread_mutex_unlock(&slot->runner->lock);
 }
 
-static whittle_status find_keeper(whittle_slot *slot, whittle_error *error)
+static void change_keepers(whittle_slot *slot)
 {
+    if (slot->running)
+        replace_socket(slot, -1);
+    pthread_mutex_lock(&slot->runner->lock);
+    int socket = slot->socket;
+    slot->socket = slot->other;
+    slot->other = socket;
+    slot->residing = !slot->residing;
+    pthread_mutex_unlock(&slot->runner->lock);
+}
+
+static whittle_status find_keeper(whittle_slot *slot, bool resident, whittle_error *error)
+{
+    if (resident != slot->residing)
+        change_keepers(slot);
+
     /* An idle keeper says nothing, so anything to read is the end of it. One is still running
      * if the last holder ran out of memory while it waited. */
     struct pollfd idle = { .fd = slot->socket, .events = POLLIN };
@@ -174,7 +189,7 @@ static whittle_status exchange(whittle_slot *slot, whittle_arena *arena,
                                const whittle_job_request *request, whittle_job_reply *reply,
                                whittle_error *error)
 {
-    WHITTLE_TRY(find_keeper(slot, error));
+    WHITTLE_TRY(find_keeper(slot, request->command.resident, error));
     /* If sending fails, the reason that the keeper could not start may still be there to read. */
     whittle_message_send(slot->socket, whittle_job_request_encode(arena, request));
     whittle_reader message;

@@ -14,6 +14,7 @@ typedef struct keeper {
     whittle_arena *job_arena;
     whittle_reader request; /* empty until one comes */
     whittle_orders orders;
+    whittle_tenant tenant;
     bool cancelled, dismissed;
 } keeper;
 
@@ -64,7 +65,7 @@ static void answer(keeper *self, uv_loop_t *loop)
     if (!whittle_job_request_decode(self->job_arena, self->request, &request))
         reply.failure = "whittle-runner cannot read the request: is it from another version?";
     else if (!self->orders.stop)
-        reply = whittle_job_run(self->job_arena, loop, &request, &self->orders);
+        reply = whittle_job_run(self->job_arena, loop, &request, &self->orders, &self->tenant);
     /* A job that ended because the runner died was not interrupted by its owner. */
     if (!self->dismissed)
         whittle_message_send(WHITTLE_HELPER_SOCKET,
@@ -75,6 +76,7 @@ whittle_status whittle_keeper_serve(whittle_arena *arena, uv_loop_t *loop, whitt
 {
     WHITTLE_TRY(whittle_family_found(error));
     keeper *self = WHITTLE_NEW(arena, keeper);
+    self->tenant.parent = arena;
     whittle_socket_listen(loop, &self->lifeline, WHITTLE_KEEPER_LIFELINE, on_order, self);
     whittle_socket_listen(loop, &self->socket, WHITTLE_HELPER_SOCKET, on_message, self);
     uv_signal_init(loop, &self->child_ended);

@@ -28,7 +28,7 @@ enum {
 typedef struct setup {
     whittle_exec_call launch;
     const whittle_watch_plan *plan;
-    int streams[2];
+    int streams[2], door;
     rlim_t largest_file;
     whittle_sandbox *sandbox;
     const char *folder;
@@ -200,6 +200,8 @@ static _Noreturn void become_command(setup *child)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     forbid_core_files();
     lower_limit(RLIMIT_FSIZE, child->largest_file);
+    if (child->door >= 0)
+        dup2(child->door, STDIN_FILENO);
     dup2(child->streams[0], STDOUT_FILENO);
     dup2(child->streams[1], STDERR_FILENO);
 
@@ -282,10 +284,27 @@ static whittle_status make_pipe(whittle_arena *arena, const char *name, int *our
     return WHITTLE_OK;
 }
 
+/* The plan and the overlays of a job do not outlast the next filling of its slot. */
+static bool can_stay(const whittle_job_request *request, const whittle_sandbox *sandbox)
+{
+    return request->command.resident && !*request->preload && !*request->confinement.root &&
+           sandbox->layers.count == 0;
+}
+
+static whittle_status make_door(whittle_arena *arena, int *ours, int *theirs, whittle_error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return whittle_fail_errno(error, "cannot make a socket for a command");
+    whittle_arena_defer_close(arena, *ours = ends[0]);
+    whittle_arena_defer_close(arena, *theirs = ends[1]);
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_request *request,
                                    whittle_child *out, whittle_error *error)
 {
-    *out = (whittle_child){ .listener = -1 };
+    *out = (whittle_child){ .listener = -1, .door = -1 };
     WHITTLE_TRY(whittle_sandbox_prepare(arena, request, &out->sandbox, error));
 
     whittle_strings arguments = request->command.arguments;
@@ -297,6 +316,7 @@ whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_reque
                     .start = execute,
                     .context = &child },
         .plan = &out->plan,
+        .door = -1,
         .sandbox = &out->sandbox,
         .folder = request->command.folder,
         .largest_file = WHITTLE_MAX(request->room.of[WHITTLE_RESOURCE_DISK], WHITTLE_LEAST_DISK),
@@ -305,6 +325,8 @@ whittle_status whittle_child_spawn(whittle_arena *arena, const whittle_job_reque
     for (size_t i = 0; i < WHITTLE_COUNT(out->streams); i++)
         WHITTLE_TRY(make_pipe(arena, watched ? stream_path(arena, request, i) : NULL,
                               &out->streams[i], &child.streams[i], error));
+    if (can_stay(request, &out->sandbox))
+        WHITTLE_TRY(make_door(arena, &out->door, &child.door, error));
     if (watched)
         WHITTLE_TRY(
             write_plan(arena, request, whittle_environment_find(environment, "PATH"), out, error));

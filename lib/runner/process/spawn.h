@@ -14,6 +14,7 @@ typedef struct whittle_child {
     whittle_watch_plan plan; /* empty unless it is watched */
     whittle_sandbox sandbox;
     int listener; /* for the supervisor, or -1; closes with the arena */
+    int door;     /* to a resident's standard input, or -1; the same */
 } whittle_child;
 
 /* Fails only if the machine does. */

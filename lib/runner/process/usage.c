@@ -54,6 +54,7 @@ whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_reque
             field[i] = strtoull(rest, &rest, 10);
 
         double own = (double)(field[USER_TIME] + field[SYSTEM_TIME]) * tick;
+        usage.most_cpu_seconds = WHITTLE_MAX(usage.most_cpu_seconds, own);
         usage.cpu_seconds +=
             own + (double)(field[CHILDREN_USER_TIME] + field[CHILDREN_SYSTEM_TIME]) * tick;
         usage.memory += field[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE);

@@ -7,9 +7,10 @@
 
 typedef struct whittle_usage {
     uint64_t memory, processes;
-    double cpu_seconds; /* of the living, and of all that they have reaped */
-    bool runnable;      /* some process is on a CPU, or waiting for one */
-    bool out_of_cpu;    /* some process is past the command's limit for it */
+    double cpu_seconds;      /* of the living, and of all that they have reaped */
+    double most_cpu_seconds; /* of any one of the living, by itself */
+    bool runnable;           /* some process is on a CPU, or waiting for one */
+    bool out_of_cpu;         /* some process is past the command's limit for it */
 } whittle_usage;
 
 whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_request *request,

@@ -203,9 +203,8 @@ whittle_strings whittle_driver_environment(whittle_arena *arena, const char *cac
     return environment;
 }
 
-static whittle_strings arguments_of(const whittle_launcher *launcher,
-                                    const whittle_subject *subject, const whittle_launcher_job *job,
-                                    const char *report)
+static whittle_strings words_of(const whittle_launcher *launcher, const whittle_subject *subject,
+                                const whittle_launcher_job *job, const char *report)
 {
     whittle_arena *arena = subject->arena;
     const char steps[] = { launcher->links ? WHITTLE_STEP_LINK : '-',
@@ -214,7 +213,6 @@ static whittle_strings arguments_of(const whittle_launcher *launcher,
                            subject->explains && !job->simulator.count ? WHITTLE_STEP_REPEAT : '-',
                            '\0' };
     const char *words[] = {
-        launcher->path,
         whittle_format(arena, "-%s", steps),
         job->build.device,
         whittle_cl_options_line(arena, &job->build.options),
@@ -223,14 +221,42 @@ static whittle_strings arguments_of(const whittle_launcher *launcher,
         launcher->source,
     };
     whittle_strings arguments = { 0 };
-    WHITTLE_EACH (word, &job->simulator)
-        WHITTLE_PUSH(arena, &arguments, *word);
     for (size_t i = 0; i < WHITTLE_COUNT(words); i++)
         WHITTLE_PUSH(arena, &arguments, words[i]);
     WHITTLE_EACH (unit, &launcher->units)
         if (whittle_fileset_find(subject->files, *unit))
             WHITTLE_PUSH(arena, &arguments, *unit);
     return arguments;
+}
+
+/* A candidate is built by a driver that has built others. What is confirmed or reported comes from
+ * a fresh one. Oclgrind starts quickly, and would take the driver's place. */
+static whittle_status execute(const whittle_launcher *launcher, whittle_subject *subject,
+                              const whittle_launcher_job *job, whittle_strings words,
+                              whittle_command command, whittle_outcome *out, whittle_error *error)
+{
+    whittle_arena *arena = subject->arena;
+    whittle_subject ordered = *subject;
+
+    WHITTLE_EACH (word, &job->simulator)
+        WHITTLE_PUSH(arena, &command.arguments, *word);
+    WHITTLE_PUSH(arena, &command.arguments, launcher->path);
+    command.resident = !job->simulator.count && !subject->explains && !subject->confirming;
+    if (command.resident) {
+        whittle_buffer order = { .arena = arena };
+        whittle_message_put_strings(&order, &words);
+        whittle_fileset files = whittle_fileset_with(arena, subject->files, WHITTLE_LAUNCHER_ORDER,
+                                                     whittle_buffer_view(&order));
+        ordered.files = whittle_arena_copy(arena, &files, 1, sizeof files);
+        WHITTLE_PUSH(arena, &command.arguments, "stay");
+        WHITTLE_PUSH(arena, &command.arguments, job->build.device);
+    } else {
+        WHITTLE_EACH (word, &words)
+            WHITTLE_PUSH(arena, &command.arguments, *word);
+    }
+    whittle_status status = whittle_subject_execute(&ordered, &command, out, error);
+    subject->time_spent = ordered.time_spent;
+    return status;
 }
 
 whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittle_subject *subject,
@@ -249,14 +275,14 @@ whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittl
     const char *cache =
         subject->explains ? whittle_runner_folder(subject->diagnosis->runner) : outbox;
     const char *path = whittle_path_join(arena, outbox, REPORT);
-    whittle_command command = { .arguments = arguments_of(launcher, subject, job, path),
-                                .environment = whittle_driver_environment(arena, cache),
+    whittle_command command = { .environment = whittle_driver_environment(arena, cache),
                                 .cpu_limit = job->cpu_limit,
                                 .time_limit = job->cpu_limit * CLOCK_FACTOR + CLOCK_MARGIN };
     WHITTLE_PUSH(arena, &command.environment, "LC_ALL=C");
     WHITTLE_EACH (variable, &job->build.environment)
         WHITTLE_PUSH(arena, &command.environment, *variable);
-    WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
+    WHITTLE_TRY(execute(launcher, subject, job, words_of(launcher, subject, job, path), command,
+                        &out->outcome, error));
 
     whittle_text text = { 0 };
     whittle_launcher_report *report = whittle_arena_copy(arena, &no_report, 1, sizeof no_report);

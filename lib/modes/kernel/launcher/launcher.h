@@ -1,5 +1,5 @@
-/* The parts of the launcher program. It does one job and exits, so it releases nothing, and any
- * part may end it with a status from protocol.h. */
+/* The parts of the launcher program. It does one job, or a few, and exits. So it releases nothing,
+ * and any part may end it with a status from protocol.h. */
 #ifndef WHITTLE_MODES_KERNEL_LAUNCHER_LAUNCHER_H
 #define WHITTLE_MODES_KERNEL_LAUNCHER_LAUNCHER_H
 

@@ -5,16 +5,20 @@
 #include "base/message.h"
 #include "modes/kernel/launcher/launcher.h"
 
+#include <errno.h>
 #include <execinfo.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    FIRST_SOURCE = 6, /* among the arguments */
+    FIRST_SOURCE = 5, /* among the words of a job */
+    MOST_JOBS = 100,  /* of a resident, which releases nothing of the driver's */
     MOST_FRAMES = 32,
 
     /* A launch is repeated if its results are this small, and it took no longer. The first run
@@ -26,8 +30,8 @@ enum {
 
 typedef struct job {
     whittle_session session;
-    const char *steps, *wanted_device, *report_path, *launch_path;
-    char **source_paths; /* ends with NULL */
+    whittle_strings words; /* of the command line, after the program */
+    const char *steps, *report_path, *launch_path;
     whittle_buffer report;
     whittle_error error;
 } job;
@@ -187,41 +191,48 @@ static whittle_status run_launch(job *self, cl_program program, const whittle_en
     return save_report(self);
 }
 
-static whittle_status open_session(job *self)
+static void open_device(whittle_session *session, const char *wanted)
 {
-    whittle_session *session = &self->session;
-    whittle_arena *arena = session->arena;
-    for (char **path = self->source_paths; *path; path++) {
-        whittle_file unit = { .name = *path };
-        WHITTLE_TRY(whittle_file_read(arena, *path, &unit.text, &self->error));
-        WHITTLE_PUSH(arena, &session->units, unit);
-    }
-    session->links = strchr(self->steps, WHITTLE_STEP_LINK);
-    session->checks = strchr(self->steps, WHITTLE_STEP_CHECK);
-    session->device = whittle_device_choose(arena, self->wanted_device);
-
     cl_int result;
+
+    session->device = whittle_device_choose(session->arena, wanted);
     session->context = clCreateContext(NULL, 1, &session->device.id, NULL, NULL, &result);
     whittle_launcher_check(result, WHITTLE_LAUNCHER_BROKEN, "clCreateContext");
     session->queue = clCreateCommandQueue(session->context, session->device.id, 0, &result);
     whittle_launcher_check(result, WHITTLE_LAUNCHER_BROKEN, "clCreateCommandQueue");
+}
+
+static whittle_status open_session(job *self)
+{
+    whittle_session *session = &self->session;
+    whittle_arena *arena = session->arena;
+    const char *const *words = self->words.items;
+
+    if (self->words.count <= FIRST_SOURCE)
+        return whittle_fail(&self->error, WHITTLE_ERR_ARGUMENT,
+                            "this program is run by `whittle kernel`");
+    self->steps = words[0];
+    session->options = words[2];
+    self->report_path = words[3];
+    self->launch_path = words[4];
+    self->report.arena = arena;
+    for (size_t i = FIRST_SOURCE; i < self->words.count; i++) {
+        whittle_file unit = { .name = words[i] };
+        WHITTLE_TRY(whittle_file_read(arena, unit.name, &unit.text, &self->error));
+        WHITTLE_PUSH(arena, &session->units, unit);
+    }
+    session->links = strchr(self->steps, WHITTLE_STEP_LINK);
+    session->checks = strchr(self->steps, WHITTLE_STEP_CHECK);
+    if (!session->context)
+        open_device(session, words[1]);
     whittle_message_put_text(&self->report,
                              whittle_text_of(whittle_device_describe(arena, &session->device)));
     whittle_message_put_text(&self->report, whittle_text_of(session->device.name));
     return save_report(self);
 }
 
-static whittle_status work(void *context)
+static whittle_status do_job(job *self)
 {
-    job *self = context;
-    watch_for_crashes(self->session.arena);
-    if (!self->steps) {
-        whittle_devices devices = whittle_devices_list(self->session.arena);
-        for (size_t i = 0; i < devices.count; i++)
-            printf("%zu  %s\n", i, devices.items[i].name);
-        return WHITTLE_OK;
-    }
-
     whittle_launch launch = { 0 };
     WHITTLE_TRY(open_session(self));
     if (*self->launch_path)
@@ -237,20 +248,83 @@ static whittle_status work(void *context)
     return launch.kernel ? run_launch(self, program, &entries, &launch) : WHITTLE_OK;
 }
 
+static whittle_status take_order(job *self)
+{
+    whittle_arena *arena = self->session.arena;
+    const char *cache = getenv("POCL_CACHE_DIR");
+    whittle_reader order = { 0 };
+
+    /* It went when the slot was filled, and PoCL makes it only once. */
+    if (cache)
+        WHITTLE_TRY(whittle_folder_make(cache, &self->error));
+    WHITTLE_TRY(whittle_file_read(arena, WHITTLE_LAUNCHER_ORDER, &order.rest, &self->error));
+    self->words = whittle_message_strings(arena, &order);
+    return do_job(self);
+}
+
+static void warm_up(whittle_session session)
+{
+    whittle_file unit = { .text = whittle_text_of("kernel void k(global int *a) { *a = 0; }") };
+
+    session.units = (whittle_fileset){ .items = &unit, .count = 1 };
+    session.options = "";
+    whittle_program_build(&session, "", "");
+}
+
+static long peak_memory(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+static whittle_status stay(job *self)
+{
+    struct stat input;
+    char byte = 0;
+
+    if (fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode))
+        return take_order(self);
+    open_device(&self->session, self->words.items[1]);
+    warm_up(self->session);
+
+    const whittle_session warm = self->session;
+    long most_memory = 2 * peak_memory();
+    for (int jobs = 0; jobs == 0 || (jobs < MOST_JOBS && peak_memory() < most_memory); jobs++) {
+        fflush(NULL);
+        if (write(STDIN_FILENO, &byte, 1) != 1 ||
+            TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1)) != 1)
+            return whittle_fail_errno(&self->error, "whittle-runner has gone");
+        *self = (job){ .session = warm };
+        self->session.arena = whittle_arena_new(warm.arena);
+        WHITTLE_TRY(take_order(self));
+        whittle_arena_free(self->session.arena);
+    }
+    return WHITTLE_OK;
+}
+
+static whittle_status work(void *context)
+{
+    job *self = context;
+    const whittle_strings *words = &self->words;
+
+    watch_for_crashes(self->session.arena);
+    if (words->count == 2 && strcmp(words->items[0], "stay") == 0)
+        return stay(self);
+    if (words->count != 1 || strcmp(words->items[0], "list") != 0)
+        return do_job(self);
+    whittle_devices devices = whittle_devices_list(self->session.arena);
+    for (size_t i = 0; i < devices.count; i++)
+        printf("%zu  %s\n", i, devices.items[i].name);
+    return WHITTLE_OK;
+}
+
 int main(int count, char **words)
 {
     static job self;
-    if (count > FIRST_SOURCE)
-        self = (job){ .steps = words[1],
-                      .wanted_device = words[2],
-                      .session.options = words[3],
-                      .report_path = words[4],
-                      .launch_path = words[5],
-                      .source_paths = words + FIRST_SOURCE };
-    else if (count != 2 || strcmp(words[1], "list") != 0)
-        whittle_launcher_quit(WHITTLE_LAUNCHER_BROKEN, "this program is run by `whittle kernel`");
+    whittle_arena *arena = self.session.arena = whittle_arena_root();
 
-    whittle_arena *arena = self.report.arena = self.session.arena = whittle_arena_root();
+    self.words = (whittle_strings){ .items = (const char **)words + 1, .count = (size_t)count - 1 };
     if (!arena)
         whittle_launcher_quit(WHITTLE_LAUNCHER_BROKEN, "out of memory");
     if (whittle_arena_guard(arena, work, &self, &self.error) != WHITTLE_OK)

@@ -2,6 +2,10 @@
  *
  *     whittle-launcher list
  *     whittle-launcher -STEPS DEVICE OPTIONS REPORT LAUNCH SOURCE...
+ *     whittle-launcher stay DEVICE
+ *
+ * The last is a resident, as runner.h has it, since a driver's first build may take several times
+ * as long as its next. The words of each job are a message in the file WHITTLE_LAUNCHER_ORDER.
  *
  * STEPS are any of the letters below, and LAUNCH is empty to build only. The launcher adds to the
  * file REPORT, as a message, after each stage, so what is there tells where a driver died:
@@ -22,6 +26,8 @@ enum {
     WHITTLE_STEP_CHECK = 'c',   /* inside Oclgrind: add the checks on arithmetic */
     WHITTLE_STEP_REPEAT = 'r'   /* run a small launch several times */
 };
+
+#define WHITTLE_LAUNCHER_ORDER ".whittle-order"
 
 /* The kernel that measures. */
 #define WHITTLE_MEASURE "whittle_measure"
