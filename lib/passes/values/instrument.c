@@ -91,7 +91,9 @@ static bool is_noted(const writer *w, const whittle_node *node)
 {
     return whittle_node_is_expression(node) && whittle_is_number(node->type) &&
            node->kind != WHITTLE_NODE_PARENTHESES && node->kind != WHITTLE_NODE_LITERAL &&
-           whittle_is_read(&w->reader, node);
+           whittle_is_read(&w->reader, node) &&
+           !(whittle_is_operator(&w->reader, node, WHITTLE_NODE_BINARY, ",") &&
+             whittle_is_discarded(&w->reader, node));
 }
 
 static bool is_counted(const whittle_node *node)
