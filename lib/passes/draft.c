@@ -1,5 +1,6 @@
 /* Collects a candidate's edits, and turns them into proposals. */
 #include "passes/cxx/reach.h"
+#include "passes/idiom.h"
 #include "passes/ledger.h"
 
 #include <math.h>
@@ -76,6 +77,9 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
                           .facts = snapshot->facts,
                           .situation = situation,
                           .ledger = ledger };
+    WHITTLE_EACH_ENTITY (function, d, WHITTLE_KIND(FUNCTION))
+        if (situation->runs && whittle_token_is(&d->tokens[function->definition->op], "main"))
+            ledger->main = function;
     (snapshot->cxx ? sum_cxx_bulk : sum_bulk)(d);
     return d;
 }
@@ -255,7 +259,8 @@ void whittle_offer(whittle_draft *d, double chance)
 
     if (whittle_sweep(d, WHITTLE_SWEEP_ALL)) {
         add_proposal(d, chance);
-        if (ledger->swept_code && whittle_sweep(d, WHITTLE_SWEEP_DATA))
+        if ((ledger->swept_code || ledger->zeroed_aggregate) &&
+            whittle_sweep(d, WHITTLE_SWEEP_DATA))
             add_proposal(d, chance * (d->situation->runs ? 0.1 : 0.9));
         if (ledger->swept_substance && !d->situation->runs && !d->situation->grain &&
             whittle_sweep(d, WHITTLE_SWEEP_NOTHING))
@@ -294,12 +299,12 @@ void whittle_offer_urgently(whittle_draft *d)
         out->items[i].gain = WHITTLE_MAX(out->items[i].gain, urgent_gain(d));
 }
 
-void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity)
+void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity, uint32_t least)
 {
     whittle_proposals *out = d->ledger->out;
     size_t first = out->count;
     whittle_offer(d, chance);
-    out->count = first + (first < out->count && out->items[first].gain > 0);
+    out->count = first + (first < out->count && out->items[first].gain > (float)least);
     if (first == out->count)
         return;
     out->items[first].gain = WHITTLE_MAX(out->items[first].gain, 3 * urgent_gain(d));

@@ -45,6 +45,9 @@ bool whittle_has_effects(const whittle_draft *d, const whittle_node *node);
 bool whittle_is_discarded(const whittle_draft *d, const whittle_node *node);
 bool whittle_is_scalar(const whittle_type *type);
 
+/* Is the expression or list made of nothing but literals and enumerators? */
+bool whittle_is_constant(const whittle_node *node);
+
 /* Has it a spelling, and one with no parentheses that a name would have to go into? Accepts NULL.
  */
 bool whittle_is_declarable(const whittle_type *type);
@@ -54,6 +57,9 @@ bool whittle_is_written(const whittle_draft *d, const whittle_node *node);
 
 /* Could a plain value stand in its place? Not so for a callee, or the left of `=` or `.`. */
 bool whittle_is_read(const whittle_draft *d, const whittle_node *node);
+
+/* The statement `node = value;`, or NULL. */
+const whittle_node *whittle_store_at(const whittle_draft *d, const whittle_node *node);
 
 /* The CALL whose callee this token names, or NULL. */
 const whittle_node *whittle_call_at(const whittle_draft *d, uint32_t token);
@@ -102,6 +108,13 @@ const char *whittle_declarator_text(const whittle_draft *d, const whittle_node *
 void whittle_add_global(whittle_draft *d, const whittle_node *place, const char *type,
                         const char *declarator);
 
+/* Moves up the globals that `node` names and that are declared after `place`, where it is copied.
+ */
+void whittle_declare_before(whittle_draft *d, const whittle_node *node, const whittle_node *place);
+
+/* The name that a local can have as a global. If that is a new one, its uses get it too. */
+const char *whittle_name_as_global(whittle_draft *d, const whittle_entity *local);
+
 /* Puts the type of `model`, a typedef's or field's declarator, in the place of `use`, a child of
  * some SPECIFIERS, and wraps the declarators there to match. */
 void whittle_retype(whittle_draft *d, const whittle_node *use, const whittle_node *model,
@@ -116,6 +129,9 @@ bool whittle_limits_linkage(const whittle_token *token); /* static, inline, exte
 
 /* The entity of parameter `index` in the function's definition, or NULL. */
 const whittle_entity *whittle_parameter_entity(const whittle_node *function, size_t index);
+
+/* Is it a call, with arguments, of that library function or its built-in? */
+bool whittle_calls_library(const whittle_draft *d, const whittle_node *call, const char *name);
 
 /* Is every use of the function a direct call? */
 bool whittle_is_only_called(const whittle_draft *d, const whittle_entity *function);

@@ -10,7 +10,7 @@
 /* How much of what a candidate leaves unused goes with it. */
 typedef enum whittle_reach {
     WHITTLE_SWEEP_ALL,
-    WHITTLE_SWEEP_DATA, /* keeps function bodies, and initialisers that call */
+    WHITTLE_SWEEP_DATA, /* keeps function bodies, and initialisers that call; adds no initialiser */
     WHITTLE_SWEEP_NOTHING
 } whittle_reach;
 
@@ -24,6 +24,7 @@ typedef struct whittle_use_ledger {
     whittle_arena *lasting; /* of the proposals */
     whittle_proposals *out;
     uint32_t pass;
+    const whittle_entity *main; /* if the program runs, and has one */
 
     /* Running sums over the tokens. */
     uint32_t *cost, *locked;
@@ -42,11 +43,11 @@ typedef struct whittle_use_ledger {
     whittle_reach reach;
     uint32_t attempt, *gone;
     whittle_entity_marks *marks;
-    whittle_entities queue;
+    whittle_entities queue, unset; /* the latter: locals whose first use has gone */
     const whittle_node *held_part;
     whittle_items list_items, statements;
     whittle_edits edits;
-    bool swept_code, swept_substance;
+    bool swept_code, swept_substance, zeroed_aggregate;
 } whittle_use_ledger;
 
 whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot *snapshot,

@@ -6,9 +6,9 @@ lib_sources += files('cxx/aliases.c', 'cxx/arguments.c', 'cxx/bases.c', 'cxx/cal
   'cxx/methods.c', 'cxx/namespaces.c', 'cxx/packs.c', 'cxx/purge.c', 'cxx/ranges.c', 'cxx/reach.c',
   'cxx/results.c', 'cxx/roots.c', 'cxx/slice.c', 'cxx/specializations.c', 'cxx/stubs.c',
   'cxx/templates.c')
-lib_sources += files('data/dimensions.c', 'data/fold.c', 'data/pointers.c',
-  'data/records.c', 'data/scalars.c', 'data/typedefs.c', 'data/types.c', 'data/unify.c',
-  'data/unknown.c', 'data/unwrap.c')
+lib_sources += files('data/dimensions.c', 'data/flatten.c', 'data/fold.c', 'data/heap.c',
+  'data/pointers.c', 'data/records.c', 'data/scalars.c', 'data/typedefs.c', 'data/types.c',
+  'data/unify.c', 'data/unknown.c', 'data/unwrap.c')
 lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', 'delete/constant.c',
   'delete/declarations.c', 'delete/enumerators.c', 'delete/erase.c', 'delete/fields.c',
   'delete/files.c', 'delete/hoist.c', 'delete/initializers.c', 'delete/qualifiers.c',
@@ -16,10 +16,11 @@ lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', '
 lib_sources += files('finish/literals.c', 'finish/merge.c', 'finish/parentheses.c',
   'finish/rename.c', 'finish/strings.c')
 lib_sources += files('flow/blocks.c', 'flow/gotos.c', 'flow/loops.c', 'flow/operators.c',
-  'flow/propagate.c', 'flow/reuse.c', 'flow/sequence.c', 'flow/shorthand.c', 'flow/switches.c')
+  'flow/preset.c', 'flow/propagate.c', 'flow/reuse.c', 'flow/sequence.c', 'flow/shorthand.c',
+  'flow/switches.c')
 lib_sources += files('function/builtins.c', 'function/calls.c', 'function/format.c',
-  'function/globalize.c', 'function/inline.c', 'function/localize.c', 'function/parameterize.c',
-  'function/parameters.c', 'function/prototypes.c', 'function/returns.c')
+  'function/globalize.c', 'function/inline.c', 'function/localize.c', 'function/noinline.c',
+  'function/parameterize.c', 'function/parameters.c', 'function/prototypes.c', 'function/returns.c', 'function/sinks.c')
 lib_sources += files('idiom/declarations.c', 'idiom/expressions.c', 'idiom/field_values.c',
   'idiom/functions.c', 'idiom/spelling.c')
 lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'opencl/spaces.c',

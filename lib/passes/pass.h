@@ -80,9 +80,10 @@ void whittle_offer_to_the_end(whittle_draft *d);
 /* For what clears the way: these rank as if they removed a good part of the program. */
 void whittle_offer_urgently(whittle_draft *d);
 
-/* For a candidate that is much easier to reduce than the program, if it is smaller at all.
- * Offers of one pass with the same `identity` count as one, whatever their edits. */
-void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity);
+/* For a candidate that is much easier to reduce than the program, if it is more than `least`
+ * tokens smaller. Offers of one pass with the same `identity` count as one, whatever their edits.
+ */
+void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity, uint32_t least);
 void whittle_offer_layout(whittle_draft *d);
 
 void whittle_discard(whittle_draft *d);

@@ -43,6 +43,9 @@ static void apply(whittle_draft *d, whittle_edit edit)
         const whittle_entity *entity = d->facts[ledger->holders[k]].entity;
         if (!is_gone(d, ledger->holders[k]) && --marks_of(d, entity)->uses_left == 0)
             WHITTLE_PUSH(d->arena, &ledger->queue, entity);
+        if (entity->kind == WHITTLE_ENTITY_VARIABLE && entity->function && edit.text.size <= 1 &&
+            ledger->holders[k] == entity->uses.items[0] && !is_gone(d, ledger->holders[k]))
+            WHITTLE_PUSH(d->arena, &ledger->unset, entity);
     }
     uint32_t *gone = ledger->gone, attempt = ledger->attempt;
     for (uint32_t i = edit.first; i < edit.end; i++)
@@ -208,6 +211,46 @@ static void repair_label(whittle_draft *d, const whittle_node *statement)
               (whittle_edit){ .first = statement->end, .end = statement->end, .text = { ";", 1 } });
 }
 
+static bool is_stored_in(const whittle_draft *d, const whittle_node *node)
+{
+    while (node->parent->child == node &&
+           (node->parent->kind == WHITTLE_NODE_INDEX || node->parent->kind == WHITTLE_NODE_MEMBER))
+        node = node->parent;
+    return whittle_is_operator(d, node->parent, WHITTLE_NODE_ASSIGN, "=") && node->next;
+}
+
+/* A local that has lost the store which gave it its first value starts at zero instead. */
+static void repair_start(whittle_draft *d, const whittle_entity *local)
+{
+    const whittle_node *declarator = local->definition, *first = NULL;
+    if (is_gone(d, declarator->op) || !declarator->type || whittle_initial_value(declarator) ||
+        declarator->type->kind == WHITTLE_TYPE_POINTER ||
+        d->ledger->pinned[local->symbol] == d->ledger->offer ||
+        whittle_node_word(d->snapshot, whittle_specifiers(declarator), "static"))
+        return;
+    WHITTLE_EACH (use, &local->uses)
+        if (!first && !is_gone(d, *use))
+            first = d->facts[*use].node;
+    if (!first || is_stored_in(d, first))
+        return;
+    bool scalar = whittle_is_scalar(declarator->type);
+    d->ledger->zeroed_aggregate |= !scalar;
+    apply(d, (whittle_edit){ .first = declarator->end,
+                             .end = declarator->end,
+                             .text = whittle_text_of(scalar ? "= 0" : "= {0}") });
+}
+
+static bool has_lost_main(const whittle_draft *d)
+{
+    const whittle_entity *entry = d->ledger->main;
+    if (!entry || d->ledger->pinned[entry->symbol] == d->ledger->offer)
+        return false;
+    WHITTLE_EACH (declaration, &entry->declarations)
+        if (!is_gone(d, (*declaration)->op))
+            return false;
+    return true;
+}
+
 /* By position, insertions first and then the longest. Of two equal ranges a deletion wins, and
  * two insertions go in the order of their texts, so that the result never depends on qsort. */
 static int compare_edits(const void *a, const void *b)
@@ -255,8 +298,8 @@ bool whittle_sweep(whittle_draft *d, whittle_reach reach)
     whittle_use_ledger *ledger = d->ledger;
     ledger->attempt++;
     ledger->reach = reach;
-    ledger->swept_code = ledger->swept_substance = false;
-    ledger->edits.count = ledger->queue.count = 0;
+    ledger->swept_code = ledger->swept_substance = ledger->zeroed_aggregate = false;
+    ledger->edits.count = ledger->queue.count = ledger->unset.count = 0;
     ledger->list_items.count = ledger->statements.count = 0;
 
     WHITTLE_EACH (edit, &ledger->asked)
@@ -278,5 +321,8 @@ bool whittle_sweep(whittle_draft *d, whittle_reach reach)
         repair_commas(d, *item);
     WHITTLE_EACH (statement, &ledger->statements)
         repair_label(d, *statement);
-    return normalise(d);
+    WHITTLE_EACH (local, &ledger->unset)
+        if (d->situation->runs && reach == WHITTLE_SWEEP_ALL)
+            repair_start(d, *local);
+    return !has_lost_main(d) && normalise(d);
 }

@@ -40,6 +40,10 @@ static const whittle_row scalars_rows[] = {
       "struct s { long x; char y; } v = { 1, 2 }; int f() { return v.x + v.y; }",
       { "long v = 1; char a = 2; int f() { return v + a; }" } },
     { "leaves an array that is used whole", "int a[3]; int *f() { return a; }", { NULL } },
+    { "leaves a copy in a program that runs",
+      "struct s { int x; } v; int main() { struct s c = v; return c.x; }",
+      { NULL },
+      .situation.runs = true },
 };
 
 static const whittle_row unknown_rows[] = {
@@ -83,6 +87,15 @@ static const whittle_row dimensions_rows[] = {
       "int a[4] = { 1, 2, 3, 4 };",
       { "int a = 1;", "int a[2] = { 1, 2 };" } },
     { "leaves a scalar", "int a;", { NULL } },
+    { "turns -> into .",
+      "struct { int a; } v[1]; int f() { return v->a; }",
+      { "struct { int a; } v; int f() { return v.a; }" } },
+    { "shrinks a bound with the numbers that equal it",
+      "int a[4], i; int main() { while (i < 4) a[i++]++; }",
+      { "int a, i; int main() { while (i < 4) a++; }",
+        "int a[1], i; int main() { while (i < 1) a[i++]++; }",
+        "int a[2], i; int main() { while (i < 2) a[i++]++; }" },
+      .situation.runs = true },
 };
 
 static const whittle_row pointers_rows[] = {
@@ -108,7 +121,46 @@ static const whittle_row types_rows[] = {
     { "leaves int and void", "int a; void f();", { NULL } },
 };
 
-WHITTLE_TABLES(WHITTLE_TABLE(typedefs), WHITTLE_TABLE(fold), WHITTLE_TABLE(scalars),
-               WHITTLE_TABLE(unknown), WHITTLE_TABLE(unwrap), WHITTLE_TABLE(records),
-               WHITTLE_TABLE(unify), WHITTLE_TABLE(dimensions), WHITTLE_TABLE(pointers),
-               WHITTLE_TABLE(types))
+static const whittle_row heap_rows[] = {
+    { "makes a local pointer a global array, and drops its free",
+      "struct s { int a; }; int f() { struct s *p = __builtin_malloc(sizeof *p); int r = p->a; "
+      "__builtin_free(p); return r; }",
+      { "struct s { int a; }; struct s p[1]; int f() { int r = p->a; return r; }" } },
+    { "makes a field an array, of the length that was asked for",
+      "struct { long *d; } v; void f() { v.d = (long *)__builtin_calloc(3, sizeof(long)); ++*v.d; "
+      "}",
+      { "struct { long d[3]; } v; void f() { ++*v.d; }" } },
+    { "takes the length from a run",
+      "int n = 5, *p; int main() { if (!(p = __builtin_malloc(n * sizeof *p))) return n; }",
+      { "int n = 5, p[5]; int main() { if (!p) return n; }" },
+      .traced = true },
+    { "gives a pointer with other values an array to point to",
+      "char *p; void f() { p = __builtin_malloc(9); p++; }",
+      { "char *p, a[9]; void f() { p = a; p++; }" } },
+    { "leaves memory that may grow",
+      "void f() { int *p = __builtin_malloc(4), *q = __builtin_realloc(p, 8); }",
+      { NULL } },
+    { "leaves the program's own allocator",
+      "void *malloc(unsigned long n) { return 0; } void f() { int *p = malloc(4); }",
+      { NULL } },
+};
+
+static const whittle_row flatten_rows[] = {
+    { "repairs accesses and initialisers",
+      "struct s { int a, b; }; struct { struct s in; int c; } v = { { 1, 2 }, 3 }; int f() { "
+      "return v.in.b; }",
+      { "struct { int a, b; int c; } v = { 1, 2, 3 }; int f() { return v.b; }",
+        "struct s { int a, b; }; struct { int a, b; int c; } v = { 1, 2, 3 }; int f() { return "
+        "v.b; }" } },
+    { "leaves a field that is used whole",
+      "struct { struct { int a; } in; } v, w; void f() { v.in = w.in; }",
+      { NULL } },
+    { "leaves an array and a pointer",
+      "struct s { int a; }; struct { struct s b[2]; struct s *c; } v;",
+      { NULL } },
+};
+
+WHITTLE_TABLES(WHITTLE_TABLE(flatten), WHITTLE_TABLE(heap), WHITTLE_TABLE(typedefs),
+               WHITTLE_TABLE(fold), WHITTLE_TABLE(scalars), WHITTLE_TABLE(unknown),
+               WHITTLE_TABLE(unwrap), WHITTLE_TABLE(records), WHITTLE_TABLE(unify),
+               WHITTLE_TABLE(dimensions), WHITTLE_TABLE(pointers), WHITTLE_TABLE(types))

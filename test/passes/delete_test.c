@@ -4,10 +4,14 @@
 static const whittle_row files_rows[] = {
     { "drops files with the lines and words that name them",
       "== a.c\n#include \"b.h\"\nint a;\n== b.h\nint b;\n== Makefile\nall: a.o b.h\n",
-      { "== a.c\nint a;", "== a.c\nint a;\n== Makefile\nall: a.o",
+      { "== a.c\nint a;\n== Makefile\nall: a.o",
         "== a.c\n#include \"b.h\"\nint a;\n== b.h\nint b;" },
       .situation.named = WHITTLE_ONLY("a.c") },
     { "leaves a lone file", "int a;", { NULL } },
+    { "keeps main in a program that runs",
+      "== a.c\nint main() {}\n== b.c\nint b;\n",
+      { "== a.c\nint main() {}" },
+      .situation.runs = true },
 };
 
 static const whittle_row unused_rows[] = {
@@ -54,6 +58,15 @@ static const whittle_row statements_rows[] = {
         "struct s { void g() { g(); } }; void f(s a) {}" },
       .file = "a.cpp" },
     { "leaves an empty body", "void f() {}", { NULL } },
+    { "starts a local at zero once its first store has gone",
+      "int main() { int x; x = 2; return x; }",
+      { "int main() {}", "int main() { int x = 0; return x; }", "int main() { int x; x = 2; }" },
+      .situation.runs = true },
+    { "offers an array without that too",
+      "int main() { int x[1]; *x = 2; return *x; }",
+      { "int main() {}", "int main() { int x[1] = { 0 }; return *x; }",
+        "int main() { int x[1]; return *x; }", "int main() { int x[1]; *x = 2; }" },
+      .situation.runs = true },
 };
 
 static const whittle_row bodies_rows[] = {
@@ -111,6 +124,10 @@ static const whittle_row initializers_rows[] = {
       { "int a[2];", "int a[] = {};", "int a[] = { 2 };", "int a[] = { 1 };" } },
     { "deletes a width", "struct s { int a : 3, : 2; };", { "struct s { int a, : 2; };" } },
     { "leaves a plain declaration", "int x;", { NULL } },
+    { "deletes only the ends of a short list in a program that runs",
+      "int a[3] = { 1, 2, 3 };",
+      { "int a[3];", "int a[3] = { 2, 3 };", "int a[3] = { 1 };", "int a[3] = { 1, 2 };" },
+      .situation.runs = true },
 };
 
 static const whittle_row hoist_rows[] = {
@@ -157,6 +174,10 @@ static const whittle_row constant_rows[] = {
     { "offers no 1 for a pointer",
       "int *f(int *p) { return p + 1; }",
       { "!int *f(int *p) { return 0 + 1; }", "int *f(int *p) { return 0; }" } },
+    { "leaves names and returned pointers in a program that runs",
+      "int *f(int *p, int n) { return p + n; }",
+      { NULL },
+      .situation.runs = true },
 };
 
 static const whittle_row casts_rows[] = {
@@ -175,6 +196,9 @@ static const whittle_row qualifiers_rows[] = {
       { "const int x; const int x;", "!extern int x; const int x;", "extern int x; int x;",
         "!extern const int x; int x;" } },
     { "leaves typedef", "typedef int t;", { NULL } },
+    { "leaves no inline without its static",
+      "static inline void f() {}",
+      { "void f() {}", "static void f() {}" } },
 };
 
 static const whittle_row assembly_rows[] = {

@@ -25,6 +25,7 @@ static const whittle_row literals_rows[] = {
       "long a = 2147483648;",
       { "long a = 0;", "long a = 1;", "long a = 8;", "long a = 65536;" } },
     { "leaves zero", "int a = 0;", { NULL } },
+    { "leaves one in a program that runs", "int a = 1;", { NULL }, .situation.runs = true },
 };
 
 static const whittle_row strings_rows[] = {

@@ -7,11 +7,18 @@ static const whittle_row propagate_rows[] = {
       { "int f(int a, int b) { return (a + b) * 2; }" } },
     { "follows an assignment into the next statement",
       "int g, h; void f(int a) { g = a; h = g; g++; }",
-      { "int g, h; void f(int a) { h = a; g++; }",
-        "int h; void f(int a) { int g = a; h = g; g++; }",
-        "int g; void f(int a) { g = a; int h = g; g++; }" } },
+      { "int h; void f(int a) { int g = a; h = g; g++; }",
+        "int g; void f(int a) { g = a; int h = g; g++; }",
+        "int g, h; void f(int a) { h = a; g++; }" } },
     { "initialises no variable with itself", "void f() { int c; c = c == 1; c++; }", { NULL } },
     { "leaves a variable whose address is taken", "int t = 1, *p = &t;", { NULL } },
+    { "follows a store in a member",
+      "struct { int a; } v; int f(int b) { v.a = b; return v.a; }",
+      { "int f(int b) { return b; }" } },
+    { "repeats no call in a program that runs",
+      "int g(); int f() { int t = g(); return t + t; }",
+      { NULL },
+      .situation.runs = true },
 };
 
 static const whittle_row reuse_rows[] = {
@@ -41,11 +48,15 @@ static const whittle_row loops_rows[] = {
         "void f(int i, int n) { for (i = 0; i < n;) f(i, n); }" } },
     { "keeps the counter with the body",
       "void f(int c) { for (int i = 0; c;) c = i; }",
-      { "void f(int c) { int i = 0; c = i; }", "void f(int c) { for (int i = 0;;) c = i; }" } },
+      { "void f(int c) { int i = 0; c = i; }", "int i; void f(int c) { c = i; }",
+        "void f(int c) { for (int i = 0;;) c = i; }" } },
     { "simplifies a do",
       "void f(int i) { do i++; while (i); }",
       { "void f(int i) { while (i) i++; }" } },
     { "leaves an if", "void f(int i) { if (i) i++; }", { NULL } },
+    { "makes a while an if",
+      "void f(int i) { while (i) { i--; continue; } }",
+      { "void f(int i) { if (i) { i--; } }" } },
 };
 
 static const whittle_row switches_rows[] = {
@@ -120,6 +131,9 @@ static const whittle_row shorthand_rows[] = {
         "int f(int x) { if (!(x == 0)) x++; if (x) return 1; return 2; }",
         "int f(int x) { if (x == 0); else x++; return x ? 1 : 2; }" } },
     { "leaves what is short", "void f(int x) { x++; }", { NULL } },
+    { "shortens a choice of 0 and 1",
+      "int f(int x) { return x ? 0 : 1; }",
+      { "int f(int x) { return !x; }" } },
 };
 
 static const whittle_row operators_rows[] = {
@@ -130,6 +144,29 @@ static const whittle_row operators_rows[] = {
     { "leaves the plainest", "void f(int x) { x = x + 1; }", { NULL } },
 };
 
-WHITTLE_TABLES(WHITTLE_TABLE(propagate), WHITTLE_TABLE(reuse), WHITTLE_TABLE(loops),
-               WHITTLE_TABLE(switches), WHITTLE_TABLE(gotos), WHITTLE_TABLE(sequence),
-               WHITTLE_TABLE(blocks), WHITTLE_TABLE(shorthand), WHITTLE_TABLE(operators))
+static const whittle_row preset_rows[] = {
+    { "orders the values, and names those after a gap",
+      "struct { int a, b[2], c; } v; int main() { v.b[1] = 2; v.a = 1; return v.c; }",
+      { "struct { int a, b[2], c; } v = { 1, { [1] = 2 } }; int main() { return v.c; }" },
+      .situation.runs = true },
+    { "takes the value of a record that is only copied",
+      "struct s { int a, b; }; int f() { struct s t = { 1, 2 }, v[1]; v[0] = t; return v->b; }",
+      { "struct s { int a, b; }; int f() { struct s v[1] = { { 1, 2 } }; return v->b; }",
+        "struct s { int a, b; }; int f() { struct s t = { 1, 2 }, v[1] = { { 1, 2 } }; return "
+        "v->b; }" } },
+    { "takes only the first store of a scalar",
+      "int n; int main() { n = 1; n = 2; return n; }",
+      { "int n = 1; int main() { n = 2; return n; }" },
+      .situation.runs = true },
+    { "leaves what varies, and a store under a condition",
+      "int f(int c) { int a[2]; a[0] = c; a[c] = 1; if (c) a[1] = 2; return *a; }",
+      { NULL } },
+    { "leaves a global of a program that does not run",
+      "int n; int f() { n = 1; return n; }",
+      { NULL } },
+};
+
+WHITTLE_TABLES(WHITTLE_TABLE(preset), WHITTLE_TABLE(propagate), WHITTLE_TABLE(reuse),
+               WHITTLE_TABLE(loops), WHITTLE_TABLE(switches), WHITTLE_TABLE(gotos),
+               WHITTLE_TABLE(sequence), WHITTLE_TABLE(blocks), WHITTLE_TABLE(shorthand),
+               WHITTLE_TABLE(operators))

@@ -22,6 +22,16 @@ static const whittle_row inline_rows[] = {
     { "leaves a function whose address is taken",
       "int g() { return 1; } int (*p)() = g;",
       { NULL } },
+    { "makes a repeated call once",
+      "int n; static int g() { n++; return n; } int f() { return g() ? g() : 1; }",
+      { "int n; int f() { n++; return n ? n : 1; }" } },
+    { "lets no return leave the caller early in a program that runs",
+      "int n; void g() { if (n) return; n++; } int main() { g(); n--; }",
+      { NULL },
+      .situation.runs = true },
+    { "moves up a global that the body names",
+      "int g(); int f() { return g(); } long x = 2; int g() { return x * x; }",
+      { "long x = 2; int f() { return x * x; }", "long x = 2; int f() { return (int)(x * x); }" } },
 };
 
 static const whittle_row parameters_rows[] = {
@@ -43,6 +53,9 @@ static const whittle_row parameters_rows[] = {
         "int f(a) int a; { return 0; } int g() { return f(1); }" } },
     { "offers () for (void)", "void f(void) {}", { "void f() {}" } },
     { "leaves an empty list", "void f() {}", { NULL } },
+    { "removes those of main together",
+      "int main(int n, char **v) { return n; }",
+      { "int main() { return 0; }" } },
 };
 
 static const whittle_row localize_rows[] = {
@@ -57,6 +70,16 @@ static const whittle_row localize_rows[] = {
       { "int x, a; void f() { x = a; } void g(int b) { f(); }",
         "int x, b; void f(int a) { x = a; } void g() { f(b + 1); }" } },
     { "leaves a prototype", "void f(int a);", { NULL } },
+    { "loses no argument in a program that runs",
+      "int x; void f(int a) { x = a; } int main() { f(1); f(2); }",
+      { NULL },
+      .situation.runs = true },
+    { "moves up a global that the argument names",
+      "void f(long *p) { ++*p; } long x; void g() { f(&x); }",
+      { "long x; void f() { ++x; } void g() { f(); }",
+        "!void f() { long *p = &x; ++*p; } long x; void g() { f(); }",
+        "!long *p = &x; void f() { ++*p; } long x; void g() { f(); }" },
+      .situation.runs = true },
 };
 
 static const whittle_row parameterize_rows[] = {
@@ -77,6 +100,10 @@ static const whittle_row globalize_rows[] = {
       "long x; int f() { int x; return x; } long g() { return x; }",
       { "long x; int a; int f() { return a; } long g() { return x; }" } },
     { "leaves a global", "int x;", { NULL } },
+    { "keeps the values of a program that runs",
+      "int g(); int main() { int x = g(), a[] = { 1 }; return a[x]; }",
+      { "int g(); int a[] = { 1 }; int main() { int x = g(); return a[x]; }" },
+      .situation.runs = true },
 };
 
 static const whittle_row returns_rows[] = {
@@ -123,6 +150,12 @@ static const whittle_row prototypes_rows[] = {
       { "!int f() { return g(); } int g() { return 1; }",
         "int g() { return 1; } int f() { return g(); }" } },
     { "leaves the only declaration", "int g(); int f() { return g(); }", { NULL } },
+    { "leaves a second definition", "#if 0\nint f() {}\n#else\nint f() {}\n#endif", { NULL } },
+    { "moves main to the end",
+      "int *f(); int main() { *f() = 1; } int a; int *f() { return &a; }",
+      { "int a; int *f() { return &a; } int main() { *f() = 1; }",
+        "!int main() { *f() = 1; } int a; int *f() { return &a; }",
+        "!int *f() { return &a; } int main() { *f() = 1; } int a;" } },
 };
 
 static const whittle_row builtins_rows[] = {
@@ -134,7 +167,46 @@ static const whittle_row builtins_rows[] = {
       { NULL } },
 };
 
-WHITTLE_TABLES(WHITTLE_TABLE(inline), WHITTLE_TABLE(parameters), WHITTLE_TABLE(localize),
-               WHITTLE_TABLE(parameterize), WHITTLE_TABLE(globalize), WHITTLE_TABLE(returns),
-               WHITTLE_TABLE(calls), WHITTLE_TABLE(format), WHITTLE_TABLE(prototypes),
-               WHITTLE_TABLE(builtins))
+static const whittle_row sinks_rows[] = {
+    { "stores or returns what an empty function is given",
+      "int *p; void use(int x) {} int main() { use(*p); }",
+      { "int *p; int main() { return *p; }", "int *p; void use(int x) {} int main() { return *p; }",
+        "int *p, a; int main() { a = *p; }",
+        "int *p, a; void use(int x) {} int main() { a = *p; }" },
+      .situation.runs = true },
+    { "tests a pointer that was freed",
+      "int *p; int main() { __builtin_free(p); }",
+      { "int *p; int main() { return p != 0; }", "int *p; int *a; int main() { a = p; }" },
+      .situation.runs = true },
+    { "returns what is stored last",
+      "int *p, a; int main() { a = *p; }",
+      { "int *p; int main() { return *p; }" },
+      .situation.runs = true },
+    { "returns a last condition that did not hold",
+      "int a, n; int main() { if (a) n++; }",
+      { "int a; int main() { return a; }" },
+      .traced = true },
+    { "leaves one that held",
+      "int a = 1, n; int main() { if (a) n++; }",
+      { NULL },
+      .traced = true },
+    { "leaves a program that does not run",
+      "int *p; void use(int x) {} int main() { use(*p); }",
+      { NULL } },
+};
+
+static const whittle_row noinline_rows[] = {
+    { "deletes either half",
+      "int a; void f() { a = a * a + a * 1; a = a * a + a * 2; a = a * a + a * 3; a = a * a + a * "
+      "4; } void g() { f(); f(); }",
+      { "int a; __attribute__((noinline)) void f() { a = a * a + a * 1; a = a * a + a * 2; } void "
+        "g() { f(); f(); }",
+        "int a; __attribute__((noinline)) void f() { a = a * a + a * 3; a = a * a + a * 4; } void "
+        "g() { f(); f(); }" } },
+    { "leaves a small function", "int a; void f() { a++; a--; } void g() { f(); f(); }", { NULL } },
+};
+
+WHITTLE_TABLES(WHITTLE_TABLE(noinline), WHITTLE_TABLE(sinks), WHITTLE_TABLE(inline),
+               WHITTLE_TABLE(parameters), WHITTLE_TABLE(localize), WHITTLE_TABLE(parameterize),
+               WHITTLE_TABLE(globalize), WHITTLE_TABLE(returns), WHITTLE_TABLE(calls),
+               WHITTLE_TABLE(format), WHITTLE_TABLE(prototypes), WHITTLE_TABLE(builtins))

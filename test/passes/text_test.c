@@ -54,11 +54,13 @@ static const whittle_row words_rows[] = {
 };
 
 static const whittle_row makefiles_rows[] = {
-    { "deletes whole rules, and options",
-      "== a.c\nint a;\n== Makefile\nF = -g\nall:\n\tcc a.c\n",
-      { "== a.c\nint a;\n== Makefile\n", "== a.c\nint a;\n== Makefile\nall:\n\tcc a.c",
-        "== a.c\nint a;\n== Makefile\nF = -g",
-        "== a.c\nint a;\n== Makefile\nF =\nall:\n\tcc a.c" } },
+    { "deletes all that is idle at once, a rule alone, and options",
+      "== a.c\n== Makefile\n# note\nW = -Wall\nall:\n\tcc -O2 -o a\n",
+      { "== a.c\n== Makefile\nall:\n\tcc -O2 -o a",
+        "== a.c\n== Makefile\nW = -Wall\nall:\n\tcc -O2 -o a",
+        "== a.c\n== Makefile\n# note\nall:\n\tcc -O2 -o a",
+        "== a.c\n== Makefile\n# note\nW = -Wall",
+        "== a.c\n== Makefile\n# note\nW = -Wall\nall:\n\tcc -o a" } },
     { "leaves one that stands alone to the passes for text",
       "F = -g\n",
       { NULL },

@@ -4,7 +4,7 @@
 static const whittle_row unexecuted_rows[] = {
     { "keeps the branch that was taken",
       "int n = 1; int main() { if (n > 0) n++; else n--; }",
-      { "int n = 1; int main() { n++; }", "int n = 1; int main() { if (n > 0) n++; }" },
+      { "int n = 1; int main() { n++; }" },
       .traced = true },
     { "leaves a branch that went both ways",
       "int n; int main() { while (n < 2) if (n++) n++; }",
@@ -20,6 +20,10 @@ static const whittle_row observed_rows[] = {
         "int n = 5, r; int f() { return n; } int main() { r = 5; }" },
       .traced = true },
     { "needs a run", "int n = 5; int main() { return n; }", { NULL } },
+    { "traces a program that discards a comma",
+      "int n, r; int main() { n++, n++; r = n; }",
+      { "int n, r; int main() { n++, n++; r = 2; }" },
+      .traced = true },
 };
 
 static const whittle_row freeze_rows[] = {
@@ -33,11 +37,15 @@ static const whittle_row freeze_rows[] = {
 static const whittle_row shortcut_rows[] = {
     { "calls a function with the numbers that it was given",
       "int printf(const char *, ...); int f(int n) { return n * 2; } int g(int n) { return f(n + "
-      "1); } int main() { printf(\"%d\", g(2)); }",
+      "1); } int main() { printf(\"%d\", g(2) + 1 + 2 + 3 + 4); }",
       { "int f(int n) { return n * 2; } int g(int n) { return f(n + 1); } int a = 2; int main() { "
         "__builtin_printf(\"%d\", g(a)); }" },
       .traced = true },
     { "needs a run", "int f(int n) { return n; } int main() { return f(1); }", { NULL } },
+    { "leaves a function that never ran",
+      "int n; void f() { while (n) n--; } int main() { if (n) f(), f(), f(), f(), f(), f(); }",
+      { NULL },
+      .traced = true },
 };
 
 static const whittle_row extract_rows[] = {

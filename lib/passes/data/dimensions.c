@@ -1,4 +1,5 @@
-/* Drops a dimension of an array, with its subscripts; or halves its bound and initialiser.
+/* Drops a dimension of an array, with its subscripts; or halves its bound and initialiser. In a
+ * program that runs, the bound also becomes 1 or 2 together with every number that equals it.
  *
  *     int a[2][3]; ... a[i][j]   ->   int a[3]; ... a[j]
  */
@@ -54,6 +55,8 @@ static void offer_without(whittle_draft *d, const whittle_entity *array, size_t 
             whittle_cut(d, index->op, index->end);
         else if (name && !depth && whittle_is_operator(d, name->parent, WHITTLE_NODE_PREFIX, "*"))
             whittle_cut(d, name->parent->op, name->parent->op + 1);
+        else if (name && !depth && name->parent->kind == WHITTLE_NODE_MEMBER)
+            whittle_put(d, name->parent->op - 1, name->parent->op, ".");
         else if (name && !depth && whittle_is_read(d, name) &&
                  name->parent->kind != WHITTLE_NODE_SIZEOF)
             whittle_put(d, name->first, name->first, "&");
@@ -62,15 +65,38 @@ static void offer_without(whittle_draft *d, const whittle_entity *array, size_t 
     whittle_offer(d, 1);
 }
 
+static size_t size_of(const whittle_node *bound)
+{
+    return bound->child && bound->child->value ? strtoul(bound->child->value, NULL, 10) : 0;
+}
+
 static void offer_shrunk(whittle_draft *d, const whittle_entity *array, const whittle_node *bound,
                          size_t depth)
 {
-    size_t size = bound->child && bound->child->value ? strtoul(bound->child->value, NULL, 10) : 0;
+    size_t size = size_of(bound);
     if (size < 2 || array->declarations.count > 1)
         return;
     whittle_put(d, bound->first + 1, bound->end - 1, "%zu", size / 2);
     trim_values(d, array, depth, size / 2);
     whittle_offer(d, 0.6);
+}
+
+static void offer_resized(whittle_draft *d, const whittle_entity *array, const whittle_node *bound,
+                          size_t depth, size_t size)
+{
+    if (!whittle_node_is(bound->child, WHITTLE_NODE_LITERAL) || size_of(bound) <= size)
+        return;
+    bool limits = false;
+    WHITTLE_EACH_NODE (number, d->snapshot, WHITTLE_NODE_LITERAL) {
+        if (!whittle_same_tokens(d, number, bound->child))
+            continue;
+        whittle_put(d, number->first, number->end, "%zu", size);
+        limits |= number->parent->kind == WHITTLE_NODE_BINARY;
+    }
+    trim_values(d, array, depth, size);
+    if (limits)
+        whittle_offer(d, 1);
+    whittle_discard(d);
 }
 
 void whittle_pass_dimensions(whittle_draft *d)
@@ -82,6 +108,8 @@ void whittle_pass_dimensions(whittle_draft *d)
             offer_without(d, array, depth);
             if (whittle_initial_value(array->definition))
                 offer_shrunk(d, array, bound, depth);
+            for (size_t size = 1; d->situation->runs && size <= 2; size++)
+                offer_resized(d, array, bound, depth, size);
         }
     }
 }

@@ -95,7 +95,11 @@ static void offer_split(whittle_draft *d, const whittle_entity *variable)
 
 void whittle_pass_scalars(whittle_draft *d)
 {
-    WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE))
-        if (variable->uses.count && !whittle_is_scalar(variable->definition->type))
+    WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE)) {
+        /* What a copied record holds is not known, and a program that runs needs it. */
+        const whittle_node *value = whittle_initial_value(variable->definition);
+        bool copied = d->situation->runs && value && whittle_node_is_expression(value);
+        if (variable->uses.count && !whittle_is_scalar(variable->definition->type) && !copied)
             offer_split(d, variable);
+    }
 }

@@ -14,7 +14,7 @@ static void draft(whittle_draft *d, const whittle_node *const *bodies, size_t co
             whittle_put(d, body->first + 1, body->end - 1, "return %s;",
                         whittle_zero(d, function->child->next->type));
     }
-    whittle_offer(d, d->situation->runs ? 1 : 0.15);
+    whittle_offer(d, d->situation->runs ? 0.6 : 0.15);
 }
 
 void whittle_pass_bodies(whittle_draft *d)

@@ -17,6 +17,6 @@ void whittle_pass_erase(whittle_draft *d)
                 whittle_erase(d, d->facts[*use].node);
         WHITTLE_EACH (declaration, &entity->declarations)
             whittle_drop(d, *declaration);
-        whittle_offer(d, 1);
+        whittle_offer(d, d->situation->runs ? 0.45 : 1);
     }
 }

@@ -4,6 +4,10 @@
  */
 #include "passes/idiom.h"
 
+enum {
+    SHORT_LIST = 8
+};
+
 static void draft_whole(whittle_draft *d, const whittle_node *const *tails, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -14,6 +18,23 @@ static void draft_whole(whittle_draft *d, const whittle_node *const *tails, size
                         WHITTLE_MAX(whittle_node_count(tails[i]->child), 1));
     }
     whittle_offer(d, 1);
+}
+
+/* Where the program runs, an element that moves up changes two values, so only the ends of a short
+ * list go. And emptying a list is no better than dropping what it initialises, unless that is a
+ * local. */
+static void draft_elements(whittle_draft *d, const whittle_node *const *elements, size_t count)
+{
+    const whittle_node *list = elements[0]->parent, *owner = list->parent;
+    bool first = elements[0] == list->child, last = !elements[count - 1]->next;
+    bool local = owner->kind == WHITTLE_NODE_INITIALIZER && owner->parent->entity &&
+                 owner->parent->entity->function;
+    bool moves = !first && !last && elements[0]->kind != WHITTLE_NODE_DESIGNATION;
+    bool repeats = first && last && !local &&
+                   (owner->kind == WHITTLE_NODE_INITIALIZER ||
+                    (owner->kind == WHITTLE_NODE_LIST && !list->next));
+    if (!d->situation->runs || !(repeats || (moves && !whittle_node_child(list, SHORT_LIST))))
+        whittle_drop_chunk(d, elements, count);
 }
 
 /* Generated code can be one long chain of locals, each of which holds the one before. */
@@ -60,6 +81,6 @@ void whittle_pass_initializers(whittle_draft *d)
         items.count = 0;
         WHITTLE_EACH_CHILD (element, list)
             WHITTLE_PUSH(d->arena, &items, element);
-        whittle_split(d, &items, whittle_drop_chunk);
+        whittle_split(d, &items, draft_elements);
     }
 }

@@ -14,12 +14,27 @@ static uint32_t end_of_qualifier(const whittle_draft *d, uint32_t i)
         (token->keyword == WHITTLE_KEYWORD_ASM &&
          (before == ')' || token[-1].kind == WHITTLE_TOKEN_NAME)))
         return has_group ? whittle_skip(d->snapshot, i + 1) : 0;
+
+    /* With `inline` alone, no code is emitted. */
+    if (whittle_token_is(token, "static") && whittle_limits_linkage(token + 1))
+        return i + 2;
     if (token->keyword == WHITTLE_KEYWORD_QUALIFIER || whittle_token_is(token, "__extension__") ||
         (token->keyword == WHITTLE_KEYWORD_STORAGE && !whittle_token_is(token, "typedef")))
         return i + 1;
     return whittle_token_mark(token) == '[' && whittle_token_mark(token + 1) == '['
                ? whittle_skip(d->snapshot, i)
                : 0;
+}
+
+/* In a program that runs, these are mostly there to hold the optimiser back. */
+static void offer_without(whittle_draft *d, const whittle_node *const *items, size_t count)
+{
+    const whittle_token *token = &d->tokens[items[0]->first];
+    bool holds_back = d->situation->runs && (token->keyword == WHITTLE_KEYWORD_ATTRIBUTE ||
+                                             whittle_token_is(token, "volatile"));
+    for (size_t i = 0; i < count; i++)
+        whittle_cut(d, items[i]->first, items[i]->end);
+    whittle_offer(d, !holds_back ? 1 : count == 1 ? 0.45 : 0.2);
 }
 
 void whittle_pass_qualifiers(whittle_draft *d)
@@ -31,7 +46,7 @@ void whittle_pass_qualifiers(whittle_draft *d)
 
     bool *grouped = WHITTLE_ARRAY(d->arena, bool, all.count);
     for (size_t i = 0; i < all.count; i++) {
-        whittle_cut_chunk(d, &all.items[i], 1);
+        offer_without(d, &all.items[i], 1);
         if (grouped[i])
             continue;
         whittle_items alike = { 0 };
@@ -42,6 +57,6 @@ void whittle_pass_qualifiers(whittle_draft *d)
             }
         }
         if (alike.count > 1)
-            whittle_cut_chunk(d, alike.items, alike.count);
+            offer_without(d, alike.items, alike.count);
     }
 }

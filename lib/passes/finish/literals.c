@@ -23,8 +23,10 @@ static void offer_smaller(whittle_draft *d, const whittle_node *node)
     bool bound =
         node->parent->kind == WHITTLE_NODE_BOUND || node->parent->kind == WHITTLE_NODE_WIDTH;
     bool real = node->type && node->type->kind == WHITTLE_TYPE_FLOAT;
-    if (!bound)
-        offer_as(d, node->op, "0", 1);
+
+    /* To a program that runs, 0 is the more drastic, and it is no plainer than 1. */
+    if (!bound && !(d->situation->runs && strcmp(text, "1") == 0))
+        offer_as(d, node->op, "0", d->situation->runs ? 0.5 : 1);
     offer_as(d, node->op, "1", 1);
     if (real) {
         bool single = node->type->size == 4;

@@ -45,7 +45,8 @@ static void offer_shorter(whittle_draft *d, uint32_t first, uint32_t end)
         offer_as(d, first, end, whittle_text_of(conversions), 1.5);
         offer_as(d, first, end, whittle_text_of(conversions_of(d, text, true)), 1.5);
     }
-    offer_as(d, first, end, whittle_text_of(""), *conversions ? 0.2 : 1);
+    if (!(*conversions && d->situation->runs))
+        offer_as(d, first, end, whittle_text_of(""), *conversions ? 0.2 : 1);
     if (!*conversions && strlen(text) > 4)
         offer_as(d, first, end, whittle_text_of("a"), 0.8);
 

@@ -15,12 +15,36 @@ static void offer_once(whittle_draft *d, const whittle_node *loop, const whittle
     whittle_offer(d, 1);
 }
 
+/* A failure that needs a loop often only needs a counter whose value the compiler cannot know. */
+static void offer_once_unknown(whittle_draft *d, const whittle_node *loop, const whittle_node *body)
+{
+    const whittle_node *start = loop->child, *counter = whittle_node_last(start);
+    if (start->kind != WHITTLE_NODE_DECLARATION || whittle_node_count(start) != 2 ||
+        !counter->entity || d->situation->grain ||
+        whittle_language_at(d, loop->first) != WHITTLE_LANGUAGE_C)
+        return;
+    const whittle_node *value = whittle_initial_value(counter);
+    const whittle_indices *uses = &counter->entity->uses;
+    if (!value || !whittle_is_constant(value) || !uses->count ||
+        uses->items[uses->count - 1] < body->first)
+        return;
+    const char *name = whittle_name_as_global(d, counter->entity);
+    bool zero = whittle_token_is(&d->tokens[value->first], "0");
+    whittle_add_global(d, loop, whittle_type_text(d, counter),
+                       whittle_format(d->arena, "%s %s", whittle_declarator_text(d, counter, name),
+                                      zero ? "" : whittle_source(d, value->parent)));
+    whittle_keep_only(d, loop, body);
+    whittle_drop_jumps(d, loop, body);
+    whittle_offer(d, 1);
+}
+
 static void offer_for(whittle_draft *d, const whittle_node *loop)
 {
     const whittle_node *start = loop->child, *condition = start->next, *step = condition->next;
     const whittle_node *body = step->next;
     if (start->kind != WHITTLE_NODE_EMPTY)
         offer_once(d, loop, body);
+    offer_once_unknown(d, loop, body);
     whittle_cut(d, condition->first, condition->end);
     whittle_offer(d, d->situation->runs ? 0.1 : 1);
     whittle_cut(d, step->first, step->end);
@@ -49,6 +73,13 @@ void whittle_pass_loops(whittle_draft *d)
     WHITTLE_EACH_NODE (loop, d->snapshot, WHITTLE_NODE_FOR)
         if (whittle_is_worth(d, loop))
             offer_for(d, loop);
+    WHITTLE_EACH_NODE (loop, d->snapshot, WHITTLE_NODE_WHILE) {
+        if (!whittle_is_worth(d, loop))
+            continue;
+        whittle_put(d, loop->first, loop->first + 1, "if");
+        whittle_drop_jumps(d, loop, loop->child->next);
+        whittle_offer(d, 0.6);
+    }
     WHITTLE_EACH_NODE (loop, d->snapshot, WHITTLE_NODE_DO) {
         if (!whittle_is_worth(d, loop))
             continue;

@@ -1,19 +1,9 @@
 /* Replaces a variable by the one value that it is given, or the reads in one statement by what
- * the statement before assigned.
+ * the statement before stored there.
  *
  *     int t = a + b; return t * 2;   ->   return (a + b) * 2;
  */
 #include "passes/idiom.h"
-
-/* The assignment statement `name = value;` that this use is the left side of, or NULL. */
-static const whittle_node *assignment_at(const whittle_draft *d, const whittle_node *name)
-{
-    const whittle_node *assign = name->parent;
-    return whittle_is_operator(d, assign, WHITTLE_NODE_ASSIGN, "=") && name->next &&
-                   assign->parent->kind == WHITTLE_NODE_EVALUATE
-               ? assign->parent
-               : NULL;
-}
 
 static void offer_everywhere(whittle_draft *d, const whittle_entity *variable)
 {
@@ -21,16 +11,17 @@ static void offer_everywhere(whittle_draft *d, const whittle_entity *variable)
     size_t reads = 0;
     WHITTLE_EACH (use, &variable->uses) {
         const whittle_node *name = d->facts[*use].node;
-        if (!name || (whittle_is_written(d, name) && (assignment || !assignment_at(d, name))))
+        if (!name || (whittle_is_written(d, name) && (assignment || !whittle_store_at(d, name))))
             return;
         if (whittle_is_written(d, name))
-            assignment = assignment_at(d, name);
+            assignment = whittle_store_at(d, name);
         else
             reads++;
     }
     if (assignment)
         value = assignment->child->child->next;
-    if (!value || !whittle_node_is_expression(value) || !reads)
+    if (!value || !whittle_node_is_expression(value) || !reads ||
+        (reads > 1 && d->situation->runs && whittle_has_effects(d, value)))
         return;
 
     /* The second candidate keeps the conversion to the variable's type. */
@@ -58,14 +49,14 @@ static void offer_everywhere(whittle_draft *d, const whittle_entity *variable)
     }
 }
 
-static void offer_forward(whittle_draft *d, const whittle_entity *variable,
-                          const whittle_node *assignment)
+static void offer_forward(whittle_draft *d, const whittle_node *assignment)
 {
+    const whittle_node *place = assignment->child->child;
     size_t reads = 0;
-    WHITTLE_EACH (use, &variable->uses) {
-        const whittle_node *name = d->facts[*use].node;
-        if (name && whittle_node_holds(assignment->next, *use) && !whittle_is_written(d, name)) {
-            whittle_substitute(d, name, assignment->child->child->next);
+    WHITTLE_EACH_INSIDE (node, assignment->next) {
+        if (node->kind == place->kind && node->entity == place->entity &&
+            whittle_same_tokens(d, node, place) && !whittle_is_written(d, node)) {
+            whittle_substitute(d, node, place->next);
             reads++;
         }
     }
@@ -92,17 +83,16 @@ static void offer_initialised(whittle_draft *d, const whittle_entity *variable,
 
 void whittle_pass_propagate(whittle_draft *d)
 {
-    WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(PARAMETER)) {
-        bool declared = variable->kind == WHITTLE_ENTITY_VARIABLE;
-        if (declared)
-            offer_everywhere(d, variable);
-        WHITTLE_EACH (use, &variable->uses) {
-            const whittle_node *name = d->facts[*use].node;
-            const whittle_node *assignment = name ? assignment_at(d, name) : NULL;
-            if (assignment && assignment->next && assignment->parent->kind == WHITTLE_NODE_BLOCK)
-                offer_forward(d, variable, assignment);
-            if (assignment && declared && use == variable->uses.items)
-                offer_initialised(d, variable, assignment);
-        }
+    WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE)) {
+        offer_everywhere(d, variable);
+        const whittle_node *name =
+            variable->uses.count ? d->facts[variable->uses.items[0]].node : NULL;
+        if (name && whittle_store_at(d, name))
+            offer_initialised(d, variable, whittle_store_at(d, name));
+    }
+    WHITTLE_EACH_NODE (assign, d->snapshot, WHITTLE_NODE_ASSIGN) {
+        const whittle_node *assignment = whittle_store_at(d, assign->child);
+        if (assignment && assignment->next && assignment->parent->kind == WHITTLE_NODE_BLOCK)
+            offer_forward(d, assignment);
     }
 }

@@ -69,6 +69,9 @@ static void offer_expression(whittle_draft *d, const whittle_node *node)
     } else if (whittle_is_operator(d, node, WHITTLE_NODE_BINARY, "==") &&
                is_literal(d, left->next, "0")) {
         offer_prefixed(d, node, "!", left);
+    } else if (node->kind == WHITTLE_NODE_CONDITIONAL && is_literal(d, left->next, "0") &&
+               is_literal(d, left->next->next, "1")) {
+        offer_prefixed(d, node, "!", left);
     } else if (node->kind == WHITTLE_NODE_MEMBER && (star || address)) {
         whittle_put(d, node->first, node->op, "%s%s",
                     whittle_operand(d, inner->child, WHITTLE_BINDS_POSTFIX), star ? "->" : ".");

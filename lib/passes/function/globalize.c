@@ -4,22 +4,9 @@
  */
 #include "passes/idiom.h"
 
-static bool has_global_namesake(const whittle_draft *d, const whittle_entity *local)
-{
-    WHITTLE_EACH_ENTITY (other, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(FUNCTION))
-        if (other->symbol == local->symbol && !other->function)
-            return true;
-    return false;
-}
-
 static void make_global(whittle_draft *d, const whittle_entity *local, const char *initialiser)
 {
-    unsigned counter = 0;
-    const char *name =
-        has_global_namesake(d, local) ? whittle_name_for(d, local->definition, &counter) : NULL;
-    WHITTLE_EACH (use, &local->uses)
-        if (name)
-            whittle_put(d, *use, *use + 1, "%s", name);
+    const char *name = whittle_name_as_global(d, local);
     whittle_add_global(d, local->function, whittle_type_text(d, local->definition),
                        whittle_format(d->arena, "%s %s",
                                       whittle_declarator_text(d, local->definition, name),
@@ -55,11 +42,15 @@ void whittle_pass_globalize(whittle_draft *d)
         if (!local->function || !local->uses.count ||
             whittle_language_at(d, declarator->op) == WHITTLE_LANGUAGE_OPENCL)
             continue;
-        make_global(d, local, "");
-        bool zero = !value || whittle_token_is(&d->tokens[value->first], "0");
-        whittle_offer(d, zero ? 1.2 : d->situation->runs ? 0.3 : 0.7);
 
-        if (value && (value->value || value->kind == WHITTLE_NODE_LITERAL) && !zero) {
+        /* A program that runs needs its values, and other passes find out which. */
+        bool zero = !value || whittle_token_is(&d->tokens[value->first], "0") ||
+                    (value->kind == WHITTLE_NODE_LIST && !value->child);
+        if (zero || !d->situation->runs) {
+            make_global(d, local, "");
+            whittle_offer(d, zero ? 1.2 : 0.7);
+        }
+        if (!zero && (value->value || whittle_is_constant(value))) {
             make_global(d, local, whittle_source(d, value->parent));
             whittle_offer(d, 1.2);
         }

@@ -3,6 +3,8 @@
  *
  *     int g(int a) { int t = a * a; return t; }  ... x = g(y);   ->   int b = y * y; x = b;
  *
+ * A call that is repeated within a statement is made once.
+ *
  * A second candidate keeps the conversions: parameters become locals, and the result is cast. */
 #include "passes/idiom.h"
 
@@ -127,6 +129,15 @@ static bool inline_as_sequence(const inliner *in, const whittle_node *call)
     return true;
 }
 
+/* The statement before which the body goes. It has no parent if the call is in none. */
+static const whittle_node *statement_of(const whittle_node *node)
+{
+    while (node->parent &&
+           (!whittle_node_is_item(node) || (node->parent->kind == WHITTLE_NODE_FOR && node->next)))
+        node = node->parent;
+    return node;
+}
+
 static bool inline_call(inliner *in, const whittle_node *call)
 {
     whittle_draft *d = in->d;
@@ -163,10 +174,7 @@ static bool inline_call(inliner *in, const whittle_node *call)
     replace_by_result(in, call);
     if (!before.size)
         return true;
-    const whittle_node *statement = call;
-    while (statement->parent && (!whittle_node_is_item(statement) ||
-                                 (statement->parent->kind == WHITTLE_NODE_FOR && statement->next)))
-        statement = statement->parent;
+    const whittle_node *statement = statement_of(call);
     if (!statement->parent || !whittle_node_above(statement, WHITTLE_NODE_BLOCK))
         return false;
     bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
@@ -178,14 +186,37 @@ static bool inline_call(inliner *in, const whittle_node *call)
 
 static void offer_inlined(inliner *in, const whittle_entity *entity, double chance)
 {
+    const whittle_node *previous = NULL;
     WHITTLE_EACH (use, &entity->uses) {
-        if (!inline_call(in, whittle_call_at(in->d, *use))) {
+        const whittle_node *call = whittle_call_at(in->d, *use);
+        if (previous && !is_in_loop_head(call) && statement_of(previous) == statement_of(call) &&
+            whittle_same_tokens(in->d, previous, call)) {
+            replace_by_result(in, call);
+        } else if (!inline_call(in, call)) {
             whittle_discard(in->d);
             return;
         }
+        previous = call;
     }
+    whittle_declare_before(in->d, in->body, whittle_call_at(in->d, entity->uses.items[0]));
     whittle_release(in->d, entity);
     whittle_offer(in->d, chance);
+}
+
+/* An early return would leave the caller instead, which a run only bears at the caller's end. And
+ * an attribute that has stayed this long tends to be there to prevent inlining. */
+static double chance_for(const inliner *in, const whittle_entity *entity)
+{
+    const whittle_draft *d = in->d;
+    double chance = whittle_node_word(d->snapshot, in->function->child, "__attribute__") ? 0.3 : 1;
+    bool leaves = false, last = true;
+    WHITTLE_EACH_INSIDE (node, in->body)
+        leaves |= node->kind == WHITTLE_NODE_RETURN && node != in->last_return;
+    WHITTLE_EACH (use, &entity->uses) {
+        const whittle_node *place = whittle_outer(whittle_call_at(d, *use))->parent;
+        last &= whittle_node_is_item(place) && !place->next;
+    }
+    return !leaves ? chance : last || !d->situation->runs ? chance * 0.3 : 0;
 }
 
 void whittle_pass_inline(whittle_draft *d)
@@ -200,12 +231,9 @@ void whittle_pass_inline(whittle_draft *d)
         in.last_return = whittle_node_is(last, WHITTLE_NODE_RETURN) ? last : NULL;
         if (entity->uses.count > MOST_CALLS && in.body->child != in.last_return)
             continue;
-
-        /* An early return would leave the caller instead. */
-        double chance = 1;
-        WHITTLE_EACH_INSIDE (node, in.body)
-            if (node->kind == WHITTLE_NODE_RETURN && node != in.last_return)
-                chance = 0.3;
+        double chance = chance_for(&in, entity);
+        if (chance == 0)
+            continue;
         offer_inlined(&in, entity, chance);
         in.converts = true;
         in.names = 0;

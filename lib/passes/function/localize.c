@@ -36,6 +36,7 @@ static void offer_moves(whittle_draft *d, const whittle_entity *entity, size_t i
         WHITTLE_EACH (use, &parameter->uses)
             if (d->facts[*use].node)
                 whittle_substitute(d, d->facts[*use].node, argument);
+        whittle_declare_before(d, argument, function);
         whittle_offer(d, 1.5);
 
         const char *initialised =
@@ -48,9 +49,11 @@ static void offer_moves(whittle_draft *d, const whittle_entity *entity, size_t i
         whittle_add_global(d, function, type, initialised);
         whittle_offer(d, 1.5);
     }
-    whittle_drop_parameter(d, entity, index);
-    whittle_add_global(d, function, type, declarator);
-    whittle_offer(d, d->situation->runs ? 0.4 : 1);
+    if (!d->situation->runs || (argument && whittle_token_is(&d->tokens[argument->first], "0"))) {
+        whittle_drop_parameter(d, entity, index);
+        whittle_add_global(d, function, type, declarator);
+        whittle_offer(d, 1);
+    }
 }
 
 void whittle_pass_localize(whittle_draft *d)

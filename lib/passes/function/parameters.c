@@ -6,20 +6,36 @@
  * function that is only declared the types of one call's further arguments. */
 #include "passes/idiom.h"
 
-static void offer_each(whittle_draft *d, const whittle_entity *entity)
+/* Returns whether it was used. */
+static bool remove_parameter(whittle_draft *d, const whittle_entity *entity, size_t index)
 {
     const whittle_node *function = whittle_function_of(entity);
-    size_t index = 0;
-    WHITTLE_EACH_CHILD (each, whittle_parameters(entity->definition)) {
-        const whittle_entity *parameter =
-            function ? whittle_parameter_entity(function, index) : NULL;
-        bool used = parameter && parameter->uses.count;
-        for (size_t i = 0; used && i < parameter->uses.count; i++)
-            if (d->facts[parameter->uses.items[i]].node)
-                whittle_erase(d, d->facts[parameter->uses.items[i]].node);
-        whittle_drop_parameter(d, entity, index++);
-        whittle_offer(d, used || !function ? 0.5 : 1.5);
+    const whittle_entity *parameter = function ? whittle_parameter_entity(function, index) : NULL;
+    bool used = parameter && parameter->uses.count;
+    for (size_t i = 0; used && i < parameter->uses.count; i++)
+        if (d->facts[parameter->uses.items[i]].node)
+            whittle_erase(d, d->facts[parameter->uses.items[i]].node);
+    whittle_drop_parameter(d, entity, index);
+    return used;
+}
+
+static void offer_each(whittle_draft *d, const whittle_entity *entity)
+{
+    size_t count = whittle_node_count(whittle_parameters(entity->definition));
+    for (size_t index = 0; index < count; index++) {
+        bool used = remove_parameter(d, entity, index);
+        whittle_offer(d, used || !whittle_function_of(entity) ? 0.5 : 1.5);
     }
+}
+
+/* Those of main can only go together. */
+static void offer_none(whittle_draft *d, const whittle_entity *entity)
+{
+    size_t count = whittle_node_count(whittle_parameters(entity->definition));
+    bool used = false;
+    for (size_t index = 0; index < count; index++)
+        used |= remove_parameter(d, entity, index);
+    whittle_offer(d, used ? 0.5 : 1.5);
 }
 
 static void offer_unnamed(whittle_draft *d, const whittle_node *list)
@@ -56,7 +72,10 @@ static void offer_fixed(whittle_draft *d, const whittle_entity *entity)
 void whittle_pass_parameters(whittle_draft *d)
 {
     WHITTLE_EACH_ENTITY (entity, d, WHITTLE_KIND(FUNCTION)) {
-        if (whittle_function_of(entity) || !d->situation->runs)
+        if (whittle_function_of(entity) &&
+            whittle_token_is(&d->tokens[entity->definition->op], "main"))
+            offer_none(d, entity);
+        else if (whittle_function_of(entity) || !d->situation->runs)
             offer_each(d, entity);
         if (!whittle_function_of(entity) && !d->situation->runs && !d->situation->keep_names)
             offer_fixed(d, entity);

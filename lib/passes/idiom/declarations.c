@@ -71,6 +71,38 @@ void whittle_add_global(whittle_draft *d, const whittle_node *place, const char 
     whittle_put(d, top->first, top->first, "%s %s;\n", type, declarator);
 }
 
+void whittle_declare_before(whittle_draft *d, const whittle_node *node, const whittle_node *place)
+{
+    WHITTLE_EACH_INSIDE (name, node) {
+        const whittle_entity *global = name->kind == WHITTLE_NODE_NAME ? name->entity : NULL;
+        if (!global || global->kind != WHITTLE_ENTITY_VARIABLE || global->function ||
+            global->declarations.count != 1 || global->definition->first < place->first ||
+            !whittle_node_holds(whittle_top_item(place)->parent, global->definition->first))
+            continue;
+        size_t first = 0;
+        while (first + 1 < global->uses.count && global->uses.items[first] < node->first)
+            first++;
+        if (!global->uses.count || global->uses.items[first] != name->op)
+            continue;
+        whittle_add_global(d, place, whittle_type_text(d, global->definition),
+                           whittle_source(d, global->definition));
+        whittle_drop(d, global->definition);
+    }
+}
+
+const char *whittle_name_as_global(whittle_draft *d, const whittle_entity *local)
+{
+    WHITTLE_EACH_ENTITY (other, d, WHITTLE_KIND(VARIABLE) | WHITTLE_KIND(FUNCTION)) {
+        if (other->symbol != local->symbol || other->function)
+            continue;
+        const char *name = whittle_name_for(d, local->definition, &(unsigned){ 0 });
+        WHITTLE_EACH (use, &local->uses)
+            whittle_put(d, *use, *use + 1, "%s", name);
+        return name;
+    }
+    return whittle_spell(d, local->definition->op, local->definition->op + 1);
+}
+
 void whittle_retype(whittle_draft *d, const whittle_node *use, const whittle_node *model,
                     const char *type)
 {

@@ -61,6 +61,24 @@ bool whittle_is_scalar(const whittle_type *type)
     return type && type->kind >= WHITTLE_TYPE_INTEGER && type->kind <= WHITTLE_TYPE_POINTER;
 }
 
+bool whittle_is_constant(const whittle_node *node)
+{
+    WHITTLE_EACH_INSIDE (each, node)
+        if (each->kind == WHITTLE_NODE_NAME &&
+            !(each->entity && each->entity->kind == WHITTLE_ENTITY_ENUMERATOR))
+            return false;
+    return true;
+}
+
+const whittle_node *whittle_store_at(const whittle_draft *d, const whittle_node *node)
+{
+    const whittle_node *assign = node->parent;
+    return whittle_is_operator(d, assign, WHITTLE_NODE_ASSIGN, "=") && node->next &&
+                   assign->parent->kind == WHITTLE_NODE_EVALUATE
+               ? assign->parent
+               : NULL;
+}
+
 bool whittle_is_written(const whittle_draft *d, const whittle_node *node)
 {
     node = whittle_outer(node);

@@ -1,6 +1,8 @@
 /* Functions, their parameters and their jumps. */
 #include "passes/idiom.h"
 
+#include <string.h>
+
 const whittle_node *whittle_function_of(const whittle_entity *entity)
 {
     const whittle_node *definition = entity ? entity->definition : NULL;
@@ -45,6 +47,15 @@ const whittle_entity *whittle_parameter_entity(const whittle_node *function, siz
         whittle_node_child(whittle_parameters(function->child->next), index);
     const whittle_node *declarator = whittle_node_find(parameter, WHITTLE_NODE_DECLARATOR);
     return declarator ? declarator->entity : NULL;
+}
+
+bool whittle_calls_library(const whittle_draft *d, const whittle_node *call, const char *name)
+{
+    if (call->kind != WHITTLE_NODE_CALL || call->child->kind != WHITTLE_NODE_NAME ||
+        !call->child->next || whittle_function_of(call->child->entity))
+        return false;
+    const char *callee = whittle_source(d, call->child), *prefix = "__builtin_";
+    return strcmp(callee + (whittle_starts_with(callee, prefix) ? strlen(prefix) : 0), name) == 0;
 }
 
 bool whittle_is_only_called(const whittle_draft *d, const whittle_entity *function)

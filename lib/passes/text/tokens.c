@@ -48,7 +48,7 @@ void whittle_pass_tokens(whittle_draft *d)
         for (uint32_t end = first + 1; end <= WHITTLE_MIN(first + LONGEST_RUN, count); end++) {
             if (is_balanced(d, first, end)) {
                 whittle_cut(d, first, end);
-                whittle_offer(d, 1);
+                whittle_offer(d, d->situation->runs ? 0.3 : 1);
             }
         }
     }

@@ -68,10 +68,19 @@ static void offer_call(whittle_draft *d, const whittle_node *entry, const whittl
         else if (node->kind == WHITTLE_NODE_CALL && whittle_function_of(node->child->entity))
             chance = WHITTLE_MAX(chance, 0.4);
     }
-    if (chance == 0)
+    const whittle_node *start = whittle_node_last(function)->child;
+    while (whittle_node_is(start, WHITTLE_NODE_DECLARATION))
+        start = start->next;
+    const whittle_trace *trace = start ? whittle_trace_at(d, start) : NULL;
+    if (chance == 0 || (trace && !trace->count))
         return;
+
+    /* Zeroed objects are only a guess at what the function was given. */
+    WHITTLE_EACH_CHILD (parameter, whittle_parameters(head))
+        if (!whittle_is_number(whittle_node_last(parameter)->type))
+            chance *= 0.25;
     whittle_replace_main(d, entry, &globals, &body);
-    whittle_offer_leap(d, chance, d->tokens[head->op].id);
+    whittle_offer_leap(d, chance, d->tokens[head->op].id, d->snapshot->program->count / 8);
 }
 
 void whittle_pass_shortcut(whittle_draft *d)

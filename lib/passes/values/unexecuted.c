@@ -57,5 +57,10 @@ void whittle_pass_unexecuted(whittle_draft *d)
             if (course == node)
                 covered = node->end;
         }
-    whittle_split(d, &statements, draft);
+
+    /* What only the failing build runs is among them, so single ones are left to other passes. */
+    if (d->situation->grain)
+        whittle_split(d, &statements, draft);
+    else
+        draft(d, statements.items, statements.count);
 }
