@@ -62,7 +62,7 @@ static const struct row {
     { WHITTLE_ROLE_LANGUAGE, .joined = "-cl-std= -cl-ext -nostdinc -nogpu" },
     { WHITTLE_ROLE_LANGUAGE | WHITTLE_ROLE_PORTABLE | WHITTLE_ROLE_CODE,
       .alone = "-fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char "
-               "-fshort-enums -fshort-wchar",
+               "-fshort-enums -fshort-wchar -fno-access-control",
       .joined = "-fopenmp" },
     { WHITTLE_ROLE_LANGUAGE | WHITTLE_ROLE_CODE, .alone = "-fgnu89-inline -fblocks -ffreestanding",
       .joined = "-m -fms- -fno-builtin" },

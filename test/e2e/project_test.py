@@ -85,15 +85,24 @@ class Project(harness.Case):
         self.assertNotIn("spare_", self.read("whittle-out/reproducer.c"))
 
     @harness.needs("g++")
-    def test_cxx_is_merged(self):
+    def test_cxx_becomes_one_call_of_a_method(self):
         self.hide_compilers("gcc", "g++")
-        self.write("stock/src/items.c", self.read("stock/src/items.c")
-                   .replace("stock = calloc", "stock = (struct stock *)calloc")
-                   .replace("item = calloc", "item = (struct item *)calloc"))
-        result = self.release(MAKE + " CC=g++", "--max-tests", "1")
+        self.fixture("ledger", "books")
+        self.write("books/fees.cpp", self.read("books/fees.cpp") + "".join(
+            f"inline int spare_{n}(int a, int b) {{ return a * {n} + b - 3; }}\n"
+            for n in range(99)))
+        output = self.whittle("release", "-j", "1", "--max-tests", "1", "books",
+                              "--debug", "make -C books CXXFLAGS=-O0",
+                              "--release", "make -C books CXXFLAGS=-O2").output
+        self.command("sh", "whittle-out/reproduce.sh")
 
-        self.assert_diagnosed(result)
-        self.assertEqual(self.sources(), {"reproducer.cpp", "stock/tests/order.txt"})
+        self.assertIn("books/ledger.cpp:24", output)
+        self.assertIn("calls books::Ledger::allows with the values that it really had", output)
+        self.assertEqual(self.sources(), {"reproducer.cpp"})
+
+        # What it read through a virtual call, a vector and a reference.
+        for value in ("cents = 20;", "least = 5;", "amount = 300;", "most = 1000;"):
+            self.assertIn(value, self.read("whittle-out/reproducer.cpp"))
 
     @harness.needs("cmake")
     def test_ctest_and_a_shared_library(self):

@@ -5,8 +5,10 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "diagnose/sites.h"
+#include "modes/release/isolate/classes.h"
 #include "modes/release/isolate/harness.h"
 #include "modes/release/isolate/slice.h"
+#include "syntax/cxx.h"
 #include "syntax/definitions.h"
 
 #include <string.h>
@@ -20,6 +22,7 @@ enum {
 
 typedef struct calling {
     const whittle_unity *unity;
+    whittle_definitions functions; /* of the merged file */
     whittle_strings targets;
     whittle_debuginfo info;
     WHITTLE_LIST(whittle_recording) recordings; /* by target */
@@ -32,6 +35,7 @@ typedef struct gutting {
     const whittle_dictionary *entered, *foreign;
     const whittle_dictionary *likely; /* the others of the guilty files that stay; NULL is all */
     const char *target, *escaped;
+    whittle_text program; /* of C++: gutted already */
 } gutting;
 
 static const char *body_for(void *context, whittle_text function)
@@ -49,10 +53,51 @@ static const char *body_for(void *context, whittle_text function)
     return "{ __builtin_abort(); }";
 }
 
+/* Of C++, where a bare name stands for all its overloads. What ran before main will run again. */
+static const char *cxx_body_for(const whittle_decl *decl, whittle_text name,
+                                const whittle_recording *recording, const gutting *bodies)
+{
+    if (bodies->escaped && whittle_text_is(name, bodies->escaped))
+        return "{ extern void leave(int) __asm__(\"exit\"); leave(0); __builtin_abort(); }";
+    if (!whittle_decl_is(decl, WHITTLE_DECL_FUNCTION) ||
+        (decl->flags & (WHITTLE_DECL_CONSTEXPR | WHITTLE_DECL_DEDUCED)) ||
+        whittle_dictionary_get(bodies->entered, name) ||
+        whittle_dictionary_get(bodies->likely ? &recording->early : &recording->ran, name))
+        return NULL;
+    return decl->flags & (WHITTLE_DECL_CONSTRUCTOR | WHITTLE_DECL_DESTRUCTOR)
+               ? "{}"
+               : "{ __builtin_abort(); }";
+}
+
+/* What is left unused is sliced by the reduction, which can ask a compiler. */
+static whittle_text gut_cxx(const calling *self, whittle_sites *sites,
+                            const whittle_recording *recording, const gutting *bodies)
+{
+    const whittle_snapshot *cxx = sites->snapshot;
+
+    WHITTLE_EACH (function, &self->functions) {
+        const char *body = cxx_body_for(cxx->cxx->facts[function->token].within,
+                                        whittle_bare_name(function->name), recording, bodies);
+        whittle_sites_add(sites, function->token);
+        if (strcmp(function->name, "main") == 0)
+            whittle_site_replace(sites, function->attribute, function->body.end, "");
+        else if (whittle_is_target(function->name, bodies->target))
+            whittle_site_insert(sites, function->attribute, "__attribute__((noinline)) ");
+        else if (body && whittle_mark_at(cxx, function->body.first) == '{' &&
+                 !whittle_token_is(&cxx->tokens[function->body.end], "catch"))
+            whittle_site_replace(sites, function->body.first, function->body.end, body);
+    }
+    whittle_classes_open(sites);
+    return whittle_sites_edit(sites->arena, &cxx->program->files, sites).items[0].text;
+}
+
 static void add_target(calling *self, const char *name)
 {
+    WHITTLE_EACH (target, &self->targets)
+        if (name && whittle_is_target(name, *target))
+            return;
     if (name && strcmp(name, "main") != 0 && self->targets.count < MOST_TARGETS)
-        whittle_strings_add_once(self->unity->arena, &self->targets, name);
+        WHITTLE_PUSH(self->unity->arena, &self->targets, name);
 }
 
 static const char *function_at(const calling *self, const char *location)
@@ -82,18 +127,13 @@ static void choose_targets(calling *self)
 
     add_target(self, release->suspect);
     add_target(self, function_at(self, release->diagnosis.finding->location));
-    for (size_t i = 0; i < self->targets.count; i++)
-        WHITTLE_EACH_NODE (name, snapshot, WHITTLE_NODE_NAME) {
-            const whittle_node *caller =
-                whittle_token_is(&snapshot->tokens[name->op], self->targets.items[i])
-                    ? whittle_node_above(name, WHITTLE_NODE_FUNCTION)
-                    : NULL;
-            if (caller)
-                add_target(self, whittle_text_copy(
-                                     self->unity->arena,
-                                     whittle_token_text(&snapshot->tokens[caller->child->next->op]))
-                                     .bytes);
-        }
+    for (size_t i = 0; i < self->targets.count; i++) {
+        whittle_text name = whittle_bare_name(self->targets.items[i]);
+        WHITTLE_EACH (caller, &self->functions)
+            for (uint32_t at = caller->body.first; at < caller->body.end; at++)
+                if (whittle_text_equal(whittle_token_text(&snapshot->tokens[at]), name))
+                    add_target(self, caller->name);
+    }
 }
 
 static const char *log_of(const calling *self, const whittle_slot *slot, size_t target)
@@ -118,7 +158,7 @@ static whittle_status record(calling *self, whittle_slot *slot, whittle_error *e
 
     options.program = NULL;
     whittle_buffer_format(&script, "(%s) || exit\n",
-                          whittle_recording_build(arena, compiler,
+                          whittle_recording_build(arena, unity->cxx, compiler,
                                                   whittle_call_line(arena, &options),
                                                   whittle_call_line(arena, &unity->libraries),
                                                   whittle_shell_quote(arena, program)));
@@ -127,7 +167,7 @@ static whittle_status record(calling *self, whittle_slot *slot, whittle_error *e
                               whittle_recording_setting(arena, i, log_of(self, slot, i)),
                               whittle_invocation_line(arena, build, folder, NULL));
     whittle_fileset files = whittle_recording_sources(arena, diagnosis->original.files,
-                                                      self->unity->snapshot, &self->targets);
+                                                      unity->snapshot, unity->cxx, &self->targets);
     WHITTLE_TRY(whittle_unity_run(unity, slot, &files, whittle_buffer_view(&script).bytes,
                                   &succeeded, error));
     if (!whittle_path_is_file(log_of(self, slot, 0)) ||
@@ -150,7 +190,15 @@ static whittle_reproducer call_with(const calling *self, whittle_arena *arena, g
                                       .harness = whittle_harness_text(arena, harness, first, end),
                                       .body_for = body_for,
                                       .context = bodies };
-    return (whittle_reproducer){ .source = whittle_slice(arena, &slicing),
+    whittle_buffer cxx = { .arena = arena };
+
+    if (harness->tag)
+        whittle_buffer_format(&cxx, "struct %s {};\n", harness->tag);
+    whittle_buffer_text(&cxx, bodies->program);
+    whittle_buffer_string(&cxx, slicing.harness);
+    return (whittle_reproducer){ .source = self->unity->cxx ? whittle_buffer_view(&cxx)
+                                                            : whittle_slice(arena, &slicing),
+                                 .flags = harness->trespasses ? "-fno-access-control" : NULL,
                                  .run = "./a.out",
                                  .any_failure = true };
 }
@@ -191,13 +239,19 @@ static whittle_status try_calls(calling *self, size_t target, bool whole, whittl
 {
     const whittle_recording *recording = &self->recordings.items[target];
     const char *name = self->targets.items[target];
-    const whittle_routine *function = whittle_routine_named(&self->info, name);
+    const whittle_unity *unity = self->unity;
+    bool catches = unity->cxx && whittle_text_contains(unity->merged.text, "throw ") &&
+                   !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
     size_t count = WHITTLE_MIN(recording->calls.count, whole ? MOST_CALLS_WHOLE : MOST_CALLS);
 
-    for (size_t i = 0; function && i < count && !self->done; i++) {
+    for (size_t i = 0; i < count && !self->done; i++) {
         const whittle_recorded_call *call = &recording->calls.items[i];
-        whittle_arena *scratch = whittle_arena_new(self->unity->arena);
-        whittle_memory memory = whittle_memory_of(scratch, recording, call, function);
+        if (!call->function)
+            continue;
+        whittle_arena *scratch = whittle_arena_new(unity->arena);
+        whittle_memory memory = whittle_memory_of(scratch, recording, call);
+        whittle_sites sites = { .arena = scratch,
+                                .snapshot = unity->cxx ? unity->cxx : unity->snapshot };
         gutting bodies = { .entered = &call->entered,
                            .foreign = &self->unity->merged.foreign,
                            .likely = whole ? NULL : &recording->ran,
@@ -207,8 +261,11 @@ static whittle_status try_calls(calling *self, size_t target, bool whole, whittl
         whittle_diagnosis_tell(
             &self->unity->release->diagnosis,
             whittle_format(scratch, "%s alone, call %zu of %zu", name, i + 1, count));
-        if (whittle_harness_write(&memory, function, self->unity->snapshot, &harness))
+        if (whittle_harness_write(&memory, call->function, &sites, catches, &harness)) {
+            bodies.program =
+                unity->cxx ? gut_cxx(self, &sites, recording, &bodies) : whittle_text_of("");
             WHITTLE_TRY(try_call(self, scratch, &bodies, &harness, error));
+        }
         whittle_arena_free(scratch);
     }
     return WHITTLE_OK;
@@ -219,7 +276,8 @@ whittle_status whittle_isolate_call(const whittle_unity *unity, const char **cal
 {
     whittle_arena *holding = whittle_arena_new(unity->arena);
     const whittle_diagnosis *diagnosis = &unity->release->diagnosis;
-    calling self = { .unity = unity };
+    calling self = { .unity = unity,
+                     .functions = whittle_definitions_of(unity->arena, unity->snapshot) };
     whittle_status status = WHITTLE_OK;
 
     choose_targets(&self);

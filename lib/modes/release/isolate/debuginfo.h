@@ -1,8 +1,9 @@
-/* The types, variables and functions of a built C program, from its DWARF. */
+/* The types, variables and functions of a built program in C or C++, from its DWARF. Names come
+ * with their namespaces and classes. */
 #ifndef WHITTLE_MODES_RELEASE_ISOLATE_DEBUGINFO_H
 #define WHITTLE_MODES_RELEASE_ISOLATE_DEBUGINFO_H
 
-#include "base/text.h"
+#include "base/dictionary.h"
 
 typedef enum whittle_shape {
     WHITTLE_SHAPE_UNKNOWN, /* void, a function, an incomplete or an unusual type */
@@ -15,15 +16,25 @@ typedef enum whittle_shape {
     WHITTLE_SHAPE_UNION
 } whittle_shape;
 
+typedef enum whittle_reference {
+    WHITTLE_NO_REFERENCE,
+    WHITTLE_LVALUE_REFERENCE,
+    WHITTLE_RVALUE_REFERENCE
+} whittle_reference;
+
 typedef struct whittle_layout_type whittle_layout_type;
 
-/* A member, a parameter or a variable. */
+/* A member, a base, a parameter or a variable. */
 typedef struct whittle_datum {
     const char *name; /* NULL for an anonymous member */
     const whittle_layout_type *type;
     uint64_t offset;    /* in its record, or in the program */
     unsigned bit, bits; /* of a bit-field, from that byte on */
     bool constant;
+
+    /* Of C++. */
+    const whittle_layout_type *owner; /* the class that declares a member */
+    const char *declared; /* a parameter's very type, but `*` for a reference; may be NULL */
 } whittle_datum;
 
 typedef WHITTLE_LIST(whittle_datum) whittle_data;
@@ -34,26 +45,41 @@ struct whittle_layout_type {
     uint64_t size;
     const char *spelling;              /* NULL if a variable cannot be declared by a prefix */
     const whittle_layout_type *target; /* of a pointer or an array */
-    whittle_data members;
+    whittle_data members;              /* the inherited too */
+
+    /* Of C++. */
+    whittle_reference reference; /* it has the shape of a pointer */
+    bool is_enum;
+    const char *name; /* of a class, without its scope */
+    unsigned line;    /* of its definition; 0 if that is in a header */
+    whittle_data bases;
+    bool has_constructor;
+    bool special;                 /* to declare a variable would run code, or is not allowed */
+    bool polymorphic, has_tables; /* it, or any part of it, points to a virtual table */
 };
 
 typedef struct whittle_routine {
-    const char *name;
-    uint64_t offset;
+    const char *name;     /* see whittle_bare_name() */
+    const char *spelling; /* NULL if it cannot be named */
+    uint64_t offset, end;
     const whittle_layout_type *result;
     whittle_data parameters;
+    const char *method; /* what follows `->` in a call, if the first parameter is `this` */
 } whittle_routine;
 
 typedef struct whittle_debuginfo {
-    whittle_data variables; /* of file scope */
-    WHITTLE_LIST(whittle_routine) functions;
+    bool cxx;
+    whittle_data variables;                  /* that are not local */
+    WHITTLE_LIST(whittle_routine) functions; /* by offset */
 } whittle_debuginfo;
 
 /* Reads the first unit of the program. False if it has none. */
 bool whittle_debuginfo_read(whittle_arena *arena, const char *path, whittle_debuginfo *out);
 
-/* NULL if there is none. */
-const whittle_routine *whittle_routine_at(const whittle_debuginfo *info, uint64_t offset);
-const whittle_routine *whittle_routine_named(const whittle_debuginfo *info, const char *name);
+/* The function whose code holds that offset, or NULL. */
+const whittle_routine *whittle_routine_around(const whittle_debuginfo *info, uint64_t offset);
+
+/* Without scopes and template arguments. All operators are "operator". */
+whittle_text whittle_bare_name(const char *name);
 
 #endif

@@ -8,8 +8,12 @@
  *         __typeof__(append(&m1, 7)) m4 = m3(&m1, 7);
  *
  * The call goes through a pointer that the optimiser cannot follow, as it did not see the real
- * arguments either. */
+ * arguments either. In C++, where a name may have overloads, the arguments are volatile instead.
+ * No constructor of the program's runs there: an object is zeroed memory, as in C. */
 #include "modes/release/isolate/harness.h"
+
+#include "base/pattern.h"
+#include "modes/release/isolate/classes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -25,7 +29,10 @@ enum {
 typedef struct writer {
     whittle_arena *arena;
     whittle_memory *memory;
-    const whittle_snapshot *snapshot;
+    whittle_sites *sites;
+    bool cxx;
+    const char *tag;
+    whittle_dictionary blanks; /* the classes that have a constructor from the tag */
     unsigned names;
     whittle_dictionary done, printed; /* bytes by address and bit, and expressions */
     whittle_buffer body;
@@ -38,7 +45,7 @@ static const char *fresh_name(writer *out)
         const char *name = whittle_format(out->arena, "m%u", ++out->names);
         whittle_tokens tokens = { 0 };
         whittle_lex(out->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &tokens);
-        if (!whittle_snapshot_symbol(out->snapshot, tokens.items))
+        if (!whittle_snapshot_symbol(out->sites->snapshot, tokens.items))
             return name;
     }
 }
@@ -51,7 +58,14 @@ static uint64_t count_of(const whittle_c_object *object)
 
 static bool is_single(const whittle_c_object *object)
 {
-    return object->global || (count_of(object) == 1 && !object->allocated);
+    return object->global || (count_of(object) == 1 && (!object->allocated || object->constructed));
+}
+
+static bool starts_as_zeros(const writer *out, const whittle_c_object *object)
+{
+    bool may_be_initialised =
+        out->cxx && object->type->shape >= WHITTLE_SHAPE_STRUCT && !object->allocated;
+    return !object->global && !object->constructed && !may_be_initialised;
 }
 
 static const char *element_at(const writer *out, const whittle_c_object *object, uint64_t address)
@@ -72,21 +86,24 @@ static const char *byte_at(const writer *out, const whittle_c_object *object, ui
 
 /* NULL if it points to nothing that is known. */
 static const char *pointer_text(const writer *out, uint64_t address,
-                                const whittle_layout_type *target)
+                                const whittle_layout_type *target, const char *cast)
 {
     const char *name = whittle_recording_name(out->memory->recording, address);
     const whittle_c_object *object = whittle_memory_object(out->memory, address);
 
     if (name || !object)
-        return name ? whittle_format(out->arena, "(void *)%s", name) : address ? NULL : "0";
+        return name ? whittle_format(out->arena, "%s%s", cast, name) : address ? NULL : "0";
     const char *part = is_single(object) && address == object->extent.end
                            ? NULL
                            : whittle_part_at(out->arena, object, address, target);
     if (!part && address == object->extent.start)
         part = "";
+    if (out->cxx && part && !*part && object->type == target && !object->constant &&
+        target->shape != WHITTLE_SHAPE_POINTER)
+        cast = "";
     return part
-               ? whittle_format(out->arena, "(void *)&%s%s", element_at(out, object, address), part)
-               : whittle_format(out->arena, "(void *)%s", byte_at(out, object, address));
+               ? whittle_format(out->arena, "%s&%s%s", cast, element_at(out, object, address), part)
+               : whittle_format(out->arena, "%s%s", cast, byte_at(out, object, address));
 }
 
 static const char *real_text(whittle_arena *arena, uint64_t bits, uint64_t size)
@@ -116,8 +133,8 @@ static const char *real_text(whittle_arena *arena, uint64_t bits, uint64_t size)
                                           (uint64_t)digits, exponent);
 }
 
-/* NULL if it is not known, or is not what its type says. */
-static const char *value_text(const writer *out, const whittle_datum *datum)
+/* NULL if it is not known, or is not what its type says. `cast` is for a pointer. */
+static const char *value_text(const writer *out, const whittle_datum *datum, const char *cast)
 {
     const whittle_layout_type *type = datum->type;
     uint64_t value;
@@ -125,7 +142,7 @@ static const char *value_text(const writer *out, const whittle_datum *datum)
     if (!whittle_memory_value(out->memory, datum, &value) || type->shape == WHITTLE_SHAPE_UNKNOWN)
         return NULL;
     if (type->shape == WHITTLE_SHAPE_POINTER)
-        return pointer_text(out, value, type->target);
+        return pointer_text(out, value, type->target, cast);
     if (value == 0)
         return "0";
     if (type->shape == WHITTLE_SHAPE_REAL)
@@ -154,7 +171,11 @@ static void print(writer *out, const char *format, const char *value)
 
 static void print_value(writer *out, const whittle_layout_type *type, const char *value)
 {
-    if (type->shape == WHITTLE_SHAPE_REAL)
+    if (type->reference)
+        return;
+    if (type->is_enum)
+        print(out, "%d", whittle_format(out->arena, "(int)%s", value));
+    else if (type->shape == WHITTLE_SHAPE_REAL)
         print(out, "%a", value);
     else if (type->shape == WHITTLE_SHAPE_POINTER && whittle_is_byte(type->target))
         print(out, "%.200s", whittle_format(out->arena, "%s ? (char *)%s : \"\"", value, value));
@@ -165,6 +186,37 @@ static void print_value(writer *out, const whittle_layout_type *type, const char
               type->size > sizeof(int) ? whittle_format(out->arena, "(long)%s", value) : value);
 }
 
+static void print_members(writer *out, const whittle_layout_type *type, const char *value)
+{
+    print_value(out, type, value);
+    WHITTLE_EACH (member, &type->members)
+        if (member->name && (out->cxx || member->type->shape != WHITTLE_SHAPE_STRUCT))
+            print_members(out, member->type,
+                          whittle_format(out->arena, "%s.%s", value, member->name));
+}
+
+static const char *spelling_of(whittle_arena *arena, const whittle_layout_type *type)
+{
+    if (type->shape != WHITTLE_SHAPE_POINTER)
+        return type->spelling ? type->spelling : "void";
+    return whittle_format(arena, "%s *", spelling_of(arena, type->target));
+}
+
+/* What C++ would not let us assign to, is set through a pointer. */
+static const char *place_of(const writer *out, const whittle_c_object *object,
+                            const whittle_leaf *leaf)
+{
+    const whittle_datum *datum = &leaf->datum;
+    const char *place =
+        whittle_format(out->arena, "%s%s", element_at(out, object, datum->offset), leaf->path);
+
+    if (datum->type->reference)
+        return whittle_format(out->arena, "*(void **)%s", byte_at(out, object, datum->offset));
+    return datum->constant ? whittle_format(out->arena, "*(%s *)&%s",
+                                            spelling_of(out->arena, datum->type), place)
+                           : place;
+}
+
 /* Bytes of an array are left to set_bytes(). */
 static void set_leaves(writer *out, const whittle_c_object *object, const whittle_call_record *read)
 {
@@ -172,23 +224,26 @@ static void set_leaves(writer *out, const whittle_c_object *object, const whittl
 
     WHITTLE_EACH (leaf, &leaves) {
         const whittle_datum *datum = &leaf->datum;
-        const char *value = value_text(out, datum);
-        if (!value || (leaf->in_array && whittle_is_byte(datum->type)) ||
+        const char *place = place_of(out, object, leaf);
+        const char *cast =
+            out->cxx ? whittle_format(out->arena, "(__typeof__(%s))", place) : "(void *)";
+        const char *value = value_text(out, datum, cast);
+        if (!value || (leaf->in_array && whittle_is_byte(datum->type) && !datum->type->is_enum) ||
             !mark_done(out, datum->offset, datum->bits ? 1 + datum->bit : 0))
             continue;
         for (uint64_t i = 0;
              i < (datum->bits ? (datum->bit + datum->bits + 7) / 8 : datum->type->size); i++)
             mark_done(out, datum->offset + i, 0);
-        if (object->global || strcmp(value, "0") != 0)
-            whittle_buffer_format(&out->body, "%s%s = %s;\n",
-                                  element_at(out, object, datum->offset), leaf->path, value);
+        if (!starts_as_zeros(out, object) || strcmp(value, "0") != 0)
+            whittle_buffer_format(&out->body, "%s = %s%s;\n", place,
+                                  datum->type->is_enum ? cast : "", value);
     }
 
     static const whittle_layout_type anything = { .shape = WHITTLE_SHAPE_UNKNOWN };
     if (read->size != sizeof(void *) || read->known != 0xFF ||
         !whittle_memory_is_address(out->memory, read->value) || !mark_done(out, read->address, 0))
         return;
-    const char *pointer = pointer_text(out, read->value, &anything);
+    const char *pointer = pointer_text(out, read->value, &anything, "(void *)");
     for (uint64_t i = 1; i < read->size; i++)
         mark_done(out, read->address + i, 0);
     if (pointer)
@@ -201,9 +256,9 @@ static void set_run(writer *out, const whittle_c_object *object, uint64_t addres
 {
     static const whittle_layout_type byte = { .shape = WHITTLE_SHAPE_UNSIGNED, .size = 1 };
 
-    for (; !object->global && bytes.size > 0 && !bytes.bytes[0]; address++)
+    for (; starts_as_zeros(out, object) && bytes.size > 0 && !bytes.bytes[0]; address++)
         bytes = (whittle_text){ bytes.bytes + 1, bytes.size - 1 };
-    while (!object->global && bytes.size > 0 && !bytes.bytes[bytes.size - 1])
+    while (starts_as_zeros(out, object) && bytes.size > 0 && !bytes.bytes[bytes.size - 1])
         bytes.size--;
     const char *part = whittle_part_at(out->arena, object, address, &byte);
     if (bytes.size == 0)
@@ -275,81 +330,172 @@ static void print_memory(writer *out)
     }
 }
 
-static const char *spelling_of(whittle_arena *arena, const whittle_layout_type *type)
+/* As it will be freed, and if that is by `delete`, with the size that it will name. */
+static const char *allocation_of(const writer *out, const whittle_c_object *object,
+                                 const char *type)
 {
-    if (type->shape != WHITTLE_SHAPE_POINTER)
-        return type->spelling ? type->spelling : "void";
-    return whittle_format(arena, "%s *", spelling_of(arena, type->target));
+    uint64_t size = WHITTLE_MAX(object->block.end, object->extent.end) - object->extent.start;
+
+    if (object->form != WHITTLE_BY_FREE)
+        return whittle_format(out->arena,
+                              "(%s *)__builtin_memset(operator new%s(%" PRIu64 "), 0, %" PRIu64 ")",
+                              type, object->form == WHITTLE_BY_DELETE ? "" : "[]", size, size);
+    return whittle_format(out->arena, "%scalloc(%" PRIu64 ", sizeof *%s)",
+                          out->cxx ? whittle_format(out->arena, "(%s *)", type) : "",
+                          count_of(object), object->name);
+}
+
+static void construct(writer *out, const whittle_c_object *object)
+{
+    const char *type = object->type->spelling;
+
+    out->tag = out->tag ? out->tag : fresh_name(out);
+    whittle_buffer_format(&out->body, "%s &%s = *::new %s(", type, object->name, type);
+    if (whittle_class_add_blank(out->sites, object->type, out->tag, &out->blanks))
+        whittle_buffer_format(&out->body, "%s()", out->tag);
+    whittle_buffer_string(&out->body, ");\n");
 }
 
 static void declare_objects(writer *out, whittle_buffer *globals)
 {
+    bool allocates = false;
+
     WHITTLE_EACH (object, &out->memory->objects) {
         if (object->global)
             continue;
-        if (object->allocated && out->body.size == 0)
-            whittle_buffer_string(globals, "void *calloc(__SIZE_TYPE__, __SIZE_TYPE__);\n");
         const char *type = spelling_of(out->arena, object->type),
                    *name = object->name = fresh_name(out);
-        if (object->allocated)
-            whittle_buffer_format(&out->body, "%s *%s = calloc(%" PRIu64 ", sizeof *%s);\n", type,
-                                  name, count_of(object), name);
+        object->constructed &= count_of(object) == 1;
+        allocates |= object->allocated && !object->constructed;
+        if (object->constructed)
+            construct(out, object);
+        else if (object->allocated)
+            whittle_buffer_format(&out->body, "%s *%s = %s;\n", type, name,
+                                  allocation_of(out, object, type));
         else if (is_single(object))
             whittle_buffer_format(globals, "%s %s;\n", type, name);
         else
             whittle_buffer_format(globals, "%s %s[%" PRIu64 "];\n", type, name, count_of(object));
     }
+    if (allocates)
+        whittle_buffer_format(globals, "%svoid *calloc(__SIZE_TYPE__, __SIZE_TYPE__);\n",
+                              out->cxx ? "extern \"C\" " : "");
 }
 
-static const char *argument_text(const writer *out, const whittle_datum *argument)
+static const char *argument_text(writer *out, const whittle_datum *argument)
 {
     const whittle_c_object *object = whittle_memory_object(out->memory, argument->offset);
-    const char *value = value_text(out, argument);
+    const whittle_layout_type *type = argument->type;
+    const char *cast = argument->declared ? whittle_format(out->arena, "(%s)", argument->declared)
+                       : out->cxx         ? ""
+                                          : "(void *)";
+    const char *value = value_text(out, argument, cast);
 
-    if (argument->type->shape >= WHITTLE_SHAPE_STRUCT)
-        return object && object->type == argument->type ? element_at(out, object, argument->offset)
-                                                        : NULL;
-    return !value && argument->type->shape == WHITTLE_SHAPE_POINTER ? "0" : value;
+    if (type->shape >= WHITTLE_SHAPE_STRUCT)
+        return object && object->type == type ? element_at(out, object, argument->offset) : NULL;
+    value = !value && type->shape == WHITTLE_SHAPE_POINTER ? "0" : value;
+    if (!value || !argument->declared)
+        return type->reference ? NULL : value;
+
+    const char *name = fresh_name(out);
+    whittle_buffer_format(&out->body, "%s volatile %s = %s%s;\n", argument->declared, name,
+                          type->is_enum ? cast : "", value);
+    if (type->reference == WHITTLE_RVALUE_REFERENCE)
+        return whittle_format(out->arena, "(__typeof__(*%s) &&)*%s", name, name);
+    return type->reference ? whittle_format(out->arena, "*%s", name) : name;
+}
+
+/* NULL if it cannot be written. */
+static const char *call_text(writer *out, const whittle_routine *function)
+{
+    whittle_buffer arguments = { .arena = out->arena };
+    const char *callee = function->spelling;
+
+    WHITTLE_EACH (argument, &out->memory->arguments) {
+        const char *value = argument_text(out, argument);
+        if (!value)
+            return NULL;
+        if (function->method && argument == out->memory->arguments.items)
+            callee = whittle_format(out->arena, "%s->%s", value, function->method);
+        else
+            whittle_buffer_format(&arguments, "%s%s", arguments.size ? ", " : "", value);
+    }
+    if (!out->cxx) {
+        callee = fresh_name(out);
+        whittle_buffer_format(&out->body, "__typeof__(%s) *volatile %s = %s;\n", function->name,
+                              callee, function->name);
+    }
+    return callee && out->memory->arguments.count == function->parameters.count
+               ? whittle_format(out->arena, "%s(%s)", callee, whittle_buffer_view(&arguments).bytes)
+               : NULL;
+}
+
+static void keep_result(writer *out, const whittle_layout_type *type, const char *call)
+{
+    const char *name = fresh_name(out);
+    bool is_number = type->shape < WHITTLE_SHAPE_POINTER && !type->is_enum;
+
+    if (type->shape == WHITTLE_SHAPE_UNKNOWN)
+        whittle_buffer_format(&out->body, "%s;\n", call);
+    else if (out->cxx && is_number)
+        whittle_buffer_format(&out->body, "%s %s = %s;\n", type->spelling, name, call);
+    else
+        whittle_buffer_format(&out->body, "%s(%s) %s = %s;\n",
+                              type->reference ? "__decltype" : "__typeof__", call, name, call);
+    print_members(out, type->reference ? type->target : type, name);
+}
+
+/* The destructor of a variable that has been set would free what was never allocated. */
+static const char *ending(writer *out, whittle_buffer *globals)
+{
+    WHITTLE_EACH (object, &out->memory->objects) {
+        if (!object->global || object->constant || !object->type->special)
+            continue;
+        const char *flush = fresh_name(out), *leave = fresh_name(out);
+        whittle_buffer_format(globals,
+                              "int %s(void *) __asm__(\"fflush\");\n"
+                              "void %s(int) __asm__(\"_exit\");\n",
+                              flush, leave);
+        return whittle_format(out->arena, "%s(0);\n%s(0);\n", flush, leave);
+    }
+    return "return 0;\n";
 }
 
 bool whittle_harness_write(whittle_memory *memory, const whittle_routine *function,
-                           const whittle_snapshot *snapshot, whittle_harness *harness)
+                           whittle_sites *sites, bool catches, whittle_harness *harness)
 {
     whittle_arena *arena = memory->arena;
     writer out = { .arena = arena,
                    .memory = memory,
-                   .snapshot = snapshot,
+                   .sites = sites,
+                   .cxx = memory->recording->info->cxx,
+                   .blanks.arena = arena,
                    .done.arena = arena,
                    .printed.arena = arena,
                    .body.arena = arena };
-    whittle_buffer text = { .arena = arena }, arguments = text;
+    whittle_buffer text = { .arena = arena };
 
     declare_objects(&out, &text);
     set_memory(&out);
-    WHITTLE_EACH (argument, &memory->arguments) {
-        const char *value = argument_text(&out, argument);
-        if (!value)
-            return false;
-        whittle_buffer_format(&arguments, "%s%s", arguments.size ? ", " : "", value);
-    }
-
-    const char *pointer = fresh_name(&out), *result = fresh_name(&out);
-    const char *call =
-        whittle_format(arena, "%s(%s)", pointer, whittle_buffer_view(&arguments).bytes);
-    whittle_buffer_format(&text, "int main(void)\n{\n%s__typeof__(%s) *volatile %s = %s;\n",
-                          whittle_buffer_view(&out.body).bytes, function->name, pointer,
-                          function->name);
-    if (function->result->shape == WHITTLE_SHAPE_UNKNOWN)
-        whittle_buffer_format(&text, "%s;\n", call);
-    else
-        whittle_buffer_format(&text, "__typeof__(%s) %s = %s;\n", call, result, call);
-    print_value(&out, function->result, result);
-    WHITTLE_EACH (member, &function->result->members)
-        if (member->name)
-            print_value(&out, member->type, whittle_format(arena, "%s.%s", result, member->name));
+    const char *call = call_text(&out, function);
+    if (!call)
+        return false;
+    whittle_buffer_string(&out.body, catches ? "try {\n" : "");
+    keep_result(&out, function->result, call);
     print_memory(&out);
-    *harness = (whittle_harness){ .call = whittle_buffer_view(&text).bytes, .prints = out.prints };
-    return memory->arguments.count == function->parameters.count;
+    const char *end = whittle_format(
+        arena, "%s%s}\n", catches ? "} catch (...) {\n__builtin_printf(\"thrown\");\n}\n" : "",
+        ending(&out, &text));
+    whittle_buffer_format(&text, "int main(void)\n{\n%s", whittle_buffer_view(&out.body).bytes);
+    *harness = (whittle_harness){
+        .call = whittle_buffer_view(&text).bytes, .prints = out.prints, .end = end, .tag = out.tag
+    };
+    harness->trespasses =
+        out.cxx &&
+        whittle_pattern_find(
+            arena, whittle_pattern_of(arena, "(\\.|::)_[A-Z_]"),
+            whittle_text_of(whittle_harness_text(arena, harness, 0, out.prints.count)), NULL);
+    return true;
 }
 
 const char *whittle_harness_text(whittle_arena *arena, const whittle_harness *harness, size_t first,
@@ -363,7 +509,7 @@ const char *whittle_harness_text(whittle_arena *arena, const whittle_harness *ha
             whittle_buffer_format(&text, "__builtin_printf(\"\\nresult %zu: \");\n", i);
         whittle_buffer_format(&text, "%s\n", harness->prints.items[i]);
     }
-    whittle_buffer_string(&text, "return 0;\n}\n");
+    whittle_buffer_string(&text, harness->end);
     return whittle_buffer_view(&text).bytes;
 }
 

@@ -35,7 +35,7 @@ static whittle_status replace(whittle_unity *unity, bool *done, whittle_error *e
     WHITTLE_TRY(whittle_unity_make(unity, error));
     if (!unity->snapshot)
         return WHITTLE_OK;
-    if (unity->observable && whittle_ends_with(unity->name, ".c"))
+    if (unity->observable)
         WHITTLE_TRY(whittle_isolate_call(unity, &called, error));
     *done = called;
     if (!*done)

@@ -19,6 +19,7 @@ typedef struct whittle_unity {
     const char *name;
     whittle_merged merged;
     const whittle_snapshot *snapshot; /* of that */
+    const whittle_snapshot *cxx;      /* the same with the grammar of C++; NULL for C */
     bool observable; /* one run of it on this machine shows what the program does */
     whittle_call options[2], libraries;
 } whittle_unity;
@@ -37,6 +38,7 @@ whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
 typedef struct whittle_reproducer {
     whittle_text source;
     const char *run;      /* shell text that runs ./a.out */
+    const char *flags;    /* that it needs on both sides; may be NULL */
     whittle_fileset data; /* to reduce with it */
     whittle_fileset extras;
     bool any_failure; /* it does not go on as the program did, so it may fail in another way */

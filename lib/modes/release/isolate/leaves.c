@@ -6,7 +6,7 @@
 typedef struct descent {
     whittle_arena *arena;
     whittle_extent access;
-    bool wants_pointer;
+    bool wants_pointer, cxx; /* C++ has many constant members, so it sets them by a cast */
 } descent;
 
 static uint64_t size_of(const whittle_datum *datum)
@@ -40,7 +40,7 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
     whittle_leaves best = { 0 };
 
     if (start >= self->access.end || start + size_of(&part.datum) <= self->access.start ||
-        type->shape == WHITTLE_SHAPE_UNKNOWN || part.datum.constant)
+        type->shape == WHITTLE_SHAPE_UNKNOWN || (part.datum.constant && !self->cxx))
         return;
     if (type->shape <= WHITTLE_SHAPE_POINTER) {
         WHITTLE_PUSH(self->arena, out, part);
@@ -53,7 +53,9 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
             descend(self,
                     (whittle_leaf){
                         .path = whittle_format(self->arena, "%s[%" PRIu64 "]", part.path, i),
-                        .datum = { .type = type->target, .offset = start + i * step },
+                        .datum = { .type = type->target,
+                                   .offset = start + i * step,
+                                   .constant = part.datum.constant },
                         .in_array = true },
                     out);
         return;
@@ -62,6 +64,7 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
         whittle_leaf inner = { .datum = *member };
         whittle_leaves found = { 0 };
         inner.datum.offset += start;
+        inner.datum.constant |= part.datum.constant;
         if (inner.datum.offset >= self->access.end ||
             inner.datum.offset + size_of(member) <= self->access.start)
             continue;
@@ -78,6 +81,7 @@ whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_c_o
 {
     descent self = { .arena = memory->arena,
                      .access = { access->address, access->address + access->size },
+                     .cxx = memory->recording->info->cxx,
                      .wants_pointer = access->size == sizeof(void *) &&
                                       whittle_memory_is_address(memory, access->value) };
     uint64_t step = object->type->size;
@@ -112,13 +116,18 @@ static const char *find_part(whittle_arena *arena, const whittle_layout_type *wh
                          offset % step, type);
     }
     WHITTLE_EACH (member, &whole->members) {
-        const char *found = !member->bits && offset - member->offset < member->type->size
+        const char *found = !member->bits && !member->type->reference &&
+                                    offset - member->offset < member->type->size
                                 ? find_part(arena, member->type, member_path(arena, path, member),
                                             offset - member->offset, type)
                                 : NULL;
         if (found)
             return found;
     }
+    WHITTLE_EACH (base, &whole->bases)
+        if (offset >= base->offset &&
+            find_part(arena, base->type, path, offset - base->offset, type))
+            return path;
     return NULL;
 }
 

@@ -166,8 +166,30 @@ static void add_string(whittle_memory *memory, uint64_t address)
     }
 }
 
+/* One that starts at most `reach` bytes before the address, or NULL. */
+static const whittle_virtual_table *table_at(const whittle_memory *memory, uint64_t address,
+                                             uint64_t reach)
+{
+    WHITTLE_EACH (table, &memory->recording->tables)
+        if (address - table->address <= reach)
+            return table;
+    return NULL;
+}
+
 static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_layout_type *type)
 {
+    static const whittle_layout_type word = { .shape = WHITTLE_SHAPE_UNSIGNED, .size = 8 };
+    uint64_t first;
+    const whittle_virtual_table *table =
+        (type->polymorphic || type->size == 0 || type == &typeless) &&
+                whittle_memory_value(memory, &(whittle_datum){ .type = &word, .offset = address },
+                                     &first)
+            ? table_at(memory, first, 0)
+            : NULL;
+    if (table) {
+        address -= table->offset;
+        type = table->type;
+    }
     whittle_extent block = block_at(memory, address);
     whittle_c_object *known = holder_of(memory, address);
 
@@ -183,7 +205,8 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
                    : add_global(memory, address) != NULL)
         return;
 
-    whittle_c_object *near = known ? NULL : neighbour_of(memory, address, block);
+    whittle_c_object *near =
+        known || type->has_tables ? NULL : neighbour_of(memory, address, block);
     if (near && (type == &typeless || whittle_types_alike(near->type, type)) &&
         (address - near->extent.start) % type->size == 0 &&
         (block.end || holds(memory->recording->stack, address))) {
@@ -192,14 +215,16 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
     }
     /* The library may write anywhere in a buffer. */
     bool whole = whittle_is_byte(type) && block.end && !near && block.end - block.start <= LARGEST;
-    add_object(memory,
-               (whittle_c_object){
-                   .extent = whole ? (whittle_extent){ block.start,
-                                                       block.end + (block.end == block.start) }
-                                   : (whittle_extent){ address, address + type->size },
-                   .block = block,
-                   .type = type,
-                   .allocated = type == &typeless });
+    add_object(
+        memory,
+        (whittle_c_object){
+            .extent = whole
+                          ? (whittle_extent){ block.start, block.end + (block.end == block.start) }
+                          : (whittle_extent){ address, address + type->size },
+            .block = block,
+            .type = type,
+            .allocated = type == &typeless || type->special,
+            .constructed = type->has_tables && type->line && (table || !type->polymorphic) });
 }
 
 static void follow(whittle_memory *memory, uint64_t address, const whittle_layout_type *type)
@@ -217,9 +242,11 @@ static void add_access(whittle_memory *memory, const whittle_call_record *access
     whittle_c_object *object = holder_of(memory, access->address);
     bool followed = false;
 
-    if (is_fresh(memory, access->address))
+    if (is_fresh(memory, access->address) || table_at(memory, access->value, 0))
         return;
     object = object ? object : add_global(memory, access->address);
+    if (!object && table_at(memory, access->address, NEAR))
+        return;
     object =
         object ? object : neighbour_of(memory, access->address, block_at(memory, access->address));
     if (!object)
@@ -270,8 +297,9 @@ static void remember_bytes(whittle_memory *memory, whittle_call_record *record)
 }
 
 whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *recording,
-                                 const whittle_recorded_call *call, const whittle_routine *function)
+                                 const whittle_recorded_call *call)
 {
+    const whittle_routine *function = call->function;
     whittle_memory memory = { .arena = arena,
                               .recording = recording,
                               .bytes.arena = arena,
@@ -298,6 +326,7 @@ whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *
                          (whittle_extent){ record->address, record->address + record->value });
         } else if (freed) {
             freed->allocated = freed->freed = true;
+            freed->form = record->value;
         } else if (!is_argument &&
                    (record->kind == WHITTLE_RECORD_READ || record->kind == WHITTLE_RECORD_WRITE)) {
             add_access(&memory, record);

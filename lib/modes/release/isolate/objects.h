@@ -12,6 +12,8 @@ typedef struct whittle_c_object {
     bool global, constant;
     bool freed;     /* by the call */
     bool allocated; /* it has to come from calloc, since it is freed or has no known type */
+    whittle_release_form form; /* in which it is freed */
+    bool constructed;          /* it needs its virtual tables */
 } whittle_c_object;
 
 /* A number or a pointer inside an object. */
@@ -37,8 +39,7 @@ typedef struct whittle_memory {
 } whittle_memory;
 
 whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *recording,
-                                 const whittle_recorded_call *call,
-                                 const whittle_routine *function);
+                                 const whittle_recorded_call *call);
 
 /* The object that holds the address, or else that ends there; or NULL. */
 whittle_c_object *whittle_memory_object(const whittle_memory *memory, uint64_t address);

@@ -90,7 +90,7 @@ static whittle_status measure(const whittle_unity *unity, whittle_slot *slot, wh
 /* C++ is sliced by the reduction, which can ask a compiler what is used. */
 static whittle_text reached(const whittle_unity *unity, whittle_text source)
 {
-    if (!whittle_ends_with(unity->name, ".c"))
+    if (unity->cxx)
         return source;
     return whittle_slice(
         unity->arena, &(whittle_slice_request){ .snapshot = whittle_unity_parse(unity, source) });

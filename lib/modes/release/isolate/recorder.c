@@ -22,6 +22,7 @@ enum {
     MOST_RECORDS = 1 << 15, /* of one call */
     MOST_CALLS = 48,
     MOST_ALLOCATIONS = 1 << 21,
+    MOST_ARGUMENTS = 256,
     LONGEST_STRING = 256,
     SLOTS = 1 << 18,
     STACK_BYTES = 8 << 20
@@ -67,15 +68,20 @@ static void flush(records *some)
     some->count = 0;
 }
 
-static void add_general(uint32_t kind, uintptr_t address, uint64_t value)
+static void add_lasting(whittle_call_record record)
 {
     while (__atomic_test_and_set(&writing, __ATOMIC_ACQUIRE)) {
     }
-    general.items[general.count++] = (whittle_call_record){ kind, 0, 0, address, value };
-    allocations += kind == WHITTLE_RECORD_ALLOCATED;
+    general.items[general.count++] = record;
+    allocations += record.kind == WHITTLE_RECORD_ALLOCATED;
     if (general.count == MOST_RECORDS)
         flush(&general);
     __atomic_clear(&writing, __ATOMIC_RELEASE);
+}
+
+static void add_general(uint32_t kind, uintptr_t address, uint64_t value)
+{
+    add_lasting((whittle_call_record){ kind, 0, 0, address, value });
 }
 
 static int has_room(void)
@@ -103,6 +109,16 @@ static slot *slot_of(uintptr_t key)
     if (slots[at].call != calls)
         slots[at] = (slot){ key, calls, 0, 0 };
     return &slots[at];
+}
+
+/* Where a function or a virtual table is noted once it has been used. It holds 0 until then. */
+static uintptr_t *entry_of(uintptr_t key)
+{
+    size_t at = spread(key);
+
+    while (ran[at] && ran[at] != key)
+        at = (at + 1) % SLOTS;
+    return &ran[at];
 }
 
 /* At most eight bytes. Returns their value. */
@@ -142,6 +158,9 @@ static void peek(uintptr_t at)
 {
     size_t size = 0;
 
+    /* A virtual table tells the type of an object, whether or not the call asks. */
+    if (at && at % 8 == 0 && is_readable(at) && *entry_of(*(const uintptr_t *)at))
+        touch(WHITTLE_RECORD_STRING, (const void *)at, 8);
     while (at && size < LONGEST_STRING && is_readable(at + size) && ((const char *)at)[size])
         size++;
     for (size_t i = 0; i < size; i += 8)
@@ -168,8 +187,10 @@ static void note(uint32_t kind, const volatile void *pointer, size_t size)
         touch_range(kind, (const void *)pointer, size);
 }
 
+/* Each argument is an address and a size. With a size of 0, the address is the value itself. */
 void whittle_enter(int number, void *own_frame, int count, ...)
 {
+    static const void *values[MOST_ARGUMENTS];
     va_list arguments;
 
     if (number != target || depth || calls_kept == MOST_CALLS || allocations >= MOST_ALLOCATIONS ||
@@ -179,12 +200,18 @@ void whittle_enter(int number, void *own_frame, int count, ...)
     calls++;
     frame = (uintptr_t)own_frame;
     call->count = 0;
-    add((whittle_call_record){ WHITTLE_RECORD_CALL, 0, 0, 0, allocations });
+    add((whittle_call_record){ WHITTLE_RECORD_CALL, 0, 0, (uintptr_t)__builtin_return_address(0),
+                               allocations });
     va_start(arguments, count);
     while (count-- > 0) {
         const void *argument = va_arg(arguments, const void *);
+        size_t size = va_arg(arguments, size_t);
+        if (size == 0) {
+            values[count % MOST_ARGUMENTS] = argument;
+            argument = &values[count % MOST_ARGUMENTS];
+        }
         add((whittle_call_record){ WHITTLE_RECORD_ARGUMENT, 0, 0, (uintptr_t)argument, 0 });
-        touch_range(WHITTLE_RECORD_READ, argument, va_arg(arguments, size_t));
+        touch_range(WHITTLE_RECORD_READ, argument, size ? size : sizeof argument);
     }
     va_end(arguments);
 }
@@ -235,14 +262,11 @@ void __sanitizer_cov_trace_pc(void)
 
 void __cyg_profile_func_enter(void *function, void *caller)
 {
-    uintptr_t key = (uintptr_t)function;
-    size_t at = spread(key);
+    uintptr_t key = (uintptr_t)function, *entry = entry_of(key);
 
     (void)caller;
-    while (ran[at] && ran[at] != key)
-        at = (at + 1) % SLOTS;
-    if (!ran[at]) {
-        ran[at] = key;
+    if (!*entry) {
+        *entry = key;
         add_general(WHITTLE_RECORD_RAN, key, 0);
     }
     if (!depth)
@@ -326,11 +350,27 @@ void *whittle_realloc(void *block, size_t size)
     return allocated(__libc_realloc(block, size), size);
 }
 
-void whittle_free(void *block)
+static void release(void *block, whittle_release_form form)
 {
-    add((whittle_call_record){ WHITTLE_RECORD_FREED, 0, 0, (uintptr_t)block, 0 });
+    add((whittle_call_record){ WHITTLE_RECORD_FREED, 0, 0, (uintptr_t)block, form });
     __libc_free(block);
 }
+
+void whittle_free(void *block)
+{
+    release(block, WHITTLE_BY_FREE);
+}
+
+/* `operator delete`, with and without a size, unless the program has its own. */
+#define DELETE(name, form)                                                                         \
+    __attribute__((weak)) void name(void *block)                                                   \
+    {                                                                                              \
+        release(block, form);                                                                      \
+    }
+DELETE(_ZdlPv, WHITTLE_BY_DELETE)
+DELETE(_ZdlPvm, WHITTLE_BY_DELETE)
+DELETE(_ZdaPv, WHITTLE_BY_DELETE_ARRAY)
+DELETE(_ZdaPvm, WHITTLE_BY_DELETE_ARRAY)
 
 /* The program is linked with --wrap for these. */
 #define ESCAPE(name)                                                                               \
@@ -343,6 +383,15 @@ void whittle_free(void *block)
 ESCAPE(longjmp)
 ESCAPE(_longjmp)
 ESCAPE(siglongjmp)
+
+/* clang does not tell when an exception leaves a function. */
+__attribute__((weak)) void *__real___cxa_begin_catch(void *exception);
+void *__wrap___cxa_begin_catch(void *exception)
+{
+    if (depth && (uintptr_t)__builtin_frame_address(0) >= frame)
+        leave();
+    return __real___cxa_begin_catch(exception);
+}
 
 void *__real_memmove(void *to, const void *from, size_t size);
 int __real_memcmp(const void *one, const void *other, size_t size);
@@ -384,6 +433,18 @@ NOTHING(func_exit)
 NOTHING(atomic_thread_fence)
 NOTHING(atomic_signal_fence)
 
+void __tsan_vptr_update(void **place, const intptr_t *table)
+{
+    uintptr_t *entry = entry_of((uintptr_t)table);
+
+    note(WHITTLE_RECORD_WRITE, place, sizeof *place);
+    if (*entry || !table)
+        return;
+    *entry = (uintptr_t)table;
+    add_lasting((whittle_call_record){ WHITTLE_RECORD_TABLE, (uint16_t)-table[-2], 0, *entry,
+                                       (uintptr_t)__builtin_return_address(0) });
+}
+
 #define ACCESS(name, kind, size, ...)                                                              \
     void __tsan_##name(void *pointer __VA_ARGS__)                                                  \
     {                                                                                              \
@@ -399,6 +460,7 @@ ACCESSES(2)
 ACCESSES(4)
 ACCESSES(8)
 ACCESSES(16)
+ACCESS(vptr_read, READ, sizeof(void *), )
 ACCESS(read_range, READ, size, , size_t size)
 ACCESS(write_range, WRITE, size, , size_t size)
 

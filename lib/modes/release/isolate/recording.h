@@ -11,8 +11,15 @@ typedef struct whittle_extent {
     uint64_t start, end;
 } whittle_extent;
 
+typedef struct whittle_virtual_table {
+    uint64_t address;
+    uint64_t offset; /* of the pointer to it, in an object of that type */
+    const whittle_layout_type *type;
+} whittle_virtual_table;
+
 typedef struct whittle_recorded_call {
-    size_t allocations; /* that came before it */
+    const whittle_routine *function; /* which overload or instantiation it is; may be NULL */
+    size_t allocations;              /* that came before it */
     WHITTLE_LIST(whittle_call_record) records;
     whittle_dictionary entered; /* names of the functions that ran in it */
     const char *escaped;        /* the callee that did not return, or NULL */
@@ -23,19 +30,25 @@ typedef struct whittle_recording {
     whittle_extent image, stack;
     WHITTLE_LIST(whittle_call_record) names;
     WHITTLE_LIST(whittle_extent) allocations;
-    whittle_dictionary ran;                    /* names of functions */
+    WHITTLE_LIST(whittle_virtual_table) tables;
+    whittle_dictionary ran, early;             /* names of functions; the second, before main */
     WHITTLE_LIST(whittle_recorded_call) calls; /* the smallest first */
 } whittle_recording;
 
+/* Whether a definition's name is the target's, which may lack namespaces that macros open. */
+bool whittle_is_target(const char *name, const char *target);
+
 /* Adds the recorder's files to `files`, and the one file of `snapshot` with a call of the recorder
- * in each of `targets`. */
+ * in each of `targets`. For C++, `cxx` is the same file with the grammar of that; else NULL. */
 whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fileset *files,
                                           const whittle_snapshot *snapshot,
+                                          const whittle_snapshot *cxx,
                                           const whittle_strings *targets);
 
 /* Shell text that builds those, in their folder, as `program`. The other three are shell text. */
-const char *whittle_recording_build(whittle_arena *arena, const char *compiler, const char *options,
-                                    const char *libraries, const char *program);
+const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *compiler,
+                                    const char *options, const char *libraries,
+                                    const char *program);
 
 /* Shell text after which a run of the program writes the calls of that target to `path`. */
 const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path);

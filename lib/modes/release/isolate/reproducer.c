@@ -42,7 +42,9 @@ static void install(const whittle_unity *unity, const whittle_reproducer *reprod
     };
     release->builds = (whittle_builds){ 0 };
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
-        whittle_call call = whittle_call_append(unity->arena, &unity->options[side], unity->name);
+        whittle_call call = whittle_call_append(unity->arena, &unity->options[side],
+                                                reproducer->flags ? reproducer->flags : "");
+        call = whittle_call_append(unity->arena, &call, unity->name);
         call = whittle_call_plus(unity->arena, &call, &unity->libraries);
         release->builds.lines[side] = whittle_format(
             arena, "%s && %s", whittle_call_line(unity->arena, &call), reproducer->run);

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "syntax/cxx.h"
 #include "toolchain/compiler.h"
 
 #include <string.h>
@@ -190,6 +191,8 @@ static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const unit
                               guilty > 0 && merger.language == WHITTLE_LANGUAGE_C &&
                                   !whittle_call_find(&unity->options[WHITTLE_FAILING], "-flto"));
     unity->snapshot = whittle_unity_parse(unity, unity->merged.text);
+    if (merger.language != WHITTLE_LANGUAGE_C)
+        unity->cxx = whittle_snapshot_build_cxx(arena, unity->snapshot->program);
     unity->observable = !whittle_is_intermittent(&diagnosis->evidence.tally) &&
                         unity->replay->sides[WHITTLE_FAILING].run.exec->built_argument == 0;
     return WHITTLE_OK;
