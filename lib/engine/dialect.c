@@ -312,9 +312,8 @@ whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *u
     whittle_syntax_check check = { .unit = unit };
     WHITTLE_PUSH(arena, &check.arguments, compiler);
     WHITTLE_PUSH(arena, &check.arguments, language);
-    WHITTLE_PUSH(arena, &check.arguments, whittle_format(arena, "./%s", unit));
     append(arena, &check.arguments, flags);
-    check.stageless = check.arguments.count;
+    WHITTLE_PUSH(arena, &check.arguments, whittle_format(arena, "./%s", unit));
     return check;
 }
 
@@ -333,10 +332,13 @@ static void add_check(learner *l, const char *unit, const char *compiler, const 
                            ? ""
                            : "-Wsystem-headers -Wmain -Wimplicit -Wno-error=implicit-int "
                              "-Wno-error=implicit-function-declaration -Wno-error=int-conversion"));
+    whittle_strings flags = { 0 };
+    append(l->arena, &flags, given);
+    append(l->arena, &flags, &stage);
     whittle_syntax_check check =
-        whittle_syntax_check_of(l->arena, unit, compiler, nvcc ? "-x=cu" : language, given);
+        whittle_syntax_check_of(l->arena, unit, compiler, nvcc ? "-x=cu" : language, &flags);
+    check.stage = stage.count;
     check.is_own = is_own;
-    append(l->arena, &check.arguments, &stage);
     const char *line = whittle_shell_join(l->arena, &check.arguments);
     WHITTLE_EACH (other, &l->out->checks)
         if (other->unit == unit &&

@@ -9,8 +9,8 @@
 typedef struct whittle_syntax_check {
     const char *unit;
     whittle_strings arguments;
-    size_t stageless; /* so many of them say what is compiled and how, and not how far */
-    bool is_own;      /* the test makes such a call */
+    size_t stage; /* so many of them, just before the unit, say how far to go */
+    bool is_own;  /* the test makes such a call */
 } whittle_syntax_check;
 
 whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *unit,

@@ -125,11 +125,11 @@ static whittle_status preprocess(whittle_arena *arena, const whittle_engine_job 
                                  const char *option, whittle_text *out, whittle_error *error)
 {
     const char *path = whittle_path_join(arena, whittle_runner_folder(job->runner), "expanded.ii");
-    const char *more[] = { "-E", "-o", path, option };
+    const char *more[] = { "-E", "-o", path, whittle_format(arena, "./%s", check->unit), option };
     whittle_command command = { .environment = whittle_tool_environment(arena), .time_limit = 120 };
     whittle_outcome outcome;
 
-    for (size_t i = 0; i < check->stageless; i++)
+    for (size_t i = 0; i + check->stage + 1 < check->arguments.count; i++)
         WHITTLE_PUSH(arena, &command.arguments, check->arguments.items[i]);
     for (size_t i = 0; i < WHITTLE_COUNT(more) && more[i]; i++)
         WHITTLE_PUSH(arena, &command.arguments, more[i]);
