@@ -1,14 +1,15 @@
-/* Most candidates are refused, so the order of the checks decides what a reduction costs. The
- * working side goes first, since it is the cheaper build and refuses whatever does not compile. The
- * failing side refuses most of the rest. Guards see only candidates that show the failure, and
- * those that have refused most go first. An audit mostly passes, so its guards run side by side. */
+/* Most candidates are refused, so the order of the checks decides what a reduction costs. Of the
+ * two sides, the one that has lately refused most for its cost goes first. Guards see only
+ * candidates that show the failure, and those that have refused most go first. An audit mostly
+ * passes, so its guards run side by side. */
 #include "diagnose/guard.h"
 
 #include "diagnose/mode.h"
 #include "diagnose/spread.h"
 
 enum {
-    COST_RATIO = 4 /* of a costly guard to a cheap one */
+    COST_RATIO = 4, /* of a costly guard to a cheap one */
+    MEMORY = 16     /* candidates, over which a side's record is averaged */
 };
 
 whittle_guard *whittle_guard_add(whittle_diagnosis *diagnosis, const whittle_probe *probe,
@@ -76,7 +77,8 @@ static whittle_status check(whittle_subject *subject, whittle_guard *guard, bool
     bool hurries = subject->hurries && probe->shortcut && !atomic_load(&guard->misled);
 
     if (hurries) {
-        WHITTLE_TRY(ask(subject, guard, probe->shortcut, holds, error));
+        whittle_setup shortcut = probe->shortcut(subject->arena, probe->setup);
+        WHITTLE_TRY(ask(subject, guard, &shortcut, holds, error));
         if (*holds)
             atomic_store(&guard->trusted, true);
     }
@@ -90,23 +92,64 @@ static whittle_status check(whittle_subject *subject, whittle_guard *guard, bool
     return WHITTLE_OK;
 }
 
+static void average_in(atomic_uint *average, double value)
+{
+    double old = atomic_load(average);
+    atomic_store(average, (unsigned)(old + (1e6 * WHITTLE_MIN(value, 1e3) - old) / MEMORY));
+}
+
+/* The side that goes first gets the credit where both would refuse, so the order is slow to change.
+ */
+static whittle_side first_side(const whittle_subject *subject)
+{
+    whittle_guards *guards = subject->diagnosis->guards;
+    double worth[2];
+
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
+        worth[side] = (double)atomic_load(&guards->refusal_rates[side]) *
+                      (1.0 + atomic_load(&guards->costs[!side]));
+    return subject->hurries && subject->diagnosis->shows_alone &&
+                   worth[WHITTLE_FAILING] > worth[WHITTLE_WORKING]
+               ? WHITTLE_FAILING
+               : WHITTLE_WORKING;
+}
+
+static whittle_status ask_side(whittle_subject *subject, whittle_side side, bool *passes,
+                               whittle_error *error)
+{
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    whittle_observation *seen = &subject->sides[side];
+    unsigned runs = whittle_runs_to_show(&diagnosis->evidence.tally);
+    double before = subject->time_spent;
+
+    if (side == WHITTLE_WORKING)
+        WHITTLE_TRY(whittle_subject_run_side(subject, side, error));
+    else
+        do
+            WHITTLE_TRY(whittle_subject_try(subject, &diagnosis->guards->failing, seen, error));
+        while (--runs > 0 && !(seen->comparison & (WHITTLE_SAME_FAILURE | WHITTLE_INCONCLUSIVE)));
+    *passes = seen->comparison == (side == WHITTLE_WORKING ? WHITTLE_WORKS : WHITTLE_SAME_FAILURE);
+    if (subject->hurries)
+        average_in(&diagnosis->guards->costs[side], subject->time_spent - before);
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_subject_shows(whittle_subject *subject, whittle_comparison *out,
                                      whittle_error *error)
 {
-    const whittle_diagnosis *diagnosis = subject->diagnosis;
-    whittle_observation *failing = &subject->sides[WHITTLE_FAILING];
-    unsigned runs = whittle_runs_to_show(&diagnosis->evidence.tally);
+    bool one_sided = subject->diagnosis->one_sided, passes;
+    whittle_side last = one_sided ? WHITTLE_FAILING : first_side(subject);
 
     *out = WHITTLE_INCONCLUSIVE;
-    if (!diagnosis->one_sided) {
-        WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_WORKING, error));
-        if (subject->sides[WHITTLE_WORKING].comparison != WHITTLE_WORKS)
-            return WHITTLE_OK;
+    WHITTLE_TRY(ask_side(subject, last, &passes, error));
+    if (passes && !one_sided) {
+        last = !last;
+        WHITTLE_TRY(ask_side(subject, last, &passes, error));
     }
-    do
-        WHITTLE_TRY(whittle_subject_try(subject, &diagnosis->guards->failing, failing, error));
-    while (--runs > 0 && !(failing->comparison & (WHITTLE_SAME_FAILURE | WHITTLE_INCONCLUSIVE)));
-    *out = failing->comparison;
+    for (whittle_side side = WHITTLE_FAILING; subject->hurries && side <= WHITTLE_WORKING; side++)
+        average_in(&subject->diagnosis->guards->refusal_rates[side], !passes && side == last);
+    if (passes || last == WHITTLE_FAILING)
+        *out = subject->sides[WHITTLE_FAILING].comparison;
     return WHITTLE_OK;
 }
 
@@ -219,9 +262,11 @@ static whittle_status answer(const whittle_diagnosis *diagnosis, whittle_trial *
                                 .watch = trial->watch,
                                 .hurries = !audit && !diagnosis->oracle.discerning,
                                 .time_limit = limited ? trial->time_limit : 0 };
-    whittle_comparison comparison;
+    whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
     whittle_status status =
-        judge(&subject, audit ? AUDIT_ONLY : EVERY_CANDIDATE, &comparison, error);
+        trial->observes && !diagnosis->one_sided
+            ? whittle_subject_run_side(&subject, WHITTLE_WORKING, error)
+            : judge(&subject, audit ? AUDIT_ONLY : EVERY_CANDIDATE, &comparison, error);
 
     record_outcome(&subject, trial);
     if (status == WHITTLE_ERR_CANCELLED) {
@@ -235,7 +280,8 @@ static whittle_status answer(const whittle_diagnosis *diagnosis, whittle_trial *
     } else if (comparison == WHITTLE_SAME_FAILURE) {
         trial->answer = WHITTLE_ANSWER_YES;
     } else {
-        bool unsure = diagnosis->oracle.discerning && comparison != WHITTLE_WORKS;
+        bool unsure =
+            trial->observes || (diagnosis->oracle.discerning && comparison != WHITTLE_WORKS);
         trial->answer = unsure ? WHITTLE_ANSWER_UNKNOWN : WHITTLE_ANSWER_NO;
     }
     return WHITTLE_OK;

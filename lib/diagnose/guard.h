@@ -26,6 +26,10 @@ typedef struct whittle_guards {
     /* Takes the place of the plain failing side, for checks that cost no run of their own. */
     whittle_setup failing;
 
+    /* By side, over the recent candidates, in millionths: how often it was the one to refuse, and
+     * the seconds that it took. A race may lose an update, which does no harm. */
+    atomic_uint refusal_rates[2], costs[2];
+
     atomic_bool confirms_hangs; /* an audit has seen one end */
 } whittle_guards;
 
@@ -44,7 +48,8 @@ whittle_tolerated whittle_guard_tolerates(const whittle_guard *guard,
 /* Whether the run's comparison is accepted, and each kind of its defects is tolerated. */
 bool whittle_guard_holds(const whittle_guard *guard, const whittle_observation *seen);
 
-/* Runs the working side, and if that works the failing side, into the subject's `sides`. */
+/* Runs one side into the subject's `sides`, and the other if that is as it should be. The working
+ * side is first, unless the subject hurries. */
 whittle_status whittle_subject_shows(whittle_subject *subject, whittle_comparison *out,
                                      whittle_error *error);
 

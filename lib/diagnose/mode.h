@@ -114,6 +114,7 @@ struct whittle_diagnosis {
     /* Set by the mode. */
     bool one_sided;    /* there is no working side */
     bool known_faulty; /* a checker has found a defect, so even the working side may vary */
+    bool shows_alone;  /* a run of the failing side needs none of the working side before it */
     whittle_hang_policy hang;
     whittle_subject original;
 

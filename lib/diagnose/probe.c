@@ -100,7 +100,6 @@ whittle_status whittle_probe_run(whittle_subject *subject, const whittle_tally *
         probe->obstacle = probe->seen.obstacle;
         if (probe->obstacle && probe->fallback) {
             probe->setup = *probe->fallback;
-            probe->shortcut = NULL;
             WHITTLE_TRY(repeat(subject, original, probe, error));
             probe->obstacle = probe->seen.obstacle ? probe->obstacle : NULL;
         }

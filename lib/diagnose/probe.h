@@ -24,7 +24,6 @@ struct whittle_probe {
     whittle_question question;
     whittle_setup setup;
     const whittle_setup *fallback; /* takes its place if it tells nothing; or NULL */
-    const whittle_setup *shortcut; /* for a guard: quicker, and as a rule as good; or NULL */
     const char *obstacle;          /* why it cannot be run at all; or NULL */
     const char *meaning;           /* a sentence for the rule that rests on it; or NULL */
 
@@ -33,6 +32,9 @@ struct whittle_probe {
     bool must_be_sure; /* a run that shows nothing is repeated as often as a cure */
     bool costly;       /* as a guard */
     bool unlisted;     /* not for the report */
+
+    /* Optional, for a guard. A setup that is quicker than the probe's, and as a rule as good. */
+    whittle_setup (*shortcut)(whittle_arena *arena, whittle_setup setup);
 
     /* Optional. Runs first, and looks for the setup, such as by a bisection. It may set any field.
      * If it clears `*found`, which starts as true, there is no probe. */

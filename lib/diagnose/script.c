@@ -124,25 +124,15 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
     return WHITTLE_OK;
 }
 
-static whittle_status publish(whittle_subject *subject, const char *name, const char *template,
-                              const whittle_script *script, whittle_finding *finding,
-                              whittle_error *error)
+static void publish(const whittle_subject *subject, whittle_file file, bool passed,
+                    whittle_finding *finding)
 {
-    whittle_file file = { .name = name,
-                          .text = write_script(subject, template, script, finding),
-                          .mode = 0755 };
-    bool passed = false;
+    const char *name = file.name;
 
-    WHITTLE_TRY(passes(subject, &file, &script->environment, finding, &passed, error));
-    if (!passed && script->guards) {
-        whittle_script unguarded = *script;
-        unguarded.guards = NULL;
-        return publish(subject, name, template, &unguarded, finding, error);
-    }
     WHITTLE_EACH (earlier, &finding->attachments) {
         if (strcmp(earlier->name, name) == 0) {
             earlier->text = passed ? file.text : earlier->text;
-            return WHITTLE_OK;
+            return;
         }
     }
     if (passed)
@@ -152,20 +142,47 @@ static whittle_status publish(whittle_subject *subject, const char *name, const 
             subject->arena, &finding->evidence,
             whittle_format(subject->arena,
                            "%s did not show the failure when it was run, and was left out.", name));
-    return WHITTLE_OK;
 }
 
+static whittle_file draft(const whittle_subject *subject, const char *name, const char *template,
+                          const whittle_script *script, const whittle_finding *finding)
+{
+    return (whittle_file){ .name = name,
+                           .text = write_script(subject, template, script, finding),
+                           .mode = 0755 };
+}
+
+/* test.sh does all that reproduce.sh does. Where the subject is about to be reduced, and a run is
+ * dear, one answers for both. */
 whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_script *script,
                                        whittle_finding *finding, whittle_error *error)
 {
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    const whittle_strings *environment = &script->environment;
+    bool interim =
+        subject->files == diagnosis->original.files && !diagnosis->settings.diagnose_only;
     whittle_script plain = *script;
+    whittle_file test = { 0 };
+    bool tests = false;
 
     plain.guards = NULL;
-    WHITTLE_TRY(
-        publish(subject, reproduce_name, whittle_embedded_reproduce_sh, &plain, finding, error));
-    if (script->without_test)
-        return WHITTLE_OK;
-    return publish(subject, test_name, whittle_embedded_test_sh, script, finding, error);
+    for (int tries = script->without_test ? 0
+                     : script->guards     ? 2
+                                          : 1;
+         tries > 0 && !tests; tries--) {
+        test = draft(subject, test_name, whittle_embedded_test_sh, tries == 2 ? script : &plain,
+                     finding);
+        WHITTLE_TRY(passes(subject, &test, environment, finding, &tests, error));
+    }
+    whittle_file reproduce =
+        draft(subject, reproduce_name, whittle_embedded_reproduce_sh, &plain, finding);
+    bool reproduces = interim && tests;
+    if (!reproduces)
+        WHITTLE_TRY(passes(subject, &reproduce, environment, finding, &reproduces, error));
+    publish(subject, reproduce, reproduces, finding);
+    if (!script->without_test)
+        publish(subject, test, tests, finding);
+    return WHITTLE_OK;
 }
 
 void whittle_script_add_function(whittle_buffer *lines, const char *script, const char *name)

@@ -53,7 +53,9 @@ static void launch(whittle_search *s, whittle_attempt *attempt)
     if (!order->files)
         attempt->candidate.lane = free_lane(s);
     WHITTLE_PUSH(s->arena, &s->attempts, attempt);
-    if (order->files)
+    if (attempt->purpose == WHITTLE_TO_OBSERVE)
+        whittle_tester_observe(s->tester, order->files, attempt);
+    else if (order->files)
         whittle_tester_submit(s->tester, order->files, attempt);
     else
         whittle_tester_order(s->tester, order);

@@ -22,6 +22,7 @@ typedef struct whittle_trial {
     double time_limit; /* for the whole trial; 0 means none */
     bool watch;        /* asks for `outcome.execs` */
     bool checks;       /* an answer that was given before, so nothing kept from then may serve */
+    bool observes; /* the program is to be run for the values that it notes; no answer is needed */
 
     whittle_answer answer;
     whittle_outcome outcome; /* of the command that decided, with the execs of all commands */

@@ -16,6 +16,7 @@ static whittle_status attempt(whittle_query_task *self, whittle_slot *slot, bool
         .time_limit = audit ? query->audit_limit : query->time_limit,
         .watch = query->watch,
         .checks = query->checks,
+        .observes = query->observes,
         .answer = audit ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_UNKNOWN,
         .outcome = { .out = { "", 0 }, .err = { "", 0 } },
     };

@@ -10,11 +10,11 @@ typedef struct whittle_query {
     const whittle_fileset *files;
     whittle_order *order; /* makes the files, or NULL */
     double time_limit;
-    unsigned yeses_needed; /* for a yes; may be 0 for an audit alone */
-    unsigned noes_needed;  /* in a row, for a no */
-    size_t most_runs;      /* after which the answer is unknown */
-    double audit_limit;    /* if not 0, a yes is audited too, within this time */
-    bool watch, checks;    /* see whittle_trial */
+    unsigned yeses_needed;        /* for a yes; may be 0 for an audit alone */
+    unsigned noes_needed;         /* in a row, for a no */
+    size_t most_runs;             /* after which the answer is unknown */
+    double audit_limit;           /* if not 0, a yes is audited too, within this time */
+    bool watch, checks, observes; /* see whittle_trial */
 } whittle_query;
 
 typedef struct whittle_query_task {

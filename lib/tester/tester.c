@@ -259,6 +259,13 @@ void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files,
     whittle_tester_start(tester, &query, ticket);
 }
 
+void whittle_tester_observe(whittle_tester *tester, const whittle_fileset *files, void *ticket)
+{
+    whittle_query query = whittle_tester_query(tester, files);
+    query.observes = true;
+    whittle_tester_start(tester, &query, ticket);
+}
+
 void whittle_tester_order(whittle_tester *tester, whittle_order *order)
 {
     whittle_trust_control(tester);

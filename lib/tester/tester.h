@@ -58,6 +58,9 @@ whittle_status whittle_tester_ask(whittle_tester *tester, const whittle_fileset 
  * comes back. */
 void whittle_tester_submit(whittle_tester *tester, const whittle_fileset *files, void *ticket);
 
+/* The same for a program that is only to be run, for the values that it notes. */
+void whittle_tester_observe(whittle_tester *tester, const whittle_fileset *files, void *ticket);
+
 /* A candidate that is made by the thread that tests it. The order is its ticket. */
 typedef struct whittle_order whittle_order;
 

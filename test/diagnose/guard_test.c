@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static atomic_uint asked[128];
+static atomic_uint asked[128], side_runs[2];
 static whittle_runner *runner;
 
 static whittle_status run(whittle_subject *subject, const whittle_setup *setup,
@@ -14,6 +14,10 @@ static whittle_status run(whittle_subject *subject, const whittle_setup *setup,
     bool fails = setup->side == WHITTLE_FAILING;
 
     (void)error;
+    if (setup->override.add.count == 0) {
+        side_runs[setup->side]++;
+        fails &= !whittle_text_contains(subject->files->items[0].text, "cured");
+    }
     WHITTLE_EACH (flag, &setup->override.add) {
         asked[(size_t)(*flag)[0]]++;
         fails = whittle_text_contains(subject->files->items[0].text, *flag);
@@ -22,12 +26,16 @@ static whittle_status run(whittle_subject *subject, const whittle_setup *setup,
     return WHITTLE_OK;
 }
 
+static whittle_setup shortcut(whittle_arena *arena, whittle_setup setup)
+{
+    return whittle_setup_of(arena, setup.side, "s");
+}
+
 /* The guard c is cheap and has the shortcut s. The guards x and y are costly. */
 static whittle_diagnosis *make_diagnosis(whittle_arena *arena)
 {
     static const whittle_mode mode = { .run = run };
     whittle_diagnosis *self = WHITTLE_NEW(arena, whittle_diagnosis);
-    whittle_setup shortcut = whittle_setup_of(arena, WHITTLE_WORKING, "s");
 
     *self = (whittle_diagnosis){ .mode = &mode,
                                  .arena = arena,
@@ -41,7 +49,7 @@ static whittle_diagnosis *make_diagnosis(whittle_arena *arena)
             whittle_setup_of(arena, WHITTLE_WORKING, whittle_format(arena, "%c", *letter));
         probe->seen.comparison = WHITTLE_WORKS;
         if (*letter == 'c')
-            probe->shortcut = whittle_arena_copy(arena, &shortcut, 1, sizeof shortcut);
+            probe->shortcut = shortcut;
         whittle_guard_add(self, probe, WHITTLE_WORKS, *letter != 'c');
     }
     return self;
@@ -95,6 +103,39 @@ static void check_row(void **state)
     }
 }
 
+/* How many runs of each side it takes to judge the candidate 20 times. */
+static void expect_runs(whittle_diagnosis *diagnosis, whittle_trial trial, unsigned failing,
+                        unsigned working)
+{
+    whittle_error error;
+
+    side_runs[WHITTLE_FAILING] = side_runs[WHITTLE_WORKING] = 0;
+    for (int i = 0; i < 20; i++) {
+        assert_int_equal(whittle_guards_judge_trial(&diagnosis->oracle, &trial, &error),
+                         WHITTLE_OK);
+        assert_int_not_equal(trial.answer, WHITTLE_ANSWER_YES);
+    }
+    assert_int_equal(side_runs[WHITTLE_FAILING], failing);
+    assert_int_equal(side_runs[WHITTLE_WORKING], working);
+}
+
+static void the_side_that_refuses_goes_first_if_it_can(void **state)
+{
+    whittle_arena *arena = whittle_test_arena();
+    whittle_diagnosis *diagnosis = make_diagnosis(arena);
+    whittle_fileset files =
+        whittle_fileset_with(arena, &(whittle_fileset){ 0 }, "a.c", whittle_text_of("cured"));
+    whittle_trial trial = { .arena = arena, .files = &files };
+
+    (void)state;
+    diagnosis->shows_alone = true;
+    expect_runs(diagnosis, trial, 20, 1);
+    diagnosis->shows_alone = false;
+    expect_runs(diagnosis, trial, 20, 20);
+    diagnosis->shows_alone = trial.observes = true;
+    expect_runs(diagnosis, trial, 0, 20);
+}
+
 static int start_runner(void **state)
 {
     whittle_runner_options options = { .slots = 2, .helper_folder = whittle_test_helpers() };
@@ -107,5 +148,6 @@ static int start_runner(void **state)
 int main(void)
 {
     WHITTLE_ADD_ROWS(rows, name, check_row);
+    WHITTLE_ADD_TEST(the_side_that_refuses_goes_first_if_it_can);
     return whittle_test_run(start_runner, NULL);
 }

@@ -82,8 +82,12 @@ static whittle_failure_kind output_failure(const whittle_subject *subject,
     const whittle_program_run *expected = whittle_run_of(subject, WHITTLE_WORKING);
     whittle_failure_kind original = release->diagnosis.evidence.failure.kind;
 
+    /* The sides of a candidate may run in either order, and only one may have a NaN. */
     if (!expected)
-        return WHITTLE_FAILURE_NONE;
+        return subject->hurries && original == WHITTLE_FAILURE_NAN &&
+                       whittle_output_has_nan(run->out)
+                   ? WHITTLE_FAILURE_NAN
+                   : WHITTLE_FAILURE_NONE;
     if (whittle_release_differs(subject, run, WHITTLE_FAILURE_OUTPUT, &release->leeway, NULL)) {
         if (whittle_output_has_nan(run->out) && !whittle_output_has_nan(expected->out))
             return WHITTLE_FAILURE_NAN;

@@ -408,6 +408,9 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
 
     self->reader = whittle_defect_reader_new(diagnosis->arena);
 
+    diagnosis->shows_alone = kind == WHITTLE_FAILURE_NAN ||
+                             !(whittle_failure_in_results(kind) || whittle_failure_is_hang(kind));
+
     /* Probes are slower than either build, and their limits on processor time protect enough. */
     diagnosis->hang = hang_policy(self);
     self->time_limit = WHITTLE_MAX(self->time_limit, 120 + 100 * self->build_seconds);

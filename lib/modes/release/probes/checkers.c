@@ -5,7 +5,6 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
-#include "base/shell.h"
 #include "modes/release/probes/borrow.h"
 
 #include <string.h>
@@ -24,6 +23,7 @@ static const whittle_checker valgrind = {
     .launcher = "valgrind -q --read-inline-info=no --vgdb=no --log-file=\"$WHITTLE_REPORT.%p\"",
 };
 
+static const char clang_shared[] = "-shared-libsan -frtlib-add-rpath";
 static const char fill_flag[] = "-ftrivial-auto-var-init=pattern";
 
 /* With a family's compiler: in the user's own build if it can be, or else from the recipe. */
@@ -75,16 +75,21 @@ static bool is_explained(const whittle_plan *plan)
     return whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION);
 }
 
-static const whittle_setup *relinked(whittle_arena *arena, whittle_setup setup, const char *old,
-                                     const char *new)
+static whittle_setup share_gccs_run_time(whittle_arena *arena, whittle_setup setup)
 {
-    whittle_strings flags = setup.override.add, dropped = whittle_shell_split(arena, old);
+    whittle_strings flags = setup.override.add;
 
-    setup.override.add = whittle_shell_split(arena, new);
+    setup.override.add = (whittle_strings){ 0 };
     WHITTLE_EACH (flag, &flags)
-        if (!whittle_strings_contain(&dropped, *flag))
+        if (!whittle_starts_with(*flag, "-static-lib"))
             WHITTLE_PUSH(arena, &setup.override.add, *flag);
-    return whittle_arena_copy(arena, &setup, 1, sizeof setup);
+    return setup;
+}
+
+static whittle_setup share_clangs_run_time(whittle_arena *arena, whittle_setup setup)
+{
+    whittle_setup_add(arena, &setup, clang_shared);
+    return setup;
 }
 
 static void sanitize(whittle_plan *plan, whittle_family family, whittle_side side,
@@ -102,20 +107,19 @@ static void sanitize(whittle_plan *plan, whittle_family family, whittle_side sid
     probe.setup.reach = probe.costly ? WHITTLE_REACH_GUILTY : WHITTLE_REACH_ALL;
 
     /* gcc's shared libraries disagree about where reports go, but a library has to bring them. */
-    const char *shared = gcc ? "" : "-shared-libsan -frtlib-add-rpath";
     const char *linking = gcc ? "-static-libasan -static-libubsan" : "";
-    bool loaded = whittle_facts_of(plan)->loaded;
-    whittle_probe *added =
-        add_checker(plan, probe, family,
-                    whittle_format(plan->arena,
-                                   "-fsanitize=address,undefined,float-cast-overflow "
-                                   "-fsanitize-recover=address %s %s",
-                                   loaded ? shared : linking, flags));
+    if (whittle_facts_of(plan)->loaded)
+        linking = gcc ? "" : clang_shared;
 
-    /* Linking the run time statically takes longer than all the rest of a small candidate's test.
-     * Without it some reports go to standard error. */
-    if (!loaded && !probe.costly && plan->evidence->failure.kind != WHITTLE_FAILURE_STDERR)
-        added->shortcut = relinked(plan->arena, added->setup, linking, shared);
+    /* That link takes longer than all the rest of a small candidate's test. It can do without,
+     * unless a report on standard error would pass for the failure. */
+    else if (!probe.costly && plan->evidence->failure.kind != WHITTLE_FAILURE_STDERR)
+        probe.shortcut = gcc ? share_gccs_run_time : share_clangs_run_time;
+    add_checker(plan, probe, family,
+                whittle_format(plan->arena,
+                               "-fsanitize=address,undefined,float-cast-overflow "
+                               "-fsanitize-recover=address %s %s",
+                               linking, flags));
 }
 
 /* If other garbage in fresh memory gives another result, the program reads that garbage. This sees

@@ -131,6 +131,16 @@ static const char *failure_condition(const writer *out)
     }
 }
 
+static const char *build_line(const writer *out, const whittle_recipe *recipe)
+{
+    return with_variable(out, whittle_call_line(out->arena, &recipe->call));
+}
+
+static void write_build(writer *out, const whittle_recipe *recipe)
+{
+    whittle_buffer_format(&out->text, "%s >>\"$log\" 2>&1 || exit 1\n", build_line(out, recipe));
+}
+
 static void write_run(writer *out, const char *name, const whittle_setup *setup)
 {
     const whittle_builds *builds = out->subject->commands;
@@ -141,13 +151,12 @@ static void write_run(writer *out, const char *name, const whittle_setup *setup)
     if (out->direct) {
         whittle_recipe recipe =
             whittle_recipe_with_setup(out->arena, &out->recipes[setup->side], setup);
-        const char *build = with_variable(out, whittle_call_line(out->arena, &recipe.call));
         line = whittle_recipe_run(
             out->arena, &recipe, setup->checker && setup->checker->launcher ? "valgrind -q" : NULL);
         if (whittle_failure_in_build(out->failure->kind) && strcmp(name, "expected") != 0)
-            line = whittle_format(out->arena, "%s && %s", build, line);
+            line = whittle_format(out->arena, "%s && %s", build_line(out, &recipe), line);
         else
-            whittle_buffer_format(text, "%s >>\"$log\" 2>&1 || exit 1\n", build);
+            write_build(out, &recipe);
     } else {
         const char *own = out->recipes[setup->side].call.program;
         line = with_variable(out, builds->lines[setup->side]);
@@ -261,8 +270,15 @@ static void write_guards(writer *out, const whittle_guards *guards)
     if (!out->direct)
         write_function(out, "stand_in");
 
-    if (warnings.setup.override.add.count > 0)
+    /* It is enough that this compiles, if that can be told from the run. */
+    if (warnings.setup.override.add.count > 0 && out->direct) {
+        whittle_recipe recipe =
+            whittle_recipe_with_setup(out->arena, &out->recipes[WHITTLE_FAILING], &warnings.setup);
+        whittle_buffer_format(&out->text, "\n# %s\n", warnings.name);
+        write_build(out, &recipe);
+    } else if (warnings.setup.override.add.count > 0) {
         write_guard(out, &(whittle_guard){ .probe = &warnings, .accepted = WHITTLE_SAME_FAILURE });
+    }
     /* Each has to be tried before it is published, which is slow on the original. */
     bool reduced = out->subject->files != out->subject->diagnosis->original.files;
     for (int costly = 0; costly <= reduced; costly++)

@@ -46,11 +46,12 @@ static bool guard_workaround(whittle_diagnosis *diagnosis)
 
     if (!cure)
         return false;
-    /* A lower level says little that the working side has not said. */
+    /* A lower level says little that the working side has not said. A broken promise easily turns
+     * into another, which the flag does not cure. */
     whittle_guard_add(diagnosis, cure, cure->seen.comparison | WHITTLE_WORKS,
                       cure->topic == WHITTLE_TOPIC_OPTIMISATION &&
                           whittle_starts_with(cure->name, "-O"))
-        ->seldom_refuses = true;
+        ->seldom_refuses = cure->topic != WHITTLE_TOPIC_PROMISE_FLAG;
     return true;
 }
 
