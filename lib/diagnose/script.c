@@ -176,7 +176,7 @@ whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_s
     }
     whittle_file reproduce =
         draft(subject, reproduce_name, whittle_embedded_reproduce_sh, &plain, finding);
-    bool reproduces = interim && tests;
+    bool reproduces = (interim || script->costly) && tests;
     if (!reproduces)
         WHITTLE_TRY(passes(subject, &reproduce, environment, finding, &reproduces, error));
     publish(subject, reproduce, reproduces, finding);

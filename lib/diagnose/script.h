@@ -20,6 +20,7 @@ typedef struct whittle_script {
      * unless the failure shows, and their status is the script's. */
     const char *guards;
 
+    bool costly;       /* one run of the body has to do for both scripts */
     bool without_test; /* the body does not read the sources, so it is of no use to a reducer */
     whittle_strings environment; /* for our own run of the scripts, such as a warm cache */
 } whittle_script;

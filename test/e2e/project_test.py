@@ -106,12 +106,17 @@ class Project(harness.Case):
 
     @harness.needs("cmake")
     def test_ctest_and_a_shared_library(self):
+        # Among so many functions, UBSan points at one, and at the flag to try.
+        self.write("stock/src/room.c", self.read("stock/src/room.c") + "".join(
+            f"static inline int idle_{n}(void) {{ return {n}; }}\n" for n in range(64)))
         result = self.release("cmake -S stock -B b -DCMAKE_C_FLAGS={} && cmake --build b && "
                               "ctest --test-dir b", "--diagnose-only")
 
         self.assert_diagnosed(result)
         self.assertIn("only this test is run from now on: ./orders <", self.output)
         self.assertIn(NARROWED, self.output)
+        self.assertIn("-fwrapv", self.read("whittle-out/report.md"))
+        self.assertNotIn("-fno-strict-aliasing", self.read("whittle-out/report.md"))
 
     def test_lto_and_an_archive_named_in_the_line(self):
         result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "
@@ -119,6 +124,7 @@ class Project(harness.Case):
 
         self.assert_diagnosed(result)
         self.assertRegex(self.output, "only .*stock/src/room.c")
+        self.assertIn("-fno-strict-aliasing", self.read("whittle-out/report.md"))
         self.assertNotIn("only this test", self.output)
 
     def test_a_fault_in_a_generator_is_found(self):

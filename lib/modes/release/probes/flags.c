@@ -114,6 +114,7 @@ static void add_licences(whittle_plan *plan, unsigned breadth)
         bool means = (each->needs & ~evidence->features) == 0;
         if (!(each->traits & compiler_trait(plan)) || (each->traits & BROAD) != breadth ||
             building != ((each->traits & BUILDING) != 0) || !means ||
+            (!breadth && whittle_probe_named(evidence, each->flags)) ||
             (breadth && whittle_probe_with(evidence, each->topic, WHITTLE_PROBE_CURES)))
             continue;
 
@@ -129,11 +130,19 @@ void whittle_plan_narrow_flags(whittle_plan *plan)
     if (whittle_plan_runs(plan) && compiler_trait(plan) == 0)
         whittle_plan_flags(plan, WHITTLE_TOPIC_CHECKABLE, "-fwrapv and its like")->obstacle =
             "this compiler may ignore them in silence";
-    add_licences(plan, 0);
+
+    /* In a project, the others wait to see whether that one settles it. */
+    const char *likely = whittle_facts_of(plan)->likely_cure;
+    if (likely && !whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION))
+        whittle_plan_flags(plan, WHITTLE_TOPIC_CHECKABLE, likely);
+    else
+        add_licences(plan, 0);
 }
 
 void whittle_plan_broad_flags(whittle_plan *plan)
 {
+    if (!plan->verdict && whittle_facts_of(plan)->likely_cure)
+        add_licences(plan, 0);
     if (!plan->verdict)
         add_licences(plan, BROAD);
 }
@@ -231,7 +240,10 @@ void whittle_plan_idle_flags(whittle_plan *plan)
 
     for (const struct licence *each = licences; each < licences + WHITTLE_COUNT(licences); each++) {
         const whittle_probe *tried = whittle_probe_named(plan->evidence, each->flags);
-        if ((each->traits & GUARDED) && tried && tried->result == WHITTLE_PROBE_NO_EFFECT)
+        bool passed_over =
+            whittle_facts_of(plan)->likely_cure && (each->traits & compiler_trait(plan));
+        if ((each->traits & GUARDED) &&
+            (tried ? tried->result == WHITTLE_PROBE_NO_EFFECT : passed_over))
             whittle_setup_add(plan->arena, &probe.setup, each->flags);
     }
     if (!whittle_is_intermittent(&plan->evidence->tally) &&

@@ -15,7 +15,8 @@
 #include <string.h>
 
 enum {
-    MOST_SUSPECTS = 3
+    MOST_SUSPECTS = 3,
+    WORTH_GUESSING = 64 /* functions */
 };
 
 static const char gcc_off[] = "__attribute__((optimize(\"O0\")))";
@@ -38,6 +39,7 @@ typedef struct search {
     whittle_definitions functions;
     const char *off;
     const char **marks; /* for each function, an attribute that it keeps for now; or NULL */
+    const char *cure;   /* the flag for a fault that UBSan has found in the suspect, or NULL */
     size_t enough;      /* the fewest functions with which the very same failure has shown */
 } search;
 
@@ -72,17 +74,52 @@ static whittle_status ask(void *context, size_t count, whittle_reply *reply, whi
     return WHITTLE_OK;
 }
 
-/* The program fails with the first `end` functions optimised. Sets `*out` to the one that brings
+/* The program fails with the first `high` functions optimised. Sets `*out` to the one that brings
  * the failure in, or else to `end`. */
-static whittle_status bisect(search *self, size_t end, size_t *out, whittle_error *error)
+static whittle_status bisect_within(search *self, whittle_bounds bounds, size_t end, size_t *out,
+                                    whittle_error *error)
 {
-    whittle_bounds bounds = { .high = end };
     whittle_reply without = WHITTLE_REPLY_NO;
 
     WHITTLE_TRY(whittle_bisect(&bounds, ask, self, error));
     if (bounds.high == 1)
         WHITTLE_TRY(ask(self, 0, &without, error));
     *out = bounds.high == bounds.low + 1 && without == WHITTLE_REPLY_NO ? bounds.low : end;
+    return WHITTLE_OK;
+}
+
+static whittle_status bisect(search *self, size_t end, size_t *out, whittle_error *error)
+{
+    return bisect_within(self, (whittle_bounds){ .high = end }, end, out, error);
+}
+
+/* Where UBSan finds a fault, that function and the one before it are tried first. */
+static whittle_status guess(search *self, whittle_bounds *bounds, whittle_error *error)
+{
+    static const whittle_checker ubsan = { .slowdown = 6 };
+    whittle_setup setup = whittle_setup_of(self->subject->arena, WHITTLE_WORKING,
+                                           "-w -fsanitize=signed-integer-overflow,shift,bounds");
+    whittle_observation seen;
+    whittle_range line = { 0 };
+    size_t at = 0;
+
+    setup.checker = &ubsan;
+    setup.reach = WHITTLE_REACH_GUILTY;
+    WHITTLE_TRY(whittle_subject_try(self->subject, &setup, &seen, error));
+    if (seen.defects.count > 0)
+        line = whittle_tokens_at(self->brief->snapshot->program, seen.defects.items[0].location);
+    while (at < self->functions.count && (line.first < self->functions.items[at].token ||
+                                          line.first >= self->functions.items[at].body.end))
+        at++;
+    for (size_t count = at + 1; count >= at && count > bounds->low && count < bounds->high;
+         count--) {
+        whittle_reply reply;
+        WHITTLE_TRY(ask(self, count, &reply, error));
+        if (reply != WHITTLE_REPLY_STOP)
+            *(reply == WHITTLE_REPLY_YES ? &bounds->high : &bounds->low) = count;
+    }
+    if (line.first && bounds->low == at && bounds->high == at + 1)
+        self->cure = seen.defects.items[0].kind->flag;
     return WHITTLE_OK;
 }
 
@@ -177,26 +214,32 @@ static whittle_fileset spare_from(const search *self, size_t first)
 }
 
 whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_facts *facts,
-                                        const char **name, whittle_fileset *spared,
-                                        whittle_error *error)
+                                        whittle_suspicion *out, whittle_error *error)
 {
     brief given = brief_of(facts);
     search self = begin(subject, &given);
-    whittle_reply unoptimised = WHITTLE_REPLY_STOP;
+    whittle_reply unoptimised = WHITTLE_REPLY_NO;
     size_t suspect = self.functions.count;
+    whittle_bounds bounds = { .high = self.functions.count };
 
-    if (facts->calls[WHITTLE_FAILING].compiler.family != WHITTLE_FAMILY_OTHER &&
-        whittle_release_of(subject)->debug == WHITTLE_WORKING)
+    *out = (whittle_suspicion){ 0 };
+    if (facts->calls[WHITTLE_FAILING].compiler.family == WHITTLE_FAMILY_OTHER ||
+        whittle_release_of(subject)->debug == WHITTLE_FAILING)
+        return WHITTLE_OK;
+    if (self.functions.count >= WORTH_GUESSING)
+        WHITTLE_TRY(guess(&self, &bounds, error));
+    if (bounds.low == 0)
         WHITTLE_TRY(ask(&self, 0, &unoptimised, error));
     if (unoptimised == WHITTLE_REPLY_NO)
-        WHITTLE_TRY(bisect(&self, self.functions.count, &suspect, error));
-    *name = NULL;
+        WHITTLE_TRY(bisect_within(&self, bounds, self.functions.count, &suspect, error));
+    if (suspect < self.functions.count || self.enough < self.functions.count)
+        out->spared = spare_from(&self, self.enough);
     if (suspect == self.functions.count)
         return WHITTLE_OK;
-    *spared = spare_from(&self, self.enough);
     if (given.gcc)
         WHITTLE_TRY(follow_constants(self, &suspect, error));
-    *name = self.functions.items[suspect].name;
+    out->cure = self.cure;
+    out->name = self.functions.items[suspect].name;
     return WHITTLE_OK;
 }
 

@@ -32,11 +32,14 @@ void whittle_plan_operation_place(whittle_plan *plan)
 {
     if (!wants_place(plan))
         return;
-    if (plan->verdict->cause == WHITTLE_CAUSE_FLOATING_POINT)
-        add_search(plan, "IEEE arithmetic", whittle_rewrite_ieee)->may_differ =
-            !whittle_failure_in_results(plan->evidence->failure.kind);
-    else
+    if (plan->verdict->cause != WHITTLE_CAUSE_FLOATING_POINT) {
         whittle_plan_backtrace(plan);
+        return;
+    }
+    whittle_probe *probe = add_search(plan, "IEEE arithmetic", whittle_rewrite_ieee);
+    probe->may_differ = !whittle_failure_in_results(plan->evidence->failure.kind);
+    if (whittle_facts_of(plan)->needs_no_optimiser)
+        whittle_setup_add(plan->arena, &probe->setup, "-O0");
 }
 
 void whittle_plan_statement_place(whittle_plan *plan)
@@ -50,11 +53,11 @@ static whittle_status find_function(whittle_subject *subject, whittle_probe *pro
 {
     const whittle_facts *facts = probe->context;
     whittle_arena *arena = subject->arena;
-    const char *name = facts->suspect;
+    whittle_suspicion suspicion = { .name = facts->suspect };
 
-    if (!name)
-        WHITTLE_TRY(
-            whittle_function_suspect(subject, facts, &name, &(whittle_fileset){ 0 }, error));
+    if (!suspicion.name)
+        WHITTLE_TRY(whittle_function_suspect(subject, facts, &suspicion, error));
+    const char *name = suspicion.name;
     whittle_definitions functions = whittle_definitions_of(arena, facts->snapshot);
     WHITTLE_EACH (function, &functions)
         if (name && !probe->location && strcmp(function->name, name) == 0 &&

@@ -96,6 +96,8 @@ typedef struct whittle_facts {
      * too, and both in words. */
     whittle_strings within;
     const char *suspect, *narrowing;
+    const char *likely_cure; /* a flag to try before the others, or NULL */
+    bool needs_no_optimiser; /* the failure stays with -O0 added, which builds far quicker */
 } whittle_facts;
 
 whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidence *evidence,
@@ -184,11 +186,13 @@ whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_p
 whittle_plan_step whittle_plan_references, whittle_plan_guarding_references;
 /* function.c */
 whittle_plan_step whittle_plan_function;
-/* The function whose optimisation brings the failure in, or NULL. For `spared`, see whittle_replay.
- */
+typedef struct whittle_suspicion {
+    const char *name;       /* the function whose optimisation brings the failure in, or NULL */
+    const char *cure;       /* the flag for a fault that was seen in it, or NULL */
+    whittle_fileset spared; /* see whittle_replay */
+} whittle_suspicion;
 whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_facts *facts,
-                                        const char **name, whittle_fileset *spared,
-                                        whittle_error *error);
+                                        whittle_suspicion *out, whittle_error *error);
 /* unspecified.c */
 whittle_plan_step whittle_plan_placement, whittle_plan_stack, whittle_plan_padding,
     whittle_plan_pointer_pairs, whittle_plan_link_order;

@@ -160,7 +160,18 @@ whittle_status whittle_project_narrow(whittle_subject *original, whittle_facts *
                 whittle_strings_add_once(arena, &facts->within, *name);
 
     whittle_diagnosis_tell(original->diagnosis, "looking for the function");
-    WHITTLE_TRY(whittle_function_suspect(original, facts, &facts->suspect, &replay->spared, error));
+    whittle_suspicion suspicion;
+    WHITTLE_TRY(whittle_function_suspect(original, facts, &suspicion, error));
+    facts->suspect = suspicion.name;
+    facts->likely_cure = suspicion.cure;
+    replay->spared = suspicion.spared;
+    if (!facts->suspect && replay->spared.count > 0) {
+        whittle_setup plain = whittle_setup_of(arena, WHITTLE_FAILING, "-O0");
+        whittle_observation seen;
+        plain.reach = WHITTLE_REACH_GUILTY;
+        WHITTLE_TRY(whittle_subject_try(original, &plain, &seen, error));
+        facts->needs_no_optimiser = seen.comparison == WHITTLE_SAME_FAILURE;
+    }
     release->suspect = facts->suspect;
     facts->narrowing = describe(&self, facts);
     whittle_diagnosis_note(original->diagnosis, facts->narrowing);

@@ -306,7 +306,8 @@ whittle_script whittle_release_script(const whittle_subject *subject, const whit
         out.compiler = NULL;
     write_failure(&out);
     whittle_script script = { .compiler = out.compiler,
-                              .body = whittle_buffer_view(&out.text).bytes };
+                              .body = whittle_buffer_view(&out.text).bytes,
+                              .costly = whittle_release_of(subject)->builds.replay };
 
     /* On a whole project, checking each guard would cost a build. */
     if (diagnosis->guards->list.count > 0 && !(whittle_release_of(subject)->builds.replay &&
