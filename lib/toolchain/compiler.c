@@ -75,12 +75,12 @@ static bool is_new(whittle_arena *arena, identities *seen, const char *path)
     return true;
 }
 
-/* "aarch64-linux-gnu-gcc" for aarch64-linux-gnu-gcc-12, and "gcc" for a cc or xgcc that is one. */
 bool whittle_compiler_is_cxx(const char *program)
 {
     return strstr(whittle_path_base(program), "++");
 }
 
+/* "aarch64-linux-gnu-gcc" for aarch64-linux-gnu-gcc-12, and "gcc" for a cc or xgcc that is one. */
 static const char *stem_of(whittle_arena *arena, const whittle_compiler *compiler)
 {
     const char *name = whittle_path_base(compiler->program);

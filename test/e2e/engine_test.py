@@ -104,7 +104,7 @@ class ValidToday(Reduction):
         self.assertEqual(result, "char a[5];\n")
 
     def test_an_installed_compiler_that_took_the_input_takes_the_result(self):
-        self.script(self.outside / "gcc-99", "for last; do :; done; grep -q ballast \"$last\"")
+        self.script(self.outside / "gcc-99", "grep -q ballast a.c")
         self.env["PATH"] += f":{self.outside}"
         result = self.reduce("int ballast, spare; long f(long n) { return n / 0; }\n")
         self.assertIn("ballast", result)
