@@ -5,20 +5,20 @@
 #include "base/pool.h"
 #include "diagnose/mode.h"
 
-typedef struct chores {
-    whittle_chore *run;
+typedef struct runs {
+    whittle_spread_run *run;
     void *context;
     size_t count;
     atomic_size_t next;
-} chores;
+} runs;
 
 typedef struct worker {
     whittle_task task;
     whittle_subject subject;
-    chores *chores;
+    runs *runs;
 } worker;
 
-static whittle_status work(whittle_subject *subject, chores *all, whittle_error *error)
+static whittle_status work(whittle_subject *subject, runs *all, whittle_error *error)
 {
     whittle_status status = WHITTLE_OK;
 
@@ -36,25 +36,25 @@ static whittle_status help(whittle_task *task)
     worker *self = (worker *)task;
 
     self->subject.arena = task->arena;
-    return work(&self->subject, self->chores, &task->error);
+    return work(&self->subject, self->runs, &task->error);
 }
 
-whittle_status whittle_subject_spread(whittle_subject *subject, size_t count, whittle_chore *chore,
-                                      void *context, whittle_error *error)
+whittle_status whittle_subject_spread(whittle_subject *subject, size_t count,
+                                      whittle_spread_run *run, void *context, whittle_error *error)
 {
     whittle_runner *runner = subject->diagnosis->runner;
     size_t most = WHITTLE_MIN(count, subject->diagnosis->settings.jobs), helpers = 0;
     whittle_arena *arena = whittle_arena_new(subject->arena);
     worker *workers = WHITTLE_ARRAY(arena, worker, most);
-    chores *all = WHITTLE_NEW(arena, chores);
+    runs *all = WHITTLE_NEW(arena, runs);
     whittle_subject own = *subject;
     whittle_pool *pool;
 
-    *all = (chores){ .run = chore, .context = context, .count = count };
+    *all = (runs){ .run = run, .context = context, .count = count };
     own.slot = own.slot ? own.slot : whittle_slot_hold(arena, runner);
     for (whittle_slot *idle;
          helpers + 1 < most && (idle = whittle_slot_hold_idle(arena, runner));) {
-        workers[helpers] = (worker){ .task.run = help, .subject = own, .chores = all };
+        workers[helpers] = (worker){ .task.run = help, .subject = own, .runs = all };
         workers[helpers++].subject.slot = idle;
     }
     whittle_status status = whittle_pool_new(arena, (unsigned)helpers, &pool, error);

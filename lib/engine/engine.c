@@ -3,8 +3,8 @@
 
 #include "engine/capture.h"
 #include "engine/includes.h"
-#include "engine/jury.h"
 #include "engine/outside.h"
+#include "engine/portability.h"
 #include "engine/readers.h"
 #include "engine/slicer.h"
 #include "passes/registry.h"
@@ -34,7 +34,7 @@ typedef struct engine {
     whittle_dialect dialect;
     whittle_inspector inspector;
     whittle_parser **parsers; /* one for each lane of the search */
-    whittle_jury jury;
+    whittle_portability portability;
     whittle_slicer slicer;
     whittle_situation situation;
     whittle_value_capture capture; /* has no folder if no values are wanted */
@@ -207,7 +207,7 @@ static whittle_status publish(whittle_search_client *client, const whittle_progr
         e->best = whittle_fileset_copy(e->best_arena, &best->files);
     }
     measure(e, best);
-    whittle_jury_note(&e->jury, &best->files);
+    whittle_portability_note(&e->portability, &best->files);
     WHITTLE_TRY(e->job->on_best(e->job->context, &best->files, error));
     tick(client);
     return WHITTLE_OK;
@@ -256,7 +256,7 @@ static whittle_status prepare(engine *e, const whittle_program *program, whittle
 
     e->inspector = whittle_inspector_new(arena, job, &e->dialect, parser);
     whittle_parser_stand_in(parser, whittle_probes_read, &e->inspector);
-    e->jury = (whittle_jury){ .inspector = &e->inspector };
+    e->portability = (whittle_portability){ .inspector = &e->inspector };
     e->slicer = (whittle_slicer){ .inspector = &e->inspector };
     e->situation = (whittle_situation){ .runs = e->dialect.runs,
                                         .keep_names = job->settings->keep_names,
@@ -282,7 +282,7 @@ static whittle_status search(engine *e, const whittle_fileset *from, whittle_err
     for (;;) {
         WHITTLE_TRY(
             whittle_search_run(arena, from, &options, &e->client, job->tester, &e->record, error));
-        WHITTLE_TRY(whittle_jury_review(&e->jury, &from, error));
+        WHITTLE_TRY(whittle_portability_review(&e->portability, &from, error));
         if (!from)
             return WHITTLE_OK;
         WHITTLE_TRY(publish(&e->client, whittle_program_new(arena, from, options.plain), error));

@@ -1,3 +1,2 @@
-lib_sources += files('capture.c', 'dialect.c', 'engine.c', 'includes.c', 'jury.c',
-  'cuda.c', 'outside.c', 'readers.c', 'revisit.c',
-  'slicer.c', 'validity.c')
+lib_sources += files('capture.c', 'cuda.c', 'dialect.c', 'engine.c', 'includes.c', 'outside.c',
+  'portability.c', 'readers.c', 'revisit.c', 'slicer.c', 'validity.c')

@@ -120,8 +120,8 @@ static whittle_status find_new_errors(trial *t)
     return WHITTLE_OK;
 }
 
-static whittle_status mend(whittle_inspector *in, whittle_program_version *version,
-                           whittle_draft *d, uint8_t *restored, bool *sound, whittle_error *error)
+static whittle_status repair(whittle_inspector *in, whittle_program_version *version,
+                             whittle_draft *d, uint8_t *restored, bool *sound, whittle_error *error)
 {
     *sound = false;
     bool changed = true;
@@ -152,7 +152,7 @@ whittle_status whittle_slicer_prepare(whittle_slicer *slicer, whittle_program_ve
         whittle_draft *d = whittle_slice_begin(scratch, s, situation);
         for (bool sound = !s->cxx->probed; !sound && slicer->limit != WHITTLE_SLICE_NOT;) {
             situation->slicing = slicer->limit;
-            WHITTLE_TRY(mend(slicer->inspector, version, d, notes->restored, &sound, error));
+            WHITTLE_TRY(repair(slicer->inspector, version, d, notes->restored, &sound, error));
             slicer->limit += !sound;
         }
         remember(slicer, s, notes->restored);

@@ -228,13 +228,15 @@ whittle_status whittle_check_run(const whittle_inspector *in, whittle_arena *are
     return status;
 }
 
-whittle_status whittle_jurors_accept(const whittle_inspector *in, whittle_arena *arena,
-                                     const whittle_fileset *files, bool *out, whittle_error *error)
+whittle_status whittle_portability_checks_pass(const whittle_inspector *in, whittle_arena *arena,
+                                               const whittle_fileset *files, bool *out,
+                                               whittle_error *error)
 {
     whittle_arena *scratch = whittle_arena_new(arena);
     whittle_compiler_answer opinion = { 0 };
-    for (size_t i = 0; !opinion.refuses && i < in->jurors.count; i++)
-        WHITTLE_TRY(whittle_check_run(in, scratch, files, in->jurors.items[i], &opinion, error));
+    for (size_t i = 0; !opinion.refuses && i < in->portability_checks.count; i++)
+        WHITTLE_TRY(whittle_check_run(in, scratch, files, in->portability_checks.items[i], &opinion,
+                                      error));
     whittle_arena_free(scratch);
     *out = !opinion.refuses;
     return WHITTLE_OK;
@@ -391,8 +393,8 @@ whittle_status whittle_inspect(whittle_inspector *in, const whittle_vetting *vet
     whittle_notes_of(candidate); /* now, while no other thread has it */
     WHITTLE_TRY(examine(in, vetting->parent, candidate, vetting->scrutiny, out, error));
     if (*out == WHITTLE_VALID && vetting->scrutiny == WHITTLE_LAST_WORD)
-        WHITTLE_TRY(whittle_jurors_accept(in, vetting->arena, &candidate->program->files, &accepted,
-                                          error));
+        WHITTLE_TRY(whittle_portability_checks_pass(in, vetting->arena, &candidate->program->files,
+                                                    &accepted, error));
     if (!accepted)
         *out = WHITTLE_INVALID;
     return WHITTLE_OK;

@@ -55,8 +55,8 @@ typedef struct whittle_inspector {
     whittle_parser *parser;
     whittle_arena *arena;
     whittle_chosen_checks *checks;
-    WHITTLE_LIST(const whittle_syntax_check *) jurors; /* see jury.h */
-    const char *prober;                                /* see readers.h */
+    WHITTLE_LIST(const whittle_syntax_check *) portability_checks; /* see portability.h */
+    const char *prober;                                            /* see readers.h */
 } whittle_inspector;
 
 whittle_inspector whittle_inspector_new(whittle_arena *arena, const whittle_engine_job *job,
@@ -67,8 +67,9 @@ whittle_version_notes *whittle_notes_of(whittle_program_version *version);
 whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_arena *arena,
                                  const whittle_fileset *files, const whittle_syntax_check *check,
                                  whittle_compiler_answer *out, whittle_error *error);
-whittle_status whittle_jurors_accept(const whittle_inspector *inspector, whittle_arena *arena,
-                                     const whittle_fileset *files, bool *out, whittle_error *error);
+whittle_status whittle_portability_checks_pass(const whittle_inspector *inspector,
+                                               whittle_arena *arena, const whittle_fileset *files,
+                                               bool *out, whittle_error *error);
 
 /* Fills `checks`, unless that has been done. */
 whittle_status whittle_checks_choose(const whittle_inspector *inspector,

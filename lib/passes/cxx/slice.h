@@ -1,4 +1,4 @@
-/* Mends a slice that does not compile. */
+/* Repairs a slice that does not compile. */
 #ifndef WHITTLE_PASSES_CXX_SLICE_H
 #define WHITTLE_PASSES_CXX_SLICE_H
 

@@ -1,5 +1,5 @@
 /* What a compiler of CUDA reads before each file is far longer than most candidates, so it is
- * precompiled. Its own errors, which no candidate could mend, are then not reported either. */
+ * precompiled. Its own errors, which no candidate could fix, are then not reported either. */
 #ifndef WHITTLE_SYNTAX_CLANG_PRELUDES_H
 #define WHITTLE_SYNTAX_CLANG_PRELUDES_H
 

@@ -201,10 +201,10 @@ static void take_diagnostic(const prober *p, const whittle_diagnostic *diagnosti
     }
 }
 
-typedef struct sighting {
+typedef struct agreement {
     whittle_node *node;
     const char *type, *value;
-} sighting;
+} agreement;
 
 /* A node gets the type and the value on which all of its instantiations agree. */
 static void take_cursors(const prober *p, const whittle_parse *parse)
@@ -221,7 +221,7 @@ static void take_cursors(const prober *p, const whittle_parse *parse)
         if ((*each)->kind != WHITTLE_DECL_TEMPLATE_PARAMETER)
             declared[(*each)->name] = *each;
 
-    sighting *seen = WHITTLE_ARRAY(p->arena, sighting, count + 1); /* by `op` */
+    agreement *seen = WHITTLE_ARRAY(p->arena, agreement, count + 1); /* by `op` */
     WHITTLE_EACH (cursor, &parse->cursors) {
         if (!cursor->type || p->is_new[cursor->name])
             continue;
@@ -239,7 +239,7 @@ static void take_cursors(const prober *p, const whittle_parse *parse)
         agree(&seen[node->op].type, cursor->type->spelling);
         agree(&seen[node->op].value, cursor->value);
     }
-    for (const sighting *each = seen; each < seen + count; each++) {
+    for (const agreement *each = seen; each < seen + count; each++) {
         if (each->node && each->type == varies)
             each->node->type = NULL;
         if (each->node && each->value != varies)
