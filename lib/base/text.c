@@ -44,6 +44,22 @@ const char *whittle_substring(whittle_arena *arena, const char *string, size_t b
     return whittle_text_copy(arena, (whittle_text){ string + begin, end - begin }).bytes;
 }
 
+whittle_text whittle_text_replace(whittle_arena *arena, whittle_text text, const char *from,
+                                  const char *to)
+{
+    whittle_buffer out = { .arena = arena };
+    size_t length = strlen(from);
+
+    for (const char *at; text.size && (at = memmem(text.bytes, text.size, from, length));) {
+        size_t before = (size_t)(at - text.bytes);
+        whittle_buffer_add(&out, text.bytes, before);
+        whittle_buffer_string(&out, to);
+        text = (whittle_text){ at + length, text.size - before - length };
+    }
+    whittle_buffer_text(&out, text);
+    return whittle_buffer_view(&out);
+}
+
 const char *whittle_text_escape(whittle_arena *arena, whittle_text text)
 {
     whittle_buffer out = { .arena = arena };
@@ -140,6 +156,18 @@ bool whittle_strings_sorted_contain(const whittle_strings *sorted, const char *s
 {
     return sorted->count &&
            bsearch(&string, sorted->items, sorted->count, sizeof string, compare_strings);
+}
+
+const char *whittle_strings_phrase(whittle_arena *arena, const whittle_strings *strings,
+                                   const char *last)
+{
+    whittle_buffer text = { .arena = arena };
+
+    for (size_t i = 0; i < strings->count; i++) {
+        const char *joint = i + 1 < strings->count ? ", " : last;
+        whittle_buffer_format(&text, "%s%s", i > 0 ? joint : "", strings->items[i]);
+    }
+    return whittle_buffer_view(&text).bytes;
 }
 
 whittle_strings whittle_strings_distinct(whittle_arena *arena, const whittle_strings *strings)

@@ -30,6 +30,10 @@ whittle_text whittle_text_copy(whittle_arena *arena, whittle_text text);
 
 const char *whittle_substring(whittle_arena *arena, const char *string, size_t begin, size_t end);
 
+/* A copy with `to` for every `from`, which is not empty. It ends in an uncounted NUL. */
+whittle_text whittle_text_replace(whittle_arena *arena, whittle_text text, const char *from,
+                                  const char *to);
+
 /* The inside of a C string literal, in ASCII and without trigraphs, that has these bytes. */
 const char *whittle_text_escape(whittle_arena *arena, whittle_text text);
 
@@ -46,6 +50,10 @@ bool whittle_ends_with(const char *string, const char *suffix);
 bool whittle_strings_contain(const whittle_strings *strings, const char *string);
 void whittle_strings_sort(whittle_strings *strings);
 bool whittle_strings_sorted_contain(const whittle_strings *sorted, const char *string);
+
+/* "a", "a or b", "a, b or c", if `last` is " or ". */
+const char *whittle_strings_phrase(whittle_arena *arena, const whittle_strings *strings,
+                                   const char *last);
 
 /* A sorted list in which each string stands once. */
 whittle_strings whittle_strings_distinct(whittle_arena *arena, const whittle_strings *strings);

@@ -13,11 +13,7 @@
 
 static const char *put_in_word(whittle_arena *arena, const char *word, const char *file)
 {
-    whittle_buffer out = { .arena = arena };
-    for (const char *at; (at = strstr(word, "{}")); word = at + 2)
-        whittle_buffer_format(&out, "%.*s%s", (int)(at - word), word, file);
-    whittle_buffer_string(&out, word);
-    return whittle_buffer_view(&out).bytes;
+    return whittle_text_replace(arena, whittle_text_of(word), "{}", file).bytes;
 }
 
 static const char *put_in_line(whittle_arena *arena, const char *line, const char *file)

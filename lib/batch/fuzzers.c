@@ -5,6 +5,7 @@
 #include "base/wordlist.h"
 #include "runner/compilers.h"
 #include "toolchain/call.h"
+#include "toolchain/compiler.h"
 
 #include <string.h>
 
@@ -64,7 +65,9 @@ static const char *ending_for_tool(const char *program)
                 return tools[i][1];
         rest += word.size;
     }
-    return !whittle_program_is_compiler(program) ? NULL : strstr(name, "++") ? ".cpp" : ".c";
+    if (!whittle_program_is_compiler(program))
+        return NULL;
+    return whittle_compiler_is_cxx(program) ? ".cpp" : ".c";
 }
 
 static const char *ending_for_commands(whittle_arena *arena, const whittle_driver_request *model)

@@ -7,6 +7,7 @@
 
 #include "base/fs.h"
 #include "base/helper.h"
+#include "source/fileset.h"
 #include "toolchain/call.h"
 
 #include <errno.h>
@@ -84,13 +85,14 @@ static whittle_status run(build *self, const whittle_call *call)
 /* As -x would name it. */
 static const char *language_of(const build *self, const char *path)
 {
-    static const char *const cxx[] = { ".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CPP", ".ii" };
+    const whittle_file file = { .name = path };
+    whittle_language language = whittle_file_language(&file);
 
-    for (size_t i = 0; i < WHITTLE_COUNT(cxx); i++)
-        if (whittle_ends_with(path, cxx[i]))
-            return "c++";
-    if (!whittle_ends_with(path, ".c") && !whittle_ends_with(path, ".i"))
+    if (whittle_file_is_header(&file) ||
+        (language != WHITTLE_LANGUAGE_C && language != WHITTLE_LANGUAGE_CXX))
         return "none";
+    if (language == WHITTLE_LANGUAGE_CXX)
+        return "c++";
     return whittle_call_find(&self->call, "--driver-mode=g++") ? "c++" : "c";
 }
 

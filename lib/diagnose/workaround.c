@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "diagnose/mode.h"
+#include "toolchain/llvm.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,8 +128,7 @@ static whittle_status limit_passes(search *self, long limit, whittle_error *erro
 static size_t last_pass(search *self)
 {
     whittle_arena *arena = self->subject->arena;
-    const whittle_pattern *running =
-        whittle_pattern_of(arena, "^BISECT: running pass \\((\\d+)\\) (.+?) on ");
+    const whittle_pattern *running = whittle_pattern_of(arena, WHITTLE_LLVM_PASS_RUNS);
     whittle_text rest = self->seen.outcome.err;
     whittle_match match, last = { 0 };
 

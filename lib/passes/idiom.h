@@ -92,7 +92,6 @@ void whittle_erase(whittle_draft *d, const whittle_node *use);
 
 const whittle_node *whittle_specifiers(const whittle_node *declarator);
 const whittle_node *whittle_initial_value(const whittle_node *declarator); /* or NULL */
-const whittle_node *whittle_top_item(const whittle_node *node);
 
 /* Where the declarator ends, its initialiser or width aside. */
 uint32_t whittle_declarator_end(const whittle_node *declarator);

@@ -16,6 +16,7 @@ static const struct ending {
     { ".cc", WHITTLE_LANGUAGE_CXX, false },     { ".cpp", WHITTLE_LANGUAGE_CXX, false },
     { ".cxx", WHITTLE_LANGUAGE_CXX, false },    { ".c++", WHITTLE_LANGUAGE_CXX, false },
     { ".C", WHITTLE_LANGUAGE_CXX, false },      { ".ii", WHITTLE_LANGUAGE_CXX, false },
+    { ".cp", WHITTLE_LANGUAGE_CXX, false },     { ".CPP", WHITTLE_LANGUAGE_CXX, false },
     { ".hh", WHITTLE_LANGUAGE_CXX, true },      { ".hpp", WHITTLE_LANGUAGE_CXX, true },
     { ".hxx", WHITTLE_LANGUAGE_CXX, true },     { ".cu", WHITTLE_LANGUAGE_CUDA, false },
     { ".cuh", WHITTLE_LANGUAGE_CUDA, true },    { ".CL", WHITTLE_LANGUAGE_OPENCL, false },

@@ -116,3 +116,10 @@ int whittle_operator_binding(const whittle_token *token)
         return mark && token->at[token->size - 1] == '=' ? WHITTLE_BINDS_ASSIGN : 0;
     }
 }
+
+const whittle_node *whittle_top_item(const whittle_node *node)
+{
+    while (node->parent && node->parent->kind != WHITTLE_NODE_UNIT)
+        node = node->parent;
+    return node;
+}

@@ -196,6 +196,9 @@ uint32_t whittle_snapshot_symbol(const whittle_snapshot *snapshot, const whittle
 
 whittle_node *whittle_node_after(const whittle_node *node, const whittle_node *root);
 
+/* What holds `node` at file scope. */
+const whittle_node *whittle_top_item(const whittle_node *node);
+
 /* Each returns NULL if there is none, and accepts NULL. */
 whittle_node *whittle_node_child(const whittle_node *node, size_t index);
 whittle_node *whittle_node_last(const whittle_node *node);

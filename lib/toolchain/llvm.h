@@ -4,6 +4,9 @@
 
 #include "runner/runner.h"
 
+/* A pattern for what -opt-bisect-limit prints of a pass that runs: its number and its name. */
+#define WHITTLE_LLVM_PASS_RUNS "^BISECT: running pass \\((\\d+)\\) (.+?) on "
+
 /* The opt, llc or llvm-reduce that goes with `program`, as a command names it; or NULL. `version`,
  * such as "14.0.6", may be NULL. */
 const char *whittle_llvm_tool(whittle_arena *arena, const char *name, const char *program,

@@ -21,8 +21,21 @@ static void lines_keep_their_endings(void **state)
     assert_int_equal(whittle_text_lines(whittle_test_arena(), whittle_text_of("")).count, 0);
 }
 
+static void every_occurrence_is_replaced_once(void **state)
+{
+    (void)state;
+    static const char bytes[] = "aaa\0b aa", expected[] = "<aa>a\0b <aa>";
+    whittle_arena *arena = whittle_test_arena();
+
+    assert_true(whittle_text_equal(
+        whittle_text_replace(arena, (whittle_text){ bytes, sizeof bytes - 1 }, "aa", "<aa>"),
+        (whittle_text){ expected, sizeof expected - 1 }));
+    assert_string_equal(whittle_text_replace(arena, (whittle_text){ 0 }, "a", "b").bytes, "");
+}
+
 int main(void)
 {
+    WHITTLE_ADD_TEST(every_occurrence_is_replaced_once);
     WHITTLE_ADD_TEST(escaping_keeps_every_byte_and_makes_no_trigraph);
     WHITTLE_ADD_TEST(lines_keep_their_endings);
     return whittle_test_run(NULL, NULL);

@@ -22,10 +22,6 @@ void whittle_census_add(whittle_census *census, const char *format, ...)
 /* The node's text on one line and in backquotes, or where to find it if it is long. */
 const char *whittle_census_quote(const whittle_census *census, const whittle_node *node);
 
-/* "a", "a or b", "a, b or c", if `last` is " or ". */
-const char *whittle_census_join(whittle_arena *arena, const whittle_strings *labels,
-                                const char *last);
-
 /* In expressions.c. */
 void whittle_census_swizzles(whittle_census *census);
 void whittle_census_operators(whittle_census *census);

@@ -99,19 +99,6 @@ whittle_traits whittle_traits_find(whittle_arena *arena, const whittle_snapshot 
     return census.traits;
 }
 
-const char *whittle_census_join(whittle_arena *arena, const whittle_strings *labels,
-                                const char *last)
-{
-    whittle_buffer text = { .arena = arena };
-    for (size_t i = 0; i < labels->count; i++)
-        whittle_buffer_format(&text, "%s%s",
-                              i == 0                   ? ""
-                              : i + 1 == labels->count ? last
-                                                       : ", ",
-                              labels->items[i]);
-    return whittle_buffer_view(&text).bytes;
-}
-
 static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_finding *finding)
 {
     whittle_strings failing = { 0 }, working = { 0 };
@@ -124,11 +111,11 @@ static void phrase(whittle_arena *arena, const whittle_trait *trait, whittle_fin
     if (working.count)
         whittle_strings_add_once(arena, &finding->needed,
                                  whittle_format(arena, "%s (not with %s)", trait->subject,
-                                                whittle_census_join(arena, &working, " or ")));
+                                                whittle_strings_phrase(arena, &working, " or ")));
     if (failing.count)
         whittle_strings_add_once(arena, &finding->also_fails,
                                  whittle_format(arena, "%s in place of %s",
-                                                whittle_census_join(arena, &failing, " or "),
+                                                whittle_strings_phrase(arena, &failing, " or "),
                                                 trait->subject));
 }
 

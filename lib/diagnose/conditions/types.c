@@ -60,7 +60,7 @@ static const char *whose(const whittle_census *census)
         names.count = MOST_NAMED;
     }
     return names.count ? whittle_format(census->d->arena, " of %s",
-                                        whittle_census_join(census->d->arena, &names, " and "))
+                                        whittle_strings_phrase(census->d->arena, &names, " and "))
                        : "";
 }
 

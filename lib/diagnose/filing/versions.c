@@ -37,17 +37,16 @@ static void add_versions(whittle_arena *arena, whittle_strings *names, bool fail
 static void add_run(whittle_buffer *out, const version *first, const version *last)
 {
     bool gapless = last - first >= 2;
+    whittle_strings numbers = { 0 };
 
-    for (const version *each = first; each < last; each++)
-        gapless &= each[1].major <= each->major + 1;
+    for (const version *each = first; each <= last; each++) {
+        gapless &= each == last || each[1].major <= each->major + 1;
+        WHITTLE_PUSH(out->arena, &numbers, each->number);
+    }
     if (gapless)
         whittle_buffer_format(out, "from %s to %s", first->number, last->number);
-    for (const version *each = first; !gapless && each <= last; each++)
-        whittle_buffer_format(out, "%s%s",
-                              each == first  ? "in "
-                              : each == last ? " and "
-                                             : ", ",
-                              each->number);
+    else
+        whittle_buffer_format(out, "in %s", whittle_strings_phrase(out->arena, &numbers, " and "));
 }
 
 static const char *branches(whittle_arena *arena, const version *first, const version *last)

@@ -213,13 +213,9 @@ static whittle_call own_call(const whittle_diagnosis *diagnosis, const whittle_e
     whittle_strings words = { 0 };
 
     there.origin = whittle_path_absolute(arena, there.root, exec->folder);
-    WHITTLE_EACH (word, &exec->arguments) {
-        const char *at = strstr(*word, slot);
+    WHITTLE_EACH (word, &exec->arguments)
         WHITTLE_PUSH(arena, &words,
-                     at ? whittle_format(arena, "%.*s%s%s", (int)(at - *word), *word, there.root,
-                                         at + strlen(slot))
-                        : *word);
-    }
+                     whittle_text_replace(arena, whittle_text_of(*word), slot, there.root).bytes);
     words = whittle_map_arguments(arena, &there, &words);
     return whittle_call_parse(arena, &words);
 }

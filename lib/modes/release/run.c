@@ -20,17 +20,9 @@ static const double start_allowance = 0.03, explain_allowance = 5;
 static whittle_text without_folder(whittle_arena *arena, whittle_text text, size_t from,
                                    const char *folder)
 {
-    whittle_buffer plain = { .arena = arena };
-    const char *rest = text.bytes + WHITTLE_MIN(from, text.size), *end = text.bytes + text.size;
-    size_t length = strlen(folder);
-
-    for (const char *at; (at = memmem(rest, (size_t)(end - rest), folder, length));
-         rest = at + length) {
-        whittle_buffer_add(&plain, rest, (size_t)(at - rest));
-        whittle_buffer_string(&plain, ".");
-    }
-    whittle_buffer_add(&plain, rest, (size_t)(end - rest));
-    return whittle_buffer_view(&plain);
+    from = WHITTLE_MIN(from, text.size);
+    return whittle_text_replace(arena, (whittle_text){ text.bytes + from, text.size - from },
+                                folder, ".");
 }
 
 /* Reports go to files, so that they arrive even if the line throws standard error away. */

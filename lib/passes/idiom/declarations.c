@@ -13,13 +13,6 @@ const whittle_node *whittle_initial_value(const whittle_node *declarator)
     return whittle_node_child(whittle_node_find(declarator, WHITTLE_NODE_INITIALIZER), 0);
 }
 
-const whittle_node *whittle_top_item(const whittle_node *node)
-{
-    while (node->parent && node->parent->kind != WHITTLE_NODE_UNIT)
-        node = node->parent;
-    return node;
-}
-
 uint32_t whittle_declarator_end(const whittle_node *declarator)
 {
     WHITTLE_EACH_CHILD (child, declarator)

@@ -1,5 +1,6 @@
 #include "modes/kernel/probes/source.h"
 
+#include "base/wordlist.h"
 #include "modes/kernel/launch/launch.h"
 #include "modes/kernel/verdict/rules.h"
 #include "source/lexer.h"
@@ -67,9 +68,8 @@ static const char *contraction_off(const whittle_token *token, size_t before)
 static const char *undefined_macro(const whittle_token *token, size_t before)
 {
     (void)before;
-    const char *names = " " WHITTLE_CL_OPTION_MACRO_NAMES " ";
-    const char *at = memmem(names, strlen(names), token->at, token->size);
-    return at && at > names && at[-1] == ' ' && at[token->size] == ' ' ? "whittle_undefined" : NULL;
+    bool listed = whittle_wordlist_has(WHITTLE_CL_OPTION_MACRO_NAMES, whittle_token_text(token));
+    return listed ? "whittle_undefined" : NULL;
 }
 
 whittle_fileset whittle_cl_forbid_contraction(whittle_arena *arena, const whittle_fileset *files,

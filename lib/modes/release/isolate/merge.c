@@ -44,13 +44,6 @@ static void open_unit(joining *self, size_t unit)
         scratch, size_t, cxx ? self->snapshot->cxx->lookup_count : self->snapshot->entities.count);
 }
 
-static const whittle_node *item_of(const whittle_node *node)
-{
-    while (node->parent && node->parent->kind != WHITTLE_NODE_UNIT)
-        node = node->parent;
-    return node;
-}
-
 static whittle_text name_of(const joining *self, const whittle_entity *entity)
 {
     return whittle_token_text(&self->snapshot->tokens[entity->definition->op]);
@@ -145,7 +138,7 @@ static size_t number_for(joining *self, whittle_text key, whittle_text meaning, 
 
 static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
 {
-    const whittle_node *item = item_of(entity->definition);
+    const whittle_node *item = whittle_top_item(entity->definition);
     whittle_text name = name_of(self, entity), meaning;
     bool is_tag = entity->kind == WHITTLE_ENTITY_TAG;
     whittle_text key =

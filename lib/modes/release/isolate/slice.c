@@ -21,8 +21,7 @@ static bool is_main(const slicer *self, const whittle_node *item)
 
 static void keep(slicer *self, const whittle_node *node)
 {
-    while (node->parent->kind != WHITTLE_NODE_UNIT)
-        node = node->parent;
+    node = whittle_top_item(node);
     if (self->kept[node->first] || (self->asked->harness && is_main(self, node)))
         return;
     self->kept[node->first] = true;

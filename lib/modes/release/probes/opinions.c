@@ -48,11 +48,9 @@ const whittle_opinion *whittle_opinions_unrelated(const whittle_opinion_list *li
 
 const char *whittle_opinions_names(whittle_arena *arena, const whittle_opinion_list *list)
 {
-    const char *names = "";
+    whittle_strings names = { 0 };
 
-    for (size_t i = 0; i < list->count; i++) {
-        const char *joint = i + 1 < list->count ? ", " : " and ";
-        names = whittle_format(arena, "%s%s%s", names, i > 0 ? joint : "", list->items[i].name);
-    }
-    return names;
+    WHITTLE_EACH (opinion, list)
+        WHITTLE_PUSH(arena, &names, opinion->name);
+    return whittle_strings_phrase(arena, &names, " and ");
 }

@@ -42,14 +42,7 @@ const whittle_build_unit *whittle_replay_twin(const whittle_replay *replay,
 const char *whittle_build_moved(whittle_arena *arena, const whittle_build *build,
                                 const char *folder, const char *text)
 {
-    whittle_buffer out = { .arena = arena };
-
-    if (strcmp(build->home, folder) == 0)
-        return text;
-    for (const char *at; (at = strstr(text, build->home)); text = at + strlen(build->home))
-        whittle_buffer_format(&out, "%.*s%s", (int)(at - text), text, folder);
-    whittle_buffer_string(&out, text);
-    return whittle_buffer_view(&out).bytes;
+    return whittle_text_replace(arena, whittle_text_of(text), build->home, folder).bytes;
 }
 
 static const char *word_for(whittle_arena *arena, const whittle_build *build, const char *folder,
