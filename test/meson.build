@@ -38,8 +38,8 @@ endforeach
 
 deny = executable('deny', 'support/deny.c', dependencies: dependency('libseccomp'))
 executable('jobs', 'bench/jobs.c', dependencies: internal_dep)
-executable('simulated', 'bench/simulated_pool.c', cli_sources, dependencies: internal_dep,
-  build_by_default: false)
+executable('simulated', 'bench/simulated_pool.c', objects: cli.extract_all_objects(recursive: false),
+  dependencies: internal_dep)
 executable('rate', 'bench/rate.c', dependencies: whittle_dep)
 
 subdir('e2e')

@@ -41,21 +41,24 @@ def ratios(results, name):
         name, *means)
 
 
+def add_case_options(parser):
+    parser.add_argument("names", nargs="*", help="cases, by the start of their names")
+    parser.add_argument("--whittle", type=Path, default=Path("build/whittle"))
+    parser.add_argument("--folder", type=Path, help=cases.from_folder.__doc__)
+    parser.add_argument("--fresh", type=int, metavar="N", help=cases.fresh.__doc__)
+    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--output", type=Path, help="a new folder (one in build/)")
+
+
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", help="cases, by the start of their names")
-    parser.add_argument("--whittle", type=Path, default=Path("build/whittle"))
+    add_case_options(parser)
     parser.add_argument("-j", default="2", help="jobs for every reducer (2)")
     parser.add_argument("--peers", action="store_true", help="also run cvise and creduce")
     parser.add_argument("--variant", action="append", default=[], metavar="OPTIONS",
                         help="also run whittle with these options")
-    parser.add_argument("--folder", type=Path, help=cases.from_folder.__doc__)
-    parser.add_argument("--fresh", type=int, metavar="N", help=cases.fresh.__doc__)
-    parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--delay", type=float, default=0, help="seconds that each test sleeps")
     parser.add_argument("--limit", type=float, default=1800, help="seconds for each run (1800)")
-    parser.add_argument("--output", type=Path, help="a new folder (one in build/)")
     return parser.parse_args()
 
 
@@ -86,7 +89,7 @@ def main():
     for case in choose_cases(arguments, output / "cases"):
         for number, (name, command) in enumerate(reducers.items()):
             results.append(meter.measure(case, name, command, output / f"{case.name}-{number}",
-                                         arguments.limit, arguments.delay))
+                                         arguments.limit))
             print(row(results[-1]), flush=True)
     summary = [ratios(results, name) for name in list(reducers)[1:]]
     (output / "table.md").write_text("\n".join([HEADER, *map(row, results), "", *summary]) + "\n")

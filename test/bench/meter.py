@@ -43,7 +43,8 @@ def files_of(path):
 
 
 def count_tokens(path):
-    return sum(bool(token) for file in files_of(path) if file.suffix in (".c", ".h", ".cl")
+    return sum(bool(token) for file in files_of(path)
+               if file == path or file.suffix in (".c", ".h", ".cl")
                for token in TOKEN.findall(file.read_bytes()))
 
 
@@ -52,9 +53,9 @@ def is_valid(case, result):
     folder = result.parent.parent / "check"
     folder.mkdir()
     cases.copy_input(cases.Case(case.name, result, case.test), folder)
-    compiler = "clang-14" if result.suffix == ".cl" else "gcc-12"
+    compiler = {".c": "gcc-12", ".i": "gcc-12", ".cl": "clang-14"}.get(result.suffix)
     return not subprocess.run([case.test], cwd=folder, **quiet).returncode and (
-        result.is_dir() or not subprocess.run(
+        not compiler or not subprocess.run(
             [compiler, "-fsyntax-only", *cases.STRICT.split(), result], **quiet).returncode)
 
 
@@ -85,12 +86,12 @@ def children_cpu():
     return usage.ru_utime + usage.ru_stime
 
 
-def write_counter(case, folder, delay):
+def write_counter(case, folder):
     """A test that notes its start and its CPU time. bash's `times` has milliseconds."""
     started, times = (shlex.quote(str(folder / name)) for name in ("started", "times"))
     script = folder / "work/counted.sh"
-    lines = ["#!/bin/bash", f"printf . >>{started}", f"sleep {delay}" if delay else "",
-             shlex.quote(str(case.test)), "status=$?", f"times >>{times}", "exit $status"]
+    lines = ["#!/bin/bash", f"printf . >>{started}", shlex.quote(str(case.test)), "status=$?",
+             f"times >>{times}", "exit $status"]
     script.write_text("\n".join(lines) + "\n")
     script.chmod(0o755)
     for name in ("started", "times"):
@@ -129,12 +130,12 @@ def watch(child, target, folder, limit, result):
             result.finished, limit = False, limit + 10
 
 
-def measure(case, name, command, folder, limit, delay=0):
+def measure(case, name, command, folder, limit):
     """`command` gets the test and the input appended. The result stays in `folder`/work."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     (folder / "work").mkdir(parents=True)
     target = cases.copy_input(case, folder / "work")
-    write_counter(case, folder, delay)
+    write_counter(case, folder)
     result = Result(case.name, name, count_tokens(target))
 
     before = children_cpu()
