@@ -159,8 +159,11 @@ static whittle_status vet(whittle_search_client *client, const whittle_vetting *
                           whittle_validity *out, whittle_error *error)
 {
     const engine *e = (engine *)client;
-    whittle_inspector inspector = e->inspector;
-    inspector.parser = e->parsers[vetting->lane];
+    whittle_inspector inspector = { .job = e->job,
+                                    .dialect = &e->dialect,
+                                    .parser = e->parsers[vetting->lane],
+                                    .checks = e->inspector.checks,
+                                    .jurors = e->inspector.jurors };
     return whittle_inspect(&inspector, vetting, out, error);
 }
 

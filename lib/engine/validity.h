@@ -48,7 +48,8 @@ typedef struct whittle_chosen_checks {
     WHITTLE_LIST(const whittle_syntax_check *) list;
 } whittle_chosen_checks;
 
-/* A copy with another parser may inspect on another thread. */
+/* whittle_inspect() changes none of it and needs no arena, so each thread may have a copy with a
+ * parser of its own. */
 typedef struct whittle_inspector {
     const whittle_engine_job *job;
     const whittle_dialect *dialect;

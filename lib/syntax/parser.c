@@ -4,16 +4,24 @@
 #include "base/message.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-struct whittle_parser {
+/* The process that forks one for each socket that it is sent. */
+typedef struct server {
+    pthread_mutex_t lock;
+    int socket;
     const char *helper_folder;
+    whittle_parser *parsers;
+} server;
+
+struct whittle_parser {
+    server *server;
+    whittle_parser *sibling;
     const whittle_fileset *extras;
-    int server; /* forks a process for each socket that it is sent */
     int socket;
     bool (*cancelled)(void *context);
     void *context;
@@ -22,45 +30,49 @@ struct whittle_parser {
 };
 
 /* Waits until the process has removed its folder and gone. */
-static void stop(void *object)
+static void stop(int *socket)
 {
-    whittle_parser *parser = object;
-    if (parser->socket < 0)
+    if (*socket < 0)
         return;
     char rest[4096];
-    shutdown(parser->socket, SHUT_WR);
-    for (ssize_t got = 1; got > 0 || (got < 0 && errno == EINTR);)
-        got = read(parser->socket, rest, sizeof rest);
-    close(parser->socket);
-    parser->socket = -1;
+    shutdown(*socket, SHUT_WR);
+    while (TEMP_FAILURE_RETRY(read(*socket, rest, sizeof rest)) > 0)
+        continue;
+    close(*socket);
+    *socket = -1;
 }
 
-static void end(void *object)
+static void stop_all(void *object)
 {
-    whittle_parser *parser = object;
-    stop(parser);
-    if (parser->server >= 0)
-        close(parser->server);
-    parser->server = -1;
+    server *all = object;
+    for (whittle_parser *parser = all->parsers; parser; parser = parser->sibling)
+        if (parser->socket >= 0)
+            shutdown(parser->socket, SHUT_WR);
+    for (whittle_parser *parser = all->parsers; parser; parser = parser->sibling)
+        stop(&parser->socket);
+    stop(&all->socket);
 }
 
 whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_folder,
                                    const whittle_fileset *extras)
 {
     whittle_parser *parser = WHITTLE_NEW(arena, whittle_parser);
-    *parser = (whittle_parser){
-        .helper_folder = helper_folder, .extras = extras, .server = -1, .socket = -1
-    };
-    whittle_arena_defer(arena, end, parser);
+    *parser =
+        (whittle_parser){ .server = WHITTLE_NEW(arena, server), .extras = extras, .socket = -1 };
+    *parser->server = (server){ .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .socket = -1,
+                                .helper_folder = helper_folder,
+                                .parsers = parser };
+    whittle_arena_defer(arena, stop_all, parser->server);
     return parser;
 }
 
-whittle_parser *whittle_parser_sibling(whittle_arena *arena, const whittle_parser *elder)
+whittle_parser *whittle_parser_sibling(whittle_arena *arena, whittle_parser *elder)
 {
-    whittle_parser *parser = whittle_parser_new(arena, elder->helper_folder, elder->extras);
-    whittle_parser_heed(parser, elder->cancelled, elder->context);
-    parser->server = fcntl(elder->server, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    return parser;
+    whittle_parser *parser = WHITTLE_NEW(arena, whittle_parser);
+    *parser = *elder;
+    parser->socket = -1;
+    return elder->sibling = parser;
 }
 
 void whittle_parser_heed(whittle_parser *parser, bool (*cancelled)(void *context), void *context)
@@ -99,28 +111,35 @@ static whittle_status await_reply(whittle_parser *parser, whittle_error *error)
     struct pollfd reply = { .fd = parser->socket, .events = POLLIN };
     while (parser->cancelled && poll(&reply, 1, 100) <= 0) {
         if (parser->cancelled(parser->context)) {
-            stop(parser);
+            stop(&parser->socket);
             return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
         }
     }
     return WHITTLE_OK;
 }
 
-/* If the server has gone, the socket is found closed. */
+/* Starts the server too, unless it takes the socket. */
 static whittle_status start(whittle_parser *parser, whittle_arena *arena, whittle_error *error)
 {
-    if (parser->server < 0) {
-        const char *path;
-        WHITTLE_TRY(
-            whittle_helper_find(arena, parser->helper_folder, "whittle-parser", &path, error));
-        WHITTLE_TRY(whittle_helper_start(path, &parser->server, error));
-    }
+    server *shared = parser->server;
+    const char *path;
+    WHITTLE_TRY(whittle_helper_find(arena, shared->helper_folder, "whittle-parser", &path, error));
     int theirs;
     if (!whittle_socket_pair(&parser->socket, &theirs))
-        return whittle_fail_errno(error, "cannot reach whittle-parser");
-    whittle_byte_send(parser->server, 0, theirs);
+        return whittle_fail_errno(error, "cannot start %s", path);
+
+    whittle_status status = WHITTLE_OK;
+    pthread_mutex_lock(&shared->lock);
+    if (shared->socket < 0 || !whittle_byte_send(shared->socket, 0, theirs)) {
+        if (shared->socket >= 0)
+            close(shared->socket);
+        status = whittle_helper_start(path, &shared->socket, error);
+        if (status == WHITTLE_OK)
+            whittle_byte_send(shared->socket, 0, theirs);
+    }
+    pthread_mutex_unlock(&shared->lock);
     close(theirs);
-    return WHITTLE_OK;
+    return status;
 }
 
 static whittle_status exchange(whittle_parser *parser, whittle_arena *arena, whittle_text request,
@@ -134,7 +153,7 @@ static whittle_status exchange(whittle_parser *parser, whittle_arena *arena, whi
             if (whittle_message_receive(arena, parser->socket, reply))
                 return WHITTLE_OK;
         }
-        end(parser);
+        stop(&parser->socket);
     }
     return whittle_fail(error, WHITTLE_ERR_SYSTEM,
                         "whittle-parser keeps ending without an answer; check that libclang is "
@@ -300,7 +319,7 @@ whittle_status whittle_parser_version(whittle_arena *arena, const char *helper_f
     WHITTLE_TRY(whittle_parser_read(parser, arena,
                                     whittle_program_new(arena, &(whittle_fileset){ 0 }, false),
                                     &(whittle_units){ 0 }, WHITTLE_WISH_VERSION, &parse, error));
-    end(parser);
+    stop_all(parser->server);
     *version = parse.version;
     return parse.version ? WHITTLE_OK
                          : whittle_fail(error, WHITTLE_ERR_SYSTEM, "libclang gave no version");

@@ -43,9 +43,9 @@ typedef struct whittle_parse {
 whittle_parser *whittle_parser_new(whittle_arena *arena, const char *helper_folder,
                                    const whittle_fileset *extras);
 
-/* Another with the same settings, for another thread. Its process is forked from that of `elder`,
- * if that has started, which spares loading LLVM again. */
-whittle_parser *whittle_parser_sibling(whittle_arena *arena, const whittle_parser *elder);
+/* Another with the same settings, for another thread. `arena` is that of `elder`. Their processes
+ * are forked from one, which spares loading LLVM again. */
+whittle_parser *whittle_parser_sibling(whittle_arena *arena, whittle_parser *elder);
 
 /* From now on `cancelled` is asked about ten times a second during a parse. If it says so, the
  * parse is given up with WHITTLE_ERR_CANCELLED. */

@@ -24,9 +24,11 @@ struct words {
     float rates[2];
     unsigned jobs;
     whittle_answer refusal;
+    const char *invalid; /* a candidate without this word is not valid; may be NULL */
 
     size_t left, surveys, tests;
-    atomic_size_t vetted;
+    atomic_size_t vetted, vetted_aside; /* the second: on the tester's threads */
+    atomic_size_t invalid_tests;
     atomic_size_t rewrites; /* that reached the test */
 };
 
@@ -37,6 +39,7 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
     whittle_text text = trial->files->items[0].text;
     if (w->jobs > 1)
         usleep(1000);
+    w->invalid_tests += w->invalid && !whittle_text_contains(text, w->invalid);
     w->rewrites += whittle_text_contains(text, "new");
     trial->answer = whittle_text_contains(text, "keep") ? WHITTLE_ANSWER_YES : w->refusal;
     return WHITTLE_OK;
@@ -71,8 +74,13 @@ static whittle_status vet(whittle_search_client *client, const whittle_vetting *
                           whittle_validity *out, whittle_error *error)
 {
     (void)error;
-    ((words *)client)->vetted += vetting->scrutiny == WHITTLE_GLANCE;
-    *out = WHITTLE_VALID;
+    words *w = (words *)client;
+    w->vetted += vetting->scrutiny == WHITTLE_GLANCE;
+    w->vetted_aside += vetting->scrutiny == WHITTLE_GLANCE && vetting->lane;
+    whittle_text text = vetting->candidate->program->files.items[0].text;
+    bool valid =
+        vetting->lane <= w->jobs && (!w->invalid || whittle_text_contains(text, w->invalid));
+    *out = valid ? WHITTLE_VALID : WHITTLE_INVALID;
     return WHITTLE_OK;
 }
 
@@ -116,7 +124,7 @@ static void reduce(words *w, unsigned spare)
                            tester, &(whittle_search_record){ records }, &error))
         fail_msg("%s", error.message);
     assert_false(whittle_tester_spent(tester));
-    assert_int_equal(w->left, 4);
+    assert_int_equal(w->left, 4 + (w->invalid != NULL));
     w->tests = whittle_tester_tests(tester);
     whittle_arena_free(arena);
 }
@@ -161,10 +169,25 @@ static void small_wins_need_neither_a_survey_nor_a_glance_each(void **state)
     assert_in_range(w.vetted, 1, w.tests * 3 / 2); /* else two: one for the attempt made ahead */
 }
 
+/* The likely deletions are batched, so most of them meet the invalid one in a batch. */
+static void workers_vet_their_candidates_and_test_only_valid_ones(void **state)
+{
+    (void)state;
+    for (unsigned jobs = 1; jobs <= 16; jobs *= 4) {
+        words w = {
+            .rates = { 0.95F, 0 }, .jobs = jobs, .refusal = WHITTLE_ANSWER_NO, .invalid = "word7"
+        };
+        reduce(&w, 60);
+        assert_int_equal(w.invalid_tests, 0);
+        assert_int_equal(w.vetted_aside, jobs == 1 ? 0 : w.vetted);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_parallel_wins),
+        cmocka_unit_test(workers_vet_their_candidates_and_test_only_valid_ones),
         cmocka_unit_test(remembers_where_a_rewrite_failed),
         cmocka_unit_test(returns_from_a_sure_attempt_that_does_not_win),
         cmocka_unit_test(small_wins_need_neither_a_survey_nor_a_glance_each),

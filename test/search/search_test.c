@@ -196,7 +196,7 @@ static void gives_up_a_union_that_loses_the_failure(void **state)
 static void goes_back_when_a_checkpoint_fails(void **state)
 {
     (void)state;
-    for (unsigned jobs = 1; jobs <= 4; jobs += 3) {
+    for (unsigned jobs = 1; jobs <= 16; jobs *= 4) {
         reduction r = { .jobs = jobs, .audited = "line77end" };
         reduce_lines(&r, 100, 5);
         assert_false(whittle_strings_contain(&r.needed, r.audited));
