@@ -163,7 +163,7 @@ static whittle_status vet(whittle_search_client *client, const whittle_vetting *
                                     .dialect = &e->dialect,
                                     .parser = e->parsers[vetting->lane],
                                     .checks = e->inspector.checks,
-                                    .jurors = e->inspector.jurors };
+                                    .portability_checks = e->inspector.portability_checks };
     return whittle_inspect(&inspector, vetting, out, error);
 }
 

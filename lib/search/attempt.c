@@ -46,6 +46,7 @@ void whittle_attempt_drop(whittle_search *s, whittle_attempt *attempt)
     if (!attempt)
         return;
     const whittle_candidate *candidate = &attempt->candidate;
+    s->finishing &= attempt->is_finishing || attempt->purpose == WHITTLE_TO_CHECK;
     WHITTLE_EACH (member, &candidate->members) {
         whittle_table_row *history = whittle_table_entry(&s->by_edits, member->key);
         if (history->fate == WHITTLE_FATE_UNDER_WAY)

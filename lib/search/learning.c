@@ -135,7 +135,6 @@ void whittle_search_learn_failure(whittle_search *s, const whittle_attempt *atte
         else
             note_outcome(s, member, innocent);
     }
-    s->finishing &= fate != WHITTLE_FATE_TIMED_OUT || attempt->is_finishing;
     if (fate == WHITTLE_FATE_REFUSED || !attempt->lesson.removed.count)
         return;
     calibrate(s, attempt, false);

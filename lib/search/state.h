@@ -44,7 +44,7 @@ typedef struct whittle_attempt {
     double chance, gain, score;
     bool lays_out;
     bool is_presumable;
-    bool is_finishing; /* else its win, or its time-out, ends the turn of the passes that go last */
+    bool is_finishing; /* else whatever comes of it may leave more to do before the finish */
 
     /* The same in the head's terms. */
     whittle_edits edits_at_head, removed_at_head;
