@@ -1,4 +1,5 @@
 """The ways in which the source reaches users. Most build all of whittle once more."""
+import os
 import shutil
 from pathlib import Path
 
@@ -33,7 +34,7 @@ class Packaging(common.Case):
                    "executable('host', 'callback.c', dependencies: dependency('whittle'))\n")
         shutil.copy(harness.ROOT / "docs/examples/callback.c", self.folder)
         self.command("meson", "setup", "build", "--buildtype=plain", "--wrap-mode=forcefallback",
-                     "-Dwhittle:opencl=disabled")
+                     "-Dwhittle:opencl=disabled", env={"CC": "cc"})
         self.command("ninja", "-C", "build")
         self.assert_small(self.command("build/host").stdout)
         self.assertRegex(self.command("build/subprojects/whittle/whittle", "kernel",
@@ -57,8 +58,10 @@ class Packaging(common.Case):
     @harness.needs("dpkg-shlibdeps")
     def test_the_tarball_makes_a_debian_package(self):
         self.unpack_tarball(self.folder / "source")
-        made = self.command("source/dev", "package",
-                            env={"BUILD": "", "OPTIONS": "-Doptimization=0"})
+        # With the options of the build under test, ccache has every object already.
+        made = self.command("source/dev", "package", env={
+            "BUILD": "", "OPTIONS": os.environ.get("OPTIONS", "-Doptimization=0"),
+            "DPKG_DEB_COMPRESSOR_TYPE": "none"})
         package = (self.folder / "source" / made.stdout.split()[-1]).rename(self.outside / "w.deb")
         shutil.rmtree(self.folder / "source")
 
