@@ -103,7 +103,7 @@ static whittle_status measure_rate(whittle_diagnosis *self, whittle_error *error
         size_t count = WHITTLE_MIN(wanted, jobs);
         whittle_subject scratch = self->original;
         scratch.arena = whittle_arena_new(self->arena);
-        scratch.repeats = 1;
+        scratch.repeats = true;
         whittle_observation *seen = WHITTLE_ARRAY(scratch.arena, whittle_observation, count);
         WHITTLE_TRY(whittle_subject_spread(&scratch, count, sample, seen, error));
         for (size_t i = 0; i < count; i++)

@@ -46,9 +46,9 @@ static whittle_status repeat(whittle_subject *subject, const whittle_tally *orig
 {
     probe->tally = (whittle_tally){ 0 };
     do {
-        subject->repeats = probe->tally.runs;
+        subject->repeats = probe->tally.runs > 0;
         whittle_status status = whittle_subject_try(subject, &probe->setup, &probe->seen, error);
-        subject->repeats = 0;
+        subject->repeats = false;
         WHITTLE_TRY(status);
         whittle_tally_add(&probe->tally, &probe->seen);
     } while (wants_more(probe, original));

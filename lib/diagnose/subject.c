@@ -61,7 +61,7 @@ static whittle_status run_in_slot(whittle_subject *subject, whittle_slot *slot,
     if (cancelled && atomic_load(cancelled))
         return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
     limited.watch |= subject->watch;
-    limited.repeats = subject->repeats > 0;
+    limited.repeats = subject->repeats;
     limited.time_limit = whittle_subject_time_left(subject, command->time_limit);
     WHITTLE_TRY(whittle_subject_check_time(subject, error));
 

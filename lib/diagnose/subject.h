@@ -57,11 +57,11 @@ typedef struct whittle_subject {
     const void *commands; /* the mode's own account of how to run each side */
     whittle_slot *slot;   /* NULL takes one for each run */
 
-    bool explains;    /* for a diagnosis: reports are worth their line numbers */
-    bool confirming;  /* a hang has to last longer */
-    bool watch;       /* asks for the execs */
-    bool hurries;     /* a candidate, for which a checkpoint will answer */
-    unsigned repeats; /* how often the setup has just been run on these files */
+    bool explains;   /* for a diagnosis: reports are worth their line numbers */
+    bool confirming; /* a hang has to last longer */
+    bool watch;      /* asks for the execs */
+    bool hurries;    /* a candidate, for which a checkpoint will answer */
+    bool repeats;    /* the setup has just been run on these files */
 
     /* Past the deadline, which is on whittle_now()'s clock, a run is WHITTLE_ERR_LIMIT. So it is
      * once all runs together have taken `time_limit`. 0 means none. */

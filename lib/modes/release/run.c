@@ -179,12 +179,10 @@ static whittle_caching caching_for(const whittle_subject *subject)
     const whittle_release *release = whittle_release_of(subject);
 
     /* It may be the compiler whose bug comes and goes, so a repeat builds anew where that is cheap.
-     * If every build of the original has failed, it is enough that the first repeat does. */
-    bool anew =
-        subject->repeats == 1 ||
-        (subject->repeats > 1 && whittle_is_intermittent(&release->diagnosis.evidence.tally));
+     * Eight builds that all fail do not rule that out: one that is right in a quarter of its builds
+     * gives them one time in eight. */
     if (release->reuses)
-        return (subject->explains && !anew) || release->diagnosis.oracle.incremental
+        return (subject->explains && !subject->repeats) || release->diagnosis.oracle.incremental
                    ? WHITTLE_CACHE_REUSE
                    : WHITTLE_CACHE_OFF;
     return release->diagnosis.triage_limit > 0 || release->diagnosis.evidence.failure.kind
