@@ -48,7 +48,7 @@ static void list_initialisers(whittle_sites *sites, const whittle_layout_type *t
                               const char *tag, whittle_dictionary *done, whittle_buffer *out)
 {
     WHITTLE_EACH (base, &type->bases)
-        if (whittle_class_add_blank(sites, base->type, tag, done))
+        if (base->type->spelling && whittle_class_add_blank(sites, base->type, tag, done))
             whittle_buffer_format(out, ", %s(%s())", base->type->spelling, tag);
     WHITTLE_EACH (member, &type->members) {
         const char *name = member->name;

@@ -22,7 +22,7 @@ typedef struct reader {
     const char *unit;
     whittle_dictionary types, scopes; /* by the offset of an entry; a scope is as "a::b::" */
     WHITTLE_LIST(known_type *) waiting;
-    const whittle_pattern *anonymous;
+    const whittle_pattern *anonymous, *nameless;
 } reader;
 
 static const whittle_layout_type unknown = { .shape = WHITTLE_SHAPE_UNKNOWN };
@@ -74,7 +74,9 @@ static const char *qualified_name_of(const reader *self, Dwarf_Die *entry)
     Dwarf_Off offset = dwarf_dieoffset(&origin);
     const char *scope = whittle_dictionary_get(&self->scopes, key_of(&offset));
     name = scope ? whittle_format(self->arena, "%s%s", scope, name) : NULL;
-    return name && !strstr(name, "lambda") && !strstr(name, "unnamed") ? name : NULL;
+    return name && !whittle_pattern_find(self->scratch, self->nameless, whittle_text_of(name), NULL)
+               ? name
+               : NULL;
 }
 
 static void read_scopes(reader *self, Dwarf_Die *parent, const char *scope)
@@ -416,8 +418,9 @@ bool whittle_debuginfo_read(whittle_arena *arena, const char *path, whittle_debu
                     .scratch = scratch,
                     .types.arena = scratch,
                     .scopes.arena = scratch,
-                    .anonymous = whittle_pattern_of(
-                        scratch, "(\\(anonymous namespace\\)|\\{anonymous})::") };
+                    .anonymous =
+                        whittle_pattern_of(scratch, "(\\(anonymous namespace\\)|\\{anonymous})::"),
+                    .nameless = whittle_pattern_of(scratch, "[<(](lambda[( ]|unnamed )") };
     int file = open(path, O_RDONLY | O_CLOEXEC);
     Dwarf_CU *next;
     Dwarf_Die unit;

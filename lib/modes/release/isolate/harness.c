@@ -190,7 +190,8 @@ static void print_members(writer *out, const whittle_layout_type *type, const ch
 {
     print_value(out, type, value);
     WHITTLE_EACH (member, &type->members)
-        if (member->name && (out->cxx || member->type->shape != WHITTLE_SHAPE_STRUCT))
+        if (member->name && (member->type->shape < WHITTLE_SHAPE_STRUCT ||
+                             (out->cxx && member->type->shape == WHITTLE_SHAPE_STRUCT)))
             print_members(out, member->type,
                           whittle_format(out->arena, "%s.%s", value, member->name));
 }
