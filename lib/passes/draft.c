@@ -299,16 +299,26 @@ void whittle_offer_urgently(whittle_draft *d)
         out->items[i].gain = WHITTLE_MAX(out->items[i].gain, urgent_gain(d));
 }
 
-void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity, uint32_t least)
+void whittle_offer_once(whittle_draft *d, double chance, uint64_t identity)
 {
     whittle_proposals *out = d->ledger->out;
     size_t first = out->count;
     whittle_offer(d, chance);
-    out->count = first + (first < out->count && out->items[first].gain > (float)least);
     if (first == out->count)
         return;
-    out->items[first].gain = WHITTLE_MAX(out->items[first].gain, 3 * urgent_gain(d));
+    out->count = first + 1;
     out->items[first].identity = mix(d->ledger->pass, identity, 0, 0);
+}
+
+void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity, uint32_t least)
+{
+    whittle_proposals *out = d->ledger->out;
+    size_t first = out->count;
+    whittle_offer_once(d, chance, identity);
+    if (first < out->count && out->items[first].gain > (float)least)
+        out->items[first].gain = WHITTLE_MAX(out->items[first].gain, 3 * urgent_gain(d));
+    else
+        out->count = first;
 }
 
 void whittle_offer_layout(whittle_draft *d)

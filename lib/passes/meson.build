@@ -9,15 +9,14 @@ lib_sources += files('cxx/aliases.c', 'cxx/arguments.c', 'cxx/bases.c', 'cxx/cal
 lib_sources += files('data/dimensions.c', 'data/flatten.c', 'data/fold.c', 'data/heap.c',
   'data/pointers.c', 'data/records.c', 'data/scalars.c', 'data/typedefs.c', 'data/types.c',
   'data/unify.c', 'data/unknown.c', 'data/unwrap.c')
-lib_sources += files('delete/assembly.c', 'delete/bodies.c', 'delete/casts.c', 'delete/constant.c',
+lib_sources += files('delete/assembly.c', 'delete/casts.c', 'delete/constant.c',
   'delete/declarations.c', 'delete/enumerators.c', 'delete/erase.c', 'delete/fields.c',
   'delete/files.c', 'delete/hoist.c', 'delete/initializers.c', 'delete/qualifiers.c',
   'delete/statements.c', 'delete/subexpression.c', 'delete/unused.c')
 lib_sources += files('finish/literals.c', 'finish/merge.c', 'finish/parentheses.c',
   'finish/rename.c', 'finish/strings.c')
-lib_sources += files('flow/blocks.c', 'flow/gotos.c', 'flow/loops.c', 'flow/operators.c',
-  'flow/preset.c', 'flow/propagate.c', 'flow/reuse.c', 'flow/sequence.c', 'flow/shorthand.c',
-  'flow/switches.c')
+lib_sources += files('flow/blocks.c', 'flow/loops.c', 'flow/operators.c',
+  'flow/preset.c', 'flow/propagate.c', 'flow/reuse.c', 'flow/shorthand.c')
 lib_sources += files('function/builtins.c', 'function/calls.c', 'function/format.c',
   'function/globalize.c', 'function/inline.c', 'function/localize.c', 'function/noinline.c',
   'function/parameterize.c', 'function/parameters.c', 'function/prototypes.c', 'function/returns.c', 'function/sinks.c')

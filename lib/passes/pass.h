@@ -71,6 +71,10 @@ void whittle_keep_decl(whittle_draft *d, const whittle_decl *decl);
 /* `chance` is relative to the pass's rate: 1 for its usual candidate. */
 void whittle_offer(whittle_draft *d, double chance);
 
+/* Offers of one pass with the same `identity` count as one, whatever their edits. So what has
+ * failed is not tried again each time that one of its many places goes. */
+void whittle_offer_once(whittle_draft *d, double chance, uint64_t identity);
+
 /* With no consequences but commas. */
 void whittle_offer_as_it_is(whittle_draft *d, double chance);
 
@@ -80,9 +84,8 @@ void whittle_offer_to_the_end(whittle_draft *d);
 /* For what clears the way: these rank as if they removed a good part of the program. */
 void whittle_offer_urgently(whittle_draft *d);
 
-/* For a candidate that is much easier to reduce than the program, if it is more than `least`
- * tokens smaller. Offers of one pass with the same `identity` count as one, whatever their edits.
- */
+/* Offers once a candidate that is much easier to reduce than the program, if it is more than
+ * `least` tokens smaller. */
 void whittle_offer_leap(whittle_draft *d, double chance, uint64_t identity, uint32_t least);
 void whittle_offer_layout(whittle_draft *d);
 

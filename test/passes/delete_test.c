@@ -69,15 +69,6 @@ static const whittle_row statements_rows[] = {
       .situation.runs = true },
 };
 
-static const whittle_row bodies_rows[] = {
-    { "returns zero", "int f(int x) { x++; return x; }", { "int f(int x) { return 0; }" } },
-    { "empties a void function", "void f(int x) { x++; x--; }", { "void f(int x) {}" } },
-    { "returns a record",
-      "struct s { int a; } v; struct s f() { v.a++; v.a--; return v; }",
-      { "struct s { int a; }; struct s f() { return (struct s) { 0 }; }" } },
-    { "leaves a trivial body", "int f() { return 0; } void g() {}", { NULL } },
-};
-
 static const whittle_row erase_rows[] = {
     { "repairs reads and writes",
       "int x, g(); int f() { x = g(); return x + 1; }",
@@ -214,7 +205,7 @@ static const whittle_row assembly_rows[] = {
 };
 
 WHITTLE_TABLES(WHITTLE_TABLE(files), WHITTLE_TABLE(unused), WHITTLE_TABLE(declarations),
-               WHITTLE_TABLE(statements), WHITTLE_TABLE(bodies), WHITTLE_TABLE(erase),
-               WHITTLE_TABLE(fields), WHITTLE_TABLE(enumerators), WHITTLE_TABLE(initializers),
-               WHITTLE_TABLE(hoist), WHITTLE_TABLE(subexpression), WHITTLE_TABLE(constant),
-               WHITTLE_TABLE(casts), WHITTLE_TABLE(qualifiers), WHITTLE_TABLE(assembly))
+               WHITTLE_TABLE(statements), WHITTLE_TABLE(erase), WHITTLE_TABLE(fields),
+               WHITTLE_TABLE(enumerators), WHITTLE_TABLE(initializers), WHITTLE_TABLE(hoist),
+               WHITTLE_TABLE(subexpression), WHITTLE_TABLE(constant), WHITTLE_TABLE(casts),
+               WHITTLE_TABLE(qualifiers), WHITTLE_TABLE(assembly))

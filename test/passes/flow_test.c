@@ -59,47 +59,6 @@ static const whittle_row loops_rows[] = {
       { "void f(int i) { if (i) { i--; } }" } },
 };
 
-static const whittle_row switches_rows[] = {
-    { "keeps one case",
-      "void f(int x) { switch (x) { case 1: x++; break; default: x--; } }",
-      { "void f(int x) { { x++; } }", "void f(int x) { { x--; } }" } },
-    { "follows a case that falls through",
-      "void f(int x) { switch (x) { case 1: case 2: x++; case 3: x--; break; } }",
-      { "void f(int x) { { x++; x--; } }", "void f(int x) { { x--; } }" } },
-    { "leaves an if", "void f(int i) { if (i) i++; }", { NULL } },
-};
-
-static const whittle_row gotos_rows[] = {
-    { "removes a label with its gotos",
-      "void f(int c) { if (c) goto out; c++; out: ; }",
-      { "void f(int c) { if (c); c++;; }", "void f(int c) { if (c); c++; out: ; }",
-        "void f(int c) { if (c) return; c++;; }", "void f(int c) { if (c) return; c++; out: ; }",
-        "void f(int c) { if (c) goto out; out: c++; }" } },
-    { "sends gotos to another label",
-      "int f(int c) { a: if (c) goto b; goto a; b: return c; }",
-      { "int f(int c) { if (c) goto b; b : return c; }",
-        "int f(int c) { a : if (c) goto b; b : return c; }",
-        "int f(int c) { a : if (c); goto a; return c; }",
-        "int f(int c) { a : if (c); goto a; b : return c; }",
-        "int f(int c) { a : if (c) goto a; goto a; return c; }",
-        "int f(int c) { a : if (c) goto a; goto a; b : return c; }" } },
-    { "moves a last label up",
-      "int f(int c) { goto l; c++; l: ; }",
-      { "int f(int c) { c++; ; }", "int f(int c) { c++; l: ; }",
-        "int f(int c) { goto l; l: c++; }" } },
-    { "leaves a function with no label", "void f() { return; }", { NULL } },
-};
-
-static const whittle_row sequence_rows[] = {
-    { "splits a comma in parentheses",
-      "void f(int x, int y) { x = (y++, y) + 1; }",
-      { "void f(int x, int y) { y++; x = y + 1; }" } },
-    { "leaves one that would need braces",
-      "void f(int x, int y) { if (x) x = (y++, y); }",
-      { NULL } },
-    { "leaves a bare one", "void f(int x, int y) { x++, y++; }", { NULL } },
-};
-
 static const whittle_row blocks_rows[] = {
     { "drops the braces of one statement",
       "void f(int c) { if (c) { c++; } }",
@@ -167,6 +126,5 @@ static const whittle_row preset_rows[] = {
 };
 
 WHITTLE_TABLES(WHITTLE_TABLE(preset), WHITTLE_TABLE(propagate), WHITTLE_TABLE(reuse),
-               WHITTLE_TABLE(loops), WHITTLE_TABLE(switches), WHITTLE_TABLE(gotos),
-               WHITTLE_TABLE(sequence), WHITTLE_TABLE(blocks), WHITTLE_TABLE(shorthand),
+               WHITTLE_TABLE(loops), WHITTLE_TABLE(blocks), WHITTLE_TABLE(shorthand),
                WHITTLE_TABLE(operators))

@@ -34,7 +34,10 @@ static void offer_without(whittle_draft *d, const whittle_node *const *items, si
                                              whittle_token_is(token, "volatile"));
     for (size_t i = 0; i < count; i++)
         whittle_cut(d, items[i]->first, items[i]->end);
-    whittle_offer(d, !holds_back ? 1 : count == 1 ? 0.45 : 0.2);
+    if (count == 1)
+        whittle_offer(d, holds_back ? 0.45 : 1);
+    else
+        whittle_offer_once(d, holds_back ? 0.2 : 0.7, token->code);
 }
 
 void whittle_pass_qualifiers(whittle_draft *d)

@@ -176,7 +176,9 @@ static void offer_written(extractor *x)
     if (!x->body.size)
         return;
     whittle_replace_main(x->d, x->entry, &x->globals, &x->body);
-    whittle_offer_leap(x->d, 1, x->d->situation->values->run << 16 | x->offers++, 0);
+
+    /* The next run has much the same values, so what has failed waits for the one after. */
+    whittle_offer_leap(x->d, 1, x->d->situation->values->run / 2 << 16 | x->offers++, 0);
     x->names = 0;
 }
 
