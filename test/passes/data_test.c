@@ -96,6 +96,9 @@ static const whittle_row dimensions_rows[] = {
         "int a[1], i; int main() { while (i < 1) a[i++]++; }",
         "int a[2], i; int main() { while (i < 2) a[i++]++; }" },
       .situation.runs = true },
+    { "repairs an initialiser without inner braces",
+      "struct { int a[2], b; } v = { 1, 2, 3 };",
+      { "struct { int a, b; } v = { 1, 3 };" } },
 };
 
 static const whittle_row pointers_rows[] = {

@@ -19,6 +19,9 @@ static const whittle_row propagate_rows[] = {
       "int g(); int f() { int t = g(); return t + t; }",
       { NULL },
       .situation.runs = true },
+    { "keeps only the effects of what an unused variable is given",
+      "int g(); void f() { int t = g(), u; int v = g(); }",
+      { "int g(); void f() { int t = g(), u; g(); }" } },
 };
 
 static const whittle_row reuse_rows[] = {

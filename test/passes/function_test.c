@@ -56,6 +56,10 @@ static const whittle_row parameters_rows[] = {
     { "removes those of main together",
       "int main(int n, char **v) { return n; }",
       { "int main() { return 0; }" } },
+    { "removes runs from a function that is only declared",
+      "void f(int, int, int); void g() { f(1, 2, 3); }",
+      { "void f(int, int); void g() { f(2, 3); }", "void f(int, int); void g() { f(1, 3); }",
+        "void f(int, int); void g() { f(1, 2); }", "void f(int); void g() { f(1); }" } },
 };
 
 static const whittle_row localize_rows[] = {

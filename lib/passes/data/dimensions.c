@@ -22,14 +22,33 @@ static void keep_elements(whittle_draft *d, const whittle_node *list, size_t dep
     }
 }
 
+static size_t size_of(const whittle_node *bound)
+{
+    return bound->child && bound->child->value ? strtoul(bound->child->value, NULL, 10) : 0;
+}
+
+/* Without braces of its own, the array has the elements from `first` on. */
+static void keep_bare_elements(whittle_draft *d, const whittle_node *first, size_t size,
+                               size_t kept)
+{
+    for (size_t i = 0; first && i < size; i++, first = first->next)
+        if (i >= kept)
+            whittle_drop(d, first);
+}
+
 static void trim_values(whittle_draft *d, const whittle_entity *array, size_t depth, size_t kept)
 {
     keep_elements(d, whittle_initial_value(array->definition), depth, kept);
     if (array->kind != WHITTLE_ENTITY_FIELD)
         return;
     const whittle_nodes *values = whittle_values_of_field(d, array);
-    WHITTLE_EACH (value, values)
-        keep_elements(d, *value, depth, kept);
+    WHITTLE_EACH (value, values) {
+        if ((*value)->kind == WHITTLE_NODE_LITERAL && whittle_node_count(array->definition) == 1 &&
+            d->tokens[(*value)->first].kind != WHITTLE_TOKEN_STRING)
+            keep_bare_elements(d, *value, size_of(array->definition->child), WHITTLE_MAX(kept, 1));
+        else
+            keep_elements(d, *value, depth, kept);
+    }
 }
 
 /* The subscript of dimension `depth` on this use, or NULL. */
@@ -63,11 +82,6 @@ static void offer_without(whittle_draft *d, const whittle_entity *array, size_t 
     }
     trim_values(d, array, depth, 0);
     whittle_offer(d, 1);
-}
-
-static size_t size_of(const whittle_node *bound)
-{
-    return bound->child && bound->child->value ? strtoul(bound->child->value, NULL, 10) : 0;
 }
 
 static void offer_shrunk(whittle_draft *d, const whittle_entity *array, const whittle_node *bound,

@@ -51,9 +51,9 @@ static const whittle_node *receiver_of(const whittle_node *value)
 static bool takes_type(const whittle_draft *d, const whittle_node *call, const char *name,
                        const char *pointer)
 {
-    if (!whittle_calls_library(d, call, name))
-        return false;
-    const whittle_type *type = call->child->next->type;
+    const whittle_node *argument = whittle_node_child(call, 1);
+    const whittle_type *type =
+        argument && whittle_calls_library(d, call, name) ? argument->type : NULL;
     return type && type->spelling &&
            (strcmp(type->spelling, pointer) == 0 || strcmp(type->spelling, "void *") == 0);
 }

@@ -81,13 +81,27 @@ static void offer_initialised(whittle_draft *d, const whittle_entity *variable,
     whittle_offer(d, variable->function ? 1.2 : 0.5);
 }
 
+/* `int x = f();` becomes `f();` if nothing uses x. */
+static void offer_evaluated(whittle_draft *d, const whittle_entity *variable)
+{
+    const whittle_node *declaration = variable->definition->parent;
+    const whittle_node *value = whittle_initial_value(variable->definition);
+    if (!variable->function || !value || !whittle_node_is_expression(value) ||
+        !whittle_has_effects(d, value) || whittle_node_count(declaration) != 2)
+        return;
+    whittle_cut(d, declaration->first, value->first);
+    whittle_offer(d, 1.4);
+}
+
 void whittle_pass_propagate(whittle_draft *d)
 {
     WHITTLE_EACH_ENTITY (variable, d, WHITTLE_KIND(VARIABLE)) {
         offer_everywhere(d, variable);
         const whittle_node *name =
             variable->uses.count ? d->facts[variable->uses.items[0]].node : NULL;
-        if (name && whittle_store_at(d, name))
+        if (!variable->uses.count)
+            offer_evaluated(d, variable);
+        else if (name && whittle_store_at(d, name))
             offer_initialised(d, variable, whittle_store_at(d, name));
     }
     WHITTLE_EACH_NODE (assign, d->snapshot, WHITTLE_NODE_ASSIGN) {

@@ -52,6 +52,15 @@ static void offer_suffixed(whittle_draft *d, const whittle_node *cast)
     }
 }
 
+/* `x == 0` or `x ? 0 : 1`. */
+static bool negates(const whittle_draft *d, const whittle_node *node)
+{
+    return is_literal(d, whittle_node_child(node, 1), "0") &&
+           (node->kind == WHITTLE_NODE_CONDITIONAL
+                ? is_literal(d, whittle_node_child(node, 2), "1")
+                : whittle_is_operator(d, node, WHITTLE_NODE_BINARY, "=="));
+}
+
 static void offer_expression(whittle_draft *d, const whittle_node *node)
 {
     const whittle_node *left = node->child, *inner = left ? whittle_inner(left) : NULL;
@@ -66,11 +75,7 @@ static void offer_expression(whittle_draft *d, const whittle_node *node)
         offer_suffixed(d, node);
     } else if (node->kind == WHITTLE_NODE_INDEX && is_literal(d, left->next, "0")) {
         offer_prefixed(d, node, "*", left);
-    } else if (whittle_is_operator(d, node, WHITTLE_NODE_BINARY, "==") &&
-               is_literal(d, left->next, "0")) {
-        offer_prefixed(d, node, "!", left);
-    } else if (node->kind == WHITTLE_NODE_CONDITIONAL && is_literal(d, left->next, "0") &&
-               is_literal(d, left->next->next, "1")) {
+    } else if (negates(d, node)) {
         offer_prefixed(d, node, "!", left);
     } else if (node->kind == WHITTLE_NODE_MEMBER && (star || address)) {
         whittle_put(d, node->first, node->op, "%s%s",

@@ -28,6 +28,25 @@ static void offer_each(whittle_draft *d, const whittle_entity *entity)
     }
 }
 
+static void draft_run(whittle_draft *d, const whittle_node *const *parameters, size_t count)
+{
+    for (size_t i = 0; count > 1 && i < count; i++)
+        whittle_drop_parameter(d, parameters[i]->parent->parent->entity,
+                               whittle_node_position(parameters[i]));
+    whittle_offer(d, 0.5);
+}
+
+/* Of a function that is only declared, as a rule one argument matters at most. */
+static void offer_runs(whittle_draft *d, const whittle_entity *entity)
+{
+    whittle_items later = { 0 };
+    for (const whittle_node *each = whittle_node_child(whittle_parameters(entity->definition), 1);
+         each; each = each->next)
+        if (each->kind == WHITTLE_NODE_DECLARATION)
+            WHITTLE_PUSH(d->arena, &later, each);
+    whittle_split(d, &later, draft_run);
+}
+
 /* Those of main can only go together. */
 static void offer_none(whittle_draft *d, const whittle_entity *entity)
 {
@@ -77,7 +96,10 @@ void whittle_pass_parameters(whittle_draft *d)
             offer_none(d, entity);
         else if (whittle_function_of(entity) || !d->situation->runs)
             offer_each(d, entity);
-        if (!whittle_function_of(entity) && !d->situation->runs && !d->situation->keep_names)
+        if (whittle_function_of(entity) || d->situation->runs)
+            continue;
+        offer_runs(d, entity);
+        if (!d->situation->keep_names)
             offer_fixed(d, entity);
     }
 
