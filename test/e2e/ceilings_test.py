@@ -18,7 +18,7 @@ class Ceilings(harness.Case):
         case = recipe(folder)
         work = folder / "run/work"
         work.mkdir(parents=True)
-        meter.write_counter(case, work.parent, 0)
+        meter.write_counter(case, work.parent)
         result = cases.copy_input(case, work)
         self.whittle("-j1", "--timeout", "60", "./counted.sh", result.name, cwd=work)
 
@@ -31,14 +31,14 @@ class Ceilings(harness.Case):
         self.check(cases.pcc, tests=55, tokens=12)
 
     def test_a_swizzle_that_stops_the_r600_back_end(self):
-        self.check(cases.swizzle, tests=38, tokens=16)
+        self.check(cases.swizzle, tests=37, tokens=16)
 
     def test_a_subscript_that_stops_the_gcn_back_end(self):
-        self.check(cases.subscript, tests=50, tokens=18)
+        self.check(cases.subscript, tests=49, tokens=18)
 
     @harness.needs("csmith")
     def test_a_csmith_program_that_gcc_miscompiles(self):
-        self.check(cases.rotate, tests=125, tokens=44)
+        self.check(cases.rotate, tests=108, tokens=44)
 
 
 if __name__ == "__main__":
