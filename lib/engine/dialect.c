@@ -16,6 +16,11 @@ enum {
     MOST_OTHER_VERSIONS = 2 /* of gcc, and of clang, that may speak for C++ */
 };
 
+/* Newer compilers make errors of these, and the result should not depend on their version. */
+#define ONLY_WARNINGS                                                                              \
+    "-Wno-error=implicit-int -Wno-error=implicit-function-declaration -Wno-error=int-conversion "  \
+    "-Wno-error=incompatible-pointer-types"
+
 typedef struct learner {
     whittle_arena *arena;
     const whittle_engine_job *job;
@@ -323,15 +328,13 @@ static void add_check(learner *l, const char *unit, const char *compiler, const 
 {
     bool nvcc = whittle_is_nvcc(compiler) && strcmp(language, "-xcuda") == 0;
     whittle_strings stage = whittle_shell_split(
-        l->arena,
-        whittle_format(l->arena, "%s %s",
-                       nvcc           ? "-ptx -o /dev/null"
-                       : l->out->runs ? "-S -o /dev/null -Wall"
-                                      : "-fsyntax-only",
-                       strcmp(language, "-xc") != 0
-                           ? ""
-                           : "-Wsystem-headers -Wmain -Wimplicit -Wno-error=implicit-int "
-                             "-Wno-error=implicit-function-declaration -Wno-error=int-conversion"));
+        l->arena, whittle_format(l->arena, "%s %s",
+                                 nvcc           ? "-ptx -o /dev/null"
+                                 : l->out->runs ? "-S -o /dev/null -Wall"
+                                                : "-fsyntax-only",
+                                 strcmp(language, "-xc") != 0
+                                     ? ""
+                                     : "-Wsystem-headers -Wmain -Wimplicit " ONLY_WARNINGS));
     whittle_strings flags = { 0 };
     append(l->arena, &flags, given);
     append(l->arena, &flags, &stage);
@@ -399,10 +402,8 @@ static void add_defaults(const learner *l, whittle_language language, bool has_p
                          whittle_strings *flags)
 {
     static const char *const common = "-ferror-limit=0 -fno-spell-checking "
-                                      "-Wno-unknown-warning-option -Wno-error=implicit-int "
-                                      "-Wno-error=implicit-function-declaration "
-                                      "-Wno-error=int-conversion -Wuninitialized -Wpedantic "
-                                      "-Wsystem-headers";
+                                      "-Wno-unknown-warning-option -Wuninitialized -Wpedantic "
+                                      "-Wsystem-headers " ONLY_WARNINGS;
     whittle_strings words = whittle_shell_split(l->arena, common);
     append(l->arena, flags, &words);
     if (language == WHITTLE_LANGUAGE_CUDA) {

@@ -244,6 +244,19 @@ static void tries_again_what_failed_on_a_wrong_presumption(void **state)
     }
 }
 
+/* libclang 22 refuses the call, and with no compiler to ask, nothing would then count as invalid.
+ */
+static void a_mismatch_of_pointers_does_not_end_the_checks(void **state)
+{
+    (void)state;
+    reduction r = { .jobs = 4 };
+    WHITTLE_PUSH(whittle_test_arena(), &r.needed, "take(&number)");
+    reduce(&r, "a.c",
+           whittle_text_of("void take(char *);\nfloat number;\nvoid f(void) { take(&number); }\n"));
+    assert_true(whittle_text_contains(r.best->files.items[0].text, "{"));
+    assert_in_range(whittle_program_tokens(r.best), 18, 22);
+}
+
 static void keeps_to_a_budget(void **state)
 {
     (void)state;
@@ -276,6 +289,7 @@ int main(void)
         cmocka_unit_test(asks_again_where_the_test_could_not_tell),
         cmocka_unit_test(ends_where_only_the_layout_can_change),
         cmocka_unit_test(tries_again_what_failed_on_a_wrong_presumption),
+        cmocka_unit_test(a_mismatch_of_pointers_does_not_end_the_checks),
         cmocka_unit_test(keeps_to_a_budget),
         cmocka_unit_test(scattered_needs_take_near_linear_tests),
     };
