@@ -38,7 +38,7 @@ class Ceilings(harness.Case):
 
     @harness.needs("csmith")
     def test_a_csmith_program_that_gcc_miscompiles(self):
-        self.check(cases.rotate, tests=108, tokens=44)
+        self.check(cases.rotate, tests=101, tokens=44)
 
 
 if __name__ == "__main__":
