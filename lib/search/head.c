@@ -113,7 +113,7 @@ whittle_status whittle_search_win(whittle_search *s, whittle_attempt *attempt)
 
     whittle_version_node *known =
         candidate->is_made ? find_untested(tree, candidate->hash) : attempt->parent;
-    if (known) {
+    if (!candidate->is_made || known) {
         whittle_tree_hold(&attempt->result, known);
         whittle_tree_hold(&attempt->carrier, known);
     } else {
