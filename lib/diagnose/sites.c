@@ -117,7 +117,7 @@ whittle_fileset whittle_sites_edit(whittle_arena *arena, const whittle_fileset *
         last->text = whittle_text_of(whittle_format(arena, "%.*s%.*s", WHITTLE_SHOW(last->text),
                                                     WHITTLE_SHOW(each->edit.text)));
     }
-    return whittle_program_apply(arena, sites->snapshot->program, &merged, false, NULL)->files;
+    return whittle_program_apply(arena, sites->snapshot->program, &merged, false)->files;
 }
 
 static whittle_sites find_sites(whittle_arena *arena, const whittle_rewrite *rewrite,

@@ -131,7 +131,7 @@ static whittle_status repair(whittle_inspector *in, whittle_program_version *ver
             .in = in, .arena = whittle_arena_new(version->arena), .parent = version, .error = error
         };
         if (edits) {
-            t.slice = whittle_program_apply(t.arena, version->program, edits, false, NULL);
+            t.slice = whittle_program_apply(t.arena, version->program, edits, false);
             WHITTLE_TRY(find_new_errors(&t));
         }
         *sound = !t.errors.count;

@@ -22,7 +22,7 @@ static const whittle_program *apply(const whittle_candidate *self, whittle_arena
         whittle_edits_merge(arena, &edits, &member->edits, &edits);
         lays_out |= member->lays_out;
     }
-    return whittle_program_apply(arena, &parent, &edits, lays_out, NULL);
+    return whittle_program_apply(arena, &parent, &edits, lays_out);
 }
 
 static whittle_status object(whittle_candidate *self, whittle_program_version *version,

@@ -180,7 +180,7 @@ static whittle_status extend(whittle_search *s, const whittle_edits *edits, bool
     parent.next_id = s->next_id;
     whittle_program_version version = { .arena = whittle_arena_new(s->arena) };
     version.program =
-        whittle_program_apply(version.arena, &parent, edits, parent.laid_out || lays_out, NULL);
+        whittle_program_apply(version.arena, &parent, edits, parent.laid_out || lays_out);
     whittle_hash hash = whittle_fileset_hash(&version.program->files);
 
     whittle_vetting vetting = { .arena = version.arena,

@@ -28,12 +28,12 @@ static void learn_against_leader(whittle_search *s, const whittle_attempt *attem
     whittle_table_row *history = whittle_table_entry(&s->by_edits, leader->key);
     bool invalid =
         leader->objection == WHITTLE_FOUND_INVALID || leader->objection == WHITTLE_KNOWN_INVALID;
-    if (leader->objection == WHITTLE_NO_PROGRESS ||
-        (invalid && attempt->parent->agenda.inherited)) {
+    if (invalid || leader->objection == WHITTLE_NO_PROGRESS)
         history->futile_in = attempt->candidate.survey_number;
-    } else if (leader->objection == WHITTLE_FOUND_DOUBTFUL) {
-        history->doubted = true;
-    } else {
+    history->doubted |= leader->objection == WHITTLE_FOUND_DOUBTFUL;
+
+    /* An inherited choice may be invalid only for being out of date. */
+    if (invalid ? !attempt->parent->agenda.inherited : leader->objection == WHITTLE_KNOWN_TO_FAIL) {
         history->fate = invalid ? WHITTLE_FATE_REFUSED : WHITTLE_FATE_FAILED;
         history->cost = attempt->lesson.cost;
     }
@@ -106,8 +106,8 @@ static void keep_lesson(whittle_search *s, const whittle_attempt *attempt)
     if (s->tree.best == s->tree.head) {
         lesson.removed = attempt->removed_at_head;
     } else if (s->tree.best != attempt->parent) {
-        whittle_move move = whittle_versions_match(scratch, attempt->parent->version.program,
-                                                   s->tree.best->version.program);
+        whittle_move move = whittle_program_match(scratch, attempt->parent->version.program,
+                                                  s->tree.best->version.program);
         lesson.removed = whittle_edits_move(scratch, &lesson.removed, &move);
     }
     lesson.removed.items = whittle_arena_copy(s->lessons_arena, lesson.removed.items,
@@ -160,8 +160,8 @@ void whittle_search_move_lessons(whittle_search *s, whittle_version_node *best)
     if (!s->lessons.count)
         return;
     whittle_arena *arena = whittle_arena_new(s->arena);
-    whittle_move move = whittle_versions_match(s->lessons_arena, s->tree.best->version.program,
-                                               best->version.program);
+    whittle_move move = whittle_program_match(s->lessons_arena, s->tree.best->version.program,
+                                              best->version.program);
     whittle_lessons moved = { 0 };
     WHITTLE_EACH (lesson, &s->lessons) {
         lesson->removed = whittle_edits_move(arena, &lesson->removed, &move);
@@ -198,11 +198,27 @@ bool whittle_search_forget(whittle_search *s, size_t cost)
     return forget(s, cost, false);
 }
 
+/* Any win may have made an invalid choice valid, and to see that costs no test. */
+static bool forget_refusals(whittle_search *s)
+{
+    const whittle_agenda *agenda = &s->tree.head->agenda;
+    bool any = false;
+    WHITTLE_EACH (choice, &agenda->choices) {
+        whittle_table_row history = whittle_table_read(&s->by_edits, choice->key);
+        if (history.fate == WHITTLE_FATE_REFUSED && history.futile_in != agenda->survey_number) {
+            whittle_table_entry(&s->by_edits, choice->key)->fate = WHITTLE_FATE_OPEN;
+            any = true;
+        }
+    }
+    return any;
+}
+
 bool whittle_search_forget_old(whittle_search *s)
 {
     size_t cost = s->tree.best->version.program->cost;
     return !s->finishing &&
-           forget(s, cost + (s->options.thorough ? 0 : cost / OUTDATED_PARTS), false);
+           (forget(s, cost + (s->options.thorough ? 0 : cost / OUTDATED_PARTS), false) ||
+            forget_refusals(s));
 }
 
 /* Reopens the choices that are due and have not failed on the head. True if any are. */

@@ -118,7 +118,7 @@ void whittle_agenda_inherit(whittle_tree *tree, const whittle_edits *edits,
                             .surveyed_cost = from->surveyed_cost,
                             .attempts = from->attempts };
 
-    whittle_move move = whittle_versions_match(arena, before, after);
+    whittle_move move = whittle_program_match(arena, before, after);
     float *risk = WHITTLE_ARRAY(arena, float, after->count);
     for (uint32_t i = 0; i < after->count; i++)
         risk[i] = 1;

@@ -78,11 +78,7 @@ void whittle_tree_vouch(whittle_tree *tree, whittle_version_node *node);
 /* The chance that edits which won on one version also do on another, as the unions have shown. */
 double whittle_tree_join_chance(const whittle_tree *tree);
 
-/* Where the tokens of one version are in another, by their ids. */
-whittle_move whittle_versions_match(whittle_arena *arena, const whittle_program *from,
-                                    const whittle_program *to);
-
-/* The same for the head, until it moves. */
+/* Where its tokens are in the head, until that moves. */
 const whittle_move *whittle_tree_match_head(whittle_tree *tree, whittle_version_node *from);
 
 static inline bool whittle_is_given_up(const whittle_version_node *node)

@@ -139,9 +139,9 @@ static whittle_text splice_file(splicer *s, size_t file, const whittle_edit *edi
     return whittle_buffer_view(&s->out);
 }
 
-/* Turns the offsets in `places` into indices, for the file added last. */
+/* To the tokens at the offsets in `places`, in the file added last. */
 static void carry_ids(const whittle_program *parent, const whittle_part *old,
-                      whittle_assembly *assembly, uint32_t *places)
+                      whittle_assembly *assembly, const uint32_t *places)
 {
     size_t file = assembly->program->files.count - 1;
     const whittle_part *part = &assembly->program->parts[file];
@@ -149,33 +149,19 @@ static void carry_ids(const whittle_program *parent, const whittle_part *old,
     whittle_token *tokens = assembly->tokens.items;
 
     tokens[part->border].id = parent->tokens[old->border].id;
-    places[old->border] = part->border;
     uint32_t next = part->border + 1;
     for (uint32_t i = old->border + 1; i < old->end; i++) {
         if (places[i] == GONE)
             continue;
         while (next < part->end && tokens[next].at < start + places[i])
             next++;
-        bool found = next < part->end && tokens[next].at == start + places[i];
-        if (found)
+        if (next < part->end && tokens[next].at == start + places[i])
             tokens[next].id = parent->tokens[i].id;
-        places[i] = found ? next : GONE;
-    }
-}
-
-static void describe_move(whittle_arena *arena, const whittle_program *parent, uint32_t *places,
-                          whittle_move *move)
-{
-    *move = (whittle_move){ .to = places, .kept = WHITTLE_ARRAY(arena, bool, parent->count + 1) };
-    for (uint32_t i = parent->count + 1; i-- > 0;) {
-        move->kept[i] = places[i] != GONE;
-        if (!move->kept[i])
-            places[i] = places[i + 1];
     }
 }
 
 whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_program *parent,
-                                       const whittle_edits *edits, bool lay_out, whittle_move *move)
+                                       const whittle_edits *edits, bool lay_out)
 {
     size_t guess = parent->count + 2;
     WHITTLE_EACH (edit, edits)
@@ -212,9 +198,6 @@ whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_progr
 
     whittle_program *child = whittle_assembly_end(&assembly, parent->next_id);
     child->laid_out = lay_out;
-    places[parent->count] = child->count;
-    if (move)
-        describe_move(arena, parent, places, move);
     return child;
 }
 
@@ -248,6 +231,40 @@ bool whittle_edits_overlap(const whittle_edits *a, const whittle_edits *b)
         *(left->first < right->first ? &i : &j) += 1;
     }
     return false;
+}
+
+/* A hash table of positions, in which 0 is free. */
+static uint32_t *place_for(uint32_t *places, size_t mask, const whittle_program *program,
+                           uint32_t id)
+{
+    size_t i = (id * 0x9E3779B1U) & mask;
+    while (places[i] && program->tokens[places[i] - 1].id != id)
+        i = (i + 1) & mask;
+    return &places[i];
+}
+
+whittle_move whittle_program_match(whittle_arena *arena, const whittle_program *from,
+                                   const whittle_program *to)
+{
+    whittle_move move = { .to = WHITTLE_ARRAY(arena, uint32_t, from->count + 1),
+                          .kept = WHITTLE_ARRAY(arena, bool, from->count + 1) };
+    whittle_arena *scratch = whittle_arena_new(arena);
+    size_t size = 2;
+    while (size < 2 * (size_t)to->count)
+        size *= 2;
+    uint32_t *places = WHITTLE_ARRAY(scratch, uint32_t, size);
+    for (uint32_t i = 0; i < to->count; i++)
+        *place_for(places, size - 1, to, to->tokens[i].id) = i + 1;
+
+    move.to[from->count] = to->count;
+    move.kept[from->count] = true;
+    for (uint32_t i = from->count; i-- > 0;) {
+        uint32_t place = *place_for(places, size - 1, to, from->tokens[i].id);
+        move.kept[i] = place && place <= move.to[i + 1];
+        move.to[i] = move.kept[i] ? place - 1 : move.to[i + 1];
+    }
+    whittle_arena_free(scratch);
+    return move;
 }
 
 whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edits,

@@ -40,17 +40,20 @@ void whittle_edits_sort(whittle_edits *edits);
 whittle_program *whittle_program_new(whittle_arena *arena, const whittle_fileset *files,
                                      bool plain);
 
-/* Where each token of a parent went: `to[i]` is its index in the child, or that of the next
+/* Where each token of one program is in another: `to[i]` is its index there, or that of the next
  * token there that is not new if it is gone. The last border has an entry too. */
 typedef struct whittle_move {
     uint32_t *to;
     bool *kept;
 } whittle_move;
 
-/* The child shares nothing with its parent. `move` may be NULL. */
+/* The child shares nothing with its parent. */
 whittle_program *whittle_program_apply(whittle_arena *arena, const whittle_program *parent,
-                                       const whittle_edits *edits, bool lay_out,
-                                       whittle_move *move);
+                                       const whittle_edits *edits, bool lay_out);
+
+/* By the tokens' ids, for two programs that edits have made of the same one. */
+whittle_move whittle_program_match(whittle_arena *arena, const whittle_program *from,
+                                   const whittle_program *to);
 
 /* The strict order of progress: cost, then bytes, then text. */
 bool whittle_program_smaller(const whittle_program *a, const whittle_program *b);
@@ -89,7 +92,7 @@ bool whittle_edits_merge(whittle_arena *arena, const whittle_edits *a, const whi
 /* Do any two of them share a token, or start at the same one? */
 bool whittle_edits_overlap(const whittle_edits *a, const whittle_edits *b);
 
-/* The edits of a parent, restated for its child. Those left with no tokens are dropped. */
+/* The edits of one program, restated for another. Those left with no tokens are dropped. */
 whittle_edits whittle_edits_move(whittle_arena *arena, const whittle_edits *edits,
                                  const whittle_move *move);
 

@@ -24,5 +24,5 @@ void whittle_fuzz(whittle_arena *arena, whittle_text input)
     const whittle_program *program =
         whittle_program_new(arena, &(whittle_fileset){ &file, 1 }, false);
     check_tree(arena, program);
-    check_tree(arena, whittle_program_apply(arena, program, &(whittle_edits){ 0 }, true, NULL));
+    check_tree(arena, whittle_program_apply(arena, program, &(whittle_edits){ 0 }, true));
 }

@@ -80,7 +80,7 @@ static void check(whittle_arena *arena, const whittle_snapshot *snapshot, uint64
             fail_msg("a candidate of %s %s:\n%s", whittle_passes[proposal->pass].traits.name, fault,
                      whittle_test_spelling(arena, program, true));
         if (whittle_test_random(seed, (uint32_t)proposals.count) < 4)
-            whittle_program_apply(arena, program, &proposal->edits, true, NULL);
+            whittle_program_apply(arena, program, &proposal->edits, true);
     }
 }
 
@@ -154,7 +154,7 @@ static void survives_its_own_candidates(void **state)
             check(scratch, snapshot, &seed);
             whittle_proposals all = propose(scratch, snapshot, &(whittle_situation){ round % 2 });
             const whittle_proposal *chosen = &all.items[whittle_test_random(&seed, all.count)];
-            program = whittle_program_apply(arena, program, &chosen->edits, false, NULL);
+            program = whittle_program_apply(arena, program, &chosen->edits, false);
             whittle_arena_free(scratch);
         }
         whittle_arena_free(arena);

@@ -91,7 +91,7 @@ static void check_row(void **state)
     whittle_buffer offered = { .arena = arena }, wanted = { .arena = arena };
     WHITTLE_EACH (proposal, &proposals) {
         const whittle_program *child =
-            whittle_program_apply(arena, program, &proposal->edits, proposal->lay_out, NULL);
+            whittle_program_apply(arena, program, &proposal->edits, proposal->lay_out);
         const char *text = whittle_test_spelling(arena, child, true);
         if (whittle_strings_contain(&seen, text))
             continue;

@@ -78,7 +78,7 @@ static const whittle_program *without(const whittle_program *program, uint32_t f
 {
     whittle_edit edit = { .first = first, .end = end };
     return whittle_program_apply(whittle_test_arena(), program, &(whittle_edits){ &edit, 1, 1 },
-                                 false, NULL);
+                                 false);
 }
 
 static void edits_are_carried_between_siblings(void **state)
@@ -87,11 +87,11 @@ static void edits_are_carried_between_siblings(void **state)
     whittle_arena *arena = whittle_test_arena();
     const whittle_program *root = whittle_test_file(arena, "a.txt", whittle_text_of("a b c d e\n"));
     const whittle_program *left = without(root, 1, 3), *right = without(root, 4, 5);
-    whittle_move move = whittle_versions_match(arena, left, right);
+    whittle_move move = whittle_program_match(arena, left, right);
 
     whittle_edit edit = { .first = 1, .end = 3 }; /* c and d */
     whittle_edits moved = whittle_edits_move(arena, &(whittle_edits){ &edit, 1, 1 }, &move);
-    const whittle_program *joined = whittle_program_apply(arena, right, &moved, false, NULL);
+    const whittle_program *joined = whittle_program_apply(arena, right, &moved, false);
     assert_true(whittle_text_is(joined->files.items[0].text, "a b e\n"));
 }
 

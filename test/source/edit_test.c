@@ -5,7 +5,7 @@
 static whittle_program *apply(const whittle_program *parent, whittle_edit edit)
 {
     return whittle_program_apply(whittle_test_arena(), parent, &(whittle_edits){ &edit, 1, 1 },
-                                 false, NULL);
+                                 false);
 }
 
 static whittle_program *program_of(const char *text)
@@ -139,13 +139,11 @@ static void merged_edits_equal_edits_in_turn(void **state)
         whittle_edits a = random_edits(arena, parent, &seed, round % 2 ? "x" : "x x");
         whittle_edits b = random_edits(arena, parent, &seed, "y"), merged;
         if (whittle_edits_merge(arena, &a, &b, &merged) && !inserts_at_edit(&b, &a)) {
-            whittle_move move;
-            const whittle_program *half =
-                whittle_program_apply(arena, parent, &a, round % 3, &move);
+            const whittle_program *half = whittle_program_apply(arena, parent, &a, round % 3);
+            whittle_move move = whittle_program_match(arena, parent, half);
             whittle_edits rest = whittle_edits_move(arena, &b, &move);
-            const whittle_program *in_turn = whittle_program_apply(arena, half, &rest, false, NULL);
-            const whittle_program *at_once =
-                whittle_program_apply(arena, parent, &merged, false, NULL);
+            const whittle_program *in_turn = whittle_program_apply(arena, half, &rest, false);
+            const whittle_program *at_once = whittle_program_apply(arena, parent, &merged, false);
             assert_string_equal(whittle_test_spelling(arena, in_turn, true),
                                 whittle_test_spelling(arena, at_once, true));
             compared++;
@@ -172,9 +170,8 @@ static void ids_survive_edits(void **state)
         uint64_t seed = round;
         const whittle_program *parent = distinct_tokens(arena, &seed);
         whittle_edits edits = random_edits(arena, parent, &seed, "x y");
-        whittle_move move;
-        const whittle_program *child =
-            whittle_program_apply(arena, parent, &edits, round % 2, &move);
+        const whittle_program *child = whittle_program_apply(arena, parent, &edits, round % 2);
+        whittle_move move = whittle_program_match(arena, parent, child);
 
         bool *touched = WHITTLE_ARRAY(arena, bool, parent->count);
         WHITTLE_EACH (edit, &edits)
@@ -204,8 +201,7 @@ static void trims_blank_lines(void **state)
     for (uint32_t i = 1; i <= text->count; i++)
         WHITTLE_PUSH(arena, &edits, (whittle_edit){ i, i, { "", 0 }, .trims = true });
     assert_true(whittle_text_is(
-        whittle_program_apply(arena, text, &edits, false, NULL)->files.items[0].text,
-        " a\r\n  b\n"));
+        whittle_program_apply(arena, text, &edits, false)->files.items[0].text, " a\r\n  b\n"));
 }
 
 int main(void)

@@ -4,7 +4,7 @@
 
 static const whittle_program *laid_out(whittle_arena *arena, const whittle_program *program)
 {
-    return whittle_program_apply(arena, program, &(whittle_edits){ 0 }, true, NULL);
+    return whittle_program_apply(arena, program, &(whittle_edits){ 0 }, true);
 }
 
 static const char *layout_of(const char *name, const char *text)

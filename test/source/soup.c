@@ -177,8 +177,7 @@ static whittle_text mutant(whittle_arena *arena, const char *name, uint64_t *see
             edit = (whittle_edit){ first, first, whittle_program_text(program, first, end) };
         else if (how == 1)
             edit.text = whittle_text_of(scrap(seed));
-        program =
-            whittle_program_apply(arena, program, &(whittle_edits){ &edit, 1, 1 }, false, NULL);
+        program = whittle_program_apply(arena, program, &(whittle_edits){ &edit, 1, 1 }, false);
     }
     return program->files.items[0].text;
 }

@@ -37,7 +37,7 @@ static whittle_status try_variant(study *self, whittle_variant *variant, whittle
     whittle_tester *tester = self->job->tester;
     whittle_program_version changed = { self->arena,
                                         whittle_program_apply(self->arena, self->result.program,
-                                                              &variant->edits, false, NULL) };
+                                                              &variant->edits, false) };
     whittle_validity validity;
     whittle_vetting vetting = { .arena = changed.arena,
                                 .parent = &self->result,

@@ -126,8 +126,8 @@ static const whittle_program *instrument(prober *p, const whittle_units *units)
             WHITTLE_PUSH(p->arena, &p->edits,
                          (whittle_edit){ i, i + 1, whittle_text_of("ignored") });
 
-    whittle_move move;
-    const whittle_program *copy = whittle_program_apply(p->arena, program, &p->edits, false, &move);
+    const whittle_program *copy = whittle_program_apply(p->arena, program, &p->edits, false);
+    whittle_move move = whittle_program_match(p->arena, program, copy);
     p->back = WHITTLE_ARRAY(p->arena, uint32_t, copy->count + 1);
     p->is_new = WHITTLE_ARRAY(p->arena, bool, copy->count + 1);
     for (uint32_t i = 0, old = 0; i <= copy->count; i++) {

@@ -37,7 +37,7 @@ static const char *text_of(const subject *self, const char *trait, const char *l
     if (!variant)
         return "";
     const whittle_program *changed =
-        whittle_program_apply(whittle_test_arena(), self->program, &variant->edits, false, NULL);
+        whittle_program_apply(whittle_test_arena(), self->program, &variant->edits, false);
     whittle_buffer text = { .arena = whittle_test_arena() };
     for (uint32_t i = 1; i < changed->count; i++)
         whittle_buffer_text(&text, whittle_token_text(&changed->tokens[i]));
