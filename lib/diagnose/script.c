@@ -166,12 +166,10 @@ whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_s
     bool tests = false;
 
     plain.guards = NULL;
-    for (int tries = script->without_test ? 0
-                     : script->guards     ? 2
-                                          : 1;
-         tries > 0 && !tests; tries--) {
-        test = draft(subject, test_name, whittle_embedded_test_sh, tries == 2 ? script : &plain,
-                     finding);
+    const whittle_script *choices[] = { script, &plain };
+    for (size_t i = script->guards ? 0 : 1;
+         i < WHITTLE_COUNT(choices) && !script->without_test && !tests; i++) {
+        test = draft(subject, test_name, whittle_embedded_test_sh, choices[i], finding);
         WHITTLE_TRY(passes(subject, &test, environment, finding, &tests, error));
     }
     whittle_file reproduce =
