@@ -455,6 +455,7 @@ whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
     failing->comparison = WHITTLE_SAME_FAILURE;
     if (failing->failure.kind != WHITTLE_FAILURE_NONE)
         diagnosis->evidence.failure = failing->failure;
+    diagnosis->shows_alone = diagnosis->evidence.failure.kind == WHITTLE_FAILURE_NAN;
     name_failure(self);
     return WHITTLE_OK;
 }
