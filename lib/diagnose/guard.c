@@ -102,16 +102,17 @@ static void average_in(atomic_uint *average, double value)
  */
 static whittle_side first_side(const whittle_subject *subject)
 {
-    whittle_guards *guards = subject->diagnosis->guards;
+    const whittle_diagnosis *diagnosis = subject->diagnosis;
+    whittle_guards *guards = diagnosis->guards;
+    bool may_choose = subject->hurries && diagnosis->mode->shows_alone &&
+                      diagnosis->mode->shows_alone(diagnosis->evidence.failure.kind);
     double worth[2];
 
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
         worth[side] = (double)atomic_load(&guards->refusal_rates[side]) *
                       (1.0 + atomic_load(&guards->costs[!side]));
-    return subject->hurries && subject->diagnosis->shows_alone &&
-                   worth[WHITTLE_FAILING] > worth[WHITTLE_WORKING]
-               ? WHITTLE_FAILING
-               : WHITTLE_WORKING;
+    return may_choose && worth[WHITTLE_FAILING] > worth[WHITTLE_WORKING] ? WHITTLE_FAILING
+                                                                         : WHITTLE_WORKING;
 }
 
 static whittle_status ask_side(whittle_subject *subject, whittle_side side, bool *passes,

@@ -84,6 +84,9 @@ typedef struct whittle_mode {
     whittle_status (*screen)(whittle_subject *subject, whittle_comparison *out,
                              whittle_error *error);
 
+    /* Optional. Does a failure of this kind show without a run of the working side before it? */
+    bool (*shows_alone)(whittle_failure_kind kind);
+
     /* Fills in the finding's title, commands and scripts for the original, in a way that stays true
      * while it shrinks. Not called if there is to be no reduction, unless time has run out. */
     whittle_status (*describe)(whittle_subject *original, whittle_finding *finding,
@@ -114,7 +117,6 @@ struct whittle_diagnosis {
     /* Set by the mode. */
     bool one_sided;    /* there is no working side */
     bool known_faulty; /* a checker has found a defect, so even the working side may vary */
-    bool shows_alone;  /* a run of the failing side needs none of the working side before it */
     whittle_hang_policy hang;
     whittle_subject original;
 

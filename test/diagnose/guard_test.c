@@ -31,10 +31,15 @@ static whittle_setup shortcut(whittle_arena *arena, whittle_setup setup)
     return whittle_setup_of(arena, setup.side, "s");
 }
 
+static bool shows_alone(whittle_failure_kind kind)
+{
+    return kind == WHITTLE_FAILURE_STATUS;
+}
+
 /* The guard c is cheap and has the shortcut s. The guards x and y are costly. */
 static whittle_diagnosis *make_diagnosis(whittle_arena *arena)
 {
-    static const whittle_mode mode = { .run = run };
+    static const whittle_mode mode = { .run = run, .shows_alone = shows_alone };
     whittle_diagnosis *self = WHITTLE_NEW(arena, whittle_diagnosis);
 
     *self = (whittle_diagnosis){ .mode = &mode,
@@ -128,11 +133,13 @@ static void the_side_that_refuses_goes_first_if_it_can(void **state)
     whittle_trial trial = { .arena = arena, .files = &files };
 
     (void)state;
-    diagnosis->shows_alone = true;
     expect_runs(diagnosis, trial, 20, 1);
-    diagnosis->shows_alone = false;
+
+    /* As when a reproducer takes the place of a project. */
+    diagnosis->evidence.failure.kind = WHITTLE_FAILURE_OUTPUT;
     expect_runs(diagnosis, trial, 20, 20);
-    diagnosis->shows_alone = trial.observes = true;
+    diagnosis->evidence.failure.kind = WHITTLE_FAILURE_STATUS;
+    trial.observes = true;
     expect_runs(diagnosis, trial, 0, 20);
 }
 

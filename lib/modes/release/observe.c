@@ -399,6 +399,12 @@ static whittle_hang_policy hang_policy(const whittle_release *self)
     }
 }
 
+bool whittle_release_shows_alone(whittle_failure_kind kind)
+{
+    return kind == WHITTLE_FAILURE_NAN ||
+           !(whittle_failure_in_results(kind) || whittle_failure_is_hang(kind));
+}
+
 whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_error *error)
 {
     whittle_release *self = (whittle_release *)diagnosis;
@@ -407,9 +413,6 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
     whittle_observation seen;
 
     self->reader = whittle_defect_reader_new(diagnosis->arena);
-
-    diagnosis->shows_alone = kind == WHITTLE_FAILURE_NAN ||
-                             !(whittle_failure_in_results(kind) || whittle_failure_is_hang(kind));
 
     /* Probes are slower than either build, and their limits on processor time protect enough. */
     diagnosis->hang = hang_policy(self);
@@ -455,7 +458,6 @@ whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
     failing->comparison = WHITTLE_SAME_FAILURE;
     if (failing->failure.kind != WHITTLE_FAILURE_NONE)
         diagnosis->evidence.failure = failing->failure;
-    diagnosis->shows_alone = diagnosis->evidence.failure.kind == WHITTLE_FAILURE_NAN;
     name_failure(self);
     return WHITTLE_OK;
 }

@@ -72,6 +72,7 @@ const whittle_mode whittle_release_mode = {
     .start = whittle_release_start,
     .observe = whittle_release_observe,
     .prepare = whittle_release_prepare,
+    .shows_alone = whittle_release_shows_alone,
     .run = whittle_release_run,
     .inspect = whittle_release_inspect,
     .planners = planners,

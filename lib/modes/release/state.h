@@ -103,6 +103,7 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
 whittle_status whittle_release_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
                                        whittle_error *error);
 whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_error *error);
+bool whittle_release_shows_alone(whittle_failure_kind kind);
 whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
                                     whittle_error *error);
 void whittle_release_guard(whittle_diagnosis *diagnosis);

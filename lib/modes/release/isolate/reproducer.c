@@ -75,8 +75,6 @@ static whittle_status run_sides(whittle_release *release, bool *fails, whittle_e
         failure->kind != WHITTLE_FAILURE_NONE && failure->kind != WHITTLE_FAILURE_STALL &&
         !whittle_failure_in_build(failure->kind)) {
         diagnosis->evidence.failure = *failure;
-        diagnosis->shows_alone &=
-            !whittle_failure_in_results(failure->kind) && !whittle_failure_is_hang(failure->kind);
         release->prints = whittle_run_of(original, WHITTLE_WORKING)->out.size > 0;
         failing->comparison = WHITTLE_SAME_FAILURE;
     }
