@@ -41,12 +41,12 @@ class Installed(common.Case):
         self.assertRegex(self.command("whittle", "--version").stdout,
                          rf"^whittle {version}\nlibclang: .*version \d\d\.")
 
-    def test_the_readmes_first_example(self):
+    def test_the_readmes_demo(self):
         self.fixture("demo/archive.c")
         self.hide_compilers("gcc", "clang")
         self.env["PATH"] = f"{self.prefix}/bin:{self.env['PATH']}"
         readme = (self.prefix / "share/doc/whittle/README.md").read_text()
-        line = re.search(r"^\$ (whittle release (.*\\\n)*.*)", readme, re.M)[1]
+        line = re.search(r"^\$ (whittle release -j 1 (.*\\\n)*.*)", readme, re.M)[1]
         self.assertRegex(self.shell(line + " --diagnose-only").stdout,
                          r"verdict: +undefined-behaviour\nlocation: +archive.c:62\n")
 
