@@ -1,9 +1,9 @@
 /* A task moves from list to list, under one lock. */
 #include "base/pool.h"
 
-#include "base/locale.h"
-
 #include "base/clock.h"
+#include "base/locale.h"
+#include "base/task_list.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -31,24 +31,6 @@ static bool wait_until(whittle_pool *pool, pthread_cond_t *event, double deadlin
     return pthread_cond_clockwait(event, &pool->lock, CLOCK_MONOTONIC, &time) == 0;
 }
 
-static void append(whittle_task **list, whittle_task *task)
-{
-    while (*list)
-        list = &(*list)->next;
-    task->next = NULL;
-    *list = task;
-}
-
-static whittle_task *take(whittle_task **list, const void *ticket)
-{
-    while (*list && ticket && (*list)->ticket != ticket)
-        list = &(*list)->next;
-    whittle_task *task = *list;
-    if (task)
-        *list = task->next;
-    return task;
-}
-
 static whittle_status call(void *context)
 {
     whittle_task *task = context;
@@ -58,7 +40,7 @@ static whittle_status call(void *context)
 /* Called with the lock held, and returns with it held. */
 static void carry_out(whittle_pool *pool, whittle_task *task)
 {
-    append(&pool->running, task);
+    whittle_tasks_append(&pool->running, task);
     pthread_mutex_unlock(&pool->lock);
 
     task->status = whittle_arena_guard(task->arena, call, task, &task->error);
@@ -72,7 +54,7 @@ static void carry_out(whittle_pool *pool, whittle_task *task)
     whittle_task **link = &pool->running;
     while (*link != task)
         link = &(*link)->next;
-    append(&pool->done, take(link, NULL));
+    whittle_tasks_append(&pool->done, whittle_tasks_take(link, NULL));
     pthread_cond_signal(&pool->work_done);
 }
 
@@ -83,7 +65,7 @@ static void *work(void *context)
     pthread_mutex_lock(&pool->lock);
     while (!pool->ending) {
         if (pool->queued)
-            carry_out(pool, take(&pool->queued, NULL));
+            carry_out(pool, whittle_tasks_take(&pool->queued, NULL));
         else
             pthread_cond_wait(&pool->work_added, &pool->lock);
     }
@@ -117,7 +99,7 @@ static void end_pool(void *object)
     for (unsigned i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
     while (pool->done)
-        whittle_arena_free(take(&pool->done, NULL)->arena);
+        whittle_arena_free(whittle_tasks_take(&pool->done, NULL)->arena);
     pthread_cond_destroy(&pool->work_added);
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_cancelled);
@@ -148,7 +130,7 @@ void whittle_pool_add(whittle_pool *pool, whittle_task *task)
     if (!task->arena)
         whittle_arena_exhausted(pool->collected);
     pthread_mutex_lock(&pool->lock);
-    append(&pool->queued, task);
+    whittle_tasks_append(&pool->queued, task);
     pthread_cond_signal(&pool->work_added);
     pthread_mutex_unlock(&pool->lock);
 
@@ -161,10 +143,10 @@ void whittle_pool_add(whittle_pool *pool, whittle_task *task)
 void whittle_pool_cancel(whittle_pool *pool, const void *ticket)
 {
     pthread_mutex_lock(&pool->lock);
-    for (whittle_task *task; (task = take(&pool->queued, ticket));) {
+    for (whittle_task *task; (task = whittle_tasks_take(&pool->queued, ticket));) {
         task->cancelled = true;
         task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
-        append(&pool->done, task);
+        whittle_tasks_append(&pool->done, task);
     }
     for (whittle_task *task = pool->running; task; task = task->next) {
         if (ticket && task->ticket != ticket)
@@ -182,8 +164,9 @@ whittle_task *whittle_pool_collect(whittle_pool *pool, const void *ticket)
     double deadline = whittle_now() + LONGEST_WAIT;
     whittle_task *task;
     pthread_mutex_lock(&pool->lock);
-    while (!(task = take(&pool->done, ticket))) {
-        whittle_task *queued = pool->most_threads == 0 ? take(&pool->queued, ticket) : NULL;
+    while (!(task = whittle_tasks_take(&pool->done, ticket))) {
+        whittle_task *queued =
+            pool->most_threads == 0 ? whittle_tasks_take(&pool->queued, ticket) : NULL;
         if (queued)
             carry_out(pool, queued);
         else if (!wait_until(pool, &pool->work_done, deadline))

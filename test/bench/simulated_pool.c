@@ -5,7 +5,7 @@
  * takes, with that of every process that works for it, says when its result may be seen. CPU time
  * between tasks is the owner's, and moves the clock in full. The clock's last reading goes to
  * standard error. */
-#include "base/pool.h"
+#include "base/task_list.h"
 
 #include <linux/perf_event.h>
 #include <math.h>
@@ -67,24 +67,6 @@ __attribute__((destructor)) static void report(void)
     fprintf(stderr, "simulated: %.3f s, of which %.3f s serial\n", end, end - simulation.waited);
 }
 
-static void append(whittle_task **list, whittle_task *task)
-{
-    while (*list)
-        list = &(*list)->next;
-    task->next = NULL;
-    *list = task;
-}
-
-static whittle_task *take(whittle_task **list, const void *ticket)
-{
-    while (*list && ticket && (*list)->ticket != ticket)
-        list = &(*list)->next;
-    whittle_task *task = *list;
-    if (task)
-        *list = task->next;
-    return task;
-}
-
 static whittle_status call(void *context)
 {
     whittle_task *task = context;
@@ -121,9 +103,9 @@ static void catch_up(whittle_pool *pool)
 {
     for (double until = now(); next_end(pool) <= until;) {
         run ended = pool->runs[--pool->busy];
-        append(&pool->done, ended.task);
+        whittle_tasks_append(&pool->done, ended.task);
         if (pool->queued && pool->workers)
-            start(pool, take(&pool->queued, NULL), ended.end);
+            start(pool, whittle_tasks_take(&pool->queued, NULL), ended.end);
     }
 }
 
@@ -145,7 +127,7 @@ static void end_pool(void *object)
     whittle_pool *pool = object;
     whittle_pool_cancel(pool, NULL);
     while (pool->done)
-        whittle_arena_free(take(&pool->done, NULL)->arena);
+        whittle_arena_free(whittle_tasks_take(&pool->done, NULL)->arena);
 }
 
 whittle_status whittle_pool_new(whittle_arena *arena, unsigned threads, whittle_pool **out,
@@ -171,28 +153,28 @@ void whittle_pool_add(whittle_pool *pool, whittle_task *task)
     if (pool->busy < pool->workers)
         start(pool, task, now());
     else
-        append(&pool->queued, task);
+        whittle_tasks_append(&pool->queued, task);
 }
 
 void whittle_pool_cancel(whittle_pool *pool, const void *ticket)
 {
     catch_up(pool);
-    for (whittle_task *task; (task = take(&pool->queued, ticket));) {
+    for (whittle_task *task; (task = whittle_tasks_take(&pool->queued, ticket));) {
         task->cancelled = true;
         task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
-        append(&pool->done, task);
+        whittle_tasks_append(&pool->done, task);
     }
     unsigned kept = 0;
     for (const run *each = pool->runs; each < pool->runs + pool->busy; each++) {
         each->task->cancelled = !ticket || each->task->ticket == ticket;
         if (each->task->cancelled)
-            append(&pool->done, each->task);
+            whittle_tasks_append(&pool->done, each->task);
         else
             pool->runs[kept++] = *each;
     }
     pool->busy = kept;
     while (pool->queued && pool->busy < pool->workers)
-        start(pool, take(&pool->queued, NULL), now());
+        start(pool, whittle_tasks_take(&pool->queued, NULL), now());
 }
 
 whittle_task *whittle_pool_collect(whittle_pool *pool, const void *ticket)
@@ -200,8 +182,8 @@ whittle_task *whittle_pool_collect(whittle_pool *pool, const void *ticket)
     catch_up(pool);
     double deadline = now() + LONGEST_WAIT;
     whittle_task *task;
-    while (!(task = take(&pool->done, ticket))) {
-        whittle_task *queued = pool->workers ? NULL : take(&pool->queued, ticket);
+    while (!(task = whittle_tasks_take(&pool->done, ticket))) {
+        whittle_task *queued = pool->workers ? NULL : whittle_tasks_take(&pool->queued, ticket);
         if (queued)
             start(pool, queued, now());
         if (!wait_until(pool, queued ? INFINITY : deadline))
