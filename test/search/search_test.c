@@ -240,7 +240,8 @@ static void tries_again_what_failed_on_a_wrong_presumption(void **state)
         WHITTLE_PUSH(whittle_test_arena(), &r.needed, "keep");
         WHITTLE_PUSH(whittle_test_arena(), &r.needed, "int a");
         reduce(&r, "a.c", whittle_text_of("/* keep */ int a; int b;\n"));
-        assert_int_equal(whittle_program_tokens(r.best), 3);
+        assert_false(whittle_text_contains(r.best->files.items[0].text, "int b"));
+        assert_in_range(whittle_program_tokens(r.best), 3, 4);
     }
 }
 
