@@ -3,7 +3,7 @@
 
 #include "base/fs.h"
 #include "cmdline/words.h"
-#include "toolchain/signature.h"
+#include "toolchain/signature/signature.h"
 
 #include <string.h>
 

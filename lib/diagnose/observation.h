@@ -3,7 +3,7 @@
 #define WHITTLE_DIAGNOSE_OBSERVATION_H
 
 #include "diagnose/defects.h"
-#include "toolchain/signature.h"
+#include "toolchain/signature/signature.h"
 
 typedef enum whittle_failure_kind {
     WHITTLE_FAILURE_NONE,

@@ -4,7 +4,7 @@
 
 #include "diagnose/finding.h"
 #include "tester/oracle.h"
-#include "toolchain/signature.h"
+#include "toolchain/signature/signature.h"
 
 #include <stdatomic.h>
 

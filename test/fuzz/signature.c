@@ -1,5 +1,5 @@
 /* Whatever a compiler prints, a signature is one line, and can be put into a script. */
-#include "toolchain/signature.h"
+#include "toolchain/signature/signature.h"
 #include "fuzz.h"
 
 #include <signal.h>

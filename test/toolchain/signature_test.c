@@ -1,7 +1,7 @@
 /* Each row is a tool's output in the form that the tool prints, and the signature that it gets. */
 #include "base/pattern.h"
 #include "support/support.h"
-#include "toolchain/signature.h"
+#include "toolchain/signature/signature.h"
 
 #include <signal.h>
 

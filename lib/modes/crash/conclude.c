@@ -240,41 +240,9 @@ static whittle_status explain(whittle_subject subject, whittle_finding *finding,
     return whittle_filing_complete(&filing, finding, error);
 }
 
-/* Other crashes are stripped by the engine, whose time is up when this is cancelled. */
-static whittle_status run_other(void *context, whittle_arena *arena, const whittle_fileset *files,
-                                const whittle_strings *call, whittle_signature *out,
-                                whittle_error *error)
-{
-    whittle_subject subject = *(const whittle_subject *)context;
-    whittle_tool_call tool = { .call = whittle_call_parse(arena, call) };
-    whittle_observation seen;
-
-    subject.arena = arena;
-    subject.files = files;
-    subject.commands = &tool;
-    whittle_status status = whittle_subject_try(&subject, &(whittle_setup){ 0 }, &seen, error);
-    if (status == WHITTLE_OK)
-        *out = *(const whittle_signature *)seen.details;
-    return status == WHITTLE_ERR_LIMIT ? WHITTLE_ERR_CANCELLED : status;
-}
-
-static const char *line_of_other(void *subject, whittle_arena *arena, const whittle_strings *call)
-{
-    return whittle_crash_line(arena, whittle_crash_of(subject),
-                              &(whittle_tool_call){ .call = whittle_call_parse(arena, call) });
-}
-
 whittle_status whittle_crash_conclude(whittle_subject *result, whittle_finding *finding,
                                       whittle_error *error)
 {
-    const whittle_tool_call *tool = result->commands;
-    whittle_crash_runner runner = { .call = whittle_call_words(result->arena, &tool->call),
-                                    .helper_folder = result->diagnosis->settings.helper_folder,
-                                    .context = result,
-                                    .run = run_other,
-                                    .line = line_of_other };
-
     WHITTLE_TRY(explain(*result, finding, error));
-    return whittle_other_crashes_save(whittle_crash_of(result)->others, result->arena, &runner,
-                                      finding, error);
+    return whittle_other_crashes_save(whittle_crash_of(result)->others, result, finding, error);
 }

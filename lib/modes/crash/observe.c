@@ -134,14 +134,12 @@ static whittle_status check_frames(whittle_crash *self, whittle_error *error)
 {
     whittle_observation seen = self->diagnosis.original.sides[WHITTLE_FAILING], again;
     whittle_signature *own = &seen.failure.signature;
-    const whittle_signature *other = &again.failure.signature;
 
     if (!own->text || !own->text[own->unplaced])
         return WHITTLE_OK;
     WHITTLE_TRY(run_original(self, &again, error));
-    self->coarse = again.comparison != WHITTLE_SAME_FAILURE && other->text &&
-                   other->unplaced == own->unplaced &&
-                   strncmp(other->text, own->text, own->unplaced) == 0;
+    self->coarse = again.comparison != WHITTLE_SAME_FAILURE &&
+                   whittle_signatures_agree_unplaced(own, &again.failure.signature);
     if (self->coarse) {
         own->weak = true;
         own->text = whittle_format(self->diagnosis.arena, "%.*s", (int)own->unplaced, own->text);

@@ -1,10 +1,11 @@
 /* Stripping is a short reduction, with only the passes that take the user's words away. */
 #include "modes/crash/other_crashes.h"
 
-#include "base/bisect.h"
+#include "base/wordlist.h"
+#include "diagnose/options.h"
 #include "engine/engine.h"
+#include "modes/crash/state.h"
 #include "source/lexer.h"
-#include "toolchain/call.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -17,8 +18,8 @@ enum {
     LONGEST_PLAIN_NAME = 3
 };
 
-static const char *const stripping_passes[] = { "files",   "unused", "directives", "conditionals",
-                                                "strings", "rename", "layout",     "comments" };
+static const char stripping_passes[] =
+    "files unused directives conditionals strings rename layout comments";
 
 typedef struct other_crash {
     whittle_arena *arena; /* a root, since threads replace one another's */
@@ -110,29 +111,45 @@ static whittle_status propose_names(void *context, whittle_arena *arena,
 typedef struct stripping {
     whittle_oracle oracle;
     whittle_arena *arena;
-    const whittle_crash_runner *runner;
     other_crash crash;
-    whittle_call call;
+    whittle_tool_call tool;
+    whittle_subject subject; /* of those three */
 } stripping;
 
-static whittle_status crashes(const stripping *self, whittle_arena *arena,
-                              const whittle_fileset *files, const whittle_strings *call, bool *same,
+/* The engine takes WHITTLE_ERR_CANCELLED to mean that time is up. */
+static whittle_status crashes(const stripping *self, whittle_subject subject, bool *same,
                               whittle_error *error)
 {
-    whittle_signature seen = { 0 };
-    WHITTLE_TRY(self->runner->run(self->runner->context, arena, files, call, &seen, error));
-    *same = seen.text && strcmp(seen.text, self->crash.signature) == 0 &&
-            seen.errors <= self->crash.errors;
-    return WHITTLE_OK;
+    whittle_observation seen;
+    whittle_status status = whittle_subject_try(&subject, &(whittle_setup){ 0 }, &seen, error);
+    const whittle_signature *signature = status == WHITTLE_OK ? seen.details : NULL;
+
+    *same = signature && signature->text && strcmp(signature->text, self->crash.signature) == 0 &&
+            signature->errors <= self->crash.errors;
+    return status == WHITTLE_ERR_LIMIT ? WHITTLE_ERR_CANCELLED : status;
 }
 
 static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
 {
     const stripping *self = (stripping *)oracle;
+    whittle_subject subject = self->subject;
     bool same;
-    WHITTLE_TRY(crashes(self, trial->arena, trial->files, &self->runner->call, &same, error));
+
+    subject.arena = trial->arena;
+    subject.files = trial->files;
+    WHITTLE_TRY(crashes(self, subject, &same, error));
     trial->answer = same ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
     return WHITTLE_OK;
+}
+
+static whittle_status ask_call(void *context, const whittle_call *call, bool *same,
+                               whittle_error *error)
+{
+    const stripping *self = context;
+    whittle_subject subject = self->subject;
+
+    subject.commands = &(whittle_tool_call){ .call = *call };
+    return crashes(self, subject, same, error);
 }
 
 static whittle_status keep_best(void *context, const whittle_fileset *best, whittle_error *error)
@@ -148,16 +165,16 @@ static whittle_status strip_source(stripping *self, bool *stripped, whittle_erro
     whittle_arena *arena = self->arena;
     whittle_engine_settings settings = { .allow_invalid = true,
                                          .thorough = true,
-                                         .helper_folder = self->runner->helper_folder };
-    const whittle_strings wanted = { .items = (const char **)stripping_passes,
-                                     .count = WHITTLE_COUNT(stripping_passes) };
+                                         .helper_folder =
+                                             self->subject.diagnosis->settings.helper_folder };
     for (size_t i = 0; whittle_engine_pass_name(i); i++)
-        if (!whittle_strings_contain(&wanted, whittle_engine_pass_name(i)))
+        if (!whittle_wordlist_has(stripping_passes, whittle_text_of(whittle_engine_pass_name(i))))
             WHITTLE_PUSH(arena, &settings.removed_passes, whittle_engine_pass_name(i));
     WHITTLE_PUSH(arena, &settings.outside_passes,
                  (whittle_outside_pass){ .name = "plain-names", .propose = propose_names });
 
     whittle_fileset files = self->crash.files;
+    whittle_strings words = whittle_call_words(arena, &self->tool.call);
     whittle_trial first;
     whittle_engine_job job = { .settings = &settings,
                                .files = &files,
@@ -166,7 +183,7 @@ static whittle_status strip_source(stripping *self, bool *stripped, whittle_erro
                                .on_best = keep_best,
                                .context = self };
     WHITTLE_EACH (file, &files)
-        WHITTLE_EACH (word, &self->runner->call)
+        WHITTLE_EACH (word, &words)
             if (strstr(*word, file->name))
                 WHITTLE_PUSH(arena, &job.named, file->name);
     whittle_tester_options options = { .oracle = &self->oracle, .max_tests = MOST_TESTS };
@@ -179,29 +196,6 @@ static whittle_status strip_source(stripping *self, bool *stripped, whittle_erro
     return WHITTLE_OK;
 }
 
-/* `kept` has an entry for each argument, but only options can go. */
-static whittle_strings call_with(const stripping *self, const bool *kept)
-{
-    whittle_call call = { .program = self->call.program };
-    WHITTLE_EACH (argument, &self->call.arguments)
-        if (*kept++ ||
-            (argument->roles & (WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_STAGE)))
-            WHITTLE_PUSH(self->arena, &call.arguments, *argument);
-    return whittle_call_words(self->arena, &call);
-}
-
-static whittle_status options_suffice(void *context, const bool *kept, whittle_reply *reply,
-                                      whittle_error *error)
-{
-    const stripping *self = context;
-    whittle_strings call = call_with(self, kept);
-    bool same = true;
-    if (call.count < self->runner->call.count)
-        WHITTLE_TRY(crashes(self, self->arena, &self->crash.files, &call, &same, error));
-    *reply = same ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
-    return WHITTLE_OK;
-}
-
 static whittle_status save(stripping *self, whittle_arena *arena, whittle_finding *finding,
                            whittle_error *error)
 {
@@ -209,16 +203,14 @@ static whittle_status save(stripping *self, whittle_arena *arena, whittle_findin
     WHITTLE_TRY(strip_source(self, &stripped, error));
     if (!stripped)
         return WHITTLE_OK;
-    self->call = whittle_call_parse(self->arena, &self->runner->call);
-    bool *kept = WHITTLE_ARRAY(self->arena, bool, self->call.arguments.count);
-    WHITTLE_TRY(whittle_minimise(kept, self->call.arguments.count, options_suffice, self, error));
-    whittle_strings call = call_with(self, kept);
+    WHITTLE_TRY(whittle_options_drop(&self->subject, &self->tool.call, 0, ask_call, self, error));
 
     const char *signature = self->crash.signature;
     const char *folder = whittle_format(arena, "other-crashes/%08" PRIx32,
                                         (uint32_t)XXH3_64bits(signature, strlen(signature)));
-    const char *note = whittle_format(arena, "%s\n%s\n", signature,
-                                      self->runner->line(self->runner->context, arena, &call));
+    const char *note =
+        whittle_format(arena, "%s\n%s\n", signature,
+                       whittle_crash_line(arena, whittle_crash_of(&self->subject), &self->tool));
     whittle_fileset files = whittle_fileset_copy(arena, &self->crash.files);
     WHITTLE_PUSH(arena, &files,
                  (whittle_file){ .name = "crash.txt", .text = whittle_text_of(note) });
@@ -231,18 +223,23 @@ static whittle_status save(stripping *self, whittle_arena *arena, whittle_findin
     return WHITTLE_OK;
 }
 
-whittle_status whittle_other_crashes_save(whittle_other_crashes *others, whittle_arena *arena,
-                                          const whittle_crash_runner *runner,
-                                          whittle_finding *finding, whittle_error *error)
+whittle_status whittle_other_crashes_save(whittle_other_crashes *others,
+                                          const whittle_subject *result, whittle_finding *finding,
+                                          whittle_error *error)
 {
+    const whittle_tool_call *tool = result->commands;
     whittle_status status = WHITTLE_OK;
     for (size_t i = 0; i < others->count && status == WHITTLE_OK; i++) {
         stripping self = { .oracle = { .judge = judge, .serial = true, .in_process = true },
-                           .arena = whittle_arena_new(arena),
-                           .runner = runner,
-                           .crash = others->items[i] };
-        status = save(&self, arena, finding, error);
+                           .arena = whittle_arena_new(result->arena),
+                           .crash = others->items[i],
+                           .tool.call = tool->call,
+                           .subject = *result };
+        self.subject.arena = self.arena;
+        self.subject.files = &self.crash.files;
+        self.subject.commands = &self.tool;
+        status = save(&self, result->arena, finding, error);
         whittle_arena_free(self.arena);
     }
-    return status == WHITTLE_ERR_CANCELLED ? WHITTLE_OK : status;
+    return status == WHITTLE_ERR_CANCELLED || status == WHITTLE_ERR_LIMIT ? WHITTLE_OK : status;
 }

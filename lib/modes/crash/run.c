@@ -103,7 +103,7 @@ static whittle_failure_kind kind_of(const whittle_subject *subject, const whittl
     return ended && outcome->code == 0 ? WHITTLE_FAILURE_NONE : WHITTLE_FAILURE_BUILD_ERROR;
 }
 
-void whittle_crash_classify(const whittle_subject *subject, whittle_observation *seen)
+static void classify(const whittle_subject *subject, whittle_observation *seen)
 {
     const whittle_crash *crash = whittle_crash_of(subject);
     const whittle_signature *own = &crash->signature;
@@ -112,8 +112,7 @@ void whittle_crash_classify(const whittle_subject *subject, whittle_observation 
     bool crashed = whittle_signature_of(subject->arena, crash->diagnosis.settings.rules,
                                         &seen->outcome, subject->files, signature);
 
-    if (crashed && crash->coarse && own->unplaced == signature->unplaced &&
-        strncmp(own->text, signature->text, own->unplaced) == 0)
+    if (crashed && crash->coarse && whittle_signatures_agree_unplaced(own, signature))
         signature->text = own->text;
     seen->details = signature;
     seen->failure = (whittle_failure){ .kind = kind_of(subject, &seen->outcome, crashed) };
@@ -147,7 +146,7 @@ whittle_status whittle_crash_run(whittle_subject *subject, const whittle_setup *
     const char *own = crash->signature.text;
 
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
-    whittle_crash_classify(subject, out);
+    classify(subject, out);
 
     const char *text = out->failure.signature.text;
     if (!text || (own && strcmp(text, own) == 0))

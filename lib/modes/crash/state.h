@@ -38,10 +38,6 @@ static inline const whittle_crash *whittle_crash_of(const whittle_subject *subje
 /* The command for a setup, with a limit that suits the failure. */
 whittle_command whittle_crash_command(const whittle_subject *subject, const whittle_setup *setup);
 
-/* Fills in the rest of an observation from its outcome. Its `details` are the whittle_signature of
- * whatever crashed. */
-void whittle_crash_classify(const whittle_subject *subject, whittle_observation *seen);
-
 /* The call as a line for the shell. */
 const char *whittle_crash_line(whittle_arena *arena, const whittle_crash *crash,
                                const whittle_tool_call *tool);
@@ -50,7 +46,8 @@ const char *whittle_crash_line(whittle_arena *arena, const whittle_crash *crash,
 whittle_status whittle_crash_try(const whittle_subject *subject, const whittle_tool_call *tool,
                                  whittle_observation *out, whittle_error *error);
 
-/* The parts of whittle_mode, from run.c, observe.c and conclude.c. */
+/* The parts of whittle_mode, from run.c, observe.c and conclude.c. The `details` of an observation
+ * are the whittle_signature of whatever crashed. */
 whittle_status whittle_crash_run(whittle_subject *subject, const whittle_setup *setup,
                                  whittle_observation *out, whittle_error *error);
 whittle_status whittle_crash_start(whittle_diagnosis *diagnosis, whittle_error *error);

@@ -2,13 +2,13 @@
  *
  * The first row of the table that matches gives the headline: its groups, less the noise. The same
  * pieces, with `.*` for what was left out, make the patterns that scripts grep for. */
-#include "toolchain/signature.h"
+#include "toolchain/signature/signature.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "toolchain/frames.h"
-#include "toolchain/signature_table.h"
+#include "toolchain/signature/frames.h"
+#include "toolchain/signature/table.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -355,6 +355,12 @@ bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *r
 
     out->text = whittle_buffer_view(&read.text).bytes;
     return true;
+}
+
+bool whittle_signatures_agree_unplaced(const whittle_signature *one, const whittle_signature *other)
+{
+    return one->text && other->text && one->unplaced == other->unplaced &&
+           strncmp(one->text, other->text, one->unplaced) == 0;
 }
 
 const char *whittle_signature_condition(whittle_arena *arena, const whittle_signature *signature)

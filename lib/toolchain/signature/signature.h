@@ -38,6 +38,10 @@ bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *r
                           const whittle_outcome *outcome, const whittle_fileset *files,
                           whittle_signature *out);
 
+/* Whether both are crashes, and the same but for their frames or the fault's place. */
+bool whittle_signatures_agree_unplaced(const whittle_signature *one,
+                                       const whittle_signature *other);
+
 /* A shell condition for whittle_script.body: true if the file "$log" (both output streams) and
  * the exit status "$status" show this crash. */
 const char *whittle_signature_condition(whittle_arena *arena, const whittle_signature *signature);

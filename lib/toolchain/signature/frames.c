@@ -1,6 +1,6 @@
 /* A frame is named by its symbol without parameters, so that it reads the same mangled or not, and
  * else by its module and offset. Neither depends on where the program was loaded. */
-#include "toolchain/frames.h"
+#include "toolchain/signature/frames.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"
