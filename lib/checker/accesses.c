@@ -7,10 +7,8 @@
 
 static unsigned type_named(const char *name)
 {
-    static const char *const names[] = { "short", "int", "long", "long long", "float", "double" };
-
-    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
-        if (strcmp(name, names[i]) == 0)
+    for (size_t i = 0; i < WHITTLE_COUNT(whittle_type_names); i++)
+        if (strcmp(name, whittle_type_names[i]) == 0)
             return 1U << i;
     /* "any pointer", and from LLVM 20 on also "p1 int" and the like. */
     return whittle_starts_with(name, "any ") || (name[0] == 'p' && isdigit((unsigned char)name[1]))

@@ -25,6 +25,10 @@ enum {
     WHITTLE_TYPE_POINTER = 64
 };
 
+/* By bit. All but the last are also the names that clang's alias analysis has for them. */
+static const char *const whittle_type_names[] = { "short", "int",    "long",     "long long",
+                                                  "float", "double", "a pointer" };
+
 enum {
     /* An access. */
     WHITTLE_SITE_VOLATILE = 1 << 0,    /* or atomic */

@@ -38,6 +38,15 @@ const char *whittle_value_name(LLVMValueRef value)
     return LLVMGetValueName2(value, &size);
 }
 
+bool whittle_ir_says(LLVMValueRef value, const char *words)
+{
+    char *text = LLVMPrintValueToString(value);
+    bool found = strstr(text, words);
+
+    LLVMDisposeMessage(text);
+    return found;
+}
+
 bool whittle_is_pointer(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);

@@ -155,9 +155,7 @@ static LLVMValueRef find_step(const loop *self, LLVMValueRef counter)
         return NULL;
 
     /* A signed counter overflows before it comes round, which is another fault. */
-    char *text = LLVMPrintValueToString(next);
-    bool wraps = !strstr(text, " nsw ");
-    LLVMDisposeMessage(text);
+    bool wraps = !whittle_ir_says(next, " nsw ");
     return wraps && !is_inside(self, LLVMGetOperand(next, 1)) ? LLVMGetOperand(next, 1) : NULL;
 }
 

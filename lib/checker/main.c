@@ -134,7 +134,7 @@ static whittle_status compile(void *context)
 {
     build *self = context;
     whittle_arena *arena = self->arena;
-    whittle_call kept = { .program = WHITTLE_CHECKER_CLANG }, options = kept, last = kept;
+    whittle_call kept = { .program = WHITTLE_CHECKER_CLANG }, last = kept;
     const char *given = "none";
 
     WHITTLE_EACH (argument, &self->call.arguments)
@@ -144,9 +144,8 @@ static whittle_status compile(void *context)
         (whittle_call_last(&kept, WHITTLE_ROLE_STAGE) && !whittle_call_find(&kept, "-c")))
         return run(self, &kept);
 
-    WHITTLE_EACH (argument, &kept.arguments)
-        if (!(argument->roles & (WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_STAGE)))
-            WHITTLE_PUSH(arena, &options.arguments, *argument);
+    whittle_call options = whittle_call_without(
+        arena, &kept, WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_STAGE);
     WHITTLE_EACH (argument, &kept.arguments) {
         const char *source = argument->value, *language = "";
         if (argument->roles & WHITTLE_ROLE_INPUT)
@@ -162,6 +161,11 @@ static whittle_status compile(void *context)
                                (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
             WHITTLE_TRY(translate(self, &options, source, language, bitcode));
             add_word(arena, &last, bitcode);
+        } else if (*language && strcmp(language, "none") != 0) {
+            /* The language must not reach the bitcode or the run time that follow. */
+            add_word(arena, &last, whittle_format(arena, "-x%s", language));
+            add_word(arena, &last, source);
+            add_word(arena, &last, "-xnone");
         } else {
             WHITTLE_PUSH(arena, &last.arguments, *argument);
         }

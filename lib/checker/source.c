@@ -54,15 +54,6 @@ const char *whittle_function_name(const whittle_checked_unit *unit, LLVMValueRef
     return *name ? name : whittle_value_name(function);
 }
 
-static bool says(LLVMValueRef node, const char *words)
-{
-    char *text = LLVMPrintValueToString(node);
-    bool found = strstr(text, words);
-
-    LLVMDisposeMessage(text);
-    return found;
-}
-
 /* A file that cannot be read may. */
 static bool may_contain(const whittle_checked_unit *unit, const char *path, const char *word)
 {
@@ -85,25 +76,27 @@ bool whittle_mentions_union(const whittle_checked_unit *unit)
 
 static bool is_indirect(LLVMValueRef type)
 {
-    return says(type, "DW_TAG_pointer_type") || says(type, "reference_type") ||
-           says(type, "DW_TAG_ptr_to_member_type");
+    return whittle_ir_says(type, "DW_TAG_pointer_type") ||
+           whittle_ir_says(type, "reference_type") ||
+           whittle_ir_says(type, "DW_TAG_ptr_to_member_type");
 }
 
 /* The debug information does not mark mutable members, so the word anywhere in a member's file has
  * to count. */
 static bool may_be_mutable(const whittle_checked_unit *unit, LLVMValueRef type)
 {
-    if (!type || is_indirect(type) || says(type, "!DIBasicType") || says(type, "!DISubprogram") ||
-        says(type, "DIFlagStaticMember") || says(type, "DW_TAG_enumeration_type"))
+    if (!type || is_indirect(type) || whittle_ir_says(type, "!DIBasicType") ||
+        whittle_ir_says(type, "!DISubprogram") || whittle_ir_says(type, "DIFlagStaticMember") ||
+        whittle_ir_says(type, "DW_TAG_enumeration_type"))
         return false;
-    if (says(type, "DIFlagFwdDecl"))
+    if (whittle_ir_says(type, "DIFlagFwdDecl"))
         return true;
-    if (says(type, "DW_TAG_member") &&
+    if (whittle_ir_says(type, "DW_TAG_member") &&
         may_contain(unit,
                     whittle_node_string(unit->arena, whittle_node_operand(type, TYPE_FILE), 0),
                     "mutable"))
         return true;
-    if (says(type, "!DICompositeType") && !says(type, "DW_TAG_array_type")) {
+    if (whittle_ir_says(type, "!DICompositeType") && !whittle_ir_says(type, "DW_TAG_array_type")) {
         LLVMValueRef members = whittle_node_operand(type, TYPE_ELEMENTS);
         for (int i = 0; members && i < LLVMGetNumOperands(members); i++)
             if (may_be_mutable(unit, whittle_node_operand(members, i)))
@@ -115,10 +108,11 @@ static bool may_be_mutable(const whittle_checked_unit *unit, LLVMValueRef type)
 static bool is_constant(const whittle_checked_unit *unit, LLVMValueRef type)
 {
     for (; type; type = whittle_node_operand(type, TYPE_BASE)) {
-        if (says(type, "DW_TAG_const_type"))
+        if (whittle_ir_says(type, "DW_TAG_const_type"))
             return !unit->cxx || !may_be_mutable(unit, type);
-        if (!says(type, "DW_TAG_typedef") && !says(type, "DW_TAG_array_type") &&
-            !says(type, "DW_TAG_volatile_type"))
+        if (!whittle_ir_says(type, "DW_TAG_typedef") &&
+            !whittle_ir_says(type, "DW_TAG_array_type") &&
+            !whittle_ir_says(type, "DW_TAG_volatile_type"))
             break;
     }
     return false;
@@ -128,10 +122,11 @@ static bool is_constant(const whittle_checked_unit *unit, LLVMValueRef type)
 static LLVMValueRef unqualified(LLVMValueRef type, bool *restricted)
 {
     for (; type; type = whittle_node_operand(type, TYPE_BASE))
-        if (says(type, "DW_TAG_restrict_type"))
+        if (whittle_ir_says(type, "DW_TAG_restrict_type"))
             *restricted = true;
-        else if (!says(type, "DW_TAG_typedef") && !says(type, "DW_TAG_const_type") &&
-                 !says(type, "DW_TAG_volatile_type"))
+        else if (!whittle_ir_says(type, "DW_TAG_typedef") &&
+                 !whittle_ir_says(type, "DW_TAG_const_type") &&
+                 !whittle_ir_says(type, "DW_TAG_volatile_type"))
             break;
     return type;
 }
@@ -163,7 +158,7 @@ const char *whittle_restrict_member(const whittle_checked_unit *unit, LLVMValueR
         if (!*name || !whittle_starts_with(address, name) ||
             address[strlen(name) + strspn(address + strlen(name), "0123456789")])
             continue;
-        if (!says(member, "DW_TAG_member") ||
+        if (!whittle_ir_says(member, "DW_TAG_member") ||
             !is_restricted(whittle_node_operand(member, TYPE_BASE)))
             return NULL;
         found = name;
@@ -184,7 +179,7 @@ whittle_variable whittle_variable_of(const whittle_checked_unit *unit, LLVMValue
                                                    : is_constant(unit, type),
         .type = type,
         .restricted = is_restricted(type),
-        .parameter = says(node, " arg: "),
+        .parameter = whittle_ir_says(node, " arg: "),
     };
 }
 

@@ -59,6 +59,9 @@ bool whittle_is_pointer(LLVMValueRef value);
 bool whittle_is_call(LLVMValueRef value);
 LLVMValueRef whittle_without_casts(LLVMValueRef value);
 
+/* Whether its printed form has these words. For what the C API has no getter of. */
+bool whittle_ir_says(LLVMValueRef value, const char *words);
+
 /* The function that a call names, or NULL; its name, or "". Both take any value. */
 LLVMValueRef whittle_callee_of(LLVMValueRef value);
 const char *whittle_callee_name(LLVMValueRef value);

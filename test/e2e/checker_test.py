@@ -122,6 +122,12 @@ class Checker(harness.Case):
         self.assertEqual([place for place, _ in self.reports("./a.out")], ["next.c:4"])
         self.assertEqual(list(self.scratch.iterdir()), [])
 
+    def test_a_source_in_another_language_keeps_its_x(self):
+        self.write("seven.txt", "#define NAME seven\n.data\n.globl NAME\nNAME: .long 7\n")
+        self.write("a.c", "extern int seven;\nint main(void) { return seven; }\n")
+        self.command(CHECKER, "-x", "assembler-with-cpp", "seven.txt", "-x", "none", "a.c")
+        self.command("./a.out", status=7)
+
     def test_broken_source_fails(self):
         self.write("a.c", "int main(void) { return }\n")
         self.assertIn("a.c:1", self.command(CHECKER, "a.c", status=1).stderr)

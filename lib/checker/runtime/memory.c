@@ -99,9 +99,7 @@ static const whittle_checked_site *live_object(const whittle_checked_frame *fram
 
 static const char *type_name(unsigned type)
 {
-    static const char *const names[] = { "short", "int",    "long",     "long long",
-                                         "float", "double", "a pointer" };
-    return names[__builtin_ctz(type)];
+    return whittle_type_names[__builtin_ctz(type)];
 }
 
 static bool is_other_struct(const whittle_checked_site *site, const whittle_cell *cell,
