@@ -18,6 +18,12 @@ static void trap_at_x(whittle_sites *sites)
             whittle_trap_expression(sites, at);
 }
 
+static void plain_as_signed(whittle_sites *sites)
+{
+    sites->context = "signed";
+    whittle_rewrite_plain_char(sites);
+}
+
 static const struct row {
     const char *name;
     whittle_site_finder *find;
@@ -51,6 +57,12 @@ static const struct row {
     { "a trap goes off only if the token is evaluated", trap_at_x,
       "int f(void) { if (a) b = x + 1; return a && -x; }",
       "int f(void) { if (a) (__builtin_trap(), b = x + 1); return a && (__builtin_trap(), -x); }" },
+
+    { "attributes that promise", whittle_rewrite_attribute,
+      "[[gnu::pure]] int f(void) __attribute__((cold, __const__)); _Noreturn void g(void);",
+      "int f(void) __attribute__((cold)); void g(void);" },
+    { "plain char", plain_as_signed, "char a; unsigned char b; signed char c;",
+      "signed char a; unsigned char b; signed char c;" },
 
     { "enums", whittle_rewrite_short_enums, "typedef enum e { A } t; enum e v;",
       "typedef enum " PACKED " e { A } t; enum e v;" },

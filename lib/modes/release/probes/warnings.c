@@ -161,7 +161,7 @@ static whittle_status try_ending(whittle_subject *subject, whittle_sites none, u
         whittle_sites_add(&sites, brace);
         whittle_site_insert(&sites, brace, endings[i]);
         WHITTLE_TRY(try_edits(subject, &sites, out, error));
-        if (i == 0 ? *out != WHITTLE_PROBE_FOUND || whittle_cxx_at(&sites, brace)
+        if (i == 0 ? *out != WHITTLE_PROBE_FOUND || whittle_is_in_cxx(&sites, brace)
                    : *out != WHITTLE_PROBE_CLEAN)
             break;
     }

@@ -34,7 +34,7 @@ void whittle_rewrite_memcpy(whittle_sites *sites)
         if (star->kind != WHITTLE_NODE_PREFIX ||
             whittle_mark_at(sites->snapshot, star->op) != '*' || !operand ||
             whittle_mark_at(sites->snapshot, name->end - 1) != '*' || !is_read(sites, star) ||
-            whittle_cxx_at(sites, cast->first))
+            whittle_is_in_cxx(sites, cast->first))
             continue;
         const char *type = whittle_spelling(
             sites, name->first + whittle_word_at(sites, name->first, "const"), name->end - 1);

@@ -15,10 +15,11 @@ static bool is_intermediate(const whittle_sites *sites, const whittle_node *node
 
     /* To C's grammar, `f<T>(x)` is a comparison, and `out << x` a shift. */
     if (node->kind == WHITTLE_NODE_BINARY)
-        return whittle_cxx_at(sites, node->op) ? whittle_is_arithmetic(sites, node) : mark != ',';
+        return whittle_is_in_cxx(sites, node->op) ? whittle_is_arithmetic(sites, node)
+                                                  : mark != ',';
     if (node->kind == WHITTLE_NODE_PREFIX && mark == '*')
         return whittle_node_is(node->parent, WHITTLE_NODE_CALL) && node->parent->child != node &&
-               !whittle_cxx_at(sites, node->op);
+               !whittle_is_in_cxx(sites, node->op);
     return whittle_is_arithmetic(sites, node) ||
            (node->kind == WHITTLE_NODE_PREFIX && (mark == '-' || mark == '~'));
 }
@@ -26,7 +27,7 @@ static bool is_intermediate(const whittle_sites *sites, const whittle_node *node
 /* a * b  ->  ({ volatile t = a * b; t; })   A volatile object of a class cannot be copied. */
 void whittle_site_store(whittle_sites *sites, const whittle_node *expression)
 {
-    bool cxx = whittle_cxx_at(sites, expression->first);
+    bool cxx = whittle_is_in_cxx(sites, expression->first);
 
     whittle_site_insert(sites, expression->first,
                         cxx ? "({ auto value_ = (" : "({ volatile __auto_type value_ = (");

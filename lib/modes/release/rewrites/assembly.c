@@ -150,10 +150,10 @@ static bool read_statement(whittle_sites *sites, uint32_t at, statement *self)
     return self->instructions.count > 0;
 }
 
-static void note(statement *self, const char *format, const char *name)
+static void note(statement *self, const char *fault, const char *name)
 {
     WHITTLE_PUSH(self->sites->arena, &self->faults,
-                 whittle_format(self->sites->arena, "%s%s", format, name));
+                 whittle_format(self->sites->arena, "%s%s", fault, name));
 }
 
 static const char *quoted(const statement *self, const operand *which)

@@ -33,8 +33,8 @@ void whittle_rewrite_macro(whittle_sites *sites)
 void whittle_rewrite_plain_char(whittle_sites *sites)
 {
     WHITTLE_EACH_SOURCE_TOKEN (at, sites)
-        if (whittle_word_at(sites, at, "char") && !whittle_word_at(sites, at - 1, "signed") &&
-            !whittle_word_at(sites, at - 1, "unsigned")) {
+        if (whittle_word_at(sites, at, "char") &&
+            !whittle_one_of_at(sites, at - 1, "signed unsigned")) {
             whittle_sites_add(sites, at)->meaning =
                 "The result depends on whether this `char` is signed. Say which it should be.";
             whittle_site_insert(sites, at, sites->context);
@@ -70,8 +70,7 @@ void whittle_rewrite_plain_bitfields(whittle_sites *sites)
     WHITTLE_EACH_NODE (width, sites->snapshot, WHITTLE_NODE_WIDTH) {
         const whittle_node *type = width->parent->parent->child;
         if (sites->snapshot->tokens[type->end - 1].keyword != WHITTLE_KEYWORD_TYPE ||
-            whittle_word_at(sites, type->end - 1, "_Bool") ||
-            whittle_word_at(sites, type->end - 1, "bool") ||
+            whittle_one_of_at(sites, type->end - 1, "_Bool bool") ||
             whittle_node_word(sites->snapshot, type, "signed") ||
             whittle_node_word(sites->snapshot, type, "unsigned"))
             continue;

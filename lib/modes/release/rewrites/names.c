@@ -101,11 +101,10 @@ void whittle_rewrite_reserved(whittle_sites *sites)
     whittle_definitions functions = whittle_definitions_of(sites->arena, sites->snapshot);
     const whittle_pattern *known = whittle_pattern_of(
         sites->arena,
-        "^(mem(cpy|move|set|cmp|chr)|str(n?(cpy|cat|cmp|len|dup)|r?chr|str)|bzero|r?index|[cm]"
-        "alloc|"
-        "realloc|free|(f|sn?)?printf|f?puts|putchar|l{0,2}abs|ffs|to(low|upp)er|is(digit|ascii)|"
-        "(fabs|sqrt|cbrt|pow|exp|log|sin|cos|tan|floor|ceil|round|trunc|rint|fmin|fmax|fmod)[fl]?)"
-        "$");
+        "^(mem(cpy|move|set|cmp|chr)|str(n?(cpy|cat|cmp|len|dup)|r?chr|str)|bzero|r?index|"
+        "[cm]alloc|realloc|free|(f|sn?)?printf|f?puts|putchar|l{0,2}abs|ffs|to(low|upp)er|"
+        "is(digit|ascii)|(fabs|sqrt|cbrt|pow|exp|log|sin|cos|tan|floor|ceil|round|trunc|rint|"
+        "fmin|fmax|fmod)[fl]?)$");
 
     WHITTLE_EACH (function, &functions) {
         if (!whittle_pattern_find(sites->arena, known, whittle_text_of(function->name), NULL))

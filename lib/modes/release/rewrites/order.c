@@ -29,8 +29,7 @@ static bool is_call(const whittle_sites *sites, uint32_t open)
 static bool has_effect(const whittle_sites *sites, whittle_range range)
 {
     for (uint32_t at = range.first; at < range.end; at++)
-        if (is_call(sites, at) || whittle_word_at(sites, at, "++") ||
-            whittle_word_at(sites, at, "--") ||
+        if (is_call(sites, at) || whittle_one_of_at(sites, at, "++ --") ||
             whittle_operator_binding(&sites->snapshot->tokens[at]) == WHITTLE_BINDS_ASSIGN)
             return true;
     return false;
@@ -40,7 +39,7 @@ static bool is_variable(const whittle_sites *sites, whittle_range range)
 {
     for (uint32_t at = range.first; at < range.end; at++)
         if (sites->snapshot->tokens[at].kind == WHITTLE_TOKEN_NAME &&
-            !whittle_word_at(sites, at, "NULL") && !whittle_word_at(sites, at, "nullptr"))
+            !whittle_one_of_at(sites, at, "NULL nullptr"))
             return true;
     return false;
 }
@@ -73,8 +72,7 @@ static void add_call(ordering *self, uint32_t open)
     const whittle_entity *callee = snapshot->facts[open - 1].entity;
     uint32_t close = snapshot->facts[open].partner, first = open - 1, start = open + 1;
 
-    while (whittle_word_at(sites, first - 1, "::") || whittle_word_at(sites, first - 1, ".") ||
-           whittle_word_at(sites, first - 1, "->")) {
+    while (whittle_one_of_at(sites, first - 1, ":: . ->")) {
         if (snapshot->tokens[first - 2].kind != WHITTLE_TOKEN_NAME)
             return;
         first -= 2;
@@ -97,12 +95,12 @@ static void add_operator(ordering *self, const whittle_node *node)
 {
     const whittle_sites *sites = self->sites;
     bool assigns = node->kind == WHITTLE_NODE_ASSIGN;
-    bool shifts = whittle_word_at(sites, node->op, "<<") || whittle_word_at(sites, node->op, ">>");
+    bool shifts = whittle_one_of_at(sites, node->op, "<< >>");
     group both = { .whole = { .first = node->first, .end = node->end }, .assigns = assigns };
 
-    if (whittle_word_at(sites, node->op, "&&") || whittle_word_at(sites, node->op, "||") ||
-        whittle_word_at(sites, node->op, ",") || !whittle_node_above(node, WHITTLE_NODE_FUNCTION) ||
-        ((assigns || shifts) && whittle_cxx_at(sites, node->op)) ||
+    if (whittle_one_of_at(sites, node->op, "&& || ,") ||
+        !whittle_node_above(node, WHITTLE_NODE_FUNCTION) ||
+        ((assigns || shifts) && whittle_is_in_cxx(sites, node->op)) ||
         (assigns && node->child->kind != WHITTLE_NODE_INDEX &&
          node->child->kind != WHITTLE_NODE_PREFIX))
         return;
@@ -143,7 +141,7 @@ static void write_operand(ordering *self, const group *outer, whittle_range rang
 
 static void write_group(ordering *self, const group *outer)
 {
-    bool cxx = whittle_cxx_at(self->sites, outer->whole.first);
+    bool cxx = whittle_is_in_cxx(self->sites, outer->whole.first);
     size_t count = outer->operands.count, number = (size_t)(outer - self->groups.items);
     uint32_t at = outer->whole.first;
 
@@ -207,8 +205,7 @@ static void add_orders(whittle_sites *sites, bool backwards)
         site->meaning = whittle_format(
             sites->arena,
             "The result depends on the order in which the parts of `%.120s` are evaluated, and "
-            "each "
-            "compiler may choose that. Evaluate them in statements of their own, from %s.",
+            "each compiler may choose that. Evaluate them in statements of their own, from %s.",
             whittle_spelling(sites, outer->whole.first, outer->whole.end),
             backwards ? "left to right" : "right to left");
         done = outer->whole.end;
@@ -233,8 +230,7 @@ static void add_priorities(whittle_sites *sites, int step)
     };
 
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
-        if (!(whittle_word_at(sites, at, "constructor") ||
-              whittle_word_at(sites, at, "__constructor__")) ||
+        if (!whittle_one_of_at(sites, at, "constructor __constructor__") ||
             whittle_mark_at(sites->snapshot, at + 1) != ')')
             continue;
         whittle_site *site = whittle_sites_add(sites, at);

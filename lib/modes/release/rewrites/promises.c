@@ -1,7 +1,7 @@
 /* Takes back what a declaration has promised, once a checker has seen the promise broken. */
 #include "modes/release/rewrites/rewrites.h"
 
-#include <string.h>
+static const char promises[] = "pure const malloc noreturn nonnull returns_nonnull assume_aligned";
 
 static void drop(whittle_sites *sites, uint32_t first, uint32_t end)
 {
@@ -12,8 +12,9 @@ static void drop(whittle_sites *sites, uint32_t first, uint32_t end)
     whittle_site_replace(sites, first, end, whole_line ? " " : "");
 }
 
-/* Whether the token is `word`, with or without the underscores that GNU C allows around it. */
-static bool is_spelt(const whittle_sites *sites, uint32_t at, const char *word)
+/* Whether the token is one of `words`, with or without the underscores that GNU C allows around it.
+ */
+static bool is_spelt(const whittle_sites *sites, uint32_t at, const char *words)
 {
     whittle_text text = whittle_token_text(&sites->snapshot->tokens[at]);
 
@@ -21,7 +22,7 @@ static bool is_spelt(const whittle_sites *sites, uint32_t at, const char *word)
         text.bytes++;
     while (text.size > 0 && text.bytes[text.size - 1] == '_')
         text.size--;
-    return whittle_text_is(text, word);
+    return whittle_wordlist_has(words, text);
 }
 
 void whittle_rewrite_restrict(whittle_sites *sites)
@@ -48,17 +49,6 @@ void whittle_rewrite_const(whittle_sites *sites)
     }
 }
 
-static bool is_promise(const whittle_sites *sites, uint32_t at)
-{
-    static const char *const names[] = { "pure",    "const",           "malloc",        "noreturn",
-                                         "nonnull", "returns_nonnull", "assume_aligned" };
-
-    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
-        if (is_spelt(sites, at, names[i]))
-            return true;
-    return false;
-}
-
 /* Of the list that `open` opens. `whole` is all that goes if that leaves the list empty. */
 static void drop_promises(whittle_sites *sites, uint32_t open, whittle_range whole)
 {
@@ -66,7 +56,7 @@ static void drop_promises(whittle_sites *sites, uint32_t open, whittle_range who
     uint32_t close = snapshot->facts[open].partner;
 
     for (uint32_t at = open + 1; at < close; at = whittle_skip(snapshot, at)) {
-        if (!is_promise(sites, at))
+        if (!is_spelt(sites, at, promises))
             continue;
         uint32_t first = whittle_word_at(sites, at - 1, "::") ? at - 2 : at;
         uint32_t end = whittle_mark_at(sites->snapshot, at + 1) == '('
@@ -82,12 +72,14 @@ static void drop_promises(whittle_sites *sites, uint32_t open, whittle_range who
 void whittle_rewrite_attribute(whittle_sites *sites)
 {
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
-        uint32_t end = whittle_skip(sites->snapshot, at + 1);
         if (is_spelt(sites, at, "attribute") && whittle_mark_at(sites->snapshot, at + 1) == '(')
-            drop_promises(sites, at + 2, (whittle_range){ .first = at, .end = end });
+            drop_promises(
+                sites, at + 2,
+                (whittle_range){ .first = at, .end = whittle_skip(sites->snapshot, at + 1) });
         else if (whittle_mark_at(sites->snapshot, at) == '[' &&
                  whittle_mark_at(sites->snapshot, at + 1) == '[')
-            drop_promises(sites, at + 1, (whittle_range){ .first = at, .end = end + 1 });
+            drop_promises(sites, at + 1,
+                          (whittle_range){ .first = at, .end = whittle_skip(sites->snapshot, at) });
         else if (whittle_word_at(sites, at, "_Noreturn"))
             drop(sites, at, at + 1);
     }

@@ -3,6 +3,7 @@
 #ifndef WHITTLE_MODES_RELEASE_REWRITES_H
 #define WHITTLE_MODES_RELEASE_REWRITES_H
 
+#include "base/wordlist.h"
 #include "diagnose/sites.h"
 
 typedef void whittle_site_finder(whittle_sites *sites);
@@ -42,15 +43,15 @@ whittle_site_finder whittle_rewrite_barriers; /* hides from the optimiser what a
 whittle_site_finder whittle_rewrite_output;   /* prints a constant in place of a result */
 whittle_site_finder whittle_rewrite_status;   /* exits with 0 */
 
-/* The BLOCKs of the functions and methods that are not constexpr, in order. */
+/* bodies.c. The BLOCKs of the functions and methods that are not constexpr, in order. */
 whittle_nodes whittle_function_bodies(const whittle_sites *sites);
 
 /* Whether a statement expression may stand for this expression, which is no constant. */
 bool whittle_is_computed(const whittle_sites *sites, const whittle_node *node,
                          const whittle_node *body);
 
-/* Each adds sites that stop the program: once the token is evaluated, or in a function that has
- * the name. False if there are none. */
+/* traps.c. Each adds sites that stop the program: once the token is evaluated, or in a function
+ * that has the name. False if there are none. */
 bool whittle_trap_expression(whittle_sites *sites, uint32_t token);
 bool whittle_trap_users(whittle_sites *sites, const char *name);
 
@@ -72,6 +73,12 @@ static inline bool whittle_word_at(const whittle_sites *sites, uint32_t token, c
     return whittle_token_is(&sites->snapshot->tokens[token], word);
 }
 
+/* `words` has spaces between them. */
+static inline bool whittle_one_of_at(const whittle_sites *sites, uint32_t token, const char *words)
+{
+    return whittle_wordlist_has(words, whittle_token_text(&sites->snapshot->tokens[token]));
+}
+
 static inline const char *whittle_spelling(const whittle_sites *sites, uint32_t first, uint32_t end)
 {
     return whittle_text_copy(sites->arena,
@@ -79,7 +86,7 @@ static inline const char *whittle_spelling(const whittle_sites *sites, uint32_t 
         .bytes;
 }
 
-static inline bool whittle_cxx_at(const whittle_sites *sites, uint32_t token)
+static inline bool whittle_is_in_cxx(const whittle_sites *sites, uint32_t token)
 {
     return whittle_language_is_cxx(whittle_program_language(sites->snapshot->program, token));
 }

@@ -53,12 +53,12 @@ void whittle_rewrite_atomic(whittle_sites *sites)
     qualify_reported(sites, "_Atomic");
 }
 
-/* Whether the token's statement has `word` from `at` on, in the direction of `step`. */
-static bool statement_has(const whittle_sites *sites, uint32_t at, int step, const char *word)
+/* Whether the token's statement has one of `words` from `at` on, in the direction of `step`. */
+static bool statement_has(const whittle_sites *sites, uint32_t at, int step, const char *words)
 {
     for (const whittle_token *token = &sites->snapshot->tokens[at];
          token->kind != WHITTLE_TOKEN_BORDER && whittle_token_mark(token) != ';'; token += step)
-        if (whittle_token_is(token, word))
+        if (whittle_wordlist_has(words, whittle_token_text(token)))
             return true;
     return false;
 }
@@ -67,9 +67,7 @@ static bool is_handler(const whittle_sites *sites, const whittle_entity *functio
 {
     WHITTLE_EACH (use, &function->uses)
         if (whittle_mark_at(sites->snapshot, *use + 1) != '(' &&
-            (statement_has(sites, *use, -1, "signal") ||
-             statement_has(sites, *use, -1, "sa_handler") ||
-             statement_has(sites, *use, -1, "sa_sigaction")))
+            statement_has(sites, *use, -1, "signal sa_handler sa_sigaction"))
             return true;
     return false;
 }
@@ -80,8 +78,7 @@ static bool is_written(const whittle_sites *sites, const whittle_node *node)
            (node->parent->kind == WHITTLE_NODE_MEMBER || node->parent->kind == WHITTLE_NODE_INDEX))
         node = node->parent;
     return (node->parent->kind == WHITTLE_NODE_ASSIGN && node->parent->child == node) ||
-           whittle_word_at(sites, node->parent->op, "++") ||
-           whittle_word_at(sites, node->parent->op, "--");
+           whittle_one_of_at(sites, node->parent->op, "++ --");
 }
 
 static bool is_written_by_handler(const whittle_sites *sites, const whittle_entity *variable)
@@ -100,7 +97,7 @@ static bool is_written_by_handler(const whittle_sites *sites, const whittle_enti
 static bool is_mapped(const whittle_sites *sites, uint32_t at)
 {
     return whittle_mark_at(sites->snapshot, at + 1) == '=' &&
-           (statement_has(sites, at, 1, "MAP_SHARED") || statement_has(sites, at, 1, "shmat"));
+           statement_has(sites, at, 1, "MAP_SHARED shmat");
 }
 
 void whittle_rewrite_shared(whittle_sites *sites)
@@ -196,12 +193,10 @@ void whittle_rewrite_initialise(whittle_sites *sites)
 static bool has_address_as_integer(const whittle_sites *sites)
 {
     WHITTLE_EACH_SOURCE_TOKEN (at, sites) {
-        bool cast = whittle_mark_at(sites->snapshot, at + 1) == ')' ||
-                    whittle_mark_at(sites->snapshot, at + 1) == '>';
-        if (cast &&
-            (whittle_word_at(sites, at, "uintptr_t") || whittle_word_at(sites, at, "intptr_t") ||
-             ((whittle_word_at(sites, at, "long") || whittle_word_at(sites, at, "size_t")) &&
-              whittle_mark_at(sites->snapshot, at + 2) == '&')))
+        bool cast = whittle_one_of_at(sites, at + 1, ") >");
+        if (cast && (whittle_one_of_at(sites, at, "uintptr_t intptr_t") ||
+                     (whittle_one_of_at(sites, at, "long size_t") &&
+                      whittle_mark_at(sites->snapshot, at + 2) == '&')))
             return true;
     }
     return false;
