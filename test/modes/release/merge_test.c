@@ -1,6 +1,6 @@
 /* Joining preprocessed units, and cutting the result down. */
 #include "base/pattern.h"
-#include "modes/release/isolate/merge.h"
+#include "modes/release/isolate/merge/merge.h"
 #include "modes/release/isolate/slice.h"
 #include "support/support.h"
 

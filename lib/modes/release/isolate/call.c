@@ -5,8 +5,8 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "diagnose/sites.h"
-#include "modes/release/isolate/classes.h"
-#include "modes/release/isolate/harness.h"
+#include "modes/release/isolate/harness/classes.h"
+#include "modes/release/isolate/harness/harness.h"
 #include "modes/release/isolate/slice.h"
 #include "syntax/cxx.h"
 #include "syntax/definitions.h"
@@ -31,16 +31,16 @@ typedef struct calling {
 
 /* Which bodies stay. The failing side may go on into a function of the guilty files that the
  * working side did not enter this time. */
-typedef struct gutting {
+typedef struct stubbing {
     const whittle_dictionary *entered, *foreign;
     const whittle_dictionary *likely; /* the others of the guilty files that stay; NULL is all */
     const char *target, *escaped;
-    whittle_text program; /* of C++: gutted already */
-} gutting;
+    whittle_text program; /* of C++: stubbed already */
+} stubbing;
 
 static const char *body_for(void *context, whittle_text function)
 {
-    const gutting *self = context;
+    const stubbing *self = context;
 
     if (whittle_text_is(function, self->target))
         return NULL;
@@ -55,7 +55,7 @@ static const char *body_for(void *context, whittle_text function)
 
 /* Of C++, where a bare name stands for all its overloads. What ran before main will run again. */
 static const char *cxx_body_for(const whittle_decl *decl, whittle_text name,
-                                const whittle_recording *recording, const gutting *bodies)
+                                const whittle_recording *recording, const stubbing *bodies)
 {
     if (bodies->escaped && whittle_text_is(name, bodies->escaped))
         return "{ extern void leave(int) __asm__(\"exit\"); leave(0); __builtin_abort(); }";
@@ -70,8 +70,8 @@ static const char *cxx_body_for(const whittle_decl *decl, whittle_text name,
 }
 
 /* What is left unused is sliced by the reduction, which can ask a compiler. */
-static whittle_text gut_cxx(const calling *self, whittle_sites *sites,
-                            const whittle_recording *recording, const gutting *bodies)
+static whittle_text stub_cxx(const calling *self, whittle_sites *sites,
+                             const whittle_recording *recording, const stubbing *bodies)
 {
     const whittle_snapshot *cxx = sites->snapshot;
 
@@ -183,7 +183,7 @@ static whittle_status record(calling *self, whittle_slot *slot, whittle_error *e
     return WHITTLE_OK;
 }
 
-static whittle_reproducer call_with(const calling *self, whittle_arena *arena, gutting *bodies,
+static whittle_reproducer call_with(const calling *self, whittle_arena *arena, stubbing *bodies,
                                     const whittle_harness *harness, size_t first, size_t end)
 {
     whittle_slice_request slicing = { .snapshot = self->unity->snapshot,
@@ -198,13 +198,13 @@ static whittle_reproducer call_with(const calling *self, whittle_arena *arena, g
     whittle_buffer_string(&cxx, slicing.harness);
     return (whittle_reproducer){ .source = self->unity->cxx ? whittle_buffer_view(&cxx)
                                                             : whittle_slice(arena, &slicing),
-                                 .flags = harness->trespasses ? "-fno-access-control" : NULL,
+                                 .flags = harness->uses_private ? "-fno-access-control" : NULL,
                                  .run = "./a.out",
                                  .any_failure = true };
 }
 
 /* It is run with all its results printed, and then keeps one that differs, or none if it dies. */
-static whittle_status try_call(calling *self, whittle_arena *arena, gutting *bodies,
+static whittle_status try_call(calling *self, whittle_arena *arena, stubbing *bodies,
                                const whittle_harness *harness, whittle_error *error)
 {
     whittle_reproducer all = call_with(self, arena, bodies, harness, 0, harness->prints.count);
@@ -252,18 +252,18 @@ static whittle_status try_calls(calling *self, size_t target, bool whole, whittl
         whittle_memory memory = whittle_memory_of(scratch, recording, call);
         whittle_sites sites = { .arena = scratch,
                                 .snapshot = unity->cxx ? unity->cxx : unity->snapshot };
-        gutting bodies = { .entered = &call->entered,
-                           .foreign = &self->unity->merged.foreign,
-                           .likely = whole ? NULL : &recording->ran,
-                           .target = name,
-                           .escaped = call->escaped };
+        stubbing bodies = { .entered = &call->entered,
+                            .foreign = &self->unity->merged.foreign,
+                            .likely = whole ? NULL : &recording->ran,
+                            .target = name,
+                            .escaped = call->escaped };
         whittle_harness harness;
         whittle_diagnosis_tell(
             &self->unity->release->diagnosis,
             whittle_format(scratch, "%s alone, call %zu of %zu", name, i + 1, count));
         if (whittle_harness_write(&memory, call->function, &sites, catches, &harness)) {
             bodies.program =
-                unity->cxx ? gut_cxx(self, &sites, recording, &bodies) : whittle_text_of("");
+                unity->cxx ? stub_cxx(self, &sites, recording, &bodies) : whittle_text_of("");
             WHITTLE_TRY(try_call(self, scratch, &bodies, &harness, error));
         }
         whittle_arena_free(scratch);

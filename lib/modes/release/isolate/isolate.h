@@ -3,7 +3,7 @@
 #ifndef WHITTLE_MODES_RELEASE_ISOLATE_H
 #define WHITTLE_MODES_RELEASE_ISOLATE_H
 
-#include "modes/release/isolate/merge.h"
+#include "modes/release/isolate/merge/merge.h"
 #include "modes/release/recipe.h"
 #include "syntax/snapshot.h"
 

@@ -3,13 +3,18 @@
 #define WHITTLE_MODES_RELEASE_ISOLATE_RECORDING_H
 
 #include "base/dictionary.h"
-#include "modes/release/isolate/debuginfo.h"
-#include "modes/release/isolate/record.h"
+#include "modes/release/isolate/record/debuginfo.h"
+#include "modes/release/isolate/record/record.h"
 #include "syntax/snapshot.h"
 
 typedef struct whittle_extent {
     uint64_t start, end;
 } whittle_extent;
+
+static inline bool whittle_extent_holds(whittle_extent extent, uint64_t address)
+{
+    return address >= extent.start && address < extent.end;
+}
 
 typedef struct whittle_virtual_table {
     uint64_t address;

@@ -1,4 +1,4 @@
-#include "modes/release/isolate/classes.h"
+#include "modes/release/isolate/harness/classes.h"
 
 #include "syntax/cxx.h"
 
@@ -74,8 +74,7 @@ bool whittle_class_add_blank(whittle_sites *sites, const whittle_layout_type *ty
     list_initialisers(sites, type, tag, done, &initialisers);
     if (!initialisers.size && !type->has_constructor)
         return false;
-    if (!whittle_dictionary_add(done,
-                                (whittle_text){ (const char *)&decl->name, sizeof decl->name }))
+    if (!whittle_dictionary_add(done, whittle_key_of(&(uint64_t){ decl->name })))
         return true;
 
     const char *name = whittle_text_copy(sites->arena, whittle_bare_name(type->name)).bytes;

@@ -58,6 +58,11 @@ struct whittle_layout_type {
     bool polymorphic, has_tables; /* it, or any part of it, points to a virtual table */
 };
 
+static inline uint64_t whittle_datum_size(const whittle_datum *datum)
+{
+    return datum->bits ? (datum->bit + datum->bits + 7) / 8 : datum->type->size;
+}
+
 typedef struct whittle_routine {
     const char *name;     /* see whittle_bare_name() */
     const char *spelling; /* NULL if it cannot be named */
@@ -81,5 +86,11 @@ const whittle_routine *whittle_routine_around(const whittle_debuginfo *info, uin
 
 /* Without scopes and template arguments. All operators are "operator". */
 whittle_text whittle_bare_name(const char *name);
+
+/* For a dictionary by address or offset. */
+static inline whittle_text whittle_key_of(const uint64_t *number)
+{
+    return (whittle_text){ (const char *)number, sizeof *number };
+}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_MODES_RELEASE_ISOLATE_OBJECTS_H
 #define WHITTLE_MODES_RELEASE_ISOLATE_OBJECTS_H
 
-#include "modes/release/isolate/recording.h"
+#include "modes/release/isolate/record/recording.h"
 
 /* An array of one type, or a variable of the program. */
 typedef struct whittle_c_object {

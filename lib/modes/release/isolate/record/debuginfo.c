@@ -1,4 +1,4 @@
-#include "modes/release/isolate/debuginfo.h"
+#include "modes/release/isolate/record/debuginfo.h"
 
 #include "base/pattern.h"
 
@@ -39,11 +39,6 @@ static uint64_t number_of(Dwarf_Die *entry, unsigned name, uint64_t otherwise)
                                                                                        : otherwise;
 }
 
-static whittle_text key_of(const Dwarf_Off *offset)
-{
-    return (whittle_text){ (const char *)offset, sizeof *offset };
-}
-
 static const char *name_of(const reader *self, Dwarf_Die *entry)
 {
     const char *name = dwarf_diename(entry);
@@ -72,7 +67,7 @@ static const char *qualified_name_of(const reader *self, Dwarf_Die *entry)
            dwarf_formref_die(dwarf_attr(&origin, DW_AT_specification, &attribute), &origin)) {
     }
     Dwarf_Off offset = dwarf_dieoffset(&origin);
-    const char *scope = whittle_dictionary_get(&self->scopes, key_of(&offset));
+    const char *scope = whittle_dictionary_get(&self->scopes, whittle_key_of(&offset));
     name = scope ? whittle_format(self->arena, "%s%s", scope, name) : NULL;
     return name && !whittle_pattern_find(self->scratch, self->nameless, whittle_text_of(name), NULL)
                ? name
@@ -86,7 +81,7 @@ static void read_scopes(reader *self, Dwarf_Die *parent, const char *scope)
     EACH_CHILD (child, parent) {
         Dwarf_Off offset = dwarf_dieoffset(&child);
         int tag = dwarf_tag(&child);
-        whittle_dictionary_put(&self->scopes, key_of(&offset), (void *)scope);
+        whittle_dictionary_put(&self->scopes, whittle_key_of(&offset), (void *)scope);
         const char *name =
             tag == DW_TAG_namespace || is_record(tag) ? qualified_name_of(self, &child) : NULL;
         if (name || tag == DW_TAG_namespace)
@@ -282,11 +277,11 @@ static known_type *find_type(reader *self, Dwarf_Die *entry)
     if (!type_entry(entry, &named) || dwarf_peel_type(&named, &bare) != 0)
         return NULL;
     Dwarf_Off offset = dwarf_dieoffset(&bare);
-    known_type *known = whittle_dictionary_get(&self->types, key_of(&offset));
+    known_type *known = whittle_dictionary_get(&self->types, whittle_key_of(&offset));
     if (!known) {
         known = WHITTLE_NEW(self->arena, known_type);
         known->entry = bare;
-        whittle_dictionary_put(&self->types, key_of(&offset), known);
+        whittle_dictionary_put(&self->types, whittle_key_of(&offset), known);
         WHITTLE_PUSH(self->scratch, &self->waiting, known);
     }
 

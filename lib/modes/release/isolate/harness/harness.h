@@ -3,7 +3,7 @@
 #define WHITTLE_MODES_RELEASE_ISOLATE_HARNESS_H
 
 #include "diagnose/sites.h"
-#include "modes/release/isolate/objects.h"
+#include "modes/release/isolate/harness/objects.h"
 
 typedef struct whittle_harness {
     const char *call;       /* the objects, and main up to the call */
@@ -12,7 +12,7 @@ typedef struct whittle_harness {
 
     /* For C++. The program has to declare `tag` first, unless that is NULL. */
     const char *tag;
-    bool trespasses; /* on the private members of the library's classes */
+    bool uses_private; /* members of the library's classes */
 } whittle_harness;
 
 /* False if an argument cannot be written down. The snapshot of `sites` has the names that are

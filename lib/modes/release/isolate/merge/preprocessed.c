@@ -1,6 +1,6 @@
 /* The text of the system's headers suits one compiler alone, and is most of a unit. So it is left
  * out, and the #include lines that brought it in are kept. Line markers say what is whose. */
-#include "modes/release/isolate/merge.h"
+#include "modes/release/isolate/merge/merge.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"

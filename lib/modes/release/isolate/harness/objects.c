@@ -3,7 +3,7 @@
  * access beside an object makes that a longer array.
  *
  * A wrong guess at a type costs only tokens, since bytes that fit no member are copied as such. */
-#include "modes/release/isolate/objects.h"
+#include "modes/release/isolate/harness/objects.h"
 
 enum {
     NEAR = 4096, /* outside the heap, nothing says where an array ends */
@@ -14,16 +14,6 @@ static const whittle_layout_type typeless = { .shape = WHITTLE_SHAPE_UNSIGNED,
                                               .size = 1,
                                               .spelling = "unsigned char" };
 
-static whittle_text key_of(const uint64_t *address)
-{
-    return (whittle_text){ (const char *)address, sizeof *address };
-}
-
-static bool holds(whittle_extent extent, uint64_t address)
-{
-    return address >= extent.start && address < extent.end;
-}
-
 bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *number,
                           uint64_t *value)
 {
@@ -33,7 +23,8 @@ bool whittle_memory_value(const whittle_memory *memory, const whittle_datum *num
     *value = 0;
     for (unsigned i = 0; i < bits && i < 64; i++) {
         uint64_t address = number->offset + (number->bit + i) / 8;
-        const unsigned char *byte = whittle_dictionary_get(&memory->bytes, key_of(&address));
+        const unsigned char *byte =
+            whittle_dictionary_get(&memory->bytes, whittle_key_of(&address));
         known &= byte != NULL;
         *value |= (uint64_t)(byte && (*byte >> (number->bit + i) % 8 & 1)) << i;
     }
@@ -59,7 +50,8 @@ bool whittle_memory_is_address(const whittle_memory *memory, uint64_t value)
 {
     const whittle_recording *recording = memory->recording;
 
-    return holds(recording->image, value) || holds(recording->stack, value) ||
+    return whittle_extent_holds(recording->image, value) ||
+           whittle_extent_holds(recording->stack, value) ||
            (value > recording->image.end && value < recording->stack.start &&
             (whittle_recording_name(recording, value) || block_at(memory, value).end));
 }
@@ -101,7 +93,7 @@ static whittle_c_object *add_global(whittle_memory *memory, uint64_t address)
     WHITTLE_EACH (variable, &recording->info->variables) {
         uint64_t start = recording->image.start + variable->offset;
         whittle_extent extent = { start, start + variable->type->size };
-        if (holds(extent, address))
+        if (whittle_extent_holds(extent, address))
             return add_object(memory, (whittle_c_object){ .extent = extent,
                                                           .type = variable->type,
                                                           .name = variable->name,
@@ -146,7 +138,7 @@ static void grow(whittle_c_object *object, uint64_t address, bool pointed)
 static bool is_fresh(const whittle_memory *memory, uint64_t address)
 {
     WHITTLE_EACH (block, &memory->fresh)
-        if (holds(*block, address))
+        if (whittle_extent_holds(*block, address))
             return true;
     return false;
 }
@@ -154,7 +146,8 @@ static bool is_fresh(const whittle_memory *memory, uint64_t address)
 static void add_string(whittle_memory *memory, uint64_t address)
 {
     for (const unsigned char *byte;
-         (byte = whittle_dictionary_get(&memory->bytes, key_of(&address))) && *byte; address++) {
+         (byte = whittle_dictionary_get(&memory->bytes, whittle_key_of(&address))) && *byte;
+         address++) {
         whittle_c_object *object = holder_of(memory, address);
         object = object ? object : whittle_memory_object(memory, address);
         if (!object || (object->global && address == object->extent.end))
@@ -209,7 +202,7 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
         known || type->has_tables ? NULL : neighbour_of(memory, address, block);
     if (near && (type == &typeless || whittle_types_alike(near->type, type)) &&
         (address - near->extent.start) % type->size == 0 &&
-        (block.end || holds(memory->recording->stack, address))) {
+        (block.end || whittle_extent_holds(memory->recording->stack, address))) {
         grow(near, address, true);
         return;
     }
@@ -292,7 +285,7 @@ static void remember_bytes(whittle_memory *memory, whittle_call_record *record)
     for (uint64_t i = 0; i < record->size; i++) {
         uint64_t address = record->address + i;
         if (record->known >> i & 1)
-            whittle_dictionary_put(&memory->bytes, key_of(&address), bytes + i);
+            whittle_dictionary_put(&memory->bytes, whittle_key_of(&address), bytes + i);
     }
 }
 

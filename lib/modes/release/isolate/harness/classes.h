@@ -3,7 +3,7 @@
 #define WHITTLE_MODES_RELEASE_ISOLATE_CLASSES_H
 
 #include "diagnose/sites.h"
-#include "modes/release/isolate/debuginfo.h"
+#include "modes/release/isolate/record/debuginfo.h"
 
 /* Makes all members and bases public. The sites have a snapshot of C++. */
 void whittle_classes_open(whittle_sites *sites);

@@ -5,7 +5,7 @@
  *     static int n;  |  static long n;   ->   static int n; static long n_2;
  *
  * The meaning of a name is the text of its definition, with the numbers of the names in it. */
-#include "modes/release/isolate/merge.h"
+#include "modes/release/isolate/merge/merge.h"
 
 #include "syntax/cxx.h"
 

@@ -1,5 +1,5 @@
 /* From an address down to the members and elements that lie there. */
-#include "modes/release/isolate/objects.h"
+#include "modes/release/isolate/harness/objects.h"
 
 #include <inttypes.h>
 
@@ -8,11 +8,6 @@ typedef struct descent {
     whittle_extent access;
     bool wants_pointer, cxx; /* C++ has many constant members, so it sets them by a cast */
 } descent;
-
-static uint64_t size_of(const whittle_datum *datum)
-{
-    return datum->bits ? (datum->bit + datum->bits + 7) / 8 : datum->type->size;
-}
 
 static const char *member_path(whittle_arena *arena, const char *path, const whittle_datum *member)
 {
@@ -25,7 +20,7 @@ static int fit_of(const descent *self, const whittle_leaves *leaves)
     const whittle_datum *only = leaves->count == 1 ? &leaves->items[0].datum : NULL;
 
     if (!only || only->offset != self->access.start ||
-        size_of(only) != self->access.end - only->offset)
+        whittle_datum_size(only) != self->access.end - only->offset)
         return leaves->count > 0;
     bool pointer = only->type->shape == WHITTLE_SHAPE_POINTER;
     if (pointer != self->wants_pointer)
@@ -39,7 +34,8 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
     uint64_t start = part.datum.offset;
     whittle_leaves best = { 0 };
 
-    if (start >= self->access.end || start + size_of(&part.datum) <= self->access.start ||
+    if (start >= self->access.end ||
+        start + whittle_datum_size(&part.datum) <= self->access.start ||
         type->shape == WHITTLE_SHAPE_UNKNOWN || (part.datum.constant && !self->cxx))
         return;
     if (type->shape <= WHITTLE_SHAPE_POINTER) {
@@ -66,7 +62,7 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
         inner.datum.offset += start;
         inner.datum.constant |= part.datum.constant;
         if (inner.datum.offset >= self->access.end ||
-            inner.datum.offset + size_of(member) <= self->access.start)
+            inner.datum.offset + whittle_datum_size(member) <= self->access.start)
             continue;
         inner.path = member_path(self->arena, part.path, member);
         descend(self, inner, type->shape == WHITTLE_SHAPE_UNION ? &found : out);

@@ -1,4 +1,4 @@
-#include "modes/release/isolate/recording.h"
+#include "modes/release/isolate/record/recording.h"
 
 #include "base/shell.h"
 #include "diagnose/sites.h"
@@ -151,7 +151,7 @@ const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *
 
 static const whittle_routine *routine_around(const whittle_recording *recording, uint64_t address)
 {
-    return address >= recording->image.start && address < recording->image.end
+    return whittle_extent_holds(recording->image, address)
                ? whittle_routine_around(recording->info, address - recording->image.start)
                : NULL;
 }

@@ -1,0 +1,1 @@
+lib_sources += files('merge.c', 'preprocessed.c')
