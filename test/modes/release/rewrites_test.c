@@ -61,6 +61,8 @@ static const struct row {
     { "attributes that promise", whittle_rewrite_attribute,
       "[[gnu::pure]] int f(void) __attribute__((cold, __const__)); _Noreturn void g(void);",
       "int f(void) __attribute__((cold)); void g(void);" },
+    { "an attribute's namespace in C++", whittle_rewrite_attribute,
+      "[[nodiscard, gnu::const]] int f();", "[[nodiscard]] int f();", "p.cpp" },
     { "plain char", plain_as_signed, "char a; unsigned char b; signed char c;",
       "signed char a; unsigned char b; signed char c;" },
 

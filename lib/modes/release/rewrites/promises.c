@@ -12,8 +12,7 @@ static void drop(whittle_sites *sites, uint32_t first, uint32_t end)
     whittle_site_replace(sites, first, end, whole_line ? " " : "");
 }
 
-/* Whether the token is one of `words`, with or without the underscores that GNU C allows around it.
- */
+/* Whether the token is one of `words`, with or without the underscores that GNU C allows. */
 static bool is_spelt(const whittle_sites *sites, uint32_t at, const char *words)
 {
     whittle_text text = whittle_token_text(&sites->snapshot->tokens[at]);
@@ -58,7 +57,11 @@ static void drop_promises(whittle_sites *sites, uint32_t open, whittle_range who
     for (uint32_t at = open + 1; at < close; at = whittle_skip(snapshot, at)) {
         if (!is_spelt(sites, at, promises))
             continue;
-        uint32_t first = whittle_word_at(sites, at - 1, "::") ? at - 2 : at;
+        /* With its namespace. In C, the lexer makes two tokens of `::`. */
+        uint32_t first = at;
+        while (whittle_one_of_at(sites, first - 1, ": ::"))
+            first--;
+        first -= first < at;
         uint32_t end = whittle_mark_at(sites->snapshot, at + 1) == '('
                            ? whittle_skip(snapshot, at + 1)
                            : at + 1;
