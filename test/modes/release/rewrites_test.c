@@ -58,6 +58,9 @@ static const struct row {
       "int f(void) { if (a) b = x + 1; return a && -x; }",
       "int f(void) { if (a) (__builtin_trap(), b = x + 1); return a && (__builtin_trap(), -x); }" },
 
+    { "arguments in order", whittle_rewrite_right_first, "void k(void) { f(g(), 1, a[0, 1]); }",
+      "void k(void) { ({ __auto_type operand_0_1 = ((void)0, a[0, 1]);"
+      "__auto_type operand_0_0 = ((void)0, g()); f(operand_0_0, 1, operand_0_1); }); }" },
     { "attributes that promise", whittle_rewrite_attribute,
       "[[gnu::pure]] int f(void) __attribute__((cold, __const__)); _Noreturn void g(void);",
       "int f(void) __attribute__((cold)); void g(void);" },

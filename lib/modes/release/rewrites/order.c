@@ -2,6 +2,7 @@
  * rewrites decide:   f(g(), h())  ->  ({ a = g(); b = h(); f(a, b); }) */
 #include "modes/release/rewrites/rewrites.h"
 
+#include "syntax/cxx.h"
 #include "syntax/definitions.h"
 
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static void add_call(ordering *self, uint32_t open)
     const whittle_sites *sites = self->sites;
     const whittle_snapshot *snapshot = sites->snapshot;
     const whittle_entity *callee = snapshot->facts[open - 1].entity;
-    uint32_t close = snapshot->facts[open].partner, first = open - 1, start = open + 1;
+    uint32_t close = snapshot->facts[open].partner, first = open - 1;
 
     while (whittle_one_of_at(sites, first - 1, ":: . ->")) {
         if (snapshot->tokens[first - 2].kind != WHITTLE_TOKEN_NAME)
@@ -83,11 +84,9 @@ static void add_call(ordering *self, uint32_t open)
         return;
 
     group call = { .whole = { .first = first, .end = close + 1 } };
-    for (uint32_t at = start; at <= close; at = whittle_skip(snapshot, at))
-        if (at == close || whittle_mark_at(sites->snapshot, at) == ',') {
-            add_operand(self, &call, start, at);
-            start = at + 1;
-        }
+    whittle_ranges arguments = whittle_list_pieces(sites->arena, snapshot, open);
+    WHITTLE_EACH (argument, &arguments)
+        add_operand(self, &call, argument->first, argument->end);
     add_group(self, &call);
 }
 
