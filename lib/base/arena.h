@@ -79,4 +79,11 @@ void *whittle_arena_grow(whittle_arena *arena, void *items, size_t count, size_t
     for (__typeof__(*(list)->items) *(item) = (list)->items;                                       \
          (item) && (item) < (list)->items + (list)->count; (item)++)
 
+/* Appends the elements of another list. */
+#define WHITTLE_APPEND(arena, list, more)                                                          \
+    do {                                                                                           \
+        WHITTLE_EACH (appended_, more)                                                             \
+            WHITTLE_PUSH(arena, list, *appended_);                                                 \
+    } while (0)
+
 #endif

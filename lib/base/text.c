@@ -173,8 +173,7 @@ const char *whittle_strings_phrase(whittle_arena *arena, const whittle_strings *
 whittle_strings whittle_strings_distinct(whittle_arena *arena, const whittle_strings *strings)
 {
     whittle_strings all = { 0 }, distinct = { 0 };
-    WHITTLE_EACH (string, strings)
-        WHITTLE_PUSH(arena, &all, *string);
+    WHITTLE_APPEND(arena, &all, strings);
     whittle_strings_sort(&all);
     WHITTLE_EACH (string, &all)
         if (string == all.items || strcmp(string[-1], *string) != 0)

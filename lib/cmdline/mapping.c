@@ -24,12 +24,6 @@ static const char *origin_of(whittle_arena *arena, const whittle_input *input)
     return input->origin ? input->origin : whittle_path_absolute(arena, input->root, input->folder);
 }
 
-static bool job_holds(const whittle_input *input, const char *name)
-{
-    return whittle_fileset_holds(&input->files, name) ||
-           whittle_fileset_holds(&input->extras, name);
-}
-
 /* Whether the relative path means the same in the job, because it never leaves the root. */
 static bool stays_inside(const mapping *map, const whittle_word *word)
 {
@@ -56,16 +50,15 @@ static const char *output_name(const mapping *map, const whittle_word *word)
         if (other->role == WHITTLE_WORD_OUTPUT && whittle_path_below(other->path, top))
             top = other->path;
     const char *name = word->path + (whittle_path_base(top) - top);
-    bool taken = job_holds(map->input, whittle_path_base(top));
+    bool taken = whittle_input_holds(map->input, whittle_path_base(top));
     return taken ? whittle_format(map->arena, "out-%s", name) : name;
 }
 
 static void need_folder(mapping *map, const char *path)
 {
     const char *name = whittle_path_below(map->input->root, path);
-    if (name && whittle_path_is_folder(path) && !job_holds(map->input, name) &&
-        !whittle_strings_contain(&map->folders, name))
-        WHITTLE_PUSH(map->arena, &map->folders, name);
+    if (name && whittle_path_is_folder(path) && !whittle_input_holds(map->input, name))
+        whittle_strings_add_once(map->arena, &map->folders, name);
 }
 
 /* Whether the line makes this folder itself, with a mkdir that would fail if it were there. */
@@ -182,11 +175,11 @@ static const char *new_path(mapping *map, const whittle_word *word)
     bool looked_up =
         word->role == WHITTLE_WORD_HEADERS || (word->prefix && word->role != WHITTLE_WORD_OUTPUT);
     bool built = !looked_up && whittle_path_is_product(word->path) && access(word->path, X_OK) == 0;
-    if (name &&
-        (job_holds(map->input, name) || !exists || built || (!map->flatten && !looked_up))) {
+    if (name && (whittle_input_holds(map->input, name) || !exists || built ||
+                 (!map->flatten && !looked_up))) {
         bool strayed = map->attached && !whittle_path_below(map->input->root, word->folder);
         if (stays_inside(map, word) ||
-            (!absolute && !exists && !strayed && !job_holds(map->input, name)))
+            (!absolute && !exists && !strayed && !whittle_input_holds(map->input, name)))
             return NULL;
         return name;
     }
@@ -274,12 +267,8 @@ const char *whittle_map_line(whittle_arena *arena, whittle_input *input, const c
         line = whittle_format(arena, "cd %s && %s", whittle_shell_quote(arena, folder), line);
     }
     WHITTLE_EACH (folder, &map.folders)
-        WHITTLE_PUSH(arena, &input->extras,
-                     (whittle_file){ .name = whittle_path_join(arena, *folder, ".keep"),
-                                     .text = whittle_text_of(""),
-                                     .mode = 0644 });
-    WHITTLE_EACH (file, &map.brought)
-        WHITTLE_PUSH(arena, &input->extras, *file);
+        WHITTLE_PUSH(arena, &input->extras, whittle_extra_for_folder(arena, *folder));
+    WHITTLE_APPEND(arena, &input->extras, &map.brought);
     return map.anchored ? whittle_format(arena, "top=$PWD; %s", line) : line;
 }
 

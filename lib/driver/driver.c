@@ -89,6 +89,17 @@ whittle_status whittle_driver_try_emptied(whittle_driver *driver)
     return WHITTLE_OK;
 }
 
+whittle_status whittle_driver_still_fails(whittle_driver *driver, const whittle_fileset *files,
+                                          bool *fails)
+{
+    whittle_answer answer = WHITTLE_ANSWER_NO;
+    if (files->count)
+        WHITTLE_TRY(whittle_tester_ask(driver->tester, files, &answer, driver->error));
+    *fails = answer == WHITTLE_ANSWER_YES;
+    return *fails ? whittle_tester_confirm(driver->tester, files, fails, driver->error)
+                  : WHITTLE_OK;
+}
+
 static whittle_status on_best(void *context, const whittle_fileset *best, whittle_error *error)
 {
     whittle_driver *driver = context;
@@ -123,14 +134,10 @@ static const whittle_engine_settings *engine_settings(const whittle_driver *driv
     whittle_engine_settings *settings = whittle_arena_copy(arena, given, 1, sizeof *settings);
     settings->more_parse_flags = (whittle_strings){ 0 };
     settings->outside_passes = (__typeof__(settings->outside_passes)){ 0 };
-    WHITTLE_EACH (flag, &advice->parse_flags)
-        WHITTLE_PUSH(arena, &settings->more_parse_flags, *flag);
-    WHITTLE_EACH (flag, &given->more_parse_flags)
-        WHITTLE_PUSH(arena, &settings->more_parse_flags, *flag);
-    WHITTLE_EACH (pass, &advice->passes)
-        WHITTLE_PUSH(arena, &settings->outside_passes, *pass);
-    WHITTLE_EACH (pass, &given->outside_passes)
-        WHITTLE_PUSH(arena, &settings->outside_passes, *pass);
+    WHITTLE_APPEND(arena, &settings->more_parse_flags, &advice->parse_flags);
+    WHITTLE_APPEND(arena, &settings->more_parse_flags, &given->more_parse_flags);
+    WHITTLE_APPEND(arena, &settings->outside_passes, &advice->passes);
+    WHITTLE_APPEND(arena, &settings->outside_passes, &given->outside_passes);
 
     /* Where the program is at fault, its author has to find the place again. */
     whittle_cause cause = driver->finding.cause;

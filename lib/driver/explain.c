@@ -76,8 +76,7 @@ static bool is_only_here(whittle_arena *arena, const whittle_driver *driver, con
         return false;
     const char *below = whittle_path_below(whittle_path_absolute(arena, NULL, "."),
                                            whittle_path_absolute(arena, NULL, name));
-    return !below || !(whittle_fileset_holds(&driver->input.files, below) ||
-                       whittle_fileset_holds(&driver->input.extras, below));
+    return !below || !whittle_input_holds(&driver->input, below);
 }
 
 /* The first word that is such a path, other than one that the text writes to. */

@@ -92,17 +92,14 @@ whittle_status whittle_driver_reduce_ir(whittle_driver *driver, const whittle_en
     reduction.seconds = FIRST_ROUND + reduction.test_seconds;
     for (bool more = reduction.reducer && reduction.test; more && within_budget(driver, &reduction);
          reduction.seconds *= 2) {
-        whittle_answer answer = WHITTLE_ANSWER_NO;
+        bool stands = false;
         WHITTLE_TRY(whittle_ir_reduce(arena, job->runner, &reduction, driver->error));
         whittle_tester_charge(driver->tester, reduction.tests);
 
         whittle_fileset *files = WHITTLE_NEW(arena, whittle_fileset);
         *files = whittle_fileset_with(arena, best, reduction.name, reduction.result);
         if (reduction.result.size > 0 && whittle_fileset_bytes(files) < whittle_fileset_bytes(best))
-            WHITTLE_TRY(whittle_tester_ask(driver->tester, files, &answer, driver->error));
-        bool stands = answer == WHITTLE_ANSWER_YES;
-        if (stands)
-            WHITTLE_TRY(whittle_tester_confirm(driver->tester, files, &stands, driver->error));
+            WHITTLE_TRY(whittle_driver_still_fails(driver, files, &stands));
         if (stands) {
             *best = *files;
             WHITTLE_TRY(job->on_best(job->context, best, driver->error));

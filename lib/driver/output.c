@@ -150,16 +150,6 @@ whittle_status whittle_driver_publish_extras(whittle_driver *driver)
     return whittle_output_update(driver->arena, &driver->output, &before, after, driver->error);
 }
 
-static whittle_status still_fails(whittle_driver *driver, const whittle_fileset *files, bool *fails)
-{
-    whittle_answer answer = WHITTLE_ANSWER_NO;
-    if (files->count)
-        WHITTLE_TRY(whittle_tester_ask(driver->tester, files, &answer, driver->error));
-    *fails = answer == WHITTLE_ANSWER_YES;
-    return *fails ? whittle_tester_confirm(driver->tester, files, fails, driver->error)
-                  : WHITTLE_OK;
-}
-
 whittle_status whittle_driver_resume(whittle_driver *driver)
 {
     whittle_arena *scratch = whittle_arena_new(driver->arena);
@@ -169,7 +159,7 @@ whittle_status whittle_driver_resume(whittle_driver *driver)
     const whittle_fileset *choices[] = { &present, &saved, &driver->input.files };
     size_t choice = 0;
     for (bool fails; choice < 2; choice++) {
-        WHITTLE_TRY(still_fails(driver, choices[choice], &fails));
+        WHITTLE_TRY(whittle_driver_still_fails(driver, choices[choice], &fails));
         if (fails)
             break;
     }

@@ -48,6 +48,10 @@ whittle_status whittle_driver_try_original(whittle_driver *driver);
 /* WHITTLE_ERR_VACUOUS if the test accepts the files emptied. */
 whittle_status whittle_driver_try_emptied(whittle_driver *driver);
 
+/* Whether the test accepts the files, with its costly checks too. */
+whittle_status whittle_driver_still_fails(whittle_driver *driver, const whittle_fileset *files,
+                                          bool *fails);
+
 /* Runs the engine, and saves each new best. What `*job` points to lasts as long as the driver. */
 whittle_status whittle_driver_reduce(whittle_driver *driver, whittle_engine_job *job,
                                      bool *reached_fixpoint);

@@ -4,6 +4,7 @@
 #include "input/load.h"
 
 #include "base/fs.h"
+#include "base/wordlist.h"
 #include "runner/runner.h"
 
 #include <errno.h>
@@ -57,16 +58,8 @@ static whittle_status check_limits(const char *what, size_t count, size_t bytes,
 
 static bool is_left_out(const char *base)
 {
-    static const char *const names[] = { ".git", ".hg", ".svn", ".bzr", ".jj", "CVS", "_darcs" };
-    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
-        if (strcmp(base, names[i]) == 0)
-            return true;
-    return base[0] == '.' && strstr(base, WHITTLE_STATE_ENDING);
-}
-
-static const char *name_below(whittle_arena *arena, const char *folder, const char *base)
-{
-    return whittle_format(arena, "%s%s%s", folder, *folder ? "/" : "", base);
+    return whittle_wordlist_has(".git .hg .svn .bzr .jj CVS _darcs", whittle_text_of(base)) ||
+           (base[0] == '.' && strstr(base, WHITTLE_STATE_ENDING));
 }
 
 static whittle_status add_entry(walk *w, entry found, size_t size)
@@ -112,16 +105,14 @@ static whittle_status visit_folder(walk *w, const char *path, const char *name, 
             (selection->skip && w->role != WHITTLE_SELECTED_EXTRA &&
              selection->skip(selection->context, inner, S_ISDIR(about.st_mode))))
             continue;
-        WHITTLE_TRY(
-            visit(w, inner, name_below(w->arena, name, *base), &about, here, linked || is_link));
+        WHITTLE_TRY(visit(w, inner, whittle_path_join(w->arena, name, *base), &about, here,
+                          linked || is_link));
     }
     if (w->entries.count > before || !*name)
         return WHITTLE_OK;
 
-    /* A build may count on an empty folder, and a file set holds only files. */
-    whittle_file keep = { .name = name_below(w->arena, name, ".keep"),
-                          .text = whittle_text_of(""),
-                          .mode = 0644 };
+    /* A build may count on an empty folder. */
+    whittle_file keep = whittle_extra_for_folder(w->arena, name);
     return add_entry(w, (entry){ .file = keep, .role = WHITTLE_SELECTED_AROUND }, 0);
 }
 
@@ -168,7 +159,7 @@ static void fix_link_targets(walk *w, size_t first, const char *path, const char
         entry target = w->entries.items[i];
         const char *below = target.real ? whittle_path_below(root, target.real) : NULL;
         if (below && *below) {
-            target.file.name = name_below(arena, name, below);
+            target.file.name = whittle_path_join(arena, name, below);
             target.file.path = whittle_path_join(arena, path, below);
             WHITTLE_PUSH(w->brief, &w->entries, target);
         }
@@ -214,8 +205,7 @@ whittle_status whittle_input_load(whittle_arena *arena, const whittle_selection 
     if (w.entries.count)
         qsort(w.entries.items, w.entries.count, sizeof(entry), by_name_and_role);
 
-    WHITTLE_EACH (source, &selection->sources)
-        WHITTLE_PUSH(arena, &input->files, *source);
+    WHITTLE_APPEND(arena, &input->files, &selection->sources);
     WHITTLE_EACH (each, &w.entries) {
         whittle_file *file = &each->file;
         bool in_memory = whittle_fileset_find(&selection->sources, file->name);

@@ -80,15 +80,9 @@ static whittle_status add_found(const usage *use, const char *name, whittle_erro
 static void keep_folder(const usage *use, const char *name)
 {
     whittle_input *used = use->used;
-    if (*name && strcmp(name, ".") != 0 && !whittle_fileset_holds(&used->files, name) &&
-        !whittle_fileset_holds(&used->extras, name) &&
-        (whittle_fileset_holds(&use->all->files, name) ||
-         whittle_fileset_holds(&use->all->extras, name)) &&
-        !whittle_strings_sorted_contain(&use->listed, name))
-        WHITTLE_PUSH(use->arena, &used->extras,
-                     (whittle_file){ .name = whittle_path_join(use->arena, name, ".keep"),
-                                     .text = whittle_text_of(""),
-                                     .mode = 0644 });
+    if (*name && strcmp(name, ".") != 0 && !whittle_input_holds(used, name) &&
+        whittle_input_holds(use->all, name) && !whittle_strings_sorted_contain(&use->listed, name))
+        WHITTLE_PUSH(use->arena, &used->extras, whittle_extra_for_folder(use->arena, name));
 }
 
 static void keep_folders(const usage *use)

@@ -36,6 +36,12 @@ enum {
 whittle_status whittle_extra_read(whittle_arena *arena, whittle_file *file, size_t most,
                                   whittle_error *error);
 
+/* Whether `name` is one of the files or extras, or a folder above one. */
+bool whittle_input_holds(const whittle_input *input, const char *name);
+
+/* The empty extra that stands for a folder, since a file set holds only files. */
+whittle_file whittle_extra_for_folder(whittle_arena *arena, const char *folder);
+
 /* The same input as a reader of the output folder has it: a copy, and nothing beside it. */
 whittle_input whittle_input_standalone(whittle_arena *arena, const whittle_input *input);
 

@@ -40,6 +40,7 @@ enum {
     LONGEST = 20
 };
 
+/* With whittle_wordlist_has(), lexing would take 40% longer. */
 static bool listed(const char *words, whittle_text word)
 {
     char spaced[LONGEST + 3] = " ";

@@ -37,8 +37,7 @@ typedef struct printer {
 
 static bool mark_in(const whittle_token *token, const char *marks)
 {
-    uint32_t mark = token ? whittle_token_mark(token) : 0;
-    return mark && mark < 128 && strchr(marks, (int)mark);
+    return token && whittle_token_is_one_of(token, marks);
 }
 
 static bool is(const whittle_token *token, const char *spelling)

@@ -7,6 +7,8 @@
 
 #include "source/fileset.h"
 
+#include <string.h>
+
 typedef enum whittle_token_kind {
     WHITTLE_TOKEN_BORDER, /* empty; stands before each file of a program and after the last */
     WHITTLE_TOKEN_NAME,
@@ -77,10 +79,23 @@ static inline uint32_t whittle_token_mark(const whittle_token *token)
     return token->kind == WHITTLE_TOKEN_PUNCTUATOR ? token->code : 0;
 }
 
+/* Is it a punctuator of one character, and that among `marks`? */
+static inline bool whittle_token_is_one_of(const whittle_token *token, const char *marks)
+{
+    uint32_t mark = whittle_token_mark(token);
+    return mark && mark < 128 && strchr(marks, (int)mark);
+}
+
 static inline bool whittle_token_is(const whittle_token *token, const char *spelling)
 {
     return token->size && token->at[0] == spelling[0] &&
            whittle_text_is(whittle_token_text(token), spelling);
+}
+
+/* Neither a comment nor part of a directive. */
+static inline bool whittle_token_is_code(const whittle_token *token)
+{
+    return token->kind != WHITTLE_TOKEN_COMMENT && !(token->flags & WHITTLE_IN_DIRECTIVE);
 }
 
 /* The `#` that opens a directive. */
@@ -92,6 +107,11 @@ static inline bool whittle_token_opens_directive(const whittle_token *token)
 static inline bool whittle_language_is_source(whittle_language language)
 {
     return language < WHITTLE_LANGUAGE_TEXT;
+}
+
+static inline bool whittle_language_is_c(whittle_language language)
+{
+    return language == WHITTLE_LANGUAGE_C || language == WHITTLE_LANGUAGE_OPENCL;
 }
 
 static inline bool whittle_language_is_cxx(whittle_language language)

@@ -165,12 +165,27 @@ size_t whittle_program_file_of(const whittle_program *program, uint32_t token)
     return low;
 }
 
+bool whittle_program_has_c(const whittle_program *program)
+{
+    for (size_t file = 0; file < program->files.count; file++)
+        if (whittle_language_is_c(program->parts[file].language))
+            return true;
+    return false;
+}
+
 bool whittle_program_has_cxx(const whittle_program *program)
 {
     for (size_t file = 0; file < program->files.count; file++)
         if (whittle_language_is_cxx(program->parts[file].language))
             return true;
     return false;
+}
+
+const whittle_part *whittle_program_cxx_part(const whittle_program *program, const char *name)
+{
+    const whittle_file *file = whittle_fileset_find(&program->files, name);
+    const whittle_part *part = file ? &program->parts[file - program->files.items] : NULL;
+    return part && whittle_language_is_cxx(part->language) ? part : NULL;
 }
 
 uint32_t whittle_program_token_at(const whittle_program *program, size_t file, size_t offset)

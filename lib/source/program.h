@@ -77,7 +77,11 @@ static inline whittle_language whittle_program_language(const whittle_program *p
     return program->parts[whittle_program_file_of(program, token)].language;
 }
 
+bool whittle_program_has_c(const whittle_program *program); /* OpenCL C too */
 bool whittle_program_has_cxx(const whittle_program *program);
+
+/* The part of the file of that name if it is C++ or CUDA, or else NULL. */
+const whittle_part *whittle_program_cxx_part(const whittle_program *program, const char *name);
 
 /* The first token of the file that ends after byte `offset`, or the next border. */
 uint32_t whittle_program_token_at(const whittle_program *program, size_t file, size_t offset);

@@ -36,9 +36,8 @@ static const char *target_of(whittle_arena *arena, const whittle_places *places,
                              const whittle_change *change)
 {
     const whittle_place *place = &places->items[change->place];
-    if (!change->below)
-        return whittle_place_state(arena, place, "");
-    return *change->below ? whittle_path_join(arena, place->path, change->below) : place->path;
+    return change->below ? whittle_path_join(arena, place->path, change->below)
+                         : whittle_place_state(arena, place, "");
 }
 
 static whittle_status is_untouched(whittle_arena *arena, const char *target,

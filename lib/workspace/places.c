@@ -87,9 +87,7 @@ static const char *common_folder(whittle_arena *arena, const whittle_places *pla
 static const char *name_inside(whittle_arena *arena, const whittle_place *place, const char *path)
 {
     const char *below = whittle_path_below(place->path, path);
-    if (!below || !*below)
-        return below ? place->name : NULL;
-    return *place->name ? whittle_path_join(arena, place->name, below) : below;
+    return below ? whittle_path_join(arena, place->name, below) : NULL;
 }
 
 whittle_status whittle_layout_plan(whittle_arena *arena, const whittle_strings *paths,
@@ -160,12 +158,7 @@ whittle_selection whittle_layout_select(whittle_arena *arena, const whittle_layo
 
 const char *whittle_place_holds(const whittle_place *place, const char *name)
 {
-    size_t size = strlen(place->name);
-    if (size == 0)
-        return name;
-    if (strncmp(place->name, name, size) != 0 || (name[size] && name[size] != '/'))
-        return NULL;
-    return name + size + (name[size] == '/');
+    return *place->name ? whittle_path_below(place->name, name) : name;
 }
 
 const char *whittle_place_state(whittle_arena *arena, const whittle_place *place,

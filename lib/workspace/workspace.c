@@ -161,9 +161,7 @@ static whittle_status set_aside(whittle_arena *arena, const whittle_workspace *w
     }
     WHITTLE_EACH (file, best) {
         const held *known = find(workspace, file->name);
-        const char *path = asides[known->place];
-        if (*known->below)
-            path = whittle_path_join(arena, path, known->below);
+        const char *path = whittle_path_join(arena, asides[known->place], known->below);
         WHITTLE_TRY(whittle_file_write(path, file->text, file->mode, error));
     }
     return whittle_fail(error, WHITTLE_ERR_BUSY, "%s; the best result so far is in %s%s", cause,
