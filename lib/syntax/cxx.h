@@ -123,10 +123,6 @@ whittle_snapshot *whittle_snapshot_build_cxx(whittle_arena *arena, const whittle
 /* The last name of the qualifier before this name, as `b` in `a::b<T>::c`; or 0. */
 uint32_t whittle_qualifier_of(const whittle_snapshot *snapshot, uint32_t name);
 
-/* What lies between the commas in the brackets that open here. */
-whittle_ranges whittle_list_pieces(whittle_arena *arena, const whittle_snapshot *snapshot,
-                                   uint32_t open);
-
 #define WHITTLE_EACH_DECL(decl, snapshot)                                                          \
     for (const whittle_decl *(decl) = whittle_decl_at(snapshot, 0); (decl);                        \
          (decl) = whittle_decl_at(snapshot, (decl)->index + 1))

@@ -1,6 +1,6 @@
 /* The grammar of declarations. Headers and macros are not seen, so a name that nothing has
  * declared is judged by its neighbours: in `FILE *f` or `API int f()` it is a specifier. */
-#include "syntax/grammar.h"
+#include "syntax/cxx/grammar.h"
 
 static bool is_specifier(const whittle_token *token)
 {
@@ -67,17 +67,22 @@ static void mean(whittle_grammar *g, uint32_t name, whittle_meaning meaning)
     g->meanings[symbol] = meaning;
 }
 
-static bool skip_attributes(whittle_grammar *g)
+/* C++ has its asm label only after a whole declarator. */
+static bool at_attribute_word(const whittle_grammar *g)
 {
-    uint32_t start = g->at;
-    for (;;) {
-        whittle_keyword keyword = whittle_grammar_token(g, g->at)->keyword;
-        uint32_t next = whittle_grammar_mark(g, whittle_grammar_next(g, g->at));
-        if ((keyword == WHITTLE_KEYWORD_ATTRIBUTE || keyword == WHITTLE_KEYWORD_ASM) && next == '(')
+    whittle_keyword keyword = whittle_grammar_token(g, g->at)->keyword;
+    return keyword == WHITTLE_KEYWORD_ATTRIBUTE ||
+           (g->snapshot->cxx ? whittle_cxx_at(g, "__launch_bounds__ __align__")
+                             : keyword == WHITTLE_KEYWORD_ASM);
+}
+
+bool whittle_grammar_skip_attributes(whittle_grammar *g)
+{
+    for (uint32_t start = g->at;; whittle_grammar_skip(g)) {
+        if (whittle_grammar_mark(g, whittle_grammar_next(g, g->at)) == '(' && at_attribute_word(g))
             whittle_grammar_take(g);
         else if (!opens_attribute(g, g->at))
             return g->at != start;
-        whittle_grammar_skip(g);
     }
 }
 
@@ -100,7 +105,7 @@ static whittle_node *enumerator(whittle_grammar *g)
     whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_ENUMERATOR, g->at);
     node.node->op = whittle_grammar_take(g);
     mean(g, node.node->op, WHITTLE_MEANS_VALUE);
-    skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     return add_tail(g, &node, '=') ? whittle_grammar_close(g, &node) : NULL;
 }
 
@@ -121,7 +126,7 @@ static whittle_node *tagged_type(whittle_grammar *g)
     bool is_enum = whittle_token_is(whittle_grammar_token(g, g->at), "enum");
     whittle_growth node = whittle_grammar_open(g, is_enum ? WHITTLE_NODE_ENUM : WHITTLE_NODE_RECORD,
                                                whittle_grammar_take(g));
-    skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     if (is_name(g, g->at))
         node.node->op = whittle_grammar_take(g);
     if (is_enum)
@@ -166,18 +171,15 @@ static whittle_node *specifiers(whittle_grammar *g, bool abstract)
         bool takes_operand = token->keyword == WHITTLE_KEYWORD_TYPEOF ||
                              (whittle_token_is(token, "_Atomic") &&
                               whittle_grammar_mark(g, whittle_grammar_next(g, g->at)) == '(');
-        if (token->keyword != WHITTLE_KEYWORD_ASM && skip_attributes(g))
+        if (token->keyword != WHITTLE_KEYWORD_ASM && whittle_grammar_skip_attributes(g))
             continue;
         if (token->keyword == WHITTLE_KEYWORD_TAG) {
             if (!whittle_grammar_add(&node, tagged_type(g)))
                 return NULL;
         } else if (takes_operand) {
             whittle_grammar_take(g);
-            uint32_t outer = whittle_grammar_enter(g, '(');
-            if (!outer)
+            if (!whittle_grammar_commas_in(g, &node, '(', whittle_grammar_argument))
                 return NULL;
-            whittle_grammar_commas(g, &node, whittle_grammar_argument);
-            whittle_grammar_leave(g, outer);
         } else if (is_specifier(token) || whittle_token_is(token, "__extension__")) {
             whittle_grammar_take(g);
             if (token->keyword != WHITTLE_KEYWORD_TYPE)
@@ -240,7 +242,7 @@ static bool add_derivations(whittle_grammar *g, whittle_growth *node)
             pointer = true;
         else if (whittle_grammar_token(g, g->at)->keyword == WHITTLE_KEYWORD_QUALIFIER)
             whittle_grammar_take(g);
-        else if (!skip_attributes(g))
+        else if (!whittle_grammar_skip_attributes(g))
             break;
     }
 
@@ -255,12 +257,12 @@ static bool add_derivations(whittle_grammar *g, whittle_growth *node)
             return false;
     }
 
-    skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     for (uint32_t mark; (mark = whittle_grammar_mark(g, g->at)) == '(' || mark == '[';) {
         if (!add_suffix(g, node, mark))
             return false;
         node->node->derived = node->node->derived ? node->node->derived : (char)mark;
-        skip_attributes(g);
+        whittle_grammar_skip_attributes(g);
     }
     if (pointer && !node->node->derived)
         node->node->derived = '*';

@@ -25,14 +25,9 @@ typedef struct head {
     bool assigns, initialises; /* there was a `=`, or a constructor's `:` */
 } head;
 
-static bool is_code(const whittle_token *token)
-{
-    return token->kind != WHITTLE_TOKEN_COMMENT && !(token->flags & WHITTLE_IN_DIRECTIVE);
-}
-
 static uint32_t code_from(const reader *self, uint32_t at)
 {
-    while (!is_code(&self->snapshot->tokens[at]))
+    while (!whittle_token_is_code(&self->snapshot->tokens[at]))
         at++;
     return at;
 }
@@ -41,7 +36,7 @@ static uint32_t code_before(const reader *self, uint32_t at)
 {
     do
         at--;
-    while (at > 0 && !is_code(&self->snapshot->tokens[at]));
+    while (at > 0 && !whittle_token_is_code(&self->snapshot->tokens[at]));
     return at;
 }
 
@@ -205,7 +200,7 @@ static const char *inner_scope(const reader *self, const head *from, uint32_t br
     const char *name = "";
 
     for (uint32_t at = from->scope + 1; from->scope && at < brace && mark(self, at) != ':';) {
-        if (is_name(self, at) && is_code(&self->snapshot->tokens[at]))
+        if (is_name(self, at) && whittle_token_is_code(&self->snapshot->tokens[at]))
             name = whittle_format(self->arena, "%s%s::", is_among(self, at - 1, "::") ? name : "",
                                   spelling(self, at));
         at = mark(self, at) == '<' ? after_angles(self, at, brace)

@@ -1,6 +1,8 @@
 /* The function definitions of a C or C++ program, from its tokens alone: methods, operators and
  * templates too. What a macro defines is left out, and a lambda or a local class counts as part of
- * the function around it. */
+ * the function around it.
+ *
+ * The grammars would miss some, since they leave opaque a head such as `API(int) f(void)`. */
 #ifndef WHITTLE_SYNTAX_DEFINITIONS_H
 #define WHITTLE_SYNTAX_DEFINITIONS_H
 

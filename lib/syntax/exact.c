@@ -9,6 +9,23 @@ typedef struct overlay {
     bool *settled;           /* by `op`: a cursor that is no implicit conversion has been seen */
 } overlay;
 
+whittle_node **whittle_expressions_by_start(whittle_arena *arena, const whittle_snapshot *snapshot)
+{
+    whittle_node **starting = WHITTLE_ARRAY(arena, whittle_node *, snapshot->program->count + 1);
+    WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT)
+        for (whittle_node *node = unit->child; node; node = whittle_node_after(node, unit))
+            if (whittle_node_is_expression(node) && !starting[node->first])
+                starting[node->first] = node;
+    return starting;
+}
+
+whittle_node *whittle_node_spanning(whittle_node *node, uint32_t first, uint32_t end)
+{
+    while (node && node->first == first && node->end > end)
+        node = node->child;
+    return node && node->first == first && node->end == end ? node : NULL;
+}
+
 static void rebind_field(whittle_snapshot *snapshot, whittle_node *member, uint32_t target)
 {
     whittle_entity *field = snapshot->facts[target].entity;
@@ -27,9 +44,8 @@ static void lay_expression(overlay *o, const whittle_cursor *cursor)
         node->kind == WHITTLE_NODE_CAST && node->end == end + 1)
         end++;
 
-    while (node && node->first == cursor->first && node->end > end)
-        node = node->child;
-    if (!node || node->first != cursor->first || node->end != end || o->settled[node->op])
+    node = whittle_node_spanning(node, cursor->first, end);
+    if (!node || o->settled[node->op])
         return;
     node->type = cursor->type;
     node->value = cursor->value ? cursor->value : node->value;
@@ -70,14 +86,9 @@ static void recount_fields(whittle_snapshot *s, whittle_arena *scratch)
 static void lay_over(whittle_snapshot *snapshot, const whittle_parse *parse)
 {
     whittle_arena *scratch = whittle_arena_new(snapshot->arena);
-    uint32_t count = snapshot->program->count;
     overlay o = { .snapshot = snapshot,
-                  .starting = WHITTLE_ARRAY(scratch, whittle_node *, count),
-                  .settled = WHITTLE_ARRAY(scratch, bool, count) };
-    WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT)
-        for (whittle_node *node = unit->child; node; node = whittle_node_after(node, unit))
-            if (whittle_node_is_expression(node) && !o.starting[node->first])
-                o.starting[node->first] = node;
+                  .starting = whittle_expressions_by_start(scratch, snapshot),
+                  .settled = WHITTLE_ARRAY(scratch, bool, snapshot->program->count) };
 
     WHITTLE_EACH (cursor, &parse->cursors) {
         if (cursor->role >= WHITTLE_ROLE_EXPRESSION)

@@ -1,8 +1,6 @@
 /* The grammar of expressions and initialisers. */
 #include "syntax/cxx/grammar.h"
 
-#include <string.h>
-
 enum {
     LONGEST_CHAIN = 32
 };
@@ -86,8 +84,8 @@ static bool at_cast(const whittle_grammar *g)
         whittle_grammar_next(g, inside) != closer)
         return false;
     const whittle_token *after = whittle_grammar_token(g, whittle_grammar_next(g, closer));
-    uint32_t mark = whittle_token_mark(after);
-    return mark ? mark < 128 && strchr("({~!", (int)mark) : after->kind != WHITTLE_TOKEN_BORDER;
+    return whittle_token_mark(after) ? whittle_token_is_one_of(after, "({~!")
+                                     : after->kind != WHITTLE_TOKEN_BORDER;
 }
 
 static whittle_node *primary(whittle_grammar *g)
@@ -137,10 +135,7 @@ static bool suffix(whittle_grammar *g, whittle_growth *node, uint32_t mark)
     }
     if (mark == '(') {
         node->node->kind = WHITTLE_NODE_CALL;
-        uint32_t outer = whittle_grammar_enter(g, '(');
-        if (outer)
-            whittle_grammar_commas(g, node, whittle_grammar_argument);
-        return outer && whittle_grammar_leave(g, outer);
+        return whittle_grammar_commas_in(g, node, '(', whittle_grammar_argument);
     }
     whittle_grammar_take(g);
     if (is_step(mark))
@@ -195,7 +190,7 @@ static whittle_node *unary(whittle_grammar *g)
     uint32_t mark = whittle_token_mark(token);
     bool size = token->keyword == WHITTLE_KEYWORD_SIZEOF;
     if (!size && token->keyword != WHITTLE_KEYWORD_PREFIX && !is_step(mark) &&
-        mark != WHITTLE_PAIR('&', '&') && !(mark && mark < 128 && strchr("*&+-~!", (int)mark)))
+        mark != WHITTLE_PAIR('&', '&') && !whittle_token_is_one_of(token, "*&+-~!"))
         return postfix(g, primary(g));
 
     whittle_growth node =

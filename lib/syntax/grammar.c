@@ -5,8 +5,7 @@ uint32_t whittle_grammar_next(const whittle_grammar *g, uint32_t token)
 {
     const whittle_token *tokens = g->snapshot->tokens;
     for (token++; token < g->limit; token++)
-        if (tokens[token].kind != WHITTLE_TOKEN_COMMENT &&
-            !(tokens[token].flags & WHITTLE_IN_DIRECTIVE))
+        if (whittle_token_is_code(&tokens[token]))
             return token;
     return g->limit;
 }
@@ -54,6 +53,12 @@ uint32_t whittle_grammar_skip(whittle_grammar *g)
         g->at = closer_at(g);
     whittle_grammar_take(g);
     return token;
+}
+
+void whittle_grammar_skip_to(whittle_grammar *g, const char *marks)
+{
+    while (g->at < g->limit && !whittle_token_is_one_of(whittle_grammar_token(g, g->at), marks))
+        whittle_grammar_skip(g);
 }
 
 bool whittle_grammar_accept(whittle_grammar *g, uint32_t mark)
@@ -137,6 +142,15 @@ void whittle_grammar_commas(whittle_grammar *g, whittle_growth *list, whittle_ru
         }
         whittle_grammar_add(list, node);
     }
+}
+
+bool whittle_grammar_commas_in(whittle_grammar *g, whittle_growth *list, uint32_t opener,
+                               whittle_rule *rule)
+{
+    uint32_t outer = whittle_grammar_enter(g, opener);
+    if (outer)
+        whittle_grammar_commas(g, list, rule);
+    return outer && whittle_grammar_leave(g, outer);
 }
 
 static bool holds_items(const whittle_grammar *g)

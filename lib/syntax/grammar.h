@@ -53,6 +53,9 @@ uint32_t whittle_grammar_skip(whittle_grammar *g);
 bool whittle_grammar_accept(whittle_grammar *g, uint32_t mark);
 bool whittle_grammar_accept_word(whittle_grammar *g, const char *word);
 
+/* Skips up to the first of `marks` outside brackets, or else to the limit. */
+void whittle_grammar_skip_to(whittle_grammar *g, const char *marks);
+
 /* Goes back to a token that has been read. */
 void whittle_grammar_rewind(whittle_grammar *g, uint32_t token);
 
@@ -77,6 +80,10 @@ typedef whittle_node *whittle_rule(whittle_grammar *g);
 /* Adds what lies between the commas up to the limit, each by `rule` or else as a PIECE. */
 void whittle_grammar_commas(whittle_grammar *g, whittle_growth *list, whittle_rule *rule);
 
+/* The same for the inside of the brackets at `at`. False if there is no closed `opener`. */
+bool whittle_grammar_commas_in(whittle_grammar *g, whittle_growth *list, uint32_t opener,
+                               whittle_rule *rule);
+
 /* Gives names back the meanings that they had when there were this many shadows. */
 void whittle_grammar_end_scope(whittle_grammar *g, size_t shadows);
 
@@ -95,6 +102,9 @@ whittle_node *whittle_grammar_list(whittle_grammar *g, uint32_t opener);
 whittle_node *whittle_grammar_statement(whittle_grammar *g, whittle_node_kind kind,
                                         whittle_node_kind container);
 
+/* False if there are none. */
+bool whittle_grammar_skip_attributes(whittle_grammar *g);
+
 bool whittle_grammar_starts_declaration(const whittle_grammar *g, bool in_block);
 bool whittle_grammar_starts_type(const whittle_grammar *g, uint32_t token);
 
@@ -103,5 +113,11 @@ void whittle_bind(whittle_snapshot *snapshot);
 
 /* Orders the uses of each entity, and counts those that hold it. */
 void whittle_count_uses(whittle_snapshot *snapshot);
+
+/* For the exact builders. By token: the outermost expression that starts there, or NULL. */
+whittle_node **whittle_expressions_by_start(whittle_arena *arena, const whittle_snapshot *snapshot);
+
+/* The outermost node with just these tokens, among `node` and its first descendants; or NULL. */
+whittle_node *whittle_node_spanning(whittle_node *node, uint32_t first, uint32_t end);
 
 #endif

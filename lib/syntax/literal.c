@@ -23,10 +23,6 @@ const char *whittle_literal_real(whittle_arena *arena, double value, bool single
         if (single ? strtof(digits, NULL) == (float)value : strtod(digits, NULL) == value)
             break;
     }
-
-    /* The host's locale may have put another character for the point. */
-    char *point = digits + strspn(digits, "-0123456789");
-    if (*point && *point != 'e')
-        *point = '.';
-    return whittle_format(arena, "%s%s%s", digits, *point ? "" : ".", single ? "f" : "");
+    return whittle_format(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".",
+                          single ? "f" : "");
 }

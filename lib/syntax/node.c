@@ -123,3 +123,16 @@ const whittle_node *whittle_top_item(const whittle_node *node)
         node = node->parent;
     return node;
 }
+
+whittle_ranges whittle_list_pieces(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                   uint32_t open)
+{
+    whittle_ranges pieces = { 0 };
+    uint32_t close = snapshot->facts[open].partner;
+    for (uint32_t first = open + 1, end; first < close; first = end + 1) {
+        for (end = first; end < close && whittle_mark_at(snapshot, end) != ',';)
+            end = whittle_skip(snapshot, end);
+        WHITTLE_PUSH(arena, &pieces, (whittle_range){ first, WHITTLE_MIN(end, close) });
+    }
+    return pieces;
+}

@@ -223,6 +223,10 @@ static inline uint32_t whittle_skip(const whittle_snapshot *snapshot, uint32_t t
     return WHITTLE_MAX(token, snapshot->facts[token].partner) + 1;
 }
 
+/* What lies between the commas in the brackets that open here. */
+whittle_ranges whittle_list_pieces(whittle_arena *arena, const whittle_snapshot *snapshot,
+                                   uint32_t open);
+
 /* What a name's declaration spans: a function with its body, a record with its fields. */
 const whittle_node *whittle_node_extent(const whittle_node *declaration);
 

@@ -61,8 +61,7 @@ static bool add_body(whittle_grammar *g, whittle_growth *node)
 static void add_clause(whittle_grammar *g, whittle_growth *node)
 {
     uint32_t start = g->at, outer = g->limit;
-    while (g->at < outer && whittle_grammar_mark(g, g->at) != ';')
-        whittle_grammar_skip(g);
+    whittle_grammar_skip_to(g, ";");
     g->limit = g->at;
     whittle_grammar_rewind(g, start);
 
@@ -101,15 +100,9 @@ static bool add_head(whittle_grammar *g, whittle_growth *node)
 static whittle_node *asm_operand(whittle_grammar *g)
 {
     whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_OPERAND, g->at);
-    while (g->at < g->limit && whittle_grammar_mark(g, g->at) != ',') {
-        uint32_t outer = whittle_grammar_enter(g, '(');
-        if (outer) {
-            whittle_grammar_commas(g, &node, whittle_grammar_assignment);
-            whittle_grammar_leave(g, outer);
-        } else {
+    while (g->at < g->limit && whittle_grammar_mark(g, g->at) != ',')
+        if (!whittle_grammar_commas_in(g, &node, '(', whittle_grammar_assignment))
             whittle_grammar_skip(g);
-        }
-    }
     return whittle_grammar_close(g, &node);
 }
 
@@ -124,8 +117,7 @@ static bool add_asm(whittle_grammar *g, whittle_growth *node)
         whittle_growth section = whittle_grammar_open(g, WHITTLE_NODE_SECTION, g->at);
         whittle_grammar_accept(g, ':');
         uint32_t start = g->at;
-        while (g->at < closer && whittle_grammar_mark(g, g->at) != ':')
-            whittle_grammar_skip(g);
+        whittle_grammar_skip_to(g, ":");
         g->limit = g->at;
         whittle_grammar_rewind(g, start);
         whittle_grammar_commas(g, &section, asm_operand);

@@ -104,7 +104,7 @@ static size_t send_type(walk *w, CXType type)
     whittle_message_put_number(reply, type.kind >= CXType_Bool && type.kind <= CXType_UInt128);
     whittle_message_put_text(reply, whittle_text_of(spell(w->reading, type)));
     w->types[slot].identity = type.data[0];
-    return w->types[slot].number = ++*w->reading->types_sent;
+    return w->types[slot].number = ++w->reading->types_sent;
 }
 
 static const char *value_of(const whittle_reading *reading, CXCursor cursor, CXType type)

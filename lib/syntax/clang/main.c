@@ -100,8 +100,7 @@ static bool read_unit(worker *w, whittle_reading *reading, uint64_t wishes, whit
     options |= wishes & WHITTLE_WISH_NO_BODIES ? CXTranslationUnit_SkipFunctionBodies : 0;
     whittle_strings more =
         whittle_shell_split(w->arena, wishes & WHITTLE_WISH_PROBES ? WHITTLE_PROBE_FLAGS : "");
-    WHITTLE_EACH (flag, &more)
-        WHITTLE_PUSH(w->arena, &flags, *flag);
+    WHITTLE_APPEND(w->arena, &flags, &more);
     bool kept = !wishes && as_cxx && index == w->index &&
                 whittle_preambles_parse(&w->preambles, w->index, reading, &flags,
                                         (whittle_unsaved_files){ unsaved, WHITTLE_COUNT(unsaved),
@@ -161,13 +160,11 @@ static bool answer(worker *w, whittle_reader *request, whittle_buffer *reply)
         return false;
     }
 
-    size_t types_sent = 0;
     whittle_reading reading = { .arena = w->arena,
                                 .reply = reply,
                                 .files = &files,
                                 .ours = WHITTLE_MIN(ours, files.count),
                                 .wishes = wishes,
-                                .types_sent = &types_sent,
                                 .described = WHITTLE_ARRAY(w->arena, bool, files.count) };
     for (uint64_t left = whittle_message_number(request); left; left--) {
         reading.main_file = whittle_message_number(request);

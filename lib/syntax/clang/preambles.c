@@ -19,7 +19,7 @@ static whittle_text preamble_of(whittle_arena *arena, whittle_text text)
     bool includes = false;
     text.size = 0;
     WHITTLE_EACH (token, &tokens) {
-        if (!(token->flags & WHITTLE_IN_DIRECTIVE) && token->kind != WHITTLE_TOKEN_COMMENT)
+        if (whittle_token_is_code(token))
             break;
         includes |= whittle_token_is(token, "include");
         text.size = includes ? (size_t)(token->at - text.bytes) + token->size : 0;

@@ -24,7 +24,7 @@ typedef struct whittle_reading {
     CXTranslationUnit unit;
     WHITTLE_LIST(whittle_opened) opened;
     bool *described; /* by file: an earlier unit has sent its cursors */
-    size_t *types_sent;
+    size_t types_sent;
 } whittle_reading;
 
 typedef struct whittle_position {

@@ -211,8 +211,7 @@ static void link_definition(const binder *b, whittle_decl *decl, const whittle_d
             if (type->kind != WHITTLE_DECL_CLASS)
                 continue;
             decl->owner = decl->owner && decl->owner->brace ? decl->owner : type;
-            WHITTLE_EACH (member, &type->members)
-                WHITTLE_PUSH(b->scratch, &members, *member);
+            WHITTLE_APPEND(b->scratch, &members, &type->members);
         }
         const whittle_lookup *free = find(b, NAMESPACES, symbol_of(b, decl->name))->lookup;
         find_twins(b, decl, decl->owner || !free ? &members : &free->decls);

@@ -27,8 +27,7 @@ static bool add_enumerators(whittle_grammar *g, whittle_cxx_reading *r, whittle_
         decl->declarator = g->at;
         decl->name = whittle_cxx_is_name(g, g->at) ? g->at : 0;
         whittle_cxx_learn(g, decl);
-        while (g->at < g->limit && whittle_grammar_mark(g, g->at) != ',')
-            whittle_grammar_skip(g);
+        whittle_grammar_skip_to(g, ",");
         decl->end = WHITTLE_MAX(g->taken, decl->declarator);
         whittle_grammar_take(g);
     }
@@ -39,8 +38,7 @@ static void read_bases(whittle_grammar *g, whittle_decl *decl)
 {
     do {
         whittle_range base = { .first = g->at };
-        while (g->at < g->limit && !whittle_cxx_at(g, "{ ; ,"))
-            whittle_grammar_skip(g);
+        whittle_grammar_skip_to(g, "{;,");
         base.end = g->taken;
         if (base.first < base.end)
             WHITTLE_PUSH(g->snapshot->arena, &decl->parts, base);
@@ -53,7 +51,7 @@ static bool add_tagged_type(whittle_grammar *g, whittle_cxx_reading *r)
     bool is_enum = whittle_grammar_accept_word(g, "enum");
     if (whittle_cxx_at(g, "class struct union"))
         whittle_grammar_take(g);
-    whittle_cxx_skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     whittle_cxx_name name = { 0 };
     uint32_t qualified = g->at;
     if (whittle_grammar_mark(g, g->at) != '{' && whittle_grammar_mark(g, g->at) != ':' &&
@@ -128,7 +126,7 @@ static bool read_storage(whittle_grammar *g, whittle_cxx_reading *r)
          !(whittle_cxx_word(g, g->at) & WHITTLE_WORD_SPECIFIER) &&
          !whittle_cxx_at(g, "__extension__")) ||
         whittle_cxx_at(g, "auto typename"))
-        return whittle_cxx_skip_attributes(g);
+        return whittle_grammar_skip_attributes(g);
     for (size_t i = 0; i < WHITTLE_COUNT(flags); i++)
         r->shared.flags |= whittle_cxx_at(g, flags[i].words) ? flags[i].flag : 0;
     r->is_typedef |= whittle_cxx_at(g, "typedef");
@@ -197,8 +195,7 @@ static bool add_declarators(whittle_grammar *g, whittle_cxx_reading *r)
 
 static bool finish_at_semicolon(whittle_grammar *g, whittle_decl *decl)
 {
-    while (g->at < g->limit && whittle_grammar_mark(g, g->at) != ';')
-        whittle_grammar_skip(g);
+    whittle_grammar_skip_to(g, ";");
     decl->end = g->taken;
     return whittle_grammar_accept(g, ';');
 }
@@ -213,7 +210,7 @@ static bool add_using(whittle_grammar *g, whittle_cxx_reading *r)
     if (!whittle_cxx_read_name(g, &name))
         return finish_at_semicolon(g, decl);
     decl->name = name.last;
-    whittle_cxx_skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     decl->kind = whittle_grammar_accept(g, '=') ? WHITTLE_DECL_ALIAS : WHITTLE_DECL_USING;
     whittle_cxx_learn(g, decl);
     uint32_t first = g->at;
@@ -244,12 +241,12 @@ static bool add_concept(whittle_grammar *g, whittle_cxx_reading *r)
 static bool add_namespace(whittle_grammar *g, whittle_cxx_reading *r)
 {
     whittle_decl *decl = whittle_cxx_declare(g, r, WHITTLE_DECL_NAMESPACE);
-    whittle_cxx_skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     decl->qualified = g->at;
     while (whittle_cxx_is_name(g, g->at) || whittle_cxx_at(g, ":: inline"))
         decl->name = whittle_grammar_take(g);
     whittle_cxx_learn(g, decl);
-    whittle_cxx_skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     if (whittle_grammar_mark(g, g->at) == '{')
         return add_members(g, r, decl);
     decl->kind = WHITTLE_DECL_USING;
@@ -287,7 +284,7 @@ static bool add_declaration(whittle_grammar *g, whittle_cxx_reading *r)
 {
     if (!read_headers(g, r))
         return false;
-    whittle_cxx_skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     r->shared.start = g->at;
     if (whittle_grammar_accept_word(g, "namespace"))
         return add_namespace(g, r);

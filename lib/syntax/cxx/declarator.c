@@ -36,13 +36,6 @@ void whittle_cxx_learn(whittle_grammar *g, const whittle_decl *decl)
                       : 0);
 }
 
-static void skip_to_comma(whittle_grammar *g)
-{
-    for (uint32_t mark;
-         g->at < g->limit && (mark = whittle_grammar_mark(g, g->at)) != ',' && mark != ';';)
-        whittle_grammar_skip(g);
-}
-
 /* `= value`, `{ values }` or `( values )`, if it is there. What does not fit stays a PIECE. */
 static void add_initializer(whittle_grammar *g, whittle_cxx_reading *r, whittle_decl *decl)
 {
@@ -62,7 +55,7 @@ static void add_initializer(whittle_grammar *g, whittle_cxx_reading *r, whittle_
     if (!value || (mark == '=' && g->at < g->limit && next != ',' && next != ';')) {
         whittle_grammar_rewind(g, start);
         whittle_growth piece = whittle_grammar_open(g, WHITTLE_NODE_PIECE, start);
-        skip_to_comma(g);
+        whittle_grammar_skip_to(g, ",;");
         value = whittle_grammar_close(g, &piece);
     }
     whittle_grammar_add(&tail, value);
@@ -78,7 +71,7 @@ static whittle_node *parameter_of(whittle_grammar *g, whittle_decl_kind kind)
         (g->at < g->limit && whittle_grammar_mark(g, g->at) != ',')) {
         whittle_grammar_rewind(g, start);
         r = whittle_cxx_open(g, WHITTLE_NODE_PIECE);
-        skip_to_comma(g);
+        whittle_grammar_skip_to(g, ",;");
         whittle_cxx_declare(g, &r, kind)->end = g->taken;
     }
     return whittle_grammar_close(g, &r.node);
@@ -174,13 +167,8 @@ static bool add_body(whittle_grammar *g, whittle_cxx_reading *r, whittle_decl *d
     decl->brace = g->at;
     whittle_node *body = whittle_grammar_block(g);
     decl->value = body;
-    bool fits = whittle_grammar_add(&r->node, body);
-    while (fits && !(decl->flags & WHITTLE_DECL_LAMBDA) &&
-           whittle_grammar_accept_word(g, "catch")) {
-        whittle_grammar_skip(g);
-        fits = whittle_grammar_add(&r->node, whittle_grammar_block(g));
-    }
-    return fits;
+    return whittle_grammar_add(&r->node, body) &&
+           ((decl->flags & WHITTLE_DECL_LAMBDA) || whittle_cxx_handlers(g, &r->node));
 }
 
 static void read_return_type(whittle_grammar *g, whittle_decl *decl)
@@ -205,7 +193,7 @@ bool whittle_cxx_function_tail(whittle_grammar *g, whittle_cxx_reading *r, whitt
             return add_body(g, r, decl);
         if (mark == '=') {
             decl->flags |= WHITTLE_DECL_DEFAULTED;
-            skip_to_comma(g);
+            whittle_grammar_skip_to(g, ",;");
         } else if (mark == WHITTLE_ARROW) {
             read_return_type(g, decl);
         } else if (whittle_grammar_accept_word(g, "requires")) {
@@ -216,7 +204,7 @@ bool whittle_cxx_function_tail(whittle_grammar *g, whittle_cxx_reading *r, whitt
             whittle_grammar_take(g);
             if (whittle_grammar_mark(g, g->at) == '(')
                 whittle_grammar_skip(g);
-        } else if (!whittle_cxx_skip_attributes(g)) {
+        } else if (!whittle_grammar_skip_attributes(g)) {
             return !(decl->flags & WHITTLE_DECL_LAMBDA);
         }
     }
@@ -298,7 +286,7 @@ static bool add_derivations(whittle_grammar *g, whittle_cxx_reading *r, whittle_
             decl->flags |= whittle_cxx_at(g, "...") ? WHITTLE_DECL_PACK : 0;
             starred = true;
             whittle_grammar_take(g);
-        } else if (!whittle_cxx_skip_attributes(g) && !skip_member_pointer(g)) {
+        } else if (!whittle_grammar_skip_attributes(g) && !skip_member_pointer(g)) {
             break;
         }
     }
@@ -314,7 +302,8 @@ static bool add_derivations(whittle_grammar *g, whittle_cxx_reading *r, whittle_
         read_declared_name(g, r, decl);
     }
 
-    for (uint32_t mark; whittle_cxx_skip_attributes(g), (mark = whittle_grammar_mark(g, g->at));) {
+    for (uint32_t mark;
+         whittle_grammar_skip_attributes(g), (mark = whittle_grammar_mark(g, g->at));) {
         if (mark == '(' && decl->kind == WHITTLE_DECL_VARIABLE && !*pointer) {
             if (at_direct_initializer(g, decl))
                 break;
@@ -355,10 +344,10 @@ whittle_decl *whittle_cxx_declarator(whittle_grammar *g, whittle_cxx_reading *r,
         if (whittle_grammar_token(g, g->at)->keyword == WHITTLE_KEYWORD_ASM) {
             whittle_grammar_take(g);
             whittle_grammar_skip(g);
-            whittle_cxx_skip_attributes(g);
+            whittle_grammar_skip_attributes(g);
         }
         if (g->record && whittle_grammar_mark(g, g->at) == ':')
-            skip_to_comma(g);
+            whittle_grammar_skip_to(g, ",;");
         add_initializer(g, r, decl);
     }
     decl->end = g->taken;

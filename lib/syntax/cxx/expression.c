@@ -155,15 +155,13 @@ bool whittle_cxx_suffix(whittle_grammar *g, whittle_growth *node)
             whittle_grammar_skip(g);
         return whittle_grammar_accept_word(g, ">>>");
     }
-    uint32_t outer = whittle_grammar_enter(g, '{');
-    if (outer) {
+    if (whittle_cxx_at(g, "{")) {
         node->node->kind = WHITTLE_NODE_CALL;
-        whittle_grammar_commas(g, node, whittle_grammar_argument);
-        return whittle_grammar_leave(g, outer);
+        return whittle_grammar_commas_in(g, node, '{', whittle_grammar_argument);
     }
     whittle_cxx_name name;
     node->node->kind = WHITTLE_NODE_MEMBER;
-    if (whittle_cxx_at(g, "{") || !whittle_grammar_take(g) || !whittle_cxx_read_name(g, &name))
+    if (!whittle_grammar_take(g) || !whittle_cxx_read_name(g, &name))
         return false;
     node->node->op = name.last;
     return name.last;

@@ -27,7 +27,6 @@ typedef struct whittle_cxx_name {
 
 /* Reads a name with its qualifiers and template arguments. */
 bool whittle_cxx_read_name(whittle_grammar *g, whittle_cxx_name *out);
-bool whittle_cxx_skip_attributes(whittle_grammar *g);
 
 /* Reads a type that has no parentheses of its own. True if it cannot be an expression. */
 bool whittle_cxx_skip_type(whittle_grammar *g);
@@ -70,6 +69,9 @@ whittle_rule whittle_cxx_declaration;
 
 /* False if the item is for C's rules to read. Else `*out` is the item, or NULL if none fits. */
 bool whittle_cxx_item(whittle_grammar *g, whittle_node_kind container, whittle_node **out);
+
+/* Adds the block of each `catch` at hand. */
+bool whittle_cxx_handlers(whittle_grammar *g, whittle_growth *node);
 
 /* The inside of the parentheses of `if`, `while`, `switch` or a range's `for`. */
 whittle_rule whittle_cxx_condition;

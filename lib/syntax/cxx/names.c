@@ -190,19 +190,6 @@ bool whittle_cxx_read_name(whittle_grammar *g, whittle_cxx_name *out)
     }
 }
 
-bool whittle_cxx_skip_attributes(whittle_grammar *g)
-{
-    uint32_t start = g->at;
-    for (;; whittle_grammar_skip(g)) {
-        uint32_t next = whittle_grammar_mark(g, whittle_grammar_next(g, g->at));
-        if (next == '(' && (whittle_grammar_token(g, g->at)->keyword == WHITTLE_KEYWORD_ATTRIBUTE ||
-                            whittle_cxx_at(g, "__launch_bounds__ __align__")))
-            whittle_grammar_take(g);
-        else if (next != '[' || whittle_grammar_mark(g, g->at) != '[')
-            return g->at != start;
-    }
-}
-
 bool whittle_cxx_skip_type(whittle_grammar *g)
 {
     for (bool typed = false, surely = false;;) {
@@ -257,17 +244,4 @@ uint32_t whittle_qualifier_of(const whittle_snapshot *snapshot, uint32_t name)
         before = snapshot->facts[before].partner - 1;
     uint32_t symbol = snapshot->facts[before].symbol;
     return symbol && !(snapshot->cxx->words[symbol] & WHITTLE_WORD_RESERVED) ? before : 0;
-}
-
-whittle_ranges whittle_list_pieces(whittle_arena *arena, const whittle_snapshot *snapshot,
-                                   uint32_t open)
-{
-    whittle_ranges pieces = { 0 };
-    uint32_t close = snapshot->facts[open].partner;
-    for (uint32_t first = open + 1, end; first < close; first = end + 1) {
-        for (end = first; end < close && whittle_mark_at(snapshot, end) != ',';)
-            end = whittle_skip(snapshot, end);
-        WHITTLE_PUSH(arena, &pieces, (whittle_range){ first, WHITTLE_MIN(end, close) });
-    }
-    return pieces;
 }

@@ -5,7 +5,7 @@
  *     class       an assertion that depends on the class, and so warns once it is instantiated
  *     parameter   an assertion whose warning spells the template's argument
  */
-#include "syntax/cxx.h"
+#include "syntax/cxx/grammar.h"
 #include "syntax/parser.h"
 
 #include <stdlib.h>
@@ -91,9 +91,8 @@ static const whittle_program *instrument(prober *p, const whittle_units *units)
 {
     const whittle_program *program = p->s->program;
     WHITTLE_EACH (unit, units) {
-        const whittle_file *file = whittle_fileset_find(&program->files, unit->name);
-        const whittle_part *part = file ? &program->parts[file - program->files.items] : NULL;
-        if (part && whittle_language_is_cxx(part->language))
+        const whittle_part *part = whittle_program_cxx_part(program, unit->name);
+        if (part)
             insert(p, part->border + 1, prelude);
     }
     WHITTLE_EACH (each, &p->s->cxx->decls) {
@@ -211,12 +210,8 @@ static void take_cursors(const prober *p, const whittle_parse *parse)
 {
     whittle_snapshot *s = p->s;
     uint32_t count = s->program->count;
-    whittle_node **starting = WHITTLE_ARRAY(p->arena, whittle_node *, count + 1);
+    whittle_node **starting = whittle_expressions_by_start(p->arena, s);
     whittle_decl **declared = WHITTLE_ARRAY(p->arena, whittle_decl *, count + 1);
-    WHITTLE_EACH_NODE (unit, s, WHITTLE_NODE_UNIT)
-        for (whittle_node *node = unit->child; node; node = whittle_node_after(node, unit))
-            if (whittle_node_is_expression(node) && !starting[node->first])
-                starting[node->first] = node;
     WHITTLE_EACH (each, &s->cxx->decls)
         if ((*each)->kind != WHITTLE_DECL_TEMPLATE_PARAMETER)
             declared[(*each)->name] = *each;
@@ -229,10 +224,8 @@ static void take_cursors(const prober *p, const whittle_parse *parse)
         if (cursor->role <= WHITTLE_ROLE_PARAMETER && decl)
             agree(&decl->resolved, cursor->type->spelling);
         uint32_t first = p->back[cursor->first], end = p->back[cursor->end - 1] + 1;
-        whittle_node *node = cursor->role == WHITTLE_ROLE_EXPRESSION ? starting[first] : NULL;
-        while (node && node->first == first && node->end > end)
-            node = node->child;
-        if (!node || node->first != first || node->end != end || !whittle_node_is_expression(node))
+        whittle_node *node = whittle_node_spanning(starting[first], first, end);
+        if (cursor->role != WHITTLE_ROLE_EXPRESSION || !node || !whittle_node_is_expression(node))
             continue;
         seen[node->op].node = node;
         node->type = cursor->type;

@@ -20,7 +20,7 @@ static bool at_declaration(whittle_grammar *g)
 {
     uint32_t start = g->at;
     whittle_grammar_accept_word(g, "__extension__");
-    whittle_cxx_skip_attributes(g);
+    whittle_grammar_skip_attributes(g);
     whittle_grammar_accept_word(g, "typename");
     const whittle_token *token = whittle_grammar_token(g, g->at);
     unsigned word = whittle_cxx_word(g, g->at);
@@ -79,14 +79,21 @@ static bool at_range_loop(const whittle_grammar *g)
     return semicolons < 2;
 }
 
+bool whittle_cxx_handlers(whittle_grammar *g, whittle_growth *node)
+{
+    while (whittle_grammar_accept_word(g, "catch")) {
+        whittle_grammar_skip(g);
+        if (!whittle_grammar_add(node, whittle_grammar_block(g)))
+            return false;
+    }
+    return true;
+}
+
 static whittle_node *try_block(whittle_grammar *g)
 {
     whittle_growth node = whittle_grammar_open(g, WHITTLE_NODE_OPAQUE, whittle_grammar_take(g));
-    bool fits = whittle_grammar_add(&node, whittle_grammar_block(g));
-    while (fits && whittle_grammar_accept_word(g, "catch")) {
-        whittle_grammar_skip(g);
-        fits = whittle_grammar_add(&node, whittle_grammar_block(g));
-    }
+    bool fits =
+        whittle_grammar_add(&node, whittle_grammar_block(g)) && whittle_cxx_handlers(g, &node);
     return fits ? whittle_grammar_close(g, &node) : NULL;
 }
 
