@@ -4,11 +4,11 @@
 #include "engine/capture.h"
 #include "engine/includes.h"
 #include "engine/outside.h"
-#include "engine/portability.h"
-#include "engine/readers.h"
+#include "engine/risk.h"
 #include "engine/slicer.h"
+#include "engine/validity/portability.h"
+#include "engine/validity/readers.h"
 #include "passes/registry.h"
-#include "passes/risk.h"
 
 /* Above this many tokens, the search deletes large pieces, for which names are enough. */
 enum {
@@ -65,14 +65,6 @@ static bool has_conditionals(const whittle_program *program)
     return false;
 }
 
-static bool has_c(const whittle_program *program)
-{
-    for (size_t file = 0; file < program->files.count; file++)
-        if (program->parts[file].language <= WHITTLE_LANGUAGE_OPENCL)
-            return true;
-    return false;
-}
-
 static whittle_status take_snapshot(engine *e, whittle_program_version *version,
                                     whittle_error *error)
 {
@@ -83,7 +75,7 @@ static whittle_status take_snapshot(engine *e, whittle_program_version *version,
         WHITTLE_TRY(whittle_parser_snapshot_cxx(e->inspector.parser, version->arena, program,
                                                 &e->dialect.units, &notes->cxx_snapshot, error));
         notes->risk = whittle_assess_risk(version->arena, notes->cxx_snapshot, e->job->suspect);
-        if (!has_c(program) && program->count >= PLAIN_BELOW)
+        if (!whittle_program_has_c(program) && program->count >= PLAIN_BELOW)
             return WHITTLE_OK;
     }
 

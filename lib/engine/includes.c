@@ -3,7 +3,7 @@
 #include "base/bisect.h"
 #include "base/fs.h"
 #include "base/pattern.h"
-#include "engine/cuda.h"
+#include "engine/dialect/cuda.h"
 #include "runner/command.h"
 
 #include <string.h>
@@ -54,12 +54,9 @@ static bool is_worth_expanding(const whittle_engine_job *job, const whittle_prog
 static const whittle_syntax_check *check_of(const whittle_program *program,
                                             const whittle_dialect *dialect, const char *unit)
 {
-    const whittle_file *file = whittle_fileset_find(&program->files, unit);
-    const whittle_part *part = file ? &program->parts[file - program->files.items] : NULL;
+    const whittle_part *part = whittle_program_cxx_part(program, unit);
 
-    return part && whittle_language_is_cxx(part->language) && part->border + 1 < part->end
-               ? whittle_dialect_own_check(dialect, unit)
-               : NULL;
+    return part && part->border + 1 < part->end ? whittle_dialect_own_check(dialect, unit) : NULL;
 }
 
 bool whittle_includes_apply(const whittle_engine_job *job, const whittle_program *program,

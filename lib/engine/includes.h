@@ -6,7 +6,7 @@
 #ifndef WHITTLE_ENGINE_INCLUDES_H
 #define WHITTLE_ENGINE_INCLUDES_H
 
-#include "engine/dialect.h"
+#include "engine/dialect/dialect.h"
 
 bool whittle_includes_apply(const whittle_engine_job *job, const whittle_program *program,
                             const whittle_dialect *dialect);

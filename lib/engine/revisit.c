@@ -8,8 +8,7 @@ whittle_status whittle_revisit(whittle_arena *arena, const whittle_engine_job *j
     whittle_arena *scratch = whittle_arena_new(arena);
     whittle_engine_settings settings = *job->settings;
     settings.removed_passes = (whittle_strings){ 0 };
-    WHITTLE_EACH (name, &job->settings->removed_passes)
-        WHITTLE_PUSH(scratch, &settings.removed_passes, *name);
+    WHITTLE_APPEND(scratch, &settings.removed_passes, &job->settings->removed_passes);
     for (size_t i = 0; whittle_engine_pass_name(i); i++)
         WHITTLE_PUSH(scratch, &settings.removed_passes, whittle_engine_pass_name(i));
 

@@ -1,6 +1,6 @@
 #include "engine/slicer.h"
 
-#include "engine/readers.h"
+#include "engine/validity/readers.h"
 #include "passes/cxx/slice.h"
 #include "syntax/cxx.h"
 
@@ -23,19 +23,19 @@ static uint8_t *recall(whittle_slicer *slicer, whittle_arena *arena, const whitt
         *slicer = (whittle_slicer){ .inspector = slicer->inspector, .learnt_at = s->program->cost };
     uint8_t *restored = WHITTLE_ARRAY(arena, uint8_t, s->cxx->decls.count + 1);
     WHITTLE_EACH (each, &slicer->restorations)
-        WHITTLE_EACH_DECL(decl, s)
-    if (id_of(s, decl) == each->token_id)
-        restored[decl->index] = each->need;
+        WHITTLE_EACH_DECL (decl, s)
+            if (id_of(s, decl) == each->token_id)
+                restored[decl->index] = each->need;
     return restored;
 }
 
 static void remember(whittle_slicer *slicer, const whittle_snapshot *s, const uint8_t *restored)
 {
     slicer->restorations.count = 0;
-    WHITTLE_EACH_DECL(decl, s)
-    if (restored[decl->index])
-        WHITTLE_PUSH(slicer->inspector->arena, &slicer->restorations,
-                     (whittle_restoration){ id_of(s, decl), restored[decl->index] });
+    WHITTLE_EACH_DECL (decl, s)
+        if (restored[decl->index])
+            WHITTLE_PUSH(slicer->inspector->arena, &slicer->restorations,
+                         (whittle_restoration){ id_of(s, decl), restored[decl->index] });
 }
 
 typedef struct trial {

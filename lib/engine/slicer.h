@@ -3,7 +3,7 @@
 #ifndef WHITTLE_ENGINE_SLICER_H
 #define WHITTLE_ENGINE_SLICER_H
 
-#include "engine/validity.h"
+#include "engine/validity/validity.h"
 #include "passes/pass.h"
 
 typedef struct whittle_restoration {

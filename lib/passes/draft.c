@@ -71,12 +71,9 @@ whittle_draft *whittle_draft_new(whittle_arena *scratch, const whittle_snapshot 
     }
 
     whittle_draft *d = WHITTLE_NEW(scratch, whittle_draft);
-    *d = (whittle_draft){ .arena = scratch,
-                          .snapshot = snapshot,
-                          .tokens = snapshot->tokens,
-                          .facts = snapshot->facts,
-                          .situation = situation,
-                          .ledger = ledger };
+    *d = whittle_draft_reader(scratch, snapshot);
+    d->situation = situation;
+    d->ledger = ledger;
     WHITTLE_EACH_ENTITY (function, d, WHITTLE_KIND(FUNCTION))
         if (situation->runs && whittle_token_is(&d->tokens[function->definition->op], "main"))
             ledger->main = function;
@@ -98,17 +95,14 @@ double whittle_bulk(const whittle_draft *d, uint32_t first, uint32_t end)
     return WHITTLE_MAX(d->ledger->bulk[end] - d->ledger->bulk[first], (float)(end - first));
 }
 
-size_t whittle_indent_of(const whittle_draft *d, const whittle_part *part, uint32_t token)
+bool whittle_is_worth_range(const whittle_draft *d, uint32_t first, uint32_t end)
 {
-    const char *at = d->tokens[token].at;
-    while (at > d->tokens[part->border].at && (at[-1] == ' ' || at[-1] == '\t'))
-        at--;
-    return (size_t)(d->tokens[token].at - at);
+    return whittle_bulk(d, first, end) >= (double)d->situation->grain;
 }
 
 bool whittle_is_worth(const whittle_draft *d, const whittle_node *node)
 {
-    return whittle_bulk(d, node->first, node->end) >= (double)d->situation->grain;
+    return whittle_is_worth_range(d, node->first, node->end);
 }
 
 void whittle_put_text(whittle_draft *d, uint32_t first, uint32_t end, whittle_text text)

@@ -28,6 +28,12 @@ bool whittle_same_tokens(const whittle_draft *d, const whittle_node *a, const wh
 whittle_language whittle_language_at(const whittle_draft *d, uint32_t token);
 bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive, const char *name);
 
+/* Is the token one of these words, which have spaces between them? */
+bool whittle_is_word(const whittle_draft *d, uint32_t token, const char *words);
+
+/* The symbol of a name, or 0 if the program has no such name. */
+uint32_t whittle_symbol_named(const whittle_draft *d, const char *name);
+
 /* Counts `*counter` up to a name that the program does not have. */
 const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter);
 
@@ -44,6 +50,7 @@ bool whittle_is_operator(const whittle_draft *d, const whittle_node *node, whitt
 bool whittle_has_effects(const whittle_draft *d, const whittle_node *node);
 bool whittle_is_discarded(const whittle_draft *d, const whittle_node *node);
 bool whittle_is_scalar(const whittle_type *type);
+const char *whittle_without_const(const char *type);
 
 /* Is the expression or list made of nothing but literals and enumerators? */
 bool whittle_is_constant(const whittle_node *node);
@@ -107,6 +114,12 @@ const char *whittle_declarator_text(const whittle_draft *d, const whittle_node *
 void whittle_add_global(whittle_draft *d, const whittle_node *place, const char *type,
                         const char *declarator);
 
+/* Puts statements before this one, in braces with it unless it stands in a block. */
+void whittle_put_before(whittle_draft *d, const whittle_node *statement, const char *text);
+
+void whittle_drop_declarations(whittle_draft *d, const whittle_entity *entity);
+void whittle_replace_uses(whittle_draft *d, const whittle_entity *entity, const char *text);
+
 /* Moves up the globals that `node` names and that are declared after `place`, where it is copied.
  */
 void whittle_declare_before(whittle_draft *d, const whittle_node *node, const whittle_node *place);
@@ -139,6 +152,10 @@ bool whittle_is_only_called(const whittle_draft *d, const whittle_entity *functi
 bool whittle_takes_arguments(const whittle_draft *d, const whittle_entity *function);
 bool whittle_is_variadic(const whittle_draft *d, const whittle_node *parameters);
 
+/* Adds a last parameter to the definition alone. */
+void whittle_add_parameter(whittle_draft *d, const whittle_node *function, const char *type,
+                           const char *declarator);
+
 /* Drops parameter `index` from every declaration, and its argument from every call. */
 void whittle_drop_parameter(whittle_draft *d, const whittle_entity *function, size_t index);
 
@@ -151,6 +168,9 @@ void whittle_drop_jumps(whittle_draft *d, const whittle_node *owner, const whitt
 /* The RECORD with a body that these specifiers name, through typedefs; or NULL. Adds the
  * dimensions of array typedefs on the way to `*dimensions`. */
 const whittle_node *whittle_record_of(const whittle_node *specifiers, size_t *dimensions);
+
+/* The declarator of the next field with a name, the first after NULL; or NULL. */
+const whittle_node *whittle_field_after(const whittle_node *record, const whittle_node *field);
 
 /* The elements of initialiser lists that give the field its value. */
 const whittle_nodes *whittle_values_of_field(whittle_draft *d, const whittle_entity *field);

@@ -1,5 +1,4 @@
-lib_sources += files('draft.c', 'endless.c', 'lapses.c', 'project.c', 'registry.c', 'risk.c',
-  'split.c', 'sweep.c')
+lib_sources += files('draft.c', 'project.c', 'registry.c', 'split.c', 'sweep.c')
 lib_sources += files('cxx/aliases.c', 'cxx/arguments.c', 'cxx/bases.c', 'cxx/callers.c',
   'cxx/classes.c', 'cxx/decorations.c', 'cxx/definitions.c', 'cxx/graph.c', 'cxx/idiom/removal.c',
   'cxx/idiom/substitution.c', 'cxx/idiom/uses.c', 'cxx/members.c', 'cxx/mentions.c',
@@ -27,7 +26,7 @@ lib_sources += files('opencl/barriers.c', 'opencl/items.c', 'opencl/lanes.c', 'o
 lib_sources += files('preprocessor/amalgamate.c', 'preprocessor/borrow.c',
   'preprocessor/conditionals.c', 'preprocessor/directives.c', 'preprocessor/expansion.c',
   'preprocessor/headers.c', 'preprocessor/macros.c')
-lib_sources += files('text/blanks.c', 'text/makefiles.c', 'text/names.c')
+lib_sources += files('text/blanks.c', 'text/makefiles.c', 'text/names.c', 'text/plain.c')
 lib_sources += files('text/brackets.c', 'text/comments.c', 'text/layout.c', 'text/lines.c',
   'text/sections.c', 'text/tokens.c', 'text/words.c')
 lib_sources += files('values/entry.c', 'values/extract.c', 'values/freeze.c', 'values/instrument.c',

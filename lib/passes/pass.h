@@ -44,6 +44,15 @@ typedef struct whittle_draft {
     struct whittle_cxx_graph *graph;   /* of a snapshot of C++, or NULL */
 } whittle_draft;
 
+/* Enough of a draft for the questions in idiom.h, and for no edits. */
+static inline whittle_draft whittle_draft_reader(whittle_arena *arena,
+                                                 const whittle_snapshot *snapshot)
+{
+    return (whittle_draft){
+        .arena = arena, .snapshot = snapshot, .tokens = snapshot->tokens, .facts = snapshot->facts
+    };
+}
+
 #define WHITTLE_PASS(name, rate, flags, summary) void whittle_pass_##name(whittle_draft *d);
 #include "passes/passes.def"
 #undef WHITTLE_PASS
@@ -97,10 +106,8 @@ bool whittle_is_locked(const whittle_draft *d, uint32_t first, uint32_t end);
 /* Roughly how many tokens go with the range, counting its share of what it uses. */
 double whittle_bulk(const whittle_draft *d, uint32_t first, uint32_t end);
 
-/* The blanks before the first token of a line. */
-size_t whittle_indent_of(const whittle_draft *d, const whittle_part *part, uint32_t token);
-
-/* Is the node large enough for the present grain? */
+/* Is it large enough for the present grain? */
+bool whittle_is_worth_range(const whittle_draft *d, uint32_t first, uint32_t end);
 bool whittle_is_worth(const whittle_draft *d, const whittle_node *node);
 
 typedef WHITTLE_LIST(const whittle_node *) whittle_items;
@@ -109,6 +116,10 @@ typedef void whittle_chunk_drafter(whittle_draft *d, const whittle_node *const *
 
 /* Calls `drafter` with the whole list, its halves by bulk, their halves and so on. */
 void whittle_split(whittle_draft *d, const whittle_items *items, whittle_chunk_drafter *drafter);
+
+/* The same for a node, which may be NULL, and its later siblings. */
+void whittle_split_from(whittle_draft *d, const whittle_node *first,
+                        whittle_chunk_drafter *drafter);
 
 /* Adds a bare range of tokens to a list. */
 void whittle_add_range(whittle_draft *d, whittle_items *items, uint32_t first, uint32_t end);

@@ -2,8 +2,8 @@
 #include "passes/project.h"
 
 #include "base/fs.h"
-#include "base/wordlist.h"
 #include "passes/idiom.h"
+#include "passes/text/plain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,38 +120,10 @@ const whittle_mentions *whittle_mentions_of(whittle_draft *d, size_t file)
     return &d->mentions[WHITTLE_MIN(file, program->files.count)];
 }
 
-bool whittle_is_in_makefile(const whittle_draft *d, uint32_t token)
-{
-    static const char names[] =
-        "Makefile makefile GNUmakefile CMakeLists.txt meson.build configure "
-        "build.ninja SConstruct .mk .mak .make .cmake .am .in .ac";
-    const whittle_program *program = d->snapshot->program;
-    size_t file = whittle_program_file_of(program, token);
-    if (program->parts[file].language != WHITTLE_LANGUAGE_TEXT)
-        return false;
-
-    const char *name = whittle_path_base(program->files.items[file].name),
-               *dot = strrchr(name, '.');
-    if (whittle_wordlist_has(names, whittle_text_of(name)) ||
-        (dot && whittle_wordlist_has(names, whittle_text_of(dot))))
-        for (size_t other = 0; other < program->files.count; other++)
-            if (whittle_language_is_source(program->parts[other].language))
-                return true;
-    return false;
-}
-
 bool whittle_may_drop_file(const whittle_draft *d, size_t file)
 {
     return !whittle_strings_contain(&d->situation->named,
                                     d->snapshot->program->files.items[file].name);
-}
-
-uint32_t whittle_end_of_word(const whittle_draft *d, uint32_t token)
-{
-    do
-        token++;
-    while (!(d->tokens[token].flags & (WHITTLE_FOLLOWS_SPACE | WHITTLE_STARTS_LINE)));
-    return token;
 }
 
 void whittle_drop_file(whittle_draft *d, size_t file)

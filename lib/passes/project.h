@@ -14,15 +14,9 @@ typedef struct whittle_mentions {
 /* WHITTLE_NO_FILE has the #include lines that name no file of the program. */
 const whittle_mentions *whittle_mentions_of(whittle_draft *d, size_t file);
 
-/* Whether the token, or the file that it is the border of, is a build file beside source files. */
-bool whittle_is_in_makefile(const whittle_draft *d, uint32_t token);
-
 bool whittle_may_drop_file(const whittle_draft *d, size_t file);
 
 /* Drops the file and its mentions. A file that may not be dropped is emptied. */
 void whittle_drop_file(whittle_draft *d, size_t file);
-
-/* One past the last token of the run without spaces that starts here. */
-uint32_t whittle_end_of_word(const whittle_draft *d, uint32_t token);
 
 #endif

@@ -37,6 +37,14 @@ void whittle_split(whittle_draft *d, const whittle_items *items, whittle_chunk_d
           items->count);
 }
 
+void whittle_split_from(whittle_draft *d, const whittle_node *first, whittle_chunk_drafter *drafter)
+{
+    whittle_items items = { 0 };
+    for (; first; first = first->next)
+        WHITTLE_PUSH(d->arena, &items, first);
+    whittle_split(d, &items, drafter);
+}
+
 void whittle_add_range(whittle_draft *d, whittle_items *items, uint32_t first, uint32_t end)
 {
     if (whittle_is_locked(d, first, end))

@@ -1,7 +1,7 @@
 /* What holds for every pass, on any input. */
 #include "base/fs.h"
+#include "engine/risk.h"
 #include "passes/registry.h"
-#include "passes/risk.h"
 #include "passes/values/values.h"
 #include "source/soup.h"
 #include "support/sandbox.h"

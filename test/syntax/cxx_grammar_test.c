@@ -20,10 +20,10 @@ static const char *declarations(const char *text)
 {
     const whittle_snapshot *s = lexical(text);
     whittle_buffer out = { .arena = s->arena };
-    WHITTLE_EACH_DECL(decl, s)
-    whittle_buffer_format(&out, "%s%c:%.*s", out.size ? " " : "", "?ncEefvtkusapT"[decl->kind],
-                          decl -> name ? (int)s -> tokens[decl->name].size : 0,
-                          s->tokens[decl->name].at);
+    WHITTLE_EACH_DECL (decl, s)
+        whittle_buffer_format(&out, "%s%c:%.*s", out.size ? " " : "", "?ncEefvtkusapT"[decl->kind],
+                              decl -> name ? (int)s -> tokens[decl->name].size : 0,
+                              s->tokens[decl->name].at);
     return whittle_buffer_view(&out).bytes;
 }
 
@@ -52,8 +52,8 @@ static void leaves_nothing_of_the_tour_opaque(void **state)
     const whittle_snapshot *s = lexical(whittle_test_get(whittle_test_fixture("syntax/tour.cpp")));
     WHITTLE_EACH_NODE (node, s, WHITTLE_NODE_OPAQUE)
         assert_true(whittle_token_is(&s->tokens[node->first], "try"));
-    WHITTLE_EACH_DECL(decl, s)
-    assert_int_not_equal(decl->kind, WHITTLE_DECL_OTHER);
+    WHITTLE_EACH_DECL (decl, s)
+        assert_int_not_equal(decl->kind, WHITTLE_DECL_OTHER);
 }
 
 /* For each use of the name, how many declarations it can mean. */
@@ -91,9 +91,9 @@ static void tells_comparisons_from_templates(void **state)
 
 static const whittle_decl *named(const whittle_snapshot *s, const char *name)
 {
-    WHITTLE_EACH_DECL(decl, s)
-    if (whittle_token_is(&s->tokens[decl->name], name))
-        return decl;
+    WHITTLE_EACH_DECL (decl, s)
+        if (whittle_token_is(&s->tokens[decl->name], name))
+            return decl;
     fail_msg("nothing is called %s", name);
     return NULL;
 }

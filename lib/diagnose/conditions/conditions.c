@@ -3,7 +3,7 @@
 #include "diagnose/conditions/conditions.h"
 
 #include "diagnose/conditions/traits.h"
-#include "engine/validity.h"
+#include "engine/validity/validity.h"
 
 /* A result that has stayed this large has too many traits for 100 tests to say anything. */
 enum {

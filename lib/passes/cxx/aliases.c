@@ -92,9 +92,9 @@ static void offer_everywhere(whittle_draft *d, const whittle_decl *decl)
 
 void whittle_pass_aliases(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    if (is_expandable(decl) && !decl->arguments && whittle_is_worth(d, decl->node))
-        offer_everywhere(d, decl);
+    WHITTLE_EACH_DECL (decl, d->snapshot)
+        if (is_expandable(decl) && !decl->arguments && whittle_is_worth(d, decl->node))
+            offer_everywhere(d, decl);
 
     for (uint32_t i = 1; i < d->snapshot->program->count; i++) {
         const whittle_lookup *means = whittle_cxx_at_token(d, i)->means;

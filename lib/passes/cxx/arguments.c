@@ -104,8 +104,7 @@ static void offer_local(whittle_draft *d, const whittle_decl *function, size_t i
 
 void whittle_pass_arguments(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(function, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (function, d->snapshot) {
         if ((!whittle_is_principal(function) && !(function->flags & WHITTLE_DECL_LAMBDA)) ||
             !function->parameters.count || !whittle_is_worth(d, function->node))
             continue;

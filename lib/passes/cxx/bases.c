@@ -67,8 +67,7 @@ static void offer_absorbed(whittle_draft *d, const whittle_decl *type, size_t in
 
 void whittle_pass_bases(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         for (size_t i = 0; i < decl->parts.count; i++) {
             whittle_range part = decl->parts.items[i];
             if (!whittle_is_worth_range(d, part.first, part.end))

@@ -68,8 +68,7 @@ static bool make_root(whittle_draft *d, const whittle_decl *function)
 
 void whittle_pass_callers(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(function, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (function, d->snapshot) {
         if (d->situation->runs || !whittle_is_principal(function) || !function->value ||
             !function->value->child || !whittle_uses_of(d, function).count ||
             (function->flags & (WHITTLE_DECL_CONSTRUCTOR | WHITTLE_DECL_DESTRUCTOR)))

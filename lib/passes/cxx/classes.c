@@ -77,8 +77,7 @@ static void offer_unwrapped(whittle_draft *d, const whittle_decl *type, const wh
 
 void whittle_pass_classes(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(type, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (type, d->snapshot) {
         if (type->kind != WHITTLE_DECL_CLASS || !whittle_has_body(type) || !type->namesakes ||
             !type->members.count || type->parts.count || !whittle_is_worth(d, type->node))
             continue;

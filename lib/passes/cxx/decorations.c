@@ -107,8 +107,7 @@ void whittle_pass_decorations(whittle_draft *d)
             if (cxx->facts[i].within && whittle_is_word(d, i, words[k]) &&
                 (end = end_of_word(d, i)))
                 whittle_add_range(d, &lists[k], i, end);
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         add_parts(d, decl, lists);
         if (decl->kind == WHITTLE_DECL_CLASS && decl->brace && decl->first == decl)
             WHITTLE_PUSH(d->arena, &classes, decl->node);

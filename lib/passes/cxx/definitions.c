@@ -66,11 +66,11 @@ static const bool *find_evaluated(const whittle_draft *d)
     bool *evaluated = WHITTLE_ARRAY(d->arena, bool, d->snapshot->cxx->decls.count);
     for (bool more = true; more;) {
         more = false;
-        WHITTLE_EACH_DECL(decl, d->snapshot)
-        WHITTLE_EACH (token, &decl->callers)
-            if ((decl->flags & WHITTLE_DECL_CONSTEXPR) && !evaluated[decl->index] &&
-                is_constant(d, *token, evaluated))
-                more = evaluated[decl->index] = true;
+        WHITTLE_EACH_DECL (decl, d->snapshot)
+            WHITTLE_EACH (token, &decl->callers)
+                if ((decl->flags & WHITTLE_DECL_CONSTEXPR) && !evaluated[decl->index] &&
+                    is_constant(d, *token, evaluated))
+                    more = evaluated[decl->index] = true;
     }
     return evaluated;
 }
@@ -79,8 +79,7 @@ void whittle_pass_definitions(whittle_draft *d)
 {
     const bool *evaluated = find_evaluated(d);
     whittle_items bodies = { 0 };
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         if (!whittle_is_principal(decl) || !decl->brace || whittle_is_word(d, decl->name, "main") ||
             whittle_is_locked(d, decl->node->first, decl->node->end))
             continue;

@@ -109,8 +109,7 @@ static void note_guide(whittle_draft *d, whittle_cxx_unit *guide)
 
 static void list_units(whittle_draft *d, whittle_cxx_graph *g)
 {
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         whittle_cxx_unit *holder = decl->scope ? g->unit_of[decl->scope->index] : NULL;
         g->is_virtual[d->facts[decl->name].symbol] |= (decl->flags & WHITTLE_DECL_VIRTUAL) != 0;
         if (!is_unit(decl)) {
@@ -211,10 +210,10 @@ static void list_ties(whittle_draft *d, whittle_cxx_graph *g)
         struct call *next;
     } call;
     call **calls = WHITTLE_ARRAY(d->arena, call *, s->program->count + 1);
-    WHITTLE_EACH_DECL(decl, s)
-    WHITTLE_EACH (token, &decl->callers)
-        calls[*token] =
-            whittle_arena_copy(d->arena, &(call){ decl, calls[*token] }, 1, sizeof(call));
+    WHITTLE_EACH_DECL (decl, s)
+        WHITTLE_EACH (token, &decl->callers)
+            calls[*token] =
+                whittle_arena_copy(d->arena, &(call){ decl, calls[*token] }, 1, sizeof(call));
 
     for (uint32_t i = 0, unevaluated = 0; i < s->program->count; i++) {
         unevaluated = i < unevaluated ? unevaluated : end_of_unevaluated(d, i);

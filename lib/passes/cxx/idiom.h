@@ -12,8 +12,6 @@ static inline const whittle_cxx_facts *whittle_cxx_at_token(const whittle_draft 
     return &d->snapshot->cxx->facts[token];
 }
 
-bool whittle_is_word(const whittle_draft *d, uint32_t token, const char *words);
-
 /* The first of the declarations that the token can mean, and the one that it declares; or NULL. */
 const whittle_decl *whittle_meant_by(const whittle_draft *d, uint32_t token);
 const whittle_decl *whittle_declared_by(const whittle_draft *d, uint32_t token);
@@ -37,7 +35,6 @@ uint32_t whittle_after_name(const whittle_draft *d, uint32_t name);
 const whittle_node *whittle_node_at(const whittle_draft *d, uint32_t token);
 
 bool whittle_mentions_local(const whittle_draft *d, whittle_range range);
-bool whittle_is_worth_range(const whittle_draft *d, uint32_t first, uint32_t end);
 
 /* idiom/removal.c */
 
@@ -57,8 +54,6 @@ void whittle_make_external(whittle_draft *d, const whittle_decl *function);
 /* Puts this type in the place of a function's result or a variable's type. False if it has
  * brackets that the name would have to go into. */
 bool whittle_give_type(whittle_draft *d, const whittle_decl *decl, const char *type);
-
-const char *whittle_without_const(const char *type);
 
 /* idiom/substitution.c */
 

@@ -69,8 +69,7 @@ static void offer_class(whittle_draft *d, const whittle_decl *decl)
 void whittle_pass_members(whittle_draft *d)
 {
     whittle_items lists[SORTS] = { 0 };
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         if (decl->kind == WHITTLE_DECL_CLASS && whittle_has_body(decl))
             offer_class(d, decl);
         sort found = sort_of(d, decl);

@@ -137,8 +137,7 @@ void whittle_pass_mentions(whittle_draft *d)
                  !(d->snapshot->cxx->words[d->facts[i].symbol] & WHITTLE_WORD_RESERVED))
             offer_name(d, i);
     }
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         if (!whittle_is_worth(d, decl->node))
             continue;
         if (decl->namesakes &&

@@ -108,9 +108,7 @@ static bool inline_call(whittle_draft *d, const whittle_decl *function, const ca
     bool returns = whittle_node_is(last, WHITTLE_NODE_RETURN);
     const char *work = whittle_copy(
         d, (whittle_range){ body->first + 1, returns ? last->first : body->end - 1 }, &stand_ins);
-    bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
-    whittle_put(d, statement->first, statement->first, "%s%s%s\n", braces ? "{" : "", copies, work);
-    whittle_put(d, statement->end, statement->end, "%s", braces ? "}" : "");
+    whittle_put_before(d, statement, whittle_format(d->arena, "%s%s", copies, work));
     if ((discarded || statement->child == c->node) &&
         !(returns && result && (!discarded || whittle_has_effects(d, result))) &&
         (discarded || statement->kind == WHITTLE_NODE_RETURN))
@@ -169,8 +167,7 @@ static void offer_function(whittle_draft *d, const whittle_decl *method,
 
 void whittle_pass_methods(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(function, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (function, d->snapshot) {
         if (function->kind != WHITTLE_DECL_FUNCTION || !whittle_is_worth(d, function->node))
             continue;
         if ((function->flags & WHITTLE_DECL_LAMBDA) && function->value) {

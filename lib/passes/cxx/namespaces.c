@@ -31,8 +31,7 @@ static void dissolve(whittle_draft *d, uint32_t symbol)
 
 void whittle_pass_namespaces(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         if (decl->kind != WHITTLE_DECL_NAMESPACE || decl->twins.count)
             continue;
         if (d->facts[decl->name].symbol)

@@ -67,8 +67,7 @@ static void offer(purge *p, const whittle_decl *decl)
 void whittle_pass_purge(whittle_draft *d)
 {
     purge p = { d, WHITTLE_ARRAY(d->arena, uint32_t, d->snapshot->cxx->decls.count) };
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         if (decl->kind < WHITTLE_DECL_CLASS || decl->kind > WHITTLE_DECL_CONCEPT ||
             !whittle_is_cxx_unit(d, decl->node) || !whittle_is_worth(d, decl->node) ||
             decl->arguments)

@@ -26,8 +26,7 @@ static void offer_void(whittle_draft *d, const whittle_decl *function)
 
 void whittle_pass_results(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(function, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (function, d->snapshot) {
         if (function->kind != WHITTLE_DECL_FUNCTION || !whittle_is_worth(d, function->node))
             continue;
         if (whittle_is_principal(function) && !whittle_is_word(d, function->name, "main") &&

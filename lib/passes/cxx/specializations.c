@@ -45,8 +45,7 @@ static void offer_alone(whittle_draft *d, const whittle_decl *primary, const whi
 
 void whittle_pass_specializations(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, d->snapshot) {
         const whittle_decl *primary = decl->namesakes ? decl->namesakes->decls.items[0] : NULL;
         if (decl->arguments && decl->header && decl->kind != WHITTLE_DECL_FUNCTION && primary &&
             !primary->arguments && primary->header && whittle_is_worth(d, decl->node))

@@ -76,8 +76,8 @@ static void offer_template(whittle_draft *d, const whittle_decl *decl)
 
 void whittle_pass_templates(whittle_draft *d)
 {
-    WHITTLE_EACH_DECL(decl, d->snapshot)
-    if (decl->header && decl->first == decl && stands_for_its_family(decl) &&
-        whittle_is_worth(d, decl->node))
-        offer_template(d, decl);
+    WHITTLE_EACH_DECL (decl, d->snapshot)
+        if (decl->header && decl->first == decl && stands_for_its_family(decl) &&
+            whittle_is_worth(d, decl->node))
+            offer_template(d, decl);
 }

@@ -88,8 +88,7 @@ static void offer_split(whittle_draft *d, const whittle_entity *variable)
         whittle_put(d, access->first, access->end, "%s", names.items[i]);
     }
     whittle_put(d, declaration->end, declaration->end, "%s", whittle_buffer_view(&text).bytes);
-    WHITTLE_EACH (each, &variable->declarations)
-        whittle_drop(d, *each);
+    whittle_drop_declarations(d, variable);
     whittle_offer(d, 1);
 }
 

@@ -28,8 +28,7 @@ static const char *expansion(whittle_draft *d, const whittle_entity *entity)
         if (d->tokens[i].keyword == WHITTLE_KEYWORD_ATTRIBUTE)
             whittle_buffer_format(&type, " %s",
                                   whittle_spell(d, i, whittle_skip(d->snapshot, i + 1)));
-    WHITTLE_EACH (each, &entity->declarations)
-        whittle_drop(d, *each);
+    whittle_drop_declarations(d, entity);
     return whittle_buffer_view(&type).bytes;
 }
 

@@ -9,25 +9,17 @@ enum {
     STAND_INS = 2
 };
 
-static whittle_items fields_of(const whittle_draft *d, const whittle_node *record)
-{
-    whittle_items fields = { 0 };
-    WHITTLE_EACH_CHILD (item, record)
-        WHITTLE_EACH_CHILD (field, item)
-            if (field->kind == WHITTLE_NODE_DECLARATOR && field->entity)
-                WHITTLE_PUSH(d->arena, &fields, field);
-    return fields;
-}
-
 static void offer_in_place(whittle_draft *d, const whittle_node *record, const whittle_node *other)
 {
-    whittle_items fields = fields_of(d, record), others = fields_of(d, other);
-    if (fields.count > others.count)
-        return;
-    for (size_t i = 0; i < fields.count; i++)
-        WHITTLE_EACH (use, &fields.items[i]->entity->uses)
-            whittle_put_text(d, *use, *use + 1,
-                             whittle_token_text(&d->tokens[others.items[i]->op]));
+    for (const whittle_node *field = NULL, *twin = NULL;
+         (field = whittle_field_after(record, field));) {
+        twin = whittle_field_after(other, twin);
+        if (!twin) {
+            whittle_discard(d);
+            return;
+        }
+        whittle_replace_uses(d, field->entity, whittle_spell(d, twin->op, twin->op + 1));
+    }
 
     const char *type = whittle_spell(d, other->first, other->op + 1);
     if (record->parent->next)

@@ -20,10 +20,8 @@ static void offer_variable(whittle_draft *d, const whittle_node *node, const whi
     }
 
     /* OpenCL has no plain globals. */
-    const whittle_node *list = whittle_parameters(function->child->next);
     if (whittle_language_at(d, node->first) == WHITTLE_LANGUAGE_OPENCL)
-        whittle_put(d, list->child ? list->end - 1 : list->first + 1, list->end - 1, "%s%s %s",
-                    list->child ? ", " : "", type, name);
+        whittle_add_parameter(d, function, type, name);
     else
         whittle_add_global(d, function, type, name);
     whittle_offer(d, whittle_has_effects(d, node) ? 0.6 : 1);

@@ -15,8 +15,7 @@ void whittle_pass_erase(whittle_draft *d)
         WHITTLE_EACH (use, &entity->uses)
             if (whittle_node_is(d->facts[*use].node, WHITTLE_NODE_NAME))
                 whittle_erase(d, d->facts[*use].node);
-        WHITTLE_EACH (declaration, &entity->declarations)
-            whittle_drop(d, *declaration);
+        whittle_drop_declarations(d, entity);
         whittle_offer(d, d->situation->runs ? 0.45 : 1);
     }
 }

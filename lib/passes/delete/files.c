@@ -1,6 +1,7 @@
 /* Deletes runs of files, with the #include lines and the words in makefiles that name them. */
 #include "passes/idiom.h"
 #include "passes/project.h"
+#include "passes/text/plain.h"
 
 /* A program may have parts that are never linked, so this is no proof that it will not link. */
 static bool defines_for_others(const whittle_draft *d, uint32_t first, uint32_t end)

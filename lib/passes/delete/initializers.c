@@ -75,12 +75,7 @@ void whittle_pass_initializers(whittle_draft *d)
         if (width->parent->op && whittle_is_worth(d, width))
             draft_whole(d, &width, 1);
 
-    WHITTLE_EACH_NODE (list, d->snapshot, WHITTLE_NODE_LIST) {
-        if (!whittle_is_worth(d, list))
-            continue;
-        items.count = 0;
-        WHITTLE_EACH_CHILD (element, list)
-            WHITTLE_PUSH(d->arena, &items, element);
-        whittle_split(d, &items, draft_elements);
-    }
+    WHITTLE_EACH_NODE (list, d->snapshot, WHITTLE_NODE_LIST)
+        if (whittle_is_worth(d, list))
+            whittle_split_from(d, list->child, draft_elements);
 }

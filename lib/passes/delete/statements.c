@@ -47,15 +47,9 @@ static void draft(whittle_draft *d, const whittle_node *const *items, size_t cou
 
 void whittle_pass_statements(whittle_draft *d)
 {
-    whittle_items items = { 0 };
-    WHITTLE_EACH_NODE (block, d->snapshot, WHITTLE_NODE_BLOCK) {
-        if (!whittle_is_worth(d, block))
-            continue;
-        items.count = 0;
-        WHITTLE_EACH_CHILD (item, block)
-            WHITTLE_PUSH(d->arena, &items, item);
-        whittle_split(d, &items, draft);
-    }
+    WHITTLE_EACH_NODE (block, d->snapshot, WHITTLE_NODE_BLOCK)
+        if (whittle_is_worth(d, block))
+            whittle_split_from(d, block->child, draft);
 
     /* Bodies and branches that stand in no block. */
     for (int kind = WHITTLE_NODE_IF; kind <= WHITTLE_NODE_LABEL; kind++)

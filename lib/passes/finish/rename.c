@@ -57,12 +57,11 @@ static bool is_ours(const whittle_draft *d, uint32_t token)
 
 static const char *next_name(const whittle_draft *d, const bool *taken, unsigned *counter)
 {
-    for (whittle_tokens lexed = { 0 };; lexed.count = 0) {
+    for (;;) {
         unsigned number = (*counter)++;
         const char *name = whittle_format(d->arena, number < 26 ? "%c" : "%c%u", 'a' + number % 26,
                                           number / 26 + 1);
-        whittle_lex(d->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
-        if (!taken[whittle_snapshot_symbol(d->snapshot, lexed.items)])
+        if (!taken[whittle_symbol_named(d, name)])
             return name;
     }
 }

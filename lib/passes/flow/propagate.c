@@ -43,8 +43,7 @@ static void offer_everywhere(whittle_draft *d, const whittle_entity *variable)
         }
         if (assignment)
             whittle_drop(d, assignment);
-        WHITTLE_EACH (each, &variable->declarations)
-            whittle_drop(d, *each);
+        whittle_drop_declarations(d, variable);
         whittle_offer(d, variable->function ? 1 : 0.6);
     }
 }

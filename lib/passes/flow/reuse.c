@@ -46,8 +46,7 @@ static void offer_for_entity(whittle_draft *d, const whittle_entity *entity, uns
 
     for (size_t i = others.count; i-- > 0 && others.count - i <= STAND_INS;) {
         uint32_t name = others.items[i]->op;
-        WHITTLE_EACH (use, &entity->uses)
-            whittle_put_text(d, *use, *use + 1, whittle_token_text(&d->tokens[name]));
+        whittle_replace_uses(d, entity, whittle_spell(d, name, name + 1));
         const whittle_entity *owner =
             entity->function ? entity->function->child->next->entity : NULL;
         if (entity->kind == WHITTLE_ENTITY_PARAMETER && owner)

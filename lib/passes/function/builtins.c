@@ -12,8 +12,8 @@ void whittle_pass_builtins(whittle_draft *d)
         if (whittle_function_of(entity) || !entity->uses.count || d->tokens[name].size < 3 ||
             whittle_language_at(d, name) != WHITTLE_LANGUAGE_C)
             continue;
-        WHITTLE_EACH (use, &entity->uses)
-            whittle_put(d, *use, *use + 1, "__builtin_%s", whittle_spell(d, name, name + 1));
+        whittle_replace_uses(
+            d, entity, whittle_format(d->arena, "__builtin_%s", whittle_spell(d, name, name + 1)));
         whittle_offer(d, 1);
     }
 }

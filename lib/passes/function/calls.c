@@ -56,10 +56,7 @@ void whittle_pass_calls(whittle_draft *d)
         if (whittle_node_is(call->child->next, WHITTLE_NODE_LITERAL) &&
             whittle_text_contains(whittle_token_text(&d->tokens[call->child->next->first]), "%"))
             continue;
-        whittle_items spare = { 0 };
-        for (const whittle_node *argument = whittle_node_child(call, fixed_arguments(call) + 1);
-             argument; argument = argument->next)
-            WHITTLE_PUSH(d->arena, &spare, argument);
-        whittle_split(d, &spare, whittle_drop_chunk);
+        whittle_split_from(d, whittle_node_child(call, fixed_arguments(call) + 1),
+                           whittle_drop_chunk);
     }
 }

@@ -177,10 +177,7 @@ static bool inline_call(inliner *in, const whittle_node *call)
     const whittle_node *statement = statement_of(call);
     if (!statement->parent || !whittle_node_above(statement, WHITTLE_NODE_BLOCK))
         return false;
-    bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
-    whittle_put(d, statement->first, statement->first, "%s%s\n", braces ? "{" : "",
-                whittle_buffer_view(&before).bytes);
-    whittle_put(d, statement->end, statement->end, "%s", braces ? "}" : "");
+    whittle_put_before(d, statement, whittle_buffer_view(&before).bytes);
     return true;
 }
 

@@ -26,16 +26,14 @@ void whittle_pass_parameterize(whittle_draft *d)
         if (!head || head->entity->uses.count || head->entity->declarations.count > 1 ||
             !variable->uses.count || strchr(whittle_type_text(d, variable->definition), '{'))
             continue;
-        const whittle_node *list = whittle_parameters(head), *declarator = variable->definition;
+        const whittle_node *declarator = variable->definition;
         const char *text = whittle_declarator_text(d, declarator, NULL);
         if (declarator->derived == '[' &&
             declarator->child->end == whittle_declarator_end(declarator))
             text = whittle_format(d->arena, "*%s",
                                   whittle_spell(d, declarator->first, declarator->child->first));
-        whittle_put(d, list->child ? list->end - 1 : list->first + 1, list->end - 1, "%s%s %s",
-                    list->child ? ", " : "", whittle_type_text(d, declarator), text);
-        WHITTLE_EACH (each, &variable->declarations)
-            whittle_drop(d, *each);
+        whittle_add_parameter(d, function, whittle_type_text(d, declarator), text);
+        whittle_drop_declarations(d, variable);
         whittle_offer(d, 1);
     }
 }

@@ -13,8 +13,7 @@ static void offer_moved(whittle_draft *d, const whittle_entity *entity)
         return;
     uint32_t place = whittle_top_item(user)->first;
     whittle_put(d, place, place, "%s\n", whittle_source(d, function));
-    WHITTLE_EACH (each, &entity->declarations)
-        whittle_drop(d, *each);
+    whittle_drop_declarations(d, entity);
     whittle_offer(d, 0.9);
 }
 

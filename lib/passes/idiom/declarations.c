@@ -64,6 +64,25 @@ void whittle_add_global(whittle_draft *d, const whittle_node *place, const char 
     whittle_put(d, top->first, top->first, "%s %s;\n", type, declarator);
 }
 
+void whittle_put_before(whittle_draft *d, const whittle_node *statement, const char *text)
+{
+    bool braces = statement->parent->kind != WHITTLE_NODE_BLOCK;
+    whittle_put(d, statement->first, statement->first, "%s%s\n", braces ? "{" : "", text);
+    whittle_put(d, statement->end, statement->end, "%s", braces ? "}" : "");
+}
+
+void whittle_drop_declarations(whittle_draft *d, const whittle_entity *entity)
+{
+    WHITTLE_EACH (declaration, &entity->declarations)
+        whittle_drop(d, *declaration);
+}
+
+void whittle_replace_uses(whittle_draft *d, const whittle_entity *entity, const char *text)
+{
+    WHITTLE_EACH (use, &entity->uses)
+        whittle_put_text(d, *use, *use + 1, whittle_text_of(text));
+}
+
 void whittle_declare_before(whittle_draft *d, const whittle_node *node, const whittle_node *place)
 {
     WHITTLE_EACH_INSIDE (name, node) {
@@ -89,8 +108,7 @@ const char *whittle_name_as_global(whittle_draft *d, const whittle_entity *local
         if (other->symbol != local->symbol || other->function)
             continue;
         const char *name = whittle_name_for(d, local->definition, &(unsigned){ 0 });
-        WHITTLE_EACH (use, &local->uses)
-            whittle_put(d, *use, *use + 1, "%s", name);
+        whittle_replace_uses(d, local, name);
         return name;
     }
     return whittle_spell(d, local->definition->op, local->definition->op + 1);

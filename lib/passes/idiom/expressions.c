@@ -56,6 +56,11 @@ bool whittle_is_declarable(const whittle_type *type)
     return type && type->spelling && !strchr(type->spelling, '(');
 }
 
+const char *whittle_without_const(const char *type)
+{
+    return whittle_starts_with(type, "const ") ? type + strlen("const ") : type;
+}
+
 bool whittle_is_scalar(const whittle_type *type)
 {
     return type && type->kind >= WHITTLE_TYPE_INTEGER && type->kind <= WHITTLE_TYPE_POINTER;

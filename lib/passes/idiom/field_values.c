@@ -5,7 +5,7 @@
 static void pair_declarator(whittle_draft *d, const whittle_node *declarator,
                             const whittle_node *value);
 
-static const whittle_node *field_after(const whittle_node *record, const whittle_node *field)
+const whittle_node *whittle_field_after(const whittle_node *record, const whittle_node *field)
 {
     const whittle_node *item = field ? field->parent : NULL;
     do {
@@ -19,9 +19,9 @@ static const whittle_node *field_after(const whittle_node *record, const whittle
 static const whittle_node *field_named(const whittle_draft *d, const whittle_node *record,
                                        uint32_t name)
 {
-    const whittle_node *field = field_after(record, NULL);
+    const whittle_node *field = whittle_field_after(record, NULL);
     while (field && field->entity->symbol != d->facts[name].symbol)
-        field = field_after(record, field);
+        field = whittle_field_after(record, field);
     return field;
 }
 
@@ -38,8 +38,8 @@ static void pair(whittle_draft *d, const whittle_node *record, size_t dimensions
             pair(d, record, dimensions - 1, value);
             continue;
         }
-        field =
-            designated ? field_named(d, record, element->first + 1) : field_after(record, field);
+        field = designated ? field_named(d, record, element->first + 1)
+                           : whittle_field_after(record, field);
         if (!field)
             return;
         WHITTLE_PUSH(d->arena, &d->field_values[field->entity->index], element);

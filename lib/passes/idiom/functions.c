@@ -82,6 +82,14 @@ bool whittle_is_variadic(const whittle_draft *d, const whittle_node *parameters)
     return whittle_token_is(&d->tokens[parameters->end - 2], "...");
 }
 
+void whittle_add_parameter(whittle_draft *d, const whittle_node *function, const char *type,
+                           const char *declarator)
+{
+    const whittle_node *list = whittle_parameters(function->child->next);
+    whittle_put(d, list->child ? list->end - 1 : list->first + 1, list->end - 1, "%s%s %s",
+                list->child ? ", " : "", type, declarator);
+}
+
 void whittle_drop_parameter(whittle_draft *d, const whittle_entity *function, size_t index)
 {
     /* An old-style parameter is declared a second time. */

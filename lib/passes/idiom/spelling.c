@@ -1,4 +1,5 @@
 /* The program's text, and ways through its entities and expressions. */
+#include "base/wordlist.h"
 #include "passes/idiom.h"
 
 const whittle_entity *whittle_entity_after(const whittle_draft *d, const whittle_entity *entity,
@@ -34,6 +35,11 @@ const char *whittle_source(const whittle_draft *d, const whittle_node *node)
     return whittle_spell(d, node->first, node->end);
 }
 
+bool whittle_is_word(const whittle_draft *d, uint32_t token, const char *words)
+{
+    return whittle_wordlist_has(words, whittle_token_text(&d->tokens[token]));
+}
+
 bool whittle_same_tokens(const whittle_draft *d, const whittle_node *a, const whittle_node *b)
 {
     uint32_t length = a->end - a->first;
@@ -56,7 +62,7 @@ bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive,
     return whittle_token_is(&d->tokens[directive->op], name);
 }
 
-static bool is_taken(const whittle_draft *d, const char *name)
+uint32_t whittle_symbol_named(const whittle_draft *d, const char *name)
 {
     whittle_tokens lexed = { 0 };
     whittle_lex(d->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
@@ -69,7 +75,7 @@ const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter)
         unsigned number = (*counter)++;
         const char *name = number < 26 ? whittle_format(d->arena, "%c", 'a' + number)
                                        : whittle_format(d->arena, "v%u", number - 26);
-        if (!is_taken(d, name))
+        if (!whittle_symbol_named(d, name))
             return name;
     }
 }
@@ -89,7 +95,7 @@ const char *whittle_name_for(const whittle_draft *d, const whittle_node *node, u
     stem = stem > 1 && stem < own->size && own->at[stem - 1] == '_' ? stem - 1 : own->size;
     for (;;) {
         const char *name = whittle_format(d->arena, "%.*s_%u", (int)stem, own->at, ++*counter);
-        if (!is_taken(d, name))
+        if (!whittle_symbol_named(d, name))
             return name;
     }
 }

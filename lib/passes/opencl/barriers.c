@@ -8,14 +8,10 @@
 
 static bool is_barrier(const whittle_draft *d, const whittle_node *call)
 {
-    static const char *const names[] = {
-        "barrier",        "work_group_barrier", "sub_group_barrier",     "mem_fence",
-        "read_mem_fence", "write_mem_fence",    "atomic_work_item_fence"
-    };
-    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
-        if (whittle_is_operator(d, call->child, WHITTLE_NODE_NAME, names[i]))
-            return whittle_language_at(d, call->first) == WHITTLE_LANGUAGE_OPENCL;
-    return false;
+    static const char names[] = "barrier work_group_barrier sub_group_barrier mem_fence "
+                                "read_mem_fence write_mem_fence atomic_work_item_fence";
+    return call->child->kind == WHITTLE_NODE_NAME && whittle_is_word(d, call->child->op, names) &&
+           whittle_language_at(d, call->first) == WHITTLE_LANGUAGE_OPENCL;
 }
 
 void whittle_pass_barriers(whittle_draft *d)

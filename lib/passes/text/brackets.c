@@ -4,7 +4,7 @@
  *
  * A nest too deep for the tree also loses runs of its levels. */
 #include "passes/idiom.h"
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 static void draft_pieces(whittle_draft *d, const whittle_node *const *pieces, size_t count)
 {
@@ -16,14 +16,12 @@ static void draft_pieces(whittle_draft *d, const whittle_node *const *pieces, si
     whittle_offer(d, 1);
 }
 
-static void offer_pieces(whittle_draft *d, uint32_t open, uint32_t close)
+static void offer_pieces(whittle_draft *d, uint32_t open)
 {
     whittle_items pieces = { 0 };
-    for (uint32_t first = open + 1, end; first < close; first = end + 1) {
-        for (end = first; end < close && whittle_token_mark(&d->tokens[end]) != ',';)
-            end = whittle_skip(d->snapshot, end);
-        whittle_add_range(d, &pieces, first, WHITTLE_MIN(end, close));
-    }
+    whittle_ranges all = whittle_list_pieces(d->arena, d->snapshot, open);
+    WHITTLE_EACH (piece, &all)
+        whittle_add_range(d, &pieces, piece->first, piece->end);
     whittle_split(d, &pieces, draft_pieces);
 }
 
@@ -66,7 +64,7 @@ void whittle_pass_brackets(whittle_draft *d)
     offer_deepest_nest(d);
 
     /* In a deep nest, levels close together make much the same candidate. */
-    WHITTLE_LIST(uint32_t) offered = { 0 };
+    whittle_indices offered = { 0 };
     for (uint32_t open = 1; open < d->snapshot->program->count; open++) {
         uint32_t close = d->facts[open].partner;
         if (close < open || close - open < d->situation->grain || whittle_is_in_makefile(d, open))
@@ -80,7 +78,7 @@ void whittle_pass_brackets(whittle_draft *d)
 
         whittle_cut(d, open, close + 1);
         whittle_offer(d, 1);
-        offer_pieces(d, open, close);
+        offer_pieces(d, open);
         whittle_cut(d, open, open + 1);
         whittle_cut(d, close, close + 1);
         whittle_offer(d, 1);

@@ -1,7 +1,7 @@
 /* Deletes runs of lines. It is the main pass for text that has no tree, and a last resort for
  * source code. A result in plain text has no line left that could go alone. */
 #include "passes/idiom.h"
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 static void draft(whittle_draft *d, const whittle_node *const *lines, size_t count)
 {
@@ -22,8 +22,7 @@ void whittle_pass_lines(whittle_draft *d)
             continue;
         whittle_items lines = { 0 };
         for (uint32_t first = part->border + 1, end; first < part->end; first = end) {
-            for (end = first + 1; !(d->tokens[end].flags & WHITTLE_STARTS_LINE);)
-                end++;
+            end = whittle_end_of_line(d, first);
             whittle_add_range(d, &lines, first, end);
         }
         whittle_split(d, &lines, draft);

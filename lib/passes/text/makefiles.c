@@ -6,7 +6,7 @@
  */
 #include "base/wordlist.h"
 #include "passes/idiom.h"
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 #include <string.h>
 

@@ -3,30 +3,22 @@
  *
  *     integer :: n | real :: x | n = 1   ->   real :: x
  */
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 /* A name on more lines than this is taken for a keyword. */
 enum {
     MOST_LINES = 8
 };
 
-static uint32_t end_of_line(const whittle_draft *d, uint32_t token)
-{
-    do
-        token++;
-    while (!(d->tokens[token].flags & WHITTLE_STARTS_LINE));
-    return token;
-}
-
 /* The line, what is indented below it, and the line that closes that. */
 static void cut_section(whittle_draft *d, const whittle_part *part, uint32_t first)
 {
     size_t indent = whittle_indent_of(d, part, first);
-    uint32_t line_end = end_of_line(d, first), end = line_end;
+    uint32_t line_end = whittle_end_of_line(d, first), end = line_end;
     while (end < part->end && whittle_indent_of(d, part, end) > indent)
-        end = end_of_line(d, end);
+        end = whittle_end_of_line(d, end);
     if (end > line_end && end < part->end && whittle_indent_of(d, part, end) == indent)
-        end = end_of_line(d, end);
+        end = whittle_end_of_line(d, end);
     whittle_cut(d, first, end);
 }
 
@@ -35,7 +27,7 @@ void whittle_pass_names(whittle_draft *d)
     const whittle_program *program = d->snapshot->program;
     for (size_t file = 0; file < program->files.count; file++) {
         const whittle_part *part = &program->parts[file];
-        if (part->language != WHITTLE_LANGUAGE_TEXT || whittle_is_in_makefile(d, part->border))
+        if (!whittle_is_plain_text(d, part))
             continue;
         whittle_indices *lines =
             WHITTLE_ARRAY(d->arena, whittle_indices, d->snapshot->symbol_count);

@@ -7,7 +7,7 @@
  *
  * That one of these lines cannot go alone says nothing about the lines together, so the pass counts
  * as keeping the meaning. For the same reason a short text also loses lines in twos and threes. */
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 enum {
     FEW_LINES = 16
@@ -40,7 +40,7 @@ void whittle_pass_sections(whittle_draft *d)
     const whittle_program *program = d->snapshot->program;
     for (size_t file = 0; file < program->files.count; file++) {
         const whittle_part *part = &program->parts[file];
-        if (part->language != WHITTLE_LANGUAGE_TEXT || whittle_is_in_makefile(d, part->border))
+        if (!whittle_is_plain_text(d, part))
             continue;
         line_list lines = { 0 };
         for (uint32_t i = part->border + 1; i < part->end; i++)

@@ -1,7 +1,7 @@
 /* Deletes short runs of tokens, for whatever no other pass has a name for. A line too long for
  * that, as in minified or unbalanced text, is halved like a list. */
 #include "passes/idiom.h"
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 enum {
     LONGEST_RUN = 3,

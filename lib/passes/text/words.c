@@ -2,7 +2,7 @@
  *
  *     CFLAGS = -Wall -O2   ->   CFLAGS = -O2
  */
-#include "passes/project.h"
+#include "passes/text/plain.h"
 
 void whittle_pass_words(whittle_draft *d)
 {
@@ -10,7 +10,7 @@ void whittle_pass_words(whittle_draft *d)
     whittle_items words = { 0 };
     for (size_t file = 0; file < program->files.count; file++) {
         const whittle_part *part = &program->parts[file];
-        if (part->language != WHITTLE_LANGUAGE_TEXT || whittle_is_in_makefile(d, part->border))
+        if (!whittle_is_plain_text(d, part))
             continue;
         for (uint32_t first = part->border + 1, end; first < part->end; first = end) {
             end = whittle_end_of_word(d, first);

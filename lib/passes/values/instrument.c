@@ -41,7 +41,7 @@ static const char runtime[] =
     "}\n";
 
 typedef struct writer {
-    whittle_draft reader; /* only for the questions in idiom.h */
+    whittle_draft reader;
     whittle_values *values;
     whittle_buffer out;
     const char *copied;
@@ -181,9 +181,7 @@ whittle_fileset whittle_instrument(whittle_arena *arena, const whittle_snapshot 
     whittle_fileset files = whittle_fileset_copy(arena, &program->files);
     const char *escaped = whittle_text_escape(arena, whittle_text_of(path));
 
-    writer w = { .reader = { arena, snapshot, snapshot->tokens, snapshot->facts },
-                 .values = out,
-                 .out = { arena } };
+    writer w = { .reader = whittle_draft_reader(arena, snapshot), .values = out, .out = { arena } };
     WHITTLE_EACH_NODE (unit, snapshot, WHITTLE_NODE_UNIT) {
         w.file = whittle_program_file_of(program, unit->first - 1);
         if (program->parts[w.file].language == WHITTLE_LANGUAGE_C &&

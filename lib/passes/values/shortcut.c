@@ -30,8 +30,7 @@ static bool add_argument(whittle_draft *d, const whittle_entity *parameter, unsi
         whittle_buffer_format(globals, "%s %s = %s;\n", type->spelling, name,
                               whittle_is_number(type) ? value_of(d, parameter) : "{0}");
     } else {
-        const char *target = type->spelling;
-        target += whittle_starts_with(target, "const ") ? strlen("const ") : 0;
+        const char *target = whittle_without_const(type->spelling);
         int length = (int)strlen(target) - 1;
         bool record = !strncmp(target, "struct", 6) || !strncmp(target, "union", 5);
         if (whittle_starts_with(target, "void *") && length == 5)

@@ -25,8 +25,7 @@ void whittle_cut_parts(whittle_draft *d, const whittle_decl *decl, const bool *g
 
 static void cut_alone(whittle_draft *d, const whittle_decl *decl)
 {
-    if (!decl->declarator ||
-        (!decl->next && (decl->first == decl || !decl->first->brace) && decl->first == decl)) {
+    if (!decl->declarator || whittle_decl_is_alone(decl)) {
         whittle_cut(d, decl->node->first, decl->node->end);
         return;
     }
@@ -95,9 +94,4 @@ bool whittle_give_type(whittle_draft *d, const whittle_decl *decl, const char *t
     if (decl->arrow)
         whittle_cut(d, decl->arrow, decl->returns.end);
     return true;
-}
-
-const char *whittle_without_const(const char *type)
-{
-    return whittle_starts_with(type, "const ") ? type + strlen("const ") : type;
 }

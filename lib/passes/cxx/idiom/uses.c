@@ -1,11 +1,5 @@
 /* The uses of a declaration, and the text around a name. */
-#include "base/wordlist.h"
 #include "passes/cxx/idiom.h"
-
-bool whittle_is_word(const whittle_draft *d, uint32_t token, const char *words)
-{
-    return whittle_wordlist_has(words, whittle_token_text(&d->tokens[token]));
-}
 
 const whittle_decl *whittle_meant_by(const whittle_draft *d, uint32_t token)
 {
@@ -25,8 +19,7 @@ whittle_decls whittle_with_twins(const whittle_draft *d, const whittle_decl *dec
 {
     whittle_decls all = { 0 };
     WHITTLE_PUSH(d->arena, &all, d->snapshot->cxx->decls.items[decl->index]);
-    WHITTLE_EACH (twin, &decl->twins)
-        WHITTLE_PUSH(d->arena, &all, *twin);
+    WHITTLE_APPEND(d->arena, &all, &decl->twins);
     return all;
 }
 
@@ -104,9 +97,4 @@ bool whittle_mentions_local(const whittle_draft *d, whittle_range range)
             return true;
     }
     return false;
-}
-
-bool whittle_is_worth_range(const whittle_draft *d, uint32_t first, uint32_t end)
-{
-    return whittle_bulk(d, first, end) >= (double)d->situation->grain;
 }

@@ -30,8 +30,7 @@ static const whittle_decl *definition_of(const whittle_sites *sites,
 {
     const whittle_snapshot *snapshot = sites->snapshot;
 
-    WHITTLE_EACH_DECL(decl, snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, snapshot) {
         if (decl->kind != WHITTLE_DECL_CLASS || !decl->brace || !type->name ||
             !whittle_text_equal(whittle_token_text(&snapshot->tokens[decl->name]),
                                 whittle_bare_name(type->name)))

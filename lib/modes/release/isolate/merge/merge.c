@@ -173,8 +173,7 @@ static bool is_private(const whittle_decl *decl)
  * alike has to stay one. */
 static void number_cxx_names(joining *self)
 {
-    WHITTLE_EACH_DECL(decl, self->snapshot)
-    {
+    WHITTLE_EACH_DECL (decl, self->snapshot) {
         const whittle_lookup *all = decl->namesakes;
         if (!all || all->decls.items[0] != decl || !is_private(decl))
             continue;

@@ -1,7 +1,7 @@
 /* How the compilers of CUDA differ from those of C++. A file is compiled for the device and for the
  * host, with other macros, and each time after a prelude that declares the run time. */
-#ifndef WHITTLE_ENGINE_CUDA_H
-#define WHITTLE_ENGINE_CUDA_H
+#ifndef WHITTLE_ENGINE_DIALECT_CUDA_H
+#define WHITTLE_ENGINE_DIALECT_CUDA_H
 
 #include "toolchain/call.h"
 

@@ -1,123 +1,19 @@
-#include "engine/dialect.h"
+/* Finds the flags with which libclang reads each unit as the test's compiler does. */
+#include "engine/dialect/learner.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "engine/cuda.h"
+#include "engine/dialect/cuda.h"
+#include "runner/command.h"
 #include "runner/compilers.h"
-#include "toolchain/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
-enum {
-    NAMES_HEADERS = WHITTLE_ROLE_HEADERS | WHITTLE_ROLE_INCLUDE,
-    MOST_OTHER_VERSIONS = 2 /* of gcc, and of clang, that may speak for C++ */
-};
-
-/* Newer compilers make errors of these, and the result should not depend on their version. */
-#define ONLY_WARNINGS                                                                              \
-    "-Wno-error=implicit-int -Wno-error=implicit-function-declaration -Wno-error=int-conversion "  \
-    "-Wno-error=incompatible-pointer-types"
-
-typedef struct learner {
-    whittle_arena *arena;
-    const whittle_engine_job *job;
-    const whittle_program *program;
-    const whittle_fileset *preludes;
-    whittle_parser *parser;
-    whittle_dialect *out;
-    whittle_error *error;
-
-    /* Most units share their compiler and flags, so the last answers are kept. */
-    const char *asked_line, *sifted_line;
-    whittle_strings compiler_flags, sifted;
-
-    whittle_strings others; /* compilers of C++ */
-    bool knows_others, knows_c23;
-    whittle_strings c23_stand_ins;
-} learner;
-
-/* A path as the call gave it, made relative to the root unless it is absolute. */
-static const char *from_root(const learner *l, const whittle_exec *call, const char *path)
-{
-    if (*path == '/' || *call->folder == '/')
-        return whittle_path_absolute(l->arena, *path == '/' ? "/" : call->folder, path);
-    return whittle_path_join(l->arena, *call->folder ? call->folder : ".", path);
-}
-
-static bool names_file(const learner *l, const whittle_exec *call, const char *name)
-{
-    const char *tail = whittle_format(l->arena, "/%s", name);
-    WHITTLE_EACH (word, &call->arguments)
-        if (**word != '-' &&
-            whittle_ends_with(whittle_path_absolute(l->arena, "/", from_root(l, call, *word)),
-                              tail))
-            return true;
-    return false;
-}
-
-/* A job's folder has a new name each time, so a path into it is recognised by its end. */
-static const char *into_root(const learner *l, const whittle_exec *call, const char *path)
-{
-    const char *scratch = l->job->runner
-                              ? whittle_path_folder(l->arena, whittle_runner_folder(l->job->runner))
-                              : NULL;
-    path = from_root(l, call, path);
-    const char *name =
-        l->job->input->overlaid ? whittle_path_below(l->job->input->overlaid, path) : NULL;
-    if (name)
-        return *name ? name : ".";
-    if (!scratch || *path != '/' || !whittle_path_below(scratch, path))
-        return path;
-    for (const char *tail = path; (tail = strchr(tail, '/'));) {
-        tail++;
-        WHITTLE_EACH (file, &l->program->files)
-            if (whittle_starts_with(file->name, tail) && strchr("/", file->name[strlen(tail)]))
-                return tail;
-    }
-    return ".";
-}
-
-/* Compilers keep the working name of a standard, and older ones know no other. */
-static const char *working_name(const char *standard)
-{
-    static const char *const names[][2] = {
-        { "c23", "c2x" },     { "gnu23", "gnu2x" },     { "iso9899:2024", "c2x" },
-        { "c++23", "c++2b" }, { "gnu++23", "gnu++2b" },
-    };
-    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
-        if (strcmp(standard, names[i][0]) == 0)
-            return names[i][1];
-    return standard;
-}
-
-/* The flags that bear on what the source means and have all of `roles`, each in one word. */
-static whittle_strings language_flags(const learner *l, const whittle_exec *exec, unsigned roles)
-{
-    whittle_call call = whittle_call_parse(l->arena, &exec->arguments);
-    whittle_strings flags = { 0 };
-    WHITTLE_EACH (option, &call.arguments) {
-        if (!(option->roles & WHITTLE_ROLE_LANGUAGE) || (option->roles & roles) != roles ||
-            (strcmp(option->name, "-x") == 0 && whittle_is_nvcc(exec->program)))
-            continue;
-        const char *value = option->roles & NAMES_HEADERS        ? into_root(l, exec, option->value)
-                            : strcmp(option->name, "-std=") == 0 ? working_name(option->value)
-                                                                 : option->value;
-        WHITTLE_PUSH(l->arena, &flags, whittle_format(l->arena, "%s%s", option->name, value));
-    }
-    return flags;
-}
-
-static void append(whittle_arena *arena, whittle_strings *to, const whittle_strings *more)
-{
-    WHITTLE_EACH (word, more)
-        WHITTLE_PUSH(arena, to, *word);
-}
-
 /* The option for the standard that these predefined macros show, or NULL. */
-static const char *standard_of(const learner *l, whittle_text macros)
+static const char *standard_of(const whittle_learner *l, whittle_text macros)
 {
     static const struct {
         long since;
@@ -141,7 +37,7 @@ static const char *standard_of(const learner *l, whittle_text macros)
 }
 
 /* libclang finds the headers of the system's own compiler by itself. */
-static bool is_systems_own(const learner *l, const char *compiler, const char *target)
+static bool is_systems_own(const whittle_learner *l, const char *compiler, const char *target)
 {
     struct utsname host;
     const char *name = whittle_path_base(compiler);
@@ -152,7 +48,8 @@ static bool is_systems_own(const learner *l, const char *compiler, const char *t
 }
 
 /* A compiler has a standard, a target and headers without being told. */
-static whittle_status ask_compiler(learner *l, const char *compiler, whittle_language language)
+static whittle_status ask_compiler(whittle_learner *l, const char *compiler,
+                                   whittle_language language)
 {
     whittle_command command = {
         .shell = whittle_format(l->arena, "LC_ALL=C %s -E -dM -v -x %s /dev/null",
@@ -168,11 +65,8 @@ static whittle_status ask_compiler(learner *l, const char *compiler, whittle_lan
         return WHITTLE_OK;
 
     whittle_outcome outcome;
-    whittle_arena *visit = whittle_arena_new(l->arena);
-    whittle_slot *slot = whittle_slot_hold(visit, l->job->runner);
-    whittle_status status = whittle_slot_run(slot, l->arena, &command, &outcome, l->error);
-    whittle_arena_free(visit);
-    WHITTLE_TRY(status);
+    WHITTLE_TRY(
+        whittle_run_once(l->arena, l->job->runner, NULL, NULL, &command, &outcome, l->error));
 
     const char *target = NULL;
     bool in_list = false, foreign = false;
@@ -196,7 +90,8 @@ static whittle_status ask_compiler(learner *l, const char *compiler, whittle_lan
     return WHITTLE_OK;
 }
 
-static whittle_status accepts(learner *l, const whittle_strings *flags, const char *text, bool *out)
+static whittle_status accepts(whittle_learner *l, const whittle_strings *flags, const char *text,
+                              bool *out)
 {
     whittle_arena *scratch = whittle_arena_new(l->arena);
     whittle_file probe = { .name = "probe", .text = whittle_text_of(text) };
@@ -215,12 +110,12 @@ static whittle_status accepts(learner *l, const whittle_strings *flags, const ch
 }
 
 /* Leaves out the flags that libclang refuses. Those that name files cannot be tried alone. */
-static whittle_status sift(learner *l, whittle_strings *flags)
+static whittle_status sift(whittle_learner *l, whittle_strings *flags)
 {
     const char *line = whittle_shell_join(l->arena, flags);
     if (l->sifted_line && strcmp(line, l->sifted_line) == 0) {
         *flags = (whittle_strings){ 0 };
-        append(l->arena, flags, &l->sifted);
+        WHITTLE_APPEND(l->arena, flags, &l->sifted);
         return WHITTLE_OK;
     }
 
@@ -228,7 +123,7 @@ static whittle_status sift(learner *l, whittle_strings *flags)
     WHITTLE_EACH (flag, flags) {
         bool accepted = true;
         unsigned roles = whittle_argument_read(l->arena, flags, flag - flags->items).roles;
-        if (!(roles & (NAMES_HEADERS | WHITTLE_ROLE_MACRO))) {
+        if (!(roles & (WHITTLE_NAMES_HEADERS | WHITTLE_ROLE_MACRO))) {
             WHITTLE_PUSH(l->arena, &tried, *flag);
             if (tried.count > 1)
                 WHITTLE_TRY(accepts(l, &tried, "", &accepted));
@@ -243,7 +138,7 @@ static whittle_status sift(learner *l, whittle_strings *flags)
 }
 
 /* glibc's headers, preprocessed by gcc, use types and an attribute that clang lacks. */
-static void add_gcc_stand_ins(const learner *l, whittle_text text, whittle_strings *flags)
+static void add_gcc_stand_ins(const whittle_learner *l, whittle_text text, whittle_strings *flags)
 {
     static const char *const types[][2] = {
         { "_Float32", "float" },        { "_Float64", "double" },       { "_Float32x", "double" },
@@ -272,7 +167,7 @@ static bool is_c23(const whittle_strings *flags)
     return found;
 }
 
-static bool program_matches(const learner *l, const char *pattern)
+static bool program_matches(const whittle_learner *l, const char *pattern)
 {
     const whittle_pattern *compiled = whittle_pattern_of(l->arena, pattern);
     WHITTLE_EACH (file, &l->program->files)
@@ -283,7 +178,7 @@ static bool program_matches(const learner *l, const char *pattern)
 
 /* Macros for the keywords of C23 that this libclang lacks. With one error it would give no types
  * for that statement, and no warning of undefined behaviour anywhere. */
-static whittle_status find_c23_stand_ins(learner *l)
+static whittle_status find_c23_stand_ins(whittle_learner *l)
 {
     static const struct {
         const char *probe, *flags, *only_if;
@@ -305,91 +200,10 @@ static whittle_status find_c23_stand_ins(learner *l)
         WHITTLE_TRY(accepts(l, &c23, keywords[i].probe, &known));
         whittle_strings flags = whittle_shell_split(l->arena, keywords[i].flags);
         if (!known && (!keywords[i].only_if || program_matches(l, keywords[i].only_if)))
-            append(l->arena, &l->c23_stand_ins, &flags);
+            WHITTLE_APPEND(l->arena, &l->c23_stand_ins, &flags);
     }
     return WHITTLE_OK;
 }
-
-whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *unit,
-                                             const char *compiler, const char *language,
-                                             const whittle_strings *flags)
-{
-    whittle_syntax_check check = { .unit = unit };
-    WHITTLE_PUSH(arena, &check.arguments, compiler);
-    WHITTLE_PUSH(arena, &check.arguments, language);
-    append(arena, &check.arguments, flags);
-    WHITTLE_PUSH(arena, &check.arguments, whittle_format(arena, "./%s", unit));
-    return check;
-}
-
-/* gcc follows the flow of a function only when it generates code, and nvcc always does. */
-static void add_check(learner *l, const char *unit, const char *compiler, const char *language,
-                      const whittle_strings *given, bool is_own)
-{
-    bool nvcc = whittle_is_nvcc(compiler) && strcmp(language, "-xcuda") == 0;
-    whittle_strings stage = whittle_shell_split(
-        l->arena, whittle_format(l->arena, "%s %s",
-                                 nvcc           ? "-ptx -o /dev/null"
-                                 : l->out->runs ? "-S -o /dev/null -Wall"
-                                                : "-fsyntax-only",
-                                 strcmp(language, "-xc") != 0
-                                     ? ""
-                                     : "-Wsystem-headers -Wmain -Wimplicit " ONLY_WARNINGS));
-    whittle_strings flags = { 0 };
-    append(l->arena, &flags, given);
-    append(l->arena, &flags, &stage);
-    whittle_syntax_check check =
-        whittle_syntax_check_of(l->arena, unit, compiler, nvcc ? "-x=cu" : language, &flags);
-    check.stage = stage.count;
-    check.is_own = is_own;
-    const char *line = whittle_shell_join(l->arena, &check.arguments);
-    WHITTLE_EACH (other, &l->out->checks)
-        if (other->unit == unit &&
-            strcmp(line, whittle_shell_join(l->arena, &other->arguments)) == 0)
-            return;
-    WHITTLE_PUSH(l->arena, &l->out->checks, check);
-}
-
-const whittle_syntax_check *whittle_dialect_own_check(const whittle_dialect *dialect,
-                                                      const char *unit)
-{
-    WHITTLE_EACH (check, &dialect->checks)
-        if (check->unit == unit && check->is_own)
-            return check;
-    return NULL;
-}
-
-/* Nearly any option may bear on CUDA, and nvcc takes few of them in one word. */
-static whittle_strings cuda_flags(const learner *l, const whittle_exec *exec)
-{
-    whittle_call call = whittle_cuda_options(l->arena, &exec->arguments);
-    whittle_strings flags = { 0 };
-    WHITTLE_EACH (option, &call.arguments) {
-        bool is_path = option->roles & NAMES_HEADERS;
-        const char *value = option->value + (is_path && *option->value == '=');
-        const char *pair[] = { option->name, is_path ? into_root(l, exec, value) : value };
-        append(l->arena, &flags,
-               is_path ? &(whittle_strings){ .items = pair, .count = 2 } : &option->words);
-    }
-    return flags;
-}
-
-/* For when the input crashes the front end of the test's compiler. */
-static void add_other_checks(learner *l, const char *unit, const whittle_exec *call)
-{
-    static const whittle_family families[] = { WHITTLE_FAMILY_CLANG, WHITTLE_FAMILY_GCC };
-    for (size_t i = 0; !l->knows_others && i < WHITTLE_COUNT(families); i++) {
-        whittle_strings names = whittle_compilers_installed(l->arena, families[i], "c++");
-        names.count = WHITTLE_MIN(names.count, 1 + MOST_OTHER_VERSIONS);
-        append(l->arena, &l->others, &names);
-    }
-    l->knows_others = true;
-    whittle_strings flags = language_flags(l, call, WHITTLE_ROLE_PORTABLE);
-    WHITTLE_EACH (name, &l->others)
-        if (!whittle_compilers_same(l->arena, *name, call->program))
-            add_check(l, unit, *name, "-xc++", &flags, false);
-}
-
 static const char *language_option(whittle_language language)
 {
     return language == WHITTLE_LANGUAGE_C        ? "-xc"
@@ -398,52 +212,25 @@ static const char *language_option(whittle_language language)
                                                  : "-xcuda";
 }
 
-static void add_defaults(const learner *l, whittle_language language, bool has_prelude,
+static void add_defaults(const whittle_learner *l, whittle_language language, bool has_prelude,
                          whittle_strings *flags)
 {
     static const char *const common = "-ferror-limit=0 -fno-spell-checking "
                                       "-Wno-unknown-warning-option -Wuninitialized -Wpedantic "
-                                      "-Wsystem-headers " ONLY_WARNINGS;
+                                      "-Wsystem-headers " WHITTLE_ONLY_WARNINGS;
     whittle_strings words = whittle_shell_split(l->arena, common);
-    append(l->arena, flags, &words);
+    WHITTLE_APPEND(l->arena, flags, &words);
     if (language == WHITTLE_LANGUAGE_CUDA) {
         words = whittle_shell_split(l->arena, "--cuda-host-only --cuda-path=/whittle -nocudainc "
                                               "-nocudalib");
-        append(l->arena, flags, &words);
+        WHITTLE_APPEND(l->arena, flags, &words);
         if (!has_prelude)
             WHITTLE_PUSH(l->arena, flags, "-include" WHITTLE_CUDA_HEADER);
     }
 }
 
-/* The first call that names the file, which as a rule is the one that fails; else any call. */
-static const whittle_exec *add_checks(learner *l, const char *name, const char *language)
-{
-    const whittle_exec *first = NULL, *any = NULL;
-    for (size_t i = 0; l->job->execs && i < l->job->execs->count; i++) {
-        const whittle_exec *call = &l->job->execs->items[i];
-        any = any || !call->compiler ? any : call;
-        if (!call->compiler || !names_file(l, call, name))
-            continue;
-        first = first ? first : call;
-        whittle_strings flags =
-            strcmp(language, "-xcuda") == 0 ? cuda_flags(l, call) : language_flags(l, call, 0);
-        add_check(l, name, call->program, language, &flags, true);
-    }
-    if (first && !l->out->runs && strcmp(language, "-xc++") == 0)
-        add_other_checks(l, name, first);
-    if (strcmp(language, "-xc") != 0)
-        return first ? first : any;
-    whittle_strings flags = first ? language_flags(l, first, 0) : (whittle_strings){ 0 };
-    add_check(l, name, "gcc", language, &flags, false);
-    if (first)
-        WHITTLE_PUSH(l->arena, &l->out->portable,
-                     (whittle_unit){ .name = name,
-                                     .flags = language_flags(l, first, WHITTLE_ROLE_PORTABLE) });
-    return first ? first : any;
-}
-
 /* The prelude holds what -include names. */
-static whittle_status add_prelude(const learner *l, const whittle_file *prelude,
+static whittle_status add_prelude(const whittle_learner *l, const whittle_file *prelude,
                                   whittle_strings *flags)
 {
     const char *path =
@@ -458,13 +245,13 @@ static whittle_status add_prelude(const learner *l, const whittle_file *prelude,
     return whittle_file_write(path, prelude->text, 0600, l->error);
 }
 
-static whittle_status add_unit(learner *l, size_t file)
+static whittle_status add_unit(whittle_learner *l, size_t file)
 {
     const whittle_engine_settings *settings = l->job->settings;
     const whittle_file *source = &l->program->files.items[file];
     const char *name = whittle_format(l->arena, "%s", source->name);
     whittle_language language = l->program->parts[file].language;
-    const whittle_exec *call = add_checks(l, name, language_option(language));
+    const whittle_exec *call = whittle_learner_add_checks(l, name, language_option(language));
 
     const whittle_file *prelude = l->preludes ? whittle_fileset_find(l->preludes, name) : NULL;
     bool as_cxx = prelude && whittle_is_nvcc(call->program);
@@ -475,17 +262,17 @@ static whittle_status add_unit(learner *l, size_t file)
         given = whittle_shell_split(l->arena, settings->parse_flags);
     } else if (call) {
         WHITTLE_TRY(ask_compiler(l, call->program, language));
-        append(l->arena, &flags, &l->compiler_flags);
-        whittle_strings learnt = language_flags(l, call, 0);
-        append(l->arena, &flags, &learnt);
+        WHITTLE_APPEND(l->arena, &flags, &l->compiler_flags);
+        whittle_strings learnt = whittle_learner_language_flags(l, call, 0);
+        WHITTLE_APPEND(l->arena, &flags, &learnt);
         WHITTLE_TRY(sift(l, &flags));
     }
-    append(l->arena, &flags, &given);
-    append(l->arena, &flags, &settings->more_parse_flags);
+    WHITTLE_APPEND(l->arena, &flags, &given);
+    WHITTLE_APPEND(l->arena, &flags, &settings->more_parse_flags);
     if (language == WHITTLE_LANGUAGE_C && is_c23(&flags)) {
         if (!l->knows_c23)
             WHITTLE_TRY(find_c23_stand_ins(l));
-        append(l->arena, &flags, &l->c23_stand_ins);
+        WHITTLE_APPEND(l->arena, &flags, &l->c23_stand_ins);
     }
     if (prelude)
         WHITTLE_TRY(add_prelude(l, prelude, &flags));
@@ -498,7 +285,7 @@ static whittle_status add_unit(learner *l, size_t file)
     return WHITTLE_OK;
 }
 
-static void note_call(learner *l, const whittle_exec *call)
+static void note_call(whittle_learner *l, const whittle_exec *call)
 {
     l->out->runs |= call->built;
     WHITTLE_EACH (word, &call->arguments) {
@@ -515,13 +302,13 @@ whittle_status whittle_dialect_learn(whittle_arena *arena, const whittle_engine_
                                      whittle_dialect *out, whittle_error *error)
 {
     *out = (whittle_dialect){ .runs = job->runs };
-    learner l = { .arena = arena,
-                  .job = job,
-                  .program = program,
-                  .preludes = preludes,
-                  .parser = parser,
-                  .out = out,
-                  .error = error };
+    whittle_learner l = { .arena = arena,
+                          .job = job,
+                          .program = program,
+                          .preludes = preludes,
+                          .parser = parser,
+                          .out = out,
+                          .error = error };
     for (size_t i = 0; job->execs && i < job->execs->count; i++)
         note_call(&l, &job->execs->items[i]);
 

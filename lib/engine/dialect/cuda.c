@@ -1,4 +1,4 @@
-#include "engine/cuda.h"
+#include "engine/dialect/cuda.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"

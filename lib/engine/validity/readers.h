@@ -1,9 +1,9 @@
 /* Compilers read C++ where libclang cannot be asked, since the input crashes it, or cannot be
  * believed, since the test's compiler asks for more. Their messages become diagnostics. */
-#ifndef WHITTLE_ENGINE_READERS_H
-#define WHITTLE_ENGINE_READERS_H
+#ifndef WHITTLE_ENGINE_VALIDITY_READERS_H
+#define WHITTLE_ENGINE_VALIDITY_READERS_H
 
-#include "engine/validity.h"
+#include "engine/validity/validity.h"
 
 /* Adds to `*out` what the check says of the program, as far as it gets. */
 whittle_status whittle_check_read(const whittle_inspector *inspector, whittle_arena *arena,

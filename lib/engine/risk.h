@@ -1,5 +1,5 @@
-#ifndef WHITTLE_PASSES_RISK_H
-#define WHITTLE_PASSES_RISK_H
+#ifndef WHITTLE_ENGINE_RISK_H
+#define WHITTLE_ENGINE_RISK_H
 
 #include "syntax/snapshot.h"
 

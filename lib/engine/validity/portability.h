@@ -3,10 +3,10 @@
  * libclang speaks for them on nearly every candidate, so they see only the result: the oldest gcc
  * and clang in the test's dialect, and the newest as C23. One that refuses it sends the search
  * back to a program that it accepts, and sees every new best from then on. */
-#ifndef WHITTLE_ENGINE_PORTABILITY_H
-#define WHITTLE_ENGINE_PORTABILITY_H
+#ifndef WHITTLE_ENGINE_VALIDITY_PORTABILITY_H
+#define WHITTLE_ENGINE_VALIDITY_PORTABILITY_H
 
-#include "engine/validity.h"
+#include "engine/validity/validity.h"
 
 /* Start with `{ .inspector = inspector }`. */
 typedef struct whittle_portability {

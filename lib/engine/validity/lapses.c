@@ -1,10 +1,10 @@
-#include "passes/lapses.h"
+#include "engine/validity/lapses.h"
 
 #include "passes/idiom.h"
 
 static bool is_c(const whittle_draft *d, uint32_t token)
 {
-    return whittle_language_at(d, token) <= WHITTLE_LANGUAGE_OPENCL;
+    return whittle_language_is_c(whittle_language_at(d, token));
 }
 
 /* The function that the list belongs to; NULL if it is a pointer's or a type's. */
@@ -89,9 +89,7 @@ static void allow_for_macros(const whittle_draft *d, whittle_lapses *lapses)
 
 whittle_lapses whittle_lapses_find(whittle_arena *arena, const whittle_snapshot *snapshot)
 {
-    const whittle_draft d = {
-        .arena = arena, .snapshot = snapshot, .tokens = snapshot->tokens, .facts = snapshot->facts
-    };
+    const whittle_draft d = whittle_draft_reader(arena, snapshot);
     whittle_lapses lapses = { 0 };
     bool indirect = passes_indirectly(&d);
     WHITTLE_EACH_NODE (list, snapshot, WHITTLE_NODE_PARAMETERS) {

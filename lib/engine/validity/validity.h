@@ -4,12 +4,12 @@
  * newly finds only casts doubt, and the user's own compiler decides if it accepts the best:
  * by its errors, and by the warnings that a candidate gains. In C++, where libclang often refuses
  * a little of what g++ accepts, an error of a new kind is enough to refuse a candidate. */
-#ifndef WHITTLE_ENGINE_VALIDITY_H
-#define WHITTLE_ENGINE_VALIDITY_H
+#ifndef WHITTLE_ENGINE_VALIDITY_VALIDITY_H
+#define WHITTLE_ENGINE_VALIDITY_VALIDITY_H
 
 #include "base/shared.h"
-#include "engine/dialect.h"
-#include "passes/lapses.h"
+#include "engine/dialect/dialect.h"
+#include "engine/validity/lapses.h"
 #include "search/search.h"
 
 /* What compilers say to a program. One that crashes neither accepts nor refuses it. */

@@ -1,7 +1,7 @@
-#include "engine/validity.h"
+#include "engine/validity/validity.h"
 
 #include "base/pattern.h"
-#include "passes/endless.h"
+#include "engine/validity/endless.h"
 #include "runner/command.h"
 
 #include <string.h>
@@ -309,10 +309,8 @@ static whittle_status read_text(void *context)
 {
     const question *q = context;
     whittle_version_notes *notes = q->notes;
-    bool runs = q->in->dialect->runs, has_c = runs;
-    for (size_t file = 0; file < q->program->files.count; file++)
-        has_c |= q->program->parts[file].language <= WHITTLE_LANGUAGE_OPENCL;
-    if (has_c && !notes->read) {
+    bool runs = q->in->dialect->runs;
+    if ((runs || whittle_program_has_c(q->program)) && !notes->read) {
         whittle_arena *scratch = whittle_arena_new(notes->shared.arena);
         const whittle_snapshot *snapshot = whittle_snapshot_build(scratch, q->program);
         notes->endless_loops = runs ? whittle_count_endless_loops(scratch, snapshot) : 0;

@@ -1,5 +1,5 @@
 /* Failures come from code. A declaration is needed when code uses it, which the sweep sees to. */
-#include "passes/risk.h"
+#include "engine/risk.h"
 
 #include "syntax/cxx.h"
 
@@ -12,9 +12,10 @@ static void fill(float *risk, uint32_t first, uint32_t end, float value)
 static void assess_cxx(float *risk, const whittle_snapshot *snapshot)
 {
     fill(risk, 0, snapshot->program->count, 0.1F);
-    WHITTLE_EACH_DECL(decl, snapshot)
-    if (decl->value && !(decl->flags & WHITTLE_DECL_LOCAL) && decl->kind != WHITTLE_DECL_VARIABLE)
-        fill(risk, decl->value->first, decl->value->end, 1);
+    WHITTLE_EACH_DECL (decl, snapshot)
+        if (decl->value && !(decl->flags & WHITTLE_DECL_LOCAL) &&
+            decl->kind != WHITTLE_DECL_VARIABLE)
+            fill(risk, decl->value->first, decl->value->end, 1);
 }
 
 const float *whittle_assess_risk(whittle_arena *arena, const whittle_snapshot *snapshot,

@@ -1,6 +1,6 @@
 /* Learns how to parse each file from the compiler calls that the test was seen to make. */
-#ifndef WHITTLE_ENGINE_DIALECT_H
-#define WHITTLE_ENGINE_DIALECT_H
+#ifndef WHITTLE_ENGINE_DIALECT_DIALECT_H
+#define WHITTLE_ENGINE_DIALECT_DIALECT_H
 
 #include "engine/engine.h"
 #include "syntax/parser.h"

@@ -1,9 +1,9 @@
-#include "engine/readers.h"
+#include "engine/validity/readers.h"
 
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "engine/cuda.h"
+#include "engine/dialect/cuda.h"
 #include "runner/command.h"
 
 #include <stdlib.h>
@@ -23,12 +23,6 @@ typedef struct reading {
 static bool is_clang(const whittle_syntax_check *check)
 {
     return strstr(whittle_path_base(check->arguments.items[0]), "clang");
-}
-
-static bool is_cxx(const whittle_program *program, const char *unit)
-{
-    const whittle_file *file = whittle_fileset_find(&program->files, unit);
-    return file && whittle_language_is_cxx(program->parts[file - program->files.items].language);
 }
 
 static uint32_t token_at(reading *self, whittle_arena *scratch, const whittle_match *match)
@@ -118,7 +112,7 @@ whittle_status whittle_check_read(const whittle_inspector *in, whittle_arena *ar
                                   const whittle_program *program, const whittle_syntax_check *check,
                                   whittle_parse *out, whittle_error *error)
 {
-    return in->job->runner && is_cxx(program, check->unit)
+    return in->job->runner && whittle_program_cxx_part(program, check->unit)
                ? read_with(in, arena, program, check, "-w", out, error)
                : WHITTLE_OK;
 }
@@ -155,7 +149,7 @@ static whittle_status add_own_probes(whittle_inspector *in, whittle_arena *arena
     WHITTLE_EACH (unit, &in->dialect->units) {
         const whittle_syntax_check *own = whittle_dialect_own_check(in->dialect, unit->name);
         whittle_parse parse = { 0 };
-        if (own && is_clang(own) && is_cxx(program, unit->name))
+        if (own && is_clang(own) && whittle_program_cxx_part(program, unit->name))
             WHITTLE_TRY(read_with(in, arena, program, own, WHITTLE_PROBE_FLAGS, &parse, error));
         WHITTLE_EACH (diagnostic, &parse.diagnostics)
             if (!diagnostic->is_error)
@@ -179,15 +173,14 @@ whittle_status whittle_probes_read(void *inspector, whittle_arena *arena,
         return add_own_probes(in, arena, program, out, error);
     WHITTLE_EACH (unit, &in->dialect->units) {
         whittle_parse parse;
-        if (!is_cxx(program, unit->name))
+        if (!whittle_program_cxx_part(program, unit->name))
             continue;
         WHITTLE_TRY(probe_unit(in, arena, program, unit->name, &parse, error));
         if (parse.crashed && !parse.diagnostics.count) {
             *out = parse;
             return WHITTLE_OK;
         }
-        WHITTLE_EACH (diagnostic, &parse.diagnostics)
-            WHITTLE_PUSH(arena, &out->diagnostics, *diagnostic);
+        WHITTLE_APPEND(arena, &out->diagnostics, &parse.diagnostics);
     }
     out->crashed = false;
     return WHITTLE_OK;

@@ -1,6 +1,6 @@
 /* What libclang lets pass without a word, but C23 or a maintainer does not. */
-#ifndef WHITTLE_PASSES_LAPSES_H
-#define WHITTLE_PASSES_LAPSES_H
+#ifndef WHITTLE_ENGINE_VALIDITY_LAPSES_H
+#define WHITTLE_ENGINE_VALIDITY_LAPSES_H
 
 #include "syntax/snapshot.h"
 

@@ -1,4 +1,4 @@
-#include "passes/endless.h"
+#include "engine/validity/endless.h"
 
 #include "passes/idiom.h"
 
@@ -44,9 +44,7 @@ static bool is_endless(const whittle_draft *d, const whittle_node *loop)
 
 size_t whittle_count_endless_loops(whittle_arena *arena, const whittle_snapshot *snapshot)
 {
-    const whittle_draft reader = {
-        .arena = arena, .snapshot = snapshot, .tokens = snapshot->tokens, .facts = snapshot->facts
-    };
+    const whittle_draft reader = whittle_draft_reader(arena, snapshot);
     size_t count = 0;
     for (int kind = WHITTLE_NODE_WHILE; kind <= WHITTLE_NODE_FOR; kind++)
         WHITTLE_EACH_NODE (loop, snapshot, kind)

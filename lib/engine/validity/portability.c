@@ -1,4 +1,4 @@
-#include "engine/portability.h"
+#include "engine/validity/portability.h"
 
 #include "base/pool.h"
 #include "toolchain/compiler.h"
@@ -35,8 +35,7 @@ static const whittle_syntax_check *check_by(whittle_arena *arena, const whittle_
                                             const char *compiler, const char *standard)
 {
     whittle_strings flags = { 0 };
-    WHITTLE_EACH (flag, &unit->flags)
-        WHITTLE_PUSH(arena, &flags, *flag);
+    WHITTLE_APPEND(arena, &flags, &unit->flags);
     if (standard)
         WHITTLE_PUSH(arena, &flags, standard);
     WHITTLE_PUSH(arena, &flags, "-fsyntax-only");
