@@ -52,9 +52,7 @@ static int use_oracle(whittle_cli *cli)
         return whittle_cli_misuse(cli,
                                   "give a command after --, or --debug and --release, or --test");
     if (cli->after_dashes_count > 0)
-        return whittle_cli_check(
-            cli, whittle_reducer_use_crash(cli->reducer, (const char *const *)cli->after_dashes,
-                                           (size_t)cli->after_dashes_count));
+        return whittle_cli_use_crash(cli);
     if (test)
         return whittle_cli_check(cli, whittle_reducer_use_script(cli->reducer, test));
     if (lines)
@@ -90,8 +88,7 @@ static int choose_step(const whittle_cli *cli, whittle_batch_step *step)
 
 static int add_task_word(whittle_cli *cli, const char *word)
 {
-    return whittle_cli_check(
-        cli, whittle_reducer_set_string(cli->reducer, WHITTLE_OPTION_SLURM_TASK, word));
+    return whittle_cli_set(cli, WHITTLE_OPTION_SLURM_TASK, word);
 }
 
 /* This command line again, without the corpus and without what concerns only this run. */
@@ -190,10 +187,7 @@ static int run_batch(whittle_cli *cli)
             whittle_display_tell(stdout, "Stopped early. The same command carries on.\n");
         return 128 + signal;
     }
-    if (status != WHITTLE_OK) {
-        whittle_display_tell(stderr, "whittle: %s\n", whittle_reducer_error(reducer));
-        return whittle_cli_exit_status(status);
-    }
+    WHITTLE_CLI_TRY(whittle_cli_check(cli, status));
     if (whittle_reducer_figure(reducer, WHITTLE_FIGURE_NEW_BUGS, 0) == 0)
         return WHITTLE_EXIT_OK;
     whittle_display_tell(

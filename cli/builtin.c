@@ -19,13 +19,17 @@ static const whittle_cli_option crash_options[] = {
     { NULL },
 };
 
+int whittle_cli_use_crash(whittle_cli *cli)
+{
+    return whittle_cli_check(cli, whittle_reducer_use_crash(cli->reducer, cli->after_dashes,
+                                                            (size_t)cli->after_dashes_count));
+}
+
 static int run_crash(whittle_cli *cli)
 {
     if (cli->operand_count == 0)
         return whittle_cli_misuse(cli, "give the compiler's command line after --");
-    WHITTLE_CLI_TRY(whittle_cli_check(
-        cli, whittle_reducer_use_crash(cli->reducer, (const char *const *)cli->after_dashes,
-                                       (size_t)cli->after_dashes_count)));
+    WHITTLE_CLI_TRY(whittle_cli_use_crash(cli));
     return whittle_cli_run(cli, cli->operands, cli->operand_count - cli->after_dashes_count);
 }
 
@@ -106,9 +110,7 @@ static const whittle_cli_option kernel_options[] = {
 static int set_device(whittle_cli *cli, whittle_option side, const char *name)
 {
     const char *device = whittle_cli_value(cli, name);
-    return whittle_cli_check(
-        cli, whittle_reducer_set_string(cli->reducer, side,
-                                        device ? device : whittle_cli_value(cli, "device")));
+    return whittle_cli_set(cli, side, device ? device : whittle_cli_value(cli, "device"));
 }
 
 int whittle_cli_use_kernel(whittle_cli *cli)
@@ -138,10 +140,9 @@ static int run_kernel(whittle_cli *cli)
         (ending && (!strcasecmp(ending, ".cl") || !strcmp(ending, ".ocl"))))
         return whittle_cli_run(cli, cli->operands, cli->operand_count);
     WHITTLE_CLI_TRY(whittle_cli_check(
-        cli, whittle_reducer_use_application(cli->reducer, (const char *const *)cli->after_dashes,
-                                             (size_t)cli->after_dashes_count,
-                                             whittle_cli_value(cli, "debug"),
-                                             whittle_cli_value(cli, "release"))));
+        cli, whittle_reducer_use_application(
+                 cli->reducer, cli->after_dashes, (size_t)cli->after_dashes_count,
+                 whittle_cli_value(cli, "debug"), whittle_cli_value(cli, "release"))));
     return whittle_cli_run(cli, cli->operands, cli->operand_count - cli->after_dashes_count);
 }
 

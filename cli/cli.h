@@ -63,7 +63,8 @@ struct whittle_cli {
     whittle_reducer *reducer; /* has every option that sets something */
 
     whittle_cli_given *given; /* in order; ends with a NULL option */
-    char **operands, **after_dashes;
+    char **operands;
+    const char *const *after_dashes;
     int operand_count, after_dashes_count; /* the operands include those after `--` */
 };
 
@@ -92,10 +93,10 @@ const char *whittle_cli_value(const whittle_cli *cli, const char *name);
 
 int whittle_cli_misuse(const whittle_cli *cli, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-int whittle_cli_exit_status(whittle_status status);
 
 /* Prints the reducer's message if `status` is a failure. */
 int whittle_cli_check(const whittle_cli *cli, whittle_status status);
+int whittle_cli_set(whittle_cli *cli, whittle_option option, const char *value);
 
 /* Returns from the calling function unless `call` gives WHITTLE_EXIT_OK. */
 #define WHITTLE_CLI_TRY(call)                                                                      \
@@ -135,6 +136,9 @@ int whittle_cli_run(whittle_cli *cli, char **paths, int count);
 
 /* Makes the kernel oracle the reducer's, with the devices and build options that were given. */
 int whittle_cli_use_kernel(whittle_cli *cli);
+
+/* The same for the crash oracle, with the command after `--`. */
+int whittle_cli_use_crash(whittle_cli *cli);
 
 /* diff.c */
 

@@ -93,8 +93,7 @@ static int add_parse_flag(whittle_cli *cli, const char *prefix, const char *valu
 {
     char flag[PATH_MAX + 16];
     snprintf(flag, sizeof flag, "%s%s", prefix, value);
-    return whittle_cli_check(
-        cli, whittle_reducer_set_string(cli->reducer, WHITTLE_OPTION_ADD_PARSE_FLAG, flag));
+    return whittle_cli_set(cli, WHITTLE_OPTION_ADD_PARSE_FLAG, flag);
 }
 
 static int apply_variables(whittle_cli *cli, const char *folders, const char *triple)

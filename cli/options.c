@@ -123,7 +123,7 @@ int whittle_cli_misuse(const whittle_cli *cli, const char *format, ...)
     return WHITTLE_EXIT_USAGE;
 }
 
-int whittle_cli_exit_status(whittle_status status)
+static int exit_status(whittle_status status)
 {
     switch (status) {
     case WHITTLE_OK:
@@ -146,8 +146,13 @@ int whittle_cli_exit_status(whittle_status status)
 int whittle_cli_check(const whittle_cli *cli, whittle_status status)
 {
     if (status != WHITTLE_OK)
-        whittle_display_print(stderr, "whittle: %s\n", whittle_reducer_error(cli->reducer));
-    return whittle_cli_exit_status(status);
+        whittle_display_tell(stderr, "whittle: %s\n", whittle_reducer_error(cli->reducer));
+    return exit_status(status);
+}
+
+int whittle_cli_set(whittle_cli *cli, whittle_option option, const char *value)
+{
+    return whittle_cli_check(cli, whittle_reducer_set_string(cli->reducer, option, value));
 }
 
 static bool read_number(const whittle_cli_given *given, double *number)
@@ -234,7 +239,7 @@ int whittle_cli_parse(whittle_cli *cli, int count, char **arguments)
         given++;
     }
 
-    cli->after_dashes = cli->operands + cli->operand_count;
+    cli->after_dashes = (const char *const *)cli->operands + cli->operand_count;
     cli->after_dashes_count = count - optind;
     while (optind < count)
         cli->operands[cli->operand_count++] = arguments[optind++];

@@ -226,10 +226,8 @@ int whittle_cli_run(whittle_cli *cli, char **paths, int count)
         close(shown.differ.before);
 
     bool stopped = status == WHITTLE_ERR_CANCELLED;
-    if (status != WHITTLE_OK && !stopped) {
-        whittle_display_tell(stderr, "whittle: %s\n", whittle_reducer_error(cli->reducer));
-        return whittle_cli_exit_status(status);
-    }
+    if (status != WHITTLE_OK && !stopped)
+        return whittle_cli_check(cli, status);
     if (whittle_reducer_best(cli->reducer))
         print_outcome(cli, stopped);
     return stopped ? 128 + signal : WHITTLE_EXIT_OK;

@@ -93,22 +93,21 @@ static whittle_status offer_body(void *context)
     return WHITTLE_OK;
 }
 
+static whittle_status offer(whittle_offers *offers, whittle_byte_edit edit, bool extends)
+{
+    offering job = { .offers = offers, .edit = edit, .extends = extends };
+    whittle_error ignored;
+    return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
+}
+
 whittle_status whittle_offers_add(whittle_offers *offers, size_t file, size_t begin, size_t end,
                                   const char *text, size_t size)
 {
-    offering job = { .offers = offers,
-                     .edit = { .file = file, .begin = begin, .end = end, .text = { text, size } },
-                     .extends = false };
-    whittle_error ignored;
-    return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
+    return offer(offers, (whittle_byte_edit){ file, begin, end, { text, size } }, false);
 }
 
 whittle_status whittle_offers_extend(whittle_offers *offers, size_t file, size_t begin, size_t end,
                                      const char *text, size_t size)
 {
-    offering job = { .offers = offers,
-                     .edit = { .file = file, .begin = begin, .end = end, .text = { text, size } },
-                     .extends = true };
-    whittle_error ignored;
-    return whittle_arena_guard(offers->arena, offer_body, &job, &ignored);
+    return offer(offers, (whittle_byte_edit){ file, begin, end, { text, size } }, true);
 }

@@ -26,7 +26,7 @@ whittle_status whittle_batch_tick(whittle_batch *batch)
     batch->progress->files_sorted = ledger->records.count - ledger->tally[WHITTLE_FILE_PENDING];
     batch->progress->files_failing = ledger->tally[WHITTLE_FILE_FAILED];
     if (!batch->summarised)
-        batch->progress->bugs = json_object_size(ledger->signatures);
+        batch->progress->bugs = ledger->signatures.count;
     batch->request->on_progress(batch->request->context, batch->progress);
     return *batch->request->model.cancelled ? WHITTLE_ERR_CANCELLED : WHITTLE_OK;
 }

@@ -22,20 +22,14 @@ typedef struct whittle_batch {
     whittle_error *error;
 
     whittle_driver_request model; /* with {} where the file goes */
+    const char *script;           /* the absolute path of the user's test, or NULL */
     const char *description;      /* the commands, for people */
 
     whittle_store store;
     whittle_ledger ledger;
-    json_t *baseline; /* the set of marks by which earlier bugs are known, or NULL */
+    whittle_dictionary *baseline; /* the set of marks by which earlier bugs are known, or NULL */
     bool summarised;
 } whittle_batch;
-
-/* Whether the piece of work with this number falls to this run. */
-static inline bool whittle_batch_owns(const whittle_batch *batch, uint64_t number)
-{
-    uint64_t shards = (uint64_t)batch->request->options.shards;
-    return shards == 0 || number % shards + 1 == (uint64_t)batch->request->options.shard;
-}
 
 /* batch.c. Reads what has been added to the ledger, and tells the caller how things stand. */
 whittle_status whittle_batch_tick(whittle_batch *batch);
@@ -49,7 +43,7 @@ whittle_status whittle_batch_model(whittle_batch *batch);
 whittle_driver_request whittle_batch_job(const whittle_batch *batch, whittle_arena *arena,
                                          const char *file);
 
-/* corpus.c. The files that the request's paths hold. */
+/* corpus.c. The files that the request's paths hold, sorted. */
 whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *out);
 
 /* work/schedule.c. Does this run's share of the work on this machine. With `only_check`, runs

@@ -7,6 +7,7 @@
 #include "batch/script.h"
 #include "cmdline/words.h"
 #include "input/load.h"
+#include "tester/script.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -87,7 +88,7 @@ whittle_driver_request whittle_batch_job(const whittle_batch *batch, whittle_are
         job.oracle.launch = find_launch(arena, model->launch, path);
         break;
     case WHITTLE_ORACLE_OWN:
-        job.oracle.command = whittle_batch_script_words(arena, batch->request, file);
+        job.oracle.command = whittle_batch_script_words(arena, batch, file);
         break;
     }
     return job;
@@ -146,10 +147,11 @@ whittle_status whittle_batch_model(whittle_batch *batch)
                        release ? release : "(default)");
 
     if (request->model.kind == WHITTLE_ORACLE_OWN) {
+        const char *script = request->model.test.script;
         batch->model.test.open = whittle_batch_script_open;
-        batch->description =
-            request->model.test.script ? request->model.test.script : request->model.test.line;
-        return whittle_batch_script_check(batch->arena, request, batch->error);
+        batch->description = script ? script : request->model.test.line;
+        return script ? whittle_script_find(batch->arena, script, &batch->script, batch->error)
+                      : WHITTLE_OK;
     }
     if (batch->model.kind == WHITTLE_ORACLE_RELEASE &&
         (!debug || !release || !strstr(debug, "{}") || !strstr(release, "{}")))

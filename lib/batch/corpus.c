@@ -125,6 +125,7 @@ whittle_status whittle_corpus_list(const whittle_batch *batch, whittle_strings *
         else
             WHITTLE_PUSH(arena, out, path);
     }
+    *out = whittle_strings_distinct(arena, out);
     if (out->count)
         return WHITTLE_OK;
     if (!paths->count)

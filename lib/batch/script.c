@@ -17,31 +17,11 @@ enum {
     FILE_NAME
 };
 
-whittle_status whittle_batch_script_check(whittle_arena *arena,
-                                          const whittle_batch_request *request,
-                                          whittle_error *error)
+whittle_strings whittle_batch_script_words(whittle_arena *arena, const whittle_batch *batch,
+                                           const char *file)
 {
-    whittle_oracle *unused;
-    if (!request->model.test.script)
-        return WHITTLE_OK;
-    return whittle_script_open(
-        arena, &(whittle_script_options){ .path = request->model.test.script }, &unused, error);
-}
-
-const char *whittle_batch_script_path(whittle_arena *arena, const whittle_batch_request *request)
-{
-    if (!request->model.test.script)
-        return NULL;
-    const char *found = whittle_path_is_file(request->model.test.script)
-                            ? NULL
-                            : whittle_path_search(arena, request->model.test.script);
-    return whittle_path_absolute(arena, NULL, found ? found : request->model.test.script);
-}
-
-whittle_strings whittle_batch_script_words(whittle_arena *arena,
-                                           const whittle_batch_request *request, const char *file)
-{
-    const char *path = whittle_batch_script_path(arena, request);
+    const whittle_batch_request *request = batch->request;
+    const char *path = batch->script;
     const char *words[] = { [PATH] = path ? path : "",
                             [LINE] = path ? "" : request->model.test.line,
                             [FILE_PATH] = whittle_path_absolute(arena, NULL, file),
@@ -59,7 +39,11 @@ static const char *place_file(whittle_arena *arena, const char *const *words, wh
     const char *name = whittle_path_below(input->root, words[FILE_PATH]);
     WHITTLE_EACH (file, &input->files)
         if (*words[FILE_NAME] && strcmp(file->name, name) == 0)
-            return file->name = words[FILE_NAME];
+            file->name = words[FILE_NAME];
+
+    /* On a second try, the file has that name already. */
+    if (whittle_fileset_find(&input->files, words[FILE_NAME]))
+        return words[FILE_NAME];
     return *name == '-' ? whittle_format(arena, "./%s", name) : name;
 }
 

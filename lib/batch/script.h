@@ -3,19 +3,11 @@
 #ifndef WHITTLE_BATCH_SCRIPT_H
 #define WHITTLE_BATCH_SCRIPT_H
 
-#include "batch/request.h"
-
-/* WHITTLE_ERR_ARGUMENT if the test is missing, or the name for the files is no plain name. */
-whittle_status whittle_batch_script_check(whittle_arena *arena,
-                                          const whittle_batch_request *request,
-                                          whittle_error *error);
-
-/* The script's absolute path, or NULL if the test is a shell line. */
-const char *whittle_batch_script_path(whittle_arena *arena, const whittle_batch_request *request);
+#include "batch/batch.h"
 
 /* What the two functions below take as the `command` of their settings. */
-whittle_strings whittle_batch_script_words(whittle_arena *arena,
-                                           const whittle_batch_request *request, const char *file);
+whittle_strings whittle_batch_script_words(whittle_arena *arena, const whittle_batch *batch,
+                                           const char *file);
 
 /* As whittle_mode_look(). */
 whittle_status whittle_batch_script_look(whittle_arena *arena, whittle_runner *runner,

@@ -49,20 +49,14 @@ whittle_status whittle_output_record(whittle_arena *arena, const whittle_output 
 static bool read_state(whittle_arena *arena, const whittle_output *output,
                        whittle_output_state *state)
 {
-    whittle_text text;
-    whittle_error ignored;
-    if (whittle_file_read(arena, whittle_path_join(arena, output->path, WHITTLE_OUTPUT_STATE),
-                          &text, &ignored) != WHITTLE_OK)
-        return false;
-    json_t *top = json_loadb(text.bytes, text.size, 0, NULL), *points, *point;
-    if (!top)
-        return false;
-    whittle_json_own(arena, top);
-
+    json_t *top =
+        whittle_json_read(arena, whittle_path_join(arena, output->path, WHITTLE_OUTPUT_STATE));
+    json_t *points, *point;
     int format, finished;
     const char *key;
     json_int_t tests, tokens;
-    if (json_unpack(top, "{si ss sb sI sF so}", "format", &format, "key", &key, "finished",
+    if (!top ||
+        json_unpack(top, "{si ss sb sI sF so}", "format", &format, "key", &key, "finished",
                     &finished, "tests", &tests, "seconds", &state->seconds, "history",
                     &points) != 0 ||
         format != STATE_FORMAT || strcmp(key, whittle_hash_text(arena, output->key)) != 0)

@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include "base/fs.h"
+
 static void release(void *value)
 {
     json_decref(value);
@@ -11,6 +13,24 @@ json_t *whittle_json_own(whittle_arena *arena, json_t *value)
         whittle_arena_exhausted(arena);
     whittle_arena_defer(arena, release, value);
     return value;
+}
+
+json_t *whittle_json_parse(whittle_arena *arena, whittle_text text)
+{
+    json_t *value = json_loadb(text.bytes, text.size, 0, NULL);
+    return value ? whittle_json_own(arena, value) : NULL;
+}
+
+json_t *whittle_json_read(whittle_arena *arena, const char *path)
+{
+    whittle_text text;
+    whittle_error ignored;
+    return whittle_file_read(arena, path, &text, &ignored) ? NULL : whittle_json_parse(arena, text);
+}
+
+json_t *whittle_json_string(const whittle_publisher *publisher, const char *string)
+{
+    return string ? json_string(whittle_publish(publisher, whittle_text_of(string))) : json_null();
 }
 
 json_t *whittle_json_set(whittle_arena *arena, json_t *object, const char *key, json_t *value)

@@ -1,6 +1,5 @@
 /* result.json. Every key is always there: what is not known is null, or an empty list. */
 #include "report/json.h"
-#include "report/publish.h"
 
 enum {
     RESULT_FORMAT = 1
@@ -34,15 +33,9 @@ typedef struct writer {
     const whittle_publisher *publisher;
 } writer;
 
-static json_t *string_of(const writer *write, const char *string)
-{
-    return string ? json_string(whittle_publish(write->publisher, whittle_text_of(string)))
-                  : json_null();
-}
-
 static void set_string(const writer *write, json_t *object, const char *key, const char *string)
 {
-    whittle_json_set(write->arena, object, key, string_of(write, string));
+    whittle_json_set(write->arena, object, key, whittle_json_string(write->publisher, string));
 }
 
 static void set_strings(const writer *write, json_t *object, const char *key,
@@ -50,7 +43,7 @@ static void set_strings(const writer *write, json_t *object, const char *key,
 {
     json_t *array = whittle_json_set(write->arena, object, key, json_array());
     WHITTLE_EACH (string, strings)
-        whittle_json_append(write->arena, array, string_of(write, *string));
+        whittle_json_append(write->arena, array, whittle_json_string(write->publisher, *string));
 }
 
 static void set_count(const writer *write, json_t *object, const char *key, size_t count)
@@ -120,7 +113,7 @@ whittle_text whittle_report_json(whittle_arena *arena, const whittle_report *rep
 
     json_t *files = whittle_json_set(arena, top, "files", json_array());
     WHITTLE_EACH (file, report->files)
-        whittle_json_append(arena, files, string_of(&write, file->name));
+        whittle_json_append(arena, files, whittle_json_string(write.publisher, file->name));
     set_count(&write, top, "tokens_before", report->tokens_before);
     set_count(&write, top, "tokens_after", report->tokens_after);
     set_count(&write, top, "bytes_before", report->bytes_before);

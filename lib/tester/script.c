@@ -62,8 +62,8 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
     return WHITTLE_OK;
 }
 
-static whittle_status find_test(whittle_arena *arena, const char *name, const char **path,
-                                whittle_error *error)
+whittle_status whittle_script_find(whittle_arena *arena, const char *name, const char **path,
+                                   whittle_error *error)
 {
     struct stat about;
     bool here = stat(name, &about) == 0;
@@ -90,7 +90,7 @@ whittle_status whittle_script_open(whittle_arena *arena, const whittle_script_op
     *self = (script_oracle){ .oracle.judge = judge, .options = *options };
     if (options->path) {
         const char *path = NULL;
-        WHITTLE_TRY(find_test(arena, options->path, &path, error));
+        WHITTLE_TRY(whittle_script_find(arena, options->path, &path, error));
         WHITTLE_PUSH(arena, &self->words, path);
     } else {
         /* Lines written for C-Vise, and lines tried at a prompt, expect bash. */

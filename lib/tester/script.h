@@ -20,8 +20,12 @@ typedef struct whittle_script_options {
     void *context;
 } whittle_script_options;
 
-/* Runs nothing. A `path` is taken from the working directory, or else from PATH. One that is
- * missing or not executable is WHITTLE_ERR_ARGUMENT. The oracle lives in `arena`. */
+/* The absolute path of a test, which is taken from the working directory, or else from PATH. One
+ * that is missing or not executable is WHITTLE_ERR_ARGUMENT. */
+whittle_status whittle_script_find(whittle_arena *arena, const char *name, const char **path,
+                                   whittle_error *error);
+
+/* Finds a `path` so, and runs nothing. The oracle lives in `arena`. */
 whittle_status whittle_script_open(whittle_arena *arena, const whittle_script_options *options,
                                    whittle_oracle **out, whittle_error *error);
 

@@ -71,6 +71,23 @@ static void carries_on_after_cancelling(void **state)
     whittle_reducer_free(reducer);
 }
 
+static void other_settings_start_afresh(void **state)
+{
+    static const whittle_option options[] = { WHITTLE_OPTION_DEBUG_ENVIRONMENT,
+                                              WHITTLE_OPTION_RELEASE_ENVIRONMENT,
+                                              WHITTLE_OPTION_LAUNCH_TEXT };
+    whittle_reducer *reducer = prepare();
+    (void)state;
+    assert_int_equal(whittle_reducer_run_batch(reducer, WHITTLE_BATCH_SORT), WHITTLE_OK);
+    for (size_t i = 0; i < WHITTLE_COUNT(options); i++) {
+        assert_int_equal(whittle_reducer_set_string(reducer, options[i], "A=1"), WHITTLE_OK);
+        assert_int_equal(whittle_reducer_run_batch(reducer, WHITTLE_BATCH_SORT), WHITTLE_OK);
+        assert_true(whittle_path_is_folder(
+            whittle_format(whittle_test_arena(), "whittle-out/earlier-%zu", i + 1)));
+    }
+    whittle_reducer_free(reducer);
+}
+
 static void running_out_of_memory_is_a_status(void **state)
 {
     enum {
@@ -104,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WHITTLE_SANDBOXED(carries_on_after_cancelling),
+        WHITTLE_SANDBOXED(other_settings_start_afresh),
         WHITTLE_SANDBOXED(running_out_of_memory_is_a_status),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -136,6 +136,22 @@ class Grouping(corpora.Case):
         self.assertEqual(self.groups(), [["c1.c"]])
         self.assertEqual(self.reductions()[0]["files"], ["bug.c"])
 
+    def test_a_script_that_is_killed_gets_the_same_name_again(self):
+        self.write("corpus/a.c", program("gamma"))
+        self.script("test.sh", """
+            grep -q gamma "$1" || exit 1
+            [ -e "$OUTSIDE/killed" ] || { : >"$OUTSIDE/killed"; kill -KILL $$; }""")
+        self.whittle("batch", "-o", "out", "corpus", "--test", "test.sh", "--name", "bug.c")
+        self.assertEqual(self.statuses(), {"a.c": "failed"})
+
+    def test_a_script_behind_a_link_and_two_dots(self):
+        self.write("corpus/a.c", program("gamma"))
+        self.script("tools/test.sh", 'grep -q gamma "$1"')
+        (self.folder / "tools/deep").mkdir()
+        (self.folder / "link").symlink_to("tools/deep")
+        self.whittle("batch", "-o", "out", "corpus", "--test", "link/../test.sh")
+        self.assertEqual(self.statuses(), {"a.c": "failed"})
+
     def test_the_last_reduction_gets_every_slot_and_no_more(self):
         self.write("corpus/a.c", "".join(f"int keep{i};\n" for i in range(6)))
         self.write("corpus/b.c", "int brief;\n")

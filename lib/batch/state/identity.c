@@ -5,7 +5,6 @@
 #include "batch/state/identity.h"
 
 #include "base/fs.h"
-#include "batch/script.h"
 #include "batch/work/sort.h"
 #include "cmdline/mapping.h"
 #include "cmdline/words.h"
@@ -80,6 +79,13 @@ static whittle_id hash_commands(const whittle_batch *batch, whittle_arena *arena
         whittle_message_put_text(&all, whittle_text_of(parts[i] ? parts[i] : ""));
     WHITTLE_EACH (compiler, &settings->compilers)
         whittle_message_put_text(&all, whittle_text_of(*compiler));
+
+    /* These add nothing unless they are set, so that the hash of a stored batch stays. */
+    WHITTLE_EACH (variable, &settings->debug_environment)
+        whittle_buffer_format(&all, "debug %s\n", *variable);
+    WHITTLE_EACH (variable, &settings->release_environment)
+        whittle_buffer_format(&all, "release %s\n", *variable);
+    whittle_buffer_string(&all, settings->launch_text ? settings->launch_text : "");
 
     /* Of `$CC $CFLAGS {}`, the values are the command. */
     const whittle_pattern *variable =
@@ -157,9 +163,8 @@ static whittle_status add_libraries(const whittle_batch *batch, whittle_arena *a
 static void add_named(const whittle_batch *batch, whittle_arena *arena, whittle_strings *names)
 {
     const whittle_oracle_settings *settings = &batch->model.oracle;
-    const char *script = whittle_batch_script_path(arena, batch->request);
-    if (script)
-        add_tool(arena, names, script);
+    if (batch->script)
+        add_tool(arena, names, batch->script);
 
     const char *const lines[] = { whittle_shell_join(arena, &settings->command), settings->debug,
                                   settings->release };

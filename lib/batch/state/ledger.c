@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -30,15 +31,8 @@ whittle_strings whittle_inputs_load(whittle_arena *arena, const whittle_store *s
 }
 
 whittle_status whittle_inputs_save(whittle_arena *arena, const whittle_store *store,
-                                   whittle_strings *files, whittle_error *error)
+                                   const whittle_strings *files, whittle_error *error)
 {
-    size_t kept = 0;
-    whittle_strings_sort(files);
-    WHITTLE_EACH (file, files)
-        if (kept == 0 || strcmp(files->items[kept - 1], *file) != 0)
-            files->items[kept++] = *file;
-    files->count = kept;
-
     whittle_buffer record = whittle_store_record(arena);
     whittle_message_put_strings(&record, files);
     return whittle_store_write(store, "inputs", &record, error);
@@ -63,8 +57,8 @@ whittle_status whittle_ledger_open(whittle_arena *arena, const whittle_store *st
         .arena = arena,
         .store = store,
         .tally[WHITTLE_FILE_PENDING] = files->count,
-        .signatures = whittle_json_own(arena, json_object()),
-        .offsets = whittle_json_own(arena, json_object()),
+        .signatures.arena = arena,
+        .offsets.arena = arena,
         .journal_path =
             whittle_store_path(arena, store, whittle_format(arena, "sorted/%016" PRIx64, name)),
         .journal = -1,
@@ -109,9 +103,8 @@ static void enter(whittle_ledger *ledger, whittle_record record)
     ledger->tally[record.status]++;
     ledger->changes +=
         (*place)->status == WHITTLE_FILE_FAILED || record.status == WHITTLE_FILE_FAILED;
-    if (record.status == WHITTLE_FILE_FAILED &&
-        json_object_set_new_nocheck(ledger->signatures, record.signature, json_true()) != 0)
-        whittle_arena_exhausted(arena);
+    if (record.status == WHITTLE_FILE_FAILED)
+        whittle_dictionary_add(&ledger->signatures, whittle_text_of(record.signature));
     *place = whittle_arena_copy(arena, &record, 1, sizeof record);
 }
 
@@ -140,25 +133,28 @@ static size_t take(whittle_ledger *ledger, whittle_text journal)
 static whittle_status follow(whittle_ledger *ledger, whittle_arena *scratch, const char *path,
                              whittle_error *error)
 {
+    off_t *offset = whittle_dictionary_get(&ledger->offsets, whittle_text_of(path));
+    if (!offset) {
+        offset = WHITTLE_NEW(ledger->arena, off_t);
+        whittle_dictionary_put(&ledger->offsets, whittle_text_of(path), offset);
+    }
+
     /* Opened each time, since that is when a network file system looks for news. */
-    const char *name = whittle_path_base(path);
-    off_t offset = (off_t)json_integer_value(json_object_get(ledger->offsets, name));
     struct stat about;
     int journal = open(path, O_RDONLY | O_CLOEXEC);
     if (journal >= 0)
         whittle_arena_defer_close(scratch, journal);
     if (journal < 0 || fstat(journal, &about) != 0)
         return whittle_fail_errno(error, "cannot read %s", path);
-    if (about.st_size <= offset)
+    if (about.st_size <= *offset)
         return WHITTLE_OK;
 
-    size_t size = (size_t)(about.st_size - offset);
+    size_t size = (size_t)(about.st_size - *offset);
     char *bytes = whittle_arena_alloc(scratch, size, 1);
-    ssize_t got = TEMP_FAILURE_RETRY(pread(journal, bytes, size, offset));
+    ssize_t got = TEMP_FAILURE_RETRY(pread(journal, bytes, size, *offset));
     if (got < 0)
         return whittle_fail_errno(error, "cannot read %s", path);
-    offset += (off_t)take(ledger, (whittle_text){ bytes, (size_t)got });
-    whittle_json_set(scratch, ledger->offsets, name, json_integer(offset));
+    *offset += (off_t)take(ledger, (whittle_text){ bytes, (size_t)got });
     return WHITTLE_OK;
 }
 

@@ -3,8 +3,8 @@
 #ifndef WHITTLE_BATCH_STATE_LEDGER_H
 #define WHITTLE_BATCH_STATE_LEDGER_H
 
+#include "base/dictionary.h"
 #include "batch/state/store.h"
-#include "report/json.h"
 
 #include <pthread.h>
 
@@ -35,14 +35,20 @@ typedef struct whittle_record {
 
 typedef WHITTLE_LIST(const whittle_record *) whittle_records;
 
+/* Decides which shard sorts the file. */
+static inline whittle_id whittle_record_share(const whittle_record *record)
+{
+    return whittle_id_of(whittle_text_of(record->file));
+}
+
 typedef struct whittle_ledger {
     whittle_arena *arena;
     const whittle_store *store;
     whittle_records records; /* one for each input, sorted by file */
     size_t tally[WHITTLE_FILE_STATUSES];
-    json_t *signatures; /* as a set */
-    size_t changes;     /* goes up whenever a failing file comes or goes */
-    json_t *offsets;    /* how much of each journal has been read */
+    whittle_dictionary signatures; /* as a set */
+    size_t changes;                /* goes up whenever a failing file comes or goes */
+    whittle_dictionary offsets;    /* how much of each journal has been read */
 
     const char *journal_path;
     int journal; /* -1 until there is something to write */
@@ -54,10 +60,10 @@ const char *whittle_file_status_name(whittle_file_status status);
 /* "4 failed", "1 ok", for each status that some file has. */
 whittle_strings whittle_ledger_tallies(whittle_arena *arena, const whittle_ledger *ledger);
 
-/* The stored list of inputs. Saving sorts the list and drops repeats. */
+/* The stored list of inputs. It is sorted, and has no repeats. */
 whittle_strings whittle_inputs_load(whittle_arena *arena, const whittle_store *store);
 whittle_status whittle_inputs_save(whittle_arena *arena, const whittle_store *store,
-                                   whittle_strings *files, whittle_error *error);
+                                   const whittle_strings *files, whittle_error *error);
 
 /* `files` is sorted. Reads all that the journals hold so far. */
 whittle_status whittle_ledger_open(whittle_arena *arena, const whittle_store *store,

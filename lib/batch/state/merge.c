@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "batch/state/identity.h"
-#include "batch/work/plan.h"
+#include "batch/state/reduction.h"
 #include "report/folder.h"
 
 #include <fcntl.h>
@@ -66,9 +66,10 @@ static whittle_status take_journals(const whittle_batch *batch, whittle_arena *a
 /* Less is better: finished, then small, then at least attempted. */
 static double badness(whittle_arena *arena, const whittle_store *store, whittle_id id)
 {
-    if (!*whittle_reduction_recall(arena, store, id).file)
+    whittle_reduction_note note;
+    const json_t *result = whittle_reduction_result(arena, store, id, &note);
+    if (!*note.file)
         return INFINITY;
-    const json_t *result = whittle_reduction_result(arena, store, id);
     return (result ? json_number_value(json_object_get(result, "tokens_after")) : 1e12) +
            (json_is_true(json_object_get(result, "finished")) ? 0 : 1e12);
 }
@@ -84,8 +85,7 @@ static whittle_status take_reduction(const whittle_batch *batch, whittle_arena *
     const char *folder = whittle_reduction_folder(arena, id);
     const char *to = whittle_path_join(arena, own->path, folder);
     whittle_reduction_note note = whittle_reduction_recall(arena, shard, id);
-    WHITTLE_TRY(whittle_reduction_write(
-        arena, own, id, &(whittle_reduction_note){ .file = "", .problem = "" }, batch->error));
+    WHITTLE_TRY(whittle_reduction_forget(arena, own, id, batch->error));
     WHITTLE_TRY(whittle_output_remove(arena, to, batch->error));
     WHITTLE_TRY(copy_tree(arena, whittle_path_join(arena, shard->path, folder), to, batch->error));
     return whittle_reduction_write(arena, own, id, &note, batch->error);
@@ -170,6 +170,7 @@ whittle_status whittle_batch_merge(whittle_batch *batch)
             WHITTLE_PUSH(batch->arena, &files, *file);
 
         /* Each shard lists the whole corpus, so repeats are dropped as they come. */
+        files = whittle_strings_distinct(batch->arena, &files);
         WHITTLE_TRY(whittle_inputs_save(gate, own, &files, batch->error));
     }
     whittle_store_lock(own, WHITTLE_LOCK_USE, F_RDLCK);

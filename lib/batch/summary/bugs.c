@@ -6,7 +6,6 @@
 #include "batch/summary/bugs.h"
 
 #include "base/fs.h"
-#include "batch/work/plan.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,7 +24,8 @@ typedef struct grouping {
     const whittle_store *store;
     whittle_arena *arena;
     WHITTLE_LIST(node) nodes;
-    json_t *places; /* from IDs, and from what reductions may share, to the first such node */
+    whittle_dictionary
+        places; /* from IDs, and from what reductions may share, to the first such node */
 } grouping;
 
 whittle_fileset whittle_reduced_files(whittle_arena *arena, const whittle_store *store,
@@ -75,12 +75,13 @@ static void unite(grouping *self, size_t one, size_t other)
 /* Returns the first node that was filed under the key, which is `at` if there was none. */
 static size_t file_under(grouping *self, const char *kind, uint64_t number, size_t at)
 {
-    const char *key =
-        whittle_format(self->arena, "%s%s", kind, whittle_id_name(self->arena, number));
-    json_t *first = json_object_get(self->places, key);
+    whittle_text key = whittle_text_of(
+        whittle_format(self->arena, "%s%s", kind, whittle_id_name(self->arena, number)));
+    const size_t *first = whittle_dictionary_get(&self->places, key);
     if (!first)
-        first = whittle_json_set(self->arena, self->places, key, json_integer((json_int_t)at));
-    return (size_t)json_integer_value(first);
+        whittle_dictionary_put(&self->places, key,
+                               whittle_arena_copy(self->arena, &at, 1, sizeof at));
+    return first ? *first : at;
 }
 
 static const whittle_reduced *digest(grouping *self, whittle_arena *scratch, whittle_id id,
@@ -123,8 +124,8 @@ static void read_reduction(grouping *self, size_t at)
 {
     node *own = &self->nodes.items[at];
     whittle_arena *scratch = whittle_arena_new(self->arena);
-    whittle_reduction_note note = whittle_reduction_recall(scratch, self->store, own->id);
-    json_t *result = *note.file ? whittle_reduction_result(scratch, self->store, own->id) : NULL;
+    whittle_reduction_note note;
+    json_t *result = whittle_reduction_result(scratch, self->store, own->id, &note);
     bool over = note.budget || json_is_true(json_object_get(result, "finished"));
     if (*note.problem)
         own->problem = whittle_format(self->arena, "%s: %s", note.file, note.problem);
@@ -251,9 +252,7 @@ static void put_in_order(whittle_arena *arena, whittle_bugs *bugs)
 whittle_bugs whittle_bugs_find(const whittle_batch *batch, whittle_arena *arena)
 {
     const whittle_records *records = &batch->ledger.records;
-    grouping self = { .store = &batch->store,
-                      .arena = arena,
-                      .places = whittle_json_own(arena, json_object()) };
+    grouping self = { .store = &batch->store, .arena = arena, .places.arena = arena };
     whittle_bugs out = { .members = WHITTLE_ARRAY(arena, whittle_membership, records->count) };
     seat *seats = WHITTLE_ARRAY(arena, seat, records->count);
 

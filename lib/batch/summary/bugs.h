@@ -3,6 +3,7 @@
 #define WHITTLE_BATCH_SUMMARY_BUGS_H
 
 #include "batch/batch.h"
+#include "batch/state/reduction.h"
 #include "batch/summary/likeness.h"
 
 /* What grouping needs to know of a reduction that has a result. */

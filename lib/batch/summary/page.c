@@ -2,7 +2,6 @@
  * and none of it is ever written into an attribute or the script. */
 #include "batch/summary/summary.h"
 
-#include "batch/work/plan.h"
 #include "report/publish.h"
 
 #include <math.h>
@@ -111,8 +110,10 @@ static void write_result(page *self, whittle_arena *scratch, whittle_id id, cons
 static void write_detail(page *self, const whittle_bug *bug)
 {
     whittle_arena *scratch = whittle_arena_new(self->out.arena);
+    whittle_reduction_note note;
     const json_t *result =
-        bug->best ? whittle_reduction_result(scratch, &self->batch->store, bug->best->id) : NULL;
+        bug->best ? whittle_reduction_result(scratch, &self->batch->store, bug->best->id, &note)
+                  : NULL;
 
     markup(self, "<tr class=\"more\"><td colspan=\"6\"><div class=\"panes\"><div>\n");
     if (result)

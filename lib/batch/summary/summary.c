@@ -3,9 +3,7 @@
 #include "batch/summary/summary.h"
 
 #include "base/fs.h"
-#include "batch/work/plan.h"
 #include "report/manifest.h"
-#include "report/publish.h"
 
 #include <string.h>
 
@@ -29,14 +27,13 @@ static void marks_of(whittle_arena *arena, const json_t *line, const char *marks
 
 static bool learn_line(whittle_batch *batch, whittle_arena *arena, whittle_text text)
 {
-    json_t *line = json_loadb(text.bytes, text.size, 0, NULL);
-    if (!line || json_integer_value(json_object_get(whittle_json_own(arena, line), "format")) !=
-                     RESULTS_FORMAT)
+    json_t *line = whittle_json_parse(arena, text);
+    if (json_integer_value(json_object_get(line, "format")) != RESULTS_FORMAT)
         return false;
     const char *marks[MARKS];
     marks_of(arena, line, marks);
     for (size_t i = 0; i < MARKS && *whittle_string_at(line, "group"); i++)
-        whittle_json_set(arena, batch->baseline, marks[i], json_true());
+        whittle_dictionary_add(batch->baseline, whittle_text_of(marks[i]));
     return true;
 }
 
@@ -52,7 +49,8 @@ whittle_status whittle_batch_read_baseline(whittle_batch *batch)
     if (whittle_file_read(scratch, path, &rest, batch->error) != WHITTLE_OK)
         return WHITTLE_ERR_ARGUMENT;
 
-    batch->baseline = whittle_json_own(batch->arena, json_object());
+    batch->baseline = WHITTLE_NEW(batch->arena, whittle_dictionary);
+    batch->baseline->arena = batch->arena;
     size_t number = 1;
     for (whittle_text line; whittle_text_next_line(&rest, &line); number++) {
         whittle_arena *brief = whittle_arena_new(scratch);
@@ -76,9 +74,7 @@ typedef struct writer {
 static void set_text(const writer *out, const char *key, const char *text)
 {
     whittle_json_set(out->arena, out->line, key,
-                     text && *text
-                         ? json_string(whittle_publish(out->cleaner, whittle_text_of(text)))
-                         : json_null());
+                     whittle_json_string(out->cleaner, text && *text ? text : NULL));
 }
 
 static void set_id(const writer *out, const char *key, const whittle_id *id)
@@ -132,7 +128,7 @@ static void find_new(const whittle_batch *batch, whittle_arena *arena,
                  line_of(scratch, cleaner, batch->ledger.records.items[i], &bugs->members[i]),
                  marks);
         for (size_t mark = 0; mark < MARKS; mark++)
-            bug->is_new &= !json_object_get(batch->baseline, marks[mark]);
+            bug->is_new &= !whittle_dictionary_get(batch->baseline, whittle_text_of(marks[mark]));
         whittle_arena_free(scratch);
     }
 }

@@ -1,54 +1,8 @@
 /* The plan follows from the ledger and the notes alone, so every process comes to the same one. */
 #include "batch/work/plan.h"
 
-#include "base/fs.h"
-
 #include <stdlib.h>
 #include <string.h>
-
-const char *whittle_reduction_folder(whittle_arena *arena, whittle_id id)
-{
-    return whittle_format(arena, "bugs/%s", whittle_id_name(arena, id));
-}
-
-json_t *whittle_reduction_result(whittle_arena *arena, const whittle_store *store, whittle_id id)
-{
-    const char *path = whittle_format(arena, "%s/%s/result.json", store->path,
-                                      whittle_reduction_folder(arena, id));
-    whittle_text text;
-    whittle_error ignored;
-    if (whittle_file_read(arena, path, &text, &ignored) != WHITTLE_OK)
-        return NULL;
-    json_t *result = json_loadb(text.bytes, text.size, 0, NULL);
-    return result ? whittle_json_own(arena, result) : NULL;
-}
-
-static const char *note_name(whittle_arena *arena, whittle_id id)
-{
-    return whittle_format(arena, "reductions/%s", whittle_id_name(arena, id));
-}
-
-whittle_reduction_note whittle_reduction_recall(whittle_arena *arena, const whittle_store *store,
-                                                whittle_id id)
-{
-    whittle_reader reader = whittle_store_read(arena, store, note_name(arena, id));
-    whittle_reduction_note note;
-    note.file = whittle_message_text(&reader).bytes;
-    note.problem = whittle_message_text(&reader).bytes;
-    note.budget = whittle_message_number(&reader);
-    return note;
-}
-
-whittle_status whittle_reduction_write(whittle_arena *arena, const whittle_store *store,
-                                       whittle_id id, const whittle_reduction_note *note,
-                                       whittle_error *error)
-{
-    whittle_buffer record = whittle_store_record(arena);
-    whittle_message_put_text(&record, whittle_text_of(note->file));
-    whittle_message_put_text(&record, whittle_text_of(note->problem));
-    whittle_message_put_number(&record, note->budget);
-    return whittle_store_write(store, note_name(arena, id), &record, error);
-}
 
 whittle_id whittle_batch_budget(const whittle_batch *batch)
 {
@@ -61,8 +15,8 @@ bool whittle_reduction_is_done(const whittle_batch *batch, whittle_arena *arena,
                                bool or_hopeless)
 {
     whittle_arena *scratch = whittle_arena_new(arena);
-    whittle_reduction_note note = whittle_reduction_recall(scratch, &batch->store, id);
-    json_t *result = *note.file ? whittle_reduction_result(scratch, &batch->store, id) : NULL;
+    whittle_reduction_note note;
+    json_t *result = whittle_reduction_result(scratch, &batch->store, id, &note);
     bool done = json_is_true(json_object_get(result, "finished")) ||
                 (result && note.budget == whittle_batch_budget(batch)) ||
                 (or_hopeless && *note.problem);

@@ -1,11 +1,9 @@
-/* The second step: which reductions the sorted files call for, and how far each has come.
- *
- * Files with one strong signature share a reduction, whose ID comes from the signature. Any other
- * reduction is of one file, and its ID is that of the file's content. */
+/* The second step: which reductions the sorted files call for, and how far each has come. */
 #ifndef WHITTLE_BATCH_WORK_PLAN_H
 #define WHITTLE_BATCH_WORK_PLAN_H
 
 #include "batch/batch.h"
+#include "batch/state/reduction.h"
 
 enum {
     WHITTLE_MOST_STAND_INS = 3
@@ -21,33 +19,9 @@ typedef struct whittle_reduction {
 
 typedef WHITTLE_LIST(whittle_reduction) whittle_reductions;
 
-/* What is written down about a reduction, beside its output folder. */
-typedef struct whittle_reduction_note {
-    const char *file;    /* "" if it has not begun */
-    const char *problem; /* why it could not be done, or "" */
-    whittle_id budget;   /* that ran out, or 0 */
-} whittle_reduction_note;
-
-static inline whittle_id whittle_signature_id(const whittle_record *record)
-{
-    return whittle_id_of(whittle_text_of(record->signature));
-}
-
 /* In the order of work: one file of each signature first, small files first. Those that are done
  * stay in it, so that a place in the list means the same to every shard. */
 whittle_reductions whittle_batch_plan(const whittle_batch *batch, whittle_arena *arena);
-
-/* "bugs/ID". */
-const char *whittle_reduction_folder(whittle_arena *arena, whittle_id id);
-
-/* Its result.json, or NULL. */
-json_t *whittle_reduction_result(whittle_arena *arena, const whittle_store *store, whittle_id id);
-
-whittle_reduction_note whittle_reduction_recall(whittle_arena *arena, const whittle_store *store,
-                                                whittle_id id);
-whittle_status whittle_reduction_write(whittle_arena *arena, const whittle_store *store,
-                                       whittle_id id, const whittle_reduction_note *note,
-                                       whittle_error *error);
 
 /* Finished, or stopped by the budget that the batch has now. With `or_hopeless`, also if it was
  * tried and could not be done. */

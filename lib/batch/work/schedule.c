@@ -37,7 +37,7 @@ struct scheduler {
     whittle_arena *plan_arena; /* NULL until there is a plan */
     whittle_reductions queue;  /* not yet begun */
     size_t planned_at;         /* the ledger's `changes` */
-    json_t *begun;             /* the set of IDs */
+    whittle_dictionary begun;  /* the set of IDs */
     bool summary_is_stale;
     double next_summary;
 };
@@ -121,12 +121,24 @@ static bool is_done(const scheduler *all, whittle_id id)
                                      all->batch->step == WHITTLE_BATCH_REDUCE);
 }
 
+/* Whether the piece of work with this number falls to this run. */
+static bool owns(const whittle_batch *batch, uint64_t number)
+{
+    uint64_t shards = (uint64_t)batch->request->options.shards;
+    return shards == 0 || number % shards + 1 == (uint64_t)batch->request->options.shard;
+}
+
 /* A shard that sorts reduces the files that it sorted. One that only reduces takes its turn. */
 static bool is_ours(const whittle_batch *batch, const whittle_reduction *reduction, size_t place)
 {
-    if (batch->step == WHITTLE_BATCH_REDUCE)
-        return whittle_batch_owns(batch, place);
-    return whittle_batch_owns(batch, whittle_id_of(whittle_text_of(reduction->files[0]->file)));
+    return owns(batch, batch->step == WHITTLE_BATCH_REDUCE
+                           ? place
+                           : whittle_record_share(reduction->files[0]));
+}
+
+static whittle_text key_of(const whittle_reduction *reduction)
+{
+    return (whittle_text){ (const char *)&reduction->id, sizeof reduction->id };
 }
 
 static void make_plan(scheduler *all)
@@ -144,8 +156,7 @@ static void make_plan(scheduler *all)
         if (!is_ours(batch, each, place))
             continue;
         ours++;
-        if (!json_object_get(all->begun, whittle_id_name(arena, each->id)) &&
-            !is_done(all, each->id))
+        if (!whittle_dictionary_get(&all->begun, key_of(each)) && !is_done(all, each->id))
             WHITTLE_PUSH(arena, &all->queue, *each);
     }
     batch->progress->reductions = WHITTLE_MAX(ours, all->queue.count + all->reducing);
@@ -173,8 +184,7 @@ static void start_reductions(scheduler *all)
         } else if (is_done(all, each->id)) {
             whittle_store_lock(store, byte, F_UNLCK);
         } else {
-            whittle_json_set(all->arena, all->begun, whittle_id_name(all->plan_arena, each->id),
-                             json_true());
+            whittle_dictionary_add(&all->begun, key_of(each));
             start(all, each);
         }
     }
@@ -229,10 +239,9 @@ whittle_status whittle_batch_work(whittle_batch *batch, bool only_check)
                         .only_check = only_check,
                         .workers = WHITTLE_ARRAY(arena, worker, batch->model.jobs),
                         .size = batch->model.jobs,
-                        .begun = whittle_json_own(arena, json_object()) };
+                        .begun.arena = arena };
     WHITTLE_EACH (record, &batch->ledger.records)
-        if (batch->step != WHITTLE_BATCH_REDUCE &&
-            whittle_batch_owns(batch, whittle_id_of(whittle_text_of((*record)->file))))
+        if (batch->step != WHITTLE_BATCH_REDUCE && owns(batch, whittle_record_share(*record)))
             WHITTLE_PUSH(arena, &all->files, *record);
     WHITTLE_TRY(whittle_pool_new(arena, all->size, &all->pool, batch->error));
     whittle_arena_defer(whittle_arena_new(arena), stop_workers, all);

@@ -137,7 +137,7 @@ static backlog sorting_backlog(const cluster *self, whittle_arena *arena)
     work.needed = WHITTLE_ARRAY(arena, bool, work.shards);
     WHITTLE_EACH (record, &ledger->records)
         if ((*record)->status == WHITTLE_FILE_PENDING)
-            work.needed[whittle_id_of(whittle_text_of((*record)->file)) % work.shards] = true;
+            work.needed[whittle_record_share(*record) % work.shards] = true;
     return work;
 }
 
@@ -338,9 +338,7 @@ static whittle_status forget_problems(const whittle_batch *batch)
     whittle_reductions plan = whittle_batch_plan(batch, arena);
     WHITTLE_EACH (each, &plan)
         if (*whittle_reduction_recall(arena, &batch->store, each->id).problem)
-            WHITTLE_TRY(whittle_reduction_write(
-                arena, &batch->store, each->id,
-                &(whittle_reduction_note){ .file = "", .problem = "" }, batch->error));
+            WHITTLE_TRY(whittle_reduction_forget(arena, &batch->store, each->id, batch->error));
     whittle_arena_free(arena);
     return WHITTLE_OK;
 }
