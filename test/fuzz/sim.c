@@ -1,6 +1,6 @@
 /* A .sim file is read or refused, and one that is read can be written and read again. */
+#include "modes/kernel/sim/sim.h"
 #include "fuzz.h"
-#include "modes/kernel/launch/launch.h"
 
 void whittle_fuzz(whittle_arena *arena, whittle_text input)
 {

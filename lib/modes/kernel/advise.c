@@ -69,7 +69,7 @@ void whittle_kernel_advise(whittle_oracle *oracle, whittle_advice *advice)
 {
     whittle_kernel *kernel = (whittle_kernel *)oracle;
     whittle_arena *arena = kernel->diagnosis.arena;
-    whittle_launch launch = whittle_kernel_launch(arena, kernel->diagnosis.original.files);
+    whittle_launch launch = whittle_kernel_own_launch(kernel);
     kernel->reducing = true;
     WHITTLE_EACH (option, &kernel->builds[WHITTLE_FAILING].options.arguments)
         if (option->roles & WHITTLE_ROLE_LANGUAGE)

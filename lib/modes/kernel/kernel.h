@@ -5,9 +5,10 @@
  * and without OpenCL: only the launcher program links it.
  *
  *     capture/    records the OpenCL calls of an application, and reads the record
- *     launch/     launch files: reading, deriving, shrinking, and comparing their buffers
+ *     launch/     a launch and its data: deriving and shrinking them
+ *     sim/        launch files
  *     launcher/   the program that loads a driver
- *     device/     one run of that program, on a device or in Oclgrind
+ *     device/     one run of that program, on a device or in Oclgrind, and its buffers
  *     look/       finds a launch that fails, and which side is wrong
  *     probes/, verdict/ and report/ are as in the other modes */
 #ifndef WHITTLE_MODES_KERNEL_KERNEL_H

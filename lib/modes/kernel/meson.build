@@ -1,13 +1,15 @@
-lib_sources += files('advise.c', 'kernel.c')
+lib_sources += files('advise.c', 'kernel.c', 'setup.c', 'subject.c')
 lib_sources += files('capture/capture.c', 'capture/event.c')
 lib_sources += files('look/application.c', 'look/doubt.c', 'look/examine.c', 'look/guess.c',
   'look/observe.c', 'look/reference.c')
 lib_sources += files('probes/features.c', 'probes/probes.c', 'probes/source.c')
 lib_sources += files('verdict/guards.c', 'verdict/rules.c')
-lib_sources += files('launch/data.c', 'launch/derive.c', 'launch/dumps.c', 'launch/image.c',
-  'launch/launch.c', 'launch/read.c', 'launch/shrink.c', 'launch/types.c')
-lib_sources += files('device/oclgrind.c', 'device/options.c', 'device/run.c')
-lib_sources += [files('report/arguments.c', 'report/describe.c', 'report/host.c'),
+lib_sources += files('launch/data.c', 'launch/derive.c', 'launch/image.c', 'launch/launch.c',
+  'launch/shrink.c', 'launch/types.c')
+lib_sources += files('sim/argument.c', 'sim/header.c', 'sim/read.c', 'sim/write.c')
+lib_sources += files('device/dumps.c', 'device/oclgrind.c', 'device/options.c', 'device/run.c')
+lib_sources += [files('report/arguments.c', 'report/describe.c', 'report/host.c',
+  'report/scripts.c'),
   embed.process('report/host_template.c')]
 
 opencl = dependency('OpenCL', required: get_option('opencl'))
@@ -23,7 +25,7 @@ if opencl.found() and cc.has_header('llvm-c/Core.h', dependencies: llvm_headers,
   guest_modules += { 'whittle-capture': {
     'sources': base_for_guests + files('capture/layer/arguments.c', 'capture/layer/headers.c',
       'capture/layer/launches.c', 'capture/layer/layer.c', 'capture/layer/programs.c',
-      'launch/image.c'),
+      'capture/layer/watch.c', 'launch/image.c'),
     'dependencies': [opencl.partial_dependency(compile_args: true), dependency('threads'),
       dependency('libxxhash').partial_dependency(compile_args: true)],
   } }

@@ -4,6 +4,8 @@
 
 #include "diagnose/mode.h"
 #include "modes/kernel/device/oclgrind.h"
+#include "modes/kernel/probes/features.h"
+#include "modes/kernel/sim/sim.h"
 
 /* Which differences are a failure, of those that a right kernel may show: by rounding, by the order
  * of atomics, or by what OpenCL leaves to the device. */
@@ -48,10 +50,22 @@ static inline const whittle_kernel *whittle_kernel_of(const whittle_subject *sub
     return (const whittle_kernel *)subject->diagnosis;
 }
 
-/* kernel.c */
+static inline const whittle_cl_build *whittle_builds_of(const whittle_subject *subject)
+{
+    return subject->commands;
+}
+
+/* For results that may be rounded in different ways. */
+static inline double whittle_kernel_loose_tolerance(const whittle_kernel *kernel)
+{
+    return WHITTLE_MAX(kernel->tolerance, WHITTLE_ROUNDING);
+}
+
+/* subject.c */
 
 /* Empty if the set has no launch that can be read. Its files are not attached. */
 whittle_launch whittle_kernel_launch(whittle_arena *arena, const whittle_fileset *files);
+whittle_launch whittle_kernel_own_launch(const whittle_kernel *kernel); /* the original's */
 whittle_fileset whittle_kernel_with_launch(whittle_arena *arena, const whittle_fileset *files,
                                            const whittle_launch *launch);
 
@@ -64,9 +78,17 @@ const whittle_entry_point *whittle_kernel_measured(const whittle_subject *subjec
                                                    const whittle_launch *launch,
                                                    const whittle_observation *seen);
 
-/* Sets both sides from the settings. `own` is how an application built the program: the user's
- * options are added to that, and the user's device takes its place. It may be NULL. */
-void whittle_kernel_set_sides(whittle_kernel *kernel, const whittle_cl_build *own);
+whittle_mismatch whittle_kernel_compare(const whittle_subject *subject,
+                                        const whittle_observation *expected,
+                                        const whittle_observation *actual, double tolerance);
+
+/* Whether its sides, which have run, are on different devices or have different environments. */
+bool whittle_kernel_has_two_drivers(const whittle_subject *subject);
+
+/* Those that the subject's source and launch show. */
+unsigned whittle_kernel_features(const whittle_subject *subject);
+
+/* setup.c */
 
 /* The options that the setup gives to a side that has `options`. */
 whittle_call whittle_kernel_options(whittle_arena *arena, const whittle_call *options,
@@ -75,20 +97,16 @@ whittle_call whittle_kernel_options(whittle_arena *arena, const whittle_call *op
 /* A setup in which the failing side has these options. */
 whittle_setup whittle_kernel_setup(const whittle_subject *subject, const whittle_call *options);
 
-whittle_mismatch whittle_kernel_compare(const whittle_subject *subject,
-                                        const whittle_observation *expected,
-                                        const whittle_observation *actual, double tolerance);
-
-/* Whether its sides, which have run, are on different devices or have different environments. */
-bool whittle_kernel_has_two_drivers(const whittle_subject *subject);
-
-/* Those of rules.h that the subject's source and launch show. */
-unsigned whittle_kernel_features(const whittle_subject *subject);
-
 /* Sets `entries`. A driver's own account of the original, which may be NULL, has no layouts but
  * those of built-in types. They stay empty if nothing builds the program. */
 whittle_status whittle_kernel_list_entries(whittle_kernel *kernel,
                                            const whittle_entry_points *known, whittle_error *error);
+
+/* kernel.c */
+
+/* Sets both sides from the settings. `own` is how an application built the program: the user's
+ * options are added to that, and the user's device takes its place. It may be NULL. */
+void whittle_kernel_set_sides(whittle_kernel *kernel, const whittle_cl_build *own);
 
 void whittle_kernel_remark(whittle_kernel *kernel, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -132,6 +150,8 @@ whittle_status whittle_reference_cut(whittle_kernel *kernel, whittle_error *erro
 /* The members of whittle_kernel_mode. */
 whittle_status whittle_kernel_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
                                       whittle_error *error);
+whittle_status whittle_kernel_run(whittle_subject *subject, const whittle_setup *setup,
+                                  whittle_observation *out, whittle_error *error);
 whittle_status whittle_kernel_inspect(whittle_subject *subject, whittle_evidence *evidence,
                                       const void **facts, whittle_error *error);
 extern const whittle_planner whittle_kernel_planners[9];

@@ -1,6 +1,5 @@
 #include "modes/kernel/probes/features.h"
 #include "modes/kernel/probes/source.h"
-#include "modes/kernel/verdict/rules.h"
 #include "support/support.h"
 
 static whittle_fileset program(const char *text)

@@ -1,8 +1,9 @@
 /* Reading, writing and shrinking launches. */
+#include "modes/kernel/device/dumps.h"
 #include "modes/kernel/launch/data.h"
-#include "modes/kernel/launch/dumps.h"
 #include "modes/kernel/launch/shrink.h"
 
+#include "modes/kernel/sim/sim.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -5,7 +5,8 @@
 #include "base/pattern.h"
 #include "modes/kernel/capture/record.h"
 #include "modes/kernel/launch/data.h"
-#include "modes/kernel/verdict/rules.h"
+#include "modes/kernel/probes/features.h"
+#include "modes/kernel/sim/sim.h"
 #include "runner/command.h"
 
 #include <string.h>

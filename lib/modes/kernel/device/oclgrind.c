@@ -167,6 +167,11 @@ const whittle_defect *whittle_oclgrind_proof(const whittle_observation *seen)
     return seen->defects.count && !seen->defects.items->kind->mild ? seen->defects.items : NULL;
 }
 
+bool whittle_oclgrind_is_clean(const whittle_observation *seen)
+{
+    return !seen->obstacle && !whittle_oclgrind_proof(seen);
+}
+
 const char *whittle_oclgrind_phrase(whittle_arena *arena, const whittle_defect *defect)
 {
     return whittle_format(arena, "%s at %s", defect->kind->name,

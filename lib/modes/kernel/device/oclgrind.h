@@ -58,6 +58,9 @@ bool whittle_oclgrind_saw(const whittle_observation *seen, whittle_cl_defect kin
 /* The first defect that is not mild, or NULL. */
 const whittle_defect *whittle_oclgrind_proof(const whittle_observation *seen);
 
+/* It ran to the end, and has no such defect. */
+bool whittle_oclgrind_is_clean(const whittle_observation *seen);
+
 /* "a data race at k.cl:5" */
 const char *whittle_oclgrind_phrase(whittle_arena *arena, const whittle_defect *defect);
 

@@ -15,9 +15,7 @@ whittle_call whittle_cl_options_split(whittle_arena *arena, const char *line)
     whittle_shell_words scanned = whittle_quoted_scan(arena, line, &whittle_build_options);
     whittle_strings words = { 0 };
     WHITTLE_EACH (word, &scanned)
-        WHITTLE_PUSH(
-            arena, &words,
-            whittle_format(arena, "%.*s", (int)(word->end - word->begin), line + word->begin));
+        WHITTLE_PUSH(arena, &words, whittle_substring(arena, line, word->begin, word->end));
     return whittle_call_of_options(arena, &words);
 }
 

@@ -203,6 +203,15 @@ whittle_strings whittle_driver_environment(whittle_arena *arena, const char *cac
     return environment;
 }
 
+void whittle_launcher_add_sources(const whittle_launcher *launcher, const whittle_subject *subject,
+                                  whittle_strings *out)
+{
+    WHITTLE_PUSH(subject->arena, out, launcher->source);
+    WHITTLE_EACH (unit, &launcher->units)
+        if (whittle_fileset_find(subject->files, *unit))
+            WHITTLE_PUSH(subject->arena, out, *unit);
+}
+
 static whittle_strings words_of(const whittle_launcher *launcher, const whittle_subject *subject,
                                 const whittle_launcher_job *job, const char *report)
 {
@@ -218,14 +227,11 @@ static whittle_strings words_of(const whittle_launcher *launcher, const whittle_
         whittle_cl_options_line(arena, &job->build.options),
         report,
         whittle_fileset_find(subject->files, WHITTLE_LAUNCH_NAME) ? WHITTLE_LAUNCH_NAME : "",
-        launcher->source,
     };
     whittle_strings arguments = { 0 };
     for (size_t i = 0; i < WHITTLE_COUNT(words); i++)
         WHITTLE_PUSH(arena, &arguments, words[i]);
-    WHITTLE_EACH (unit, &launcher->units)
-        if (whittle_fileset_find(subject->files, *unit))
-            WHITTLE_PUSH(arena, &arguments, *unit);
+    whittle_launcher_add_sources(launcher, subject, &arguments);
     return arguments;
 }
 

@@ -4,8 +4,8 @@
 
 #include "base/pattern.h"
 #include "diagnose/subject.h"
+#include "modes/kernel/device/dumps.h"
 #include "modes/kernel/device/options.h"
-#include "modes/kernel/launch/dumps.h"
 
 /* One way to build the program. */
 typedef struct whittle_cl_build {
@@ -51,6 +51,10 @@ typedef struct whittle_launcher_job {
 /* Finds the program and prepares all but `source`. */
 whittle_status whittle_launcher_find(whittle_arena *arena, const char *helper_folder,
                                      whittle_launcher *out, whittle_error *error);
+
+/* Appends the name of the program's file, and those of the units that the subject still has. */
+void whittle_launcher_add_sources(const whittle_launcher *launcher, const whittle_subject *subject,
+                                  whittle_strings *out);
 
 /* In the subject's slot. Options or a launch that the driver refuses are an obstacle, and no
  * failure. Buffers are not compared. */

@@ -1,8 +1,5 @@
-/* A launch: which kernel runs, over how many work-items, and on what data. On disk it is a .sim
- * file in Oclgrind's format, with words of our own only for what that cannot say.
- *
- * That format gives arguments by position, but a reduction removes parameters. So the files that
- * we write name each argument's parameter in a comment, and arguments are bound by that name. */
+/* A launch: which kernel runs, over how many work-items, and on what data. A reduction removes
+ * parameters, so arguments are bound to them by name. */
 #ifndef WHITTLE_MODES_KERNEL_LAUNCH_LAUNCH_H
 #define WHITTLE_MODES_KERNEL_LAUNCH_LAUNCH_H
 
@@ -81,8 +78,22 @@ static inline size_t whittle_kernel_arg_size(const whittle_kernel_arg *argument)
     return argument->count * argument->type.size;
 }
 
+/* Whether it is `blank` whatever its parameter. */
+static inline bool whittle_kernel_arg_lacks_values(const whittle_kernel_arg *argument)
+{
+    return argument->null || argument->no_init || argument->shares || argument->sampler.addressing;
+}
+
+static inline bool whittle_launch_has_offset(const whittle_launch *launch)
+{
+    return launch->offset[0] || launch->offset[1] || launch->offset[2];
+}
+
 /* What the device is given; zeros if the argument is blank. A file has to be attached. */
 whittle_text whittle_kernel_arg_bytes(whittle_arena *arena, const whittle_kernel_arg *argument);
+
+/* A buffer or an image. */
+bool whittle_parameter_is_memory_object(const whittle_parameter *parameter);
 
 /* Whether the kernel can leave a result there. */
 bool whittle_parameter_is_output(const whittle_parameter *parameter);
@@ -106,12 +117,5 @@ bool whittle_launch_is_uniform(const whittle_launch *launch);
 
 /* A copy whose arguments can be changed. */
 whittle_launch whittle_launch_copy(whittle_arena *arena, const whittle_launch *launch);
-
-/* Reads a user's file, whose arguments belong by position to a kernel among `entries`; or, if
- * `entries` is NULL, one that whittle_launch_write() wrote. `path` is only for messages. */
-whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whittle_text text,
-                                   const whittle_entry_points *entries, whittle_launch *out,
-                                   whittle_error *error);
-whittle_text whittle_launch_write(whittle_arena *arena, const whittle_launch *launch);
 
 #endif

@@ -193,7 +193,7 @@ static void offer_sizes(whittle_arena *arena, const whittle_launch *launch,
     smaller = *launch;
     smaller.dimensions = 0;
     memset(smaller.offset, 0, sizeof smaller.offset);
-    if (launch->dimensions || memcmp(smaller.offset, launch->offset, sizeof smaller.offset) != 0)
+    if (launch->dimensions || whittle_launch_has_offset(launch))
         WHITTLE_PUSH(arena, out, smaller);
 }
 
@@ -330,8 +330,7 @@ whittle_launch whittle_launch_fit(whittle_arena *arena, const whittle_launch *la
         else if (parameter->space == WHITTLE_SPACE_PRIVATE)
             argument.dump = argument.read_only = argument.write_only = argument.no_init = false;
         if (parameter->space != WHITTLE_SPACE_LOCAL)
-            argument.blank =
-                argument.null || argument.no_init || argument.shares || argument.sampler.addressing;
+            argument.blank = whittle_kernel_arg_lacks_values(&argument);
         WHITTLE_PUSH(arena, &fitted.arguments, argument);
     }
     return fitted;

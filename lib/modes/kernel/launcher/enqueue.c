@@ -1,6 +1,5 @@
 /* Gives each parameter the argument of its name, runs the kernel once, and reads the results. */
 #include "base/message.h"
-#include "modes/kernel/launch/dumps.h"
 #include "modes/kernel/launcher/launcher.h"
 
 #include <stdio.h>
@@ -81,12 +80,6 @@ static const whittle_kernel_arg *argument_for(const whittle_launch *launch,
     return argument;
 }
 
-static bool is_memory(const whittle_parameter *parameter)
-{
-    return parameter->space == WHITTLE_SPACE_GLOBAL || parameter->space == WHITTLE_SPACE_CONSTANT ||
-           parameter->space == WHITTLE_SPACE_IMAGE;
-}
-
 static cl_int set_sampler(const whittle_session *session, cl_kernel kernel, cl_uint index,
                           const whittle_sampler *wanted)
 {
@@ -105,16 +98,18 @@ static const cl_mem *set_arguments(const whittle_session *session, cl_kernel ker
     cl_mem *memory = WHITTLE_ARRAY(arena, cl_mem, entry->parameters.count);
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const whittle_kernel_arg *argument = argument_for(launch, &parameters[i]);
-        if (is_memory(&parameters[i]) && !argument->null && !argument->shares)
+        if (whittle_parameter_is_memory_object(&parameters[i]) && !argument->null &&
+            !argument->shares)
             memory[i] = make_memory(session, argument);
     }
     for (cl_uint i = 0; i < entry->parameters.count; i++) {
         const whittle_kernel_arg *argument = argument_for(launch, &parameters[i]);
         size_t size = whittle_kernel_arg_size(argument);
+        bool is_object = whittle_parameter_is_memory_object(&parameters[i]);
         cl_int result;
-        if (is_memory(&parameters[i]) && argument->shares)
+        if (is_object && argument->shares)
             memory[i] = make_part(entry, launch, memory, argument);
-        if (is_memory(&parameters[i]))
+        if (is_object)
             result = clSetKernelArg(kernel, i, sizeof(cl_mem), &memory[i]);
         else if (parameters[i].space == WHITTLE_SPACE_SAMPLER)
             result = set_sampler(session, kernel, i, &argument->sampler);
@@ -133,7 +128,7 @@ static void enqueue(const whittle_session *session, cl_kernel kernel, const whit
 {
     const size_t *local = launch->local;
     cl_uint dimensions = launch->dimensions ? (cl_uint)launch->dimensions : WHITTLE_DIMENSIONS;
-    bool offset = memcmp(launch->offset, origin, sizeof origin) != 0;
+    bool offset = whittle_launch_has_offset(launch);
     cl_int result =
         clEnqueueNDRangeKernel(session->queue, kernel, dimensions, offset ? launch->offset : NULL,
                                launch->global, local[0] ? local : NULL, 0, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/message.h"
 #include "modes/kernel/launcher/launcher.h"
+#include "modes/kernel/sim/sim.h"
 
 #include <errno.h>
 #include <execinfo.h>

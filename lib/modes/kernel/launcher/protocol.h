@@ -29,6 +29,9 @@ enum {
 
 #define WHITTLE_LAUNCHER_ORDER ".whittle-order"
 
+/* The name of the dump that holds what the kernel printed, if it did. No parameter can have it. */
+#define WHITTLE_PRINTED "printf()"
+
 /* The kernel that measures. */
 #define WHITTLE_MEASURE "whittle_measure"
 

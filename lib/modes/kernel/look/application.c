@@ -8,7 +8,6 @@
  * differs from the other line's in its build options alone. */
 #include "cmdline/mapping.h"
 #include "modes/kernel/capture/event.h"
-#include "modes/kernel/probes/features.h"
 #include "modes/kernel/state.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
  * should, such a difference is no failure. */
 #include "modes/kernel/probes/source.h"
 #include "modes/kernel/state.h"
-#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
  * neither side it becomes the working side itself. */
 #include "modes/kernel/launch/data.h"
 #include "modes/kernel/state.h"
-#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 
@@ -28,11 +27,6 @@ static void swap_sides(whittle_kernel *kernel)
 static whittle_observation *side(whittle_kernel *kernel, whittle_side which)
 {
     return &kernel->diagnosis.original.sides[which];
-}
-
-static const char *kernel_name(const whittle_kernel *kernel)
-{
-    return whittle_kernel_launch(kernel->diagnosis.arena, kernel->diagnosis.original.files).kernel;
 }
 
 static bool is_refused(const whittle_observation *seen)
@@ -126,8 +120,8 @@ static whittle_status compare_sides(whittle_kernel *kernel, whittle_error *error
         WHITTLE_TRY(whittle_difference_excuse(kernel, kernel->builds, working,
                                               side(kernel, WHITTLE_FAILING), &excuse, error));
     if (excuse)
-        whittle_kernel_remark(kernel, "In '%s' the sides differ, but %s.", kernel_name(kernel),
-                              excuse);
+        whittle_kernel_remark(kernel, "In '%s' the sides differ, but %s.",
+                              whittle_kernel_own_launch(kernel).kernel, excuse);
     if (excuse || (kernel->strictness == WHITTLE_TAKES_NONE && !mismatch.gross)) {
         kernel->passed_over = true;
         set_failure(kernel, WHITTLE_FAILURE_NONE);
@@ -140,14 +134,9 @@ static whittle_status compare_sides(whittle_kernel *kernel, whittle_error *error
     return WHITTLE_OK;
 }
 
-static bool is_trusted(const whittle_observation *reference)
-{
-    return !reference->obstacle && !whittle_oclgrind_proof(reference);
-}
-
 static size_t gross_errors(whittle_kernel *kernel, whittle_side which)
 {
-    double tolerance = WHITTLE_MAX(kernel->tolerance, WHITTLE_ROUNDING);
+    double tolerance = whittle_kernel_loose_tolerance(kernel);
     return compare(kernel, &kernel->reference, which, tolerance).gross;
 }
 
@@ -168,8 +157,9 @@ static void choose_failing_side(whittle_kernel *kernel)
     bool right[2], near[2];
     size_t nans[2];
     for (whittle_side each = 0; each < 2; each++) {
-        right[each] = is_trusted(reference) && !compare(kernel, reference, each, tolerance).count;
-        near[each] = is_trusted(reference) && !gross_errors(kernel, each);
+        right[each] = whittle_oclgrind_is_clean(reference) &&
+                      !compare(kernel, reference, each, tolerance).count;
+        near[each] = whittle_oclgrind_is_clean(reference) && !gross_errors(kernel, each);
         nans[each] = compare(kernel, side(kernel, !each), each, tolerance).nans;
     }
 
@@ -201,7 +191,7 @@ static whittle_status check_working_side(whittle_kernel *kernel, whittle_error *
                                               side(kernel, WHITTLE_WORKING), &excuse, error));
     if (excuse) {
         whittle_kernel_remark(kernel, "In '%s' Oclgrind gives other results, but %s.",
-                              kernel_name(kernel), excuse);
+                              whittle_kernel_own_launch(kernel).kernel, excuse);
         kernel->passed_over = true;
         return WHITTLE_OK;
     }
@@ -212,7 +202,7 @@ static whittle_status check_working_side(whittle_kernel *kernel, whittle_error *
     *side(kernel, WHITTLE_WORKING) = kernel->reference;
     self->evidence.side_names[WHITTLE_WORKING] = WHITTLE_OCLGRIND;
     self->one_sided = false;
-    kernel->tolerance = WHITTLE_MAX(kernel->tolerance, WHITTLE_ROUNDING);
+    kernel->tolerance = whittle_kernel_loose_tolerance(kernel);
     kernel->features &= ~(unsigned)WHITTLE_CL_ONLY_ROUNDING;
     kernel->reference_agrees =
         !self->evidence.failure.kind || whittle_failure_in_results(self->evidence.failure.kind);
@@ -230,7 +220,8 @@ static void adopt_fault(whittle_kernel *kernel, const whittle_defect *defect)
     if (unproven || defect->kind < &whittle_cl_defects[WHITTLE_CL_ACCESS] ||
         defect->kind > &whittle_cl_defects[WHITTLE_CL_BUILT_IN]) {
         whittle_kernel_remark(kernel, "In '%s' Oclgrind finds %s%s, so it was not compared.",
-                              kernel_name(kernel), whittle_oclgrind_phrase(self->arena, defect),
+                              whittle_kernel_own_launch(kernel).kernel,
+                              whittle_oclgrind_phrase(self->arena, defect),
                               unproven ? " once the launch is cut down for it" : "");
         return;
     }
@@ -250,13 +241,13 @@ static void remark_on_checks(whittle_kernel *kernel)
         whittle_kernel_remark(kernel,
                               "'%s' was not checked for faults, nor compared with a "
                               "reference (%s).",
-                              kernel_name(kernel), reference->obstacle);
+                              whittle_kernel_own_launch(kernel).kernel, reference->obstacle);
     else if (!kernel->oclgrind.uninitialised)
         whittle_kernel_remark(kernel, "'%s' could not be checked for uninitialised values.",
-                              kernel_name(kernel));
+                              whittle_kernel_own_launch(kernel).kernel);
     if (!reference->obstacle && !whittle_launcher_report_of(reference)->checked_arithmetic)
         whittle_kernel_remark(kernel, "'%s' could not be checked for overflow.",
-                              kernel_name(kernel));
+                              whittle_kernel_own_launch(kernel).kernel);
 }
 
 /* Twice what the original takes with an empty cache. A build takes as long however small the
@@ -296,7 +287,7 @@ static whittle_status consult_oclgrind(whittle_kernel *kernel, whittle_error *er
         adopt_fault(kernel, defect);
     if (whittle_failure_in_results(kind))
         choose_failing_side(kernel);
-    if (!whittle_failure_in_build(kind) && is_trusted(&kernel->reference))
+    if (!whittle_failure_in_build(kind) && whittle_oclgrind_is_clean(&kernel->reference))
         WHITTLE_TRY(check_working_side(kernel, error));
     if (kernel->reference_agrees)
         kernel->reference.comparison = WHITTLE_WORKS;
@@ -349,7 +340,7 @@ static whittle_status pin_group_size(whittle_kernel *kernel, whittle_launch *lau
 static whittle_status is_plainly_right(whittle_kernel *kernel, bool *right, whittle_error *error)
 {
     WHITTLE_TRY(whittle_reference_take(kernel, error));
-    if (!is_trusted(&kernel->reference))
+    if (!whittle_oclgrind_is_clean(&kernel->reference))
         return WHITTLE_OK;
     WHITTLE_TRY(whittle_subject_run_side(&kernel->diagnosis.original, WHITTLE_FAILING, error));
     note_build_time(kernel);
@@ -435,7 +426,7 @@ whittle_triage whittle_kernel_triage(whittle_kernel *kernel, whittle_error *erro
         whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
                      "the kernel '%s' does not end within %g s on either side%s; if it is only "
                      "slow, give a smaller launch or a longer --timeout",
-                     kernel_name(kernel), self->hang.original, remark);
+                     whittle_kernel_own_launch(kernel).kernel, self->hang.original, remark);
         return WHITTLE_TRIAGE_TIMED_OUT;
     }
     whittle_fail(error, WHITTLE_ERR_UNINTERESTING, "%s on both sides%s:\n%s",

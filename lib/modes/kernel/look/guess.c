@@ -2,9 +2,7 @@
  * guess's own, so the sides are compared on the first guess that has none. The kernel is blamed
  * only for a fault that comes first on every guess, at one place. */
 #include "modes/kernel/launch/derive.h"
-#include "modes/kernel/probes/features.h"
 #include "modes/kernel/state.h"
-#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 
@@ -43,11 +41,12 @@ static whittle_status choose(whittle_kernel *kernel, const whittle_entry_point *
         whittle_kernel_set_launch(kernel, &launch);
         WHITTLE_TRY(whittle_reference_take(kernel, error));
         const whittle_defect *defect = whittle_oclgrind_proof(&kernel->reference);
-        if (guess == 0 || (!defect && !kernel->reference.obstacle))
+        bool clean = whittle_oclgrind_is_clean(&kernel->reference);
+        if (guess == 0 || clean)
             *out = launch;
         if (!defect && guess == 0)
             return WHITTLE_OK;
-        if (!defect && !kernel->reference.obstacle) {
+        if (clean) {
             whittle_kernel_remark(kernel,
                                   "In '%s' Oclgrind finds %s on the first guess, but no fault "
                                   "with %s.",
@@ -93,7 +92,7 @@ whittle_status whittle_kernel_guess(whittle_kernel *kernel, whittle_error *error
             continue;
         }
         WHITTLE_TRY(choose(kernel, entry, &launch, &conclusive, error));
-        launch.program = whittle_kernel_launch(self->arena, self->original.files).program;
+        launch.program = whittle_kernel_own_launch(kernel).program;
         if (conclusive)
             WHITTLE_TRY(whittle_kernel_examine(kernel, &launch, error));
         bool fails = failure->kind && failure->kind != WHITTLE_FAILURE_FAULT;

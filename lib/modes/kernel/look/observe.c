@@ -3,7 +3,6 @@
 #include "base/fs.h"
 #include "modes/kernel/launch/data.h"
 #include "modes/kernel/state.h"
-#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "modes/kernel/launch/data.h"
 #include "modes/kernel/launch/shrink.h"
 #include "modes/kernel/state.h"
-#include "modes/kernel/verdict/rules.h"
 
 #include <string.h>
 
@@ -66,11 +65,6 @@ typedef struct cutting {
     whittle_error *error;
 } cutting;
 
-static whittle_launch current(const whittle_kernel *kernel)
-{
-    return whittle_kernel_launch(kernel->diagnosis.arena, kernel->diagnosis.original.files);
-}
-
 /* Two work-groups stay if they can, for the races between them. */
 static bool has_too_many(const whittle_kernel *kernel, const whittle_launch *launch)
 {
@@ -81,7 +75,7 @@ static bool has_too_many(const whittle_kernel *kernel, const whittle_launch *lau
 
 bool whittle_reference_needs_cut(const whittle_kernel *kernel)
 {
-    whittle_launch launch = current(kernel);
+    whittle_launch launch = whittle_kernel_own_launch(kernel);
     const whittle_entry_point *entry = whittle_entry_point_find(&kernel->entries, launch.kernel);
     return kernel->partial || has_too_many(kernel, &launch) ||
            whittle_launch_largest(&launch, entry) > MOST_BYTES;
@@ -111,7 +105,7 @@ static whittle_status adopt(cutting *self, const whittle_launch *launch)
 /* The failure is usually in every work-group. If not, halving finds how many it needs. */
 static whittle_status cut_groups(cutting *self)
 {
-    whittle_launch launch = current(self->kernel), small = launch;
+    whittle_launch launch = whittle_kernel_own_launch(self->kernel), small = launch;
     while (has_too_many(self->kernel, &small) && whittle_launch_halve(&small))
         continue;
     if (whittle_launch_items(&small) == self->items)
@@ -168,7 +162,7 @@ static whittle_status cut_data(cutting *self)
 {
     whittle_kernel *kernel = self->kernel;
     whittle_arena *arena = kernel->diagnosis.arena;
-    const whittle_launch launch = current(kernel);
+    const whittle_launch launch = whittle_kernel_own_launch(kernel);
     size_t largest = kernel->partial ? SIZE_MAX : whittle_launch_largest(&launch, self->entry);
     whittle_launch lower;
 
@@ -201,7 +195,8 @@ static whittle_status confirm_fault(cutting *self, const whittle_fileset *whole)
     whittle_kernel *kernel = self->kernel;
     whittle_subject real = kernel->diagnosis.original;
     const whittle_defect *defect = whittle_oclgrind_proof(&kernel->reference);
-    whittle_launch launch = current(kernel), given = whittle_kernel_launch(real.arena, whole);
+    whittle_launch launch = whittle_kernel_own_launch(kernel),
+                   given = whittle_kernel_launch(real.arena, whole);
     whittle_observation seen = { 0 };
 
     if (!defect ||
@@ -227,7 +222,7 @@ whittle_status whittle_reference_cut(whittle_kernel *kernel, whittle_error *erro
     whittle_arena *arena = kernel->diagnosis.arena;
     whittle_input *input = kernel->diagnosis.input;
     const whittle_fileset whole = input->files;
-    whittle_launch launch = current(kernel);
+    whittle_launch launch = whittle_kernel_own_launch(kernel);
     cutting self = { .kernel = kernel,
                      .entry = whittle_entry_point_find(&kernel->entries, launch.kernel),
                      .items = whittle_launch_items(&launch),
@@ -237,7 +232,7 @@ whittle_status whittle_reference_cut(whittle_kernel *kernel, whittle_error *erro
     WHITTLE_TRY(cut_data(&self));
     WHITTLE_TRY(confirm_fault(&self, &whole));
 
-    launch = current(kernel);
+    launch = whittle_kernel_own_launch(kernel);
     whittle_launch_attach(&launch, &input->extras);
     input->extras = whittle_launch_settle(arena, &launch, &input->extras);
     input->files = whittle_kernel_with_launch(arena, &input->files, &launch);

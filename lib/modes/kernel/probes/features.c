@@ -1,7 +1,6 @@
 #include "modes/kernel/probes/features.h"
 
 #include "modes/kernel/launch/launch.h"
-#include "modes/kernel/verdict/rules.h"
 #include "syntax/snapshot.h"
 
 #include <string.h>

@@ -27,15 +27,9 @@ static bool runs(const whittle_plan *plan)
     return !whittle_failure_in_build(plan->evidence->failure.kind);
 }
 
-static bool is_clean(const whittle_plan *plan)
-{
-    const whittle_observation *reference = &whittle_kernel_of(plan->subject)->reference;
-    return runs(plan) && !reference->obstacle && !whittle_oclgrind_proof(reference);
-}
-
 static const whittle_call *options_of(const whittle_plan *plan, whittle_side side)
 {
-    return &whittle_kernel_of(plan->subject)->builds[side].options;
+    return &whittle_builds_of(plan->subject)[side].options;
 }
 
 /* These probes only record the run that was needed to tell the sides apart. */
@@ -87,7 +81,8 @@ static void plan_checks(whittle_plan *plan)
 
 static void plan_references(whittle_plan *plan)
 {
-    if (!is_clean(plan) || !whittle_failure_in_results(plan->evidence->failure.kind))
+    if (!whittle_oclgrind_is_clean(&whittle_kernel_of(plan->subject)->reference) ||
+        !whittle_failure_in_results(plan->evidence->failure.kind))
         return;
     const char *working = plan->evidence->side_names[WHITTLE_WORKING];
     bool agrees = whittle_kernel_of(plan->subject)->reference_agrees;

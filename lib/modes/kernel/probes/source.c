@@ -2,7 +2,7 @@
 
 #include "base/wordlist.h"
 #include "modes/kernel/launch/launch.h"
-#include "modes/kernel/verdict/rules.h"
+#include "modes/kernel/probes/features.h"
 #include "source/lexer.h"
 
 #include <string.h>

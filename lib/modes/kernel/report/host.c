@@ -99,11 +99,6 @@ static void write_sizes(writer *self, const char *name, const size_t *sizes)
           sizes[2]);
 }
 
-static bool has_offset(const whittle_launch *launch)
-{
-    return launch->offset[0] || launch->offset[1] || launch->offset[2];
-}
-
 static const whittle_dump *printed_by(const whittle_host *host, whittle_side side)
 {
     return host->reports[side] ? whittle_dump_find(&host->reports[side]->dumps, WHITTLE_PRINTED)
@@ -131,7 +126,7 @@ static void write_data(writer *self)
     }
     if (launch->local[0])
         write_sizes(self, "local", launch->local);
-    if (has_offset(launch))
+    if (whittle_launch_has_offset(launch))
         write_sizes(self, "offset", launch->offset);
     if (self->floats)
         PRINT(self, "static const double tolerance = %g; /* relative */\n", host->tolerance);
@@ -153,7 +148,8 @@ static void write_enqueue(writer *self)
               "    result = clEnqueueNDRangeKernel(queue, kernel, %zu, %s, global, %s, 0, NULL, "
               "NULL);\n",
               launch->dimensions ? launch->dimensions : WHITTLE_DIMENSIONS,
-              has_offset(launch) ? "offset" : "NULL", launch->local[0] ? "local" : "NULL");
+              whittle_launch_has_offset(launch) ? "offset" : "NULL",
+              launch->local[0] ? "local" : "NULL");
 }
 
 static void write_side(writer *self, whittle_side side, const char *device, const char *indent)

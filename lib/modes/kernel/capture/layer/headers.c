@@ -14,12 +14,12 @@ enum {
 
 typedef struct found {
     const char *origin; /* its real path, or the name under which it was handed to the driver */
-    whittle_header header;
+    whittle_file header;
 } found;
 
 typedef struct search {
     whittle_arena *arena;
-    const whittle_headers *given;
+    const whittle_fileset *given;
     whittle_strings folders;
     WHITTLE_LIST(found) headers;
     bool computed; /* a macro names a header, which only a preprocessor can follow */
@@ -37,7 +37,7 @@ static const char *name_anew(const search *self, const char *origin)
     return base;
 }
 
-static const whittle_header *find_given(const search *self, const char *folder, const char *name)
+static const whittle_file *find_given(const search *self, const char *folder, const char *name)
 {
     const char *path =
         whittle_path_absolute(self->arena, whittle_path_join(self->arena, "/", folder), name);
@@ -61,7 +61,7 @@ static const char *find_on_disk(const search *self, const char *beside, const ch
 /* The header's new name, or NULL if it is not found. */
 static const char *add_header(search *self, const char *beside, const char *name)
 {
-    const whittle_header *given = find_given(self, beside, name);
+    const whittle_file *given = find_given(self, beside, name);
     given = given ? given : find_given(self, ".", name);
     found fresh = { .origin = given ? given->name : find_on_disk(self, beside, name) };
     whittle_error ignored;
@@ -143,7 +143,7 @@ static const char *take_folders(search *self, const char *options)
 }
 
 whittle_text whittle_unit_write(whittle_arena *arena, whittle_text source,
-                                const whittle_headers *given, const char **options)
+                                const whittle_fileset *given, const char **options)
 {
     search self = { .arena = arena, .given = given };
     whittle_buffer out = { .arena = arena };

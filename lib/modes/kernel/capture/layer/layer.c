@@ -1,4 +1,4 @@
-/* The layer's entry points, its folder, its table of objects and its watch for hangs. */
+/* The layer's entry points, its folder and its table of objects. */
 #include "modes/kernel/capture/layer/layer.h"
 
 #include "base/fs.h"
@@ -7,13 +7,11 @@
 #include <limits.h>
 #include <pthread.h>
 #include <search.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -28,10 +26,7 @@ enum {
 };
 
 enum {
-    MOST_BYTES = 1 << 29, /* of one process's record */
-    IDLE_FACTOR = 2,
-    IDLE_MARGIN = 15,
-    HUNG_STATUS = 124
+    MOST_BYTES = 1 << 29 /* of one process's record */
 };
 
 const cl_icd_dispatch *whittle_next;
@@ -41,10 +36,6 @@ static char folder[PATH_MAX];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t saved;
 static void *objects;
-
-static double timeout;
-static atomic_uint calls_under_way;
-static atomic_ulong calls_ended;
 
 typedef struct work {
     void (*body)(whittle_arena *arena, void *context);
@@ -147,65 +138,13 @@ whittle_object *whittle_object_add(whittle_arena *arena, uint64_t key, whittle_o
     return object;
 }
 
-static double processor_seconds(void)
-{
-    return (double)clock() / CLOCKS_PER_SEC;
-}
-
-/* Only the time slept here counts, so a pause is no hang. Nor is a busy machine: as in a replay, a
- * call that hardly uses the processor is given far longer. */
-static void *watch(void *unused)
-{
-    const struct timespec tick = { .tv_nsec = 100000000 };
-    unsigned long seen = 0;
-    double waited = 0, since = processor_seconds();
-    while (waited < (processor_seconds() - since < timeout ? IDLE_FACTOR * timeout + IDLE_MARGIN
-                                                           : timeout)) {
-        nanosleep(&tick, NULL);
-        waited += (double)tick.tv_nsec / 1e9;
-        if (!calls_under_way || seen != calls_ended) {
-            waited = 0;
-            since = processor_seconds();
-        }
-        seen = calls_ended;
-    }
-    whittle_tally->hung = 1;
-    _exit(HUNG_STATUS);
-    return unused;
-}
-
-/* The application's signals are not for our thread. */
-static void start_watch(void)
-{
-    pthread_t thread;
-    sigset_t all, theirs;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &theirs);
-    if (timeout > 0 && pthread_create(&thread, NULL, watch, NULL) == 0)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &theirs, NULL);
-}
-
-void whittle_watch_begin(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_watch);
-    calls_under_way++;
-}
-
-void whittle_watch_end(void)
-{
-    calls_ended++;
-    calls_under_way--;
-}
-
 static bool open_record(void)
 {
     const char *given = getenv(WHITTLE_CAPTURE_FOLDER), *seconds = getenv(WHITTLE_CAPTURE_TIMEOUT);
     char path[sizeof folder + 32];
     if (!given || snprintf(folder, sizeof folder, "%s", given) >= (int)sizeof folder)
         return false;
-    timeout = seconds ? (double)strtol(seconds, NULL, 10) : 0;
+    whittle_watch_set(seconds ? (double)strtol(seconds, NULL, 10) : 0);
     mkdir(folder, 0700);
     snprintf(path, sizeof path, "%s/tally-%d", folder, getpid());
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "modes/kernel/capture/record.h"
+#include "source/fileset.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
@@ -16,7 +17,7 @@ extern whittle_capture_tally *whittle_tally;
 /* layer.c */
 
 /* Runs `body` under the layer's lock, with an arena that goes afterwards. All that follows, but for
- * the last two, is only called there. */
+ * the watch, is only called there. */
 void whittle_layer_work(void (*body)(whittle_arena *arena, void *context), void *context);
 
 uint64_t whittle_layer_hash(whittle_text text);
@@ -56,7 +57,9 @@ whittle_object *whittle_object_find(uint64_t key, whittle_object_kind kind);
 whittle_object *whittle_object_add(whittle_arena *arena, uint64_t key, whittle_object_kind kind,
                                    size_t size);
 
-/* Around a call that a driver may never come back from. */
+/* watch.c. The last two go around a call that a driver may never come back from. */
+
+void whittle_watch_set(double seconds);
 void whittle_watch_begin(void);
 void whittle_watch_end(void);
 
@@ -79,17 +82,10 @@ const char *whittle_event_name(whittle_arena *arena);
 
 /* headers.c */
 
-typedef struct whittle_header {
-    const char *name;
-    whittle_text text;
-} whittle_header;
-
-typedef WHITTLE_LIST(whittle_header) whittle_headers;
-
 /* The text of a unit's file. `given` are the headers that clCompileProgram takes. `*options` loses
  * the include folders. */
 whittle_text whittle_unit_write(whittle_arena *arena, whittle_text source,
-                                const whittle_headers *given, const char **options);
+                                const whittle_fileset *given, const char **options);
 
 /* arguments.c */
 

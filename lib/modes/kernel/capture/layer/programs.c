@@ -144,14 +144,15 @@ static void before_build(whittle_arena *arena, void *context)
     building *call = context;
     whittle_text source = source_of(arena, call->program);
     const char *options = call->options ? call->options : "";
-    whittle_headers headers = { 0 };
+    whittle_fileset headers = { 0 };
     whittle_program_record record = { .linked = call->apart };
 
     if (!source.size)
         return;
     for (cl_uint i = 0; i < call->count && call->others && call->names; i++)
-        WHITTLE_PUSH(arena, &headers,
-                     (whittle_header){ call->names[i], source_of(arena, call->others[i]) });
+        WHITTLE_PUSH(
+            arena, &headers,
+            (whittle_file){ .name = call->names[i], .text = source_of(arena, call->others[i]) });
     whittle_text unit = whittle_unit_write(arena, source, &headers, &options);
     const char *name =
         whittle_format(arena, "unit-%016llx", (unsigned long long)whittle_layer_hash(unit));

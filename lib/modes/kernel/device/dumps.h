@@ -1,11 +1,9 @@
 /* The buffers that a run leaves and what it prints, and how two runs of one launch differ. */
-#ifndef WHITTLE_MODES_KERNEL_LAUNCH_DUMPS_H
-#define WHITTLE_MODES_KERNEL_LAUNCH_DUMPS_H
+#ifndef WHITTLE_MODES_KERNEL_DEVICE_DUMPS_H
+#define WHITTLE_MODES_KERNEL_DEVICE_DUMPS_H
 
 #include "modes/kernel/launch/launch.h"
-
-/* The name of the dump that holds what the kernel printed, if it did. No parameter can have it. */
-#define WHITTLE_PRINTED "printf()"
+#include "modes/kernel/launcher/protocol.h"
 
 /* Floating-point results this close may differ by rounding alone. */
 #define WHITTLE_ROUNDING 1e-4

@@ -1,4 +1,4 @@
-#include "modes/kernel/launch/dumps.h"
+#include "modes/kernel/device/dumps.h"
 
 #include "diagnose/compare.h"
 
