@@ -1,6 +1,9 @@
 #include "modes/kernel/probes/features.h"
 #include "modes/kernel/probes/source.h"
+#include "modes/kernel/report/host.h"
 #include "support/support.h"
+
+#include <string.h>
 
 static whittle_fileset program(const char *text)
 {
@@ -62,9 +65,38 @@ static void edits_change_only_tokens(void **state)
         "#ifdef whittle_undefined\n\"__OPTIMIZE__\"");
 }
 
+static void host_program_has_headers_that_include_each_other(void **state)
+{
+    whittle_arena *arena = whittle_test_arena();
+    whittle_fileset files = program("#if 0\n#include \"a.h\"\n#endif\n#include \"a.h\"\n");
+    const char *source = "k.cl";
+    (void)state;
+    for (const char *name = "abc"; *name; name++)
+        files = whittle_fileset_with(
+            arena, &files, whittle_format(arena, "%c.h", *name),
+            whittle_text_of(whittle_format(
+                arena,
+                "/* */\n#ifndef %c\n#define %c\n#include \"%c.h\"\n#include \"%c.h\"\nint "
+                "in_%c;\n#endif // %c\n",
+                *name, *name, *name == 'a' ? 'b' : 'a', *name == 'c' ? 'b' : 'c', *name, *name)));
+    const whittle_host host = { .files = &files,
+                                .extras = &(whittle_fileset){ 0 },
+                                .sources = { &source, 1 },
+                                .builds = &(whittle_cl_build){ .device = "" },
+                                .reports = { &(whittle_launcher_report){ .device = "" } } };
+
+    whittle_text text = whittle_host_write(arena, &host);
+    assert_in_range(text.size, 1, 10000);
+    assert_false(whittle_text_contains(text, "#include \\\""));
+
+    /* The first #include is never reached. */
+    assert_non_null(strstr(strstr(text.bytes, "int in_a;") + 1, "int in_a;"));
+}
+
 int main(void)
 {
     WHITTLE_ADD_ROWS(rows, text, check_row);
     WHITTLE_ADD_TEST(edits_change_only_tokens);
+    WHITTLE_ADD_TEST(host_program_has_headers_that_include_each_other);
     return whittle_test_run(NULL, NULL);
 }

@@ -8,7 +8,7 @@ typedef struct whittle_host_writer {
     const whittle_host *host;
     whittle_arena *arena;
     whittle_buffer out;
-    whittle_strings inlined; /* headers that may be included only once */
+    whittle_strings inlined; /* headers that would add nothing if included now */
     bool floats, prints;     /* are compared */
 } whittle_host_writer;
 

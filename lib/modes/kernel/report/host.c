@@ -51,6 +51,20 @@ static whittle_text included_name(const whittle_token *hash, const whittle_token
     return (whittle_text){ first->at + 1, (size_t)(last->at + last->size - first->at) - 2 };
 }
 
+/* Whether the file opens with `#ifndef X` and `#define X`, and closes with `#endif`. */
+static bool has_guard(whittle_arena *arena, const whittle_tokens *tokens)
+{
+    whittle_tokens code = { 0 };
+    WHITTLE_EACH (token, tokens)
+        if (token->kind != WHITTLE_TOKEN_COMMENT)
+            WHITTLE_PUSH(arena, &code, *token);
+    const whittle_token *at = code.items;
+    return code.count > 6 && whittle_token_is(at + 1, "ifndef") &&
+           whittle_token_is(at + 4, "define") &&
+           whittle_text_equal(whittle_token_text(at + 2), whittle_token_text(at + 5)) &&
+           whittle_token_is(at + code.count - 1, "endif");
+}
+
 /* Headers are written in place of their #include, so that nothing else has to be sent along. */
 static void flatten(writer *self, const whittle_file *file, int depth, whittle_buffer *out)
 {
@@ -60,6 +74,10 @@ static void flatten(writer *self, const whittle_file *file, int depth, whittle_b
     whittle_tokens tokens = { 0 };
     whittle_lex(self->arena, text, WHITTLE_LANGUAGE_OPENCL, &tokens);
     const char *copied = text.bytes;
+
+    /* A guard is sure to be set only within its header, since any #include may be skipped. */
+    size_t guard = self->inlined.count;
+    WHITTLE_PUSH(self->arena, &self->inlined, has_guard(self->arena, &tokens) ? file->name : "");
     WHITTLE_EACH (token, &tokens) {
         const whittle_token *end = tokens.items + tokens.count;
         if (!whittle_token_opens_directive(token))
@@ -77,6 +95,7 @@ static void flatten(writer *self, const whittle_file *file, int depth, whittle_b
         copied = name.bytes + name.size + 1;
     }
     whittle_buffer_add(out, copied, (size_t)(text.bytes + text.size - copied));
+    self->inlined.items[guard] = "";
 }
 
 /* The device's own name, without its platform's. */
