@@ -31,7 +31,7 @@ static whittle_status object(whittle_candidate *self, whittle_program_version *v
     whittle_fate fate = whittle_fates_read(self->fates, hash);
     *out = !whittle_is_progress(self->parent->program, version->program) ? WHITTLE_NO_PROGRESS
            : fate == WHITTLE_FATE_REFUSED                                ? WHITTLE_KNOWN_INVALID
-           : fate != WHITTLE_FATE_OPEN                                   ? WHITTLE_KNOWN_TO_FAIL
+           : fate != WHITTLE_FATE_OPEN                                   ? WHITTLE_NOT_NEW
                                                                          : WHITTLE_NO_OBJECTION;
     if (*out || (self->is_trusted && version->program->count > WHITTLE_CHEAP_TO_VET))
         return WHITTLE_OK;
@@ -62,10 +62,10 @@ static whittle_status try_members(whittle_candidate *self, size_t count, whittle
     whittle_hash hash = whittle_fileset_hash(&version.program->files);
     WHITTLE_TRY(object(self, &version, hash, out, error));
     whittle_arena_free(*out ? version.arena : self->version.arena);
-    if (!*out) {
+    if (!*out)
         self->version = version;
+    if (!*out || count == 1)
         self->hash = hash;
-    }
     return WHITTLE_OK;
 }
 

@@ -15,7 +15,7 @@ typedef enum whittle_objection {
     WHITTLE_NO_OBJECTION,
     WHITTLE_NOT_TRIED, /* since the first member would not do */
     WHITTLE_NO_PROGRESS,
-    WHITTLE_KNOWN_TO_FAIL,
+    WHITTLE_NOT_NEW, /* its text has failed, or is under test */
     WHITTLE_KNOWN_INVALID,
     WHITTLE_FOUND_DOUBTFUL,
     WHITTLE_FOUND_INVALID
@@ -46,7 +46,7 @@ typedef struct whittle_candidate {
 
     /* What comes of it. The version is in the order's arena. */
     whittle_program_version version;
-    whittle_hash hash;
+    whittle_hash hash; /* if none is made, of the text that the first member would make */
     bool is_made;
     size_t refusals;
     bool is_reviewed;

@@ -63,8 +63,7 @@ whittle_status whittle_search_checkpoint(whittle_search *s, bool *stood)
 {
     const whittle_program *best = s->tree.best->version.program;
     whittle_hash hash = s->tree.best->hash;
-    whittle_hash original = whittle_fileset_hash(&s->checkpoints.items[0].files);
-    *stood = hash.low == original.low && hash.high == original.high;
+    *stood = whittle_hash_equal(hash, whittle_fileset_hash(&s->checkpoints.items[0].files));
     whittle_search_drop_ready(s);
     if (!*stood)
         WHITTLE_TRY(whittle_tester_confirm(s->tester, &best->files, stood, s->error));

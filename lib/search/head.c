@@ -99,7 +99,7 @@ static whittle_version_node *find_untested(const whittle_tree *tree, whittle_has
 {
     for (whittle_version_node *node = tree->head; node->standing == WHITTLE_UNTESTED;
          node = node->parent)
-        if (node->hash.low == hash.low && node->hash.high == hash.high)
+        if (whittle_hash_equal(node->hash, hash))
             return node;
     return NULL;
 }
@@ -148,6 +148,10 @@ static bool follow_up(whittle_search *s, whittle_attempt *attempt)
         if (attempt->purpose != WHITTLE_TO_OBSERVE && whittle_is_given_up(attempt->parent))
             withdraw(s, attempt);
         return true;
+    case WHITTLE_UNTRIED:
+        return attempt->candidate.members.count &&
+               attempt->candidate.members.items[0].objection == WHITTLE_NOT_NEW &&
+               !whittle_search_learn_from_twin(s, attempt);
     case WHITTLE_FAILED:
         if (attempt->parent->standing == WHITTLE_STANDS)
             whittle_search_learn_failure(s, attempt);
@@ -159,16 +163,27 @@ static bool follow_up(whittle_search *s, whittle_attempt *attempt)
     }
 }
 
+/* The end of one attempt may be what an earlier one waits for. */
 static void follow_all_up(whittle_search *s)
 {
-    size_t kept = 0;
-    WHITTLE_EACH (each, &s->attempts) {
-        if (follow_up(s, *each))
-            s->attempts.items[kept++] = *each;
-        else
-            whittle_attempt_drop(s, *each);
+    for (size_t before = SIZE_MAX; s->attempts.count < before;) {
+        before = s->attempts.count;
+        size_t kept = 0;
+        WHITTLE_EACH (each, &s->attempts) {
+            if (follow_up(s, *each))
+                s->attempts.items[kept++] = *each;
+            else
+                whittle_attempt_drop(s, *each);
+        }
+        s->attempts.count = kept;
     }
-    s->attempts.count = kept;
+}
+
+void whittle_search_dismiss(whittle_search *s, whittle_attempt *attempt)
+{
+    attempt->phase = WHITTLE_UNTRIED;
+    whittle_search_unpresume(s, attempt);
+    follow_all_up(s);
 }
 
 /* Makes a child of the head the head, if these edits are progress and valid. */

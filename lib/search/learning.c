@@ -33,8 +33,8 @@ static void learn_against_leader(whittle_search *s, const whittle_attempt *attem
     history->doubted |= leader->objection == WHITTLE_FOUND_DOUBTFUL;
 
     /* An inherited choice may be invalid only for being out of date. */
-    if (invalid ? !attempt->parent->agenda.inherited : leader->objection == WHITTLE_KNOWN_TO_FAIL) {
-        history->fate = invalid ? WHITTLE_FATE_REFUSED : WHITTLE_FATE_FAILED;
+    if (invalid && !attempt->parent->agenda.inherited) {
+        history->fate = WHITTLE_FATE_REFUSED;
         history->cost = attempt->lesson.cost;
     }
 }
@@ -57,7 +57,8 @@ void whittle_search_learn_objections(whittle_search *s, whittle_attempt *attempt
     }
 
     WHITTLE_EACH (member, &candidate->members) {
-        if (!member->objection) {
+        if (!member->objection ||
+            (member == candidate->members.items && member->objection == WHITTLE_NOT_NEW)) {
             candidate->members.items[kept++] = *member;
             continue;
         }
@@ -73,6 +74,20 @@ void whittle_search_learn_objections(whittle_search *s, whittle_attempt *attempt
         whittle_attempt_compose(s, attempt);
         whittle_search_unpresume(s, attempt);
     }
+}
+
+bool whittle_search_learn_from_twin(whittle_search *s, const whittle_attempt *attempt)
+{
+    whittle_fate fate = whittle_fates_read(s->by_text, attempt->candidate.hash);
+    if (attempt->parent->standing == WHITTLE_UNTESTED || fate == WHITTLE_FATE_UNDER_WAY)
+        return false;
+    if (attempt->parent->standing == WHITTLE_STANDS) {
+        whittle_table_row *history =
+            whittle_table_entry(&s->by_edits, attempt->candidate.members.items[0].key);
+        history->fate = fate;
+        history->cost = attempt->lesson.cost;
+    }
+    return true;
 }
 
 static void note_outcome(whittle_search *s, const whittle_member *member, double won)

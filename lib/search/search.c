@@ -1,16 +1,6 @@
 /* The main loop: takes in the tester's answers, and decides when the search is over. */
 #include "search/state.h"
 
-static void drop(whittle_search *s, whittle_attempt *attempt)
-{
-    size_t kept = 0;
-    WHITTLE_EACH (each, &s->attempts)
-        if (*each != attempt)
-            s->attempts.items[kept++] = *each;
-    s->attempts.count = kept;
-    whittle_attempt_drop(s, attempt);
-}
-
 static whittle_status take_yes(whittle_search *s, whittle_attempt *attempt)
 {
     whittle_candidate *candidate = &attempt->candidate;
@@ -41,8 +31,7 @@ static whittle_status take_answer(whittle_search *s, whittle_attempt *attempt,
     bool is_moot = attempt->phase == WHITTLE_WITHDRAWN && answer == WHITTLE_ANSWER_UNKNOWN;
     if (attempt->purpose == WHITTLE_TO_OBSERVE || is_moot ||
         (attempt->purpose == WHITTLE_TO_REDUCE && !candidate->order.files)) {
-        whittle_search_unpresume(s, attempt);
-        drop(s, attempt);
+        whittle_search_dismiss(s, attempt);
         return WHITTLE_OK;
     }
     if (answer == WHITTLE_ANSWER_YES)

@@ -117,10 +117,12 @@ static whittle_status make_ready(whittle_search *s, const whittle_ranking *ranki
         order->arena = whittle_arena_new(attempt->arena);
         WHITTLE_TRY(order->make(order, s->error));
         whittle_search_learn_objections(s, attempt);
-        if (order->files)
+        if (order->files) {
             s->ready = attempt;
-        else
-            whittle_attempt_drop(s, attempt);
+        } else {
+            WHITTLE_PUSH(s->arena, &s->attempts, attempt);
+            whittle_search_dismiss(s, attempt);
+        }
     }
     return WHITTLE_OK;
 }
@@ -210,7 +212,7 @@ static whittle_status take_turn(whittle_search *s, whittle_arena *scratch, bool 
 static bool should_work_ahead(const whittle_search *s)
 {
     WHITTLE_EACH (attempt, &s->attempts)
-        if ((*attempt)->chance > LIKELY)
+        if ((*attempt)->phase != WHITTLE_UNTRIED && (*attempt)->chance > LIKELY)
             return false;
     return whittle_tester_width(s->tester) == 1 && !s->ready &&
            s->tree.head->version.program->count < LARGEST_AHEAD;

@@ -20,6 +20,7 @@ typedef enum whittle_purpose {
 typedef enum whittle_phase {
     WHITTLE_UNDER_WAY,
     WHITTLE_WITHDRAWN, /* and still to come back */
+    WHITTLE_UNTRIED,   /* if that is since its text is not new, it awaits that text's fate */
     WHITTLE_FAILED,    /* which teaches nothing until its parent stands */
     WHITTLE_WON        /* and is kept until a version with its edits stands */
 } whittle_phase;
@@ -122,8 +123,12 @@ whittle_status whittle_search_rank(whittle_search *s, whittle_arena *arena, whit
 /* How much more often than expected the pass has lately won. */
 double whittle_pass_odds(const whittle_pass_stats *stats);
 
-/* From what was found against members while the candidate was made. Those leave the attempt. */
+/* From what was found against members while the candidate was made. Those leave the attempt, but
+ * for a first member whose text is not new. */
 void whittle_search_learn_objections(whittle_search *s, whittle_attempt *attempt);
+
+/* Gives that member the fate of its text. False if it is too early to say. */
+bool whittle_search_learn_from_twin(whittle_search *s, const whittle_attempt *attempt);
 
 void whittle_search_learn_failure(whittle_search *s, const whittle_attempt *attempt);
 void whittle_search_learn_win(whittle_search *s, const whittle_attempt *attempt);
@@ -166,6 +171,9 @@ void whittle_search_drop_ready(whittle_search *s);
 /* Takes in the answer to an attempt. */
 whittle_status whittle_search_win(whittle_search *s, whittle_attempt *attempt);
 void whittle_search_fail(whittle_search *s, whittle_attempt *attempt, whittle_fate fate);
+
+/* Takes in that an attempt among the search's has ended without a test of its edits. */
+void whittle_search_dismiss(whittle_search *s, whittle_attempt *attempt);
 
 /* Draws the consequences of the answers: carries wins to the head, learns from the failures whose
  * parents stand, and withdraws what has become moot. */

@@ -8,7 +8,7 @@ static whittle_table_row *slot_for(const whittle_table *table, whittle_hash key)
 {
     for (size_t i = key.low;; i++) {
         whittle_table_row *slot = &table->slots[i & (table->capacity - 1)];
-        if (!slot->used || (slot->key.low == key.low && slot->key.high == key.high))
+        if (!slot->used || whittle_hash_equal(slot->key, key))
             return slot;
     }
 }

@@ -43,15 +43,10 @@ static double rate_of(sample counts)
     return counts.runs ? (double)counts.yeses / counts.runs : 0;
 }
 
-static bool same_hash(whittle_hash a, whittle_hash b)
-{
-    return a.low == b.low && a.high == b.high;
-}
-
 static bool is_listed(const whittle_hashes *hashes, whittle_hash hash)
 {
     WHITTLE_EACH (each, hashes)
-        if (same_hash(*each, hash))
+        if (whittle_hash_equal(*each, hash))
             return true;
     return false;
 }
@@ -73,7 +68,7 @@ static void keep(whittle_tester *tester, whittle_kept *kept, const whittle_files
 
 static bool holds(const whittle_kept *kept, whittle_hash hash)
 {
-    return kept->arena && same_hash(kept->hash, hash);
+    return kept->arena && whittle_hash_equal(kept->hash, hash);
 }
 
 static whittle_status sample_once(whittle_tester *tester, const whittle_fileset *files,
