@@ -2,7 +2,6 @@
 #include "runner/opens.h"
 
 #include "base/fs.h"
-#include "runner/runner.h"
 
 #include <sys/inotify.h>
 
@@ -33,6 +32,14 @@ whittle_opens whittle_opens_watch(whittle_arena *arena, const whittle_input *inp
     return opens;
 }
 
+static whittle_status add_to_log(whittle_arena *arena, const whittle_input *input,
+                                 const whittle_strings *entries, whittle_error *error)
+{
+    return !entries->count || whittle_list_file_add(arena, input->log, entries)
+               ? WHITTLE_OK
+               : whittle_fail_errno(error, "cannot write %s", input->log);
+}
+
 whittle_status whittle_opens_log(const whittle_opens *opens, whittle_error *error)
 {
     const whittle_input *input = opens->input;
@@ -47,7 +54,27 @@ whittle_status whittle_opens_log(const whittle_opens *opens, whittle_error *erro
                                     opened ? WHITTLE_LOG_OPENED : WHITTLE_LOG_SEEN,
                                     name_at(input, i)));
     }
-    return whittle_list_file_add(opens->arena, input->log, &entries)
-               ? WHITTLE_OK
-               : whittle_fail_errno(error, "cannot write %s", input->log);
+    return add_to_log(opens->arena, input, &entries, error);
+}
+
+whittle_status whittle_opens_log_reads(whittle_arena *arena, const whittle_input *input,
+                                       const char *folder, const whittle_execs *execs,
+                                       whittle_error *error)
+{
+    whittle_strings entries = { 0 };
+    WHITTLE_EACH (exec, execs) {
+        WHITTLE_EACH (path, &exec->reads) {
+            const char *name = whittle_path_below(folder, *path);
+            WHITTLE_PUSH(arena, &entries,
+                         whittle_format(arena, "%c%s", WHITTLE_LOG_OPENED, name ? name : *path));
+        }
+        WHITTLE_EACH (path, &exec->writes) {
+            const char *name = whittle_path_below(folder, *path);
+            if (name)
+                WHITTLE_PUSH(arena, &entries,
+                             whittle_format(arena, "%c%s", WHITTLE_LOG_WRITTEN, name));
+        }
+    }
+    entries = whittle_strings_distinct(arena, &entries);
+    return add_to_log(arena, input, &entries, error);
 }

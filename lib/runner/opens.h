@@ -1,9 +1,9 @@
-/* Without a sandbox nothing hears of a job's system calls. Which of its files it opens is then
- * found by inotify. */
+/* The input's log, where no supervisor hears of the files that a job opens. Without a sandbox they
+ * are found by inotify. */
 #ifndef WHITTLE_RUNNER_OPENS_H
 #define WHITTLE_RUNNER_OPENS_H
 
-#include "source/input.h"
+#include "runner/runner.h"
 
 typedef struct whittle_opens {
     whittle_arena *arena;
@@ -18,5 +18,10 @@ whittle_opens whittle_opens_watch(whittle_arena *arena, const whittle_input *inp
 
 /* Adds what has been opened since to the input's log. */
 whittle_status whittle_opens_log(const whittle_opens *opens, whittle_error *error);
+
+/* Adds what the cache saw compilers read and write, in a job that had the input at `folder`. */
+whittle_status whittle_opens_log_reads(whittle_arena *arena, const whittle_input *input,
+                                       const char *folder, const whittle_execs *execs,
+                                       whittle_error *error);
 
 #endif

@@ -158,12 +158,24 @@ void whittle_slot_interrupt(whittle_slot *slot)
     pthread_mutex_unlock(&slot->runner->lock);
 }
 
+static bool is_logged(const whittle_slot *slot, const whittle_command *command)
+{
+    return holds_original(slot) && slot->input->log && !command->repeats;
+}
+
+/* To hear of every file that is opened adds half to a small build. A built-in mode reuses builds
+ * only once both sides have run, and from then on it is only a compiler that may open a new file.
+ * The cache knows of those. */
+static bool logs_by_cache(const whittle_slot *slot, const whittle_command *command)
+{
+    return command->caching == WHITTLE_CACHE_REUSE && !slot->input->own_test;
+}
+
 static whittle_job_request make_request(whittle_slot *slot, const whittle_command *command)
 {
     bool watched = command->watch || command->override || command->built_cpu_limit > 0 ||
                    command->locate_faults || command->caching;
-    bool original = holds_original(slot);
-    bool logged = original && slot->input->log && !command->repeats;
+    bool logged = is_logged(slot, command) && !logs_by_cache(slot, command);
     whittle_job_request request = {
         .slot = slot->root,
         .programs = slot->programs,
@@ -174,7 +186,7 @@ static whittle_job_request make_request(whittle_slot *slot, const whittle_comman
                          .root = overlaid(slot),
                          .log = logged ? slot->input->log : "",
                          .own_test = slot->input && slot->input->own_test,
-                         .original = original },
+                         .original = holds_original(slot) },
         .command = *command,
     };
     if (!command->folder)
@@ -267,5 +279,8 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
         whittle_file_read(arena, whittle_path_join(arena, slot->root, WHITTLE_SLOT_TRACE), &trace,
                           error) == WHITTLE_OK)
         whittle_trace_read(arena, trace, whittle_slot_folder(slot), out);
+    if (is_logged(slot, command) && logs_by_cache(slot, command))
+        WHITTLE_TRY(whittle_opens_log_reads(arena, slot->input, whittle_slot_folder(slot),
+                                            &out->execs, error));
     return whittle_shortage_check(slot->runner->scratch, slot->filled_bytes, out, error);
 }

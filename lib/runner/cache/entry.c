@@ -20,10 +20,36 @@ enum {
 
 /* How the variables start that compilers and linkers heed. */
 static const char *const heeded[] = {
-    "PATH=", "CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", "LIBRARY_PATH=", "COMPILER_PATH=",
-    "GCC_",  "CCC_",   "CLANG_",          "LD_LIBRARY_PATH=",    "LD_RUN_PATH=",  "LANG",
-    "LC_",   "NVCC_",  "OMPI_",           "SOURCE_DATE_EPOCH=",  "MPICH_",        "DEPENDENCIES_",
+    "PATH=",
+    "CPATH=",
+    "C_INCLUDE_PATH=",
+    "CPLUS_INCLUDE_PATH=",
+    "LIBRARY_PATH=",
+    "COMPILER_PATH=",
+    "GCC_",
+    "CCC_",
+    "CLANG_",
+    "LD_LIBRARY_PATH=",
+    "LD_RUN_PATH=",
+    "LC_ALL=",
+    "NVCC_",
+    "OMPI_",
+    "SOURCE_DATE_EPOCH=",
+    "MPICH_",
+    "DEPENDENCIES_",
 };
+
+/* LC_ALL=C overrules the rest of the locale, which libtool sets for its compiler calls. */
+static bool is_heeded(const char *variable)
+{
+    const char *locale = getenv("LC_ALL");
+
+    for (size_t i = 0; i < WHITTLE_COUNT(heeded); i++)
+        if (whittle_starts_with(variable, heeded[i]))
+            return true;
+    return (whittle_starts_with(variable, "LANG") || whittle_starts_with(variable, "LC_")) &&
+           !(locale && strcmp(locale, "C") == 0);
+}
 
 static const char *hash_of(whittle_arena *arena, whittle_text text)
 {
@@ -68,9 +94,8 @@ const char *whittle_cache_shelf(whittle_arena *arena, const char *cache, char *c
     for (; *words; words++)
         whittle_message_put_text(&key, whittle_text_of(*words));
     for (char **variable = environ; *variable; variable++)
-        for (size_t i = 0; i < WHITTLE_COUNT(heeded); i++)
-            if (whittle_starts_with(*variable, heeded[i]))
-                WHITTLE_PUSH(arena, &variables, *variable);
+        if (is_heeded(*variable))
+            WHITTLE_PUSH(arena, &variables, *variable);
     whittle_strings_sort(&variables);
     whittle_message_put_strings(&key, &variables);
     return whittle_path_join(arena, cache, hash_of(arena, whittle_buffer_view(&key)));

@@ -1,6 +1,7 @@
 /* uv_spawn would copy the keeper for each command, has no place to set limits, and waits for its
  * own children only, where the keeper must reap any orphan. So commands start by vfork. */
 #include "runner/process/spawn.h"
+#include "runner/sandbox/supervisor.h"
 
 #include "base/fs.h"
 #include "runner/preload/launch.h"
@@ -250,6 +251,7 @@ static whittle_status start(whittle_arena *arena, setup *child, whittle_child *o
     for (char report, cause; whittle_byte_receive(ends[0], &report, &descriptor);) {
         if (report == LISTENER) {
             whittle_arena_defer_close(arena, out->listener = descriptor);
+            whittle_supervisor_hasten(descriptor);
         } else if (whittle_byte_receive(ends[0], &cause, &descriptor)) {
             errno = out->exec_error = (unsigned char)cause;
             if (report == CANNOT_CONFINE)

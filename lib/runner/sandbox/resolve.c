@@ -65,11 +65,17 @@ static whittle_resolved describe(whittle_arena *arena, int file)
                                .type = about.st_mode & S_IFMT };
 }
 
+whittle_resolved whittle_path_find(whittle_arena *arena, pid_t process, const char *path,
+                                   bool follows)
+{
+    return describe(arena, find(arena, process, path, follows));
+}
+
 whittle_resolved whittle_path_resolve(whittle_arena *arena, pid_t process, const char *path,
                                       bool follows)
 {
     for (int links = 0; links < MOST_LINKS; links++) {
-        whittle_resolved found = describe(arena, find(arena, process, path, follows));
+        whittle_resolved found = whittle_path_find(arena, process, path, follows);
         if (found.error != ENOENT || !*path)
             return found;
 

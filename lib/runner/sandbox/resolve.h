@@ -17,4 +17,8 @@ typedef struct whittle_resolved {
 whittle_resolved whittle_path_resolve(whittle_arena *arena, pid_t process, const char *path,
                                       bool follows);
 
+/* The same for a file that has to be there already, which is quicker if it is not. */
+whittle_resolved whittle_path_find(whittle_arena *arena, pid_t process, const char *path,
+                                   bool follows);
+
 #endif

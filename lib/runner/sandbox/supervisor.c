@@ -225,7 +225,8 @@ static int answer(whittle_supervisor *supervisor, whittle_arena *arena,
     WHITTLE_EACH (access, &accesses) {
         whittle_resolved file = { .error = EACCES };
         if (access->path)
-            file = whittle_path_resolve(arena, (pid_t)call->pid, access->path, access->follows);
+            file = (access->kind > WHITTLE_ACCESS_READ ? whittle_path_resolve : whittle_path_find)(
+                arena, (pid_t)call->pid, access->path, access->follows);
         if (file.error && access->kind > WHITTLE_ACCESS_READ)
             return file.error;
         if (!file.path)
@@ -244,6 +245,12 @@ static int answer(whittle_supervisor *supervisor, whittle_arena *arena,
         c.source_ours = moves_ours;
     }
     return 0;
+}
+
+void whittle_supervisor_hasten(int listener)
+{
+    /* SECCOMP_IOCTL_NOTIF_SET_FLAGS and SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, of Linux 6.6. */
+    ioctl(listener, SECCOMP_IOW(4, uint64_t), 1UL);
 }
 
 bool whittle_supervisor_serve(whittle_supervisor *supervisor, int listener)

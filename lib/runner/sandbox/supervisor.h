@@ -23,4 +23,7 @@ bool whittle_supervisor_serve(whittle_supervisor *supervisor, int listener);
 /* Once the job's processes are gone. */
 whittle_status whittle_supervisor_finish(whittle_supervisor *supervisor, whittle_error *error);
 
+/* Asks the kernel to hand each call over on the same CPU, which saves waking another. */
+void whittle_supervisor_hasten(int listener);
+
 #endif
