@@ -11,6 +11,7 @@ static const whittle_planner planners[] = {
     { 1, whittle_plan_endless_loops },
     { 1, whittle_plan_fill },
     { 1, whittle_plan_warnings },
+    { 1, whittle_plan_flags_together },
 
     { 2, whittle_plan_sanitizers },
     { 2, whittle_plan_races },
@@ -27,6 +28,7 @@ static const whittle_planner planners[] = {
 
     { 4, whittle_plan_defect_flags },
     { 4, whittle_plan_last_checkers },
+    { 4, whittle_plan_project_warnings },
     { 4, whittle_plan_wrapping },
     { 4, whittle_plan_references },
 

@@ -174,15 +174,16 @@ static void set_limits(const whittle_subject *subject, const whittle_setup *setu
         command->time_limit = whittle_subject_hang_limit(subject);
 }
 
-static whittle_caching caching_for(const whittle_subject *subject)
+static whittle_caching caching_for(const whittle_subject *subject, const whittle_setup *setup)
 {
     const whittle_release *release = whittle_release_of(subject);
 
-    /* It may be the compiler whose bug comes and goes, so a repeat builds anew where that is cheap.
-     * Eight builds that all fail do not rule that out: one that is right in a quarter of its builds
-     * gives them one time in eight. */
+    /* It may be the failing compiler whose bug comes and goes, so its repeats build anew where that
+     * is cheap. Eight builds that all fail do not rule that out: one that is right in a quarter of
+     * its builds gives them one time in eight. */
+    bool anew = subject->repeats && !setup->override.compiler;
     if (release->reuses)
-        return (subject->explains && !subject->repeats) || release->diagnosis.oracle.incremental
+        return (subject->explains && !anew) || release->diagnosis.oracle.incremental
                    ? WHITTLE_CACHE_REUSE
                    : WHITTLE_CACHE_OFF;
     return release->diagnosis.triage_limit > 0 || release->diagnosis.evidence.failure.kind
@@ -236,7 +237,7 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
         direct_reports(subject, setup->checker, &command.environment);
     set_limits(subject, setup, &command);
     command.watch = true;
-    command.caching = caching_for(subject);
+    command.caching = caching_for(subject, setup);
     command.locate_faults = setup->locates_faults;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
     run->kept_calls = execs.count;

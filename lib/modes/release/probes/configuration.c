@@ -219,7 +219,12 @@ void whittle_plan_settings(whittle_plan *plan)
 
     if (plan->verdict)
         return;
-    if (facts->settings_differ) {
+    if (facts->settings_differ && facts->suspect && !(evidence->features & WHITTLE_FORTIFY_ABORT)) {
+        probe.result = WHITTLE_PROBE_CLEAN;
+        probe.detail =
+            whittle_format(plan->arena, "the %s build works with its own, if %s is not optimised",
+                           evidence->side_names[WHITTLE_FAILING], facts->suspect);
+    } else if (facts->settings_differ) {
         narrowing self = { .list = find_differences(plan->arena, facts, evidence->features) };
         probe.search = narrow;
         probe.context = whittle_arena_copy(plan->arena, &self, 1, sizeof self);

@@ -101,27 +101,56 @@ const whittle_probe *whittle_cure_by(const whittle_evidence *evidence, const cha
     return probe && probe->result == WHITTLE_PROBE_CURES ? probe : NULL;
 }
 
+static bool applies(const whittle_plan *plan, const struct licence *licence, unsigned breadth)
+{
+    bool building = plan->evidence->failure.kind == WHITTLE_FAILURE_BUILD_ERROR;
+
+    return (building || whittle_plan_runs(plan)) &&
+           !whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION) &&
+           (licence->traits & compiler_trait(plan)) && (licence->traits & BROAD) == breadth &&
+           building == ((licence->traits & BUILDING) != 0) &&
+           (licence->needs & ~plan->evidence->features) == 0;
+}
+
+/* Most failures are cured by none of the flags that blame the program, which one build shows. */
+void whittle_plan_flags_together(whittle_plan *plan)
+{
+    whittle_probe probe = { .name = "flags that lift the language's rules",
+                            .topic = WHITTLE_TOPIC_FLAGS_TOGETHER,
+                            .question = WHITTLE_ASK_TRIGGER,
+                            .unlisted = true };
+
+    for (const struct licence *each = licences; each < licences + WHITTLE_COUNT(licences); each++)
+        if (each->topic != WHITTLE_TOPIC_FLOATING_POINT && applies(plan, each, 0))
+            whittle_setup_add(plan->arena, &probe.setup, each->flags);
+    if (probe.setup.override.add.count > 1 && whittle_plan_runs(plan) &&
+        !whittle_facts_of(plan)->likely_cure)
+        whittle_plan_add(plan, &probe);
+}
+
 static void add_licences(whittle_plan *plan, unsigned breadth)
 {
     const whittle_evidence *evidence = plan->evidence;
     const whittle_call *call = &whittle_facts_of(plan)->calls[WHITTLE_FAILING].call;
-    bool building = evidence->failure.kind == WHITTLE_FAILURE_BUILD_ERROR;
+    const whittle_probe *none_cures =
+        whittle_probe_with(evidence, WHITTLE_TOPIC_FLAGS_TOGETHER, WHITTLE_PROBE_FOUND);
 
-    if ((!building && !whittle_plan_runs(plan)) ||
-        whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION))
-        return;
     for (const struct licence *each = licences; each < licences + WHITTLE_COUNT(licences); each++) {
-        bool means = (each->needs & ~evidence->features) == 0;
-        if (!(each->traits & compiler_trait(plan)) || (each->traits & BROAD) != breadth ||
-            building != ((each->traits & BUILDING) != 0) || !means ||
-            (!breadth && whittle_probe_named(evidence, each->flags)) ||
-            (breadth && whittle_probe_with(evidence, each->topic, WHITTLE_PROBE_CURES)))
+        if (!applies(plan, each, breadth) ||
+            (breadth ? whittle_probe_with(evidence, each->topic, WHITTLE_PROBE_CURES)
+                     : whittle_probe_named(evidence, each->flags)))
             continue;
 
         /* -Ofast links the code that flushes subnormals, and only another level takes it back. */
         bool by_level = strstr(each->flags, "-fno-fast-math") && whittle_call_find(call, "-Ofast");
-        whittle_plan_flags(plan, each->topic, by_level ? "-O3 -ffp-contract=off" : each->flags)
-            ->meaning = each->meaning;
+        whittle_probe *probe =
+            whittle_plan_flags(plan, each->topic, by_level ? "-O3 -ffp-contract=off" : each->flags);
+        probe->meaning = each->meaning;
+        if (none_cures && each->topic != WHITTLE_TOPIC_FLOATING_POINT) {
+            probe->result = WHITTLE_PROBE_NO_EFFECT;
+            probe->seen = none_cures->seen;
+            probe->detail = "tried in one build with the flags like it";
+        }
     }
 }
 
@@ -134,7 +163,8 @@ void whittle_plan_narrow_flags(whittle_plan *plan)
     /* In a project, the others wait to see whether that one settles it. */
     const char *likely = whittle_facts_of(plan)->likely_cure;
     if (likely && !whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION))
-        whittle_plan_flags(plan, WHITTLE_TOPIC_CHECKABLE, likely);
+        whittle_plan_flags(plan, WHITTLE_TOPIC_CHECKABLE, likely)->setup.reach =
+            WHITTLE_REACH_GUILTY;
     else
         add_licences(plan, 0);
 }

@@ -35,6 +35,7 @@ enum {
     WHITTLE_TOPIC_OPENMP_RACES, /* TSan does not see OpenMP's barriers, so these may be none */
 
     /* Flags on the failing side, by what a cure suggests. */
+    WHITTLE_TOPIC_FLAGS_TOGETHER, /* finds the failure, if none of them can cure */
     WHITTLE_TOPIC_FLOATING_POINT,
     WHITTLE_TOPIC_CHECKABLE,    /* undefined behaviour that a sanitizer would have seen */
     WHITTLE_TOPIC_PROMISE_FLAG, /* a broken promise */
@@ -171,8 +172,8 @@ typedef void whittle_plan_step(whittle_plan *plan);
 whittle_plan_step whittle_plan_settings, whittle_plan_settings_cure, whittle_plan_mixed_settings,
     whittle_plan_setting_place;
 /* warnings.c */
-whittle_plan_step whittle_plan_warnings, whittle_plan_link_warnings, whittle_plan_pointer_warnings,
-    whittle_plan_new_warnings;
+whittle_plan_step whittle_plan_warnings, whittle_plan_project_warnings, whittle_plan_link_warnings,
+    whittle_plan_pointer_warnings, whittle_plan_new_warnings;
 /* checkers.c */
 whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races,
     whittle_plan_traps, whittle_plan_more_checkers, whittle_plan_remaining_checkers,
@@ -180,8 +181,9 @@ whittle_plan_step whittle_plan_fill, whittle_plan_sanitizers, whittle_plan_races
 /* promises.c */
 whittle_plan_step whittle_plan_promises, whittle_plan_endless_loops;
 /* flags.c */
-whittle_plan_step whittle_plan_narrow_flags, whittle_plan_broad_flags, whittle_plan_defect_flags,
-    whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels, whittle_plan_idle_flags;
+whittle_plan_step whittle_plan_flags_together, whittle_plan_narrow_flags, whittle_plan_broad_flags,
+    whittle_plan_defect_flags, whittle_plan_wrapping, whittle_plan_workaround, whittle_plan_levels,
+    whittle_plan_idle_flags;
 /* references.c */
 whittle_plan_step whittle_plan_references, whittle_plan_guarding_references;
 /* function.c */

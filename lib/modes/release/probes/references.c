@@ -127,6 +127,7 @@ static void add_references(whittle_plan *plan, whittle_strings *asked, whittle_s
                              .asks_both = asked->count == before,
                              .asks_once = is_settled(plan) };
         self->unoptimised = probe_for(plan, WHITTLE_WORKING, &self->opinion, crosses);
+        self->unoptimised.setup.reach = WHITTLE_REACH_GUILTY;
         whittle_probe probe = probe_for(plan, WHITTLE_FAILING, &self->opinion, crosses);
         /* One of each family has to see the real source, where it may fail in another function. */
         probe.setup.reach = self->asks_both ? WHITTLE_REACH_GUILTY : WHITTLE_REACH_USUAL;

@@ -84,18 +84,24 @@ void whittle_plan_pointer_pairs(whittle_plan *plan)
     add_asan(plan, probe, &pairs);
 }
 
-/* One call may not do all that the user's line does. */
-static whittle_status try_forwards(whittle_subject *subject, whittle_probe *probe, bool *found,
-                                   whittle_error *error)
+/* One call may not do all that the user's line does, so a change has to come from the order. */
+static whittle_status try_both_orders(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                      whittle_error *error)
 {
     whittle_setup forwards = probe->setup;
     whittle_observation seen;
 
-    (void)found;
+    probe->search = NULL;
+    WHITTLE_TRY(
+        whittle_probe_run(subject, &subject->diagnosis->evidence.tally, probe, found, error));
+    if (probe->result != WHITTLE_PROBE_FOUND)
+        return WHITTLE_OK;
     forwards.links_backwards = false;
     WHITTLE_TRY(whittle_subject_try(subject, &forwards, &seen, error));
-    if (seen.comparison != WHITTLE_WORKS)
+    if (seen.comparison != WHITTLE_WORKS) {
+        probe->result = WHITTLE_PROBE_NOT_RUN;
         probe->obstacle = "the build could not be followed";
+    }
     return WHITTLE_OK;
 }
 
@@ -124,6 +130,6 @@ void whittle_plan_link_order(whittle_plan *plan)
             .topic = WHITTLE_TOPIC_LINK_ORDER,
             .question = WHITTLE_ASK_CHANGE,
             .setup = { .side = WHITTLE_WORKING, .by_one_call = true, .links_backwards = true },
-            .search = try_forwards,
+            .search = try_both_orders,
             .meaning = "The result changes with the order in which the files are linked." });
 }

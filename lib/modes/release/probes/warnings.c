@@ -260,10 +260,8 @@ static whittle_probe *add_warnings(whittle_plan *plan, const char *name)
     return whittle_plan_add(plan, &probe);
 }
 
-void whittle_plan_warnings(whittle_plan *plan)
+static void add_usual_warnings(whittle_plan *plan)
 {
-    if (!whittle_plan_runs(plan))
-        return;
     whittle_probe *probe = add_warnings(plan, "warnings");
     if (whittle_family_on(plan, probe->setup.side) == WHITTLE_FAMILY_OTHER)
         probe->obstacle = "this compiler's warnings are not known";
@@ -271,6 +269,20 @@ void whittle_plan_warnings(whittle_plan *plan)
         if (knows(plan, probe->setup.side, each))
             whittle_setup_add(plan->arena, &probe->setup,
                               whittle_format(plan->arena, "-W%s", each->kind.name));
+}
+
+void whittle_plan_warnings(whittle_plan *plan)
+{
+    if (whittle_plan_runs(plan) && !whittle_facts_of(plan)->narrowing)
+        add_usual_warnings(plan);
+}
+
+/* In a project they cost up to a release build, and only the last rules and the guards need them.
+ */
+void whittle_plan_project_warnings(whittle_plan *plan)
+{
+    if (whittle_plan_checks(plan) && whittle_facts_of(plan)->narrowing)
+        add_usual_warnings(plan);
 }
 
 static void ask_gcc(whittle_plan *plan, const char *name, const char *flags)
