@@ -143,11 +143,7 @@ void whittle_pool_add(whittle_pool *pool, whittle_task *task)
 void whittle_pool_cancel(whittle_pool *pool, const void *ticket)
 {
     pthread_mutex_lock(&pool->lock);
-    for (whittle_task *task; (task = whittle_tasks_take(&pool->queued, ticket));) {
-        task->cancelled = true;
-        task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
-        whittle_tasks_append(&pool->done, task);
-    }
+    whittle_tasks_cancel(&pool->queued, ticket, &pool->done);
     for (whittle_task *task = pool->running; task; task = task->next) {
         if (ticket && task->ticket != ticket)
             continue;

@@ -23,4 +23,15 @@ static inline whittle_task *whittle_tasks_take(whittle_task **list, const void *
     return task;
 }
 
+/* Moves those with this ticket, or all if that is NULL, to `done` without running them. */
+static inline void whittle_tasks_cancel(whittle_task **queued, const void *ticket,
+                                        whittle_task **done)
+{
+    for (whittle_task *task; (task = whittle_tasks_take(queued, ticket));) {
+        task->cancelled = true;
+        task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
+        whittle_tasks_append(done, task);
+    }
+}
+
 #endif

@@ -7,22 +7,31 @@ bool whittle_is_progress(const whittle_program *from, const whittle_program *to)
                : whittle_program_smaller(to, from);
 }
 
-/* Of the first `count` members, those that nothing has been found against. */
-static const whittle_program *apply(const whittle_candidate *self, whittle_arena *arena,
-                                    size_t count)
+whittle_program_version whittle_version_derive(whittle_arena *arena, const whittle_program *parent,
+                                               uint32_t first_id, const whittle_edits *edits,
+                                               bool lays_out)
 {
-    whittle_program parent = *self->parent->program;
-    parent.next_id = self->first_id;
+    whittle_program_version version = { .arena = whittle_arena_new(arena) };
+    whittle_program from = *parent;
+    from.next_id = first_id;
+    version.program = whittle_program_apply(version.arena, &from, edits, from.laid_out || lays_out);
+    return version;
+}
+
+/* Of the first `count` members, those that nothing has been found against. */
+static whittle_program_version apply(const whittle_candidate *self, size_t count)
+{
     whittle_edits edits = { 0 };
-    bool lays_out = parent.laid_out;
+    bool lays_out = false;
     for (size_t i = 0; i < count; i++) {
         const whittle_member *member = &self->members.items[i];
         if (member->objection)
             continue;
-        whittle_edits_merge(arena, &edits, &member->edits, &edits);
+        whittle_edits_merge(self->order.arena, &edits, &member->edits, &edits);
         lays_out |= member->lays_out;
     }
-    return whittle_program_apply(arena, &parent, &edits, lays_out);
+    return whittle_version_derive(self->order.arena, self->parent->program, self->first_id, &edits,
+                                  lays_out);
 }
 
 static whittle_status object(whittle_candidate *self, whittle_program_version *version,
@@ -57,8 +66,7 @@ static whittle_status object(whittle_candidate *self, whittle_program_version *v
 static whittle_status try_members(whittle_candidate *self, size_t count, whittle_objection *out,
                                   whittle_error *error)
 {
-    whittle_program_version version = { .arena = whittle_arena_new(self->order.arena) };
-    version.program = apply(self, version.arena, count);
+    whittle_program_version version = apply(self, count);
     whittle_hash hash = whittle_fileset_hash(&version.program->files);
     WHITTLE_TRY(object(self, &version, hash, out, error));
     whittle_arena_free(*out ? version.arena : self->version.arena);

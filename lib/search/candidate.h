@@ -53,6 +53,11 @@ typedef struct whittle_candidate {
     whittle_validity last_word;
 } whittle_candidate;
 
+/* Applies the edits, in a new arena below `arena`. New tokens get ids from `first_id` on. */
+whittle_program_version whittle_version_derive(whittle_arena *arena, const whittle_program *parent,
+                                               uint32_t first_id, const whittle_edits *edits,
+                                               bool lays_out);
+
 /* The two halves of the order. */
 whittle_status whittle_candidate_make(whittle_order *order, whittle_error *error);
 whittle_status whittle_candidate_review(whittle_order *order, whittle_error *error);

@@ -191,11 +191,8 @@ static whittle_status extend(whittle_search *s, const whittle_edits *edits, bool
                              size_t joins, bool *done)
 {
     whittle_version_node *head = s->tree.head;
-    whittle_program parent = *head->version.program;
-    parent.next_id = s->next_id;
-    whittle_program_version version = { .arena = whittle_arena_new(s->arena) };
-    version.program =
-        whittle_program_apply(version.arena, &parent, edits, parent.laid_out || lays_out);
+    whittle_program_version version =
+        whittle_version_derive(s->arena, head->version.program, s->next_id, edits, lays_out);
     whittle_hash hash = whittle_fileset_hash(&version.program->files);
 
     whittle_vetting vetting = { .arena = version.arena,
@@ -203,7 +200,7 @@ static whittle_status extend(whittle_search *s, const whittle_edits *edits, bool
                                 .candidate = &version,
                                 .scrutiny = WHITTLE_SECOND_LOOK };
     whittle_validity validity = WHITTLE_INVALID;
-    if (whittle_is_progress(&parent, version.program) &&
+    if (whittle_is_progress(head->version.program, version.program) &&
         whittle_fates_read(s->by_text, hash) <= WHITTLE_FATE_UNDER_WAY)
         WHITTLE_TRY(s->client->vet(s->client, &vetting, &validity, s->error));
     *done = validity == WHITTLE_VALID;

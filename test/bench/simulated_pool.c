@@ -159,11 +159,7 @@ void whittle_pool_add(whittle_pool *pool, whittle_task *task)
 void whittle_pool_cancel(whittle_pool *pool, const void *ticket)
 {
     catch_up(pool);
-    for (whittle_task *task; (task = whittle_tasks_take(&pool->queued, ticket));) {
-        task->cancelled = true;
-        task->status = whittle_fail(&task->error, WHITTLE_ERR_CANCELLED, "cancelled");
-        whittle_tasks_append(&pool->done, task);
-    }
+    whittle_tasks_cancel(&pool->queued, ticket, &pool->done);
     unsigned kept = 0;
     for (const run *each = pool->runs; each < pool->runs + pool->busy; each++) {
         each->task->cancelled = !ticket || each->task->ticket == ticket;

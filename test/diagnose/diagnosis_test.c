@@ -14,8 +14,6 @@ enum {
 static const char *patterns[2];
 static atomic_uint runs[2];
 
-static whittle_runner *runner;
-
 static whittle_status start(whittle_diagnosis *diagnosis, whittle_error *error)
 {
     (void)error;
@@ -93,8 +91,8 @@ static whittle_status diagnose(const whittle_oracle_settings *settings, whittle_
     whittle_oracle *oracle;
 
     runs[0] = runs[1] = 0;
-    WHITTLE_TRY(whittle_mode_open(&mode, whittle_test_arena(), runner, settings, &input, finding,
-                                  &oracle, error));
+    WHITTLE_TRY(whittle_mode_open(&mode, whittle_test_arena(), whittle_test_runner(), settings,
+                                  &input, finding, &oracle, error));
     return oracle->diagnose(oracle, finding, error);
 }
 
@@ -156,18 +154,9 @@ static void the_verdict_comes_early_and_outlives_the_budget(void **state)
     assert_int_equal(finding.probes.items[2].result, WHITTLE_PROBE_NOT_RUN);
 }
 
-static int start_runner(void **state)
-{
-    whittle_runner_options options = { .slots = 2, .helper_folder = whittle_test_helpers() };
-    whittle_error error;
-
-    (void)state;
-    return whittle_runner_start(whittle_test_arena(), &options, &runner, &error);
-}
-
 int main(void)
 {
     WHITTLE_ADD_ROWS(rows, name, check_row);
     WHITTLE_ADD_TEST(the_verdict_comes_early_and_outlives_the_budget);
-    return whittle_test_run(start_runner, NULL);
+    return whittle_test_run(NULL, NULL);
 }

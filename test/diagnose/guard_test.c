@@ -6,7 +6,6 @@
 #include <string.h>
 
 static atomic_uint asked[128], side_runs[2];
-static whittle_runner *runner;
 
 static whittle_status run(whittle_subject *subject, const whittle_setup *setup,
                           whittle_observation *out, whittle_error *error)
@@ -44,7 +43,7 @@ static whittle_diagnosis *make_diagnosis(whittle_arena *arena)
 
     *self = (whittle_diagnosis){ .mode = &mode,
                                  .arena = arena,
-                                 .runner = runner,
+                                 .runner = whittle_test_runner(),
                                  .settings.jobs = 2,
                                  .evidence.failure.kind = WHITTLE_FAILURE_STATUS,
                                  .guards = WHITTLE_NEW(arena, whittle_guards) };
@@ -143,18 +142,9 @@ static void the_side_that_refuses_goes_first_if_it_can(void **state)
     expect_runs(diagnosis, trial, 0, 20);
 }
 
-static int start_runner(void **state)
-{
-    whittle_runner_options options = { .slots = 2, .helper_folder = whittle_test_helpers() };
-    whittle_error error;
-
-    (void)state;
-    return whittle_runner_start(whittle_test_arena(), &options, &runner, &error);
-}
-
 int main(void)
 {
     WHITTLE_ADD_ROWS(rows, name, check_row);
     WHITTLE_ADD_TEST(the_side_that_refuses_goes_first_if_it_can);
-    return whittle_test_run(start_runner, NULL);
+    return whittle_test_run(NULL, NULL);
 }

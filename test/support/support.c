@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include "runner/runner.h"
+
 #include <stdlib.h>
 
 static whittle_arena *arena;
@@ -36,6 +38,17 @@ const char *whittle_test_helpers(void)
 const char *whittle_test_fixture(const char *name)
 {
     return whittle_format(whittle_test_arena(), "%s/%s", setting("WHITTLE_TEST_FIXTURES"), name);
+}
+
+whittle_runner *whittle_test_runner(void)
+{
+    static whittle_runner *runner;
+    whittle_runner_options options = { .slots = 2, .helper_folder = whittle_test_helpers() };
+    whittle_error error;
+
+    if (!runner && whittle_runner_start(whittle_test_arena(), &options, &runner, &error))
+        fail_msg("%s", error.message);
+    return runner;
 }
 
 uint32_t whittle_test_random(uint64_t *seed, uint32_t bound)

@@ -16,6 +16,9 @@ whittle_arena *whittle_test_arena(void);
 const char *whittle_test_helpers(void);
 const char *whittle_test_fixture(const char *name);
 
+/* A runner with two slots for the whole test program, started on first use. */
+struct whittle_runner *whittle_test_runner(void);
+
 /* The next number below `bound` from a seeded generator. */
 uint32_t whittle_test_random(uint64_t *seed, uint32_t bound);
 
