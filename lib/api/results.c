@@ -68,7 +68,7 @@ const whittle_files *whittle_reducer_attachments(const whittle_reducer *reducer)
 double whittle_reducer_figure(const whittle_reducer *reducer, whittle_figure figure, size_t index)
 {
     const whittle_results *results = &reducer->results;
-    whittle_pass_tally pass = { 0 };
+    whittle_pass_record pass = { 0 };
     if (index < results->run.search.passes.count)
         pass = results->run.search.passes.items[index];
 

@@ -95,8 +95,7 @@ static whittle_status add_folder(const whittle_batch *batch, const char *path, w
                            "taking the source files and findings in %s, and leaving out %zu more, "
                            "such as %s",
                            path, self.others.count, self.others.items[0]);
-    WHITTLE_EACH (file, found)
-        WHITTLE_PUSH(batch->arena, out, *file);
+    WHITTLE_APPEND(batch->arena, out, found);
     return WHITTLE_OK;
 }
 

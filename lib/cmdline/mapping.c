@@ -19,11 +19,6 @@ typedef struct mapping {
     whittle_fileset brought;
 } mapping;
 
-static const char *origin_of(whittle_arena *arena, const whittle_input *input)
-{
-    return input->origin ? input->origin : whittle_path_absolute(arena, input->root, input->folder);
-}
-
 /* Whether the relative path means the same in the job, because it never leaves the root. */
 static bool stays_inside(const mapping *map, const whittle_word *word)
 {
@@ -222,7 +217,7 @@ static const char *rewrite(mapping *map, const char *line)
 {
     whittle_arena *arena = map->arena;
     const whittle_input *input = map->input;
-    const char *origin = origin_of(arena, input);
+    const char *origin = whittle_input_origin(arena, input);
     line = whittle_words_expand(arena, origin, line);
     whittle_words words = whittle_words_read(arena, origin, line);
     map->words = &words;

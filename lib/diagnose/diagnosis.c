@@ -188,8 +188,7 @@ static void report(whittle_diagnosis *self)
     finding->decided = true;
     finding->cause = verdict->cause;
     finding->location = verdict->location;
-    WHITTLE_EACH (sentence, &verdict->sentences)
-        WHITTLE_PUSH(self->arena, &finding->evidence, *sentence);
+    WHITTLE_APPEND(self->arena, &finding->evidence, &verdict->sentences);
     advise_user(self);
     if (finding->cut_short)
         WHITTLE_PUSH(self->arena, &finding->evidence,
@@ -287,8 +286,7 @@ static whittle_status diagnose_result(whittle_subject result, whittle_finding *f
     WHITTLE_PUSH(result.arena, &finding->evidence,
                  "That doubt is about the original. The reduced program is free of it, and was "
                  "diagnosed again.");
-    WHITTLE_EACH (sentence, &verdict.sentences)
-        WHITTLE_PUSH(result.arena, &finding->evidence, *sentence);
+    WHITTLE_APPEND(result.arena, &finding->evidence, &verdict.sentences);
     WHITTLE_EACH (probe, &evidence.probes) {
         (*probe)->name = whittle_format(result.arena, "reduced program: %s", (*probe)->name);
         (*probe)->workaround = false;
@@ -364,8 +362,7 @@ whittle_status whittle_mode_look(const whittle_mode *mode, whittle_arena *arena,
     look->outcome =
         sides[sides[WHITTLE_FAILING].comparison ? WHITTLE_FAILING : WHITTLE_WORKING].outcome;
     for (size_t side = 0; look->watch && side < WHITTLE_COUNT(self->original.sides); side++)
-        WHITTLE_EACH (exec, &sides[side].outcome.execs)
-            WHITTLE_PUSH(arena, &look->execs, *exec);
+        WHITTLE_APPEND(arena, &look->execs, &sides[side].outcome.execs);
     if (look->triage != WHITTLE_TRIAGE_FAILS)
         look->reason = whittle_format(arena, "%s", error->message);
     return WHITTLE_OK;

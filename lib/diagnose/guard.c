@@ -244,8 +244,7 @@ static void record_outcome(const whittle_subject *subject, whittle_trial *trial)
     trial->outcome = failing->comparison ? failing->outcome : working->outcome;
     trial->outcome.seconds = subject->time_spent;
     trial->outcome.execs = working->outcome.execs;
-    WHITTLE_EACH (exec, &failing->outcome.execs)
-        WHITTLE_PUSH(trial->arena, &trial->outcome.execs, *exec);
+    WHITTLE_APPEND(trial->arena, &trial->outcome.execs, &failing->outcome.execs);
 }
 
 static whittle_status answer(const whittle_diagnosis *diagnosis, whittle_trial *trial, bool audit,

@@ -45,8 +45,7 @@ static whittle_fileset extras_of(const whittle_subject *subject, const whittle_f
 {
     whittle_fileset extras = { 0 };
 
-    WHITTLE_EACH (file, &subject->diagnosis->input->extras)
-        WHITTLE_PUSH(subject->arena, &extras, *file);
+    WHITTLE_APPEND(subject->arena, &extras, &subject->diagnosis->input->extras);
     WHITTLE_EACH (file, &finding->attachments)
         if (strcmp(file->name, test_name) != 0 && strcmp(file->name, reproduce_name) != 0 &&
             !whittle_fileset_find(subject->files, file->name))
@@ -106,16 +105,14 @@ static whittle_status passes(whittle_subject *subject, const whittle_file *scrip
 
     folder.extras = extras_of(subject, finding);
     folder = whittle_input_standalone(arena, &folder);
-    WHITTLE_EACH (file, subject->files)
-        WHITTLE_PUSH(arena, &files, *file);
+    WHITTLE_APPEND(arena, &files, subject->files);
     WHITTLE_PUSH(arena, &files, *script);
 
     double limit = LEAST_SECONDS + SLOWDOWN * diagnosis->original.sides[0].outcome.seconds;
     whittle_command command = { .shell = whittle_format(arena, "sh ./%s", script->name),
                                 .time_limit = whittle_subject_time_left(subject, limit) };
     WHITTLE_PUSH(arena, &command.environment, "CC");
-    WHITTLE_EACH (variable, environment)
-        WHITTLE_PUSH(arena, &command.environment, *variable);
+    WHITTLE_APPEND(arena, &command.environment, environment);
     WHITTLE_TRY(
         whittle_run_once(arena, diagnosis->runner, &folder, &files, &command, &outcome, error));
     if (outcome.ending == WHITTLE_OUT_OF_TIME && command.time_limit < limit)

@@ -43,6 +43,12 @@ void whittle_site_insert(whittle_sites *sites, uint32_t before, const char *text
 whittle_fileset whittle_sites_edit(whittle_arena *arena, const whittle_fileset *files,
                                    const void *context);
 
+/* The edited text of a program of one file. */
+static inline whittle_text whittle_sites_text(const whittle_sites *sites)
+{
+    return whittle_sites_edit(sites->arena, &sites->snapshot->program->files, sites).items[0].text;
+}
+
 /* For whittle_probe.search, whose `context` is a whittle_rewrite and whose question is
  * WHITTLE_ASK_CURE or WHITTLE_ASK_TRIGGER. Sets the probe's location, and leaves it with a setup
  * that suits these files alone. */

@@ -14,10 +14,8 @@ void whittle_setup_add(whittle_arena *arena, whittle_setup *setup, const char *f
 {
     whittle_strings all = { 0 }, more = whittle_shell_split(arena, flags);
 
-    WHITTLE_EACH (flag, &setup->override.add)
-        WHITTLE_PUSH(arena, &all, *flag);
-    WHITTLE_EACH (flag, &more)
-        WHITTLE_PUSH(arena, &all, *flag);
+    WHITTLE_APPEND(arena, &all, &setup->override.add);
+    WHITTLE_APPEND(arena, &all, &more);
     setup->override.add = all;
 }
 

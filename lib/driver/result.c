@@ -35,7 +35,7 @@ void whittle_result_set_search(whittle_result *result, const whittle_engine_prog
     kept->refused = progress->refused;
     kept->pass = NULL;
     for (size_t i = 0; i < progress->passes.count; i++) {
-        whittle_pass_tally tally = progress->passes.items[i];
+        whittle_pass_record tally = progress->passes.items[i];
         bool known = i < kept->passes.count && strcmp(kept->passes.items[i].name, tally.name) == 0;
         tally.name =
             known ? kept->passes.items[i].name : whittle_format(result->arena, "%s", tally.name);

@@ -163,13 +163,6 @@ static void update_progress(engine *e)
 {
     e->progress->refused = e->record.refused;
     e->progress->pass = e->record.winner;
-    for (size_t i = 0; i < e->client.pass_count; i++) {
-        const whittle_pass_record *pass = &e->record.passes[i];
-        e->progress->passes.items[i] = (whittle_pass_tally){ .name = e->client.passes[i].name,
-                                                             .tries = pass->tries,
-                                                             .wins = pass->wins,
-                                                             .tokens_removed = pass->removed };
-    }
 }
 
 static void tick(whittle_search_client *client)
@@ -214,7 +207,6 @@ static void list_passes(engine *e, whittle_arena *arena)
     size_t count = whittle_pass_count + settings->outside_passes.count;
     whittle_pass_traits *traits = WHITTLE_ARRAY(arena, whittle_pass_traits, count);
     e->enabled = WHITTLE_ARRAY(arena, bool, count);
-    e->record.passes = WHITTLE_ARRAY(arena, whittle_pass_record, count);
     for (size_t i = 0; i < count; i++) {
         traits[i] = i < whittle_pass_count
                         ? whittle_passes[i].traits
@@ -224,8 +216,9 @@ static void list_passes(engine *e, whittle_arena *arena)
                               .flags = WHITTLE_KEEPS_MEANING
                           };
         e->enabled[i] = !whittle_strings_contain(&settings->removed_passes, traits[i].name);
-        WHITTLE_PUSH(arena, &e->progress->passes, (whittle_pass_tally){ .name = traits[i].name });
+        WHITTLE_PUSH(arena, &e->progress->passes, (whittle_pass_record){ .name = traits[i].name });
     }
+    e->record.passes = e->progress->passes.items;
     e->client.passes = traits;
     e->client.pass_count = count;
 }

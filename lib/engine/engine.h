@@ -2,18 +2,14 @@
 #ifndef WHITTLE_ENGINE_ENGINE_H
 #define WHITTLE_ENGINE_ENGINE_H
 
+#include "search/search.h"
 #include "tester/tester.h"
-
-typedef struct whittle_pass_tally {
-    const char *name;
-    size_t tries, wins, tokens_removed;
-} whittle_pass_tally;
 
 typedef struct whittle_engine_progress {
     size_t tokens, bytes; /* of the best so far */
     size_t refused;       /* candidates dropped untested because they were not valid */
     const char *pass;     /* the last to win, or NULL */
-    WHITTLE_LIST(whittle_pass_tally) passes;
+    WHITTLE_LIST(whittle_pass_record) passes;
 } whittle_engine_progress;
 
 typedef struct whittle_engine_settings {

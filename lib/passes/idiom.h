@@ -31,9 +31,6 @@ bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive,
 /* Is the token one of these words, which have spaces between them? */
 bool whittle_is_word(const whittle_draft *d, uint32_t token, const char *words);
 
-/* The symbol of a name, or 0 if the program has no such name. */
-uint32_t whittle_symbol_named(const whittle_draft *d, const char *name);
-
 /* Counts `*counter` up to a name that the program does not have. */
 const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter);
 

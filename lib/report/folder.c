@@ -268,8 +268,7 @@ whittle_status whittle_output_report(whittle_arena *arena, const whittle_output 
                                      const char *json, whittle_error *error)
 {
     whittle_fileset files = { 0 };
-    WHITTLE_EACH (file, attachments)
-        WHITTLE_PUSH(arena, &files, *file);
+    WHITTLE_APPEND(arena, &files, attachments);
     WHITTLE_PUSH(arena, &files,
                  (whittle_file){ .name = "report.md", .text = whittle_text_of(report) });
     WHITTLE_PUSH(arena, &files,

@@ -161,7 +161,7 @@ void whittle_search_learn_win(whittle_search *s, const whittle_attempt *attempt)
     WHITTLE_EACH (member, &attempt->candidate.members) {
         whittle_pass_record *pass = &s->record->passes[member->pass];
         pass->wins++;
-        pass->removed += (size_t)WHITTLE_MAX(member->gain, 0);
+        pass->tokens_removed += (size_t)WHITTLE_MAX(member->gain, 0);
         note_outcome(s, member, 1);
     }
     s->finishing &= attempt->is_finishing || attempt->purpose == WHITTLE_TO_CHECK;

@@ -67,7 +67,8 @@ struct whittle_search_client {
 };
 
 typedef struct whittle_pass_record {
-    size_t tries, wins, removed;
+    const char *name;
+    size_t tries, wins, tokens_removed;
 } whittle_pass_record;
 
 typedef struct whittle_search_record {

@@ -36,6 +36,9 @@ enum {
 whittle_status whittle_extra_read(whittle_arena *arena, whittle_file *file, size_t most,
                                   whittle_error *error);
 
+/* The absolute folder in which the user typed the commands. */
+const char *whittle_input_origin(whittle_arena *arena, const whittle_input *input);
+
 /* Whether `name` is one of the files or extras, or a folder above one. */
 bool whittle_input_holds(const whittle_input *input, const char *name);
 

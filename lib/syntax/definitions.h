@@ -17,6 +17,10 @@ typedef struct whittle_definition {
 
 typedef WHITTLE_LIST(whittle_definition) whittle_definitions;
 
+/* Whether one of the words, which are separated by spaces, stands before its name. */
+bool whittle_definition_says(const whittle_snapshot *snapshot, const whittle_definition *function,
+                             const char *words);
+
 /* In the order of the source. */
 whittle_definitions whittle_definitions_of(whittle_arena *arena, const whittle_snapshot *snapshot);
 

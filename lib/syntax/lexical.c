@@ -17,6 +17,25 @@ uint32_t whittle_snapshot_symbol(const whittle_snapshot *snapshot, const whittle
     return snapshot->facts[*symbol_slot(snapshot, name)].symbol;
 }
 
+uint32_t whittle_symbol_named(whittle_arena *arena, const whittle_snapshot *snapshot,
+                              const char *name)
+{
+    whittle_tokens lexed = { 0 };
+    whittle_lex(arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
+    return whittle_snapshot_symbol(snapshot, lexed.items);
+}
+
+bool whittle_ranges_equal(const whittle_snapshot *snapshot, whittle_range a, whittle_range b)
+{
+    if (a.end - a.first != b.end - b.first)
+        return false;
+    for (; a.first < a.end; a.first++, b.first++)
+        if (!whittle_text_equal(whittle_token_text(&snapshot->tokens[a.first]),
+                                whittle_token_text(&snapshot->tokens[b.first])))
+            return false;
+    return true;
+}
+
 static void number_symbols(whittle_snapshot *snapshot)
 {
     const whittle_program *program = snapshot->program;

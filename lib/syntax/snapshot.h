@@ -182,6 +182,11 @@ whittle_snapshot *whittle_snapshot_build(whittle_arena *arena, const whittle_pro
 
 /* The symbol of a NAME token from any text, or 0 if the program has no such name. */
 uint32_t whittle_snapshot_symbol(const whittle_snapshot *snapshot, const whittle_token *name);
+uint32_t whittle_symbol_named(whittle_arena *arena, const whittle_snapshot *snapshot,
+                              const char *name);
+
+/* Whether both are spelt alike, token by token. */
+bool whittle_ranges_equal(const whittle_snapshot *snapshot, whittle_range a, whittle_range b);
 
 #define WHITTLE_EACH_NODE(node, snapshot, kind)                                                    \
     for (const whittle_node *(node) = (snapshot)->first_of_kind[kind]; (node);                     \

@@ -103,8 +103,7 @@ whittle_status whittle_script_open(whittle_arena *arena, const whittle_script_op
         for (size_t i = 0; i < WHITTLE_COUNT(words); i++)
             WHITTLE_PUSH(arena, &self->words, words[i]);
     }
-    WHITTLE_EACH (argument, &options->arguments)
-        WHITTLE_PUSH(arena, &self->words, *argument);
+    WHITTLE_APPEND(arena, &self->words, &options->arguments);
     self->oracle.line = whittle_shell_join(arena, &self->words);
     *out = &self->oracle;
     return WHITTLE_OK;

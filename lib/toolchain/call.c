@@ -34,8 +34,7 @@ whittle_strings whittle_call_words(whittle_arena *arena, const whittle_call *cal
     if (call->program)
         WHITTLE_PUSH(arena, &words, call->program);
     WHITTLE_EACH (option, &call->arguments)
-        WHITTLE_EACH (word, &option->words)
-            WHITTLE_PUSH(arena, &words, *word);
+        WHITTLE_APPEND(arena, &words, &option->words);
     return words;
 }
 
@@ -103,8 +102,7 @@ whittle_call whittle_call_plus(whittle_arena *arena, const whittle_call *call,
                                const whittle_call *other)
 {
     whittle_call result = whittle_call_without(arena, call, 0);
-    WHITTLE_EACH (option, &other->arguments)
-        WHITTLE_PUSH(arena, &result.arguments, *option);
+    WHITTLE_APPEND(arena, &result.arguments, &other->arguments);
     return result;
 }
 

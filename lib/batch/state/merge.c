@@ -166,8 +166,7 @@ whittle_status whittle_batch_merge(whittle_batch *batch)
         WHITTLE_TRY(adopt_identity(batch, shard));
         WHITTLE_TRY(take_shard(batch, gate, shard));
         whittle_strings more = whittle_inputs_load(batch->arena, shard);
-        WHITTLE_EACH (file, &more)
-            WHITTLE_PUSH(batch->arena, &files, *file);
+        WHITTLE_APPEND(batch->arena, &files, &more);
 
         /* Each shard lists the whole corpus, so repeats are dropped as they come. */
         files = whittle_strings_distinct(batch->arena, &files);

@@ -140,8 +140,7 @@ static whittle_id hash_content(const sorting *self)
         WHITTLE_PUSH(self->arena, &all, (whittle_file){ .name = "", .text = file->text });
     whittle_fileset extras;
     whittle_load_rest(self->arena, &self->input.extras, &extras, &ignored);
-    WHITTLE_EACH (file, &extras)
-        WHITTLE_PUSH(self->arena, &all, *file);
+    WHITTLE_APPEND(self->arena, &all, &extras);
     whittle_hash hash = whittle_fileset_hash(&all);
     return whittle_id_of((whittle_text){ (const char *)&hash, sizeof hash });
 }

@@ -56,8 +56,7 @@ const char *whittle_filing_attach(const whittle_filing *filing, whittle_finding 
     const whittle_input *input = filing->subject->diagnosis->input;
     whittle_arena *arena = filing->subject->arena;
 
-    while (whittle_fileset_holds(&input->files, name) ||
-           whittle_fileset_holds(&input->extras, name))
+    while (whittle_input_holds(input, name))
         name = whittle_format(arena, "whittle-%s", name);
     finding->attachments = whittle_fileset_with(arena, &finding->attachments, name, text);
     return name;

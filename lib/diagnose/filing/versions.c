@@ -173,10 +173,8 @@ static whittle_status survey_versions(const whittle_filing *filing, whittle_find
     /* -B would have the other driver run this one's cc1. */
     WHITTLE_EACH (argument, &filing->failing.call.arguments)
         if (strcmp(argument->name, "-B") == 0)
-            WHITTLE_EACH (word, &argument->words)
-                WHITTLE_PUSH(arena, &setup.override.drop, *word);
-    WHITTLE_EACH (named, &subject->diagnosis->settings.compilers)
-        WHITTLE_PUSH(arena, &others, *named);
+            WHITTLE_APPEND(arena, &setup.override.drop, &argument->words);
+    WHITTLE_APPEND(arena, &others, &subject->diagnosis->settings.compilers);
 
     WHITTLE_PUSH(arena, &seen, own->version);
     WHITTLE_PUSH(arena, &finding->failing_versions, own->version);

@@ -49,8 +49,7 @@ static whittle_status map_words(whittle_crash *self, whittle_error *error)
          strcmp(whittle_shell_join(arena, command), whittle_shell_join(arena, &mapped)) != 0)) {
         if (self->assignments.count > 0 && strcmp(command->items[0], "env") != 0)
             WHITTLE_PUSH(arena, &self->given.typed, "env");
-        WHITTLE_EACH (word, command)
-            WHITTLE_PUSH(arena, &self->given.typed, *word);
+        WHITTLE_APPEND(arena, &self->given.typed, command);
     }
     const char *program = words.items[0];
     if (whittle_path_search(arena, program) || whittle_fileset_find(&input->extras, program))

@@ -63,8 +63,7 @@ whittle_command whittle_crash_command(const whittle_subject *subject, const whit
         .environment = whittle_tool_environment(arena),
         .locate_faults = crash->signature.wants_fault,
     };
-    WHITTLE_EACH (assignment, &crash->assignments)
-        WHITTLE_PUSH(arena, &command.environment, *assignment);
+    WHITTLE_APPEND(arena, &command.environment, &crash->assignments);
     set_limits(subject, setup, &command);
     return command;
 }

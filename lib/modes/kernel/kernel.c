@@ -51,8 +51,7 @@ static whittle_cl_build make_build(const whittle_kernel *kernel, const whittle_c
                                                   kernel->launcher.source);
 
     build.options = whittle_call_plus(arena, &own->options, &added);
-    WHITTLE_EACH (variable, &own->environment)
-        WHITTLE_PUSH(arena, &build.environment, *variable);
+    WHITTLE_APPEND(arena, &build.environment, &own->environment);
     WHITTLE_EACH (variable, environment)
         whittle_strings_add_once(arena, &build.environment, *variable);
     return build;

@@ -116,8 +116,7 @@ static bool goes_into(const step *part, const step *link, const steps *all)
 static void add_new(whittle_arena *arena, whittle_call *list, const whittle_call *more)
 {
     whittle_call fresh = whittle_call_minus(arena, more, list);
-    WHITTLE_EACH (argument, &fresh.arguments)
-        WHITTLE_PUSH(arena, &list->arguments, *argument);
+    WHITTLE_APPEND(arena, &list->arguments, &fresh.arguments);
 }
 
 /* The call that made the program, or else the last that made any. What runs may be libtool's

@@ -131,8 +131,7 @@ const whittle_fileset *whittle_release_compiled(const whittle_subject *subject)
         return subject->files;
     for (size_t side = 0; side < WHITTLE_COUNT(replay->sides); side++)
         WHITTLE_EACH (unit, &replay->sides[side].units)
-            WHITTLE_EACH (name, &unit->inputs)
-                WHITTLE_PUSH(subject->arena, &names, *name);
+            WHITTLE_APPEND(subject->arena, &names, &unit->inputs);
     names = whittle_strings_distinct(subject->arena, &names);
     WHITTLE_EACH (file, subject->files)
         if (whittle_strings_sorted_contain(&names, file->name))
@@ -229,8 +228,7 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
     WHITTLE_TRY(command_for(subject, setup, &command, &execs, error));
     if (!command.shell)
         return WHITTLE_OK;
-    WHITTLE_EACH (setting, &whittle_release_of(subject)->environment)
-        WHITTLE_PUSH(arena, &command.environment, *setting);
+    WHITTLE_APPEND(arena, &command.environment, &whittle_release_of(subject)->environment);
     if (setup->variable)
         WHITTLE_PUSH(arena, &command.environment, setup->variable);
     if (setup->checker)
@@ -241,8 +239,7 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
     command.locate_faults = setup->locates_faults;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
     run->kept_calls = execs.count;
-    WHITTLE_EACH (exec, &out->outcome.execs)
-        WHITTLE_PUSH(arena, &execs, *exec);
+    WHITTLE_APPEND(arena, &execs, &out->outcome.execs);
     out->outcome.execs = execs;
 
     const whittle_exec *program = run->program =

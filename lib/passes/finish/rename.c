@@ -61,7 +61,7 @@ static const char *next_name(const whittle_draft *d, const bool *taken, unsigned
         unsigned number = (*counter)++;
         const char *name = whittle_format(d->arena, number < 26 ? "%c" : "%c%u", 'a' + number % 26,
                                           number / 26 + 1);
-        if (!taken[whittle_symbol_named(d, name)])
+        if (!taken[whittle_symbol_named(d->arena, d->snapshot, name)])
             return name;
     }
 }

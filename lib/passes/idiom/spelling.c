@@ -42,14 +42,8 @@ bool whittle_is_word(const whittle_draft *d, uint32_t token, const char *words)
 
 bool whittle_same_tokens(const whittle_draft *d, const whittle_node *a, const whittle_node *b)
 {
-    uint32_t length = a->end - a->first;
-    if (length != b->end - b->first)
-        return false;
-    for (uint32_t i = 0; i < length; i++)
-        if (!whittle_text_equal(whittle_token_text(&d->tokens[a->first + i]),
-                                whittle_token_text(&d->tokens[b->first + i])))
-            return false;
-    return true;
+    return whittle_ranges_equal(d->snapshot, (whittle_range){ a->first, a->end },
+                                (whittle_range){ b->first, b->end });
 }
 
 whittle_language whittle_language_at(const whittle_draft *d, uint32_t token)
@@ -62,20 +56,13 @@ bool whittle_is_directive(const whittle_draft *d, const whittle_node *directive,
     return whittle_token_is(&d->tokens[directive->op], name);
 }
 
-uint32_t whittle_symbol_named(const whittle_draft *d, const char *name)
-{
-    whittle_tokens lexed = { 0 };
-    whittle_lex(d->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &lexed);
-    return whittle_snapshot_symbol(d->snapshot, lexed.items);
-}
-
 const char *whittle_fresh_name(const whittle_draft *d, unsigned *counter)
 {
     for (;;) {
         unsigned number = (*counter)++;
         const char *name = number < 26 ? whittle_format(d->arena, "%c", 'a' + number)
                                        : whittle_format(d->arena, "v%u", number - 26);
-        if (!whittle_symbol_named(d, name))
+        if (!whittle_symbol_named(d->arena, d->snapshot, name))
             return name;
     }
 }
@@ -95,7 +82,7 @@ const char *whittle_name_for(const whittle_draft *d, const whittle_node *node, u
     stem = stem > 1 && stem < own->size && own->at[stem - 1] == '_' ? stem - 1 : own->size;
     for (;;) {
         const char *name = whittle_format(d->arena, "%.*s_%u", (int)stem, own->at, ++*counter);
-        if (!whittle_symbol_named(d, name))
+        if (!whittle_symbol_named(d->arena, d->snapshot, name))
             return name;
     }
 }

@@ -46,8 +46,7 @@ static void find_writable(whittle_sandbox *sandbox)
     const whittle_confinement *asked = &sandbox->request->confinement;
     WHITTLE_PUSH(arena, &sandbox->unguarded, sandbox->request->slot);
     WHITTLE_PUSH(arena, &sandbox->unguarded, "/proc");
-    WHITTLE_EACH (path, &asked->writable)
-        WHITTLE_PUSH(arena, &sandbox->unguarded, *path);
+    WHITTLE_APPEND(arena, &sandbox->unguarded, &asked->writable);
 
     if (asked->kind == WHITTLE_SANDBOX_OVERLAYS && !asked->own_test) {
         sandbox->layers =
@@ -97,10 +96,8 @@ static whittle_status plan_mounts(whittle_sandbox *sandbox, whittle_error *error
     }
 
     whittle_strings paths = { 0 };
-    WHITTLE_EACH (path, &sandbox->unguarded)
-        WHITTLE_PUSH(arena, &paths, *path);
-    WHITTLE_EACH (path, &sandbox->granted)
-        WHITTLE_PUSH(arena, &paths, *path);
+    WHITTLE_APPEND(arena, &paths, &sandbox->unguarded);
+    WHITTLE_APPEND(arena, &paths, &sandbox->granted);
     if (asked->own_test && asked->original)
         WHITTLE_PUSH(arena, &paths, "/");
     /* A file that is a mount of its own could not be replaced, though its folder is writable. */

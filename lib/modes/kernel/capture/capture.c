@@ -93,16 +93,14 @@ static whittle_status record(whittle_subject *subject, const whittle_command *gi
     *out = (whittle_capture){ .timeout =
                                   settings->timeout > 0 ? ceil(settings->timeout) : DEFAULT_TIMEOUT,
                               .environment = whittle_driver_environment(arena, kept) };
-    WHITTLE_EACH (variable, &given->environment)
-        WHITTLE_PUSH(arena, &out->environment, *variable);
+    WHITTLE_APPEND(arena, &out->environment, &given->environment);
     command.environment = whittle_shell_split(arena, caches_off);
 
     /* Without overlays the real one cannot be written, and pyopencl then waits for a lock there. */
     if (!subject->diagnosis->input->overlaid)
         WHITTLE_PUSH(arena, &command.environment,
                      whittle_format(arena, "XDG_CACHE_HOME=%s/.whittle-caches", outbox));
-    WHITTLE_EACH (variable, &out->environment)
-        WHITTLE_PUSH(arena, &command.environment, *variable);
+    WHITTLE_APPEND(arena, &command.environment, &out->environment);
     const char *ours[] = {
         whittle_format(arena, "OPENCL_LAYERS=%s", layers),
         whittle_format(arena, WHITTLE_CAPTURE_FOLDER "=%s/.whittle-record", outbox),

@@ -101,8 +101,7 @@ static void name_units(whittle_arena *arena, const units *all, whittle_event *ev
         WHITTLE_PUSH(arena, &event->units, name);
         files = whittle_fileset_with(arena, &files, name, with_macros(arena, one, common));
     }
-    WHITTLE_EACH (header, &event->files)
-        WHITTLE_PUSH(arena, &files, *header);
+    WHITTLE_APPEND(arena, &files, &event->files);
     event->files = files;
 }
 

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-const char *whittle_input_origin(whittle_arena *arena, const whittle_input *input)
-{
-    return input->origin ? input->origin : whittle_path_join(arena, input->root, input->folder);
-}
-
 whittle_call whittle_cl_options_split(whittle_arena *arena, const char *line)
 {
     whittle_shell_words scanned = whittle_quoted_scan(arena, line, &whittle_build_options);

@@ -8,9 +8,6 @@
 
 #define WHITTLE_NO_OPTIMISATION "-cl-opt-disable"
 
-/* Where the user's relative paths start. */
-const char *whittle_input_origin(whittle_arena *arena, const whittle_input *input);
-
 whittle_call whittle_cl_options_split(whittle_arena *arena, const char *line);
 
 /* Include folders become relative to the input's root, where jobs start. A driver is handed text

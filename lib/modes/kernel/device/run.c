@@ -244,8 +244,7 @@ static whittle_status execute(const whittle_launcher *launcher, whittle_subject 
     whittle_arena *arena = subject->arena;
     whittle_subject ordered = *subject;
 
-    WHITTLE_EACH (word, &job->simulator)
-        WHITTLE_PUSH(arena, &command.arguments, *word);
+    WHITTLE_APPEND(arena, &command.arguments, &job->simulator);
     WHITTLE_PUSH(arena, &command.arguments, launcher->path);
     command.resident = !job->simulator.count && !subject->explains && !subject->confirming;
     if (command.resident) {
@@ -257,8 +256,7 @@ static whittle_status execute(const whittle_launcher *launcher, whittle_subject 
         WHITTLE_PUSH(arena, &command.arguments, "stay");
         WHITTLE_PUSH(arena, &command.arguments, job->build.device);
     } else {
-        WHITTLE_EACH (word, &words)
-            WHITTLE_PUSH(arena, &command.arguments, *word);
+        WHITTLE_APPEND(arena, &command.arguments, &words);
     }
     whittle_status status = whittle_subject_execute(&ordered, &command, out, error);
     subject->time_spent = ordered.time_spent;
@@ -285,8 +283,7 @@ whittle_status whittle_launcher_observe(const whittle_launcher *launcher, whittl
                                 .cpu_limit = job->cpu_limit,
                                 .time_limit = job->cpu_limit * CLOCK_FACTOR + CLOCK_MARGIN };
     WHITTLE_PUSH(arena, &command.environment, "LC_ALL=C");
-    WHITTLE_EACH (variable, &job->build.environment)
-        WHITTLE_PUSH(arena, &command.environment, *variable);
+    WHITTLE_APPEND(arena, &command.environment, &job->build.environment);
     WHITTLE_TRY(execute(launcher, subject, job, words_of(launcher, subject, job, path), command,
                         &out->outcome, error));
 

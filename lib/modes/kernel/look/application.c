@@ -288,7 +288,7 @@ static void add_own_launches(search *self, const whittle_capture *capture,
         candidate which = { .capture = capture, .path = *path };
         bool shared = !ours.options;
         WHITTLE_EACH (twin, &theirs) {
-            if (shared || !twin->options || memcmp(&twin->hash, &ours.hash, sizeof ours.hash) != 0)
+            if (shared || !twin->options || !whittle_hash_equal(twin->hash, ours.hash))
                 continue;
             shared = strcmp(twin->options, ours.options) == 0;
             which.twin_options = twin->options;

@@ -67,7 +67,7 @@ void whittle_kernel_set_launch(whittle_kernel *kernel, const whittle_launch *lau
     }
 
     whittle_hash after = whittle_fileset_hash(&input->files);
-    if (memcmp(&before, &after, sizeof after) != 0 || kernel->captured)
+    if (!whittle_hash_equal(before, after) || kernel->captured)
         kernel->reference = (whittle_observation){ 0 };
     memset(self->original.sides, 0, sizeof self->original.sides);
     self->evidence.failure = (whittle_failure){ 0 };

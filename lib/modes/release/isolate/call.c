@@ -88,7 +88,7 @@ static whittle_text stub_cxx(const calling *self, whittle_sites *sites,
             whittle_site_replace(sites, function->body.first, function->body.end, body);
     }
     whittle_classes_open(sites);
-    return whittle_sites_edit(sites->arena, &cxx->program->files, sites).items[0].text;
+    return whittle_sites_text(sites);
 }
 
 static void add_target(calling *self, const char *name)

@@ -1,6 +1,5 @@
 #include "modes/release/isolate/coverage.h"
 
-#include "base/wordlist.h"
 #include "diagnose/sites.h"
 #include "syntax/definitions.h"
 
@@ -24,20 +23,11 @@ static whittle_definitions list_functions(whittle_arena *arena, const whittle_sn
 {
     whittle_definitions all = whittle_definitions_of(arena, snapshot), kept = { 0 };
 
-    WHITTLE_EACH (function, &all) {
-        bool fixed = false;
-        for (uint32_t at = function->attribute; at < function->token; at++)
-            fixed |= whittle_wordlist_has("constexpr consteval auto",
-                                          whittle_token_text(&snapshot->tokens[at]));
-        if (!fixed && whittle_token_mark(&snapshot->tokens[function->body.first]) == '{')
+    WHITTLE_EACH (function, &all)
+        if (!whittle_definition_says(snapshot, function, "constexpr consteval auto") &&
+            whittle_token_mark(&snapshot->tokens[function->body.first]) == '{')
             WHITTLE_PUSH(arena, &kept, *function);
-    }
     return kept;
-}
-
-static whittle_text edited(const whittle_sites *sites)
-{
-    return whittle_sites_edit(sites->arena, &sites->snapshot->program->files, sites).items[0].text;
 }
 
 whittle_text whittle_coverage_instrument(whittle_arena *arena, const whittle_snapshot *snapshot,
@@ -54,7 +44,7 @@ whittle_text whittle_coverage_instrument(whittle_arena *arena, const whittle_sna
     }
     whittle_buffer_format(&text, runtime, functions.count + 1,
                           whittle_text_escape(arena, whittle_text_of(path)));
-    whittle_buffer_text(&text, edited(&sites));
+    whittle_buffer_text(&text, whittle_sites_text(&sites));
     return whittle_buffer_view(&text);
 }
 
@@ -77,5 +67,5 @@ whittle_text whittle_coverage_apply(whittle_arena *arena, const whittle_snapshot
         whittle_site_replace(&sites, function->body.first, function->body.end,
                              "{ __builtin_abort(); }");
     }
-    return edited(&sites);
+    return whittle_sites_text(&sites);
 }

@@ -62,10 +62,8 @@ static void leave_out(whittle_arena *arena, whittle_setup *setup, const whittle_
 {
     whittle_override changed = { .compiler = setup->override.compiler };
 
-    WHITTLE_EACH (word, &setup->override.drop)
-        WHITTLE_PUSH(arena, &changed.drop, *word);
-    WHITTLE_EACH (word, &option->words)
-        WHITTLE_PUSH(arena, &changed.drop, *word);
+    WHITTLE_APPEND(arena, &changed.drop, &setup->override.drop);
+    WHITTLE_APPEND(arena, &changed.drop, &option->words);
     WHITTLE_EACH (word, &setup->override.add)
         if (strcmp(*word, option->words.items[0]) != 0)
             WHITTLE_PUSH(arena, &changed.add, *word);

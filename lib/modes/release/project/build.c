@@ -86,8 +86,7 @@ static void choose(learning *self, whittle_exec exec)
         read_archiver(self, &exec);
     if (!is_wanted(self, &exec))
         return;
-    WHITTLE_EACH (path, &exec.writes)
-        WHITTLE_PUSH(arena, &self->made, *path);
+    WHITTLE_APPEND(arena, &self->made, &exec.writes);
     WHITTLE_EACH (path, &exec.reads)
         if (!whittle_path_is_source(*path))
             whittle_strings_add_once(arena, &self->wanted, *path);

@@ -109,8 +109,7 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
     *out = (whittle_leftovers){ .store = store };
     WHITTLE_TRY(keep_folder(&self, whittle_slot_folder(slot), error));
     WHITTLE_EACH (exec, execs) {
-        WHITTLE_EACH (path, &exec->reads)
-            WHITTLE_PUSH(arena, &self.reads, *path);
+        WHITTLE_APPEND(arena, &self.reads, &exec->reads);
         WHITTLE_EACH (path, &exec->writes)
             if (!strstr(*path, "/CMakeScratch/") && !strstr(*path, "/meson-private/") &&
                 !whittle_path_below(whittle_slot_outbox(slot), *path))

@@ -16,10 +16,7 @@ whittle_nodes whittle_function_bodies(const whittle_sites *sites)
     uint32_t done = 0;
 
     WHITTLE_EACH (function, &functions) {
-        whittle_text head =
-            whittle_program_text(snapshot->program, function->attribute, function->body.first);
-        bool constant =
-            whittle_text_contains(head, "constexpr") || whittle_text_contains(head, "consteval");
+        bool constant = whittle_definition_says(snapshot, function, "constexpr consteval");
         opens[function->body.first] = constant ? CONSTANT : BODY;
     }
     /* A method is no FUNCTION to C's grammar, and TEST(a, b) { } is no definition. */

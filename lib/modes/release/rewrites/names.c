@@ -14,17 +14,6 @@ static int by_name(const void *left, const void *right)
     return order ? order : (a->token > b->token) - (a->token < b->token);
 }
 
-static bool same_body(const whittle_sites *sites, whittle_range a, whittle_range b)
-{
-    const whittle_token *tokens = sites->snapshot->tokens;
-
-    for (; a.first < a.end && b.first < b.end; a.first++, b.first++)
-        if (!whittle_text_equal(whittle_token_text(&tokens[a.first]),
-                                whittle_token_text(&tokens[b.first])))
-            return false;
-    return a.first == a.end && b.first == b.end;
-}
-
 /* Classes, and the functions outside them. A class goes for its members. */
 static whittle_definitions outer_definitions(const whittle_sites *sites)
 {
@@ -84,7 +73,7 @@ void whittle_rewrite_twins(whittle_sites *sites)
         uint32_t symbol = snapshot->facts[other->token].symbol;
         if (strcmp(one->name, other->name) != 0 || strcmp(one->name, "main") == 0 || !symbol ||
             whittle_program_file_of(program, one->token) == file ||
-            same_body(sites, one->body, other->body))
+            whittle_ranges_equal(sites->snapshot, one->body, other->body))
             continue;
         whittle_sites_add(sites, other->token)->meaning = whittle_format(
             sites->arena,

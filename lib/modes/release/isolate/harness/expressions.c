@@ -14,9 +14,7 @@ const char *whittle_writer_name(whittle_writer *out)
 {
     for (;;) {
         const char *name = whittle_format(out->arena, "m%u", ++out->names);
-        whittle_tokens tokens = { 0 };
-        whittle_lex(out->arena, whittle_text_of(name), WHITTLE_LANGUAGE_C, &tokens);
-        if (!whittle_snapshot_symbol(out->sites->snapshot, tokens.items))
+        if (!whittle_symbol_named(out->arena, out->sites->snapshot, name))
             return name;
     }
 }

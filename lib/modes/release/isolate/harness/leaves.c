@@ -68,8 +68,7 @@ static void descend(const descent *self, whittle_leaf part, whittle_leaves *out)
         descend(self, inner, type->shape == WHITTLE_SHAPE_UNION ? &found : out);
         best = fit_of(self, &found) > fit_of(self, &best) ? found : best;
     }
-    WHITTLE_EACH (leaf, &best)
-        WHITTLE_PUSH(self->arena, out, *leaf);
+    WHITTLE_APPEND(self->arena, out, &best);
 }
 
 whittle_leaves whittle_leaves_of(const whittle_memory *memory, const whittle_c_object *object,

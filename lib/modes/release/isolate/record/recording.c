@@ -120,8 +120,7 @@ whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fi
             if (whittle_is_target(function->name, *name))
                 mark_entry(&sites, cxx, function, (size_t)(name - targets->items));
     whittle_buffer_format(&text, "%s#line 1\n", cxx ? cxx_prelude : c_prelude);
-    whittle_buffer_text(&text,
-                        whittle_sites_edit(arena, &snapshot->program->files, &sites).items[0].text);
+    whittle_buffer_text(&text, whittle_sites_text(&sites));
 
     whittle_fileset all =
         whittle_fileset_with(arena, files, cxx ? FOLDER "/program.cpp" : FOLDER "/program.c",
