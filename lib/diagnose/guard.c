@@ -68,6 +68,18 @@ static whittle_status ask(whittle_subject *subject, const whittle_guard *guard,
     return WHITTLE_OK;
 }
 
+static whittle_setup shortcut_of(whittle_arena *arena, const whittle_probe *probe)
+{
+    whittle_setup setup = probe->setup;
+
+    setup.override.add = (whittle_strings){ 0 };
+    WHITTLE_EACH (flag, &probe->setup.override.add)
+        if (!whittle_strings_contain(&probe->shortcut->drop, *flag))
+            WHITTLE_PUSH(arena, &setup.override.add, *flag);
+    WHITTLE_APPEND(arena, &setup.override.add, &probe->shortcut->add);
+    return setup;
+}
+
 /* A shortcut's no counts only once it has said yes, as it has to for the original. It is given up
  * if it differs from the probe, there or in an audit. */
 static whittle_status check(whittle_subject *subject, whittle_guard *guard, bool *holds,
@@ -77,7 +89,7 @@ static whittle_status check(whittle_subject *subject, whittle_guard *guard, bool
     bool hurries = subject->hurries && probe->shortcut && !atomic_load(&guard->misled);
 
     if (hurries) {
-        whittle_setup shortcut = probe->shortcut(subject->arena, probe->setup);
+        whittle_setup shortcut = shortcut_of(subject->arena, probe);
         WHITTLE_TRY(ask(subject, guard, &shortcut, holds, error));
         if (*holds)
             atomic_store(&guard->trusted, true);

@@ -33,8 +33,9 @@ struct whittle_probe {
     bool costly;       /* as a guard */
     bool unlisted;     /* not for the report */
 
-    /* Optional, for a guard. A setup that is quicker than the probe's, and as a rule as good. */
-    whittle_setup (*shortcut)(whittle_arena *arena, whittle_setup setup);
+    /* Optional, for a guard. Flags to add to those of the setup and to drop from them, with which
+     * it is quicker, and as a rule as good. */
+    const whittle_override *shortcut;
 
     /* Optional. Runs first, and looks for the setup, such as by a bisection. It may set any field.
      * If it clears `*found`, which starts as true, there is no probe. */

@@ -20,23 +20,40 @@ static const char *first_group(whittle_arena *arena, const char *pattern, const 
     return whittle_text_copy(arena, match.groups[1]).bytes;
 }
 
-whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
-                                         const whittle_call *call, whittle_compiler *out,
-                                         whittle_error *error)
+/* `more` may be NULL. */
+static whittle_status ask(whittle_arena *arena, whittle_runner *runner, const char *program,
+                          const char *option, const char *more, whittle_outcome *out,
+                          whittle_error *error)
 {
     enum {
         TIME_LIMIT = 30
     };
+    const char *words[] = { program, option, more };
+    whittle_command command = { .arguments = { .items = words, .count = more ? 3 : 2 },
+                                .environment = whittle_tool_environment(arena),
+                                .time_limit = TIME_LIMIT };
+    return whittle_run_once(arena, runner, NULL, NULL, &command, out, error);
+}
+
+whittle_status whittle_clang_resources(whittle_arena *arena, whittle_runner *runner,
+                                       const char *clang, const char **out, whittle_error *error)
+{
+    whittle_outcome outcome;
+    WHITTLE_TRY(ask(arena, runner, clang, "-print-resource-dir", NULL, &outcome, error));
+    const char *folder = first_group(arena, "^(/.*)", outcome.out.bytes);
+    *out = folder ? folder : "";
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *runner,
+                                         const whittle_call *call, whittle_compiler *out,
+                                         whittle_error *error)
+{
     const whittle_argument *chosen = whittle_call_last(call, WHITTLE_ROLE_TARGET);
     const char *target = chosen ? chosen->value : NULL;
-    whittle_command command = { .environment = whittle_tool_environment(arena),
-                                .time_limit = TIME_LIMIT };
-    WHITTLE_PUSH(arena, &command.arguments, call->program);
-    WHITTLE_PUSH(arena, &command.arguments, "-v");
-    if (target)
-        WHITTLE_PUSH(arena, &command.arguments, whittle_format(arena, "--target=%s", target));
     whittle_outcome outcome;
-    WHITTLE_TRY(whittle_run_once(arena, runner, NULL, NULL, &command, &outcome, error));
+    WHITTLE_TRY(ask(arena, runner, call->program, "-v",
+                    target ? whittle_format(arena, "--target=%s", target) : NULL, &outcome, error));
 
     *out = (whittle_compiler){ .program = call->program, .verbose = "", .target = target };
     out->version = whittle_path_base(out->program);

@@ -23,6 +23,10 @@ whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *r
                                          const whittle_call *call, whittle_compiler *out,
                                          whittle_error *error);
 
+/* The folder of a clang's own headers and run-time libraries, or "" if it does not say. */
+whittle_status whittle_clang_resources(whittle_arena *arena, whittle_runner *runner,
+                                       const char *clang, const char **out, whittle_error *error);
+
 /* The other versions in PATH and beside the program: gcc-11 for gcc-12 or cc, clang-15 for
  * clang. One name for each distinct file, newest first as far as the names tell. Runs nothing. */
 whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_compiler *compiler);

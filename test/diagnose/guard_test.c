@@ -25,10 +25,8 @@ static whittle_status run(whittle_subject *subject, const whittle_setup *setup,
     return WHITTLE_OK;
 }
 
-static whittle_setup shortcut(whittle_arena *arena, whittle_setup setup)
-{
-    return whittle_setup_of(arena, setup.side, "s");
-}
+static const whittle_override shortcut = { .add = { (const char *[]){ "s" }, 1 },
+                                           .drop = { (const char *[]){ "c" }, 1 } };
 
 static bool shows_alone(whittle_failure_kind kind)
 {
@@ -53,7 +51,7 @@ static whittle_diagnosis *make_diagnosis(whittle_arena *arena)
             whittle_setup_of(arena, WHITTLE_WORKING, whittle_format(arena, "%c", *letter));
         probe->seen.comparison = WHITTLE_WORKS;
         if (*letter == 'c')
-            probe->shortcut = shortcut;
+            probe->shortcut = &shortcut;
         whittle_guard_add(self, probe, WHITTLE_WORKS, *letter != 'c');
     }
     return self;

@@ -275,6 +275,14 @@ class Programs(Places):
         self.write("p.c", "int fits(int n) { int more = n + 100; /* here */\nreturn more > n; }\n")
         self.expect(UB, self.release(line % "-O0", line % "-O2", "."))
 
+    def test_library_from_clang_finds_the_sanitizers_run_time(self):
+        self.write("try.py", "import ctypes\nprint(ctypes.CDLL('./p.so').fits(2**31 - 1))\n")
+        line = "clang %s -shared -fPIC p.c -o p.so && python3 -S try.py"
+        self.write("p.c", "int fits(int n) { int more = n + 100; /* here */\nreturn more > n; }\n")
+        result = self.release(line % "-O0", line % "-O2", ".")
+        self.expect(UB, result)
+        self.assertEqual(self.probe(result, "ASan and UBSan (clang)"), "found")
+
     def test_first_of_two_programs_prints_wrongly(self):
         self.source("__attribute__((noinline)) int fits(int n) { int more = n + 100; /* here */\n"
                     "return more > n; }", 'printf("%d\\n", fits(0x7ffffff0 + count));')

@@ -5,6 +5,7 @@
 #include "modes/release/probes/probes.h"
 
 #include "base/fs.h"
+#include "base/shell.h"
 #include "modes/release/probes/borrow.h"
 
 #include <string.h>
@@ -23,7 +24,6 @@ static const whittle_checker valgrind = {
     .launcher = "valgrind -q --read-inline-info=no --vgdb=no --log-file=\"$WHITTLE_REPORT.%p\"",
 };
 
-static const char clang_shared[] = "-shared-libsan -frtlib-add-rpath";
 static const char fill_flag[] = "-ftrivial-auto-var-init=pattern";
 
 /* With a family's compiler: in the user's own build if it can be, or else from the recipe. */
@@ -75,21 +75,14 @@ static bool is_explained(const whittle_plan *plan)
     return whittle_plan_blames(plan, WHITTLE_CAUSE_CONFIGURATION);
 }
 
-static whittle_setup share_gccs_run_time(whittle_arena *arena, whittle_setup setup)
+/* clang's own option for the path knows only one of its two layouts, and not Debian's. */
+static const char *clang_shared(const whittle_plan *plan)
 {
-    whittle_strings flags = setup.override.add;
+    const char *folder =
+        whittle_format(plan->arena, "%s/lib/linux", whittle_facts_of(plan)->clang_resources);
 
-    setup.override.add = (whittle_strings){ 0 };
-    WHITTLE_EACH (flag, &flags)
-        if (!whittle_starts_with(*flag, "-static-lib"))
-            WHITTLE_PUSH(arena, &setup.override.add, *flag);
-    return setup;
-}
-
-static whittle_setup share_clangs_run_time(whittle_arena *arena, whittle_setup setup)
-{
-    whittle_setup_add(arena, &setup, clang_shared);
-    return setup;
+    return whittle_format(plan->arena, "-shared-libsan -frtlib-add-rpath -Wl,-rpath,%s",
+                          whittle_shell_quote(plan->arena, folder));
 }
 
 static void sanitize(whittle_plan *plan, whittle_family family, whittle_side side,
@@ -108,13 +101,16 @@ static void sanitize(whittle_plan *plan, whittle_family family, whittle_side sid
 
     /* gcc's shared libraries disagree about where reports go, but a library has to bring them. */
     const char *linking = gcc ? "-static-libasan -static-libubsan" : "";
+    const char *sharing = gcc ? "" : clang_shared(plan);
+    whittle_override shared = { .add = whittle_shell_split(plan->arena, sharing),
+                                .drop = whittle_shell_split(plan->arena, linking) };
     if (whittle_facts_of(plan)->loaded)
-        linking = gcc ? "" : clang_shared;
+        linking = sharing;
 
     /* That link takes longer than all the rest of a small candidate's test. It can do without,
      * unless a report on standard error would pass for the failure. */
     else if (!probe.costly && plan->evidence->failure.kind != WHITTLE_FAILURE_STDERR)
-        probe.shortcut = gcc ? share_gccs_run_time : share_clangs_run_time;
+        probe.shortcut = whittle_arena_copy(plan->arena, &shared, 1, sizeof shared);
     add_checker(plan, probe, family,
                 whittle_format(plan->arena,
                                "-fsanitize=address,undefined,float-cast-overflow "

@@ -59,6 +59,21 @@ static unsigned output_features(const whittle_subject *subject)
                : WHITTLE_LAST_DIGITS;
 }
 
+static whittle_status find_clang_resources(const whittle_subject *subject, whittle_facts *facts,
+                                           whittle_error *error)
+{
+    const whittle_compiler *own = &facts->calls[whittle_release_of(subject)->debug].compiler;
+    const char *clang =
+        own->family == WHITTLE_FAMILY_CLANG ? own->program
+        : facts->loaded ? whittle_host_compiler(subject->arena, WHITTLE_FAMILY_CLANG, own->program)
+                        : NULL;
+
+    facts->clang_resources = "";
+    return clang ? whittle_clang_resources(subject->arena, subject->diagnosis->runner, clang,
+                                           &facts->clang_resources, error)
+                 : WHITTLE_OK;
+}
+
 whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidence *evidence,
                                        const void **out, whittle_error *error)
 {
@@ -86,6 +101,7 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
     WHITTLE_EACH (exec, &subject->sides[WHITTLE_WORKING].outcome.execs)
         facts->loaded |=
             !program && exec->compiler && whittle_strings_contain(&exec->arguments, "-shared");
+    WHITTLE_TRY(find_clang_resources(subject, facts, error));
     facts->snapshot =
         whittle_snapshot_build(arena, whittle_program_new(arena, subject->files, false));
     const whittle_fileset *compiled = whittle_release_compiled(subject);

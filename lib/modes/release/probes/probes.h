@@ -91,6 +91,7 @@ typedef struct whittle_facts {
     bool emulated;
     bool loaded; /* it is a library, which a program from elsewhere loads */
     bool settings_differ;
+    const char *clang_resources; /* of the clang whose shared sanitizers may be needed, or "" */
     const whittle_snapshot *snapshot;
 
     /* Of a project whose guilty files were found: what they read, the function if that was found
