@@ -25,6 +25,8 @@ struct words {
     unsigned jobs;
     whittle_answer refusal;
     const char *invalid; /* a candidate without this word is not valid; may be NULL */
+    const char *spare;   /* what every spare word is; NULL numbers them */
+    unsigned fixed;      /* more words, which no pass offers to change */
 
     size_t left, surveys, tests;
     atomic_size_t vetted, vetted_aside; /* the second: on the tester's threads */
@@ -58,6 +60,8 @@ static whittle_status survey(whittle_search_client *client, whittle_arena *arena
     for (uint32_t i = 1; i < program->count; i++) {
         whittle_proposal proposal = { .pass = DELETE, .gain = 1, .chance = 1 };
         whittle_edit edit = { i, i + 1 };
+        if (whittle_token_is(&program->tokens[i], "fixed"))
+            continue;
         if (whittle_token_is(&program->tokens[i], "keep")) {
             proposal = (whittle_proposal){ .pass = REWRITE, .gain = 3, .chance = 1 };
             edit.end = i + 4;
@@ -105,7 +109,10 @@ static void reduce(words *w, unsigned spare)
     whittle_buffer text = { .arena = arena };
     whittle_buffer_string(&text, "keep these four words");
     for (unsigned i = 0; i < spare; i++)
-        whittle_buffer_format(&text, " word%u", i);
+        whittle_buffer_format(&text, " %s",
+                              w->spare ? w->spare : whittle_format(arena, "word%u", i));
+    for (unsigned i = 0; i < w->fixed; i++)
+        whittle_buffer_string(&text, " fixed");
     const whittle_program *program = whittle_test_file(arena, "a.txt", whittle_buffer_view(&text));
 
     whittle_pass_traits passes[] = { { "delete", w->rates[DELETE], WHITTLE_KEEPS_MEANING },
@@ -124,7 +131,7 @@ static void reduce(words *w, unsigned spare)
                            tester, &(whittle_search_record){ records }, &error))
         fail_msg("%s", error.message);
     assert_false(whittle_tester_spent(tester));
-    assert_int_equal(w->left, 4 + (w->invalid != NULL));
+    assert_int_equal(w->left, 4 + w->fixed + (w->invalid != NULL));
     w->tests = whittle_tester_tests(tester);
     whittle_arena_free(arena);
 }
@@ -136,6 +143,19 @@ static void merges_parallel_wins(void **state)
     words w = { .rates = { 0.1F, 0 }, .jobs = 16, .refusal = WHITTLE_ANSWER_NO };
     reduce(&w, 16);
     assert_in_range(w.tests, 16, 4 * 16);
+}
+
+/* Deleting either of two equal words gives one text. So much stays that no failure grows old. */
+static void a_text_under_test_is_not_taken_for_one_that_failed(void **state)
+{
+    (void)state;
+    for (unsigned jobs = 1; jobs <= 4; jobs *= 2)
+        reduce(&(words){ .rates = { 0.3F, 0 },
+                         .jobs = jobs,
+                         .refusal = WHITTLE_ANSWER_NO,
+                         .spare = "same",
+                         .fixed = 200 },
+               3);
 }
 
 static void remembers_where_a_rewrite_failed(void **state)
@@ -188,6 +208,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_parallel_wins),
         cmocka_unit_test(workers_vet_their_candidates_and_test_only_valid_ones),
+        cmocka_unit_test(a_text_under_test_is_not_taken_for_one_that_failed),
         cmocka_unit_test(remembers_where_a_rewrite_failed),
         cmocka_unit_test(returns_from_a_sure_attempt_that_does_not_win),
         cmocka_unit_test(small_wins_need_neither_a_survey_nor_a_glance_each),

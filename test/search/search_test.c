@@ -11,7 +11,6 @@ typedef struct reduction {
     whittle_strings needed; /* the test: all of these are in the first file */
     size_t spare;           /* or all but this many */
     const char *slow;       /* with several jobs, what makes a test take longer, or NULL */
-    uint64_t jitter;        /* unless 0, the seed by which some tests take longer still */
     const char *audited;    /* what the audit alone needs, or NULL */
     size_t hesitations;     /* times that it cannot tell, for each candidate but the original */
     whittle_engine_settings settings;
@@ -36,13 +35,6 @@ static bool passes(const reduction *r, const whittle_fileset *files)
     return files->count && missing <= r->spare;
 }
 
-static unsigned microseconds_for(const reduction *r, const whittle_fileset *files)
-{
-    uint64_t seed = r->jitter + whittle_fileset_hash(files).low;
-    unsigned usual = r->slow && whittle_text_contains(files->items[0].text, r->slow) ? 30000 : 1000;
-    return r->jitter && !whittle_test_random(&seed, 3) ? whittle_test_random(&seed, 40000) : usual;
-}
-
 static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittle_error *error)
 {
     (void)error;
@@ -50,7 +42,8 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
     if (r->jobs == 1)
         WHITTLE_PUSH(r->arena, &r->asked, whittle_fileset_hash(trial->files));
     else
-        usleep(microseconds_for(r, trial->files));
+        usleep(r->slow && whittle_text_contains(trial->files->items[0].text, r->slow) ? 30000
+                                                                                      : 1000);
     trial->answer = passes(r, trial->files) ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
 
     size_t times = 0;
@@ -238,15 +231,12 @@ static void ends_where_only_the_layout_can_change(void **state)
     }
 }
 
-/* Deleting the comment is presumed to win. Deleting b fails on top of it, and sooner, or makes a
- * text that another attempt has made. */
+/* Deleting the comment is presumed to win. Deleting b fails on top of it, and sooner. */
 static void tries_again_what_failed_on_a_wrong_presumption(void **state)
 {
     (void)state;
-    for (uint64_t round = 0; round < whittle_test_rounds(12); round++) {
-        reduction r = { .jobs = round < 2 ? 2u << round : 8,
-                        .slow = "int b",
-                        .jitter = round / 3 ? round : 0 };
+    for (unsigned jobs = 2; jobs <= 8; jobs *= 2) {
+        reduction r = { .jobs = jobs, .slow = "int b" };
         WHITTLE_PUSH(whittle_test_arena(), &r.needed, "keep");
         WHITTLE_PUSH(whittle_test_arena(), &r.needed, "int a");
         reduce(&r, "a.c", whittle_text_of("/* keep */ int a; int b;\n"));
