@@ -17,11 +17,12 @@
 #include <unistd.h>
 
 enum {
-    SAMPLE_MILLISECONDS = 20,
-    CLOSE_SAMPLE_MILLISECONDS = 10, /* under a limit on CPU time, which may be as short */
     READ_SIZE = 64 << 10,
     OUTPUT_KEPT_ON_OVERFLOW = 64 << 10
 };
+
+/* A sample is taken when a limit on time can first have been reached, within these seconds. */
+static const double SHORTEST_PERIOD = 0.01, LONGEST_PERIOD = 0.04;
 
 /* A longer gap between samples means that the keeper was itself stopped, by a batch system or a
  * laptop's lid. */
@@ -127,6 +128,16 @@ static void charge(job *self, double living_cpu)
     outcome->seconds = fmax(outcome->seconds, fmin(worked, self->elapsed));
 }
 
+static void on_sample(uv_timer_t *timer);
+
+static void schedule_sample(job *self, double cpu_left)
+{
+    double limit = self->request->command.time_limit;
+    double left = limit > 0 ? fmin(cpu_left, limit - self->reply.outcome.seconds) : cpu_left;
+    uint64_t period = (uint64_t)(1000 * fmin(fmax(left, SHORTEST_PERIOD), LONGEST_PERIOD));
+    uv_timer_start(&self->timer, on_sample, period, period);
+}
+
 static void on_sample(uv_timer_t *timer)
 {
     job *self = timer->data;
@@ -140,7 +151,7 @@ static void on_sample(uv_timer_t *timer)
     charge(self, usage.cpu_seconds);
 
     double limit = self->request->command.time_limit;
-    if (usage.out_of_cpu)
+    if (usage.cpu_left <= 0)
         end(self, WHITTLE_OUT_OF_CPU, 0);
     if (limit > 0 && self->reply.outcome.seconds >= limit)
         end(self, WHITTLE_OUT_OF_TIME, 0);
@@ -153,8 +164,7 @@ static void on_sample(uv_timer_t *timer)
         use(self, WHITTLE_RESOURCE_DISK, whittle_usage_disk(self->request->slot));
         self->next_disk_look = now + fmin(fmax(0.04, 30 * (whittle_now() - now)), 2);
     }
-    if (self->elapsed > 0.25)
-        uv_timer_set_repeat(timer, 2 * SAMPLE_MILLISECONDS);
+    schedule_sample(self, usage.cpu_left);
 }
 
 static void reap(job *self)
@@ -204,10 +214,7 @@ static void attend(job *self, uv_loop_t *loop, const whittle_orders *orders)
     uv_update_time(loop);
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;
-    const whittle_command *command = &self->request->command;
-    bool closely = command->cpu_limit > 0 || command->built_cpu_limit > 0;
-    uint64_t period = closely ? CLOSE_SAMPLE_MILLISECONDS : SAMPLE_MILLISECONDS;
-    uv_timer_start(&self->timer, on_sample, period, period);
+    schedule_sample(self, whittle_usage_least_limit(&self->request->command));
 
     while (!self->over) {
         uv_run(loop, UV_RUN_ONCE);

@@ -8,6 +8,7 @@
 #include "runner/process/family.h"
 
 #include <fts.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -31,6 +32,16 @@ static bool is_built(whittle_arena *arena, const whittle_watch_plan *plan, pid_t
            (whittle_plan_is_built(plan, path) || whittle_target_is_emulator(path));
 }
 
+static double or_infinite(double limit)
+{
+    return limit > 0 ? limit : INFINITY;
+}
+
+double whittle_usage_least_limit(const whittle_command *command)
+{
+    return fmin(or_infinite(command->cpu_limit), or_infinite(command->built_cpu_limit));
+}
+
 whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_request *request,
                                    const whittle_watch_plan *plan)
 {
@@ -38,7 +49,8 @@ whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_reque
     const double tick = 1 / (double)sysconf(_SC_CLK_TCK);
     whittle_processes family =
         whittle_family_list(arena, request->room.of[WHITTLE_RESOURCE_PROCESSES]);
-    whittle_usage usage = { .processes = family.count };
+    whittle_usage usage = { .processes = family.count,
+                            .cpu_left = whittle_usage_least_limit(command) };
 
     WHITTLE_EACH (process, &family) {
         whittle_error gone;
@@ -58,9 +70,10 @@ whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_reque
         usage.cpu_seconds +=
             own + (double)(field[CHILDREN_USER_TIME] + field[CHILDREN_SYSTEM_TIME]) * tick;
         usage.memory += field[RESIDENT_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE);
-        usage.out_of_cpu |= (command->cpu_limit > 0 && own >= command->cpu_limit) ||
-                            (command->built_cpu_limit > 0 && own >= command->built_cpu_limit &&
-                             is_built(arena, plan, *process));
+        usage.cpu_left = fmin(usage.cpu_left, or_infinite(command->cpu_limit) - own);
+        if (or_infinite(command->built_cpu_limit) - own < usage.cpu_left &&
+            is_built(arena, plan, *process))
+            usage.cpu_left = command->built_cpu_limit - own;
     }
     return usage;
 }
