@@ -12,6 +12,9 @@ add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', '-Wmis
 if get_option('b_sanitize').contains('address')
   add_project_arguments('-DWHITTLE_SANITIZED', language: 'c')
 endif
+if get_option('b_sanitize') == 'thread'
+  add_project_arguments('-DWHITTLE_THREAD_SANITIZED', language: 'c')
+endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif

@@ -158,7 +158,7 @@ static void one_job_is_deterministic(void **state)
                         first.asked.count * sizeof(whittle_hash));
 }
 
-static void asks_nothing_twice_but_to_confirm(void **state)
+static void one_job_asks_nothing_twice_but_to_confirm(void **state)
 {
     (void)state;
     reduction r = { .jobs = 1 };
@@ -206,7 +206,7 @@ static void goes_back_when_a_checkpoint_fails(void **state)
     }
 }
 
-static void asks_again_where_the_test_could_not_tell(void **state)
+static void one_job_asks_again_where_the_test_could_not_tell(void **state)
 {
     (void)state;
     reduction once = { .jobs = 1, .hesitations = 1 }, always = { .jobs = 1, .hesitations = 1000 };
@@ -266,7 +266,7 @@ static void keeps_to_a_budget(void **state)
 }
 
 /* Finding k of n lines takes about k log2(n / k) tests at best, and k more to be sure. */
-static void scattered_needs_take_near_linear_tests(void **state)
+static void one_job_finds_scattered_needs_in_near_linear_tests(void **state)
 {
     (void)state;
     reduction few = { .jobs = 1 }, many = { .jobs = 1 };
@@ -282,16 +282,19 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_best_passes_its_test_and_is_smaller),
         cmocka_unit_test(one_job_is_deterministic),
-        cmocka_unit_test(asks_nothing_twice_but_to_confirm),
+        cmocka_unit_test(one_job_asks_nothing_twice_but_to_confirm),
         cmocka_unit_test(many_jobs_reach_the_same_result),
         cmocka_unit_test(gives_up_a_union_that_loses_the_failure),
         cmocka_unit_test(goes_back_when_a_checkpoint_fails),
-        cmocka_unit_test(asks_again_where_the_test_could_not_tell),
+        cmocka_unit_test(one_job_asks_again_where_the_test_could_not_tell),
         cmocka_unit_test(ends_where_only_the_layout_can_change),
         cmocka_unit_test(tries_again_what_failed_on_a_wrong_presumption),
         cmocka_unit_test(a_mismatch_of_pointers_does_not_end_the_checks),
         cmocka_unit_test(keeps_to_a_budget),
-        cmocka_unit_test(scattered_needs_take_near_linear_tests),
+        cmocka_unit_test(one_job_finds_scattered_needs_in_near_linear_tests),
     };
+#ifdef WHITTLE_THREAD_SANITIZED
+    cmocka_set_skip_filter("one_job_*"); /* they start no thread */
+#endif
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
