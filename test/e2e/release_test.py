@@ -134,6 +134,8 @@ class Verdicts(Release):
         result = self.check("well-defined.c", "compiler-bug", "release build", "-fno-tree-sra",
                             compiler=self.faulty_gcc("-O2"))
         self.assertEqual(self.probe(result, "Valgrind"), "clean")
+        self.assertIn("tried in one build", next(
+            probe["detail"] for probe in result["probes"] if probe["name"] == "-fwrapv"))
         self.assertEqual(self.probe(result, "release build by clang-14"), "agrees")
         self.assertEqual((result["function"], result["function_workaround"]), (None, None))
         self.reproduce(status=1, env={"CC": "clang-14"})

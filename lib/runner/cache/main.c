@@ -28,6 +28,9 @@ enum {
     NOT_STARTED = 127
 };
 
+static const char *const system_folders[] = { "/usr", "/lib", "/lib64", "/bin",
+                                              "/etc", "/opt", "/nix" };
+
 typedef struct call {
     whittle_arena *arena;
     whittle_watch_plan plan;
@@ -38,18 +41,29 @@ typedef struct call {
     int status;
 } call;
 
-/* The system's files are taken not to change during a run, unless the job has them. */
-static bool may_vary(const call *self, const char *path)
+/* The system's files are taken not to change during a run, unless the job has them. Most files of a
+ * call are such, so the job is asked about their folders first. */
+static whittle_strings list_untouched(const call *self)
 {
-    static const char *const fixed[] = { "/usr", "/lib", "/lib64", "/bin", "/etc", "/opt", "/nix" };
+    whittle_strings untouched = { 0 };
+
+    for (size_t i = 0; i < WHITTLE_COUNT(system_folders); i++)
+        if (!whittle_plan_is_built(&self->plan, system_folders[i]))
+            WHITTLE_PUSH(self->arena, &untouched, system_folders[i]);
+    return untouched;
+}
+
+static bool may_vary(const call *self, const whittle_strings *untouched, const char *path)
+{
     const char *root = whittle_plan_next(&self->plan, WHITTLE_PLAN_ROOT, NULL);
 
-    if ((*root && whittle_path_below(root, path)) || whittle_plan_is_built(&self->plan, path) ||
+    if ((*root && whittle_path_below(root, path)) ||
         whittle_path_below(whittle_plan_next(&self->plan, WHITTLE_PLAN_SLOT, NULL), path))
         return true;
-    for (size_t i = 0; i < WHITTLE_COUNT(fixed); i++)
-        if (whittle_path_below(fixed[i], path))
-            return false;
+    for (size_t i = 0; i < WHITTLE_COUNT(system_folders); i++)
+        if (whittle_path_below(system_folders[i], path))
+            return !whittle_strings_contain(untouched, system_folders[i]) &&
+                   whittle_plan_is_built(&self->plan, path);
     return !whittle_path_is_device(path) && !whittle_path_below("/proc", path) &&
            !whittle_path_below("/sys", path);
 }
@@ -60,13 +74,13 @@ static bool read_accesses(call *self, whittle_text log)
 {
     whittle_arena *arena = self->arena;
     whittle_cache_entry *entry = &self->entry;
-    whittle_strings missed = { 0 };
+    whittle_strings missed = { 0 }, untouched = list_untouched(self);
     bool whole = true;
 
     for (const char *at = log.bytes; at < log.bytes + log.size; at += strlen(at) + 1) {
         const char *path = at + 1;
         whole &= *at != WHITTLE_FILE_UNKNOWN && strcmp(path, "/dev/stdin") != 0;
-        if (*at == WHITTLE_FILE_UNKNOWN || !may_vary(self, path) ||
+        if (*at == WHITTLE_FILE_UNKNOWN || !may_vary(self, &untouched, path) ||
             whittle_strings_contain(&entry->writes, path))
             continue;
         if (*at == WHITTLE_FILE_MISSED) {

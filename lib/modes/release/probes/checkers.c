@@ -38,8 +38,9 @@ static whittle_probe *add_checker(whittle_plan *plan, whittle_probe probe, whitt
     whittle_setup_add(plan->arena, &probe.setup, flags);
     /* Valgrind before 3.20 cannot read clang's DWARF 5. Line tables are all that is needed. */
     whittle_setup_add(plan->arena, &probe.setup, "-w -gdwarf-4 -g1");
-    WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-static");
-    WHITTLE_PUSH(plan->arena, &probe.setup.override.drop, "-s");
+    /* A shared library leaves the sanitizer's functions to the program. */
+    probe.setup.override.drop =
+        whittle_shell_split(plan->arena, "-static -s -Wl,--no-undefined -Wl,-z,defs");
 
     if (!host && (facts->emulated || own->family != family)) {
         probe.obstacle = "it is not installed";

@@ -112,7 +112,13 @@ static bool applies(const whittle_plan *plan, const struct licence *licence, uns
            (licence->needs & ~plan->evidence->features) == 0;
 }
 
-/* Most failures are cured by none of the flags that blame the program, which one build shows. */
+/* Most failures are cured by none of these, which one build shows. */
+static bool goes_together(const whittle_plan *plan, const struct licence *licence)
+{
+    return applies(plan, licence, 0) && (licence->topic != WHITTLE_TOPIC_FLOATING_POINT ||
+                                         !(plan->evidence->features & WHITTLE_HAS_FLOATS));
+}
+
 void whittle_plan_flags_together(whittle_plan *plan)
 {
     whittle_probe probe = { .name = "flags that lift the language's rules",
@@ -121,7 +127,7 @@ void whittle_plan_flags_together(whittle_plan *plan)
                             .unlisted = true };
 
     for (const struct licence *each = licences; each < licences + WHITTLE_COUNT(licences); each++)
-        if (each->topic != WHITTLE_TOPIC_FLOATING_POINT && applies(plan, each, 0))
+        if (goes_together(plan, each))
             whittle_setup_add(plan->arena, &probe.setup, each->flags);
     if (probe.setup.override.add.count > 1 && whittle_plan_runs(plan) &&
         !whittle_facts_of(plan)->likely_cure)
@@ -146,7 +152,7 @@ static void add_licences(whittle_plan *plan, unsigned breadth)
         whittle_probe *probe =
             whittle_plan_flags(plan, each->topic, by_level ? "-O3 -ffp-contract=off" : each->flags);
         probe->meaning = each->meaning;
-        if (none_cures && each->topic != WHITTLE_TOPIC_FLOATING_POINT) {
+        if (none_cures && goes_together(plan, each)) {
             probe->result = WHITTLE_PROBE_NO_EFFECT;
             probe->seen = none_cures->seen;
             probe->detail = "tried in one build with the flags like it";

@@ -14,7 +14,7 @@ static int by_name(const void *left, const void *right)
     return order ? order : (a->token > b->token) - (a->token < b->token);
 }
 
-/* Classes, and the functions outside them. A class goes for its members. */
+/* The classes of C++, and the functions outside them. A class goes for its members. */
 static whittle_definitions outer_definitions(const whittle_sites *sites)
 {
     const whittle_snapshot *snapshot = sites->snapshot;
@@ -31,6 +31,7 @@ static whittle_definitions outer_definitions(const whittle_sites *sites)
                 done = function->body.end;
             }
         if (at < done || snapshot->tokens[at].kind != WHITTLE_TOKEN_NAME ||
+            !whittle_is_in_cxx(sites, at) ||
             !(snapshot->tokens[at - 1].keyword == WHITTLE_KEYWORD_TAG ||
               whittle_word_at(sites, at - 1, "class")))
             continue;
@@ -42,6 +43,7 @@ static whittle_definitions outer_definitions(const whittle_sites *sites)
         done = whittle_skip(snapshot, open);
         WHITTLE_PUSH(sites->arena, &all,
                      (whittle_definition){ .name = whittle_spelling(sites, at, at + 1),
+                                           .attribute = at,
                                            .token = at,
                                            .body = { .first = open, .end = done } });
     }
@@ -58,7 +60,8 @@ static void rename_in(whittle_sites *sites, uint32_t symbol, uint32_t first, uin
                 whittle_format(sites->arena, "%s_%u", whittle_spelling(sites, at, at + 1), first));
 }
 
-/* A new name changes nothing, unless the linker took the two for one. */
+/* A new name changes nothing, unless the linker took the two for one. It sees neither a static
+ * function nor a type of C. */
 void whittle_rewrite_twins(whittle_sites *sites)
 {
     const whittle_snapshot *snapshot = sites->snapshot;
@@ -73,7 +76,9 @@ void whittle_rewrite_twins(whittle_sites *sites)
         uint32_t symbol = snapshot->facts[other->token].symbol;
         if (strcmp(one->name, other->name) != 0 || strcmp(one->name, "main") == 0 || !symbol ||
             whittle_program_file_of(program, one->token) == file ||
-            whittle_ranges_equal(sites->snapshot, one->body, other->body))
+            whittle_definition_says(snapshot, one, "static") ||
+            whittle_definition_says(snapshot, other, "static") ||
+            whittle_ranges_equal(snapshot, one->body, other->body))
             continue;
         whittle_sites_add(sites, other->token)->meaning = whittle_format(
             sites->arena,
