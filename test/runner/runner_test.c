@@ -177,14 +177,17 @@ static void a_pause_stops_the_job_and_its_clock(void **state)
     assert_int_equal(finish(&job), WHITTLE_EXITED);
 }
 
-static void waiting_for_a_cpu_is_not_charged(void **state)
+/* Eight jobs that each need 0.04 s share one CPU, so all take twice their limit. */
+static void spin_on_one_cpu(whittle_jobs *jobs, const char *main_body)
 {
-    /* Eight jobs that each need 0.04 s share one CPU, so all take twice their limit. */
-    whittle_jobs *jobs = *state;
-    whittle_jobs_write(jobs, "a.c",
-                       "#include <time.h>\n"
-                       "int main(void) { while (clock() < CLOCKS_PER_SEC / 25); }");
-    whittle_jobs_shell(jobs, "cc a.c -o $OUTSIDE/spin");
+    whittle_jobs_write(
+        jobs, "a.c",
+        whittle_format(jobs->arena,
+                       "#include <pthread.h>\n#include <time.h>\n"
+                       "void *spin(void *p) { while (clock() < CLOCKS_PER_SEC / 25); return p; }\n"
+                       "int main(void) { %s }",
+                       main_body));
+    whittle_jobs_shell(jobs, "cc -pthread a.c -o $OUTSIDE/spin");
     const char *line =
         whittle_format(jobs->arena, "exec taskset -c %d $OUTSIDE/spin", sched_getcpu());
     background all[8];
@@ -193,6 +196,16 @@ static void waiting_for_a_cpu_is_not_charged(void **state)
         start(&all[i]);
     }
     finish_all(all, WHITTLE_COUNT(all));
+}
+
+static void waiting_for_a_cpu_is_not_charged(void **state)
+{
+    spin_on_one_cpu(*state, "spin(0);");
+}
+
+static void nor_is_waiting_for_it_in_a_second_thread(void **state)
+{
+    spin_on_one_cpu(*state, "pthread_t t; pthread_create(&t, 0, spin, 0); pthread_join(t, 0);");
 }
 
 /* Each job waits for all the others, so the test passes only if 64 do run at once. */
@@ -238,6 +251,7 @@ int main(void)
         WHITTLE_JOBS_TEST(cancelling_ends_every_command),
         WHITTLE_JOBS_TEST(a_pause_stops_the_job_and_its_clock),
         WHITTLE_JOBS_TEST(waiting_for_a_cpu_is_not_charged),
+        WHITTLE_JOBS_TEST(nor_is_waiting_for_it_in_a_second_thread),
         WHITTLE_JOBS_TEST(sixty_four_jobs_fit_in_256_descriptors),
         WHITTLE_JOBS_TEST(a_missing_scratch_folder_is_named),
     };

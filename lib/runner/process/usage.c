@@ -22,8 +22,35 @@ enum {
     SYSTEM_TIME,
     CHILDREN_USER_TIME,
     CHILDREN_SYSTEM_TIME,
+    THREADS = 20,
     RESIDENT_PAGES = 24
 };
+
+/* A line of stat from its state on, or NULL if the process or thread has gone. */
+static char *read_stat(whittle_arena *arena, const char *folder)
+{
+    whittle_error gone;
+    whittle_text line;
+    whittle_file_read(arena, whittle_format(arena, "%s/stat", folder), &line, &gone);
+    char *name_end = strrchr(line.bytes, ')');
+    return name_end && strlen(name_end) > 2 ? name_end + 2 : NULL;
+}
+
+/* The state of a process is only that of its first thread. */
+static bool any_thread_runnable(whittle_arena *arena, pid_t process)
+{
+    const char *tasks = whittle_format(arena, "/proc/%d/task", process);
+    whittle_error gone;
+    whittle_strings threads;
+
+    whittle_folder_list(arena, tasks, &threads, &gone);
+    WHITTLE_EACH (thread, &threads) {
+        const char *state = read_stat(arena, whittle_format(arena, "%s/%s", tasks, *thread));
+        if (state && *state == 'R')
+            return true;
+    }
+    return false;
+}
 
 static bool is_built(whittle_arena *arena, const whittle_watch_plan *plan, pid_t process)
 {
@@ -53,17 +80,15 @@ whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_reque
                             .cpu_left = whittle_usage_least_limit(command) };
 
     WHITTLE_EACH (process, &family) {
-        whittle_error gone;
-        whittle_text line;
-        whittle_file_read(arena, whittle_format(arena, "/proc/%d/stat", *process), &line, &gone);
-        char *rest = strrchr(line.bytes, ')');
-        if (!rest || strlen(rest) < 3)
+        char *state = read_stat(arena, whittle_format(arena, "/proc/%d", *process));
+        if (!state)
             continue;
-        usage.runnable |= rest[2] == 'R';
-        rest += 3;
+        char *rest = state + 1;
         uint64_t field[RESIDENT_PAGES + 1];
         for (size_t i = FIRST_NUMBER; i <= RESIDENT_PAGES; i++)
             field[i] = strtoull(rest, &rest, 10);
+        usage.runnable = usage.runnable || *state == 'R' ||
+                         (field[THREADS] > 1 && any_thread_runnable(arena, *process));
 
         double own = (double)(field[USER_TIME] + field[SYSTEM_TIME]) * tick;
         usage.most_cpu_seconds = WHITTLE_MAX(usage.most_cpu_seconds, own);
