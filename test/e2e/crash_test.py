@@ -254,11 +254,12 @@ class Folder(Crash):
         self.assertNotIn("trigger", (note.parent / "a.c").read_text())
         self.assertEqual(len(self.result()["other_failures"]), 1)
 
-    def test_a_tool_that_waits_for_ever(self):
+    def test_a_tool_that_works_and_then_waits_for_ever(self):
         self.write("a.c", "int trigger;\nint other;\n")
-        self.crash("--timeout", "0.3", "--max-tests", "12", "--",
-                   self.tool('grep -qs trigger "$1" && exec sleep 1000\nexit 0'), "a.c")
-        self.assertEqual(self.result()["failure"], "hang")
+        work = "perl -e '1 while (times)[0] + (times)[1] < 0.06'"
+        self.crash("--timeout", "0.4", "--max-tests", "12", "--",
+                   self.tool(f'grep -qs trigger "$1" || exit 0\n{work}\nexec sleep 1000'), "a.c")
+        self.assertEqual(self.result()["signature"], "hang without using CPU")
         self.assertIn("trigger", self.read("whittle-out/a.c"))
         self.assertNotIn("other", self.read("whittle-out/a.c"))
 

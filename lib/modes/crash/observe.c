@@ -106,6 +106,12 @@ static void adopt(whittle_crash *self, const whittle_observation *seen)
     self->signature.wants_fault &= !self->match;
     diagnosis->evidence.features = self->signature.text ? WHITTLE_TOOL_CRASHES : 0;
 
+    /* A candidate has to do the original's work before it can be seen to wait. */
+    if (kind == WHITTLE_FAILURE_STALL)
+        diagnosis->hang.least = diagnosis->hang.most =
+            WHITTLE_MIN(diagnosis->hang.original,
+                        WHITTLE_MAX(diagnosis->hang.most, 3 * seen->outcome.cpu_seconds));
+
     finding->failure = whittle_failure_name(self->signature.text ? WHITTLE_FAILURE_CRASH : kind);
     finding->weak = whittle_failure_is_hang(kind) || seen->failure.signature.weak;
     finding->signature = kind == WHITTLE_FAILURE_HANG    ? "hang"

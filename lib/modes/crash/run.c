@@ -92,7 +92,8 @@ static whittle_failure_kind kind_of(const whittle_subject *subject, const whittl
         (whittle_pattern_find(subject->arena, match, outcome->err, NULL) ||
          whittle_pattern_find(subject->arena, match, outcome->out, NULL)))
         return WHITTLE_FAILURE_MESSAGE;
-    if (outcome->ending == WHITTLE_OUT_OF_TIME && outcome->cpu_seconds < outcome->seconds / 50)
+    /* It slept for longer than it worked: the wait for a CPU is in neither figure. */
+    if (outcome->ending == WHITTLE_OUT_OF_TIME && outcome->cpu_seconds < outcome->seconds / 2)
         return WHITTLE_FAILURE_STALL;
     /* One that floods us with errors runs out of room. */
     if (!ended && outcome->ending != WHITTLE_NOT_STARTED)
