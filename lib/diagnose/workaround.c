@@ -166,8 +166,7 @@ static whittle_status bisect_passes(search *self, whittle_error *error)
 
 static whittle_status try_lower_levels(search *self, whittle_error *error)
 {
-    const whittle_argument *level = whittle_call_find(self->call, "-O");
-    const char *own = level ? level->value : "0";
+    const char *own = whittle_call_level(self->call) + strlen("-O");
     int lower = *own >= '0' && *own <= '3' ? *own - '0' : *own == 'f' ? 4 : *own ? 3 : 1;
 
     while (lower-- > 0 && !self->flag)

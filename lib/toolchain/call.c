@@ -60,6 +60,20 @@ const whittle_argument *whittle_call_find(const whittle_call *call, const char *
     return found;
 }
 
+const char *whittle_call_level(const whittle_call *call)
+{
+    const whittle_argument *level = whittle_call_find(call, "-O");
+
+    if (level)
+        return level->words.items[0];
+    /* clang optimises OpenCL unless it is told not to. */
+    WHITTLE_EACH (argument, &call->arguments)
+        if ((strcmp(argument->name, "-x") == 0 && strcmp(argument->value, "cl") == 0) ||
+            ((argument->roles & WHITTLE_ROLE_INPUT) && whittle_ends_with(argument->value, ".cl")))
+            return whittle_call_find(call, "-cl-opt-disable") ? "-O0" : "-O2";
+    return "-O0";
+}
+
 bool whittle_call_has(const whittle_call *call, const whittle_argument *option)
 {
     WHITTLE_EACH (each, &call->arguments)

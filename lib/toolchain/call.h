@@ -23,6 +23,9 @@ const char *whittle_call_line(whittle_arena *arena, const whittle_call *call);
 const whittle_argument *whittle_call_last(const whittle_call *call, unsigned roles);
 const whittle_argument *whittle_call_find(const whittle_call *call, const char *prefix);
 
+/* The level of optimisation that is in force, such as "-O0" where the call names none. */
+const char *whittle_call_level(const whittle_call *call);
+
 /* Whether an argument has the same name and value, however it is spelt. */
 bool whittle_call_has(const whittle_call *call, const whittle_argument *option);
 

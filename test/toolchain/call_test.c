@@ -119,10 +119,29 @@ static void agrees_with_the_compiler(void **state)
     assert_true(separate >= 30);
 }
 
+static void knows_the_level_in_force(void **state)
+{
+    static const char *const calls[][2] = {
+        { "cc a.c", "-O0" },
+        { "cc -O3 a.c -Os", "-Os" },
+        { "clang -c k.cl", "-O2" },
+        { "clang -x cl k", "-O2" },
+        { "clang -O1 k.cl", "-O1" },
+        { "clang -cl-opt-disable k.cl", "-O0" },
+        { "cc -D cl a.c -o k.cl", "-O0" },
+    };
+    (void)state;
+    for (size_t i = 0; i < WHITTLE_COUNT(calls); i++) {
+        whittle_call call = parse(calls[i][0]);
+        assert_string_equal(whittle_call_level(&call), calls[i][1]);
+    }
+}
+
 int main(void)
 {
     WHITTLE_ADD_ROWS(rows, text, check_row);
     WHITTLE_ADD_TEST(changes_make_new_calls);
+    WHITTLE_ADD_TEST(knows_the_level_in_force);
     WHITTLE_ADD_ROWS(lists, name, agrees_with_the_compiler);
     return whittle_test_run(NULL, NULL);
 }

@@ -301,16 +301,11 @@ static whittle_text as_lit_test(const study *self)
 static void read_call(study *self)
 {
     const whittle_call *call = &self->filing->failing.call;
-    const whittle_argument *level = whittle_call_find(call, "-O");
-    bool opencl = whittle_file_language(self->filing->source) == WHITTLE_LANGUAGE_OPENCL &&
-                  !whittle_call_find(call, "-cl-opt-disable");
+    const char *level = whittle_call_level(call) + strlen("-O");
     whittle_call link = whittle_call_only(
         self->arena, call, WHITTLE_ROLE_TARGET | WHITTLE_ROLE_TOOL | WHITTLE_ROLE_LINK);
 
-    self->level = !level                                   ? (opencl ? "2" : "0")
-                  : !*level->value || *level->value == 'g' ? "1"
-                  : strchr("012sz", *level->value)         ? level->value
-                                                           : "3";
+    self->level = !*level || *level == 'g' ? "1" : strchr("012sz", *level) ? level : "3";
     WHITTLE_EACH (option, &call->arguments) {
         if (strcmp(option->name, "-mllvm") == 0)
             self->options = whittle_format(self->arena, "%s %s", self->options,

@@ -93,19 +93,6 @@ void whittle_versions_sum_up(whittle_arena *arena, const char *own, whittle_find
     finding->range = whittle_buffer_view(&range).bytes;
 }
 
-static const char *own_level(const whittle_call *call)
-{
-    const whittle_argument *level = whittle_call_last(call, WHITTLE_ROLE_LEVEL);
-
-    if (level)
-        return level->words.items[0];
-    /* clang optimises OpenCL unless it is told not to. */
-    WHITTLE_EACH (argument, &call->arguments)
-        if (strcmp(argument->value, "cl") == 0 || whittle_ends_with(argument->value, ".cl"))
-            return "-O2";
-    return "-O0";
-}
-
 static whittle_status survey_levels(const whittle_filing *filing, whittle_finding *finding,
                                     whittle_error *error)
 {
@@ -116,7 +103,7 @@ static whittle_status survey_levels(const whittle_filing *filing, whittle_findin
         "-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og", "-Ofast"
     };
     whittle_subject *subject = filing->subject;
-    const char *own = own_level(&filing->failing.call);
+    const char *own = whittle_call_level(&filing->failing.call);
 
     /* -Ofast may change what a right program computes. */
     size_t count = WHITTLE_COUNT(levels) - whittle_filing_is_wrong_code(filing);

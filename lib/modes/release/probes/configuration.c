@@ -49,8 +49,8 @@ static const char *macro_name(whittle_arena *arena, const whittle_argument *opti
 static const char *definition(whittle_arena *arena, const whittle_call *call, const char *name,
                               const char *as)
 {
-    const whittle_argument *level = whittle_call_find(call, "-O");
-    bool implied = strcmp(name, "__OPTIMIZE__") == 0 && level && strcmp(level->value, "0") != 0;
+    bool implied =
+        strcmp(name, "__OPTIMIZE__") == 0 && strcmp(whittle_call_level(call), "-O0") != 0;
     const char *found = implied ? whittle_format(arena, "-D%s", as) : "";
 
     WHITTLE_EACH (option, &call->arguments)
@@ -101,8 +101,10 @@ static settings compare_calls(whittle_arena *arena, const whittle_call *one,
         setting dialect = { 0 };
         for (int side = 0; side < 2; side++) {
             const whittle_argument *option = whittle_call_find(calls[side], dialects[i].prefix);
-            dialect.flags[side] =
-                option ? whittle_shell_join(arena, &option->words) : dialects[i].off;
+            const whittle_argument *others = whittle_call_find(calls[!side], dialects[i].prefix);
+            dialect.flags[side] = option ? whittle_shell_join(arena, &option->words)
+                                  : others && strstr(others->value, "++") ? "-std=gnu++17"
+                                                                          : dialects[i].off;
         }
         if (strcmp(dialect.flags[0], dialect.flags[1]) != 0)
             WHITTLE_PUSH(arena, &list, dialect);
