@@ -65,11 +65,36 @@ static void edits_change_only_tokens(void **state)
         "#ifdef whittle_undefined\n\"__OPTIMIZE__\"");
 }
 
+static whittle_text host_of(const whittle_fileset *files)
+{
+    const char *source = "k.cl";
+    const whittle_host host = { .files = files,
+                                .extras = &(whittle_fileset){ 0 },
+                                .sources = { &source, 1 },
+                                .builds = &(whittle_cl_build){ .device = "" },
+                                .reports = { &(whittle_launcher_report){ .device = "" } } };
+    return whittle_host_write(whittle_test_arena(), &host);
+}
+
+static void host_program_has_a_header_that_instantiates_itself(void **state)
+{
+    static const char *const headers[] = {
+        "#ifndef T\n#define T float\n#include \"t.h\"\n#else\nT twice;\n#endif\n",
+        "#ifndef T\n#define T float\n#include \"t.h\"\n#endif\n#if 1\nT twice;\n#endif\n",
+    };
+    (void)state;
+    for (size_t i = 0; i < WHITTLE_COUNT(headers); i++) {
+        whittle_fileset files = program("#include \"t.h\"\n");
+        files =
+            whittle_fileset_with(whittle_test_arena(), &files, "t.h", whittle_text_of(headers[i]));
+        assert_non_null(strstr(strstr(host_of(&files).bytes, "T twice;") + 1, "T twice;"));
+    }
+}
+
 static void host_program_has_headers_that_include_each_other(void **state)
 {
     whittle_arena *arena = whittle_test_arena();
     whittle_fileset files = program("#if 0\n#include \"a.h\"\n#endif\n#include \"a.h\"\n");
-    const char *source = "k.cl";
     (void)state;
     for (const char *name = "abc"; *name; name++)
         files = whittle_fileset_with(
@@ -79,13 +104,8 @@ static void host_program_has_headers_that_include_each_other(void **state)
                 "/* */\n#ifndef %c\n#define %c\n#include \"%c.h\"\n#include \"%c.h\"\nint "
                 "in_%c;\n#endif // %c\n",
                 *name, *name, *name == 'a' ? 'b' : 'a', *name == 'c' ? 'b' : 'c', *name, *name)));
-    const whittle_host host = { .files = &files,
-                                .extras = &(whittle_fileset){ 0 },
-                                .sources = { &source, 1 },
-                                .builds = &(whittle_cl_build){ .device = "" },
-                                .reports = { &(whittle_launcher_report){ .device = "" } } };
 
-    whittle_text text = whittle_host_write(arena, &host);
+    whittle_text text = host_of(&files);
     assert_in_range(text.size, 1, 10000);
     assert_false(whittle_text_contains(text, "#include \\\""));
 
@@ -98,5 +118,6 @@ int main(void)
     WHITTLE_ADD_ROWS(rows, text, check_row);
     WHITTLE_ADD_TEST(edits_change_only_tokens);
     WHITTLE_ADD_TEST(host_program_has_headers_that_include_each_other);
+    WHITTLE_ADD_TEST(host_program_has_a_header_that_instantiates_itself);
     return whittle_test_run(NULL, NULL);
 }

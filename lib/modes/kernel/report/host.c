@@ -3,6 +3,7 @@
 #include "modes/kernel/report/arguments.h"
 
 #include "base/fs.h"
+#include "base/wordlist.h"
 #include "source/lexer.h"
 
 #include <math.h>
@@ -51,7 +52,7 @@ static whittle_text included_name(const whittle_token *hash, const whittle_token
     return (whittle_text){ first->at + 1, (size_t)(last->at + last->size - first->at) - 2 };
 }
 
-/* Whether the file opens with `#ifndef X` and `#define X`, and closes with `#endif`. */
+/* Whether all of the file stands between `#ifndef X`, `#define X` and their `#endif`. */
 static bool has_guard(whittle_arena *arena, const whittle_tokens *tokens)
 {
     whittle_tokens code = { 0 };
@@ -59,10 +60,24 @@ static bool has_guard(whittle_arena *arena, const whittle_tokens *tokens)
         if (token->kind != WHITTLE_TOKEN_COMMENT)
             WHITTLE_PUSH(arena, &code, *token);
     const whittle_token *at = code.items;
-    return code.count > 6 && whittle_token_is(at + 1, "ifndef") &&
-           whittle_token_is(at + 4, "define") &&
-           whittle_text_equal(whittle_token_text(at + 2), whittle_token_text(at + 5)) &&
-           whittle_token_is(at + code.count - 1, "endif");
+    if (code.count <= 6 || !whittle_token_is(at + 1, "ifndef") ||
+        !whittle_token_is(at + 4, "define") ||
+        !whittle_text_equal(whittle_token_text(at + 2), whittle_token_text(at + 5)))
+        return false;
+
+    size_t depth = 1;
+    for (size_t i = 6; i < code.count; i++) {
+        if (!whittle_token_opens_directive(at + i - 1))
+            continue;
+        whittle_text name = whittle_token_text(at + i);
+        if (whittle_wordlist_has("if ifdef ifndef", name))
+            depth++;
+        else if (whittle_token_is(at + i, "endif") && --depth == 0)
+            return i + 1 == code.count;
+        else if (depth == 1 && whittle_wordlist_has("else elif elifdef elifndef", name))
+            return false;
+    }
+    return false;
 }
 
 /* Headers are written in place of their #include, so that nothing else has to be sent along. */
