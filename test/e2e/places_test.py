@@ -128,6 +128,15 @@ class Files(Places):
         self.assertIn("`Size` has another definition",
                       self.diagnose(UB, "g++ -O0", "g++ -O2", "a.cpp p.cpp"))
 
+    @harness.needs("g++")
+    def test_two_definitions_beside_a_static_one(self):
+        self.write("a.cpp", "inline int get() { return 2; } /* here */\n"
+                   "static int get(int n) { return n; }\nint small() { return get(get()); }\n")
+        self.write("p.cpp", CXX_PRINTS % ("inline int get() { return 7; } /* here */\nint small();",
+                                          'printf("%d %d\\n", small(), get());'))
+        self.assertIn("`get` has another definition",
+                      self.diagnose(UB, "g++ -O0", "g++ -O2", "a.cpp p.cpp"))
+
     def test_constant_in_one_file_only(self):
         self.write("a.c", "int level = 1;\nvoid raise_level(void) { level++; }\n")
         self.source("extern const int level; /* here */\nvoid raise_level(void);",

@@ -14,7 +14,8 @@ static int by_name(const void *left, const void *right)
     return order ? order : (a->token > b->token) - (a->token < b->token);
 }
 
-/* The classes of C++, and the functions outside them. A class goes for its members. */
+/* What the linker sees: the classes of C++, and the functions outside them that are not static. A
+ * class goes for its members. */
 static whittle_definitions outer_definitions(const whittle_sites *sites)
 {
     const whittle_snapshot *snapshot = sites->snapshot;
@@ -27,7 +28,8 @@ static whittle_definitions outer_definitions(const whittle_sites *sites)
         for (; function && function < functions.items + functions.count && function->token <= at;
              function++)
             if (function->token >= done) {
-                WHITTLE_PUSH(sites->arena, &all, *function);
+                if (!whittle_definition_says(snapshot, function, "static"))
+                    WHITTLE_PUSH(sites->arena, &all, *function);
                 done = function->body.end;
             }
         if (at < done || snapshot->tokens[at].kind != WHITTLE_TOKEN_NAME ||
@@ -60,8 +62,7 @@ static void rename_in(whittle_sites *sites, uint32_t symbol, uint32_t first, uin
                 whittle_format(sites->arena, "%s_%u", whittle_spelling(sites, at, at + 1), first));
 }
 
-/* A new name changes nothing, unless the linker took the two for one. It sees neither a static
- * function nor a type of C. */
+/* A new name changes nothing, unless the linker took the two for one. */
 void whittle_rewrite_twins(whittle_sites *sites)
 {
     const whittle_snapshot *snapshot = sites->snapshot;
@@ -76,8 +77,6 @@ void whittle_rewrite_twins(whittle_sites *sites)
         uint32_t symbol = snapshot->facts[other->token].symbol;
         if (strcmp(one->name, other->name) != 0 || strcmp(one->name, "main") == 0 || !symbol ||
             whittle_program_file_of(program, one->token) == file ||
-            whittle_definition_says(snapshot, one, "static") ||
-            whittle_definition_says(snapshot, other, "static") ||
             whittle_ranges_equal(snapshot, one->body, other->body))
             continue;
         whittle_sites_add(sites, other->token)->meaning = whittle_format(
