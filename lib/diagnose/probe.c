@@ -135,9 +135,9 @@ const whittle_probe *whittle_probe_ran(const whittle_evidence *evidence, int top
 
 const whittle_probe *whittle_probe_named(const whittle_evidence *evidence, const char *name)
 {
-    WHITTLE_EACH (probe, &evidence->probes)
-        if (name && strcmp((*probe)->name, name) == 0)
-            return *probe;
+    for (size_t i = evidence->probes.count; name && i-- > 0;)
+        if (strcmp(evidence->probes.items[i]->name, name) == 0)
+            return evidence->probes.items[i];
     return NULL;
 }
 

@@ -78,7 +78,7 @@ const whittle_probe *whittle_probe_with(const whittle_evidence *evidence, int to
                                         whittle_probe_result result);
 const whittle_probe *whittle_probe_ran(const whittle_evidence *evidence, int topic);
 
-/* NULL if there is none, or if `name` is NULL. */
+/* The latest of that name. NULL if there is none, or if `name` is NULL. */
 const whittle_probe *whittle_probe_named(const whittle_evidence *evidence, const char *name);
 
 bool whittle_finding_lists(const whittle_finding *finding, const char *probe);

@@ -22,6 +22,8 @@ static const char fused[] =
 static const char excess[] =
     "The x87 keeps values at a higher precision for as long as they stay in registers.";
 
+static const char tried_together[] = "tried in one build with the flags like it";
+
 static const struct licence {
     const char *flags;
     int topic;
@@ -134,12 +136,30 @@ void whittle_plan_flags_together(whittle_plan *plan)
         whittle_plan_add(plan, &probe);
 }
 
+/* The probe of the flags together, if they changed nothing. Another wrong output does not count:
+ * one flag may have cured, and another have changed a second result. */
+static const whittle_probe *idle_together(const whittle_plan *plan)
+{
+    const whittle_probe *probe =
+        whittle_probe_with(plan->evidence, WHITTLE_TOPIC_FLAGS_TOGETHER, WHITTLE_PROBE_FOUND);
+    whittle_failure_kind kind = plan->evidence->failure.kind;
+    whittle_subject judge = *plan->subject;
+
+    if (!probe)
+        return NULL;
+    judge.sides[WHITTLE_WORKING] = probe->seen;
+    return whittle_failure_in_results(kind) &&
+                   whittle_release_differs(&judge, whittle_run_of(&judge, WHITTLE_FAILING), kind,
+                                           &whittle_release_of(&judge)->leeway, NULL)
+               ? NULL
+               : probe;
+}
+
 static void add_licences(whittle_plan *plan, unsigned breadth)
 {
     const whittle_evidence *evidence = plan->evidence;
     const whittle_call *call = &whittle_facts_of(plan)->calls[WHITTLE_FAILING].call;
-    const whittle_probe *none_cures =
-        whittle_probe_with(evidence, WHITTLE_TOPIC_FLAGS_TOGETHER, WHITTLE_PROBE_FOUND);
+    const whittle_probe *none_cures = idle_together(plan);
 
     for (const struct licence *each = licences; each < licences + WHITTLE_COUNT(licences); each++) {
         if (!applies(plan, each, breadth) ||
@@ -155,7 +175,7 @@ static void add_licences(whittle_plan *plan, unsigned breadth)
         if (none_cures && goes_together(plan, each)) {
             probe->result = WHITTLE_PROBE_NO_EFFECT;
             probe->seen = none_cures->seen;
-            probe->detail = "tried in one build with the flags like it";
+            probe->detail = tried_together;
         }
     }
 }
@@ -183,6 +203,23 @@ void whittle_plan_broad_flags(whittle_plan *plan)
         add_licences(plan, BROAD);
 }
 
+/* Plans a flag of its own, in place of one that was only tried with others. */
+static void try_alone(whittle_plan *plan, const char *flag)
+{
+    int topic = WHITTLE_TOPIC_CHECKABLE;
+
+    WHITTLE_EACH (each, &plan->evidence->probes) {
+        whittle_probe *probe = *each;
+        if (strcmp(probe->name, flag) != 0)
+            continue;
+        if (probe->detail != tried_together || probe->topic != WHITTLE_TOPIC_PROMISE_FLAG)
+            return;
+        topic = probe->topic;
+        probe->unlisted = true;
+    }
+    whittle_plan_flags(plan, topic, flag);
+}
+
 /* Some flags are worth a build only once a checker has found the fault that they tame. */
 void whittle_plan_defect_flags(whittle_plan *plan)
 {
@@ -193,10 +230,10 @@ void whittle_plan_defect_flags(whittle_plan *plan)
         return;
     WHITTLE_EACH (probe, &plan->evidence->probes)
         WHITTLE_EACH (defect, &(*probe)->seen.defects)
-            if (defect->kind->flag && !whittle_probe_named(plan->evidence, defect->kind->flag))
+            if (defect->kind->flag)
                 whittle_strings_add_once(plan->arena, &flags, defect->kind->flag);
     WHITTLE_EACH (flag, &flags)
-        whittle_plan_flags(plan, WHITTLE_TOPIC_CHECKABLE, *flag);
+        try_alone(plan, *flag);
 }
 
 /* gcc exploits some overflows even at -O0. Then -fwrapv cannot restore the working result, but
@@ -207,7 +244,8 @@ void whittle_plan_wrapping(whittle_plan *plan)
 
     WHITTLE_EACH (probe, &plan->evidence->probes)
         WHITTLE_EACH (defect, &(*probe)->seen.defects)
-            overflows |= defect->kind->flag && strcmp(defect->kind->flag, "-fwrapv") == 0;
+            overflows |=
+                defect->kind->flag && strcmp(defect->kind->flag, whittle_defect_overflow.flag) == 0;
     if (overflows && !plan->verdict)
         whittle_plan_add(
             plan,
@@ -241,8 +279,8 @@ void whittle_plan_levels(whittle_plan *plan)
     if (compiler_trait(plan) == 0)
         return;
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
-        const whittle_argument *level = whittle_call_find(&facts->calls[side].call, "-O");
-        whittle_strings_add_once(plan->arena, &levels, level ? level->words.items[0] : "-O0");
+        whittle_strings_add_once(plan->arena, &levels,
+                                 whittle_call_level(&facts->calls[side].call));
         whittle_strings_add_once(plan->arena, &levels, "-O1");
     }
     for (size_t i = 1; i < levels.count; i++)

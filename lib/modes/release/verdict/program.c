@@ -32,7 +32,7 @@ static bool wraps(const whittle_evidence *evidence, const whittle_probe *checker
 {
     (void)evidence;
     (void)checker;
-    return kind->flag && strcmp(kind->flag, "-fwrapv") == 0;
+    return kind->flag && strcmp(kind->flag, whittle_defect_overflow.flag) == 0;
 }
 
 /* Some flags make their fault defined. If the failure stays, the fault is not its cause. */
