@@ -138,9 +138,9 @@ static whittle_status ask_side(whittle_subject *subject, whittle_side side, bool
     if (side == WHITTLE_WORKING)
         WHITTLE_TRY(whittle_subject_run_side(subject, side, error));
     else
-        do
-            WHITTLE_TRY(whittle_subject_try(subject, &diagnosis->guards->failing, seen, error));
-        while (--runs > 0 && !(seen->comparison & (WHITTLE_SAME_FAILURE | WHITTLE_INCONCLUSIVE)));
+        WHITTLE_TRY(whittle_subject_try_until(subject, &diagnosis->guards->failing, runs,
+                                              WHITTLE_SAME_FAILURE | WHITTLE_INCONCLUSIVE, seen,
+                                              error));
     *passes = seen->comparison == (side == WHITTLE_WORKING ? WHITTLE_WORKS : WHITTLE_SAME_FAILURE);
     if (subject->hurries)
         average_in(&diagnosis->guards->costs[side], subject->time_spent - before);

@@ -140,6 +140,16 @@ whittle_status whittle_subject_try(whittle_subject *subject, const whittle_setup
     return status;
 }
 
+whittle_status whittle_subject_try_until(whittle_subject *subject, const whittle_setup *setup,
+                                         unsigned runs, unsigned enough, whittle_observation *out,
+                                         whittle_error *error)
+{
+    do
+        WHITTLE_TRY(whittle_subject_try(subject, setup, out, error));
+    while (--runs > 0 && !(out->comparison & enough));
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_subject_run_side(whittle_subject *subject, whittle_side side,
                                         whittle_error *error)
 {

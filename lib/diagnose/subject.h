@@ -78,6 +78,11 @@ void whittle_setup_add(whittle_arena *arena, whittle_setup *setup, const char *f
 whittle_status whittle_subject_try(whittle_subject *subject, const whittle_setup *setup,
                                    whittle_observation *out, whittle_error *error);
 
+/* The same up to `runs` times, until the comparison is one of `enough`. */
+whittle_status whittle_subject_try_until(whittle_subject *subject, const whittle_setup *setup,
+                                         unsigned runs, unsigned enough, whittle_observation *out,
+                                         whittle_error *error);
+
 /* Runs a side unchanged, into `sides`. */
 whittle_status whittle_subject_run_side(whittle_subject *subject, whittle_side side,
                                         whittle_error *error);

@@ -106,6 +106,23 @@ class Verdicts(Release):
     def test_removed_null_check(self):
         self.check("null-check.c", UB, "SIGSEGV", "-fno-delete-null-pointer-checks")
 
+    def test_a_flag_that_cures_beside_one_that_changes_another_result(self):
+        self.write("p.c", "__attribute__((noinline)) int pun(int *i, float *f)\n"
+                   "{ *i = 1; *f = 0; return *i; }\n"
+                   "int grows(int x) { return x + 1 > x; }\n"
+                   "int main(void) { int n; return pun(&n, (float *)&n) || !grows(2147483647); }\n")
+        result = self.release("gcc p.c && ./a.out", "gcc -O2 p.c && ./a.out")
+        self.assertEqual((result["location"], result["workarounds"]),
+                         ("p.c:2", ["-fno-strict-aliasing"]))
+
+    @harness.needs("clang++")
+    def test_dialect_of_cxx_on_one_side_only(self):
+        self.write("p.cpp", "#include <assert.h>\n"
+                   "int main() { int n = 1; assert(n--); return n; }\n")
+        result = self.release("clang++ -std=c++20 p.cpp && ./a.out",
+                              "clang++ -DNDEBUG p.cpp && ./a.out")
+        self.assertEqual((result["verdict"], result["location"]), (CONFIGURATION, "p.cpp:2"))
+
     def test_restrict(self):
         self.check("restrict-overlap.c", UB, "different output", "-Drestrict=", compiler="clang")
 
@@ -316,14 +333,22 @@ class Builds(Release):
     @harness.needs("make")
     def test_make_that_generates_and_runs(self):
         self.write("app/Makefile", 'check:\n\techo "building with $(OPT)"\n'
-                   '\techo "#include \\"wide-shift.c\\"" >all.c\n\t$(CC) $(OPT) all.c\n\t./a.out\n')
+                   '\techo "#include \\"wide-shift.c\\"" >all.c\n'
+                   '\t$(CC) $(OPT) -w all.c\n\t./a.out\n')
         self.fixture("release/wide-shift.c", "app/wide-shift.c")
         self.release("make -C app OPT=-O0", "make -C app OPT=-g", "app",
                      status=harness.UNINTERESTING)
-        result = self.release("make -C app OPT=-O0", "make -C app OPT=-O2", "app")
+        result = self.release("make -C app OPT=-O0", "make -C app OPT=-O2", "app",
+                              mode=WITH_GUARDS)
         self.assertEqual(result["location"], self.marked("app/wide-shift.c"))
         self.reproduce()
-        self.write("whittle-out/app/wide-shift.c", self.read("app/wide-shift.c").replace("32", "9"))
+
+        test = self.folder / "whittle-out" / "test.sh"
+        self.command(test)
+        source = self.read("app/wide-shift.c")
+        self.write("app/wide-shift.c", source + "int forgets(void) {}\n")
+        self.command(test, status=1)
+        self.write("whittle-out/app/wide-shift.c", source.replace("32", "9"))
         self.reproduce(status=1)
 
     @harness.needs("aarch64-linux-gnu-gcc", "qemu-aarch64")
@@ -348,11 +373,12 @@ class Builds(Release):
 
 class Reduction(Release):
     def test_source_and_commands_shrink_and_keep_the_cause(self):
-        common = "-g -Wall -fno-common -DUNUSED=1 "
+        common = "-g -Wall -fno-common -fno-strict-aliasing -DUNUSED=1 "
         result = self.release(*self.lines("folded-overflow.c", common, common + "-O2 -pipe"),
                               mode=("--max-tests", "20"))
         self.assertLess(result["tokens_after"], result["tokens_before"])
-        self.assertIn("gcc -O2 folded-overflow.c && ./a.out", self.read("whittle-out/report.md"))
+        self.assertIn("gcc -fno-strict-aliasing -O2 folded-overflow.c && ./a.out",
+                      self.read("whittle-out/report.md"))
         self.reproduce()
 
         test = self.folder / "whittle-out" / "test.sh"

@@ -166,8 +166,6 @@ whittle_status whittle_crash_try(const whittle_subject *subject, const whittle_t
     unsigned runs = whittle_runs_to_show(&subject->diagnosis->evidence.tally);
 
     other.commands = tool;
-    do
-        WHITTLE_TRY(whittle_subject_try(&other, &(whittle_setup){ 0 }, out, error));
-    while (--runs > 0 && out->comparison == WHITTLE_WORKS);
-    return WHITTLE_OK;
+    return whittle_subject_try_until(&other, &(whittle_setup){ 0 }, runs, ~(unsigned)WHITTLE_WORKS,
+                                     out, error);
 }

@@ -179,8 +179,10 @@ static whittle_caching caching_for(const whittle_subject *subject, const whittle
 
     /* It may be the failing compiler whose bug comes and goes, so its repeats build anew where that
      * is cheap. Eight builds that all fail do not rule that out: one that is right in a quarter of
-     * its builds gives them one time in eight. */
-    bool anew = subject->repeats && !setup->override.compiler;
+     * its builds gives them one time in eight. Once the failure has missed, so do those of others.
+     */
+    bool anew = subject->repeats && (!setup->override.compiler ||
+                                     whittle_is_intermittent(&release->diagnosis.evidence.tally));
     if (release->reuses)
         return (subject->explains && !anew) || release->diagnosis.oracle.incremental
                    ? WHITTLE_CACHE_REUSE

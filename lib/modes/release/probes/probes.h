@@ -157,6 +157,9 @@ whittle_probe *whittle_plan_flags(whittle_plan *plan, int topic, const char *fla
 whittle_probe *whittle_plan_rewrite(whittle_plan *plan, const char *name, int topic,
                                     whittle_side side, whittle_rewrite rewrite);
 
+/* The call's flags that waive a promise, which whittle-checker then does not check. */
+whittle_strings whittle_waivers_of(whittle_arena *arena, const whittle_call *call);
+
 /* This machine's own compiler of a family, for the same language as `like`; or NULL. */
 const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like);
 

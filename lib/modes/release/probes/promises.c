@@ -9,9 +9,17 @@
 
 static const whittle_checker checker = { .slowdown = 40, .symbol = "whittle_on_enter" };
 
-/* A promise that the release build does not rely on cannot be the cause. */
-static const char *const waivers[] = { "-fno-strict-aliasing", "-fno-lifetime-dse",
-                                       "-fno-finite-loops" };
+whittle_strings whittle_waivers_of(whittle_arena *arena, const whittle_call *call)
+{
+    const whittle_defect_kind *const kinds[] = { &whittle_defect_aliasing, &whittle_defect_lifetime,
+                                                 &whittle_defect_endless_loop };
+    whittle_strings flags = { 0 };
+
+    for (size_t i = 0; i < WHITTLE_COUNT(kinds); i++)
+        if (whittle_call_find(call, kinds[i]->flag))
+            WHITTLE_PUSH(arena, &flags, kinds[i]->flag);
+    return flags;
+}
 
 /* A mild defect is a poor suspect, and a flag that cures gives a hint that only this can follow. */
 static bool is_open(const whittle_plan *plan)
@@ -53,9 +61,8 @@ void whittle_plan_promises(whittle_plan *plan)
     if (!whittle_plan_checks(plan) || !is_open(plan) ||
         whittle_probe_ran(plan->evidence, WHITTLE_TOPIC_PROMISES))
         return;
-    for (size_t i = 0; i < WHITTLE_COUNT(waivers); i++)
-        if (whittle_call_find(&facts->calls[!debug].call, waivers[i]))
-            whittle_setup_add(plan->arena, &probe.setup, waivers[i]);
+    /* A promise that the release build does not rely on cannot be the cause. */
+    probe.setup.override.add = whittle_waivers_of(plan->arena, &facts->calls[!debug].call);
     if (takes_c_for_cxx(&facts->recipes[debug].call))
         whittle_setup_add(plan->arena, &probe.setup, "--driver-mode=g++");
 

@@ -8,6 +8,7 @@
 #include "base/shell.h"
 #include "diagnose/filing/filing.h"
 #include "diagnose/options.h"
+#include "modes/release/probes/probes.h"
 
 #include <string.h>
 
@@ -18,15 +19,15 @@ typedef struct conclusion {
     bool direct; /* the recipes fail like the user's lines */
 } conclusion;
 
-static whittle_status judge(const conclusion *self, const whittle_recipe *recipes, bool audit,
-                            bool *fails, whittle_error *error)
+static whittle_status judge(const conclusion *self, const whittle_recipe *recipes, bool *fails,
+                            whittle_error *error)
 {
     whittle_subject subject = self->subject;
     whittle_comparison comparison = WHITTLE_INCONCLUSIVE;
 
     subject.commands = whittle_builds_of(subject.arena, recipes);
     subject.explains = false;
-    whittle_status status = whittle_subject_judge(&subject, audit, &comparison, error);
+    whittle_status status = whittle_subject_judge(&subject, false, &comparison, error);
     *fails = comparison == WHITTLE_SAME_FAILURE;
     return status;
 }
@@ -49,12 +50,13 @@ static whittle_status ask_shorter(void *context, const whittle_call *call, bool 
     const conclusion *self = context;
     whittle_recipe recipes[2];
 
-    /* Without this one, the program may have a fault that only the audit finds. */
-    bool unchecked =
-        whittle_call_find(&self->recipes[WHITTLE_FAILING].call, "-fno-strict-aliasing") &&
-        !whittle_call_find(call, "-fno-strict-aliasing");
+    /* The program may need a waiver to be valid, and no guard would notice that it has gone. */
+    *fails = false;
+    if (whittle_waivers_of(self->subject.arena, call).count <
+        whittle_waivers_of(self->subject.arena, &self->recipes[WHITTLE_FAILING].call).count)
+        return WHITTLE_OK;
     derive(self, call, recipes);
-    return judge(self, recipes, unchecked, fails, error);
+    return judge(self, recipes, fails, error);
 }
 
 static whittle_status shorten(conclusion *self, whittle_error *error)
@@ -74,7 +76,7 @@ static whittle_status shorten(conclusion *self, whittle_error *error)
                                WHITTLE_ROLE_LEVEL | WHITTLE_ROLE_INPUT | WHITTLE_ROLE_LINK);
     *working = whittle_call_minus(arena, working, &own);
     if (own.arguments.count > 0)
-        WHITTLE_TRY(judge(self, recipes, false, &fails, error));
+        WHITTLE_TRY(judge(self, recipes, &fails, error));
     if (fails)
         self->recipes[WHITTLE_WORKING] = recipes[WHITTLE_WORKING];
     return WHITTLE_OK;
@@ -86,10 +88,8 @@ static whittle_status run_both(whittle_subject *subject, whittle_error *error)
     unsigned runs = 3 * whittle_runs_to_show(&subject->diagnosis->evidence.tally);
 
     WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_WORKING, error));
-    do
-        WHITTLE_TRY(whittle_subject_run_side(subject, WHITTLE_FAILING, error));
-    while (--runs > 0 && subject->sides[WHITTLE_FAILING].comparison != WHITTLE_SAME_FAILURE);
-    return WHITTLE_OK;
+    return whittle_subject_try_until(subject, &(whittle_setup){ .side = WHITTLE_FAILING }, runs,
+                                     WHITTLE_SAME_FAILURE, &subject->sides[WHITTLE_FAILING], error);
 }
 
 static whittle_status find_recipes(conclusion *self, whittle_error *error)
@@ -250,7 +250,7 @@ whittle_status whittle_release_conclude(whittle_subject *result, whittle_finding
     WHITTLE_TRY(run_both(&self.subject, error));
     WHITTLE_TRY(find_recipes(&self, error));
     if (has_recipes(&self))
-        WHITTLE_TRY(judge(&self, self.recipes, false, &self.direct, error));
+        WHITTLE_TRY(judge(&self, self.recipes, &self.direct, error));
     if (self.direct) {
         WHITTLE_TRY(shorten(&self, error));
         self.failing.call = self.recipes[WHITTLE_FAILING].call;

@@ -30,9 +30,13 @@ show() {
     { echo "$2 build, status $status:" && head -q -n 20 "$1.out" "$1.err"; } >>"$log"
 }
 
-stand_in() { # NAME COMPILER FLAGS: a compiler for the front of PATH that adds the flags
+stand_in() { # NAME COMPILER FLAGS PATTERN: a compiler for PATH, with the flags and without those
     rm -rf .stand-in && mkdir .stand-in || exit 1
-    printf '#!/bin/sh\nexec "%s" "$@" %s\n' "$(command -v "$2")" "$3" >".stand-in/$1"
+    cat >".stand-in/$1" <<END
+#!/bin/sh
+for word; do shift; case \$word in $4) ;; *) set -- "\$@" "\$word" ;; esac; done
+exec "$(command -v "$2")" "\$@" $3
+END
     chmod +x ".stand-in/$1"
 }
 

@@ -161,9 +161,13 @@ static void write_run(writer *out, const char *name, const whittle_setup *setup)
         const char *own = out->recipes[setup->side].call.program;
         line = with_variable(out, builds->lines[setup->side]);
         if (override->add.count > 0) {
-            whittle_buffer_format(text, "stand_in %s %s %s\n", quote(out, whittle_path_base(own)),
-                                  quote(out, override->compiler ? override->compiler : own),
-                                  quote(out, whittle_shell_join(out->arena, &override->add)));
+            const char *dropped = "\"\"";
+            WHITTLE_EACH (word, &override->drop)
+                dropped = whittle_format(out->arena, "%s|%s", dropped, quote(out, *word));
+            whittle_buffer_format(
+                text, "stand_in %s %s %s %s\n", quote(out, whittle_path_base(own)),
+                quote(out, override->compiler ? override->compiler : own),
+                quote(out, whittle_shell_join(out->arena, &override->add)), quote(out, dropped));
             prefix = "PATH=$PWD/.stand-in:$PATH; ";
         }
     }
