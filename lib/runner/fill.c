@@ -3,7 +3,7 @@
  * each file that the job is to be without. */
 #include "base/fs.h"
 #include "runner/command.h"
-#include "runner/pool.h"
+#include "runner/state.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  * would leave one behind. If the process dies, a new one takes the tree over. */
 #include "base/fs.h"
 #include "base/helper.h"
-#include "runner/pool.h"
+#include "runner/state.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * died. */
 #include "base/fs.h"
 #include "runner/opens.h"
-#include "runner/pool.h"
 #include "runner/shortage.h"
+#include "runner/state.h"
 #include "runner/trace.h"
 
 #include <poll.h>

@@ -1,6 +1,6 @@
 /* The library's side of a runner, shared by runner.c, slot.c and fill.c. */
-#ifndef WHITTLE_RUNNER_POOL_H
-#define WHITTLE_RUNNER_POOL_H
+#ifndef WHITTLE_RUNNER_STATE_H
+#define WHITTLE_RUNNER_STATE_H
 
 #include "runner/allowance.h"
 
