@@ -8,7 +8,7 @@
 
 #include "base/pattern.h"
 #include "base/wordlist.h"
-#include "syntax/snapshot.h"
+#include "diagnose/sites.h"
 
 #include <string.h>
 
@@ -16,8 +16,7 @@ typedef struct rewriter {
     whittle_arena *arena;
     const whittle_snapshot *snapshot;
     whittle_indices prints; /* the names in calls of printf, puts and putchar */
-    whittle_buffer out;
-    const char *copied;
+    whittle_sites form;     /* the one being made, as a single site */
 } rewriter;
 
 static const whittle_token *token_at(const rewriter *self, uint32_t token)
@@ -25,35 +24,10 @@ static const whittle_token *token_at(const rewriter *self, uint32_t token)
     return &self->snapshot->tokens[token];
 }
 
-static uint32_t mark_at(const rewriter *self, uint32_t token)
-{
-    return whittle_token_mark(token_at(self, token));
-}
-
 static void begin(rewriter *self)
 {
-    self->out = (whittle_buffer){ .arena = self->arena };
-    self->copied = self->snapshot->program->files.items[0].text.bytes;
-}
-
-static void replace(rewriter *self, uint32_t first, uint32_t end, const char *text)
-{
-    const whittle_token *last = token_at(self, end - 1);
-
-    if (token_at(self, first)->at < self->copied)
-        return;
-    whittle_buffer_add(&self->out, self->copied,
-                       (size_t)(token_at(self, first)->at - self->copied));
-    whittle_buffer_string(&self->out, text);
-    self->copied = last->at + last->size;
-}
-
-static whittle_text finish(rewriter *self)
-{
-    whittle_text text = self->snapshot->program->files.items[0].text;
-
-    whittle_buffer_add(&self->out, self->copied, (size_t)(text.bytes + text.size - self->copied));
-    return whittle_buffer_view(&self->out);
+    self->form = (whittle_sites){ .arena = self->arena, .snapshot = self->snapshot };
+    whittle_sites_add(&self->form, 0);
 }
 
 static void find_prints(rewriter *self)
@@ -63,9 +37,10 @@ static void find_prints(rewriter *self)
     int depth = 0;
 
     for (uint32_t i = 1; i + 1 < self->snapshot->program->count; i++) {
-        depth += (mark_at(self, i) == '{') - (mark_at(self, i) == '}');
+        depth += (whittle_mark_at(self->snapshot, i) == '{') -
+                 (whittle_mark_at(self->snapshot, i) == '}');
         if (depth > 0 && token_at(self, i - 1)->keyword != WHITTLE_KEYWORD_TYPE &&
-            mark_at(self, i + 1) == '(' && self->snapshot->facts[i + 1].partner &&
+            whittle_mark_at(self->snapshot, i + 1) == '(' && self->snapshot->facts[i + 1].partner &&
             whittle_wordlist_has(names, whittle_token_text(token_at(self, i))))
             WHITTLE_PUSH(self->arena, &self->prints, i);
     }
@@ -118,7 +93,8 @@ static const char *take_argument(const rewriter *self, uint32_t *at, uint32_t cl
     uint32_t first = *at;
     bool plain = true;
 
-    for (; *at < close && mark_at(self, *at) != ','; *at = whittle_skip(self->snapshot, *at))
+    for (; *at < close && whittle_mark_at(self->snapshot, *at) != ',';
+         *at = whittle_skip(self->snapshot, *at))
         plain &= *at == first || !whittle_operator_binding(token_at(self, *at));
     whittle_text text = whittle_program_text(self->snapshot->program, first, *at);
     return whittle_format(self->arena, plain ? "%.*s" : "(%.*s)", WHITTLE_SHOW(text));
@@ -130,19 +106,20 @@ static bool compare_call(rewriter *self, uint32_t name, whittle_text *rest)
     whittle_text format = whittle_token_text(token_at(self, name + 2));
     whittle_buffer differs = { .arena = self->arena };
 
-    if (format.size < 2 || format.bytes[0] != '"' || mark_at(self, close + 1) != ';')
+    if (format.size < 2 || format.bytes[0] != '"' ||
+        whittle_mark_at(self->snapshot, close + 1) != ';')
         return false;
     format = (whittle_text){ format.bytes + 1, format.size - 2 };
     while (skip_plain(&format, rest) && format.size) {
         const char *number = take_number(self->arena, &format, rest);
-        if (!number || at + 1 >= close || mark_at(self, at++) != ',')
+        if (!number || at + 1 >= close || whittle_mark_at(self->snapshot, at++) != ',')
             return false;
         whittle_buffer_format(&differs, "%s%s != %s", differs.size ? " || " : "",
                               take_argument(self, &at, close), number);
     }
-    replace(self, start_of_call(self, name), close + 1,
-            whittle_format(self->arena, "if (%s) __builtin_abort()",
-                           whittle_buffer_view(&differs).bytes));
+    whittle_site_replace(&self->form, start_of_call(self, name), close + 1,
+                         whittle_format(self->arena, "if (%s) __builtin_abort()",
+                                        whittle_buffer_view(&differs).bytes));
     return differs.size && !format.size && at == close;
 }
 
@@ -156,11 +133,13 @@ static bool compare_in_place(rewriter *self, whittle_text printed)
     return printed.size == 0;
 }
 
-static void compare_by_function(rewriter *self, whittle_text printed)
+static whittle_text compare_by_function(rewriter *self, whittle_text printed)
 {
+    whittle_buffer out = { .arena = self->arena };
+
     begin(self);
     whittle_buffer_format(
-        &self->out,
+        &out,
         "static const char *expected_output = \"%s\";\n"
         "__attribute__((noinline)) int check_output(const char *format, ...) {\n"
         "    char text[%zu];\n"
@@ -178,11 +157,13 @@ static void compare_by_function(rewriter *self, whittle_text printed)
         whittle_text_escape(self->arena, printed), printed.size + 2);
     WHITTLE_EACH (name, &self->prints) {
         whittle_text called = whittle_token_text(token_at(self, *name));
-        replace(self, start_of_call(self, *name), *name + 2,
-                whittle_text_contains(called, "puts")      ? "check_output(\"%s\\n\", "
-                : whittle_text_contains(called, "putchar") ? "check_output(\"%c\", "
-                                                           : "check_output(");
+        whittle_site_replace(&self->form, start_of_call(self, *name), *name + 2,
+                             whittle_text_contains(called, "puts")      ? "check_output(\"%s\\n\", "
+                             : whittle_text_contains(called, "putchar") ? "check_output(\"%c\", "
+                                                                        : "check_output(");
     }
+    whittle_buffer_text(&out, whittle_sites_text(&self->form));
+    return whittle_buffer_view(&out);
 }
 
 /* Each `return` of main. */
@@ -199,16 +180,17 @@ static bool abort_on_status(rewriter *self)
                 whittle_program_text(self->snapshot->program, node->child->first, node->child->end);
             bool last = node->parent->parent == function && !node->next;
             if (!whittle_text_is(value, "0"))
-                replace(self, node->first, node->end,
-                        node->child->kind == WHITTLE_NODE_LITERAL
-                            ? "__builtin_abort();"
-                            : whittle_format(self->arena,
-                                             last ? "if (%.*s) __builtin_abort();"
-                                                  : "{ if (%.*s) __builtin_abort(); return 0; }",
-                                             WHITTLE_SHOW(value)));
+                whittle_site_replace(
+                    &self->form, node->first, node->end,
+                    node->child->kind == WHITTLE_NODE_LITERAL
+                        ? "__builtin_abort();"
+                        : whittle_format(self->arena,
+                                         last ? "if (%.*s) __builtin_abort();"
+                                              : "{ if (%.*s) __builtin_abort(); return 0; }",
+                                         WHITTLE_SHOW(value)));
         }
     }
-    return self->out.size > 0;
+    return self->form.list.items[0].edits.count > 0;
 }
 
 whittle_texts whittle_selfchecks(whittle_arena *arena, const whittle_file *source,
@@ -226,7 +208,7 @@ whittle_texts whittle_selfchecks(whittle_arena *arena, const whittle_file *sourc
                           whittle_snapshot_build(arena, whittle_program_new(arena, files, false)) };
     if (!whittle_failure_in_results(kind)) {
         if (kind == WHITTLE_FAILURE_STATUS && abort_on_status(&self))
-            WHITTLE_PUSH(arena, &texts, finish(&self));
+            WHITTLE_PUSH(arena, &texts, whittle_sites_text(&self.form));
         WHITTLE_PUSH(arena, &texts, source->text);
         return texts;
     }
@@ -234,8 +216,7 @@ whittle_texts whittle_selfchecks(whittle_arena *arena, const whittle_file *sourc
     if (!self.prints.count || printed.size > MOST_PRINTED)
         return texts;
     if (compare_in_place(&self, printed))
-        WHITTLE_PUSH(arena, &texts, finish(&self));
-    compare_by_function(&self, printed);
-    WHITTLE_PUSH(arena, &texts, finish(&self));
+        WHITTLE_PUSH(arena, &texts, whittle_sites_text(&self.form));
+    WHITTLE_PUSH(arena, &texts, compare_by_function(&self, printed));
     return texts;
 }
