@@ -76,14 +76,6 @@ static bool suspects_generator(const trial *self)
     return false;
 }
 
-static whittle_status run_side(trial *self, whittle_side side, whittle_error *error)
-{
-    whittle_observation *seen = &self->subject.sides[side];
-
-    *seen = (whittle_observation){ 0 };
-    return whittle_subject_try(&self->subject, &(whittle_setup){ .side = side }, seen, error);
-}
-
 static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
 {
     const whittle_observation *sides = self->subject.sides;
@@ -107,10 +99,10 @@ static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
         while (how->exec < last && (!how->exec->built || how->exec->script))
             how->exec++;
     }
-    WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
     if (!whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome))
         return WHITTLE_OK;
-    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
     *shows = sides[WHITTLE_FAILING].failure.kind == failure->kind &&
              sides[WHITTLE_FAILING].failure.code == failure->code;
     return WHITTLE_OK;
@@ -164,17 +156,17 @@ static whittle_status try_test(trial *self, bool by_output, bool *shows, whittle
 
     *shows = false;
     sides[WHITTLE_WORKING] = (whittle_observation){ 0 };
-    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
     const whittle_program_run *actual = sides[WHITTLE_FAILING].details;
     if (!actual->program || whittle_outcome_succeeded(&sides[WHITTLE_FAILING].outcome) != by_output)
         return WHITTLE_OK;
-    WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
     const whittle_program_run *expected = sides[WHITTLE_WORKING].details;
     if (!whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) ||
         (by_output && whittle_text_equal(actual->out, expected->out)))
         return WHITTLE_OK;
     if (by_output)
-        WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
+        WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
     *shows =
         whittle_text_equal(whittle_run_of(&self->subject, WHITTLE_WORKING)->out, expected->out);
     return WHITTLE_OK;
@@ -204,7 +196,7 @@ static whittle_status keep_objects(trial *self, whittle_side side, whittle_error
     whittle_arena *arena = self->subject.arena;
     whittle_build *build = &self->replay->sides[side];
 
-    WHITTLE_TRY(run_side(self, side, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, side, error));
     const char *folder = whittle_run_of(&self->subject, side)->folder;
     WHITTLE_EACH (unit, &build->units) {
         const char *output = whittle_build_moved(arena, build, folder, unit->step.output);
@@ -227,11 +219,11 @@ static whittle_status drop_variables(trial *self, whittle_error *error)
     const whittle_observation *sides = self->subject.sides;
     const char *settings[2] = { builds[0].run.setting, builds[1].run.setting };
 
-    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
     whittle_failure failure = sides[WHITTLE_FAILING].failure;
     builds[0].run.setting = builds[1].run.setting = "";
-    WHITTLE_TRY(run_side(self, WHITTLE_WORKING, error));
-    WHITTLE_TRY(run_side(self, WHITTLE_FAILING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
     if (whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) &&
         whittle_observation_compare(&sides[WHITTLE_FAILING], &failure) == WHITTLE_SAME_FAILURE)
         return WHITTLE_OK;
