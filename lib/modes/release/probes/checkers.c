@@ -11,14 +11,16 @@
 #include <string.h>
 
 enum {
-    SANITIZER_SLOWDOWN = 6,
     VALGRIND_MOST_SECONDS = 5 /* of the program's limit */
 };
 
-static const whittle_checker asan = { .slowdown = SANITIZER_SLOWDOWN, .symbol = "__asan_init" };
-static const whittle_checker msan = { .slowdown = SANITIZER_SLOWDOWN, .symbol = "__msan_init" };
-static const whittle_checker tsan = { .slowdown = SANITIZER_SLOWDOWN, .symbol = "__tsan_init" };
-static const whittle_checker traps = { .slowdown = SANITIZER_SLOWDOWN, .traps = true };
+static const whittle_checker asan = { .slowdown = WHITTLE_SANITIZER_SLOWDOWN,
+                                      .symbol = "__asan_init" };
+static const whittle_checker msan = { .slowdown = WHITTLE_SANITIZER_SLOWDOWN,
+                                      .symbol = "__msan_init" };
+static const whittle_checker tsan = { .slowdown = WHITTLE_SANITIZER_SLOWDOWN,
+                                      .symbol = "__tsan_init" };
+static const whittle_checker traps = { .slowdown = WHITTLE_SANITIZER_SLOWDOWN, .traps = true };
 static const whittle_checker valgrind = {
     .slowdown = 80,
     .launcher = "valgrind -q --read-inline-info=no --vgdb=no --log-file=\"$WHITTLE_REPORT.%p\"",
@@ -55,11 +57,15 @@ static whittle_probe *add_checker(whittle_plan *plan, whittle_probe probe, whitt
     return whittle_plan_add(plan, &probe);
 }
 
+whittle_family whittle_checker_family(const whittle_plan *plan, whittle_side side)
+{
+    return whittle_family_on(plan, side) == WHITTLE_FAMILY_CLANG ? WHITTLE_FAMILY_CLANG
+                                                                 : WHITTLE_FAMILY_GCC;
+}
+
 static whittle_family own_family(const whittle_plan *plan)
 {
-    return whittle_family_on(plan, whittle_debug_side(plan)) == WHITTLE_FAMILY_CLANG
-               ? WHITTLE_FAMILY_CLANG
-               : WHITTLE_FAMILY_GCC;
+    return whittle_checker_family(plan, whittle_debug_side(plan));
 }
 
 static whittle_family other_family(const whittle_plan *plan)

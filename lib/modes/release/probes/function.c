@@ -96,7 +96,7 @@ static whittle_status bisect(search *self, size_t end, size_t *out, whittle_erro
 /* Where UBSan finds a fault, that function and the one before it are tried first. */
 static whittle_status guess(search *self, whittle_bounds *bounds, whittle_error *error)
 {
-    static const whittle_checker ubsan = { .slowdown = 6 };
+    static const whittle_checker ubsan = { .slowdown = WHITTLE_SANITIZER_SLOWDOWN };
     whittle_setup setup = whittle_setup_of(self->subject->arena, WHITTLE_WORKING,
                                            "-w -fsanitize=signed-integer-overflow,shift,bounds");
     whittle_observation seen;

@@ -160,6 +160,13 @@ whittle_probe *whittle_plan_rewrite(whittle_plan *plan, const char *name, int to
 /* The call's flags that waive a promise, which whittle-checker then does not check. */
 whittle_strings whittle_waivers_of(whittle_arena *arena, const whittle_call *call);
 
+/* Whose checkers suit that side: gcc's, unless its compiler is a clang. */
+whittle_family whittle_checker_family(const whittle_plan *plan, whittle_side side);
+
+enum {
+    WHITTLE_SANITIZER_SLOWDOWN = 6
+};
+
 /* This machine's own compiler of a family, for the same language as `like`; or NULL. */
 const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like);
 

@@ -55,10 +55,7 @@ static void add_asan(whittle_plan *plan, whittle_probe probe, const whittle_chec
     if (!whittle_plan_is_open(plan) || whittle_facts_of(plan)->emulated)
         return;
     probe.setup.checker = checker;
-    whittle_borrow_any(plan, &probe,
-                       whittle_family_on(plan, probe.setup.side) == WHITTLE_FAMILY_CLANG
-                           ? WHITTLE_FAMILY_CLANG
-                           : WHITTLE_FAMILY_GCC);
+    whittle_borrow_any(plan, &probe, whittle_checker_family(plan, probe.setup.side));
     whittle_plan_add(plan, &probe);
 }
 
@@ -66,7 +63,7 @@ static void add_asan(whittle_plan *plan, whittle_probe probe, const whittle_chec
 void whittle_plan_pointer_pairs(whittle_plan *plan)
 {
     static const whittle_checker pairs = {
-        .slowdown = 6,
+        .slowdown = WHITTLE_SANITIZER_SLOWDOWN,
         .symbol = "__asan_init",
         .options = "detect_invalid_pointer_pairs=1:detect_stack_use_after_return=0",
     };
@@ -108,7 +105,7 @@ static whittle_status try_both_orders(whittle_subject *subject, whittle_probe *p
 void whittle_plan_link_order(whittle_plan *plan)
 {
     static const whittle_checker statics = {
-        .slowdown = 6,
+        .slowdown = WHITTLE_SANITIZER_SLOWDOWN,
         .symbol = "__asan_init",
         .options = "check_initialization_order=1:strict_init_order=1",
     };
