@@ -46,11 +46,7 @@ const char *whittle_token_location(whittle_arena *arena, const whittle_program *
                                    uint32_t token)
 {
     const whittle_file *file = &program->files.items[whittle_program_file_of(program, token)];
-    size_t line = 1;
-
-    for (const char *byte = file->text.bytes; byte < program->tokens[token].at; byte++)
-        line += *byte == '\n';
-    return whittle_format(arena, "%s:%zu", file->name, line);
+    return whittle_format(arena, "%s:%zu", file->name, whittle_program_line_of(program, token));
 }
 
 whittle_range whittle_tokens_at(const whittle_program *program, const char *location)

@@ -165,6 +165,15 @@ size_t whittle_program_file_of(const whittle_program *program, uint32_t token)
     return low;
 }
 
+size_t whittle_program_line_of(const whittle_program *program, uint32_t token)
+{
+    const whittle_file *file = &program->files.items[whittle_program_file_of(program, token)];
+    size_t line = 1;
+    for (const char *byte = file->text.bytes; byte < program->tokens[token].at; byte++)
+        line += *byte == '\n';
+    return line;
+}
+
 bool whittle_program_has_c(const whittle_program *program)
 {
     for (size_t file = 0; file < program->files.count; file++)

@@ -77,6 +77,9 @@ static inline whittle_language whittle_program_language(const whittle_program *p
     return program->parts[whittle_program_file_of(program, token)].language;
 }
 
+/* The line of its file on which the token starts, from 1. */
+size_t whittle_program_line_of(const whittle_program *program, uint32_t token);
+
 bool whittle_program_has_c(const whittle_program *program); /* OpenCL C too */
 bool whittle_program_has_cxx(const whittle_program *program);
 

@@ -78,10 +78,8 @@ const char *whittle_census_quote(const whittle_census *census, const whittle_nod
 
     const whittle_program *program = d->snapshot->program;
     const whittle_file *file = &program->files.items[whittle_program_file_of(program, node->first)];
-    size_t number = 1;
-    for (const char *at = file->text.bytes; at < d->tokens[node->op].at; at++)
-        number += *at == '\n';
-    return whittle_format(d->arena, "line %zu of %s", number, file->name);
+    return whittle_format(d->arena, "line %zu of %s", whittle_program_line_of(program, node->op),
+                          file->name);
 }
 
 whittle_traits whittle_traits_find(whittle_arena *arena, const whittle_snapshot *snapshot,
