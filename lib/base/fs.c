@@ -255,6 +255,13 @@ whittle_status whittle_file_write(const char *path, whittle_text text, unsigned 
     return WHITTLE_OK;
 }
 
+whittle_status whittle_link_make(const char *target, const char *path, whittle_error *error)
+{
+    if (!make_parents(path) || symlink(target, path) != 0)
+        return whittle_fail_errno(error, "cannot write %s", path);
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_file_copy(const char *from, const char *to, unsigned mode,
                                  whittle_error *error)
 {

@@ -56,6 +56,9 @@ whittle_status whittle_file_replace(const char *path, whittle_text text, unsigne
 whittle_status whittle_file_copy(const char *from, const char *to, unsigned mode,
                                  whittle_error *error);
 
+/* Makes a symbolic link at `path`, and any missing folders. */
+whittle_status whittle_link_make(const char *target, const char *path, whittle_error *error);
+
 /* A file of strings that each end in a NUL, to which several processes may add at once. A missing
  * one is empty. Adding sets errno if it fails. */
 whittle_strings whittle_list_file_read(whittle_arena *arena, const char *path);

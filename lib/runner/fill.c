@@ -74,9 +74,7 @@ static whittle_status put(whittle_slot *slot, const whittle_file *file, whittle_
     if (slot->runner->sandbox == WHITTLE_SANDBOX_NONE || whittle_path_is_source(file->name) ||
         file->mode & 0111)
         return whittle_file_copy(file->path, path, file->mode | 0600, error);
-    WHITTLE_TRY(whittle_folder_make(whittle_path_folder(slot->filling, path), error));
-    return symlink(file->path, path) == 0 ? WHITTLE_OK
-                                          : whittle_fail_errno(error, "cannot write %s", path);
+    return whittle_link_make(file->path, path, error);
 }
 
 static whittle_status put_extra(whittle_slot *slot, const whittle_file *extra, whittle_error *error)

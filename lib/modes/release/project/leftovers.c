@@ -84,9 +84,7 @@ static whittle_status keep(const keeping *self, const whittle_written *file, whi
         return whittle_file_copy(file->stored, place, (about.st_mode & 0777) | 0600, error);
     if (readlink(file->stored, target, sizeof target - 1) <= 0)
         return WHITTLE_OK;
-    WHITTLE_TRY(whittle_folder_make(whittle_path_folder(arena, place), error));
-    return symlink(target, place) == 0 ? WHITTLE_OK
-                                       : whittle_fail_errno(error, "cannot write %s", place);
+    return whittle_link_make(target, place, error);
 }
 
 static whittle_status keep_folder(const keeping *self, const char *folder, whittle_error *error)
@@ -132,10 +130,8 @@ whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_
     unit->object = whittle_format(arena, "%s/%td.o", store, unit - build->units.items);
     WHITTLE_TRY(
         whittle_file_copy(whittle_slot_locate(slot, arena, output), unit->object, 0400, error));
-    WHITTLE_TRY(whittle_folder_make(whittle_path_folder(arena, place), error));
     unlink(place);
-    return symlink(unit->object, place) == 0 ? WHITTLE_OK
-                                             : whittle_fail_errno(error, "cannot write %s", place);
+    return whittle_link_make(unit->object, place, error);
 }
 
 const char *whittle_leftovers_find(whittle_arena *arena, const whittle_build *build,
