@@ -75,14 +75,6 @@ static _Noreturn void give_up(void)
     _exit(EXIT_FAILURE);
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
-}
-
 static void want(size_t hash)
 {
     wanted[hash % FILTER_BITS / 8] |= (uint8_t)(1 << hash % 8);
@@ -196,7 +188,8 @@ static int read_input(const char *name, const char *bytes, size_t size)
     const ElfW(Ehdr) *header = (const void *)bytes;
     bool bitcode = memcmp(bytes, "BC\xc0\xde", 4) == 0;
 
-    if (bitcode || (memcmp(bytes, ARMAG, 2) == 0 && !starts_with_any(name, modest_archives)))
+    if (bitcode ||
+        (memcmp(bytes, ARMAG, 2) == 0 && !whittle_starts_with_any(name, modest_archives)))
         give_up();
     if (memcmp(bytes, ELFMAG, SELFMAG) != 0)
         return -1;
@@ -204,7 +197,7 @@ static int read_input(const char *name, const char *bytes, size_t size)
         give_up();
 
     elf file = { bytes, size, header, (const void *)(bytes + header->e_shoff) };
-    if (header->e_type == ET_DYN && starts_with_any(name, run_times))
+    if (header->e_type == ET_DYN && whittle_starts_with_any(name, run_times))
         return make_copy(&file);
     for (const ElfW(Shdr) *each = file.sections; each < file.sections + header->e_shnum; each++)
         if (each->sh_type == (header->e_type == ET_DYN ? SHT_DYNSYM : SHT_SYMTAB))
@@ -248,7 +241,7 @@ static bool is_fit(char *const *arguments)
     if (strcmp(name, "ld") != 0 && strcmp(name, "ld.bfd") != 0)
         return false;
     while (*++arguments)
-        if (starts_with_any(*arguments, unfit_options) || strcmp(*arguments, "-r") == 0)
+        if (whittle_starts_with_any(*arguments, unfit_options) || strcmp(*arguments, "-r") == 0)
             return false;
     return true;
 }

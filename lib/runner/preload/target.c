@@ -104,13 +104,18 @@ const char *whittle_target_search(const char *name, const char *search, char fou
     }
 }
 
-static bool name_starts_with(const char *path, const char *const *prefixes)
+bool whittle_starts_with_any(const char *text, const char *const *prefixes)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     for (; *prefixes; prefixes++)
-        if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
+        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
             return true;
     return false;
+}
+
+static bool name_starts_with(const char *path, const char *const *prefixes)
+{
+    const char *slash = strrchr(path, '/');
+    return whittle_starts_with_any(slash ? slash + 1 : path, prefixes);
 }
 
 bool whittle_target_is_emulator(const char *path)

@@ -32,6 +32,9 @@ bool whittle_target_is_emulator(const char *path);
 /* A program whose children see another file system, where our library is not to be found. */
 bool whittle_target_is_container(const char *path);
 
+/* `prefixes` ends in NULL. */
+bool whittle_starts_with_any(const char *text, const char *const *prefixes);
+
 /* The value of a variable in an environment, or NULL. */
 const char *whittle_environment_find(char *const *environment, const char *name);
 
