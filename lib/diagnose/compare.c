@@ -5,7 +5,6 @@
 
 #include "base/shell.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,11 +56,7 @@ static bool take_number(whittle_text *field, double *number)
         return false;
     memcpy(digits, field->bytes, field->size);
     digits[field->size] = '\0';
-
-    /* The host's locale may have a decimal comma. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    *number = strtod_l(digits, &end, plain);
-    freelocale(plain);
+    *number = strtod(digits, &end);
     take(field, (size_t)(end - digits));
     return end != digits;
 }
