@@ -12,7 +12,6 @@ whittle_strings whittle_tool_environment(whittle_arena *arena)
 {
     /* The last three would have the compiler write to a file of the user's. */
     static const char *const settings[] = {
-        "CCACHE_DISABLE=1",
         "LLVM_DISABLE_SYMBOLIZATION=1",
         "LC_ALL=C",
         "GCC_COLORS=",
