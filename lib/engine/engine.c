@@ -57,20 +57,12 @@ const char *whittle_engine_pass_summary(size_t index)
     return index < whittle_pass_count ? whittle_passes[index].summary : NULL;
 }
 
-static bool has_conditionals(const whittle_program *program)
-{
-    WHITTLE_EACH (file, &program->files)
-        if (whittle_text_contains(file->text, "#if"))
-            return true;
-    return false;
-}
-
 static whittle_status take_snapshot(engine *e, whittle_program_version *version,
                                     whittle_error *error)
 {
     whittle_version_notes *notes = whittle_notes_of(version);
     const whittle_program *program = version->program;
-    bool exact = program->count < EXACT_BELOW || has_conditionals(program);
+    bool exact = program->count < EXACT_BELOW || whittle_program_has_directive(program, "if");
     if (whittle_program_has_cxx(program)) {
         WHITTLE_TRY(whittle_parser_snapshot_cxx(e->inspector.parser, version->arena, program,
                                                 &e->dialect.units, &notes->cxx_snapshot, error));

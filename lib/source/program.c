@@ -190,6 +190,18 @@ bool whittle_program_has_cxx(const whittle_program *program)
     return false;
 }
 
+bool whittle_program_has_directive(const whittle_program *program, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    for (uint32_t i = 1; i < program->count; i++) {
+        const whittle_token *name = &program->tokens[i];
+        if (whittle_token_opens_directive(name - 1) && (name->flags & WHITTLE_IN_DIRECTIVE) &&
+            name->size >= size && memcmp(name->at, prefix, size) == 0)
+            return true;
+    }
+    return false;
+}
+
 const whittle_part *whittle_program_cxx_part(const whittle_program *program, const char *name)
 {
     const whittle_file *file = whittle_fileset_find(&program->files, name);

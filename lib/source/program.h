@@ -83,6 +83,9 @@ size_t whittle_program_line_of(const whittle_program *program, uint32_t token);
 bool whittle_program_has_c(const whittle_program *program); /* OpenCL C too */
 bool whittle_program_has_cxx(const whittle_program *program);
 
+/* Whether the name of any directive starts with `prefix`, as "ifdef" does with "if". */
+bool whittle_program_has_directive(const whittle_program *program, const char *prefix);
+
 /* The part of the file of that name if it is C++ or CUDA, or else NULL. */
 const whittle_part *whittle_program_cxx_part(const whittle_program *program, const char *name);
 

@@ -102,12 +102,9 @@ static void lay_over(whittle_snapshot *snapshot, const whittle_parse *parse)
 
 unsigned whittle_wishes_for(const whittle_program *program)
 {
-    for (uint32_t i = 1; i < program->count; i++) {
-        const whittle_token *word = &program->tokens[i];
-        if (whittle_token_opens_directive(word - 1) && word->size >= 2 && word->at[0] == 'i')
-            return WHITTLE_WISH_TREE | WHITTLE_WISH_HEADERS;
-    }
-    return WHITTLE_WISH_TREE;
+    /* #if, #include and their kin. */
+    return WHITTLE_WISH_TREE |
+           (whittle_program_has_directive(program, "i") ? WHITTLE_WISH_HEADERS : 0);
 }
 
 whittle_status whittle_parser_snapshot(whittle_parser *parser, whittle_arena *arena,

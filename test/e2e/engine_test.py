@@ -198,6 +198,17 @@ secret_label:
 
 
 class Projects(Reduction):
+    def test_indented_conditionals_of_a_large_file_are_resolved_at_once(self):
+        source = "".join(f"#  if {n} % 3\nint a{n};\n#  else\nint b{n};\n#  endif\n"
+                         for n in range(1200))
+        listed = self.whittle("--list-passes").stdout.splitlines()
+        others = {line.split()[0] for line in listed} - {"conditionals"}
+        self.write("a.c", source)
+        meaning = "gcc -E -P a.c | tr -d ' \\n' | cksum"
+        test = f"{meaning} | grep -qx '{self.shell(meaning).stdout.strip()}'"
+        result = self.reduce(source, test, "--max-tests", "6", "--remove-pass", ",".join(others))
+        self.assertEqual(result.count("#"), 0)
+
     def test_macros_and_local_headers_become_one_file(self):
         self.write("p/a.c", '#include "b.h"\n#include <stdint.h>\n#define X(n, d) '
                    "uint8_t GLUE(get_, n)(uint8_t v) { return DIVIDE(v, d); }\nLIST\n")

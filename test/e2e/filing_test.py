@@ -55,6 +55,13 @@ class Gcc(Filing):
                          r'^/\* { dg-do compile } \*/\n/\* { dg-options "-O2" } \*/\n\n')
         self.assertIn("size_t", self.read(f"whittle-out/{result['preprocessed']}"))
 
+    def test_an_indented_include_is_preprocessed(self):
+        self.hide_compilers("gcc-12")
+        self.write("a.c", "#  include <stddef.h>\n" + self.fixture("crash/two-bugs.c").read_text()
+                   .replace("asm goto", "//"))
+        self.whittle("crash", *UNREDUCED, "--", "gcc-12", "-O2", "-c", "a.c")
+        self.assertIn("size_t", self.read("whittle-out/preprocessed.i"))
+
 
 @harness.needs("clang-14", "opt-14", "llc-14", "llvm-reduce-14")
 class Llvm(Filing):

@@ -1,6 +1,7 @@
 #include "diagnose/filing/parts.h"
 
 #include "base/fs.h"
+#include "source/program.h"
 
 #include <string.h>
 
@@ -131,6 +132,12 @@ static const char *gcc_component(const whittle_filing *filing, const whittle_fin
     return "middle-end";
 }
 
+static bool includes_headers(whittle_arena *arena, whittle_file file)
+{
+    whittle_fileset alone = { .items = &file, .count = 1 };
+    return whittle_program_has_directive(whittle_program_new(arena, &alone, false), "include");
+}
+
 /* GCC takes no report that depends on headers. */
 static whittle_status preprocess(const whittle_filing *filing, whittle_finding *finding,
                                  whittle_error *error)
@@ -142,7 +149,7 @@ static whittle_status preprocess(const whittle_filing *filing, whittle_finding *
     const whittle_file *file = input ? whittle_fileset_find(files, input->value) : NULL;
     whittle_outcome outcome;
 
-    if (!file || !whittle_text_contains(file->text, "#include") ||
+    if (!file || !includes_headers(arena, *file) ||
         whittle_call_only(arena, call, WHITTLE_ROLE_INPUT).arguments.count > 1)
         return WHITTLE_OK;
     whittle_call asked = whittle_call_replace(
