@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/wordlist.h"
+#include "source/lexer.h"
 
 #include <string.h>
 
@@ -202,6 +203,28 @@ static bool is_closed(const learning *self)
     return false;
 }
 
+/* Also as part of a name, such as lt_dlopenext. */
+static bool names_loader(whittle_text text)
+{
+    return whittle_text_contains(text, "dlopen") || whittle_text_contains(text, "g_module_open");
+}
+
+static bool loads_libraries(whittle_arena *arena, const whittle_file *file)
+{
+    if (!names_loader(file->text))
+        return false;
+
+    whittle_arena *scratch = whittle_arena_new(arena);
+    whittle_tokens tokens = { 0 };
+    bool loads = false;
+
+    whittle_lex(scratch, file->text, whittle_file_language(file), &tokens);
+    WHITTLE_EACH (token, &tokens)
+        loads |= token->kind == WHITTLE_TOKEN_NAME && names_loader(whittle_token_text(token));
+    whittle_arena_free(scratch);
+    return loads;
+}
+
 bool whittle_build_learn(whittle_arena *arena, const whittle_input *input,
                          const whittle_execs *execs, const whittle_exec *first,
                          const whittle_exec *last, whittle_build *build)
@@ -212,8 +235,7 @@ bool whittle_build_learn(whittle_arena *arena, const whittle_input *input,
                       .archiver = whittle_pattern_of(arena, "[-/]ar(-[\\d.]+)?$") };
 
     WHITTLE_EACH (file, &input->files)
-        self.loads = self.loads || whittle_text_contains(file->text, "dlopen") ||
-                     whittle_text_contains(file->text, "g_module_open");
+        self.loads = self.loads || loads_libraries(arena, file);
     for (const whittle_exec *exec = first; exec <= last; exec++) {
         const char *folder = whittle_path_absolute(arena, build->home, exec->folder);
         if (exec->built && !exec->script)
