@@ -32,11 +32,15 @@ static whittle_strings names_made(whittle_arena *arena, const whittle_execs *exe
 {
     whittle_strings names = { 0 };
 
-    WHITTLE_EACH (exec, execs)
-        for (size_t i = 2; i < exec->arguments.count; i++)
-            if (exec->compiler ? strcmp(exec->arguments.items[i - 1], "-o") == 0
-                               : i == 2 && whittle_ends_with(exec->arguments.items[i], ".a"))
-                WHITTLE_PUSH(arena, &names, whittle_path_base(exec->arguments.items[i]));
+    WHITTLE_EACH (exec, execs) {
+        const whittle_strings *words = &exec->arguments;
+        whittle_call call = exec->compiler ? whittle_call_parse(arena, words) : (whittle_call){ 0 };
+        const whittle_argument *output = whittle_call_last(&call, WHITTLE_ROLE_OUTPUT);
+        if (output)
+            WHITTLE_PUSH(arena, &names, whittle_path_base(output->value));
+        else if (!exec->compiler && words->count > 2 && whittle_ends_with(words->items[2], ".a"))
+            WHITTLE_PUSH(arena, &names, whittle_path_base(words->items[2]));
+    }
     return names;
 }
 
