@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "diagnose/options.h"
+#include "modes/release/project/invocation.h"
 
 #include <string.h>
 
@@ -209,20 +210,32 @@ static bool has_files_in(const whittle_fileset *files, const char *prefix)
     return false;
 }
 
-static void find_run(const whittle_subject *subject, const char *line, const whittle_exec *program,
+/* The variables are left out: most are make's, and only runs could tell which matter. */
+static void copy_run(const whittle_subject *subject, const whittle_program_run *run,
                      whittle_recipe *recipe)
 {
     whittle_arena *arena = subject->arena;
+    const char *folder = run->program->folder;
+    whittle_invocation how;
 
-    if (!cut_run(arena, line, program, recipe)) {
-        for (size_t i = 0; i < program->arguments.count; i++) {
-            const char *word = whittle_shell_quote(arena, program->arguments.items[i]);
-            if (i < program->built_argument)
-                recipe->emulator = whittle_format(arena, "%s%s ", recipe->emulator, word);
-            else if (i > program->built_argument)
-                recipe->after = whittle_format(arena, "%s %s", recipe->after, word);
-        }
-    }
+    whittle_invocation_of_exec(arena, run->folder, &whittle_release_of(subject)->environment,
+                               run->program, &how);
+    recipe->emulator = how.before;
+    recipe->after = how.after;
+    if (*folder != '/')
+        recipe->after = whittle_shell_substitute(
+            arena, how.after, whittle_format(arena, "%s/", run->folder),
+            whittle_format(arena, "%s/", whittle_path_upward(arena, folder)));
+}
+
+static void find_run(const whittle_subject *subject, const char *line,
+                     const whittle_program_run *run, whittle_recipe *recipe)
+{
+    whittle_arena *arena = subject->arena;
+    const whittle_exec *program = run->program;
+
+    if (!cut_run(arena, line, program, recipe))
+        copy_run(subject, run, recipe);
 
     /* The program may read files from where it started. A build folder has none. */
     const char *prefix = whittle_format(arena, "%s/", program->folder);
@@ -260,7 +273,7 @@ whittle_recipe whittle_recipe_of(const whittle_subject *subject, whittle_side si
     recipe.call = whittle_call_plus(subject->arena, &recipe.call, &whole.libraries);
     recipe.sources = whole.sources.arguments.count;
     if (whittle_run_of(subject, side)->program)
-        find_run(subject, builds->lines[side], whittle_run_of(subject, side)->program, &recipe);
+        find_run(subject, builds->lines[side], whittle_run_of(subject, side), &recipe);
     return recipe;
 }
 

@@ -22,6 +22,16 @@ static const struct row {
       "",
       "/dev/null",
       "cc b.c a.c && ./a.out" },
+    { "the run keeps its input",
+      { "cc a.c -o t", "./t 'x y'" },
+      "",
+      "/job/in.txt",
+      "cc a.c && ./a.out 'x y' <in.txt" },
+    { "paths into the job become relative",
+      { "cc a.c -o out/t", "./t /job/x" },
+      "out",
+      "/job/in.txt",
+      "cc a.c && mkdir -p out && cd out && ../a.out ../x <../in.txt" },
     { "a pipe is left out", { "cc a.c -o t", "./t" }, "", "pipe:[7]", "cc a.c && ./a.out" },
 };
 

@@ -81,7 +81,7 @@ bool whittle_invocation_of_exec(whittle_arena *arena, const char *home,
                                   i < program->built_argument ? "%s " : " %s", word);
     }
     const char *near = whittle_path_below(out->folder, input);
-    if (strcmp(input, "/dev/null") != 0)
+    if (*input == '/' && strcmp(input, "/dev/null") != 0)
         whittle_buffer_format(&after, " <%s", whittle_shell_quote(arena, near ? near : input));
     out->before = whittle_buffer_view(&before).bytes;
     out->after = whittle_buffer_view(&after).bytes;

@@ -10,7 +10,8 @@ bool whittle_invocation_of_line(whittle_arena *arena, const char *home, const ch
                                 const whittle_strings *usual, const whittle_exec *program,
                                 whittle_invocation *out);
 
-/* One run of a program that a test suite or a makefile started. False if it read from a pipe. */
+/* One run of a program that a test suite or a makefile started. False if it read from a pipe,
+ * which `*out` then lacks. */
 bool whittle_invocation_of_exec(whittle_arena *arena, const char *home,
                                 const whittle_strings *usual, const whittle_exec *program,
                                 whittle_invocation *out);
