@@ -83,7 +83,8 @@ static void declare(binder *b, name_space space, whittle_entity_kind kind, whitt
 
     WHITTLE_PUSH(s->arena, &entity->declarations, node);
     if (!entity->definition || whittle_node_find(node, WHITTLE_NODE_INITIALIZER) ||
-        (is_definition(s, node) && !is_definition(s, entity->definition)))
+        (is_definition(s, node) && !is_definition(s, entity->definition) &&
+         (kind != WHITTLE_ENTITY_FUNCTION || node->derived)))
         entity->definition = node;
     node->entity = s->facts[name].entity = entity;
     s->facts[name].node = node;
@@ -135,18 +136,32 @@ static bool is_old_style(const whittle_node *node)
     return node->kind == WHITTLE_NODE_DECLARATION && node->parent->kind == WHITTLE_NODE_FUNCTION;
 }
 
+/* The `f` of `typedef int handler(void); static handler f;`. */
+static bool has_function_typedef(const binder *b, const whittle_node *declarator)
+{
+    const whittle_node *name =
+        whittle_node_find(declarator->parent->child, WHITTLE_NODE_TYPEDEF_NAME);
+    const whittle_entity *type = name ? *slot_of(b, ORDINARY, name->op) : NULL;
+
+    return !declarator->derived && type && type->kind == WHITTLE_ENTITY_TYPEDEF &&
+           type->definition->derived == '(';
+}
+
 static void declare_declarator(binder *b, whittle_node *node)
 {
     const whittle_node *holder = node->parent->parent;
+    const whittle_entity *known = *slot_of(b, ORDINARY, node->op);
     if (whittle_node_is(holder, WHITTLE_NODE_RECORD))
         declare(b, FIELDS, WHITTLE_ENTITY_FIELD, node);
     else if (whittle_node_is(holder, WHITTLE_NODE_PARAMETERS) || is_old_style(node->parent))
         declare(b, ORDINARY, WHITTLE_ENTITY_PARAMETER, node);
     else if (whittle_node_word(b->snapshot, node->parent->child, "typedef"))
         declare(b, ORDINARY, WHITTLE_ENTITY_TYPEDEF, node);
+    else if (node->derived == '(' ||
+             (known && known->kind == WHITTLE_ENTITY_FUNCTION && has_function_typedef(b, node)))
+        declare(b, ORDINARY, WHITTLE_ENTITY_FUNCTION, node);
     else
-        declare(b, ORDINARY,
-                node->derived == '(' ? WHITTLE_ENTITY_FUNCTION : WHITTLE_ENTITY_VARIABLE, node);
+        declare(b, ORDINARY, WHITTLE_ENTITY_VARIABLE, node);
 }
 
 static bool declares_tag(const whittle_node *node)
@@ -165,9 +180,12 @@ static void declare_node(binder *b, whittle_node *node)
         declare(b, TAGS, WHITTLE_ENTITY_TAG, node);
 }
 
+/* A declaration through a typedef waits for the one that shows the function's parameters. */
 static void declare_file_scope(binder *b, whittle_node *node)
 {
-    declare_node(b, node);
+    if (node->kind != WHITTLE_NODE_DECLARATOR || !has_function_typedef(b, node) ||
+        whittle_node_word(b->snapshot, node->parent->child, "typedef"))
+        declare_node(b, node);
     if (node->kind != WHITTLE_NODE_BLOCK && node->kind != WHITTLE_NODE_PARAMETERS &&
         !is_old_style(node))
         for (whittle_node *child = node->child; child; child = child->next)

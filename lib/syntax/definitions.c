@@ -97,9 +97,10 @@ static const char *qualified_name(const reader *self, const head *from, const ch
     uint32_t at = code_before(self, from->name);
     const char *name = spelling(self, from->name);
 
-    if (is_among(self, from->name, "operator"))
+    if (is_among(self, from->name, "operator") || mark(self, from->name + 1) == '(')
         for (uint32_t part = from->name + 1; part < from->parameters; part++)
-            name = whittle_format(self->arena, "%s%s%s", name, mark(self, part) ? "" : " ",
+            name = whittle_format(self->arena, "%s%s%s", name,
+                                  mark(self, part) || mark(self, part - 1) == '(' ? "" : " ",
                                   spelling(self, part));
     if (mark(self, at) == '~') {
         name = whittle_format(self->arena, "~%s", name);
@@ -137,7 +138,11 @@ static uint32_t read_parentheses(const reader *self, head *into, uint32_t at)
     /* void (*handler(int))(int) */
     if (!into->named && (mark(self, inside) == '*' || mark(self, inside) == '&'))
         return inside;
-    if (!into->named && name >= into->first && is_name(self, name)) {
+    /* int PREFIX(scan)(char *s), where a macro makes the name */
+    if (!into->named && into->name && at == whittle_skip(self->snapshot, into->parameters) &&
+        mark(self, into->name + 1) == '(') {
+        into->parameters = at;
+    } else if (!into->named && name >= into->first && is_name(self, name)) {
         /* What looked like the function was a macro, which may be a declaration of its own. */
         if (into->name)
             into->first = code_from(self, whittle_skip(self->snapshot, into->parameters));

@@ -9,7 +9,7 @@
 #include "syntax/snapshot.h"
 
 typedef struct whittle_definition {
-    const char *name;   /* with its namespaces and classes: "geo::Grid::at" */
+    const char *name;   /* with its namespaces and classes: "geo::Grid::at"; or "PREFIX(at)" */
     uint32_t token;     /* the last word of that name; whittle_token_location() gives FILE:LINE */
     uint32_t attribute; /* a GNU attribute can go before this token */
     whittle_range body; /* with its braces */

@@ -24,6 +24,8 @@ static const struct row {
     { "directives", "p.c", "#define D(n) int n(void) {}\n#if A\nstatic\n#endif\n@int f(void) {}",
       "f" },
     { "macros", "p.c", "DECLARE(x)\n@int f(void) {} TEST(a, b) {}", "f" },
+    { "a macro makes the name", "p.c", "@static int CALL PREFIX(scan)(char *s) {}",
+      "PREFIX(scan)" },
     { "unbalanced", "p.c", "} int f( { operator", "" },
     { "scopes", "p.cpp",
       "namespace a::b { namespace { struct S final : T<int> { public: @S() : x{1}, y(2) {}\n"
