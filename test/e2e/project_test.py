@@ -67,6 +67,34 @@ class Project(harness.Case):
         self.assert_diagnosed(result)
         self.assertIn("calls stock_fits with the values that it really had", self.output)
 
+    def with_cxx(self, name, *edit):
+        """Has the C file `name` call next(), which is C++ and counts from 3."""
+        self.write("stock/src/next.cpp",
+                   'int n = 3; extern "C" int next() { return *new int(n++); }')
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "-lstock", "-lstock -lstdc++") + "libstock.a: src/next.o\n")
+        self.write(name, self.read(name).replace(*edit).replace("\n\n", "\nint next(void);\n", 1))
+
+    @harness.needs("g++")
+    def test_a_name_from_a_macro_beside_another_language(self):
+        self.with_cxx("stock/tests/orders.c", "= 100;", "= 97 + next();")
+        self.write("stock/src/room.c", "#define OF(name) stock_##name\n" +
+                   self.read("stock/src/room.c").replace("stock_fits", "OF(fits)"))
+        self.release(MAKE, "--max-tests", "1")
+
+        self.assertIn("needs to be optimised; it is OF(fits)", self.output)
+        self.assertIn("calls stock_fits with the values that it really had", self.output)
+        self.assertEqual(self.sources(), {"reproducer.c"})
+
+    @harness.needs("g++")
+    def test_a_failure_that_needs_both_languages_stays_in_its_files(self):
+        self.with_cxx("stock/src/room.c", "count++", "next()")
+        result = self.release(MAKE, "--max-tests", "1")
+
+        self.assert_diagnosed(result)
+        self.assertIn("as one file it does not build (undefined reference to `next')", self.output)
+        self.assertLessEqual({"stock/src/room.c", "stock/src/next.cpp"}, self.sources())
+
     def test_a_fault_in_main_gives_the_whole_program_and_its_data(self):
         self.write("stock/tests/orders.c", """#include "stock.h"
             #include <stdio.h>

@@ -45,7 +45,7 @@ typedef struct whittle_release {
 
     /* Of a project. */
     double build_seconds, build_cpu_seconds; /* that the working line took before any was kept */
-    const char *suspect;                     /* see whittle_facts */
+    const char *suspect_location;            /* see whittle_suspicion */
 
     /* Seconds. `cpu_limit` is ample for a built program that works. */
     double cpu_limit, build_cpu_limit, time_limit;

@@ -57,8 +57,26 @@ static const struct row {
         "namespace n { struct s { static void f(); }; } "
         "namespace n { namespace { int k = 2; } void s::f() { k++; } }" },
       "namespace n { struct s { static void f(); }; } namespace n { namespace { int k = 1; } } "
-      "namespace n { namespace { int k_2 = 2; } void s::f() { k_2++; } }",
+      "namespace n { } namespace n { namespace { int k_2 = 2; } void s::f() { k_2++; } }",
       .cxx = true },
+    { "a class of C++ stands once, however each unit's macros spell it",
+      { "namespace n { class __attribute__((visibility(\"default\"))) c { int f() { return 1; } }; "
+        "int g(int = 0); }",
+        "namespace n { class c { int f() { return (1); } }; int g(int = 0); int h(); } class c "
+        "{};" },
+      "namespace n { class __attribute__((visibility(\"default\"))) c { int f() { return 1; } }; "
+      "int g(int = 0); } namespace n { int h(); } class c {};",
+      .cxx = true },
+    { "but not one without a name, nor a unit's own variable",
+      { "enum { a }; namespace { int k; }", "enum { b }; namespace { int k; }" },
+      "enum { a }; namespace { int k; } enum { b }; namespace { int k_2; }",
+      .cxx = true },
+    { "a function that a typedef declares is the one that is defined",
+      { "int f() { return 0; }",
+        "typedef int t(void); static t f, g; t *p = g; static int f(void) { return g(); } "
+        "static int g(void) { return f(); }" },
+      "int f() { return 0; } typedef int t(void); static t f_2, g; t *p = g; "
+      "static int f_2(void) { return g(); } static int g(void) { return f_2(); }" },
     { "other units' functions become opaque",
       { "int f() { return 1; }", "int g() { return 2; } static int h() {} int main() {}" },
       "int f() { return 1; } __attribute__((weak)) int g() { return 2; } static int h() {} "
@@ -98,8 +116,32 @@ static void check(void **state)
     assert_string_equal(text.bytes, row->expected);
 }
 
+static void functions_are_found_by_their_source_lines(void **state)
+{
+    (void)state;
+    static const char unit[] = "# 1 \"../a.c\"\n#define NAME(n) one_##n\n#include \"b.c\"\n"
+                               "# 1 \"../b.c\" 1\n\nint one_f(void)\n{\n}\n# 3 \"../a.c\" 2\n"
+                               "# 1 \"../b.c\" 1\n\nint two_f(void)\n{\n}\n# 4 \"../a.c\" 2\n"
+                               "static int g(void) {}\n";
+    whittle_arena *arena = whittle_test_arena();
+    whittle_merger merger = whittle_merger_new(arena, WHITTLE_LANGUAGE_C);
+
+    whittle_merger_add(&merger, whittle_text_of(unit), "/project/build", "/project");
+    whittle_merger_add(&merger, whittle_text_of("int g(void) {}"), "/project", "/project");
+    whittle_merged merged = whittle_merger_finish(&merger, 1, false);
+    whittle_strings twice = whittle_merged_functions_at(arena, &merged, "b.c:4");
+    assert_int_equal(twice.count, 2);
+    assert_string_equal(twice.items[0], "one_f");
+    assert_string_equal(twice.items[1], "two_f");
+    assert_int_equal(whittle_merged_functions_at(arena, &merged, "b.c:1").count, 0);
+    whittle_strings numbered = whittle_merged_functions_at(arena, &merged, "a.c:4");
+    assert_int_equal(numbered.count, 1);
+    assert_string_equal(numbered.items[0], "g_2");
+}
+
 int main(void)
 {
     WHITTLE_ADD_ROWS(rows, label, check);
+    WHITTLE_ADD_TEST(functions_are_found_by_their_source_lines);
     return whittle_test_run(NULL, NULL);
 }

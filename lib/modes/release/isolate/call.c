@@ -14,7 +14,8 @@
 #include <string.h>
 
 enum {
-    MOST_TARGETS = 4,
+    MOST_SUSPECTS = 4,
+    MOST_CALLERS = 3,
     MOST_CALLS = 24,      /* of one function */
     MOST_CALLS_WHOLE = 4, /* with the guilty files' other functions left as they are */
     MOST_RESULTS = 3      /* of one call, that differ */
@@ -81,7 +82,7 @@ static whittle_text stub_cxx(const calling *self, whittle_sites *sites,
         whittle_sites_add(sites, function->token);
         if (strcmp(function->name, "main") == 0)
             whittle_site_replace(sites, function->attribute, function->body.end, "");
-        else if (whittle_is_target(function->name, bodies->target))
+        else if (strcmp(function->name, bodies->target) == 0)
             whittle_site_insert(sites, function->attribute, "__attribute__((noinline)) ");
         else if (body && whittle_mark_at(cxx, function->body.first) == '{' &&
                  !whittle_token_is(&cxx->tokens[function->body.end], "catch"))
@@ -91,48 +92,34 @@ static whittle_text stub_cxx(const calling *self, whittle_sites *sites,
     return whittle_sites_text(sites);
 }
 
-static void add_target(calling *self, const char *name)
+static void add_target(calling *self, const char *name, size_t most)
 {
-    WHITTLE_EACH (target, &self->targets)
-        if (name && whittle_is_target(name, *target))
-            return;
-    if (name && strcmp(name, "main") != 0 && self->targets.count < MOST_TARGETS)
-        WHITTLE_PUSH(self->unity->arena, &self->targets, name);
+    if (strcmp(name, "main") != 0 && self->targets.count < most)
+        whittle_strings_add_once(self->unity->arena, &self->targets, name);
 }
 
-static const char *function_at(const calling *self, const char *location)
-{
-    whittle_arena *arena = self->unity->arena;
-
-    WHITTLE_EACH (file, &self->unity->release->diagnosis.input->files) {
-        if (!location || !whittle_starts_with(location, whittle_format(arena, "%s:", file->name)))
-            continue;
-        const whittle_program *program =
-            whittle_program_new(arena, &(whittle_fileset){ .items = file, .count = 1 }, false);
-        whittle_range line = whittle_tokens_at(program, location);
-        whittle_definitions functions =
-            whittle_definitions_of(arena, whittle_snapshot_build(arena, program));
-        WHITTLE_EACH (function, &functions)
-            if (function->token < line.end && line.first < function->body.end)
-                return function->name;
-    }
-    return NULL;
-}
-
-/* The fault may need the caller that its function is inlined into. */
+/* By their places, since macros may have renamed them. The fault may need the caller that its
+ * function is inlined into. */
 static void choose_targets(calling *self)
 {
-    const whittle_release *release = self->unity->release;
-    const whittle_snapshot *snapshot = self->unity->snapshot;
+    const whittle_unity *unity = self->unity;
+    const whittle_snapshot *snapshot = unity->snapshot;
+    const char *places[] = { unity->release->suspect_location,
+                             unity->release->diagnosis.finding->location };
 
-    add_target(self, release->suspect);
-    add_target(self, function_at(self, release->diagnosis.finding->location));
+    for (size_t i = 0; i < WHITTLE_COUNT(places); i++) {
+        whittle_strings names =
+            whittle_merged_functions_at(unity->arena, &unity->merged, places[i]);
+        WHITTLE_EACH (name, &names)
+            add_target(self, *name, MOST_SUSPECTS);
+    }
+    size_t most = self->targets.count + MOST_CALLERS;
     for (size_t i = 0; i < self->targets.count; i++) {
         whittle_text name = whittle_bare_name(self->targets.items[i]);
         WHITTLE_EACH (caller, &self->functions)
             for (uint32_t at = caller->body.first; at < caller->body.end; at++)
                 if (whittle_text_equal(whittle_token_text(&snapshot->tokens[at]), name))
-                    add_target(self, caller->name);
+                    add_target(self, caller->name, most);
     }
 }
 
@@ -157,11 +144,10 @@ static whittle_status record(calling *self, whittle_slot *slot, whittle_error *e
     bool succeeded;
 
     options.program = NULL;
-    whittle_buffer_format(&script, "(%s) || exit\n",
-                          whittle_recording_build(arena, unity->cxx, compiler,
-                                                  whittle_call_line(arena, &options),
-                                                  whittle_call_line(arena, &unity->libraries),
-                                                  whittle_shell_quote(arena, program)));
+    whittle_buffer_format(
+        &script, "(%s) || exit\n",
+        whittle_recording_build(arena, unity->cxx, compiler, whittle_call_line(arena, &options),
+                                unity->linked_with, whittle_shell_quote(arena, program)));
     for (size_t i = 0; i < self->targets.count; i++)
         whittle_buffer_format(&script, "(%s\n%s\n) >/dev/null 2>&1\n",
                               whittle_recording_setting(arena, i, log_of(self, slot, i)),

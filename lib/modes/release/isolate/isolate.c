@@ -33,15 +33,19 @@ static whittle_status replace(whittle_unity *unity, bool *done, whittle_error *e
 
     whittle_diagnosis_tell(diagnosis, "merging the files");
     WHITTLE_TRY(whittle_unity_make(unity, error));
-    if (!unity->snapshot)
-        return WHITTLE_OK;
     if (unity->observable)
         WHITTLE_TRY(whittle_isolate_call(unity, &called, error));
     *done = called;
-    if (!*done)
+    if (!*done && unity->snapshot)
         WHITTLE_TRY(whittle_isolate_program(unity, done, error));
     if (*done)
         announce(unity, called, &before);
+    else
+        whittle_diagnosis_note(
+            diagnosis,
+            whittle_format(diagnosis->arena,
+                           "the project is reduced in its own files, since as one file it %s",
+                           *unity->obstacle));
     return WHITTLE_OK;
 }
 
@@ -49,7 +53,10 @@ whittle_status whittle_release_isolate(whittle_diagnosis *diagnosis, bool may_re
                                        whittle_error *error)
 {
     whittle_release *release = (whittle_release *)diagnosis;
-    whittle_unity unity = { .release = release, .replay = release->builds.replay };
+    const char *obstacle = "cannot be written";
+    whittle_unity unity = { .release = release,
+                            .replay = release->builds.replay,
+                            .obstacle = &obstacle };
 
     *done = false;
     if (!unity.replay)

@@ -22,6 +22,12 @@ typedef struct whittle_unity {
     const whittle_snapshot *cxx;      /* the same with the grammar of C++; NULL for C */
     bool observable; /* one run of it on this machine shows what the program does */
     whittle_call options[2], libraries;
+
+    /* Shell text: the libraries, and the objects of the units in other languages. With them the
+     * merged file is the whole program. A reproducer has to do without those objects. */
+    const char *linked_with;
+
+    const char **obstacle; /* why the last reproducer was not adopted; a phrase that follows "it" */
 } whittle_unity;
 
 /* unity.c. Leaves `snapshot` NULL if the project cannot be merged. */

@@ -75,11 +75,10 @@ static whittle_status measure(const whittle_unity *unity, whittle_slot *slot, wh
     whittle_fileset files =
         whittle_fileset_with(arena, diagnosis->original.files, name,
                              whittle_coverage_instrument(arena, unity->snapshot, path));
-    const char *script =
-        whittle_format(arena, "rm -f %s && %s -w %s %s -o %s || exit\n(%s\n) >/dev/null 2>&1",
-                       program, whittle_call_line(arena, &unity->options[WHITTLE_WORKING]), name,
-                       whittle_call_line(arena, &unity->libraries), program,
-                       whittle_invocation_line(arena, build, folder, NULL));
+    const char *script = whittle_format(
+        arena, "rm -f %s && %s -w %s %s -o %s || exit\n(%s\n) >/dev/null 2>&1", program,
+        whittle_call_line(arena, &unity->options[WHITTLE_WORKING]), name, unity->linked_with,
+        program, whittle_invocation_line(arena, build, folder, NULL));
     bool succeeded;
 
     WHITTLE_TRY(whittle_unity_run(unity, slot, &files, script, &succeeded, error));

@@ -132,6 +132,24 @@ static whittle_status audit(whittle_release *release, bool *passes, whittle_erro
     return WHITTLE_OK;
 }
 
+static const char *obstacle_of(const whittle_unity *unity)
+{
+    const whittle_observation *sides = unity->release->diagnosis.original.sides;
+    const whittle_observation *working = &sides[WHITTLE_WORKING];
+    const whittle_pattern *complaint =
+        whittle_pattern_of(unity->arena, "(?:error: |undefined reference)[^\\n]{0,100}");
+    whittle_match match;
+
+    if (working->comparison == WHITTLE_WORKS)
+        return sides[WHITTLE_FAILING].comparison == WHITTLE_SAME_FAILURE
+                   ? "seems to fail for another cause"
+                   : "does not fail in the same way";
+    if (whittle_failure_in_build(working->failure.kind) &&
+        whittle_pattern_find(unity->arena, complaint, working->outcome.err, &match))
+        return whittle_format(unity->arena, "does not build (%.*s)", WHITTLE_SHOW(match.groups[0]));
+    return "does not work in either build";
+}
+
 whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
                                         const whittle_reproducer *reproducer, bool *adopted,
                                         whittle_error *error)
@@ -142,8 +160,10 @@ whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
     install(unity, reproducer);
     whittle_status status = audit(unity->release, adopted, error);
     *adopted &= status == WHITTLE_OK;
-    if (!*adopted)
+    if (!*adopted) {
+        *unity->obstacle = obstacle_of(unity);
         restore(unity->release, &before);
+    }
 
     /* What these refused says nothing of the candidates to come. */
     atomic_store(&guards->confirms_hangs, false);

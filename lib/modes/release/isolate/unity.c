@@ -104,32 +104,57 @@ static whittle_call libraries_of(whittle_arena *arena, const whittle_build *buil
 
 static whittle_language language_of(const whittle_build_unit *unit)
 {
-    if (whittle_compiler_is_cxx(unit->step.exec.arguments.items[0]))
-        return WHITTLE_LANGUAGE_CXX;
-    return whittle_file_language(&(whittle_file){ .name = unit->source });
+    whittle_language language = whittle_file_language(&(whittle_file){ .name = unit->source });
+
+    return language == WHITTLE_LANGUAGE_C &&
+                   whittle_compiler_is_cxx(unit->step.exec.arguments.items[0])
+               ? WHITTLE_LANGUAGE_CXX
+               : language;
 }
 
-/* The guilty ones first. Empty unless all are C, or all C++. */
-static units order_units(const whittle_unity *unity, size_t *guilty)
+static bool is_guilty(const whittle_unity *unity, size_t unit)
+{
+    return unity->replay->guilty && unity->replay->guilty[unit];
+}
+
+/* Those in the language of the guilty ones, which come first. The others are left in `rest`. Empty
+ * unless the guilty ones are all C, or all C++. */
+static units order_units(const whittle_unity *unity, size_t *guilty, units *rest)
 {
     const whittle_build *build = &unity->replay->sides[WHITTLE_FAILING];
     whittle_language language = language_of(&build->units.items[0]);
     whittle_dictionary sources = { .arena = unity->arena };
     units all = { 0 };
 
+    for (size_t i = 0; i < build->units.count; i++)
+        language = is_guilty(unity, i) ? language_of(&build->units.items[i]) : language;
     for (int innocent = 0; innocent <= 1; innocent++) {
         *guilty = all.count;
         for (size_t i = 0; i < build->units.count; i++) {
-            if (language_of(&build->units.items[i]) != language ||
-                (language != WHITTLE_LANGUAGE_C && language != WHITTLE_LANGUAGE_CXX))
-                return (units){ 0 };
+            const whittle_build_unit *unit = &build->units.items[i];
             /* A source may go into a static library and a shared one. */
-            if ((unity->replay->guilty && unity->replay->guilty[i]) != innocent &&
-                whittle_dictionary_add(&sources, whittle_text_of(build->units.items[i].source)))
-                WHITTLE_PUSH(unity->arena, &all, &build->units.items[i]);
+            if (is_guilty(unity, i) != innocent &&
+                whittle_dictionary_add(&sources, whittle_text_of(unit->source)))
+                WHITTLE_PUSH(unity->arena, language_of(unit) == language ? &all : rest, unit);
         }
+        if (!innocent && rest->count > 0)
+            return (units){ 0 };
     }
-    return all;
+    return language == WHITTLE_LANGUAGE_C || language == WHITTLE_LANGUAGE_CXX ? all : (units){ 0 };
+}
+
+static const char *objects_of(whittle_arena *arena, const units *rest)
+{
+    whittle_buffer words = { .arena = arena };
+    bool cxx = false;
+
+    WHITTLE_EACH (unit, rest) {
+        if ((*unit)->object)
+            whittle_buffer_format(&words, "%s ", whittle_shell_quote(arena, (*unit)->object));
+        cxx |= language_of(*unit) == WHITTLE_LANGUAGE_CXX;
+    }
+    whittle_buffer_string(&words, cxx ? "-lstdc++ -lm " : "");
+    return whittle_buffer_view(&words).bytes;
 }
 
 /* Without optimisation, under which the system's macros turn into one compiler's built-ins. */
@@ -203,7 +228,7 @@ whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error)
     whittle_arena *arena = unity->arena, *holding = whittle_arena_new(arena);
     const whittle_build *sides = unity->replay->sides;
     size_t guilty;
-    units all = order_units(unity, &guilty);
+    units rest = { 0 }, all = order_units(unity, &guilty, &rest);
     const whittle_build_unit *twin =
         all.count > 0 ? whittle_replay_twin(unity->replay, all.items[0]) : NULL;
 
@@ -212,6 +237,8 @@ whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error)
     unity->options[WHITTLE_FAILING] = options_of(arena, &sides[WHITTLE_FAILING], all.items[0]);
     unity->options[WHITTLE_WORKING] = options_of(arena, &sides[WHITTLE_WORKING], twin);
     unity->libraries = libraries_of(arena, &sides[WHITTLE_FAILING]);
+    unity->linked_with = whittle_format(arena, "%s%s", objects_of(arena, &rest),
+                                        whittle_call_line(arena, &unity->libraries));
     whittle_status status = merge(
         unity, whittle_slot_hold(holding, unity->release->diagnosis.runner), &all, guilty, error);
     whittle_arena_free(holding);

@@ -240,6 +240,8 @@ whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_
         WHITTLE_TRY(follow_constants(self, &suspect, error));
     out->cure = self.cure;
     out->name = self.functions.items[suspect].name;
+    out->location = whittle_token_location(subject->arena, given.snapshot->program,
+                                           self.functions.items[suspect].token);
     return WHITTLE_OK;
 }
 

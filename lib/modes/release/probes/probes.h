@@ -201,6 +201,7 @@ whittle_plan_step whittle_plan_references, whittle_plan_guarding_references;
 whittle_plan_step whittle_plan_function;
 typedef struct whittle_suspicion {
     const char *name;       /* the function whose optimisation brings the failure in, or NULL */
+    const char *location;   /* of its name */
     const char *cure;       /* the flag for a fault that was seen in it, or NULL */
     whittle_fileset spared; /* see whittle_replay */
 } whittle_suspicion;

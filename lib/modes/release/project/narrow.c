@@ -172,7 +172,7 @@ whittle_status whittle_project_narrow(whittle_subject *original, whittle_facts *
         WHITTLE_TRY(whittle_subject_try(original, &plain, &seen, error));
         facts->needs_no_optimiser = seen.comparison == WHITTLE_SAME_FAILURE;
     }
-    release->suspect = facts->suspect;
+    release->suspect_location = suspicion.location;
     facts->narrowing = describe(&self, facts);
     whittle_diagnosis_note(original->diagnosis, facts->narrowing);
     return WHITTLE_OK;

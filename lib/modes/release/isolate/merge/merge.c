@@ -4,10 +4,17 @@
  *
  *     static int n;  |  static long n;   ->   static int n; static long n_2;
  *
- * The meaning of a name is the text of its definition, with the numbers of the names in it. */
+ * The meaning of a name is the text of its definition, with the numbers of the names in it.
+ *
+ * In C++, a class or an inline function is the same in every unit, however its macros spelt it
+ * there. So the first unit's stays. */
 #include "modes/release/isolate/merge/merge.h"
 
 #include "syntax/cxx.h"
+#include "syntax/definitions.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_ROUNDS = 6
@@ -18,9 +25,11 @@ typedef struct joining {
     whittle_dictionary externals, meanings, written;
     whittle_dictionary used; /* macros of the system's whose names the text has */
     whittle_buffer undefs, text;
+    bool opaque;
     whittle_merged *out;
 
     /* Of the unit at hand. */
+    bool foreign;
     whittle_arena *scratch;
     const whittle_snapshot *snapshot;
     size_t unit, *numbers; /* by entity, or in C++ by look-up; 0 keeps the name */
@@ -35,7 +44,7 @@ static void open_unit(joining *self, size_t unit)
     WHITTLE_PUSH(
         scratch, &files,
         (whittle_file){ .name = self->merger->language == WHITTLE_LANGUAGE_C ? "u.c" : "u.cpp",
-                        .text = self->merger->units.items[unit] });
+                        .text = self->merger->units.items[unit].text });
     const whittle_program *program = whittle_program_new(scratch, &files, false);
     bool cxx = self->merger->language != WHITTLE_LANGUAGE_C;
     self->snapshot = (cxx ? whittle_snapshot_build_cxx : whittle_snapshot_build)(scratch, program);
@@ -169,8 +178,7 @@ static bool is_private(const whittle_decl *decl)
     return hidden && !decl->owner && decl->kind != WHITTLE_DECL_NAMESPACE;
 }
 
-/* Overloads go together. Whole namespaces are compared as text, so a variable that two units define
- * alike has to stay one. */
+/* Overloads go together. Each unit has its own copy of a variable. */
 static void number_cxx_names(joining *self)
 {
     WHITTLE_EACH_DECL (decl, self->snapshot) {
@@ -178,6 +186,9 @@ static void number_cxx_names(joining *self)
         if (!all || all->decls.items[0] != decl || !is_private(decl))
             continue;
         whittle_buffer meaning = { .arena = self->scratch };
+        if (decl->kind == WHITTLE_DECL_VARIABLE &&
+            !(decl->flags & (WHITTLE_DECL_CONST | WHITTLE_DECL_CONSTEXPR)))
+            whittle_buffer_format(&meaning, "%zu", self->unit);
         WHITTLE_EACH (each, &all->decls)
             whittle_buffer_text(
                 &meaning, spell(self, (whittle_range){ (*each)->node->first, (*each)->node->end },
@@ -214,9 +225,9 @@ static void number_names(joining *self)
 }
 
 /* The text is expanded already, and must not be expanded again. */
-static void undefine_macros(joining *self, const whittle_node *item)
+static void undefine_macros(joining *self, whittle_range range)
 {
-    for (uint32_t at = item->first; at < item->end; at++) {
+    for (uint32_t at = range.first; at < range.end; at++) {
         whittle_text word = whittle_token_text(&self->snapshot->tokens[at]);
         if (self->snapshot->facts[at].symbol &&
             whittle_dictionary_get(&self->merger->macros, word) &&
@@ -233,21 +244,58 @@ static bool is_inline(const joining *self, const whittle_node *function)
     return false;
 }
 
-static void write_item(joining *self, const whittle_node *item, bool foreign, bool opaque)
+/* What identifies a declaration of C++: its text without attributes, and without the body if it
+ * has a name. */
+static whittle_text identity_of(const joining *self, const whittle_node *item, const char *scope)
 {
-    whittle_range range = { item->first, item->end };
+    const whittle_decl *decl = item->decl;
+    uint32_t body = decl && decl->name ? decl->brace : 0;
+    whittle_buffer text = { .arena = self->scratch };
+
+    whittle_buffer_string(&text, scope);
+    for (uint32_t at = item->first; at < item->end; at++) {
+        if (whittle_token_is(&self->snapshot->tokens[at], "__attribute__")) {
+            at = whittle_skip(self->snapshot, at + 1) - 1;
+            continue;
+        }
+        whittle_buffer_text(&text, spell(self, (whittle_range){ at, at + 1 }, NULL, false));
+        if (at == body)
+            at = whittle_skip(self->snapshot, at) - 1;
+    }
+    return whittle_buffer_view(&text);
+}
+
+/* A unit may repeat itself, to add an attribute. */
+static bool is_new(joining *self, const whittle_node *item, const char *scope)
+{
+    whittle_merger_unit *unit = &self->merger->units.items[self->unit];
+
+    if (!self->snapshot->cxx)
+        return whittle_dictionary_add(
+            &self->written, spell(self, (whittle_range){ item->first, item->end }, NULL, false));
+    whittle_text identity = identity_of(self, item, scope);
+    return whittle_dictionary_put(&self->written, identity, unit) ||
+           whittle_dictionary_get(&self->written, identity) == unit;
+}
+
+static void write_range(joining *self, whittle_range range)
+{
+    whittle_buffer_text(&self->text, spell(self, range, NULL, true));
+}
+
+/* It starts a line. */
+static void write_item(joining *self, const whittle_node *item, whittle_range range)
+{
     const whittle_node *head = item->kind == WHITTLE_NODE_FUNCTION ? item->child->next : NULL;
     const whittle_entity *function = head ? head->entity : NULL;
 
-    if (!whittle_dictionary_add(&self->written, spell(self, range, NULL, false)))
-        return;
-    undefine_macros(self, item);
+    undefine_macros(self, range);
     whittle_buffer_string(&self->text, "\n");
-    if (function && foreign) {
+    if (function && self->foreign) {
         whittle_text name = spell(self, (whittle_range){ head->op, head->op + 1 }, NULL, false);
         whittle_dictionary_add(&self->out->foreign,
                                (whittle_text){ name.bytes + 1, name.size - 1 });
-        if (opaque && is_external(self, function) && !is_inline(self, item) &&
+        if (self->opaque && is_external(self, function) && !is_inline(self, item) &&
             !whittle_text_is(name, " main"))
             whittle_buffer_string(&self->text, "__attribute__((weak)) ");
     }
@@ -256,22 +304,83 @@ static void write_item(joining *self, const whittle_node *item, bool foreign, bo
     whittle_buffer_add(&self->text, text.bytes + breaks, text.size - breaks);
 }
 
-static void write_unit(joining *self, bool foreign, bool opaque)
+/* The items of a unit or a namespace, which lie in `range`. Between them are pragmas. */
+static void write_items(joining *self, const whittle_node *parent, whittle_range range,
+                        const char *scope)
 {
-    uint32_t done = 1;
+    WHITTLE_EACH_CHILD (item, parent) {
+        const whittle_decl *decl = item->decl;
+        write_range(self, (whittle_range){ range.first, item->first });
+        if (whittle_decl_is(decl, WHITTLE_DECL_NAMESPACE) && decl->brace) {
+            whittle_range head = { item->first, decl->brace + 1 };
+            whittle_range name = { decl->name, decl->name ? decl->name + 1 : 0 };
+            write_item(self, item, head);
+            write_items(self, item, (whittle_range){ head.end, item->end },
+                        whittle_format(self->scratch, "%s%.*s", scope,
+                                       WHITTLE_SHOW(spell(self, name, NULL, false))));
+        } else if (is_new(self, item, scope)) {
+            write_item(self, item, (whittle_range){ item->first, item->end });
+        }
+        range.first = item->end;
+    }
+    write_range(self, range);
+}
 
+/* `*next` is the first origin that may lie after the token, and moves on. */
+static const whittle_origin *origin_of(const joining *self, uint32_t token, size_t *next)
+{
+    const whittle_merger_unit *unit = &self->merger->units.items[self->unit];
+    size_t offset = (size_t)(self->snapshot->tokens[token].at - unit->text.bytes);
+
+    while (*next < unit->origins.count && unit->origins.items[*next].offset <= offset)
+        ++*next;
+    return &unit->origins.items[*next - 1];
+}
+
+static void list_functions(joining *self)
+{
+    whittle_arena *arena = self->merger->arena;
+    whittle_definitions all = whittle_definitions_of(self->scratch, self->snapshot);
+    size_t next = 1;
+
+    WHITTLE_EACH (function, &all) {
+        const whittle_origin *first = origin_of(self, function->token, &next);
+        const whittle_origin *last = origin_of(self, function->body.end - 1, &next);
+        size_t number = number_at(self, function->token, NULL);
+        if (first->file)
+            WHITTLE_PUSH(
+                arena, &self->out->functions,
+                (whittle_merged_function){ .name = whittle_format(arena, number ? "%s_%zu" : "%s",
+                                                                  function->name, number + 1),
+                                           .file = first->file,
+                                           .first_line = first->line,
+                                           .last_line = last->line });
+    }
+}
+
+static void write_unit(joining *self)
+{
     (self->snapshot->cxx ? number_cxx_names : number_names)(self);
     WHITTLE_EACH_NODE (unit, self->snapshot, WHITTLE_NODE_UNIT)
-        WHITTLE_EACH_CHILD (item, unit) {
-            /* Between the items are pragmas. */
-            whittle_buffer_text(&self->text,
-                                spell(self, (whittle_range){ done, item->first }, NULL, true));
-            write_item(self, item, foreign, opaque);
-            done = item->end;
-        }
-    whittle_buffer_text(
-        &self->text,
-        spell(self, (whittle_range){ done, self->snapshot->program->count }, NULL, true));
+        write_items(self, unit, (whittle_range){ 1, self->snapshot->program->count }, "");
+    list_functions(self);
+}
+
+whittle_strings whittle_merged_functions_at(whittle_arena *arena, const whittle_merged *merged,
+                                            const char *location)
+{
+    const char *colon = location ? strrchr(location, ':') : NULL;
+    whittle_strings names = { 0 };
+
+    if (!colon)
+        return names;
+    whittle_text file = { location, (size_t)(colon - location) };
+    long line = strtol(colon + 1, NULL, 10);
+    WHITTLE_EACH (function, &merged->functions)
+        if (function->first_line <= line && line <= function->last_line &&
+            whittle_text_is(file, function->file))
+            whittle_strings_add_once(arena, &names, function->name);
+    return names;
 }
 
 whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool opaque)
@@ -285,6 +394,7 @@ whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool
                      .used.arena = arena,
                      .undefs.arena = arena,
                      .text.arena = arena,
+                     .opaque = opaque,
                      .out = &out };
 
     for (size_t unit = 0; unit < merger->units.count && merger->language == WHITTLE_LANGUAGE_C;
@@ -296,7 +406,8 @@ whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool
     }
     for (size_t unit = 0; unit < merger->units.count; unit++) {
         open_unit(&self, unit);
-        write_unit(&self, unit >= guilty, opaque);
+        self.foreign = unit >= guilty;
+        write_unit(&self);
     }
     whittle_arena_free(self.scratch);
 

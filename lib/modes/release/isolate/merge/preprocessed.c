@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "source/lexer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader {
@@ -18,6 +19,8 @@ typedef struct reader {
     whittle_text include;     /* the last such line of the user's */
     bool built_in;            /* the compiler's own macros */
     whittle_buffer own, system;
+    whittle_origin next; /* of the line to come */
+    whittle_merger_unit unit;
 } reader;
 
 whittle_merger whittle_merger_new(whittle_arena *arena, whittle_language language)
@@ -46,19 +49,23 @@ static void add_once(whittle_merger *merger, whittle_buffer *lines, whittle_text
 
 /* A marker with flag 3 also stands around what a macro of the system's expands to, so a file is
  * judged when it is entered. */
-static void read_marker(reader *self, whittle_text file, whittle_text flags)
+static void read_marker(reader *self, whittle_text line, whittle_text file, whittle_text flags)
 {
+    const char *path = whittle_path_absolute(self->scratch, self->folder,
+                                             whittle_text_copy(self->scratch, file).bytes);
+    const char *name = begins(file, "<") ? NULL : whittle_path_below(self->home, path);
+
+    self->next = (whittle_origin){
+        .file = name ? whittle_text_copy(self->merger->arena, whittle_text_of(name)).bytes : NULL,
+        .line = strtol(line.bytes, NULL, 10)
+    };
     self->built_in = whittle_text_is(file, "<built-in>");
     if (begins(flags, " 2") && self->known.count > 0)
         self->known.count--;
     if (!begins(flags, " 1"))
         return;
-
-    const char *path = whittle_path_absolute(self->scratch, self->folder,
-                                             whittle_text_copy(self->scratch, file).bytes);
     if (self->known.count == 0) {
-        if (!whittle_text_contains(flags, "3") ||
-            (!begins(file, "<") && whittle_path_below(self->home, path)))
+        if (!whittle_text_contains(flags, "3") || name)
             return;
         if (self->include.size > 0)
             add_once(self->merger, &self->merger->includes, self->include, self->include);
@@ -85,7 +92,7 @@ static void read_directive(reader *self, whittle_text line)
             (whittle_text){ line.bytes, comment ? (size_t)(comment - line.bytes) : line.size };
     } else if (begins(line, "# ") &&
                whittle_pattern_find(self->scratch, self->marker, line, &match)) {
-        read_marker(self, match.groups[1], match.groups[2]);
+        read_marker(self, match.groups[1], match.groups[2], match.groups[3]);
     } else if (!system && whittle_pattern_find(self->scratch, self->pragma, line, NULL)) {
         whittle_buffer_format(&self->own, "%.*s\n", WHITTLE_SHOW(line));
     }
@@ -119,7 +126,7 @@ void whittle_merger_add(whittle_merger *merger, whittle_text text, const char *f
         .scratch = scratch,
         .folder = folder,
         .home = home,
-        .marker = whittle_pattern_of(scratch, "^# \\d+ \"(.*)\"([ \\d]*)$"),
+        .marker = whittle_pattern_of(scratch, "^# (\\d+) \"(.*)\"([ \\d]*)$"),
         .feature = whittle_pattern_of(scratch, "^_(?!FORTIFY)\\w*(SOURCE\\w*|_BITS|_MACROS)$"),
         .pragma =
             whittle_pattern_of(scratch, "^\\s*#pragma (?!once|(GCC|clang) (diagnostic|visib))"),
@@ -129,13 +136,20 @@ void whittle_merger_add(whittle_merger *merger, whittle_text text, const char *f
 
     for (whittle_text line; whittle_text_next_line(&text, &line);) {
         bool system = self.known.count > 0;
-        if (begins(line, "#"))
+        whittle_origin origin = self.next;
+        self.next.line++;
+        if (begins(line, "#")) {
             read_directive(&self, line);
-        else if (line.size > 0 && !(system && self.known.items[self.known.count - 1]))
-            whittle_buffer_format(system ? &self.system : &self.own, "%.*s\n", WHITTLE_SHOW(line));
+        } else if (line.size > 0 && !system) {
+            origin.offset = whittle_buffer_view(&self.own).size;
+            WHITTLE_PUSH(merger->arena, &self.unit.origins, origin);
+            whittle_buffer_format(&self.own, "%.*s\n", WHITTLE_SHOW(line));
+        } else if (line.size > 0 && !self.known.items[self.known.count - 1]) {
+            whittle_buffer_format(&self.system, "%.*s\n", WHITTLE_SHOW(line));
+        }
     }
     note_declared(&self);
-    WHITTLE_PUSH(merger->arena, &merger->units,
-                 whittle_text_copy(merger->arena, whittle_buffer_view(&self.own)));
+    self.unit.text = whittle_text_copy(merger->arena, whittle_buffer_view(&self.own));
+    WHITTLE_PUSH(merger->arena, &merger->units, self.unit);
     whittle_arena_free(scratch);
 }

@@ -99,12 +99,6 @@ static void mark_entry(whittle_sites *sites, const whittle_snapshot *cxx,
     whittle_site_insert(sites, function->body.first + 1, whittle_buffer_view(&text).bytes);
 }
 
-bool whittle_is_target(const char *name, const char *target)
-{
-    size_t before = strlen(name) - strlen(target);
-    return whittle_ends_with(name, target) && (before == 0 || name[before - 1] == ':');
-}
-
 /* Lines keep their numbers, by which classes are found again. */
 whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fileset *files,
                                           const whittle_snapshot *snapshot,
@@ -117,7 +111,7 @@ whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fi
 
     WHITTLE_EACH (function, &functions)
         WHITTLE_EACH (name, targets)
-            if (whittle_is_target(function->name, *name))
+            if (strcmp(function->name, *name) == 0)
                 mark_entry(&sites, cxx, function, (size_t)(name - targets->items));
     whittle_buffer_format(&text, "%s#line 1\n", cxx ? cxx_prelude : c_prelude);
     whittle_buffer_text(&text, whittle_sites_text(&sites));

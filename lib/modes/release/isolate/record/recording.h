@@ -40,9 +40,6 @@ typedef struct whittle_recording {
     WHITTLE_LIST(whittle_recorded_call) calls; /* the smallest first */
 } whittle_recording;
 
-/* Whether a definition's name is the target's, which may lack namespaces that macros open. */
-bool whittle_is_target(const char *name, const char *target);
-
 /* Adds the recorder's files to `files`, and the one file of `snapshot` with a call of the recorder
  * in each of `targets`. For C++, `cxx` is the same file with the grammar of that; else NULL. */
 whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fileset *files,
