@@ -144,7 +144,8 @@ static void add_gcc_stand_ins(const whittle_learner *l, whittle_text text, whitt
         { "_Float32", "float" },        { "_Float64", "double" },       { "_Float32x", "double" },
         { "_Float64x", "long double" }, { "_Float128", "long double" },
     };
-    if (whittle_text_contains(text, "#include"))
+    if (whittle_pattern_find(l->arena, whittle_pattern_of(l->arena, "(?m)^[ \\t]*#[ \\t]*include"),
+                             text, NULL))
         return;
     for (size_t i = 0; i < WHITTLE_COUNT(types); i++)
         if (whittle_text_contains(text, types[i][0]) &&
