@@ -130,7 +130,8 @@ const whittle_defect_kind *whittle_defect_kind_at(size_t index)
 }
 
 struct whittle_defect_reader {
-    const whittle_pattern *start, *harmless, *in_loader, *message, *place, *global, *quoted, *note;
+    const whittle_pattern *start, *harmless, *in_loader, *message, *place, *global, *quoted, *note,
+        *owner;
     struct {
         const whittle_defect_kind *kind;
         const whittle_pattern *pattern;
@@ -158,6 +159,9 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
     reader->global = whittle_pattern_of(arena, "Location is global '(\\w+)'");
     reader->quoted = whittle_pattern_of(arena, "'([^']+)'");
     reader->note = whittle_pattern_of(arena, "^.*: note: declared here$");
+    reader->owner = whittle_pattern_of(
+        arena, "(?s)\\A[^\\n]*use-after-scope.*?^( +#\\d+ 0x\\w+ in ([^\\n]+) \\S+)$"
+               ".*? in frame\\n +#0 0x\\w+ in \\2 \\S+$");
 
     for (size_t i = 0; i < WHITTLE_COUNT(reader->kinds); i++) {
         reader->kinds[i].kind = whittle_defect_kind_at(i);
@@ -201,6 +205,17 @@ const char *whittle_defect_locate(whittle_arena *arena, const whittle_defect_rea
     return NULL;
 }
 
+/* A function that is handed a dead variable does no wrong. The one that owns the variable does. */
+static const char *place_of(whittle_arena *arena, const whittle_defect_reader *reader,
+                            whittle_text report, const whittle_fileset *files)
+{
+    whittle_match match;
+    const char *place = whittle_pattern_find(arena, reader->owner, report, &match)
+                            ? whittle_defect_locate(arena, reader, match.groups[1], files)
+                            : NULL;
+    return place ? place : whittle_defect_locate(arena, reader, report, files);
+}
+
 static const whittle_defect_kind *kind_of(whittle_arena *arena, const whittle_defect_reader *reader,
                                           whittle_text message)
 {
@@ -238,7 +253,7 @@ whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_
             continue;
         whittle_defect defect = { .kind = kind_of(arena, reader, match.groups[1]),
                                   .message = whittle_text_copy(arena, match.groups[1]).bytes,
-                                  .location = whittle_defect_locate(arena, reader, report, files) };
+                                  .location = place_of(arena, reader, report, files) };
         if (is_promise(defect.kind)
                 ? whittle_pattern_find(arena, reader->quoted, match.groups[1], &match)
                 : whittle_pattern_find(arena, reader->global, report, &match))

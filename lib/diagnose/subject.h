@@ -39,6 +39,7 @@ typedef struct whittle_setup {
     bool by_line;     /* as the user gave it, though there is a replay */
     bool links_backwards; /* that call has the sources in the opposite order */
     bool locates_faults;  /* asks for the outcome's `faults` */
+    bool taps_input;      /* asks for what the programs read from pipes */
     double cpu_limit;     /* in place of the mode's own, if it is not 0 */
 
     /* An edit of the source, or NULL. `context` is for it, or else for the mode. */

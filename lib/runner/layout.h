@@ -17,6 +17,7 @@
 #define WHITTLE_SLOT_MOUNTS "mounts" /* the kernel's work folders for all of these */
 #define WHITTLE_SLOT_TRACE "trace"
 #define WHITTLE_SLOT_PLAN "plan"
+#define WHITTLE_SLOT_TAP WHITTLE_SLOT_TEMPORARY "/.whittle-input-" /* and the place of an exec */
 
 /* Where a file is stored if a job wrote it at `path`, which is absolute and free of links. `root`
  * is the folder that `work` lies over, or "". False if the result is too long. */

@@ -56,6 +56,7 @@ whittle_text whittle_job_request_encode(whittle_arena *arena, const whittle_job_
     put_seconds(&message, command->cpu_limit);
     put_seconds(&message, command->built_cpu_limit);
     whittle_message_put_number(&message, command->locate_faults);
+    whittle_message_put_number(&message, command->tap_input);
     whittle_message_put_number(&message, command->caching);
     whittle_message_put_number(&message, command->resident);
     put_string(&message, request->cache_program);
@@ -88,6 +89,7 @@ bool whittle_job_request_decode(whittle_arena *arena, whittle_reader reader,
     command->cpu_limit = take_seconds(&reader);
     command->built_cpu_limit = take_seconds(&reader);
     command->locate_faults = whittle_message_number(&reader);
+    command->tap_input = whittle_message_number(&reader);
     command->caching = (whittle_caching)whittle_message_number(&reader);
     command->resident = whittle_message_number(&reader);
     out->cache_program = whittle_message_text(&reader).bytes;

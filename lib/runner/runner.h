@@ -25,6 +25,7 @@ typedef struct whittle_exec {
     const char *program;       /* absolute */
     whittle_strings arguments; /* from argv[0] on, with any change that was asked for */
     const char *folder;        /* working directory, relative to the job's if inside it */
+    uint64_t place;            /* where its record ends in the trace */
     bool compiler; /* a compiler driver, and not one started by another compiler driver */
     bool script;
     bool built; /* the job wrote the program, which is not one of the files put there */
@@ -33,6 +34,7 @@ typedef struct whittle_exec {
     size_t built_argument;         /* where `arguments` names it; 0 if it was run directly */
     size_t out_offset, err_offset; /* how much the command had printed by then */
     const char *input;             /* what its standard input was: a path, or "pipe:[N]" */
+    whittle_text piped;            /* what came down that pipe, if asked for; or else no bytes */
     whittle_strings environment;
     uint64_t started; /* in nanoseconds, on the clock that files get their times from */
 
@@ -68,6 +70,7 @@ typedef struct whittle_command {
     bool watch;
     const whittle_override *override; /* implies watch */
     bool locate_faults;               /* asks for `faults`; implies watch */
+    bool tap_input;                   /* with `watch`: asks for each exec's `piped` */
     whittle_caching caching;          /* implies watch */
     bool repeats; /* it has run on these files before, so the input's log can do without it */
 

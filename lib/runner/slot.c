@@ -6,6 +6,7 @@
 #include "runner/state.h"
 #include "runner/trace.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -239,6 +240,18 @@ static whittle_status perform(whittle_slot *slot, whittle_arena *arena,
     return WHITTLE_OK;
 }
 
+static whittle_status read_taps(const whittle_slot *slot, whittle_arena *arena,
+                                whittle_execs *execs, whittle_error *error)
+{
+    WHITTLE_EACH (exec, execs) {
+        const char *path =
+            whittle_format(arena, "%s/" WHITTLE_SLOT_TAP "%016" PRIx64, slot->root, exec->place);
+        if (exec->built && whittle_path_is_file(path))
+            WHITTLE_TRY(whittle_file_read(arena, path, &exec->piped, error));
+    }
+    return WHITTLE_OK;
+}
+
 whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
                                 const whittle_command *command, whittle_outcome *out,
                                 whittle_error *error)
@@ -279,6 +292,8 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
         whittle_file_read(arena, whittle_path_join(arena, slot->root, WHITTLE_SLOT_TRACE), &trace,
                           error) == WHITTLE_OK)
         whittle_trace_read(arena, trace, whittle_slot_folder(slot), out);
+    if (command->tap_input)
+        WHITTLE_TRY(read_taps(slot, arena, &out->execs, error));
     if (is_logged(slot, command) && logs_by_cache(slot, command))
         WHITTLE_TRY(whittle_opens_log_reads(arena, slot->input, whittle_slot_folder(slot),
                                             &out->execs, error));

@@ -71,22 +71,21 @@ static void read_field(whittle_arena *arena, const char *field, record *out)
     }
 }
 
-static int compare_places(const void *a, const void *b)
+static int compare_places(const void *place, const void *exec)
 {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    uint64_t left = *(const uint64_t *)place, right = ((const whittle_exec *)exec)->place;
     return (left > right) - (left < right);
 }
 
-/* `ends` holds the place in the trace where the record of each exec ends. */
-static whittle_exec *exec_at(const whittle_outcome *outcome, const uint64_t *ends, uint64_t place)
+static whittle_exec *exec_at(const whittle_outcome *outcome, uint64_t place)
 {
-    const uint64_t *end =
-        ends ? bsearch(&place, ends, outcome->execs.count, sizeof *ends, compare_places) : NULL;
-    return end ? &outcome->execs.items[end - ends] : NULL;
+    const whittle_execs *execs = &outcome->execs;
+    return execs->count
+               ? bsearch(&place, execs->items, execs->count, sizeof *execs->items, compare_places)
+               : NULL;
 }
 
-static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const uint64_t *ends,
-                         bool errors)
+static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, bool errors)
 {
     whittle_text *stream = errors ? &outcome->err : &outcome->out, rest = *stream;
     whittle_buffer clean = { .arena = arena };
@@ -99,7 +98,7 @@ static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const u
         memcpy(&mark, found, sizeof mark);
         rest = (whittle_text){ found + sizeof mark, rest.size - before - sizeof mark };
 
-        whittle_exec *exec = exec_at(outcome, ends, mark.place);
+        whittle_exec *exec = exec_at(outcome, mark.place);
         if (exec)
             *(errors ? &exec->err_offset : &exec->out_offset) = clean.size;
     }
@@ -112,7 +111,6 @@ static void remove_marks(whittle_arena *arena, whittle_outcome *outcome, const u
 void whittle_trace_read(whittle_arena *arena, whittle_text trace, const char *folder,
                         whittle_outcome *outcome)
 {
-    WHITTLE_LIST(uint64_t) ends = { 0 };
     record next = { 0 };
     size_t place = 0;
     for (const char *end; (end = memchr(trace.bytes + place, '\0', trace.size - place));) {
@@ -122,7 +120,7 @@ void whittle_trace_read(whittle_arena *arena, whittle_text trace, const char *fo
             read_field(arena, field, &next);
             continue;
         }
-        whittle_exec *call = next.about ? exec_at(outcome, ends.items, next.about) : NULL;
+        whittle_exec *call = next.about ? exec_at(outcome, next.about) : NULL;
         if (call) {
             call->reads = next.exec.reads;
             call->writes = next.exec.writes;
@@ -132,13 +130,13 @@ void whittle_trace_read(whittle_arena *arena, whittle_text trace, const char *fo
                    next.exec.built_argument < next.exec.arguments.count) {
             const char *inside = whittle_path_below(folder, next.exec.folder);
             next.exec.folder = inside ? inside : next.exec.folder;
+            next.exec.place = place;
             WHITTLE_PUSH(arena, &outcome->execs, next.exec);
-            WHITTLE_PUSH(arena, &ends, place);
         }
         next = (record){ 0 };
     }
-    if (ends.count) {
-        remove_marks(arena, outcome, ends.items, false);
-        remove_marks(arena, outcome, ends.items, true);
+    if (outcome->execs.count) {
+        remove_marks(arena, outcome, false);
+        remove_marks(arena, outcome, true);
     }
 }

@@ -18,6 +18,14 @@ static const struct row {
       "    #1 0x55 in main ./app/core/sum.c:14\n"
       "SUMMARY: AddressSanitizer: heap-buffer-overflow sum.c:14 in main\n",
       "an access outside a heap block", "app/core/sum.c:14", 1 },
+    { "a dead variable is its owner's fault",
+      "==3==ERROR: AddressSanitizer: stack-use-after-scope on address 0x7f at pc 0x55\n"
+      "    #0 0x55 in put(char const*, int) app/core/sum.c:5\n"
+      "    #1 0x56 in encode(int, char) app/core/sum.c:26\n"
+      "    #2 0x57 in main app/core/sum.c:40\n\n"
+      "Address 0x7f is located in stack of thread T0 at offset 32 in frame\n"
+      "    #0 0x50 in encode(int, char) app/core/sum.c:19\n",
+      "a use of a local variable after its lifetime", "app/core/sum.c:26", 1 },
     { "TSan", "WARNING: ThreadSanitizer: data race (pid=3)\n    #0 work sum.c:11 (a.out+0x11)\n",
       "a data race", "app/core/sum.c:11", 1 },
     { "Valgrind",

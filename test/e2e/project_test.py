@@ -1,5 +1,6 @@
 """`whittle release` on a project: the replay, the guilty file, and the one file at the end."""
 import json
+import sys
 
 import harness
 
@@ -145,6 +146,25 @@ class Project(harness.Case):
         self.assertIn(NARROWED, self.output)
         self.assertIn("-fwrapv", self.read("whittle-out/report.md"))
         self.assertNotIn("-fno-strict-aliasing", self.read("whittle-out/report.md"))
+
+    def test_one_of_many_runs_that_a_script_feeds_and_judges(self):
+        self.write("stock/judge.py", r"""if True:
+            import subprocess
+            wrong = 0
+            for order in [*range(-1, 20), 2147483262, *range(20)]:
+                run = subprocess.Popen("./orders", stdin=subprocess.PIPE)
+                run.stdin.write(b"%d 100%% it's \\n \xe9\0\n" % order)
+                run.stdin.flush()  # It stays open, as in a dialogue.
+                wrong += run.wait() != (order < 99)
+            exit(wrong)""")
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "./orders <tests/order.txt", f"{sys.executable} judge.py"))
+        result = self.release(MAKE, "--max-tests", "1")
+
+        self.assert_diagnosed(result)
+        self.assertIn(r"from now on: printf '2147483262 100\045 it\047s \134n \351\000\n' | ",
+                      self.output)
+        self.assertIn("calls stock_fits with the values that it really had", self.output)
 
     def test_lto_and_an_archive_named_in_the_line(self):
         result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "

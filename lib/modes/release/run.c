@@ -239,6 +239,7 @@ static whittle_status execute(whittle_subject *subject, const whittle_setup *set
     command.watch = true;
     command.caching = caching_for(subject, setup);
     command.locate_faults = setup->locates_faults;
+    command.tap_input = setup->taps_input;
     WHITTLE_TRY(whittle_subject_execute(subject, &command, &out->outcome, error));
     run->kept_calls = execs.count;
     WHITTLE_APPEND(arena, &execs, &out->outcome.execs);

@@ -202,6 +202,33 @@ static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call lau
     return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
 }
 
+/* The copy is made as the program reads, since the writer may wait for an answer. */
+static int launch_tapped(const whittle_watch_plan *plan, whittle_exec_call launch, uint64_t place)
+{
+    static char script[] =
+        "copy=$1$2; shift 2; [ -p /dev/stdin ] || [ -S /dev/stdin ] || exec \"$@\"\n"
+        "mkfifo \"$copy.pipe\" || exit\n"
+        "(tee \"$copy\" <&9 >\"$copy.pipe\" 2>/dev/null &) 9<&0\n"
+        "exec \"$@\" <\"$copy.pipe\"";
+    char number[32];
+    char *shell[] = { "/bin/sh",
+                      "-c",
+                      script,
+                      "sh",
+                      (char *)whittle_plan_next(plan, WHITTLE_PLAN_TAP, NULL),
+                      number + 1,
+                      (char *)launch.path };
+    size_t count = count_of(launch.arguments);
+    char *arguments[sizeof shell / sizeof *shell + count];
+
+    whittle_record_number(&(whittle_watch_record){ .end = number }, WHITTLE_TRACE_ABOUT, place);
+    memcpy(mempcpy(arguments, shell, sizeof shell), launch.arguments + 1,
+           count * sizeof *arguments);
+    launch.path = arguments[0];
+    launch.arguments = arguments;
+    return start(plan, launch, false, false);
+}
+
 static bool calls_compiler(const whittle_watch_plan *plan, const whittle_exec_call *launch,
                            whittle_target target)
 {
@@ -247,10 +274,11 @@ int whittle_launch_watched(const whittle_watch_plan *plan, whittle_exec_call lau
         return launch_compiler(plan, launch, target);
 
     bool emulator = whittle_target_is_emulator(launch.path);
-    note(plan, &launch, target, false,
-         target.built ? 0
-         : emulator   ? built_argument(plan, &launch)
-                      : -1);
+    long built = target.built ? 0 : emulator ? built_argument(plan, &launch) : -1;
+    uint64_t place = note(plan, &launch, target, false, built);
+    if (built >= 0 && target.format != WHITTLE_FORMAT_SCRIPT &&
+        whittle_plan_next(plan, WHITTLE_PLAN_TAP, NULL))
+        return launch_tapped(plan, launch, place);
 
     /* The program under test is left alone, unless its faults are wanted. */
     bool tested = target.built && target.format != WHITTLE_FORMAT_SCRIPT &&

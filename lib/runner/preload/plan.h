@@ -31,6 +31,7 @@ enum {
     WHITTLE_PLAN_DROP = 'd',
     WHITTLE_PLAN_COMPILER = 'c',
     WHITTLE_PLAN_FAULTS = 'f',
+    WHITTLE_PLAN_TAP = 't',           /* the start of the paths that piped input is copied to */
     WHITTLE_PLAN_CACHE = 'k',         /* its folder */
     WHITTLE_PLAN_CACHE_PROGRAM = 'h', /* whittle-cache */
     WHITTLE_PLAN_REUSE = 'u',

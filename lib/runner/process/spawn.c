@@ -125,6 +125,9 @@ static whittle_status write_plan(whittle_arena *arena, const whittle_job_request
     }
     if (request->command.locate_faults)
         add_field(&plan, WHITTLE_PLAN_FAULTS, "");
+    if (request->command.tap_input)
+        add_field(&plan, WHITTLE_PLAN_TAP,
+                  whittle_path_join(arena, request->slot, WHITTLE_SLOT_TAP));
     if (request->command.caching) {
         add_field(&plan, WHITTLE_PLAN_CACHE_PROGRAM, request->cache_program);
         add_field(

@@ -3,6 +3,7 @@
  * their runs is tried alone. */
 #include "modes/release/project/invocation.h"
 #include "modes/release/project/project.h"
+#include "modes/release/project/suite.h"
 
 #include "base/fs.h"
 #include "base/shell.h"
@@ -10,10 +11,10 @@
 #include <string.h>
 
 enum {
-    MOST_TESTS = 500
+    MOST_TRIES = 1000,   /* of single runs of a suite */
+    LEAST_TO_SCREEN = 4, /* runs of one program */
+    LONGEST_NOTE = 200   /* bytes of a command */
 };
-
-typedef WHITTLE_LIST(const whittle_exec *) programs;
 
 typedef struct trial {
     whittle_release *release;
@@ -108,45 +109,32 @@ static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
     return WHITTLE_OK;
 }
 
-static programs tests_of(const trial *self, whittle_side side)
+static bool learn_run(trial *self, const whittle_suite_run *run)
 {
-    programs tests = { 0 };
-
-    WHITTLE_EACH (exec, &self->first[side].outcome.execs)
-        if (exec->built && !exec->script && !whittle_program_is_check(exec))
-            WHITTLE_PUSH(self->subject.arena, &tests, exec);
-    return tests;
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+        self->replay->sides[side].run = run->sides[side];
+        if (!learn(self, side, run->execs[side], run->execs[side]))
+            return false;
+    }
+    return true;
 }
 
-/* Its name and arguments, as far as they are the same for both sides. */
-static const char *label_of(whittle_arena *arena, const whittle_exec *test)
+/* A job costs a link, which is far more than most runs do. */
+static whittle_status screen(trial *self, const whittle_suite *suite, const whittle_suite_run *run,
+                             whittle_error *error)
 {
-    whittle_buffer label = { .arena = arena };
+    whittle_arena *arena = self->subject.arena;
+    whittle_screening screening = whittle_screening_of(arena, suite, run);
 
-    for (size_t i = test->built_argument; i < test->arguments.count; i++)
-        whittle_buffer_format(&label, "%s ", whittle_path_base(test->arguments.items[i]));
-    whittle_buffer_string(&label,
-                          test->input && *test->input == '/' ? whittle_path_base(test->input) : "");
-    return whittle_buffer_view(&label).bytes;
-}
-
-static bool learn_test(trial *self, whittle_side side, const whittle_exec *test)
-{
-    return whittle_invocation_of_exec(self->subject.arena, first_run(self, side)->folder,
-                                      &self->release->environment, test,
-                                      &self->replay->sides[side].run) &&
-           learn(self, side, test, test);
-}
-
-static bool learn_pair(trial *self, const whittle_exec *failing, const programs *working)
-{
-    const char *label = label_of(self->subject.arena, failing);
-
-    WHITTLE_EACH (other, working)
-        if (strcmp(label_of(self->subject.arena, *other), label) == 0)
-            return learn_test(self, WHITTLE_FAILING, failing) &&
-                   learn_test(self, WHITTLE_WORKING, *other);
-    return false;
+    if (screening.count < LEAST_TO_SCREEN)
+        return WHITTLE_OK;
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+        whittle_build *build = &self->replay->sides[side];
+        build->run = whittle_screening_invocation(arena, &screening, side, build->home);
+        WHITTLE_TRY(whittle_subject_run_side(&self->subject, side, error));
+    }
+    whittle_screening_read(arena, &screening, self->subject.sides);
+    return WHITTLE_OK;
 }
 
 /* By how it ends, or else by what it prints, provided that it prints the same twice. */
@@ -174,20 +162,45 @@ static whittle_status try_test(trial *self, bool by_output, bool *shows, whittle
 
 /* A runner often stops at the test that fails, so the last comes first. Of those that print
  * something else, the first is the likeliest not to be a mere consequence. */
-static whittle_status try_tests(trial *self, bool *shows, whittle_error *error)
+static whittle_status try_runs(trial *self, const whittle_suite *suite, bool *shows,
+                               whittle_error *error)
 {
-    programs failing = tests_of(self, WHITTLE_FAILING), working = tests_of(self, WHITTLE_WORKING);
-    size_t count = WHITTLE_MIN(failing.count, (size_t)MOST_TESTS);
+    size_t count = suite->count, tries = 0;
     bool ends_badly = !whittle_outcome_succeeded(&self->first[WHITTLE_FAILING].outcome);
 
     *shows = false;
-    for (size_t i = ends_badly ? 0 : count; i < 2 * count && !*shows; i++) {
+    for (size_t i = ends_badly ? 0 : count; i < 2 * count && !*shows && tries < MOST_TRIES; i++) {
         bool by_output = i >= count;
-        if (learn_pair(self, failing.items[by_output ? i - count : failing.count - 1 - i],
-                       &working))
-            WHITTLE_TRY(try_test(self, by_output, shows, error));
+        const whittle_suite_run *run = &suite->items[by_output ? i - count : count - 1 - i];
+        if (run->lacks_input || run->agrees || (run->succeeds && !by_output))
+            continue;
+        tries++;
+        if (!learn_run(self, run))
+            continue;
+        WHITTLE_TRY(try_test(self, by_output, shows, error));
+        if (!*shows && !run->screened)
+            WHITTLE_TRY(screen(self, suite, run, error));
     }
     return WHITTLE_OK;
+}
+
+/* To learn what came down the pipes takes the line once more, so those runs come last. */
+static whittle_status try_suite(trial *self, bool *shows, whittle_error *error)
+{
+    whittle_arena *arena = self->subject.arena;
+    whittle_suite suite = whittle_suite_of(arena, self->first, &self->release->environment);
+    whittle_observation tapped;
+    bool piped = false;
+
+    WHITTLE_TRY(try_runs(self, &suite, shows, error));
+    WHITTLE_EACH (run, &suite)
+        piped = piped || (!*shows && run->lacks_input && learn_run(self, run));
+    if (!piped)
+        return WHITTLE_OK;
+    WHITTLE_TRY(whittle_subject_try(
+        &self->subject, &(whittle_setup){ .by_line = true, .taps_input = true }, &tapped, error));
+    suite = whittle_suite_with_input(arena, &suite, &tapped.outcome.execs);
+    return try_runs(self, &suite, shows, error);
 }
 
 /* All come from the cache by now. */
@@ -253,9 +266,11 @@ static void single_out_test(trial *self)
                                                              whittle_path_upward(arena, folder))
                                   : run);
     }
+    bool brief = strlen(failing->before) <= LONGEST_NOTE;
     whittle_diagnosis_note(&self->release->diagnosis,
                            whittle_format(arena, "only this test is run from now on: %s%s%s",
-                                          failing->before, failing->program, failing->after));
+                                          brief ? failing->before : "... | ", failing->program,
+                                          failing->after));
 }
 
 static whittle_status find_replay(trial *self, bool *adopted, whittle_error *error)
@@ -263,7 +278,7 @@ static whittle_status find_replay(trial *self, bool *adopted, whittle_error *err
     WHITTLE_TRY(try_line(self, adopted, error));
     bool by_line = *adopted;
     if (!by_line)
-        WHITTLE_TRY(try_tests(self, adopted, error));
+        WHITTLE_TRY(try_suite(self, adopted, error));
     *adopted = *adopted && !suspects_generator(self);
     if (!*adopted)
         return WHITTLE_OK;

@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+/* Linux takes at most 128 KiB for one argument, such as the line of `sh -c`. */
+enum {
+    LONGEST_FEED = 100000
+};
+
 /* Variables of the shell's, make's and our own, and any that a shell could not set. */
 static const char not_the_programs[] =
     "^(?:(?:PWD|OLDPWD|SHLVL|_|TMPDIR|LD_PRELOAD|CCACHE_DISABLE|MFLAGS|MAKE\\w*|WHITTLE_\\w+|"
@@ -86,4 +91,22 @@ bool whittle_invocation_of_exec(whittle_arena *arena, const char *home,
     out->before = whittle_buffer_view(&before).bytes;
     out->after = whittle_buffer_view(&after).bytes;
     return *input == '/';
+}
+
+bool whittle_invocation_feed(whittle_arena *arena, whittle_text input, whittle_invocation *run)
+{
+    whittle_buffer format = { .arena = arena };
+
+    for (size_t i = 0; i < input.size && format.size <= LONGEST_FEED; i++) {
+        unsigned char byte = (unsigned char)input.bytes[i];
+        if (byte == '\n')
+            whittle_buffer_string(&format, "\\n");
+        else if (byte < ' ' || byte > '~' || strchr("%\\'", byte) || (byte == '-' && i == 0))
+            whittle_buffer_format(&format, "\\%03o", byte);
+        else
+            whittle_buffer_add(&format, &input.bytes[i], 1);
+    }
+    run->before =
+        whittle_format(arena, "printf '%s' | %s", whittle_buffer_view(&format).bytes, run->before);
+    return format.size <= LONGEST_FEED;
 }

@@ -16,4 +16,7 @@ bool whittle_invocation_of_exec(whittle_arena *arena, const char *home,
                                 const whittle_strings *usual, const whittle_exec *program,
                                 whittle_invocation *out);
 
+/* Has `input` piped into the program. False if that is too much for a command line. */
+bool whittle_invocation_feed(whittle_arena *arena, whittle_text input, whittle_invocation *run);
+
 #endif

@@ -1,0 +1,145 @@
+#include "modes/release/project/suite.h"
+
+#include "base/dictionary.h"
+#include "base/fs.h"
+#include "modes/release/project/invocation.h"
+#include "modes/release/state.h"
+
+#include <string.h>
+
+typedef WHITTLE_LIST(whittle_text) outputs;
+
+static bool is_test(const whittle_exec *exec)
+{
+    return exec->built && !exec->script && !whittle_program_is_check(exec);
+}
+
+/* Its name and arguments, as far as they are the same for both sides. */
+static whittle_text label_of(whittle_arena *arena, const whittle_exec *test)
+{
+    whittle_buffer label = { .arena = arena };
+
+    for (size_t i = test->built_argument; i < test->arguments.count; i++)
+        whittle_buffer_format(&label, "%s ", whittle_path_base(test->arguments.items[i]));
+    whittle_buffer_string(&label,
+                          test->input && *test->input == '/' ? whittle_path_base(test->input) : "");
+    return whittle_buffer_view(&label);
+}
+
+whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation first[2],
+                               const whittle_strings *usual)
+{
+    whittle_dictionary twins = { .arena = arena };
+    whittle_suite suite = { 0 };
+
+    WHITTLE_EACH (exec, &first[WHITTLE_WORKING].outcome.execs)
+        if (is_test(exec))
+            whittle_dictionary_put(&twins, label_of(arena, exec), exec);
+    WHITTLE_EACH (exec, &first[WHITTLE_FAILING].outcome.execs) {
+        const whittle_exec *twin =
+            is_test(exec) ? whittle_dictionary_get(&twins, label_of(arena, exec)) : NULL;
+        if (!twin)
+            continue;
+        whittle_suite_run run = { .execs = { [WHITTLE_FAILING] = exec, [WHITTLE_WORKING] = twin } };
+        for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
+            const whittle_program_run *line = first[side].details;
+            run.lacks_input |= !whittle_invocation_of_exec(arena, line->folder, usual,
+                                                           run.execs[side], &run.sides[side]);
+        }
+        WHITTLE_PUSH(arena, &suite, run);
+    }
+    return suite;
+}
+
+/* As a rule, runs with one label differ in their input alone, so the first stands for all. */
+whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite *suite,
+                                       const whittle_execs *tapped)
+{
+    whittle_dictionary lacking = { .arena = arena };
+    whittle_suite fed = { 0 };
+
+    WHITTLE_EACH (run, suite)
+        if (run->lacks_input)
+            whittle_dictionary_put(&lacking, label_of(arena, run->execs[WHITTLE_FAILING]), run);
+    WHITTLE_EACH (exec, tapped) {
+        const whittle_suite_run *like =
+            exec->piped.bytes ? whittle_dictionary_get(&lacking, label_of(arena, exec)) : NULL;
+        if (!like)
+            continue;
+        whittle_suite_run run = *like;
+        run.lacks_input = false;
+        if (whittle_invocation_feed(arena, exec->piped, &run.sides[WHITTLE_FAILING]) &&
+            whittle_invocation_feed(arena, exec->piped, &run.sides[WHITTLE_WORKING]))
+            WHITTLE_PUSH(arena, &fed, run);
+    }
+    return fed;
+}
+
+whittle_screening whittle_screening_of(whittle_arena *arena, const whittle_suite *suite,
+                                       const whittle_suite_run *run)
+{
+    whittle_screening screening = { 0 };
+
+    WHITTLE_EACH (other, suite)
+        if (!other->lacks_input && !other->screened &&
+            strcmp(other->execs[WHITTLE_FAILING]->program, run->execs[WHITTLE_FAILING]->program) ==
+                0)
+            WHITTLE_PUSH(arena, &screening, other);
+    return screening;
+}
+
+whittle_invocation whittle_screening_invocation(whittle_arena *arena,
+                                                const whittle_screening *screening,
+                                                whittle_side side, const char *home)
+{
+    whittle_buffer all = { .arena = arena };
+
+    WHITTLE_EACH (run, screening) {
+        whittle_build alone = { .home = home, .run = (*run)->sides[side] };
+        whittle_buffer_format(&all, "(%s) 2>/dev/null; echo \" $?\"\n",
+                              whittle_invocation_line(arena, &alone, home, NULL));
+    }
+    return (whittle_invocation){ .folder = home,
+                                 .setting = "",
+                                 .before = "",
+                                 .program = whittle_buffer_view(&all).bytes,
+                                 .after = "" };
+}
+
+/* Of each run that came to its end, with its status. */
+static outputs outputs_of(whittle_arena *arena, const whittle_observation *seen)
+{
+    const char *folder = ((const whittle_program_run *)seen->details)->folder;
+    whittle_text out = seen->outcome.out;
+    outputs all = { 0 };
+    size_t end = out.size;
+
+    WHITTLE_EACH (exec, &seen->outcome.execs)
+        if (exec->built)
+            WHITTLE_PUSH(arena, &all, (whittle_text){ out.bytes + exec->out_offset, 0 });
+    for (size_t i = all.count; i-- > 0;) {
+        size_t begin = WHITTLE_MIN((size_t)(all.items[i].bytes - out.bytes), end);
+        all.items[i] = whittle_text_replace(arena, (whittle_text){ out.bytes + begin, end - begin },
+                                            folder, ".");
+        end = begin;
+    }
+    all.count -= all.count > 0 && !whittle_outcome_succeeded(&seen->outcome);
+    return all;
+}
+
+void whittle_screening_read(whittle_arena *arena, const whittle_screening *screening,
+                            const whittle_observation seen[2])
+{
+    outputs actual = outputs_of(arena, &seen[WHITTLE_FAILING]);
+    outputs expected = outputs_of(arena, &seen[WHITTLE_WORKING]);
+
+    for (size_t i = 0; i < screening->count; i++) {
+        whittle_suite_run *run = screening->items[i];
+        run->screened = true;
+        if (i >= actual.count || i >= expected.count)
+            continue;
+        whittle_text output = actual.items[i];
+        run->succeeds = output.size >= 3 && memcmp(output.bytes + output.size - 3, " 0\n", 3) == 0;
+        run->agrees = whittle_text_equal(output, expected.items[i]);
+    }
+}

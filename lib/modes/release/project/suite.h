@@ -1,0 +1,43 @@
+/* The runs of built programs that a makefile or a test suite made. One of them may show the
+ * failure alone. */
+#ifndef WHITTLE_MODES_RELEASE_PROJECT_SUITE_H
+#define WHITTLE_MODES_RELEASE_PROJECT_SUITE_H
+
+#include "modes/release/project/replay.h"
+
+typedef struct whittle_suite_run {
+    const whittle_exec *execs[2]; /* by side */
+    whittle_invocation sides[2];
+    bool lacks_input; /* it read a pipe, and we do not know what came down it */
+
+    bool screened;
+    bool succeeds, agrees; /* as far as screening has shown */
+} whittle_suite_run;
+
+typedef WHITTLE_LIST(whittle_suite_run) whittle_suite;
+
+/* The failing side's runs that the working side made too, in order. `first` has a run of each
+ * line, and `usual` is the environment that they were given besides our own. */
+whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation first[2],
+                               const whittle_strings *usual);
+
+/* The runs that lacked their input, with what `tapped` shows of it. */
+whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite *suite,
+                                       const whittle_execs *tapped);
+
+/* Screening makes all the runs of one program in one job for each side. */
+typedef WHITTLE_LIST(whittle_suite_run *) whittle_screening;
+
+/* Those that have the program of `run` and were not screened. */
+whittle_screening whittle_screening_of(whittle_arena *arena, const whittle_suite *suite,
+                                       const whittle_suite_run *run);
+
+whittle_invocation whittle_screening_invocation(whittle_arena *arena,
+                                                const whittle_screening *screening,
+                                                whittle_side side, const char *home);
+
+/* Marks the runs by the two outcomes. Those that a job did not get to stay open. */
+void whittle_screening_read(whittle_arena *arena, const whittle_screening *screening,
+                            const whittle_observation seen[2]);
+
+#endif
