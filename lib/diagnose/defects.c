@@ -153,8 +153,8 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
         arena, "(?:runtime error: |Sanitizer: |^==\\d+== )(.*?)(?: on (?:unknown )?address .*|"
                " \\(pid=.*|: memory ranges.*)?$");
     reader->place = whittle_pattern_of(
-        arena,
-        "(?|^([^:#=\\s][^:\\n]*)|#\\d+ (?:0x\\w+ in )?\\S+ ([^:\\n]+)|\\(([^:()\\n]+)):(\\d+)");
+        arena, "(?|^([^:#=\\s][^:\\n]*)|\\(([^:()\\n]+)|"
+               "#\\d+ (?:0x\\w+ in )?(?:.*[)>](?: const| volatile| &&?)*|\\S+) ([^:\\n]+)):(\\d+)");
 
     reader->global = whittle_pattern_of(arena, "Location is global '(\\w+)'");
     reader->quoted = whittle_pattern_of(arena, "'([^']+)'");

@@ -18,6 +18,11 @@ static const struct row {
       "    #1 0x55 in main ./app/core/sum.c:14\n"
       "SUMMARY: AddressSanitizer: heap-buffer-overflow sum.c:14 in main\n",
       "an access outside a heap block", "app/core/sum.c:14", 1 },
+    { "a signature of C++",
+      "==12==ERROR: AddressSanitizer: heap-use-after-free on address 0x60 at pc 0x55\n"
+      "    #0 0x55 in n::Sum::add(int, std::string const&) const my main.c:9:5\n"
+      "    #1 0x56 in main app/core/sum.c:14\n",
+      "a use after free", "my main.c:9", 1 },
     { "a dead variable is its owner's fault",
       "==3==ERROR: AddressSanitizer: stack-use-after-scope on address 0x7f at pc 0x55\n"
       "    #0 0x55 in put(char const*, int) app/core/sum.c:5\n"

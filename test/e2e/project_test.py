@@ -96,6 +96,14 @@ class Project(harness.Case):
         self.assertIn("as one file it does not build (undefined reference to `next')", self.output)
         self.assertLessEqual({"stock/src/room.c", "stock/src/next.cpp"}, self.sources())
 
+    def test_files_that_clash_are_left_out_if_the_call_does_not_need_them(self):
+        self.write("stock/tests/orders.c", self.read("stock/tests/orders.c").replace(
+            "\n\n", "\nextern char spare_size[];\nchar *size = spare_size;\n", 1))
+        self.write("stock/src/spare.c", self.read("stock/src/spare.c") + "long spare_size;\n")
+        self.release(MAKE, "--max-tests", "1")
+
+        self.assertIn("calls stock_fits with the values that it really had", self.output)
+
     def test_a_fault_in_main_gives_the_whole_program_and_its_data(self):
         self.write("stock/tests/orders.c", """#include "stock.h"
             #include <stdio.h>
@@ -165,6 +173,17 @@ class Project(harness.Case):
         self.assertIn(r"from now on: printf '2147483262 100\045 it\047s \134n \351\000\n' | ",
                       self.output)
         self.assertIn("calls stock_fits with the values that it really had", self.output)
+
+    def test_a_run_that_is_meant_to_fail_is_not_taken_for_the_failure(self):
+        self.write("stock/large/input", self.read("stock/tests/order.txt"))
+        self.write("stock/bad/input", "x")
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "./orders <tests/order.txt",
+            "./orders <large/input; status=$$?; ! ./orders <bad/input && exit $$status"))
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("from now on: ./orders <large/input", self.output)
 
     def test_lto_and_an_archive_named_in_the_line(self):
         result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "

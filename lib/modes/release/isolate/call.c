@@ -257,7 +257,7 @@ static whittle_status try_calls(calling *self, size_t target, bool whole, whittl
     return WHITTLE_OK;
 }
 
-whittle_status whittle_isolate_call(const whittle_unity *unity, const char **called,
+whittle_status whittle_isolate_call(const whittle_unity *unity, whittle_isolated_call *out,
                                     whittle_error *error)
 {
     whittle_arena *holding = whittle_arena_new(unity->arena);
@@ -273,9 +273,10 @@ whittle_status whittle_isolate_call(const whittle_unity *unity, const char **cal
     whittle_arena_free(holding);
     WHITTLE_TRY(status);
 
+    out->recorded = self.recordings.count > 0;
     for (size_t i = 0; i < 2 * self.recordings.count && !self.done; i++) {
         WHITTLE_TRY(try_calls(&self, i / 2, i % 2, error));
-        *called = self.done ? self.targets.items[i / 2] : NULL;
+        out->function = self.done ? self.targets.items[i / 2] : NULL;
     }
     return WHITTLE_OK;
 }

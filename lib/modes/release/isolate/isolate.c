@@ -25,27 +25,44 @@ static void announce(const whittle_unity *unity, const char *called, const whitt
                                             whittle_failure_describe(arena, failure));
 }
 
-static whittle_status replace(whittle_unity *unity, bool *done, whittle_error *error)
+static whittle_status try_call(whittle_unity *unity, const whittle_unit_choice *choice,
+                               whittle_isolated_call *call, whittle_error *error)
 {
-    whittle_diagnosis *diagnosis = &unity->release->diagnosis;
-    whittle_failure before = diagnosis->evidence.failure;
-    const char *called = NULL;
+    if (call->function || choice->merged.count == 0)
+        return WHITTLE_OK;
+    whittle_diagnosis_tell(&unity->release->diagnosis, "merging the files");
+    WHITTLE_TRY(whittle_unity_make(unity, choice, error));
+    return unity->observable ? whittle_isolate_call(unity, call, error) : WHITTLE_OK;
+}
 
-    whittle_diagnosis_tell(diagnosis, "merging the files");
-    WHITTLE_TRY(whittle_unity_make(unity, error));
-    if (unity->observable)
-        WHITTLE_TRY(whittle_isolate_call(unity, &called, error));
-    *done = called;
-    if (!*done && unity->snapshot)
-        WHITTLE_TRY(whittle_isolate_program(unity, done, error));
+/* All the units offer callers and callbacks that the needed ones lack, but they may clash. Those of
+ * C++ often do, and are slow to build as one. */
+static whittle_status replace(whittle_unity *whole, bool *done, whittle_error *error)
+{
+    const whittle_diagnosis *diagnosis = &whole->release->diagnosis;
+    whittle_failure before = diagnosis->evidence.failure;
+    whittle_unit_choice all = whittle_units_all(whole->arena, whole->replay);
+    whittle_unit_choice needed = whittle_units_needed(whole->arena, whole->replay, &all);
+    bool fewer = needed.merged.count < all.merged.count;
+    whittle_unity part = *whole;
+    whittle_isolated_call call = { 0 };
+
+    if (fewer && all.language == WHITTLE_LANGUAGE_CXX)
+        WHITTLE_TRY(try_call(&part, &needed, &call, error));
+    WHITTLE_TRY(try_call(whole, &all, &call, error));
+    if (fewer && all.language == WHITTLE_LANGUAGE_C && !call.recorded)
+        WHITTLE_TRY(try_call(&part, &needed, &call, error));
+    *done = call.function;
+    if (!*done && whole->snapshot)
+        WHITTLE_TRY(whittle_isolate_program(whole, done, error));
     if (*done)
-        announce(unity, called, &before);
+        announce(whole->name ? whole : &part, call.function, &before);
     else
         whittle_diagnosis_note(
             diagnosis,
             whittle_format(diagnosis->arena,
                            "the project is reduced in its own files, since as one file it %s",
-                           *unity->obstacle));
+                           *whole->obstacle));
     return WHITTLE_OK;
 }
 

@@ -4,6 +4,7 @@
 #define WHITTLE_MODES_RELEASE_ISOLATE_H
 
 #include "modes/release/isolate/merge/merge.h"
+#include "modes/release/isolate/units.h"
 #include "modes/release/recipe.h"
 #include "syntax/snapshot.h"
 
@@ -23,7 +24,7 @@ typedef struct whittle_unity {
     bool observable; /* one run of it on this machine shows what the program does */
     whittle_call options[2], libraries;
 
-    /* Shell text: the libraries, and the objects of the units in other languages. With them the
+    /* Shell text: the libraries, and the objects of the units that are not merged. With them the
      * merged file is the whole program. A reproducer has to do without those objects. */
     const char *linked_with;
 
@@ -31,7 +32,8 @@ typedef struct whittle_unity {
 } whittle_unity;
 
 /* unity.c. Leaves `snapshot` NULL if the project cannot be merged. */
-whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error);
+whittle_status whittle_unity_make(whittle_unity *unity, const whittle_unit_choice *choice,
+                                  whittle_error *error);
 
 const whittle_snapshot *whittle_unity_parse(const whittle_unity *unity, whittle_text source);
 
@@ -61,8 +63,13 @@ whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
                                         const whittle_reproducer *reproducer, bool *adopted,
                                         whittle_error *error);
 
+typedef struct whittle_isolated_call {
+    bool recorded;        /* the merged file has run under the recorder */
+    const char *function; /* that the adopted reproducer calls; or NULL */
+} whittle_isolated_call;
+
 /* call.c and program.c. Each tries reproducers until one is adopted. */
-whittle_status whittle_isolate_call(const whittle_unity *unity, const char **called,
+whittle_status whittle_isolate_call(const whittle_unity *unity, whittle_isolated_call *out,
                                     whittle_error *error);
 whittle_status whittle_isolate_program(const whittle_unity *unity, bool *done,
                                        whittle_error *error);

@@ -1,5 +1,5 @@
 lib_sources += files('call.c', 'coverage.c', 'isolate.c', 'program.c', 'reproducer.c', 'slice.c',
-  'unity.c')
+  'units.c', 'unity.c')
 subdir('harness')
 subdir('merge')
 subdir('record')

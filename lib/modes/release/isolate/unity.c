@@ -5,15 +5,12 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "syntax/cxx.h"
-#include "toolchain/compiler.h"
 
 #include <string.h>
 
 static const unsigned of_one_file = WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT |
                                     WHITTLE_ROLE_SIDE_OUTPUT | WHITTLE_ROLE_DEPENDENCY |
                                     WHITTLE_ROLE_STAGE | WHITTLE_ROLE_WARNING;
-
-typedef WHITTLE_LIST(const whittle_build_unit *) units;
 
 whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
                                  const whittle_fileset *files, const char *script, bool *succeeded,
@@ -102,48 +99,7 @@ static whittle_call libraries_of(whittle_arena *arena, const whittle_build *buil
     return all;
 }
 
-static whittle_language language_of(const whittle_build_unit *unit)
-{
-    whittle_language language = whittle_file_language(&(whittle_file){ .name = unit->source });
-
-    return language == WHITTLE_LANGUAGE_C &&
-                   whittle_compiler_is_cxx(unit->step.exec.arguments.items[0])
-               ? WHITTLE_LANGUAGE_CXX
-               : language;
-}
-
-static bool is_guilty(const whittle_unity *unity, size_t unit)
-{
-    return unity->replay->guilty && unity->replay->guilty[unit];
-}
-
-/* Those in the language of the guilty ones, which come first. The others are left in `rest`. Empty
- * unless the guilty ones are all C, or all C++. */
-static units order_units(const whittle_unity *unity, size_t *guilty, units *rest)
-{
-    const whittle_build *build = &unity->replay->sides[WHITTLE_FAILING];
-    whittle_language language = language_of(&build->units.items[0]);
-    whittle_dictionary sources = { .arena = unity->arena };
-    units all = { 0 };
-
-    for (size_t i = 0; i < build->units.count; i++)
-        language = is_guilty(unity, i) ? language_of(&build->units.items[i]) : language;
-    for (int innocent = 0; innocent <= 1; innocent++) {
-        *guilty = all.count;
-        for (size_t i = 0; i < build->units.count; i++) {
-            const whittle_build_unit *unit = &build->units.items[i];
-            /* A source may go into a static library and a shared one. */
-            if (is_guilty(unity, i) != innocent &&
-                whittle_dictionary_add(&sources, whittle_text_of(unit->source)))
-                WHITTLE_PUSH(unity->arena, language_of(unit) == language ? &all : rest, unit);
-        }
-        if (!innocent && rest->count > 0)
-            return (units){ 0 };
-    }
-    return language == WHITTLE_LANGUAGE_C || language == WHITTLE_LANGUAGE_CXX ? all : (units){ 0 };
-}
-
-static const char *objects_of(whittle_arena *arena, const units *rest)
+static const char *objects_of(whittle_arena *arena, const whittle_units *rest)
 {
     whittle_buffer words = { .arena = arena };
     bool cxx = false;
@@ -151,14 +107,15 @@ static const char *objects_of(whittle_arena *arena, const units *rest)
     WHITTLE_EACH (unit, rest) {
         if ((*unit)->object)
             whittle_buffer_format(&words, "%s ", whittle_shell_quote(arena, (*unit)->object));
-        cxx |= language_of(*unit) == WHITTLE_LANGUAGE_CXX;
+        cxx |= whittle_unit_language(*unit) == WHITTLE_LANGUAGE_CXX;
     }
     whittle_buffer_string(&words, cxx ? "-lstdc++ -lm " : "");
     return whittle_buffer_view(&words).bytes;
 }
 
 /* Without optimisation, under which the system's macros turn into one compiler's built-ins. */
-static const char *preprocess_all(const whittle_unity *unity, const units *all, const char *folder)
+static const char *preprocess_all(const whittle_unity *unity, const whittle_units *all,
+                                  const char *folder)
 {
     whittle_arena *arena = unity->arena;
     whittle_buffer script = { .arena = arena };
@@ -184,13 +141,15 @@ const whittle_snapshot *whittle_unity_parse(const whittle_unity *unity, whittle_
     return whittle_snapshot_build(unity->arena, whittle_program_new(unity->arena, &file, false));
 }
 
-static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const units *all,
-                            size_t guilty, whittle_error *error)
+static whittle_status merge(whittle_unity *unity, whittle_slot *slot,
+                            const whittle_unit_choice *choice, whittle_error *error)
 {
+    const whittle_units *all = &choice->merged;
+    size_t guilty = choice->guilty;
     whittle_arena *arena = unity->arena;
     const whittle_diagnosis *diagnosis = &unity->release->diagnosis;
     const char *folder = whittle_slot_folder_for(slot, diagnosis->input);
-    whittle_merger merger = whittle_merger_new(arena, language_of(all->items[0]));
+    whittle_merger merger = whittle_merger_new(arena, choice->language);
     bool preprocessed;
 
     WHITTLE_TRY(whittle_unity_run(unity, slot, diagnosis->original.files,
@@ -223,24 +182,23 @@ static whittle_status merge(whittle_unity *unity, whittle_slot *slot, const unit
     return WHITTLE_OK;
 }
 
-whittle_status whittle_unity_make(whittle_unity *unity, whittle_error *error)
+whittle_status whittle_unity_make(whittle_unity *unity, const whittle_unit_choice *choice,
+                                  whittle_error *error)
 {
     whittle_arena *arena = unity->arena, *holding = whittle_arena_new(arena);
     const whittle_build *sides = unity->replay->sides;
-    size_t guilty;
-    units rest = { 0 }, all = order_units(unity, &guilty, &rest);
-    const whittle_build_unit *twin =
-        all.count > 0 ? whittle_replay_twin(unity->replay, all.items[0]) : NULL;
+    const whittle_build_unit *first = choice->merged.items[0];
+    const whittle_build_unit *twin = whittle_replay_twin(unity->replay, first);
 
     if (!twin)
         return WHITTLE_OK;
-    unity->options[WHITTLE_FAILING] = options_of(arena, &sides[WHITTLE_FAILING], all.items[0]);
+    unity->options[WHITTLE_FAILING] = options_of(arena, &sides[WHITTLE_FAILING], first);
     unity->options[WHITTLE_WORKING] = options_of(arena, &sides[WHITTLE_WORKING], twin);
     unity->libraries = libraries_of(arena, &sides[WHITTLE_FAILING]);
-    unity->linked_with = whittle_format(arena, "%s%s", objects_of(arena, &rest),
+    unity->linked_with = whittle_format(arena, "%s%s", objects_of(arena, &choice->linked),
                                         whittle_call_line(arena, &unity->libraries));
-    whittle_status status = merge(
-        unity, whittle_slot_hold(holding, unity->release->diagnosis.runner), &all, guilty, error);
+    whittle_status status =
+        merge(unity, whittle_slot_hold(holding, unity->release->diagnosis.runner), choice, error);
     whittle_arena_free(holding);
     return status;
 }

@@ -7,37 +7,77 @@
 
 #include <string.h>
 
-typedef WHITTLE_LIST(whittle_text) outputs;
+/* The working side's runs with one label. */
+typedef struct queue {
+    WHITTLE_LIST(const whittle_exec *) execs;
+    size_t taken;
+} queue;
 
 static bool is_test(const whittle_exec *exec)
 {
     return exec->built && !exec->script && !whittle_program_is_check(exec);
 }
 
-/* Its name and arguments, as far as they are the same for both sides. */
+/* Without the folders that `program` lies in, which may be named after its side. */
+static void add_path(whittle_buffer *label, const char *path, const char *program)
+{
+    for (size_t size; *path; path += size + (path[size] == '/')) {
+        size = strcspn(path, "/");
+        if (size > 0 && !strstr(program, whittle_format(label->arena, "/%.*s/", (int)size, path)))
+            whittle_buffer_format(label, "%.*s/", (int)size, path);
+    }
+    whittle_buffer_string(label, " ");
+}
+
+/* Its name, arguments, folder and input, in a form that is the same for both sides. */
 static whittle_text label_of(whittle_arena *arena, const whittle_exec *test)
 {
+    const char *program = test->built_argument == 0
+                              ? test->program
+                              : whittle_format(arena, "/%s/%s", test->folder,
+                                               test->arguments.items[test->built_argument]);
     whittle_buffer label = { .arena = arena };
 
-    for (size_t i = test->built_argument; i < test->arguments.count; i++)
-        whittle_buffer_format(&label, "%s ", whittle_path_base(test->arguments.items[i]));
-    whittle_buffer_string(&label,
-                          test->input && *test->input == '/' ? whittle_path_base(test->input) : "");
+    whittle_buffer_format(&label, "%s ", whittle_path_base(program));
+    for (size_t i = test->built_argument + 1; i < test->arguments.count; i++)
+        add_path(&label, test->arguments.items[i], program);
+    add_path(&label, test->folder, program);
+    add_path(&label, test->input && *test->input == '/' ? test->input : "", program);
     return whittle_buffer_view(&label);
+}
+
+/* Runs with one label may differ in their variables, so they are paired in order. */
+static const whittle_exec *take_twin(whittle_arena *arena, const whittle_dictionary *twins,
+                                     const whittle_exec *test)
+{
+    queue *waiting = whittle_dictionary_get(twins, label_of(arena, test));
+    return waiting && waiting->taken < waiting->execs.count ? waiting->execs.items[waiting->taken++]
+                                                            : NULL;
+}
+
+static whittle_dictionary queue_up(whittle_arena *arena, const whittle_execs *execs)
+{
+    whittle_dictionary twins = { .arena = arena };
+
+    WHITTLE_EACH (exec, execs) {
+        if (!is_test(exec))
+            continue;
+        whittle_text label = label_of(arena, exec);
+        whittle_dictionary_put(&twins, label, WHITTLE_NEW(arena, queue));
+        queue *waiting = whittle_dictionary_get(&twins, label);
+        WHITTLE_PUSH(arena, &waiting->execs, exec);
+    }
+    return twins;
 }
 
 whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation first[2],
                                const whittle_strings *usual)
 {
-    whittle_dictionary twins = { .arena = arena };
+    whittle_dictionary twins = queue_up(arena, &first[WHITTLE_WORKING].outcome.execs);
     whittle_suite suite = { 0 };
 
-    WHITTLE_EACH (exec, &first[WHITTLE_WORKING].outcome.execs)
-        if (is_test(exec))
-            whittle_dictionary_put(&twins, label_of(arena, exec), exec);
     WHITTLE_EACH (exec, &first[WHITTLE_FAILING].outcome.execs) {
-        const whittle_exec *twin =
-            is_test(exec) ? whittle_dictionary_get(&twins, label_of(arena, exec)) : NULL;
+        const whittle_exec *twin = is_test(exec) ? take_twin(arena, &twins, exec) : NULL;
         if (!twin)
             continue;
         whittle_suite_run run = { .execs = { [WHITTLE_FAILING] = exec, [WHITTLE_WORKING] = twin } };
@@ -107,11 +147,11 @@ whittle_invocation whittle_screening_invocation(whittle_arena *arena,
 }
 
 /* Of each run that came to its end, with its status. */
-static outputs outputs_of(whittle_arena *arena, const whittle_observation *seen)
+static whittle_texts outputs_of(whittle_arena *arena, const whittle_observation *seen)
 {
     const char *folder = ((const whittle_program_run *)seen->details)->folder;
     whittle_text out = seen->outcome.out;
-    outputs all = { 0 };
+    whittle_texts all = { 0 };
     size_t end = out.size;
 
     WHITTLE_EACH (exec, &seen->outcome.execs)
@@ -130,8 +170,8 @@ static outputs outputs_of(whittle_arena *arena, const whittle_observation *seen)
 void whittle_screening_read(whittle_arena *arena, const whittle_screening *screening,
                             const whittle_observation seen[2])
 {
-    outputs actual = outputs_of(arena, &seen[WHITTLE_FAILING]);
-    outputs expected = outputs_of(arena, &seen[WHITTLE_WORKING]);
+    whittle_texts actual = outputs_of(arena, &seen[WHITTLE_FAILING]);
+    whittle_texts expected = outputs_of(arena, &seen[WHITTLE_WORKING]);
 
     for (size_t i = 0; i < screening->count; i++) {
         whittle_suite_run *run = screening->items[i];

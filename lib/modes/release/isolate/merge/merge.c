@@ -22,7 +22,8 @@ enum {
 
 typedef struct joining {
     whittle_merger *merger;
-    whittle_dictionary externals, meanings, written;
+    whittle_dictionary reserved; /* names that nothing private may have */
+    whittle_dictionary meanings, written;
     whittle_dictionary used; /* macros of the system's whose names the text has */
     whittle_buffer undefs, text;
     bool opaque;
@@ -78,6 +79,20 @@ static bool is_external(const joining *self, const whittle_entity *entity)
             whittle_node_word(self->snapshot, (*declaration)->parent->child, "static"))
             return false;
     return is_object(entity);
+}
+
+/* Another unit's typedef would make a prototype of the old-style head `f(code, length)`. */
+static void reserve_names(joining *self)
+{
+    WHITTLE_EACH (entity, &self->snapshot->entities)
+        if (is_global(*entity) && is_external(self, *entity))
+            whittle_dictionary_add(&self->reserved, name_of(self, *entity));
+    WHITTLE_EACH_NODE (list, self->snapshot, WHITTLE_NODE_PARAMETERS)
+        WHITTLE_EACH_CHILD (parameter, list)
+            if (parameter->kind == WHITTLE_NODE_DECLARATION &&
+                parameter->child->first == parameter->child->end)
+                whittle_dictionary_add(
+                    &self->reserved, whittle_token_text(&self->snapshot->tokens[parameter->first]));
 }
 
 static size_t number_at(const joining *self, uint32_t token, const whittle_entity *except)
@@ -159,7 +174,7 @@ static size_t number_of(joining *self, const whittle_entity *entity, bool keep)
     else
         meaning = spell(self, (whittle_range){ item->first, item->end }, entity, false);
     bool taken = whittle_dictionary_get(&self->merger->declared, key) ||
-                 (!is_tag && whittle_dictionary_get(&self->externals, name));
+                 (!is_tag && whittle_dictionary_get(&self->reserved, name));
     return number_for(self, key, meaning, taken, keep);
 }
 
@@ -388,7 +403,7 @@ whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool
     whittle_arena *arena = merger->arena;
     whittle_merged out = { .foreign.arena = arena };
     joining self = { .merger = merger,
-                     .externals.arena = arena,
+                     .reserved.arena = arena,
                      .meanings.arena = arena,
                      .written.arena = arena,
                      .used.arena = arena,
@@ -400,9 +415,7 @@ whittle_merged whittle_merger_finish(whittle_merger *merger, size_t guilty, bool
     for (size_t unit = 0; unit < merger->units.count && merger->language == WHITTLE_LANGUAGE_C;
          unit++) {
         open_unit(&self, unit);
-        WHITTLE_EACH (entity, &self.snapshot->entities)
-            if (is_global(*entity) && is_external(&self, *entity))
-                whittle_dictionary_add(&self.externals, name_of(&self, *entity));
+        reserve_names(&self);
     }
     for (size_t unit = 0; unit < merger->units.count; unit++) {
         open_unit(&self, unit);
