@@ -185,6 +185,23 @@ class Project(harness.Case):
         self.assert_diagnosed(result)
         self.assertIn("from now on: ./orders <large/input", self.output)
 
+    def test_a_result_in_a_file_and_a_header_that_configure_wrote(self):
+        orders = self.read("stock/tests/orders.c").replace("(void)", "(int n, char **names)")
+        self.write("stock/tests/orders.c", orders.replace(
+            "return stock_fits(", 'return fprintf(fopen(names[n - 1], "w"), "%d", stock_fits('
+        ).replace("more) != 0;", "more)) < 0;"))
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "./orders <tests/order.txt",
+            "./orders 1 got <tests/order.txt && answer=`cat got` && rm got && test $$answer = 0"
+        ).replace("VERSION 3'", "VERSION 3 /* $(CFLAGS) */'").replace(
+            "libstock.a: src/items.o", "libstock.a: version.h table.h src/items.o").replace(
+            "rc $@ $^", "rc $@ $(filter %.o,$^)") + "table.h: table\n\t./table >$@\n")
+        self.write("stock/table.c", "int main(void) { return 0; }")
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("from now on: ./orders 1 got <tests/order.txt && cat got", self.output)
+
     def test_lto_and_an_archive_named_in_the_line(self):
         result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "
                               "cd stock && ./orders <tests/order.txt", "--diagnose-only")

@@ -30,11 +30,16 @@ const whittle_exec *whittle_program_under_test(const whittle_release *release,
     return program;
 }
 
-bool whittle_program_is_check(const whittle_exec *program)
+static bool is_check(const whittle_exec *program)
 {
     return strcmp(name_of(program), "conftest") == 0 ||
            whittle_starts_with(name_of(program), "cmTC_") ||
            strstr(program->program, "meson-private");
+}
+
+bool whittle_program_is_own(const whittle_exec *exec)
+{
+    return exec->built && !exec->script && !is_check(exec);
 }
 
 /* Those that run up to the one under test. */
@@ -44,7 +49,7 @@ static programs programs_of(const whittle_subject *subject, whittle_side side)
     programs all = { 0 };
 
     WHITTLE_EACH (exec, &subject->sides[side].outcome.execs)
-        if (last && exec <= last && exec->built && !whittle_program_is_check(exec))
+        if (last && exec <= last && exec->built && !is_check(exec))
             WHITTLE_PUSH(subject->arena, &all, exec);
     return all;
 }

@@ -71,8 +71,9 @@ const whittle_exec *whittle_program_under_test(const whittle_release *release,
                                                const whittle_execs *execs);
 bool whittle_program_choose(whittle_release *release);
 
-/* Whether it is one of Autoconf's, CMake's or Meson's own little programs. */
-bool whittle_program_is_check(const whittle_exec *program);
+/* Whether it is a program that the line compiled, and no check of Autoconf's, CMake's or Meson's.
+ */
+bool whittle_program_is_own(const whittle_exec *exec);
 
 /* failure.c: how a run went wrong, measured against the subject's working side. */
 void whittle_release_compile_patterns(whittle_release *release);

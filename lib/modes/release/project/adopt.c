@@ -64,14 +64,11 @@ static bool differs_from_twin(const trial *self, const whittle_build_unit *twin,
  * be its own, and no probe would reach it. */
 static bool suspects_generator(const trial *self)
 {
-    bool generates = false;
+    const whittle_build *build = &self->replay->sides[WHITTLE_FAILING];
 
-    WHITTLE_EACH (exec, &self->first[WHITTLE_FAILING].outcome.execs)
-        generates |= exec < first_run(self, WHITTLE_FAILING)->program && exec->built &&
-                     !exec->script && !whittle_program_is_check(exec);
-    WHITTLE_EACH (unit, &self->replay->sides[WHITTLE_FAILING].units)
+    WHITTLE_EACH (unit, &build->units)
         WHITTLE_EACH (path, &unit->step.exec.reads)
-            if (generates &&
+            if (whittle_strings_sorted_contain(&build->leftovers.generated, *path) &&
                 differs_from_twin(self, whittle_replay_twin(self->replay, unit), *path))
                 return true;
     return false;
@@ -184,6 +181,18 @@ static whittle_status try_runs(trial *self, const whittle_suite *suite, bool *sh
     return WHITTLE_OK;
 }
 
+static whittle_status try_runs_and_files(trial *self, const whittle_suite *suite, bool *shows,
+                                         whittle_error *error)
+{
+    WHITTLE_TRY(try_runs(self, suite, shows, error));
+    if (*shows)
+        return WHITTLE_OK;
+    whittle_suite printing =
+        whittle_suite_with_outputs(self->subject.arena, suite, self->release->diagnosis.input,
+                                   first_run(self, WHITTLE_FAILING));
+    return try_runs(self, &printing, shows, error);
+}
+
 /* To learn what came down the pipes takes the line once more, so those runs come last. */
 static whittle_status try_suite(trial *self, bool *shows, whittle_error *error)
 {
@@ -192,7 +201,7 @@ static whittle_status try_suite(trial *self, bool *shows, whittle_error *error)
     whittle_observation tapped;
     bool piped = false;
 
-    WHITTLE_TRY(try_runs(self, &suite, shows, error));
+    WHITTLE_TRY(try_runs_and_files(self, &suite, shows, error));
     WHITTLE_EACH (run, &suite)
         piped = piped || (!*shows && run->lacks_input && learn_run(self, run));
     if (!piped)
@@ -200,7 +209,7 @@ static whittle_status try_suite(trial *self, bool *shows, whittle_error *error)
     WHITTLE_TRY(whittle_subject_try(
         &self->subject, &(whittle_setup){ .by_line = true, .taps_input = true }, &tapped, error));
     suite = whittle_suite_with_input(arena, &suite, &tapped.outcome.execs);
-    return try_runs(self, &suite, shows, error);
+    return try_runs_and_files(self, &suite, shows, error);
 }
 
 /* All come from the cache by now. */

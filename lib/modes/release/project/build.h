@@ -25,6 +25,10 @@ typedef struct whittle_build_unit {
 typedef struct whittle_leftovers {
     const char *store;        /* has the job's folder as "in", and the rest of the world as "out" */
     whittle_strings products; /* the objects, libraries and programs, which are not kept; sorted */
+
+    /* What was written once a generator that the build compiled had started, and once the program
+     * had. Both are sorted. */
+    whittle_strings generated, outputs;
 } whittle_leftovers;
 
 /* How the program is run, as shell text that goes `cd folder; setting; before program after`. */

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "cmdline/words.h"
+#include "modes/release/state.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -17,7 +18,8 @@ typedef struct keeping {
     const whittle_slot *slot;
     const whittle_input *input;
     const whittle_exec *program;
-    whittle_strings reads; /* of the compilers; sorted */
+    const whittle_exec *generator; /* the first, or NULL */
+    whittle_strings reads;         /* of the compilers; sorted */
     whittle_leftovers *out;
 } keeping;
 
@@ -43,22 +45,27 @@ static bool is_given(const keeping *self, const char *name, const char *stored)
             whittle_text_equal(text, extra->text));
 }
 
+static bool is_written_since(const struct stat *about, const whittle_exec *exec)
+{
+    return exec && S_ISREG(about->st_mode) &&
+           (uint64_t)about->st_mtim.tv_sec * 1000000000 + (uint64_t)about->st_mtim.tv_nsec >=
+               exec->started;
+}
+
 /* What only the build system cares about, and what the program itself wrote. */
 static bool is_needless(const keeping *self, const char *path, const struct stat *about)
 {
     static const char *const marks[] = { "/CMakeFiles/", "/meson-private/", "/meson-info/",
                                          "/.deps/", "/autom4te.cache/" };
-    uint64_t written =
-        (uint64_t)about->st_mtim.tv_sec * 1000000000 + (uint64_t)about->st_mtim.tv_nsec;
 
     if (whittle_strings_sorted_contain(&self->reads, path))
         return false;
     for (size_t i = 0; i < WHITTLE_COUNT(marks); i++)
         if (strstr(path, marks[i]))
             return true;
-    return S_ISREG(about->st_mode) &&
-           (written >= self->program->started || whittle_ends_with(path, ".d") ||
-            whittle_ends_with(path, ".lo"));
+    return is_written_since(about, self->program) ||
+           (S_ISREG(about->st_mode) &&
+            (whittle_ends_with(path, ".d") || whittle_ends_with(path, ".lo")));
 }
 
 static whittle_status keep(const keeping *self, const whittle_written *file, whittle_error *error)
@@ -69,8 +76,13 @@ static whittle_status keep(const keeping *self, const whittle_written *file, whi
     char target[PATH_MAX] = { 0 };
     struct stat about;
 
-    if (lstat(file->stored, &about) != 0 ||
-        is_given(self, whittle_path_below(home, file->path), file->stored))
+    if (lstat(file->stored, &about) != 0)
+        return WHITTLE_OK;
+    if (is_written_since(&about, self->program))
+        WHITTLE_PUSH(arena, &self->out->outputs, file->path);
+    else if (is_written_since(&about, self->generator))
+        WHITTLE_PUSH(arena, &self->out->generated, file->path);
+    if (is_given(self, whittle_path_below(home, file->path), file->stored))
         return WHITTLE_OK;
     if (S_ISREG(about.st_mode) && whittle_path_is_product(file->stored)) {
         WHITTLE_PUSH(arena, &self->out->products, file->path);
@@ -107,6 +119,8 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
     *out = (whittle_leftovers){ .store = store };
     WHITTLE_TRY(keep_folder(&self, whittle_slot_folder(slot), error));
     WHITTLE_EACH (exec, execs) {
+        if (!self.generator && exec < program && whittle_program_is_own(exec))
+            self.generator = exec;
         WHITTLE_APPEND(arena, &self.reads, &exec->reads);
         WHITTLE_EACH (path, &exec->writes)
             if (!strstr(*path, "/CMakeScratch/") && !strstr(*path, "/meson-private/") &&
@@ -117,6 +131,8 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
     WHITTLE_EACH (file, &written)
         WHITTLE_TRY(keep(&self, file, error));
     whittle_strings_sort(&out->products);
+    whittle_strings_sort(&out->generated);
+    whittle_strings_sort(&out->outputs);
     return WHITTLE_OK;
 }
 

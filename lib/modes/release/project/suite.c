@@ -2,21 +2,17 @@
 
 #include "base/dictionary.h"
 #include "base/fs.h"
+#include "base/shell.h"
 #include "modes/release/project/invocation.h"
-#include "modes/release/state.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* The working side's runs with one label. */
 typedef struct queue {
     WHITTLE_LIST(const whittle_exec *) execs;
     size_t taken;
 } queue;
-
-static bool is_test(const whittle_exec *exec)
-{
-    return exec->built && !exec->script && !whittle_program_is_check(exec);
-}
 
 /* Without the folders that `program` lies in, which may be named after its side. */
 static void add_path(whittle_buffer *label, const char *path, const char *program)
@@ -38,7 +34,8 @@ static whittle_text label_of(whittle_arena *arena, const whittle_exec *test)
                                                test->arguments.items[test->built_argument]);
     whittle_buffer label = { .arena = arena };
 
-    whittle_buffer_format(&label, "%s ", whittle_path_base(program));
+    whittle_buffer_format(&label, "%s %zu ", whittle_path_base(program),
+                          test->arguments.count - test->built_argument);
     for (size_t i = test->built_argument + 1; i < test->arguments.count; i++)
         add_path(&label, test->arguments.items[i], program);
     add_path(&label, test->folder, program);
@@ -60,7 +57,7 @@ static whittle_dictionary queue_up(whittle_arena *arena, const whittle_execs *ex
     whittle_dictionary twins = { .arena = arena };
 
     WHITTLE_EACH (exec, execs) {
-        if (!is_test(exec))
+        if (!whittle_program_is_own(exec))
             continue;
         whittle_text label = label_of(arena, exec);
         whittle_dictionary_put(&twins, label, WHITTLE_NEW(arena, queue));
@@ -77,7 +74,8 @@ whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation f
     whittle_suite suite = { 0 };
 
     WHITTLE_EACH (exec, &first[WHITTLE_FAILING].outcome.execs) {
-        const whittle_exec *twin = is_test(exec) ? take_twin(arena, &twins, exec) : NULL;
+        const whittle_exec *twin =
+            whittle_program_is_own(exec) ? take_twin(arena, &twins, exec) : NULL;
         if (!twin)
             continue;
         whittle_suite_run run = { .execs = { [WHITTLE_FAILING] = exec, [WHITTLE_WORKING] = twin } };
@@ -113,6 +111,54 @@ whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite
             WHITTLE_PUSH(arena, &fed, run);
     }
     return fed;
+}
+
+/* Of `file` or `--option=file`; NULL of any other option. */
+static const char *file_in(const whittle_exec *test, size_t argument)
+{
+    const char *word = test->arguments.items[test->built_argument + argument];
+    const char *value = *word != '-' ? word : strchr(word, '=') ? strchr(word, '=') + 1 : "";
+    return *value && *value != '-' ? value : NULL;
+}
+
+/* The suite may have removed it again. */
+static bool may_be_output(whittle_arena *arena, const whittle_input *input,
+                          const whittle_program_run *line, const char *path)
+{
+    const whittle_build build = { .home = line->folder, .leftovers = line->leftovers };
+    const char *name = whittle_path_below(line->folder, path);
+
+    return whittle_strings_sorted_contain(&line->leftovers.outputs, path) ||
+           (access(name ? whittle_path_join(arena, input->root, name) : path, F_OK) != 0 &&
+            !whittle_leftovers_find(arena, &build, path));
+}
+
+whittle_suite whittle_suite_with_outputs(whittle_arena *arena, const whittle_suite *suite,
+                                         const whittle_input *input,
+                                         const whittle_program_run *line)
+{
+    whittle_suite printing = { 0 };
+
+    WHITTLE_EACH (run, suite) {
+        const whittle_exec *test = run->execs[WHITTLE_FAILING];
+        for (size_t i = 1; !run->lacks_input && test->built_argument + i < test->arguments.count;
+             i++) {
+            const char *files[] = { file_in(run->execs[0], i), file_in(run->execs[1], i) };
+            if (!files[0] || !files[1] ||
+                !may_be_output(arena, input, line,
+                               whittle_path_absolute(arena, run->sides[WHITTLE_FAILING].folder,
+                                                     files[WHITTLE_FAILING])))
+                continue;
+            whittle_suite_run with = { .execs = { run->execs[0], run->execs[1] },
+                                       .sides = { run->sides[0], run->sides[1] } };
+            for (size_t side = 0; side < WHITTLE_COUNT(files); side++)
+                with.sides[side].after =
+                    whittle_format(arena, "%s && cat %s", with.sides[side].after,
+                                   whittle_shell_quote(arena, files[side]));
+            WHITTLE_PUSH(arena, &printing, with);
+        }
+    }
+    return printing;
 }
 
 whittle_screening whittle_screening_of(whittle_arena *arena, const whittle_suite *suite,

@@ -3,7 +3,7 @@
 #ifndef WHITTLE_MODES_RELEASE_PROJECT_SUITE_H
 #define WHITTLE_MODES_RELEASE_PROJECT_SUITE_H
 
-#include "modes/release/project/replay.h"
+#include "modes/release/state.h"
 
 typedef struct whittle_suite_run {
     const whittle_exec *execs[2]; /* by side */
@@ -24,6 +24,12 @@ whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation f
 /* The runs that lacked their input, with what `tapped` shows of it. */
 whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite *suite,
                                        const whittle_execs *tapped);
+
+/* A run for each argument that may name a file that the program writes, and which then prints that
+ * file. `line` is the failing side's. */
+whittle_suite whittle_suite_with_outputs(whittle_arena *arena, const whittle_suite *suite,
+                                         const whittle_input *input,
+                                         const whittle_program_run *line);
 
 /* Screening makes all the runs of one program in one job for each side. */
 typedef WHITTLE_LIST(whittle_suite_run *) whittle_screening;
