@@ -202,6 +202,26 @@ class Project(harness.Case):
         self.assert_diagnosed(result)
         self.assertIn("from now on: ./orders 1 got <tests/order.txt && cat got", self.output)
 
+    def test_a_file_that_the_suite_made_for_the_run(self):
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "./orders <tests/order.txt", "cp tests/order.txt made.txt && ./orders <made.txt"))
+        result = self.release(MAKE, "--max-tests", "1")
+
+        self.assert_diagnosed(result)
+        self.assertIn("from now on: ./orders <made.txt", self.output)
+        self.assertIn("calls stock_fits with the values that it really had", self.output)
+
+    def test_a_run_is_not_blamed_for_a_file_that_an_earlier_one_spoilt(self):
+        self.write("stock/tests/labels.c", '#include <stdio.h>\n'
+                   'int main(void) { return getchar() == 49; }')
+        rules = self.read("stock/Makefile").replace("\t./labels\n", "")
+        self.write("stock/Makefile", rules.replace(
+            "./orders <tests/order.txt", "./orders <tests/order.txt; echo $$? >got; ./labels <got"))
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("from now on: ./orders <tests/order.txt", self.output)
+
     def test_lto_and_an_archive_named_in_the_line(self):
         result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "
                               "cd stock && ./orders <tests/order.txt", "--diagnose-only")

@@ -22,6 +22,7 @@ typedef struct trial {
     whittle_builds builds;
     whittle_replay *replay;
     const whittle_observation *first; /* the runs of the lines, by side */
+    const whittle_suite_run *run;     /* the last that was tried */
 } trial;
 
 static const whittle_program_run *first_run(const trial *self, whittle_side side)
@@ -116,6 +117,18 @@ static bool learn_run(trial *self, const whittle_suite_run *run)
     return true;
 }
 
+/* Gives each side the files that the suite had made for the run; or none, if that is NULL. */
+static whittle_status prepare_for(trial *self, const whittle_suite_run *run, whittle_error *error)
+{
+    const whittle_build *builds = self->replay->sides;
+
+    for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
+        WHITTLE_TRY(whittle_leftovers_prepare_for(self->subject.arena, &builds[side],
+                                                  &builds[!side].leftovers,
+                                                  run ? run->execs[side] : NULL, error));
+    return WHITTLE_OK;
+}
+
 /* A job costs a link, which is far more than most runs do. */
 static whittle_status screen(trial *self, const whittle_suite *suite, const whittle_suite_run *run,
                              whittle_error *error)
@@ -174,6 +187,8 @@ static whittle_status try_runs(trial *self, const whittle_suite *suite, bool *sh
         tries++;
         if (!learn_run(self, run))
             continue;
+        self->run = run;
+        WHITTLE_TRY(prepare_for(self, run, error));
         WHITTLE_TRY(try_test(self, by_output, shows, error));
         if (!*shows && !run->screened)
             WHITTLE_TRY(screen(self, suite, run, error));
@@ -234,23 +249,35 @@ static whittle_status keep_objects(trial *self, whittle_side side, whittle_error
     return WHITTLE_OK;
 }
 
-/* Most of what make and the test runners export is of no use to the test. */
-static whittle_status drop_variables(trial *self, whittle_error *error)
+static whittle_status still_shows(trial *self, const whittle_failure *failure, bool *shows,
+                                  whittle_error *error)
 {
-    whittle_build *builds = self->replay->sides;
     const whittle_observation *sides = self->subject.sides;
-    const char *settings[2] = { builds[0].run.setting, builds[1].run.setting };
 
-    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
-    whittle_failure failure = sides[WHITTLE_FAILING].failure;
-    builds[0].run.setting = builds[1].run.setting = "";
     WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
     WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
-    if (whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) &&
-        whittle_observation_compare(&sides[WHITTLE_FAILING], &failure) == WHITTLE_SAME_FAILURE)
+    *shows = whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) &&
+             whittle_observation_compare(&sides[WHITTLE_FAILING], failure) == WHITTLE_SAME_FAILURE;
+    return WHITTLE_OK;
+}
+
+/* Most of what make and the test runners export, and what earlier tests wrote, is of no use. */
+static whittle_status drop_surroundings(trial *self, whittle_error *error)
+{
+    whittle_build *builds = self->replay->sides;
+    bool shows;
+
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
+    whittle_failure failure = self->subject.sides[WHITTLE_FAILING].failure;
+    builds[0].run.setting = builds[1].run.setting = "";
+    WHITTLE_TRY(prepare_for(self, NULL, error));
+    WHITTLE_TRY(still_shows(self, &failure, &shows, error));
+    if (shows)
         return WHITTLE_OK;
-    for (size_t side = 0; side < WHITTLE_COUNT(settings); side++)
-        builds[side].run.setting = settings[side];
+    WHITTLE_TRY(prepare_for(self, self->run, error));
+    WHITTLE_TRY(still_shows(self, &failure, &shows, error));
+    for (size_t side = 0; !shows && side < WHITTLE_COUNT(self->run->sides); side++)
+        builds[side].run.setting = self->run->sides[side].setting;
     return WHITTLE_OK;
 }
 
@@ -292,7 +319,7 @@ static whittle_status find_replay(trial *self, bool *adopted, whittle_error *err
     if (!*adopted)
         return WHITTLE_OK;
     if (!by_line) {
-        WHITTLE_TRY(drop_variables(self, error));
+        WHITTLE_TRY(drop_surroundings(self, error));
         single_out_test(self);
     }
     WHITTLE_TRY(keep_objects(self, WHITTLE_WORKING, error));

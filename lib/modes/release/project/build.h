@@ -21,14 +21,19 @@ typedef struct whittle_build_unit {
     const char *object;     /* a copy of what it made of the original; NULL until there is one */
 } whittle_build_unit;
 
+/* A file that was written once the first test had started. */
+typedef struct whittle_late_file {
+    const char *path;
+    uint64_t written;
+    const char *copy; /* named after its name and contents; NULL if it is too large to keep */
+} whittle_late_file;
+
 /* All else that the build wrote, such as generated headers and the links to a shared library. */
 typedef struct whittle_leftovers {
     const char *store;        /* has the job's folder as "in", and the rest of the world as "out" */
     whittle_strings products; /* the objects, libraries and programs, which are not kept; sorted */
-
-    /* What was written once a generator that the build compiled had started, and once the program
-     * had. Both are sorted. */
-    whittle_strings generated, outputs;
+    whittle_strings generated; /* once a generator that the build compiled had started; sorted */
+    WHITTLE_LIST(whittle_late_file) late;
 } whittle_leftovers;
 
 /* How the program is run, as shell text that goes `cd folder; setting; before program after`. */
@@ -61,11 +66,17 @@ void whittle_unit_learn_inputs(whittle_arena *arena, const whittle_input *input,
                                const whittle_strings *reads, whittle_build_unit *unit);
 
 /* leftovers.c. Takes them from the slot after a watched run. What was written after `program`
- * started is its own work, and is left out. */
+ * started is set aside as `late`. */
 whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runner,
                                       const whittle_slot *slot, const whittle_input *input,
                                       const whittle_execs *execs, const whittle_exec *program,
                                       whittle_leftovers *out, whittle_error *error);
+
+/* Adds those late files that were there when `test` started, and takes out the others; all of them
+ * if `test` is NULL. A file that `other` lacks is left out too: the fault may have spoilt it. */
+whittle_status whittle_leftovers_prepare_for(whittle_arena *arena, const whittle_build *build,
+                                             const whittle_leftovers *other,
+                                             const whittle_exec *test, whittle_error *error);
 
 /* Adds the unit's object, from a slot in which its step has just run at `output`. */
 whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_slot *slot,

@@ -3,6 +3,7 @@
 #include "modes/release/project/build.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/shell.h"
 #include "cmdline/words.h"
 #include "modes/release/state.h"
@@ -12,6 +13,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    LARGEST_LATE_FILE = 4 << 20
+};
 
 typedef struct keeping {
     whittle_arena *arena;
@@ -45,14 +50,17 @@ static bool is_given(const keeping *self, const char *name, const char *stored)
             whittle_text_equal(text, extra->text));
 }
 
-static bool is_written_since(const struct stat *about, const whittle_exec *exec)
+static uint64_t written_at(const struct stat *about)
 {
-    return exec && S_ISREG(about->st_mode) &&
-           (uint64_t)about->st_mtim.tv_sec * 1000000000 + (uint64_t)about->st_mtim.tv_nsec >=
-               exec->started;
+    return (uint64_t)about->st_mtim.tv_sec * 1000000000 + (uint64_t)about->st_mtim.tv_nsec;
 }
 
-/* What only the build system cares about, and what the program itself wrote. */
+static bool is_written_since(const struct stat *about, const whittle_exec *exec)
+{
+    return exec && S_ISREG(about->st_mode) && written_at(about) >= exec->started;
+}
+
+/* What only the build system cares about. */
 static bool is_needless(const keeping *self, const char *path, const struct stat *about)
 {
     static const char *const marks[] = { "/CMakeFiles/", "/meson-private/", "/meson-info/",
@@ -63,9 +71,27 @@ static bool is_needless(const keeping *self, const char *path, const struct stat
     for (size_t i = 0; i < WHITTLE_COUNT(marks); i++)
         if (strstr(path, marks[i]))
             return true;
-    return is_written_since(about, self->program) ||
-           (S_ISREG(about->st_mode) &&
-            (whittle_ends_with(path, ".d") || whittle_ends_with(path, ".lo")));
+    return S_ISREG(about->st_mode) &&
+           (whittle_ends_with(path, ".d") || whittle_ends_with(path, ".lo"));
+}
+
+static whittle_status set_aside(const keeping *self, const whittle_written *file,
+                                const struct stat *about, whittle_error *error)
+{
+    whittle_arena *arena = self->arena, *scratch = whittle_arena_new(arena);
+    whittle_late_file late = { .path = file->path, .written = written_at(about) };
+    whittle_text text;
+
+    if (about->st_size <= LARGEST_LATE_FILE &&
+        whittle_file_read(scratch, file->stored, &text, error) == WHITTLE_OK) {
+        late.copy = whittle_format(arena, "%s/late/%s/%s", self->out->store,
+                                   whittle_hash_text(arena, whittle_hash_of(text.bytes, text.size)),
+                                   whittle_path_base(file->path));
+        WHITTLE_TRY(whittle_file_write(late.copy, text, 0600, error));
+    }
+    whittle_arena_free(scratch);
+    WHITTLE_PUSH(arena, &self->out->late, late);
+    return WHITTLE_OK;
 }
 
 static whittle_status keep(const keeping *self, const whittle_written *file, whittle_error *error)
@@ -73,16 +99,16 @@ static whittle_status keep(const keeping *self, const whittle_written *file, whi
     whittle_arena *arena = self->arena;
     const char *home = whittle_slot_folder(self->slot);
     const char *place = place_of(arena, self->out->store, home, file->path);
+    const char *name = whittle_path_below(home, file->path);
     char target[PATH_MAX] = { 0 };
     struct stat about;
 
     if (lstat(file->stored, &about) != 0)
         return WHITTLE_OK;
-    if (is_written_since(&about, self->program))
-        WHITTLE_PUSH(arena, &self->out->outputs, file->path);
-    else if (is_written_since(&about, self->generator))
-        WHITTLE_PUSH(arena, &self->out->generated, file->path);
-    if (is_given(self, whittle_path_below(home, file->path), file->stored))
+    bool late = is_written_since(&about, self->program) &&
+                !whittle_strings_sorted_contain(&self->reads, file->path) &&
+                !(name && whittle_fileset_find(&self->input->files, name));
+    if (!late && is_given(self, name, file->stored))
         return WHITTLE_OK;
     if (S_ISREG(about.st_mode) && whittle_path_is_product(file->stored)) {
         WHITTLE_PUSH(arena, &self->out->products, file->path);
@@ -90,6 +116,10 @@ static whittle_status keep(const keeping *self, const whittle_written *file, whi
     }
     if (is_needless(self, file->path, &about))
         return WHITTLE_OK;
+    if (late)
+        return set_aside(self, file, &about, error);
+    if (is_written_since(&about, self->generator))
+        WHITTLE_PUSH(arena, &self->out->generated, file->path);
     if (S_ISDIR(about.st_mode))
         return whittle_folder_make(place, error);
     if (S_ISREG(about.st_mode))
@@ -132,7 +162,23 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
         WHITTLE_TRY(keep(&self, file, error));
     whittle_strings_sort(&out->products);
     whittle_strings_sort(&out->generated);
-    whittle_strings_sort(&out->outputs);
+    return WHITTLE_OK;
+}
+
+whittle_status whittle_leftovers_prepare_for(whittle_arena *arena, const whittle_build *build,
+                                             const whittle_leftovers *other,
+                                             const whittle_exec *test, whittle_error *error)
+{
+    const whittle_leftovers *own = &build->leftovers;
+
+    WHITTLE_EACH (file, &own->late) {
+        const char *place = place_of(arena, own->store, build->home, file->path);
+        unlink(place);
+        if (test && file->copy && file->written < test->started &&
+            whittle_path_is_file(
+                whittle_path_join(arena, other->store, whittle_path_below(own->store, file->copy))))
+            WHITTLE_TRY(whittle_file_copy(file->copy, place, 0700, error));
+    }
     return WHITTLE_OK;
 }
 

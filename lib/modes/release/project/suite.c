@@ -128,9 +128,11 @@ static bool may_be_output(whittle_arena *arena, const whittle_input *input,
     const whittle_build build = { .home = line->folder, .leftovers = line->leftovers };
     const char *name = whittle_path_below(line->folder, path);
 
-    return whittle_strings_sorted_contain(&line->leftovers.outputs, path) ||
-           (access(name ? whittle_path_join(arena, input->root, name) : path, F_OK) != 0 &&
-            !whittle_leftovers_find(arena, &build, path));
+    WHITTLE_EACH (file, &line->leftovers.late)
+        if (strcmp(file->path, path) == 0)
+            return true;
+    return access(name ? whittle_path_join(arena, input->root, name) : path, F_OK) != 0 &&
+           !whittle_leftovers_find(arena, &build, path);
 }
 
 whittle_suite whittle_suite_with_outputs(whittle_arena *arena, const whittle_suite *suite,
