@@ -204,7 +204,8 @@ class Project(harness.Case):
 
     def test_a_file_that_the_suite_made_for_the_run(self):
         self.write("stock/Makefile", self.read("stock/Makefile").replace(
-            "./orders <tests/order.txt", "cp tests/order.txt made.txt && ./orders <made.txt"))
+            "./orders <tests/order.txt", "cp tests/order.txt made.txt && ./orders <made.txt\n"
+            "\trm made.txt"))
         result = self.release(MAKE, "--max-tests", "1")
 
         self.assert_diagnosed(result)

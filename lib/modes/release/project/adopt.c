@@ -117,15 +117,17 @@ static bool learn_run(trial *self, const whittle_suite_run *run)
     return true;
 }
 
-/* Gives each side the files that the suite had made for the run; or none, if that is NULL. */
-static whittle_status prepare_for(trial *self, const whittle_suite_run *run, whittle_error *error)
+/* The files that the suite had made for the run. Both sides get the failing side's: the fault may
+ * have spoilt them, and a suite that passes tends to clean up. */
+static whittle_status lend_files(trial *self, bool wanted, whittle_error *error)
 {
     const whittle_build *builds = self->replay->sides;
+    const whittle_exec *const *tests = self->run->execs;
 
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++)
-        WHITTLE_TRY(whittle_leftovers_prepare_for(self->subject.arena, &builds[side],
-                                                  &builds[!side].leftovers,
-                                                  run ? run->execs[side] : NULL, error));
+        WHITTLE_TRY(whittle_leftovers_lend(self->subject.arena, &builds[WHITTLE_FAILING],
+                                           tests[WHITTLE_FAILING], &builds[side], tests[side],
+                                           wanted, error));
     return WHITTLE_OK;
 }
 
@@ -188,7 +190,7 @@ static whittle_status try_runs(trial *self, const whittle_suite *suite, bool *sh
         if (!learn_run(self, run))
             continue;
         self->run = run;
-        WHITTLE_TRY(prepare_for(self, run, error));
+        WHITTLE_TRY(lend_files(self, true, error));
         WHITTLE_TRY(try_test(self, by_output, shows, error));
         if (!*shows && !run->screened)
             WHITTLE_TRY(screen(self, suite, run, error));
@@ -270,11 +272,11 @@ static whittle_status drop_surroundings(trial *self, whittle_error *error)
     WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
     whittle_failure failure = self->subject.sides[WHITTLE_FAILING].failure;
     builds[0].run.setting = builds[1].run.setting = "";
-    WHITTLE_TRY(prepare_for(self, NULL, error));
+    WHITTLE_TRY(lend_files(self, false, error));
     WHITTLE_TRY(still_shows(self, &failure, &shows, error));
     if (shows)
         return WHITTLE_OK;
-    WHITTLE_TRY(prepare_for(self, self->run, error));
+    WHITTLE_TRY(lend_files(self, true, error));
     WHITTLE_TRY(still_shows(self, &failure, &shows, error));
     for (size_t side = 0; !shows && side < WHITTLE_COUNT(self->run->sides); side++)
         builds[side].run.setting = self->run->sides[side].setting;

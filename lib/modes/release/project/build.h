@@ -25,7 +25,7 @@ typedef struct whittle_build_unit {
 typedef struct whittle_late_file {
     const char *path;
     uint64_t written;
-    const char *copy; /* named after its name and contents; NULL if it is too large to keep */
+    const char *copy; /* NULL if it is too large to keep */
 } whittle_late_file;
 
 /* All else that the build wrote, such as generated headers and the links to a shared library. */
@@ -72,11 +72,11 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
                                       const whittle_execs *execs, const whittle_exec *program,
                                       whittle_leftovers *out, whittle_error *error);
 
-/* Adds those late files that were there when `test` started, and takes out the others; all of them
- * if `test` is NULL. A file that `other` lacks is left out too: the fault may have spoilt it. */
-whittle_status whittle_leftovers_prepare_for(whittle_arena *arena, const whittle_build *build,
-                                             const whittle_leftovers *other,
-                                             const whittle_exec *test, whittle_error *error);
+/* Gives `build` those late files of `from` that were there when its `test` started, for that test's
+ * `twin`. Takes out the others, or all of them unless `wanted`. */
+whittle_status whittle_leftovers_lend(whittle_arena *arena, const whittle_build *from,
+                                      const whittle_exec *test, const whittle_build *build,
+                                      const whittle_exec *twin, bool wanted, whittle_error *error);
 
 /* Adds the unit's object, from a slot in which its step has just run at `output`. */
 whittle_status whittle_leftovers_add_object(whittle_arena *arena, const whittle_slot *slot,

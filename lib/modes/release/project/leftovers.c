@@ -3,7 +3,6 @@
 #include "modes/release/project/build.h"
 
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/shell.h"
 #include "cmdline/words.h"
 #include "modes/release/state.h"
@@ -78,19 +77,14 @@ static bool is_needless(const keeping *self, const char *path, const struct stat
 static whittle_status set_aside(const keeping *self, const whittle_written *file,
                                 const struct stat *about, whittle_error *error)
 {
-    whittle_arena *arena = self->arena, *scratch = whittle_arena_new(arena);
     whittle_late_file late = { .path = file->path, .written = written_at(about) };
-    whittle_text text;
 
-    if (about->st_size <= LARGEST_LATE_FILE &&
-        whittle_file_read(scratch, file->stored, &text, error) == WHITTLE_OK) {
-        late.copy = whittle_format(arena, "%s/late/%s/%s", self->out->store,
-                                   whittle_hash_text(arena, whittle_hash_of(text.bytes, text.size)),
-                                   whittle_path_base(file->path));
-        WHITTLE_TRY(whittle_file_write(late.copy, text, 0600, error));
+    if (about->st_size <= LARGEST_LATE_FILE && (about->st_mode & S_IRUSR)) {
+        late.copy =
+            whittle_format(self->arena, "%s/late/%zu", self->out->store, self->out->late.count);
+        WHITTLE_TRY(whittle_file_copy(file->stored, late.copy, 0600, error));
     }
-    whittle_arena_free(scratch);
-    WHITTLE_PUSH(arena, &self->out->late, late);
+    WHITTLE_PUSH(self->arena, &self->out->late, late);
     return WHITTLE_OK;
 }
 
@@ -165,18 +159,30 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
     return WHITTLE_OK;
 }
 
-whittle_status whittle_leftovers_prepare_for(whittle_arena *arena, const whittle_build *build,
-                                             const whittle_leftovers *other,
-                                             const whittle_exec *test, whittle_error *error)
+/* Where the paths of two sides' programs part, their build folders end. NULL if `path` is not in
+ * the first. */
+static const char *in_twins_folder(whittle_arena *arena, const char *path, const char *program,
+                                   const char *twin)
 {
-    const whittle_leftovers *own = &build->leftovers;
+    while (strcmp(program, "/") != 0 &&
+           strcmp(whittle_path_base(program), whittle_path_base(twin)) == 0) {
+        program = whittle_path_folder(arena, program);
+        twin = whittle_path_folder(arena, twin);
+    }
+    const char *name = whittle_path_below(program, path);
+    return name ? whittle_path_join(arena, twin, name) : NULL;
+}
 
-    WHITTLE_EACH (file, &own->late) {
-        const char *place = place_of(arena, own->store, build->home, file->path);
+whittle_status whittle_leftovers_lend(whittle_arena *arena, const whittle_build *from,
+                                      const whittle_exec *test, const whittle_build *build,
+                                      const whittle_exec *twin, bool wanted, whittle_error *error)
+{
+    WHITTLE_EACH (file, &from->leftovers.late) {
+        const char *moved = in_twins_folder(arena, file->path, test->program, twin->program);
+        const char *place = place_of(arena, build->leftovers.store,
+                                     moved ? build->home : from->home, moved ? moved : file->path);
         unlink(place);
-        if (test && file->copy && file->written < test->started &&
-            whittle_path_is_file(
-                whittle_path_join(arena, other->store, whittle_path_below(own->store, file->copy))))
+        if (wanted && file->copy && file->written < test->started)
             WHITTLE_TRY(whittle_file_copy(file->copy, place, 0700, error));
     }
     return WHITTLE_OK;
