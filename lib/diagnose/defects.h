@@ -8,6 +8,7 @@ typedef struct whittle_defect_kind {
     const char *name;    /* "a signed overflow" */
     const char *pattern; /* finds its report; valid for PCRE2 and for grep -E */
     const char *flag;    /* takes away the compiler's licence to exploit it, or NULL */
+    const char *check;   /* the value of -fsanitize= with which UBSan finds it, or NULL */
     bool mild;           /* mostly harmless in practice, so a poor suspect if there is another */
     bool spreads;        /* one fault draws any number of reports */
 } whittle_defect_kind;

@@ -104,6 +104,19 @@ class Project(harness.Case):
 
         self.assertIn("calls stock_fits with the values that it really had", self.output)
 
+    def test_the_call_that_commits_the_fault_is_kept_among_many_like_it(self):
+        self.write("stock/src/room.c", self.read("stock/src/room.c") +
+                   "static int twice(int n) { return n * 2; }\n"
+                   "int stock_half(int n) { return twice(n) / 2; }\n")
+        self.write("stock/tests/orders.c", """int stock_half(int), printf(const char *, ...);
+            int main(void) {
+                for (int i = 0; i < 99; i++)
+                    printf("%d\\n", stock_half(i == 50 ? 2000000000 : i));
+            }""")
+        self.release(MAKE, "--max-tests", "1")
+
+        self.assertIn("calls stock_half with the values that it really had", self.output)
+
     def test_a_fault_in_main_gives_the_whole_program_and_its_data(self):
         self.write("stock/tests/orders.c", """#include "stock.h"
             #include <stdio.h>

@@ -92,7 +92,7 @@ static const struct row {
       "#pragma pack(1) struct s { int a; }; int f(struct s *); int main() { return f(0); }",
       .harness = "" },
     { "or what a new main does",
-      { "int f(); int g(); int main() { return f(); }" },
+      { "int f(); int g(); int main(int, char **); int main(int n, char **a) { return f(); }" },
       "int g(); int main() { g(); }",
       .harness = "int main() { g(); }" },
 };

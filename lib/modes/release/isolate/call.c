@@ -140,14 +140,16 @@ static whittle_status record(calling *self, whittle_slot *slot, whittle_error *e
     const char *program = whittle_build_moved(arena, build, folder, build->run.exec->program);
     whittle_call options = unity->options[WHITTLE_WORKING];
     const char *compiler = whittle_shell_quote(arena, options.program);
+    const whittle_defect_kind *defect = diagnosis->verdict.defect;
     whittle_buffer script = { .arena = arena };
     bool succeeded;
 
     options.program = NULL;
-    whittle_buffer_format(
-        &script, "(%s) || exit\n",
-        whittle_recording_build(arena, unity->cxx, compiler, whittle_call_line(arena, &options),
-                                unity->linked_with, whittle_shell_quote(arena, program)));
+    whittle_buffer_format(&script, "(%s) || exit\n",
+                          whittle_recording_build(arena, unity->cxx, defect ? defect->check : NULL,
+                                                  compiler, whittle_call_line(arena, &options),
+                                                  unity->linked_with,
+                                                  whittle_shell_quote(arena, program)));
     for (size_t i = 0; i < self->targets.count; i++)
         whittle_buffer_format(&script, "(%s\n%s\n) >/dev/null 2>&1\n",
                               whittle_recording_setting(arena, i, log_of(self, slot, i)),

@@ -14,9 +14,11 @@ static const whittle_node *head_of(const whittle_node *item)
     return item->kind == WHITTLE_NODE_FUNCTION ? item->child->next : NULL;
 }
 
+/* Its definition or a prototype. */
 static bool is_main(const slicer *self, const whittle_node *item)
 {
-    return head_of(item) && whittle_token_is(&self->snapshot->tokens[head_of(item)->op], "main");
+    const whittle_node *head = whittle_node_find(item, WHITTLE_NODE_DECLARATOR);
+    return head && head->op && whittle_token_is(&self->snapshot->tokens[head->op], "main");
 }
 
 static void keep(slicer *self, const whittle_node *node)

@@ -31,6 +31,7 @@ typedef enum whittle_call_record_kind {
     WHITTLE_RECORD_FRESH,   /* `value` bytes were allocated */
     WHITTLE_RECORD_FREED,   /* `value` is a whittle_release_form */
     WHITTLE_RECORD_ENTERED, /* the function at `address` */
+    WHITTLE_RECORD_FAULTY,  /* a check of UBSan's has failed */
     WHITTLE_RECORD_ESCAPED  /* the function at `address` did not return */
 } whittle_call_record_kind;
 

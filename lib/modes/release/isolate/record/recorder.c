@@ -3,7 +3,8 @@
  * own gcc or clang calls it before each access.
  *
  * A function may be called millions of times. A call is kept if it takes a branch that no earlier
- * one took, or takes it far more often, and so are the first and the last. */
+ * one took, or takes it far more often, and so are the first and the last. Where UBSan can see the
+ * fault, so are the first calls that commit it. */
 #include "record.h"
 
 #include <fcntl.h>
@@ -18,9 +19,14 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
+#ifndef SEEKS_FAULT
+#define SEEKS_FAULT 0
+#endif
+
 enum {
     MOST_RECORDS = 1 << 15, /* of one call */
     MOST_CALLS = 48,
+    MOST_FAULTY_CALLS = SEEKS_FAULT ? 4 : 0, /* besides those */
     MOST_ALLOCATIONS = 1 << 21,
     MOST_ARGUMENTS = 256,
     LONGEST_STRING = 256,
@@ -49,9 +55,9 @@ typedef struct slot {
 
 static int file = -1, target = -1;
 static pid_t owner;
-static char busy, writing;
+static char busy, writing, faulty;
 static records general, buffers[2], *call = buffers, *dropped = buffers + 1;
-static size_t allocations, calls_kept, callee_start;
+static size_t allocations, calls_kept, faults_kept, callee_start;
 static unsigned calls;
 static slot slots[SLOTS];
 static uintptr_t ran[SLOTS], frame, heap_start, callee;
@@ -193,11 +199,13 @@ void whittle_enter(int number, void *own_frame, int count, ...)
     static const void *values[MOST_ARGUMENTS];
     va_list arguments;
 
-    if (number != target || depth || calls_kept == MOST_CALLS || allocations >= MOST_ALLOCATIONS ||
-        __atomic_test_and_set(&busy, __ATOMIC_ACQUIRE))
+    if (number != target || depth ||
+        (calls_kept == MOST_CALLS && faults_kept == MOST_FAULTY_CALLS) ||
+        allocations >= MOST_ALLOCATIONS || __atomic_test_and_set(&busy, __ATOMIC_ACQUIRE))
         return;
     depth = 1;
     calls++;
+    faulty = 0;
     frame = (uintptr_t)own_frame;
     call->count = 0;
     add((whittle_call_record){ WHITTLE_RECORD_CALL, 0, 0, (uintptr_t)__builtin_return_address(0),
@@ -218,7 +226,9 @@ void whittle_enter(int number, void *own_frame, int count, ...)
 
 static void leave(void)
 {
-    int fits = has_room(), is_new = 0;
+    if (faulty)
+        add((whittle_call_record){ WHITTLE_RECORD_FAULTY, 0, 0, 0, 0 });
+    int fits = has_room(), is_new = 0, for_fault = faulty && faults_kept != MOST_FAULTY_CALLS;
 
     for (; places > 0; places--) {
         unsigned place = hit_places[places - 1], count = hits[place];
@@ -228,8 +238,8 @@ static void leave(void)
         hits[place] = 0;
     }
     depth = 0;
-    if (fits && is_new) {
-        calls_kept++;
+    if (fits && (for_fault || (is_new && calls_kept < MOST_CALLS))) {
+        ++*(for_fault ? &faults_kept : &calls_kept);
         dropped->count = 0;
         flush(call);
     } else if (fits) {
@@ -421,6 +431,27 @@ void *__tsan_memset(void *to, int byte, size_t size)
 {
     return memset(to, byte, size);
 }
+
+#define FAULT(name)                                                                                \
+    void whittle_##name(void) __asm__("__ubsan_handle_" #name);                                    \
+    void whittle_##name(void)                                                                      \
+    {                                                                                              \
+        if (depth)                                                                                 \
+            faulty = 1;                                                                            \
+    }
+FAULT(add_overflow)
+FAULT(sub_overflow)
+FAULT(mul_overflow)
+FAULT(negate_overflow)
+FAULT(divrem_overflow)
+FAULT(shift_out_of_bounds)
+FAULT(out_of_bounds)
+FAULT(float_cast_overflow)
+FAULT(type_mismatch_v1)
+FAULT(nonnull_arg)
+FAULT(pointer_overflow)
+FAULT(load_invalid_value)
+FAULT(invalid_builtin)
 
 /* The rest is what -fsanitize=thread calls. */
 #define NOTHING(name)                                                                              \

@@ -127,19 +127,22 @@ whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fi
 
 /* Position independent, so that no small number passes for an address. With its assertions,
  * libstdc++ leaves std::string to the program, where the recorder sees it. */
-const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *compiler,
-                                    const char *options, const char *libraries, const char *program)
+const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *check,
+                                    const char *compiler, const char *options,
+                                    const char *libraries, const char *program)
 {
     return whittle_format(
         arena,
         "cd " FOLDER " &&\n"
         "%s %s -O0 -w -gdwarf-4 -g -fPIE -fno-lto -fno-builtin -U_FORTIFY_SOURCE -Dregister= "
-        "-fsanitize=thread -finstrument-functions -fsanitize-coverage=trace-pc -c %s &&\n"
-        "%s -O1 -w -D_GNU_SOURCE -fPIE -fno-builtin -c -xc recorder.c && rm -f %s &&\n"
+        "-fsanitize=thread%s%s -finstrument-functions -fsanitize-coverage=trace-pc -c %s &&\n"
+        "%s -O1 -w -D_GNU_SOURCE -DSEEKS_FAULT=%d -fPIE -fno-builtin -c -xc recorder.c && rm -f %s "
+        "&&\n"
         "%s -pie program.o recorder.o %s -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memcmp "
         "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__cxa_begin_catch -o %s",
-        compiler, options, cxx ? "-D_GLIBCXX_ASSERTIONS program.cpp" : "program.c", compiler,
-        program, compiler, libraries, program);
+        compiler, options, check ? "," : "", check ? check : "",
+        cxx ? "-D_GLIBCXX_ASSERTIONS program.cpp" : "program.c", compiler, check != NULL, program,
+        compiler, libraries, program);
 }
 
 static const whittle_routine *routine_around(const whittle_recording *recording, uint64_t address)
@@ -211,16 +214,20 @@ static void read_call(whittle_arena *arena, const whittle_call_record *record,
                          .entered.arena = arena });
     else if (call && record->kind == WHITTLE_RECORD_ENTERED && name)
         whittle_dictionary_add(&call->entered, whittle_text_of(name));
+    else if (call && record->kind == WHITTLE_RECORD_FAULTY)
+        call->faulty = true;
     else if (call && record->kind == WHITTLE_RECORD_ESCAPED)
         call->escaped = name;
     else if (call && record->kind > WHITTLE_RECORD_CALL && record->size <= sizeof record->value)
         WHITTLE_PUSH(arena, &call->records, *record);
 }
 
-static int smaller_first(const void *first, const void *second)
+static int likelier_first(const void *first, const void *second)
 {
     const whittle_recorded_call *a = first, *b = second;
 
+    if (a->faulty != b->faulty)
+        return a->faulty ? -1 : 1;
     if (a->records.count != b->records.count)
         return a->records.count < b->records.count ? -1 : 1;
     return (a->allocations > b->allocations) - (a->allocations < b->allocations);
@@ -240,6 +247,6 @@ whittle_recording whittle_recording_read(whittle_arena *arena, const whittle_deb
             (pass == 0 ? read_general : read_call)(arena, &record, &out);
         }
     if (out.calls.count > 1)
-        qsort(out.calls.items, out.calls.count, sizeof *out.calls.items, smaller_first);
+        qsort(out.calls.items, out.calls.count, sizeof *out.calls.items, likelier_first);
     return out;
 }

@@ -28,6 +28,7 @@ typedef struct whittle_recorded_call {
     WHITTLE_LIST(whittle_call_record) records;
     whittle_dictionary entered; /* names of the functions that ran in it */
     const char *escaped;        /* the callee that did not return, or NULL */
+    bool faulty;
 } whittle_recorded_call;
 
 typedef struct whittle_recording {
@@ -37,7 +38,7 @@ typedef struct whittle_recording {
     WHITTLE_LIST(whittle_extent) allocations;
     WHITTLE_LIST(whittle_virtual_table) tables;
     whittle_dictionary ran, early;             /* names of functions; the second, before main */
-    WHITTLE_LIST(whittle_recorded_call) calls; /* the smallest first */
+    WHITTLE_LIST(whittle_recorded_call) calls; /* the faulty first, then the smallest */
 } whittle_recording;
 
 /* Adds the recorder's files to `files`, and the one file of `snapshot` with a call of the recorder
@@ -47,10 +48,11 @@ whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fi
                                           const whittle_snapshot *cxx,
                                           const whittle_strings *targets);
 
-/* Shell text that builds those, in their folder, as `program`. The other three are shell text. */
-const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *compiler,
-                                    const char *options, const char *libraries,
-                                    const char *program);
+/* Shell text that builds those, in their folder, as `program`. `check` is UBSan's for the fault
+ * that is sought, or NULL. The other three are shell text. */
+const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *check,
+                                    const char *compiler, const char *options,
+                                    const char *libraries, const char *program);
 
 /* Shell text after which a run of the program writes the calls of that target to `path`. */
 const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path);
