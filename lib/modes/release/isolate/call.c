@@ -16,6 +16,7 @@
 enum {
     MOST_SUSPECTS = 4,
     MOST_CALLERS = 3,
+    RECORDING_TIME = 10,  /* in limits on the plain program's time */
     MOST_CALLS = 24,      /* of one function */
     MOST_CALLS_WHOLE = 4, /* with the guilty files' other functions left as they are */
     MOST_RESULTS = 3      /* of one call, that differ */
@@ -152,7 +153,8 @@ static whittle_status record(calling *self, whittle_slot *slot, whittle_error *e
                                                   whittle_shell_quote(arena, program)));
     for (size_t i = 0; i < self->targets.count; i++)
         whittle_buffer_format(&script, "(%s\n%s\n) >/dev/null 2>&1\n",
-                              whittle_recording_setting(arena, i, log_of(self, slot, i)),
+                              whittle_recording_setting(arena, i, log_of(self, slot, i),
+                                                        RECORDING_TIME * unity->release->cpu_limit),
                               whittle_invocation_line(arena, build, folder, NULL));
     whittle_fileset files = whittle_recording_sources(arena, diagnosis->original.files,
                                                       unity->snapshot, unity->cxx, &self->targets);

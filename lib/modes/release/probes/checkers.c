@@ -247,7 +247,8 @@ static void add_msan(whittle_plan *plan)
         whittle_call_only(plan->arena, &recipe->call, WHITTLE_ROLE_INPUT).arguments.count;
     if (inputs > recipe->sources || links_other_libraries(&recipe->call))
         probe.obstacle = "the program links libraries that are not instrumented";
-    add_checker(plan, probe, WHITTLE_FAMILY_CLANG, "-fsanitize=memory -fsanitize-recover=memory");
+    /* It has one kind of report, and would repeat that for every read. So it stops at the first. */
+    add_checker(plan, probe, WHITTLE_FAMILY_CLANG, "-fsanitize=memory");
 }
 
 /* Whether a flag that cures points elsewhere, so that the verdict will hardly need more checkers.

@@ -20,6 +20,7 @@ static const struct {
     { "null pointer", "test the pointer before this use, and not after it." },
     { "pointer overflow", "compare lengths in place of pointers." },
     { "_Bool or enum", "give the object a valid value before this read." },
+    { "without a return", "return a value on every path." },
     { "uninitialised", "give ", "what is read", " a value on every path." },
     { "data race", "make ", "the shared variable", " atomic, or hold a mutex at every access." },
     { "out of bounds", "test the index before the access, or make the array larger." },

@@ -10,11 +10,13 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -301,9 +303,20 @@ void __cyg_profile_func_exit(void *function, void *caller)
         depth--;
 }
 
+/* A program with a fault may never end once it is instrumented, and some calls are better than
+ * none. */
+static void give_up(int signal)
+{
+    (void)signal;
+    flush(dropped);
+    flush(&general);
+    _exit(0);
+}
+
 __attribute__((constructor(101))) static void begin(void)
 {
     const char *path = getenv("WHITTLE_RECORDING"), *number = getenv("WHITTLE_TARGET");
+    const char *seconds = getenv("WHITTLE_SECONDS");
     uint64_t names = 0;
 
     /* Then all of the heap is in one piece. */
@@ -313,6 +326,8 @@ __attribute__((constructor(101))) static void begin(void)
     owner = getpid();
     file = path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600) : -1;
     target = number ? atoi(number) : -1;
+    if (seconds && signal(SIGVTALRM, give_up) != SIG_ERR)
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_sec = atoi(seconds) }, NULL);
     add_general(WHITTLE_RECORD_IMAGE, (uintptr_t)__executable_start, (uintptr_t)_end);
     add_general(WHITTLE_RECORD_STACK, (uintptr_t)__libc_stack_end - STACK_BYTES,
                 (uintptr_t)environ[0] | 0xFFF);
@@ -452,6 +467,19 @@ FAULT(nonnull_arg)
 FAULT(pointer_overflow)
 FAULT(load_invalid_value)
 FAULT(invalid_builtin)
+
+/* There is no code to go back to. */
+#define LAST_FAULT(name)                                                                           \
+    void whittle_##name(void) __asm__("__ubsan_handle_" #name);                                    \
+    void whittle_##name(void)                                                                      \
+    {                                                                                              \
+        faulty = 1;                                                                                \
+        if (depth)                                                                                 \
+            leave();                                                                               \
+        give_up(0);                                                                                \
+    }
+LAST_FAULT(missing_return)
+LAST_FAULT(builtin_unreachable)
 
 /* The rest is what -fsanitize=thread calls. */
 #define NOTHING(name)                                                                              \

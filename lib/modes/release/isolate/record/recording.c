@@ -152,10 +152,12 @@ static const whittle_routine *routine_around(const whittle_recording *recording,
                : NULL;
 }
 
-const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path)
+const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path,
+                                      double seconds)
 {
-    return whittle_format(arena, "export WHITTLE_TARGET=%zu WHITTLE_RECORDING=%s", target,
-                          whittle_shell_quote(arena, path));
+    return whittle_format(arena,
+                          "export WHITTLE_TARGET=%zu WHITTLE_SECONDS=%d WHITTLE_RECORDING=%s",
+                          target, (int)seconds + 1, whittle_shell_quote(arena, path));
 }
 
 const char *whittle_recording_name(const whittle_recording *recording, uint64_t address)

@@ -54,8 +54,10 @@ const char *whittle_recording_build(whittle_arena *arena, bool cxx, const char *
                                     const char *compiler, const char *options,
                                     const char *libraries, const char *program);
 
-/* Shell text after which a run of the program writes the calls of that target to `path`. */
-const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path);
+/* Shell text after which a run of the program writes the calls of that target to `path`. It
+ * stops after that much CPU time. */
+const char *whittle_recording_setting(whittle_arena *arena, size_t target, const char *path,
+                                      double seconds);
 
 whittle_recording whittle_recording_read(whittle_arena *arena, const whittle_debuginfo *info,
                                          whittle_text log);
