@@ -117,6 +117,29 @@ class Project(harness.Case):
 
         self.assertIn("calls stock_half with the values that it really had", self.output)
 
+    def test_an_arena_that_finds_its_header_stays_in_one_piece(self):
+        self.write("stock/src/room.c", self.read("stock/src/room.c") + """
+            struct node { struct node *next; int offset; };
+            int stock_grows(struct node *node) {
+                int used = *(int *)((char *)node->next - node->next->offset);
+                int more = used + 200;
+                return more > used;
+            }""")
+        self.write("stock/tests/orders.c", """#include <stdlib.h>
+            struct node { struct node *next; int offset; };
+            int stock_grows(struct node *);
+            int main(void) {
+                char *page = calloc(1, 999);
+                struct node *first = (void *)(page + 200), *second = (void *)(page + 400);
+                *(int *)page = 2147483600;
+                *first = (struct node){ second, 200 };
+                second->offset = 400;
+                return stock_grows(first);
+            }""")
+        self.release(MAKE, "--max-tests", "1")
+
+        self.assertIn("calls stock_grows with the values that it really had", self.output)
+
     def test_a_fault_in_main_gives_the_whole_program_and_its_data(self):
         self.write("stock/tests/orders.c", """#include "stock.h"
             #include <stdio.h>

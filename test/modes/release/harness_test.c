@@ -45,7 +45,7 @@ static void check_row(void **state)
                                         .known = 0xFF,
                                         .address = ADDRESS,
                                         .value = row->bits });
-    whittle_memory memory = whittle_memory_of(arena, &recording, &call);
+    whittle_memory memory = whittle_memory_of(arena, &recording, &call, false);
     assert_true(whittle_harness_write(&memory, &function, &sites, false, &harness));
     if (!whittle_text_contains(whittle_text_of(harness.call), row->call))
         fail_msg("%s", harness.call);

@@ -210,6 +210,8 @@ static whittle_status try_call(calling *self, whittle_arena *arena, stubbing *bo
     if (!whittle_failure_in_results(sides[WHITTLE_FAILING].failure.kind)) {
         whittle_reproducer silent = call_with(self, arena, bodies, harness, 0, 0);
         WHITTLE_TRY(whittle_reproducer_adopt(self->unity, &silent, &self->done, error));
+        if (self->done || self->unity->refusal->by_guard)
+            return WHITTLE_OK;
     }
     for (size_t i = 0; i < harness->prints.count && tries < MOST_RESULTS && !self->done; i++) {
         if (harness->prints.count > 1 &&
@@ -225,36 +227,49 @@ static whittle_status try_call(calling *self, whittle_arena *arena, stubbing *bo
                : whittle_reproducer_adopt(self->unity, &all, &self->done, error);
 }
 
+static whittle_status try_memory(calling *self, whittle_memory *memory,
+                                 const whittle_recorded_call *call, stubbing bodies,
+                                 whittle_error *error)
+{
+    const whittle_unity *unity = self->unity;
+    bool catches = unity->cxx && whittle_text_contains(unity->merged.text, "throw ") &&
+                   !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
+    whittle_sites sites = { .arena = memory->arena,
+                            .snapshot = unity->cxx ? unity->cxx : unity->snapshot };
+    whittle_harness harness;
+
+    if (!whittle_harness_write(memory, call->function, &sites, catches, &harness))
+        return WHITTLE_OK;
+    bodies.program =
+        unity->cxx ? stub_cxx(self, &sites, memory->recording, &bodies) : whittle_text_of("");
+    return try_call(self, memory->arena, &bodies, &harness, error);
+}
+
 static whittle_status try_calls(calling *self, size_t target, bool whole, whittle_error *error)
 {
     const whittle_recording *recording = &self->recordings.items[target];
     const char *name = self->targets.items[target];
-    const whittle_unity *unity = self->unity;
-    bool catches = unity->cxx && whittle_text_contains(unity->merged.text, "throw ") &&
-                   !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
     size_t count = WHITTLE_MIN(recording->calls.count, whole ? MOST_CALLS_WHOLE : MOST_CALLS);
 
     for (size_t i = 0; i < count && !self->done; i++) {
         const whittle_recorded_call *call = &recording->calls.items[i];
         if (!call->function)
             continue;
-        whittle_arena *scratch = whittle_arena_new(unity->arena);
-        whittle_memory memory = whittle_memory_of(scratch, recording, call);
-        whittle_sites sites = { .arena = scratch,
-                                .snapshot = unity->cxx ? unity->cxx : unity->snapshot };
+        whittle_arena *scratch = whittle_arena_new(self->unity->arena);
+        whittle_memory memory = whittle_memory_of(scratch, recording, call, false);
+        bool splits = (call->faulty || whole) && whittle_memory_splits_blocks(&memory);
         stubbing bodies = { .entered = &call->entered,
                             .foreign = &self->unity->merged.foreign,
                             .likely = whole ? NULL : &recording->ran,
                             .target = name,
                             .escaped = call->escaped };
-        whittle_harness harness;
         whittle_diagnosis_tell(
             &self->unity->release->diagnosis,
             whittle_format(scratch, "%s alone, call %zu of %zu", name, i + 1, count));
-        if (whittle_harness_write(&memory, call->function, &sites, catches, &harness)) {
-            bodies.program =
-                unity->cxx ? stub_cxx(self, &sites, recording, &bodies) : whittle_text_of("");
-            WHITTLE_TRY(try_call(self, scratch, &bodies, &harness, error));
+        WHITTLE_TRY(try_memory(self, &memory, call, bodies, error));
+        if (splits && !self->done) {
+            memory = whittle_memory_of(scratch, recording, call, true);
+            WHITTLE_TRY(try_memory(self, &memory, call, bodies, error));
         }
         whittle_arena_free(scratch);
     }

@@ -62,7 +62,7 @@ static whittle_status replace(whittle_unity *whole, bool *done, whittle_error *e
             diagnosis,
             whittle_format(diagnosis->arena,
                            "the project is reduced in its own files, since as one file it %s",
-                           *whole->obstacle));
+                           whole->refusal->reason));
     return WHITTLE_OK;
 }
 
@@ -70,10 +70,10 @@ whittle_status whittle_release_isolate(whittle_diagnosis *diagnosis, bool may_re
                                        whittle_error *error)
 {
     whittle_release *release = (whittle_release *)diagnosis;
-    const char *obstacle = "cannot be written";
+    whittle_refusal refusal = { .reason = "cannot be written" };
     whittle_unity unity = { .release = release,
                             .replay = release->builds.replay,
-                            .obstacle = &obstacle };
+                            .refusal = &refusal };
 
     *done = false;
     if (!unity.replay)

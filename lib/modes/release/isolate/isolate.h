@@ -12,6 +12,11 @@
 whittle_status whittle_release_isolate(whittle_diagnosis *diagnosis, bool may_replace, bool *done,
                                        whittle_error *error);
 
+typedef struct whittle_refusal {
+    const char *reason; /* a phrase that follows "it" */
+    bool by_guard;      /* it failed, but for another cause */
+} whittle_refusal;
+
 /* The project as one file, and how each side would build that. */
 typedef struct whittle_unity {
     whittle_release *release;
@@ -28,7 +33,7 @@ typedef struct whittle_unity {
      * merged file is the whole program. A reproducer has to do without those objects. */
     const char *linked_with;
 
-    const char **obstacle; /* why the last reproducer was not adopted; a phrase that follows "it" */
+    whittle_refusal *refusal; /* of the last reproducer that was not adopted */
 } whittle_unity;
 
 /* unity.c. Leaves `snapshot` NULL if the project cannot be merged. */

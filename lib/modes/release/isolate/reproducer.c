@@ -141,9 +141,7 @@ static const char *obstacle_of(const whittle_unity *unity)
     whittle_match match;
 
     if (working->comparison == WHITTLE_WORKS)
-        return sides[WHITTLE_FAILING].comparison == WHITTLE_SAME_FAILURE
-                   ? "seems to fail for another cause"
-                   : "does not fail in the same way";
+        return "does not fail in the same way";
     if (whittle_failure_in_build(working->failure.kind) &&
         whittle_pattern_find(unity->arena, complaint, working->outcome.err, &match))
         return whittle_format(unity->arena, "does not build (%.*s)", WHITTLE_SHOW(match.groups[0]));
@@ -161,7 +159,11 @@ whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
     whittle_status status = audit(unity->release, adopted, error);
     *adopted &= status == WHITTLE_OK;
     if (!*adopted) {
-        *unity->obstacle = obstacle_of(unity);
+        const whittle_observation *sides = unity->release->diagnosis.original.sides;
+        bool fails = sides[WHITTLE_FAILING].comparison == WHITTLE_SAME_FAILURE;
+        *unity->refusal = (whittle_refusal){ .reason = fails ? "seems to fail for another cause"
+                                                             : obstacle_of(unity),
+                                             .by_guard = fails };
         restore(unity->release, &before);
     }
 

@@ -191,6 +191,8 @@ static void add_pointee(whittle_memory *memory, uint64_t address, const whittle_
     if (type->size == 0 || type->shape == WHITTLE_SHAPE_UNKNOWN ||
         (!type->spelling && type->shape != WHITTLE_SHAPE_POINTER))
         type = &typeless;
+    if (memory->whole_blocks && block.end && !type->has_tables)
+        type = &typeless;
     if (known && known->type == &typeless && !whittle_is_byte(type))
         *known = memory->objects.items[--memory->objects.count];
     else if (known ? known->global || known->extent.start != address ||
@@ -290,13 +292,14 @@ static void remember_bytes(whittle_memory *memory, whittle_call_record *record)
 }
 
 whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *recording,
-                                 const whittle_recorded_call *call)
+                                 const whittle_recorded_call *call, bool whole_blocks)
 {
     const whittle_routine *function = call->function;
     whittle_memory memory = { .arena = arena,
                               .recording = recording,
                               .bytes.arena = arena,
-                              .allocations = call->allocations };
+                              .allocations = call->allocations,
+                              .whole_blocks = whole_blocks };
     const whittle_datum *last = NULL;
 
     WHITTLE_EACH (record, &call->records)
@@ -326,4 +329,13 @@ whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *
         }
     }
     return memory;
+}
+
+bool whittle_memory_splits_blocks(const whittle_memory *memory)
+{
+    WHITTLE_EACH (object, &memory->objects)
+        for (const whittle_c_object *other = memory->objects.items; other < object; other++)
+            if (object->block.end && object->block.start == other->block.start)
+                return true;
+    return false;
 }

@@ -32,14 +32,20 @@ typedef struct whittle_memory {
     WHITTLE_LIST(whittle_c_object) objects;
     WHITTLE_LIST(whittle_extent) fresh;
     size_t allocations;
+    bool whole_blocks;
 
     /* In the order of time, with the text behind each pointer to char among the reads. */
     WHITTLE_LIST(whittle_call_record) reads, writes;
     whittle_data arguments; /* each `offset` is an address */
 } whittle_memory;
 
+/* With `whole_blocks`, each block of the heap is one array of bytes. That reads badly, but an arena
+ * may find its header, or one object from another, by arithmetic. */
 whittle_memory whittle_memory_of(whittle_arena *arena, const whittle_recording *recording,
-                                 const whittle_recorded_call *call);
+                                 const whittle_recorded_call *call, bool whole_blocks);
+
+/* Whether a block of the heap has become several objects. */
+bool whittle_memory_splits_blocks(const whittle_memory *memory);
 
 /* The object that holds the address, or else that ends there; or NULL. */
 whittle_c_object *whittle_memory_object(const whittle_memory *memory, uint64_t address);
