@@ -3,6 +3,7 @@
  * in the input gives the place. */
 #include "diagnose/defects.h"
 
+#include "base/fs.h"
 #include "base/pattern.h"
 
 #include <string.h>
@@ -184,12 +185,12 @@ static bool ends_with_path(const char *path, const char *end)
 }
 
 /* Tools give a path from the compiler's folder, or only its last part. */
-static const whittle_file *find_file(const whittle_fileset *files, const char *path)
+static const whittle_file *find_file(whittle_arena *arena, const whittle_fileset *files,
+                                     const char *path)
 {
     const whittle_file *found = NULL;
 
-    while (whittle_starts_with(path, "./") || whittle_starts_with(path, "../"))
-        path = strchr(path, '/') + 1;
+    path = whittle_path_absolute(arena, "/", path) + 1;
     WHITTLE_EACH (file, files) {
         if (strcmp(file->name, path) == 0)
             return file;
@@ -205,7 +206,7 @@ const char *whittle_defect_locate(whittle_arena *arena, const whittle_defect_rea
     whittle_match match;
     while (whittle_pattern_next(arena, reader->place, &text, &match)) {
         const whittle_file *file =
-            find_file(files, whittle_text_copy(arena, match.groups[1]).bytes);
+            find_file(arena, files, whittle_text_copy(arena, match.groups[1]).bytes);
         if (file)
             return whittle_format(arena, "%s:%.*s", file->name, WHITTLE_SHOW(match.groups[2]));
     }

@@ -18,6 +18,10 @@ static const struct row {
       "    #1 0x55 in main ./app/core/sum.c:14\n"
       "SUMMARY: AddressSanitizer: heap-buffer-overflow sum.c:14 in main\n",
       "an access outside a heap block", "app/core/sum.c:14", 1 },
+    { "by way of a build folder",
+      "==5==WARNING: MemorySanitizer: use-of-uninitialized-value\n"
+      "    #0 0x55 in add ./app/build/../core/sum.c:8:13\n",
+      "a read of uninitialised memory", "app/core/sum.c:8", 1 },
     { "a signature of C++",
       "==12==ERROR: AddressSanitizer: heap-use-after-free on address 0x60 at pc 0x55\n"
       "    #0 0x55 in n::Sum::add(int, std::string const&) const my main.c:9:5\n"

@@ -46,6 +46,10 @@ static bool guard_workaround(whittle_diagnosis *diagnosis)
 
     if (!cure)
         return false;
+    /* Any flag may change what garbage a program reads. */
+    if (diagnosis->verdict.defect == &whittle_defect_uninitialised &&
+        cure != diagnosis->verdict.basis)
+        return true;
     /* A lower level says little that the working side has not said. A broken promise easily turns
      * into another, which the flag does not cure. */
     whittle_guard_add(diagnosis, cure, cure->seen.comparison | WHITTLE_WORKS,
