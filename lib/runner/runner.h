@@ -34,7 +34,7 @@ typedef struct whittle_exec {
     size_t built_argument;         /* where `arguments` names it; 0 if it was run directly */
     size_t out_offset, err_offset; /* how much the command had printed by then */
     const char *input;             /* what its standard input was: a path, or "pipe:[N]" */
-    whittle_text piped;            /* what came down that pipe, if asked for; or else no bytes */
+    whittle_text piped;            /* what came down that pipe, if asked for and not too much */
     whittle_strings environment;
     uint64_t started; /* in nanoseconds, on the clock that files get their times from */
 

@@ -240,13 +240,19 @@ static whittle_status perform(whittle_slot *slot, whittle_arena *arena,
     return WHITTLE_OK;
 }
 
+enum {
+    LARGEST_TAP = 1 << 17 /* bytes */
+};
+
 static whittle_status read_taps(const whittle_slot *slot, whittle_arena *arena,
                                 whittle_execs *execs, whittle_error *error)
 {
     WHITTLE_EACH (exec, execs) {
         const char *path =
             whittle_format(arena, "%s/" WHITTLE_SLOT_TAP "%016" PRIx64, slot->root, exec->place);
-        if (exec->built && whittle_path_is_file(path))
+        struct stat about;
+        if (exec->built && lstat(path, &about) == 0 && S_ISREG(about.st_mode) &&
+            about.st_size <= LARGEST_TAP)
             WHITTLE_TRY(whittle_file_read(arena, path, &exec->piped, error));
     }
     return WHITTLE_OK;

@@ -259,6 +259,33 @@ class Project(harness.Case):
         self.assert_diagnosed(result)
         self.assertIn("from now on: ./orders <tests/order.txt", self.output)
 
+    def test_runs_in_a_loop_that_reads_a_pipe(self):
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "./orders <tests/order.txt",
+            "seq 5 | while read n; do ORDER=$$n ./orders || exit; done"))
+        self.write("stock/tests/orders.c", "#include <stdlib.h>\n" + self.read(
+            "stock/tests/orders.c").replace('scanf("%d", &more) != 1', "0").replace(
+            "more = 0", """more = *getenv("ORDER") == '4' ? 2147483262 : 0""").replace(
+            "more) != 0", "more) != !more"))
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("only this test is run from now on: ./orders", self.output)
+
+    def test_a_link_of_the_build_does_not_lead_to_the_users_files(self):
+        kept = self.outside / "data" / "log"
+        kept.parent.mkdir()
+        kept.write_text("mine")
+        self.write("stock/Makefile", self.read("stock/Makefile").replace(
+            "check: labels orders\n\t./labels", "check: labels orders\n"
+            f"\tif [ $(CFLAGS) = -O0 ]; then ln -s {kept.parent} data; else mkdir data; fi\n"
+            "\t./labels\n\t[ $(CFLAGS) = -O0 ] || echo theirs >data/log"))
+        result = self.release(MAKE, "--diagnose-only")
+
+        self.assert_diagnosed(result)
+        self.assertIn("only this test", self.output)
+        self.assertEqual(kept.read_text(), "mine")
+
     def test_lto_and_an_archive_named_in_the_line(self):
         result = self.release(MAKE.replace("{}", "'{} -flto'", 1) + " AR=gcc-ar orders && "
                               "cd stock && ./orders <tests/order.txt", "--diagnose-only")

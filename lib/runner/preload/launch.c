@@ -202,7 +202,7 @@ static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call lau
     return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
 }
 
-/* The copy is made as the program reads, since the writer may wait for an answer. */
+/* The program does not wait for the copy, since the writer may wait for its answer. */
 static int launch_tapped(const whittle_watch_plan *plan, whittle_exec_call launch, uint64_t place)
 {
     static char script[] =

@@ -48,7 +48,7 @@ static void check_row(void **state)
                                 .commands = &release.builds };
     whittle_execs *execs = &subject.sides[WHITTLE_FAILING].outcome.execs;
 
-    for (size_t i = 0; i < WHITTLE_COUNT(row->calls) && row->calls[i]; i++)
+    for (size_t i = 0; i == 0 || (i < WHITTLE_COUNT(row->calls) && row->calls[i]); i++)
         WHITTLE_PUSH(arena, execs,
                      (whittle_exec){ .arguments = whittle_shell_split(arena, row->calls[i]),
                                      .folder = "",

@@ -140,6 +140,8 @@ static whittle_status screen(trial *self, const whittle_suite *suite, const whit
 
     if (screening.count < LEAST_TO_SCREEN)
         return WHITTLE_OK;
+    self->run = screening.items[screening.count - 1];
+    WHITTLE_TRY(lend_files(self, true, error));
     for (whittle_side side = WHITTLE_FAILING; side <= WHITTLE_WORKING; side++) {
         whittle_build *build = &self->replay->sides[side];
         build->run = whittle_screening_invocation(arena, &screening, side, build->home);
@@ -163,7 +165,8 @@ static whittle_status try_test(trial *self, bool by_output, bool *shows, whittle
     WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
     const whittle_program_run *expected = sides[WHITTLE_WORKING].details;
     if (!whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) ||
-        (by_output && whittle_text_equal(actual->out, expected->out)))
+        (by_output &&
+         whittle_suite_prints_alike(self->subject.arena, self->run, actual->out, expected->out)))
         return WHITTLE_OK;
     if (by_output)
         WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
@@ -174,17 +177,16 @@ static whittle_status try_test(trial *self, bool by_output, bool *shows, whittle
 
 /* A runner often stops at the test that fails, so the last comes first. Of those that print
  * something else, the first is the likeliest not to be a mere consequence. */
-static whittle_status try_runs(trial *self, const whittle_suite *suite, bool *shows,
+static whittle_status try_runs(trial *self, const whittle_suite *suite, bool by_output, bool *shows,
                                whittle_error *error)
 {
     size_t count = suite->count, tries = 0;
-    bool ends_badly = !whittle_outcome_succeeded(&self->first[WHITTLE_FAILING].outcome);
 
-    *shows = false;
-    for (size_t i = ends_badly ? 0 : count; i < 2 * count && !*shows && tries < MOST_TRIES; i++) {
-        bool by_output = i >= count;
-        const whittle_suite_run *run = &suite->items[by_output ? i - count : count - 1 - i];
-        if (run->lacks_input || run->agrees || (run->succeeds && !by_output))
+    if (!by_output && whittle_outcome_succeeded(&self->first[WHITTLE_FAILING].outcome))
+        return WHITTLE_OK;
+    for (size_t i = 0; i < count && !*shows && tries < MOST_TRIES; i++) {
+        const whittle_suite_run *run = &suite->items[by_output ? i : count - 1 - i];
+        if (run->repeats || run->agrees || (run->succeeds && !by_output))
             continue;
         tries++;
         if (!learn_run(self, run))
@@ -198,35 +200,42 @@ static whittle_status try_runs(trial *self, const whittle_suite *suite, bool *sh
     return WHITTLE_OK;
 }
 
-static whittle_status try_runs_and_files(trial *self, const whittle_suite *suite, bool *shows,
-                                         whittle_error *error)
-{
-    WHITTLE_TRY(try_runs(self, suite, shows, error));
-    if (*shows)
-        return WHITTLE_OK;
-    whittle_suite printing =
-        whittle_suite_with_outputs(self->subject.arena, suite, self->release->diagnosis.input,
-                                   first_run(self, WHITTLE_FAILING));
-    return try_runs(self, &printing, shows, error);
-}
-
-/* To learn what came down the pipes takes the line once more, so those runs come last. */
-static whittle_status try_suite(trial *self, bool *shows, whittle_error *error)
+/* To learn what came down the pipes takes the line once more. */
+static whittle_status add_piped_runs(trial *self, whittle_suite *suite, bool *shows,
+                                     whittle_error *error)
 {
     whittle_arena *arena = self->subject.arena;
-    whittle_suite suite = whittle_suite_of(arena, self->first, &self->release->environment);
     whittle_observation tapped;
     bool piped = false;
 
-    WHITTLE_TRY(try_runs_and_files(self, &suite, shows, error));
-    WHITTLE_EACH (run, &suite)
-        piped = piped || (!*shows && run->lacks_input && learn_run(self, run));
+    WHITTLE_EACH (run, suite)
+        piped = piped || (run->lacks_input && !run->repeats && learn_run(self, run));
     if (!piped)
         return WHITTLE_OK;
     WHITTLE_TRY(whittle_subject_try(
         &self->subject, &(whittle_setup){ .by_line = true, .taps_input = true }, &tapped, error));
-    suite = whittle_suite_with_input(arena, &suite, &tapped.outcome.execs);
-    return try_runs_and_files(self, &suite, shows, error);
+    whittle_suite fed = whittle_suite_with_input(arena, suite, &tapped.outcome.execs);
+    WHITTLE_TRY(try_runs(self, &fed, false, shows, error));
+    WHITTLE_APPEND(arena, suite, &fed);
+    return WHITTLE_OK;
+}
+
+/* A run that ends badly is surer to be the failure than one that prints something else. */
+static whittle_status try_suite(trial *self, bool *shows, whittle_error *error)
+{
+    whittle_arena *arena = self->subject.arena;
+    whittle_suite suite = whittle_suite_of(arena, self->first, &self->release->environment);
+
+    *shows = false;
+    WHITTLE_TRY(try_runs(self, &suite, false, shows, error));
+    if (!*shows)
+        WHITTLE_TRY(add_piped_runs(self, &suite, shows, error));
+    WHITTLE_TRY(try_runs(self, &suite, true, shows, error));
+    if (*shows)
+        return WHITTLE_OK;
+    suite = whittle_suite_with_outputs(arena, &suite, self->release->diagnosis.input,
+                                       first_run(self, WHITTLE_FAILING));
+    return try_runs(self, &suite, true, shows, error);
 }
 
 /* All come from the cache by now. */

@@ -94,6 +94,15 @@ static void choose(learning *self, whittle_exec exec)
     WHITTLE_PUSH(arena, &self->chosen, exec);
 }
 
+void whittle_build_folders(whittle_arena *arena, const char **program, const char **twin)
+{
+    while (strcmp(*program, "/") != 0 &&
+           strcmp(whittle_path_base(*program), whittle_path_base(*twin)) == 0) {
+        *program = whittle_path_folder(arena, *program);
+        *twin = whittle_path_folder(arena, *twin);
+    }
+}
+
 void whittle_unit_learn_inputs(whittle_arena *arena, const whittle_input *input, const char *folder,
                                const whittle_strings *reads, whittle_build_unit *unit)
 {

@@ -61,6 +61,9 @@ bool whittle_build_learn(whittle_arena *arena, const whittle_input *input,
                          const whittle_execs *execs, const whittle_exec *first,
                          const whittle_exec *last, whittle_build *build);
 
+/* Cuts the paths of a program and its twin down to where they part: their build folders. */
+void whittle_build_folders(whittle_arena *arena, const char **program, const char **twin);
+
 /* Sets the unit's `inputs` from a run of its step in a job whose folder was `folder`. */
 void whittle_unit_learn_inputs(whittle_arena *arena, const whittle_input *input, const char *folder,
                                const whittle_strings *reads, whittle_build_unit *unit);

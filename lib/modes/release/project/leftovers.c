@@ -7,6 +7,7 @@
 #include "cmdline/words.h"
 #include "modes/release/state.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,29 +160,31 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
     return WHITTLE_OK;
 }
 
-/* Where the paths of two sides' programs part, their build folders end. NULL if `path` is not in
- * the first. */
-static const char *in_twins_folder(whittle_arena *arena, const char *path, const char *program,
-                                   const char *twin)
+/* The build's links are kept as they are, and may lead to the user's own files. */
+static bool passes_link(whittle_arena *arena, const char *store, const char *place)
 {
-    while (strcmp(program, "/") != 0 &&
-           strcmp(whittle_path_base(program), whittle_path_base(twin)) == 0) {
-        program = whittle_path_folder(arena, program);
-        twin = whittle_path_folder(arena, twin);
-    }
-    const char *name = whittle_path_below(program, path);
-    return name ? whittle_path_join(arena, twin, name) : NULL;
+    struct stat about;
+
+    while (place = whittle_path_folder(arena, place), strlen(place) > strlen(store))
+        if (lstat(place, &about) == 0 && !S_ISDIR(about.st_mode))
+            return true;
+    return false;
 }
 
 whittle_status whittle_leftovers_lend(whittle_arena *arena, const whittle_build *from,
                                       const whittle_exec *test, const whittle_build *build,
                                       const whittle_exec *twin, bool wanted, whittle_error *error)
 {
+    const char *theirs = test->program, *ours = twin->program, *store = build->leftovers.store;
+
+    whittle_build_folders(arena, &theirs, &ours);
     WHITTLE_EACH (file, &from->leftovers.late) {
-        const char *moved = in_twins_folder(arena, file->path, test->program, twin->program);
-        const char *place = place_of(arena, build->leftovers.store,
-                                     moved ? build->home : from->home, moved ? moved : file->path);
-        unlink(place);
+        const char *name = whittle_path_below(theirs, file->path);
+        const char *place =
+            name ? place_of(arena, store, build->home, whittle_path_join(arena, ours, name))
+                 : place_of(arena, store, from->home, file->path);
+        if (passes_link(arena, store, place) || (unlink(place) != 0 && errno != ENOENT))
+            continue;
         if (wanted && file->copy && file->written < test->started)
             WHITTLE_TRY(whittle_file_copy(file->copy, place, 0700, error));
     }

@@ -8,9 +8,20 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The working side's runs with one label. */
+enum {
+    MOST_AT_ONCE = 16 /* tests that a runner may have started in another order */
+};
+
+static const char run_end[] = " ends whittle's run\n";
+
+typedef struct entry {
+    const whittle_exec *exec;
+    const whittle_suite_run *run; /* may be NULL */
+} entry;
+
+/* The runs with one label. */
 typedef struct queue {
-    WHITTLE_LIST(const whittle_exec *) execs;
+    WHITTLE_LIST(entry) entries;
     size_t taken;
 } queue;
 
@@ -43,39 +54,57 @@ static whittle_text label_of(whittle_arena *arena, const whittle_exec *test)
     return whittle_buffer_view(&label);
 }
 
-/* Runs with one label may differ in their variables, so they are paired in order. */
-static const whittle_exec *take_twin(whittle_arena *arena, const whittle_dictionary *twins,
-                                     const whittle_exec *test)
+static void queue_up(whittle_dictionary *queues, entry next)
 {
-    queue *waiting = whittle_dictionary_get(twins, label_of(arena, test));
-    return waiting && waiting->taken < waiting->execs.count ? waiting->execs.items[waiting->taken++]
-                                                            : NULL;
+    whittle_text label = label_of(queues->arena, next.exec);
+
+    whittle_dictionary_put(queues, label, WHITTLE_NEW(queues->arena, queue));
+    queue *waiting = whittle_dictionary_get(queues, label);
+    WHITTLE_PUSH(queues->arena, &waiting->entries, next);
 }
 
-static whittle_dictionary queue_up(whittle_arena *arena, const whittle_execs *execs)
+static size_t shared_variables(const whittle_exec *one, const whittle_exec *other)
 {
-    whittle_dictionary twins = { .arena = arena };
+    size_t count = 0;
 
-    WHITTLE_EACH (exec, execs) {
-        if (!whittle_program_is_own(exec))
-            continue;
-        whittle_text label = label_of(arena, exec);
-        whittle_dictionary_put(&twins, label, WHITTLE_NEW(arena, queue));
-        queue *waiting = whittle_dictionary_get(&twins, label);
-        WHITTLE_PUSH(arena, &waiting->execs, exec);
+    WHITTLE_EACH (variable, &one->environment)
+        count += whittle_strings_contain(&other->environment, *variable);
+    return count;
+}
+
+/* The next with the same label and the most of its variables; zeroed if none is left. */
+static entry take_like(const whittle_dictionary *queues, const whittle_exec *test)
+{
+    queue *waiting = whittle_dictionary_get(queues, label_of(queues->arena, test));
+
+    if (!waiting || waiting->taken == waiting->entries.count)
+        return (entry){ 0 };
+    entry *first = &waiting->entries.items[waiting->taken];
+    size_t count = WHITTLE_MIN(waiting->entries.count - waiting->taken, (size_t)MOST_AT_ONCE);
+    size_t best = 0, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t shared = shared_variables(test, first[i].exec);
+        best = shared > most ? i : best;
+        most = WHITTLE_MAX(most, shared);
     }
-    return twins;
+    entry taken = first[best];
+    waiting->taken++;
+    memmove(first + 1, first, best * sizeof *first);
+    return taken;
 }
 
 whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation first[2],
                                const whittle_strings *usual)
 {
-    whittle_dictionary twins = queue_up(arena, &first[WHITTLE_WORKING].outcome.execs);
+    whittle_dictionary twins = { .arena = arena }, piped = twins;
     whittle_suite suite = { 0 };
 
+    WHITTLE_EACH (exec, &first[WHITTLE_WORKING].outcome.execs)
+        if (whittle_program_is_own(exec))
+            queue_up(&twins, (entry){ .exec = exec });
     WHITTLE_EACH (exec, &first[WHITTLE_FAILING].outcome.execs) {
         const whittle_exec *twin =
-            whittle_program_is_own(exec) ? take_twin(arena, &twins, exec) : NULL;
+            whittle_program_is_own(exec) ? take_like(&twins, exec).exec : NULL;
         if (!twin)
             continue;
         whittle_suite_run run = { .execs = { [WHITTLE_FAILING] = exec, [WHITTLE_WORKING] = twin } };
@@ -84,12 +113,20 @@ whittle_suite whittle_suite_of(whittle_arena *arena, const whittle_observation f
             run.lacks_input |= !whittle_invocation_of_exec(arena, line->folder, usual,
                                                            run.execs[side], &run.sides[side]);
         }
+        const char *whole = whittle_format(arena, "%s%s", run.sides[WHITTLE_FAILING].setting,
+                                           label_of(arena, exec).bytes);
+        run.repeats = run.lacks_input && !whittle_dictionary_add(&piped, whittle_text_of(whole));
         WHITTLE_PUSH(arena, &suite, run);
     }
     return suite;
 }
 
-/* As a rule, runs with one label differ in their input alone, so the first stands for all. */
+static whittle_suite_run untried(const whittle_suite_run *run)
+{
+    return (whittle_suite_run){ .execs = { run->execs[0], run->execs[1] },
+                                .sides = { run->sides[0], run->sides[1] } };
+}
+
 whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite *suite,
                                        const whittle_execs *tapped)
 {
@@ -98,14 +135,12 @@ whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite
 
     WHITTLE_EACH (run, suite)
         if (run->lacks_input)
-            whittle_dictionary_put(&lacking, label_of(arena, run->execs[WHITTLE_FAILING]), run);
+            queue_up(&lacking, (entry){ run->execs[WHITTLE_FAILING], run });
     WHITTLE_EACH (exec, tapped) {
-        const whittle_suite_run *like =
-            exec->piped.bytes ? whittle_dictionary_get(&lacking, label_of(arena, exec)) : NULL;
+        const whittle_suite_run *like = exec->piped.bytes ? take_like(&lacking, exec).run : NULL;
         if (!like)
             continue;
-        whittle_suite_run run = *like;
-        run.lacks_input = false;
+        whittle_suite_run run = untried(like);
         if (whittle_invocation_feed(arena, exec->piped, &run.sides[WHITTLE_FAILING]) &&
             whittle_invocation_feed(arena, exec->piped, &run.sides[WHITTLE_WORKING]))
             WHITTLE_PUSH(arena, &fed, run);
@@ -143,16 +178,16 @@ whittle_suite whittle_suite_with_outputs(whittle_arena *arena, const whittle_sui
 
     WHITTLE_EACH (run, suite) {
         const whittle_exec *test = run->execs[WHITTLE_FAILING];
-        for (size_t i = 1; !run->lacks_input && test->built_argument + i < test->arguments.count;
-             i++) {
+        if (run->repeats)
+            continue;
+        for (size_t i = 1; test->built_argument + i < test->arguments.count; i++) {
             const char *files[] = { file_in(run->execs[0], i), file_in(run->execs[1], i) };
             if (!files[0] || !files[1] ||
                 !may_be_output(arena, input, line,
                                whittle_path_absolute(arena, run->sides[WHITTLE_FAILING].folder,
                                                      files[WHITTLE_FAILING])))
                 continue;
-            whittle_suite_run with = { .execs = { run->execs[0], run->execs[1] },
-                                       .sides = { run->sides[0], run->sides[1] } };
+            whittle_suite_run with = untried(run);
             for (size_t side = 0; side < WHITTLE_COUNT(files); side++)
                 with.sides[side].after =
                     whittle_format(arena, "%s && cat %s", with.sides[side].after,
@@ -169,7 +204,7 @@ whittle_screening whittle_screening_of(whittle_arena *arena, const whittle_suite
     whittle_screening screening = { 0 };
 
     WHITTLE_EACH (other, suite)
-        if (!other->lacks_input && !other->screened &&
+        if (!other->repeats && !other->screened &&
             strcmp(other->execs[WHITTLE_FAILING]->program, run->execs[WHITTLE_FAILING]->program) ==
                 0)
             WHITTLE_PUSH(arena, &screening, other);
@@ -184,8 +219,9 @@ whittle_invocation whittle_screening_invocation(whittle_arena *arena,
 
     WHITTLE_EACH (run, screening) {
         whittle_build alone = { .home = home, .run = (*run)->sides[side] };
-        whittle_buffer_format(&all, "(%s) 2>/dev/null; echo \" $?\"\n",
-                              whittle_invocation_line(arena, &alone, home, NULL));
+        whittle_buffer_format(&all, "(%s) 2>/dev/null; printf ' %%s%%s' $? %s\n",
+                              whittle_invocation_line(arena, &alone, home, NULL),
+                              whittle_shell_quote(arena, run_end));
     }
     return (whittle_invocation){ .folder = home,
                                  .setting = "",
@@ -198,21 +234,30 @@ whittle_invocation whittle_screening_invocation(whittle_arena *arena,
 static whittle_texts outputs_of(whittle_arena *arena, const whittle_observation *seen)
 {
     const char *folder = ((const whittle_program_run *)seen->details)->folder;
-    whittle_text out = seen->outcome.out;
+    whittle_text rest = whittle_text_replace(arena, seen->outcome.out, folder, ".");
     whittle_texts all = { 0 };
-    size_t end = out.size;
 
-    WHITTLE_EACH (exec, &seen->outcome.execs)
-        if (exec->built)
-            WHITTLE_PUSH(arena, &all, (whittle_text){ out.bytes + exec->out_offset, 0 });
-    for (size_t i = all.count; i-- > 0;) {
-        size_t begin = WHITTLE_MIN((size_t)(all.items[i].bytes - out.bytes), end);
-        all.items[i] = whittle_text_replace(arena, (whittle_text){ out.bytes + begin, end - begin },
-                                            folder, ".");
-        end = begin;
+    for (const char *end; (end = memmem(rest.bytes, rest.size, run_end, sizeof run_end - 1));) {
+        size_t size = (size_t)(end - rest.bytes);
+        WHITTLE_PUSH(arena, &all, (whittle_text){ rest.bytes, size });
+        rest = (whittle_text){ end + sizeof run_end - 1, rest.size - size - (sizeof run_end - 1) };
     }
-    all.count -= all.count > 0 && !whittle_outcome_succeeded(&seen->outcome);
     return all;
+}
+
+bool whittle_suite_prints_alike(whittle_arena *arena, const whittle_suite_run *run,
+                                whittle_text one, whittle_text other)
+{
+    const char *folders[] = { run->execs[0]->program, run->execs[1]->program };
+
+    whittle_build_folders(arena, &folders[0], &folders[1]);
+    for (size_t side = 0; side < WHITTLE_COUNT(folders) && *whittle_path_base(folders[side]);
+         side++) {
+        const char *name = whittle_format(arena, "%s/", whittle_path_base(folders[side]));
+        one = whittle_text_replace(arena, one, name, "/");
+        other = whittle_text_replace(arena, other, name, "/");
+    }
+    return whittle_text_equal(one, other);
 }
 
 void whittle_screening_read(whittle_arena *arena, const whittle_screening *screening,
@@ -227,7 +272,7 @@ void whittle_screening_read(whittle_arena *arena, const whittle_screening *scree
         if (i >= actual.count || i >= expected.count)
             continue;
         whittle_text output = actual.items[i];
-        run->succeeds = output.size >= 3 && memcmp(output.bytes + output.size - 3, " 0\n", 3) == 0;
-        run->agrees = whittle_text_equal(output, expected.items[i]);
+        run->succeeds = output.size >= 2 && memcmp(output.bytes + output.size - 2, " 0", 2) == 0;
+        run->agrees = whittle_suite_prints_alike(arena, run, output, expected.items[i]);
     }
 }

@@ -9,6 +9,7 @@ typedef struct whittle_suite_run {
     const whittle_exec *execs[2]; /* by side */
     whittle_invocation sides[2];
     bool lacks_input; /* it read a pipe, and we do not know what came down it */
+    bool repeats;     /* without that, it is the same as an earlier one */
 
     bool screened;
     bool succeeds, agrees; /* as far as screening has shown */
@@ -30,6 +31,10 @@ whittle_suite whittle_suite_with_input(whittle_arena *arena, const whittle_suite
 whittle_suite whittle_suite_with_outputs(whittle_arena *arena, const whittle_suite *suite,
                                          const whittle_input *input,
                                          const whittle_program_run *line);
+
+/* But for the names of the sides' build folders. */
+bool whittle_suite_prints_alike(whittle_arena *arena, const whittle_suite_run *run,
+                                whittle_text one, whittle_text other);
 
 /* Screening makes all the runs of one program in one job for each side. */
 typedef WHITTLE_LIST(whittle_suite_run *) whittle_screening;
