@@ -12,6 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
+enum {
+    MOST_NAPS = 60 /* of half a millisecond, in case the clock is set back */
+};
+
 static size_t count_of(char *const *strings)
 {
     size_t count = 0;
@@ -89,29 +93,34 @@ static void mark_output(const whittle_watch_plan *plan, uint64_t place)
     }
 }
 
-/* What it takes to run a built program again. The clock is the one that files get their times from.
- */
+static uint64_t nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* What it takes to run a built program again. */
 static void note_circumstances(const whittle_watch_plan *plan, whittle_watch_record *record,
                                const whittle_exec_call *launch)
 {
     char input[PATH_MAX] = { 0 };
-    struct timespec now;
 
     if (readlink("/proc/self/fd/0", input, sizeof input - 1) > 0)
         whittle_record_text(record, WHITTLE_TRACE_INPUT, input);
     for (char *const *entry = launch->environment; entry && *entry; entry++)
         whittle_record_text(record, WHITTLE_TRACE_VARIABLE, *entry);
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
 
-    /* In a first build, what the program writes has to be later than all that was made for it. */
+    /* In a first build, what the program writes has to be later than all that was made for it.
+     * Linux stamps files with the coarse clock or the exact one, and the first may lag by a whole
+     * tick. */
     bool first = whittle_plan_next(plan, WHITTLE_PLAN_CACHE, NULL) &&
                  !whittle_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
-    for (long before = now.tv_nsec; first && now.tv_nsec == before;) {
+    uint64_t exact = nanoseconds(CLOCK_REALTIME);
+    for (int i = 0; first && i < MOST_NAPS && nanoseconds(CLOCK_REALTIME_COARSE) <= exact; i++)
         nanosleep(&(struct timespec){ .tv_nsec = 500000 }, NULL);
-        clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    }
-    whittle_record_number(record, WHITTLE_TRACE_TIME,
-                          (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+    whittle_record_number(record, WHITTLE_TRACE_TIME, nanoseconds(CLOCK_REALTIME_COARSE));
 }
 
 /* `built` is the index of the argument that names a built program, or -1. Returns the place. */
