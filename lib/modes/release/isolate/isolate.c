@@ -35,6 +35,16 @@ static whittle_status try_call(whittle_unity *unity, const whittle_unit_choice *
     return unity->observable ? whittle_isolate_call(unity, call, error) : WHITTLE_OK;
 }
 
+/* With only the units that the guilty ones lead to, if those are fewer than all. */
+static whittle_status try_needed(whittle_unity *unity, const whittle_unit_choice *all,
+                                 whittle_isolated_call *call, whittle_error *error)
+{
+    whittle_unit_choice needed = whittle_units_needed(unity->arena, unity->replay, all);
+
+    return needed.merged.count < all->merged.count ? try_call(unity, &needed, call, error)
+                                                   : WHITTLE_OK;
+}
+
 /* All the units offer callers and callbacks that the needed ones lack, but they may clash. Those of
  * C++ often do, and are slow to build as one. */
 static whittle_status replace(whittle_unity *whole, bool *done, whittle_error *error)
@@ -42,16 +52,14 @@ static whittle_status replace(whittle_unity *whole, bool *done, whittle_error *e
     const whittle_diagnosis *diagnosis = &whole->release->diagnosis;
     whittle_failure before = diagnosis->evidence.failure;
     whittle_unit_choice all = whittle_units_all(whole->arena, whole->replay);
-    whittle_unit_choice needed = whittle_units_needed(whole->arena, whole->replay, &all);
-    bool fewer = needed.merged.count < all.merged.count;
     whittle_unity part = *whole;
     whittle_isolated_call call = { 0 };
 
-    if (fewer && all.language == WHITTLE_LANGUAGE_CXX)
-        WHITTLE_TRY(try_call(&part, &needed, &call, error));
+    if (all.language == WHITTLE_LANGUAGE_CXX)
+        WHITTLE_TRY(try_needed(&part, &all, &call, error));
     WHITTLE_TRY(try_call(whole, &all, &call, error));
-    if (fewer && all.language == WHITTLE_LANGUAGE_C && !call.recorded)
-        WHITTLE_TRY(try_call(&part, &needed, &call, error));
+    if (all.language == WHITTLE_LANGUAGE_C && !call.recorded)
+        WHITTLE_TRY(try_needed(&part, &all, &call, error));
     *done = call.function;
     if (!*done && whole->snapshot)
         WHITTLE_TRY(whittle_isolate_program(whole, done, error));

@@ -132,7 +132,7 @@ static whittle_status audit(whittle_release *release, bool *passes, whittle_erro
     return WHITTLE_OK;
 }
 
-static const char *obstacle_of(const whittle_unity *unity)
+static whittle_refusal refusal_of(const whittle_unity *unity)
 {
     const whittle_observation *sides = unity->release->diagnosis.original.sides;
     const whittle_observation *working = &sides[WHITTLE_WORKING];
@@ -140,12 +140,15 @@ static const char *obstacle_of(const whittle_unity *unity)
         whittle_pattern_of(unity->arena, "(?:error: |undefined reference)[^\\n]{0,100}");
     whittle_match match;
 
+    if (sides[WHITTLE_FAILING].comparison == WHITTLE_SAME_FAILURE)
+        return (whittle_refusal){ .reason = "seems to fail for another cause", .by_guard = true };
     if (working->comparison == WHITTLE_WORKS)
-        return "does not fail in the same way";
+        return (whittle_refusal){ .reason = "does not fail in the same way" };
     if (whittle_failure_in_build(working->failure.kind) &&
         whittle_pattern_find(unity->arena, complaint, working->outcome.err, &match))
-        return whittle_format(unity->arena, "does not build (%.*s)", WHITTLE_SHOW(match.groups[0]));
-    return "does not work in either build";
+        return (whittle_refusal){ .reason = whittle_format(unity->arena, "does not build (%.*s)",
+                                                           WHITTLE_SHOW(match.groups[0])) };
+    return (whittle_refusal){ .reason = "does not work in either build" };
 }
 
 whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
@@ -159,11 +162,7 @@ whittle_status whittle_reproducer_adopt(const whittle_unity *unity,
     whittle_status status = audit(unity->release, adopted, error);
     *adopted &= status == WHITTLE_OK;
     if (!*adopted) {
-        const whittle_observation *sides = unity->release->diagnosis.original.sides;
-        bool fails = sides[WHITTLE_FAILING].comparison == WHITTLE_SAME_FAILURE;
-        *unity->refusal = (whittle_refusal){ .reason = fails ? "seems to fail for another cause"
-                                                             : obstacle_of(unity),
-                                             .by_guard = fails };
+        *unity->refusal = refusal_of(unity);
         restore(unity->release, &before);
     }
 

@@ -3,7 +3,7 @@
  * their runs is tried alone. */
 #include "modes/release/project/invocation.h"
 #include "modes/release/project/project.h"
-#include "modes/release/project/suite.h"
+#include "modes/release/project/screening.h"
 
 #include "base/fs.h"
 #include "base/shell.h"

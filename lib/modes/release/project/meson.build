@@ -1,2 +1,2 @@
 lib_sources += files('adopt.c', 'build.c', 'invocation.c', 'leftovers.c', 'narrow.c', 'replay.c',
-  'suite.c')
+  'screening.c', 'suite.c')
