@@ -7,7 +7,7 @@
 #include "batch/script.h"
 #include "cmdline/words.h"
 #include "input/load.h"
-#include "tester/script.h"
+#include "tester/user_test.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -150,7 +150,7 @@ whittle_status whittle_batch_model(whittle_batch *batch)
         const char *script = request->model.test.script;
         batch->model.test.open = whittle_batch_script_open;
         batch->description = script ? script : request->model.test.line;
-        return script ? whittle_script_find(batch->arena, script, &batch->script, batch->error)
+        return script ? whittle_user_test_find(batch->arena, script, &batch->script, batch->error)
                       : WHITTLE_OK;
     }
     if (batch->model.kind == WHITTLE_ORACLE_RELEASE &&

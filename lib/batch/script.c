@@ -5,7 +5,7 @@
 #include "cmdline/words.h"
 #include "diagnose/mode.h"
 #include "diagnose/script.h"
-#include "tester/script.h"
+#include "tester/user_test.h"
 
 #include <string.h>
 
@@ -51,12 +51,12 @@ static whittle_status open_test(whittle_arena *arena, const char *const *words,
                                 const char *argument, whittle_input *input, whittle_oracle **out,
                                 whittle_error *error)
 {
-    whittle_script_options options = { .path = *words[PATH] ? words[PATH] : NULL,
-                                       .line = words[LINE],
-                                       .input = input };
+    whittle_user_test_options options = { .path = *words[PATH] ? words[PATH] : NULL,
+                                          .line = words[LINE],
+                                          .input = input };
     input->own_test = true;
     WHITTLE_PUSH(arena, &options.arguments, argument);
-    return whittle_script_open(arena, &options, out, error);
+    return whittle_user_test_open(arena, &options, out, error);
 }
 
 whittle_status whittle_batch_script_look(whittle_arena *arena, whittle_runner *runner,

@@ -7,7 +7,7 @@
 #ifndef WHITTLE_CMDLINE_MAPPING_H
 #define WHITTLE_CMDLINE_MAPPING_H
 
-#include "runner/command.h"
+#include "runner/outcome.h"
 
 whittle_strings whittle_map_arguments(whittle_arena *arena, const whittle_input *input,
                                       const whittle_strings *arguments);

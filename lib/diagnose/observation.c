@@ -59,3 +59,13 @@ const char *whittle_failure_describe(whittle_arena *arena, const whittle_failure
         return whittle_format(arena, "%s %d", phrase, failure->code);
     return *text_of(failure) ? whittle_format(arena, "%s: %s", phrase, text_of(failure)) : phrase;
 }
+
+void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen)
+{
+    unsigned runs = WHITTLE_MAX(seen->runs_alike, 1);
+
+    tally->runs += runs;
+    tally->failures += seen->comparison == WHITTLE_SAME_FAILURE ? runs : 0;
+    tally->passes += seen->comparison == WHITTLE_WORKS ? runs : 0;
+    tally->seconds += seen->outcome.seconds;
+}

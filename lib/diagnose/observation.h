@@ -3,6 +3,7 @@
 #define WHITTLE_DIAGNOSE_OBSERVATION_H
 
 #include "diagnose/defects.h"
+#include "tester/chance.h"
 #include "toolchain/signature/signature.h"
 
 typedef enum whittle_failure_kind {
@@ -61,6 +62,8 @@ typedef struct whittle_observation {
 
 whittle_comparison whittle_observation_compare(const whittle_observation *seen,
                                                const whittle_failure *original);
+
+void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen);
 
 static inline bool whittle_failure_in_build(whittle_failure_kind kind)
 {

@@ -3,6 +3,7 @@
 #include "base/bisect.h"
 #include "base/shell.h"
 #include "diagnose/mode.h"
+#include "runner/environment.h"
 
 #include <string.h>
 

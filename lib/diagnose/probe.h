@@ -3,8 +3,8 @@
 #ifndef WHITTLE_DIAGNOSE_PROBE_H
 #define WHITTLE_DIAGNOSE_PROBE_H
 
-#include "diagnose/chance.h"
 #include "diagnose/finding.h"
+#include "diagnose/observation.h"
 #include "diagnose/subject.h"
 
 /* What a probe asks, and the results that it can have besides WHITTLE_PROBE_NOT_RUN. */

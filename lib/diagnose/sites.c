@@ -49,15 +49,22 @@ const char *whittle_token_location(whittle_arena *arena, const whittle_program *
     return whittle_format(arena, "%s:%zu", file->name, whittle_program_line_of(program, token));
 }
 
-whittle_range whittle_tokens_at(const whittle_program *program, const char *location)
+long whittle_location_line_in(const char *location, const char *file)
 {
     const char *colon = location ? strrchr(location, ':') : NULL;
 
-    for (size_t i = 0; colon && i < program->files.count; i++) {
+    if (!colon || !whittle_text_is((whittle_text){ location, (size_t)(colon - location) }, file))
+        return 0;
+    return strtol(colon + 1, NULL, 10);
+}
+
+whittle_range whittle_tokens_at(const whittle_program *program, const char *location)
+{
+    for (size_t i = 0; i < program->files.count; i++) {
         const whittle_file *file = &program->files.items[i];
         whittle_text rest = file->text, line = { 0 };
-        long number = strtol(colon + 1, NULL, 10);
-        if (!whittle_text_is((whittle_text){ location, (size_t)(colon - location) }, file->name))
+        long number = whittle_location_line_in(location, file->name);
+        if (number == 0)
             continue;
         while (number > 0 && whittle_text_next_line(&rest, &line))
             number--;

@@ -67,6 +67,9 @@ bool whittle_token_is_within(const whittle_program *program, uint32_t token,
 const char *whittle_token_location(whittle_arena *arena, const whittle_program *program,
                                    uint32_t token);
 
+/* The line of FILE:LINE, or 0 if that is NULL or lies in another file. */
+long whittle_location_line_in(const char *location, const char *file);
+
 /* The tokens that start on the line FILE:LINE. None if `location` is NULL. */
 whittle_range whittle_tokens_at(const whittle_program *program, const char *location);
 

@@ -6,7 +6,9 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "diagnose/mode.h"
+#include "runner/environment.h"
 #include "toolchain/llvm.h"
+#include "toolchain/optimisation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,27 +74,6 @@ static whittle_status bisect_switches(search *self, whittle_error *error)
     return WHITTLE_OK;
 }
 
-/* These are listed among the optimisations, but change what the program means or how it is
- * called. */
-static const char not_passes[] =
-    "math|trapping|signed-zeros|rounding|exceptions|short-|pack-struct|unwind|^-fcx-|^-fsingle-|"
-    "^-fwrapv|^-ftrapv|^-frtti|threadsafe|^-ffp-|^-fstack-|^-fbit-tests";
-
-int whittle_workaround_distance(whittle_text flag)
-{
-    static const char *const enablers[] = { "inlin",        "-ipa-",
-                                            "guess-branch", "tree-loop-optimize",
-                                            "tree-ch",      "strict-" };
-    if (whittle_text_contains(flag, "-O"))
-        return WHITTLE_FARTHEST_WORKAROUND;
-    for (size_t i = 0; i < WHITTLE_COUNT(enablers); i++)
-        if (whittle_text_contains(flag, enablers[i]))
-            return 2;
-    return !whittle_text_contains(flag, "vectorize");
-}
-
-/* The -fno- form of each optimisation that the call has switched on. The bisection finds
- * the first switch that cures, so those that say most about the fault come first. */
 static whittle_status list_gcc_switches(search *self, whittle_error *error)
 {
     whittle_arena *arena = self->subject->arena;
@@ -105,16 +86,7 @@ static whittle_status list_gcc_switches(search *self, whittle_error *error)
                                 .environment = whittle_tool_environment(arena) };
     WHITTLE_TRY(whittle_subject_execute(self->subject, &command, &outcome, error));
 
-    const whittle_pattern *enabled = whittle_pattern_of(arena, "^ +(-f([\\w-]+))\\s+\\[enabled\\]");
-    const whittle_pattern *excluded = whittle_pattern_of(arena, not_passes);
-    for (int rank = 0; rank < WHITTLE_FARTHEST_WORKAROUND; rank++) {
-        whittle_text rest = outcome.out;
-        for (whittle_match match; whittle_pattern_next(arena, enabled, &rest, &match);)
-            if (whittle_workaround_distance(match.groups[1]) == rank &&
-                !whittle_pattern_find(arena, excluded, match.groups[1], NULL))
-                WHITTLE_PUSH(arena, &self->switches,
-                             whittle_format(arena, "-fno-%.*s", WHITTLE_SHOW(match.groups[2])));
-    }
+    self->switches = whittle_gcc_switches(arena, outcome.out);
     return WHITTLE_OK;
 }
 
@@ -177,9 +149,6 @@ static whittle_status try_lower_levels(search *self, whittle_error *error)
 whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe *probe,
                                          bool *found, whittle_error *error)
 {
-    static const char clang_switches[] = "-fno-vectorize -fno-slp-vectorize -fno-unroll-loops "
-                                         "-fno-jump-tables -fno-optimize-sibling-calls "
-                                         "-fno-builtin -fno-inline";
     const whittle_compiler_call *failing = probe->context;
     whittle_family family = failing->compiler.family;
     search self = { .subject = subject, .probe = probe, .call = &failing->call };
@@ -189,7 +158,7 @@ whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe
         if (family == WHITTLE_FAMILY_GCC)
             WHITTLE_TRY(list_gcc_switches(&self, error));
         if (family == WHITTLE_FAMILY_CLANG) {
-            self.switches = whittle_shell_split(subject->arena, clang_switches);
+            self.switches = whittle_clang_switches(subject->arena, NULL);
             WHITTLE_TRY(bisect_passes(&self, error));
         }
         WHITTLE_TRY(bisect_switches(&self, error));

@@ -20,14 +20,6 @@ typedef struct whittle_compiler_call {
 whittle_status whittle_workaround_search(whittle_subject *subject, whittle_probe *probe,
                                          bool *found, whittle_error *error);
 
-enum {
-    WHITTLE_FARTHEST_WORKAROUND = 3
-};
-
-/* How little a flag that cures says about the fault: from 0, by way of those that only keep the
- * faulty pass from meeting the code, to a lower level. */
-int whittle_workaround_distance(whittle_text flag);
-
 /* A flag that cures the result is a workaround only if it cures the original too, with the user's
  * own `commands`. Tries that and adds the probe to the finding, unless that lists it already. */
 whittle_status whittle_workaround_verify(const whittle_subject *result, const void *commands,

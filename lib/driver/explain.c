@@ -4,8 +4,8 @@
 
 #include "base/fs.h"
 #include "base/pattern.h"
-#include "runner/command.h"
-#include "tester/script.h"
+#include "runner/outcome.h"
+#include "tester/user_test.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -144,7 +144,7 @@ static bool passes_with_argument(whittle_arena *arena, const whittle_driver *dri
 {
     const whittle_own_test *test = &driver->request->test;
     const whittle_fileset *files = &driver->input.files;
-    whittle_script_options options = {
+    whittle_user_test_options options = {
         .path = test->script, .line = test->line, .shell = test->shell, .input = &driver->input
     };
     whittle_trial trial = { .arena = arena,
@@ -154,7 +154,7 @@ static bool passes_with_argument(whittle_arena *arena, const whittle_driver *dri
     whittle_error ignored;
 
     WHITTLE_PUSH(arena, &options.arguments, files->items[0].name);
-    if (whittle_script_open(arena, &options, &oracle, &ignored) != WHITTLE_OK)
+    if (whittle_user_test_open(arena, &options, &oracle, &ignored) != WHITTLE_OK)
         return false;
     whittle_arena *holding = whittle_arena_new(arena);
     trial.slot = whittle_slot_hold(holding, driver->request->runner);

@@ -6,7 +6,7 @@
 
 #include "base/fs.h"
 #include "driver/explain.h"
-#include "tester/script.h"
+#include "tester/user_test.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -45,7 +45,7 @@ static whittle_status open_oracle(whittle_driver *driver)
             whittle_callback_open(driver->arena, test->judge, test->context, test->concurrent);
         return WHITTLE_OK;
     }
-    whittle_script_options options = {
+    whittle_user_test_options options = {
         .path = test->script,
         .line = test->line,
         .shell = test->shell,
@@ -53,7 +53,7 @@ static whittle_status open_oracle(whittle_driver *driver)
         .also_interesting = test->also_interesting,
         .on_also_interesting = test->also_interesting ? save_also_interesting : NULL,
     };
-    return whittle_script_open(driver->arena, &options, &driver->oracle, driver->error);
+    return whittle_user_test_open(driver->arena, &options, &driver->oracle, driver->error);
 }
 
 /* The files that this process has open for writing alone: in `nohup whittle ./test.sh .`, nohup.out

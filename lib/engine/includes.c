@@ -4,7 +4,8 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "engine/dialect/cuda.h"
-#include "runner/command.h"
+#include "runner/environment.h"
+#include "runner/runner.h"
 
 #include <string.h>
 

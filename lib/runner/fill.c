@@ -2,7 +2,7 @@
  * it takes the sources, whose fresh times make any build compile them again, and a whiteout for
  * each file that the job is to be without. */
 #include "base/fs.h"
-#include "runner/command.h"
+#include "runner/runner.h"
 #include "runner/state.h"
 
 #include <fcntl.h>

@@ -1,11 +1,11 @@
-lib_sources += files('allowance.c', 'command.c', 'compilers.c', 'fill.c', 'layout.c', 'opens.c',
-  'protocol.c', 'runner.c', 'shortage.c', 'slot.c', 'trace.c')
+lib_sources += files('allowance.c', 'compilers.c', 'environment.c', 'fill.c', 'layout.c',
+  'opens.c', 'outcome.c', 'protocol.c', 'runner.c', 'shortage.c', 'slot.c', 'trace.c')
 
 launch_sources = files('preload/launch.c', 'preload/plan.c', 'preload/target.c')
 
 helper_programs += {
   'name': 'whittle-runner',
-  'sources': launch_sources + files('process/family.c', 'process/job.c', 'process/keeper.c',
+  'sources': launch_sources + files('process/descendants.c', 'process/job.c', 'process/keeper.c',
     'process/main.c', 'process/spawn.c', 'process/usage.c', 'sandbox/choose.c', 'sandbox/grants.c',
     'sandbox/landlock.c', 'sandbox/mounts.c', 'sandbox/resolve.c', 'sandbox/sandbox.c',
     'sandbox/supervisor.c', 'sandbox/syscalls.c'),

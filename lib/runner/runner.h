@@ -197,6 +197,13 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
                                 const whittle_command *command, whittle_outcome *out,
                                 whittle_error *error);
 
+/* Takes a slot, fills it, runs the command and gives the slot back. `input` and `files` may be
+ * NULL. An interrupted command is WHITTLE_ERR_CANCELLED. */
+whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
+                                const whittle_input *input, const whittle_fileset *files,
+                                const whittle_command *command, whittle_outcome *out,
+                                whittle_error *error);
+
 /* The `seconds` of all the commands run since the slot was taken. */
 double whittle_slot_seconds(const whittle_slot *slot);
 

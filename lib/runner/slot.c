@@ -305,3 +305,19 @@ whittle_status whittle_slot_run(whittle_slot *slot, whittle_arena *arena,
                                             &out->execs, error));
     return whittle_shortage_check(slot->runner->scratch, slot->filled_bytes, out, error);
 }
+
+whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
+                                const whittle_input *input, const whittle_fileset *files,
+                                const whittle_command *command, whittle_outcome *out,
+                                whittle_error *error)
+{
+    whittle_arena *holding = whittle_arena_new(arena);
+    whittle_slot *slot = whittle_slot_hold(holding, runner);
+    whittle_status status = whittle_slot_fill(slot, input, files, error);
+    if (status == WHITTLE_OK)
+        status = whittle_slot_run(slot, arena, command, out, error);
+    whittle_arena_free(holding);
+    if (status == WHITTLE_OK && out->ending == WHITTLE_INTERRUPTED)
+        return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
+    return status;
+}

@@ -190,16 +190,22 @@ bool whittle_program_has_cxx(const whittle_program *program)
     return false;
 }
 
-bool whittle_program_has_directive(const whittle_program *program, const char *prefix)
+bool whittle_part_has_directive(const whittle_program *program, const whittle_part *part,
+                                const char *prefix)
 {
     size_t size = strlen(prefix);
-    for (uint32_t i = 1; i < program->count; i++) {
+    for (uint32_t i = part->border + 1; i < part->end; i++) {
         const whittle_token *name = &program->tokens[i];
         if (whittle_token_opens_directive(name - 1) && (name->flags & WHITTLE_IN_DIRECTIVE) &&
             name->size >= size && memcmp(name->at, prefix, size) == 0)
             return true;
     }
     return false;
+}
+
+bool whittle_program_has_directive(const whittle_program *program, const char *prefix)
+{
+    return whittle_part_has_directive(program, &(whittle_part){ .end = program->count }, prefix);
 }
 
 const whittle_part *whittle_program_cxx_part(const whittle_program *program, const char *name)

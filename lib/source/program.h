@@ -85,6 +85,8 @@ bool whittle_program_has_cxx(const whittle_program *program);
 
 /* Whether the name of any directive starts with `prefix`, as "ifdef" does with "if". */
 bool whittle_program_has_directive(const whittle_program *program, const char *prefix);
+bool whittle_part_has_directive(const whittle_program *program, const whittle_part *part,
+                                const char *prefix);
 
 /* The part of the file of that name if it is C++ or CUDA, or else NULL. */
 const whittle_part *whittle_program_cxx_part(const whittle_program *program, const char *name);

@@ -1,1 +1,2 @@
-lib_sources += files('callback.c', 'query.c', 'script.c', 'tester.c', 'tester_trust.c')
+lib_sources += files('callback.c', 'chance.c', 'query.c', 'tester.c', 'tester_trust.c',
+  'user_test.c')

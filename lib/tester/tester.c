@@ -311,10 +311,10 @@ unsigned whittle_tester_epoch(const whittle_tester *tester)
 
 double whittle_tester_rate_before(const whittle_tester *tester)
 {
-    return tester->rate_before;
+    return whittle_tally_rate(&tester->first_sample);
 }
 
 double whittle_tester_rate(const whittle_tester *tester)
 {
-    return tester->rate;
+    return whittle_tally_rate(&tester->sample);
 }

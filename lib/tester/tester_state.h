@@ -2,6 +2,7 @@
 #ifndef WHITTLE_TESTER_TESTER_STATE_H
 #define WHITTLE_TESTER_TESTER_STATE_H
 
+#include "tester/chance.h"
 #include "tester/query.h"
 
 typedef WHITTLE_LIST(whittle_hash) whittle_hashes;
@@ -37,7 +38,7 @@ struct whittle_tester {
     unsigned failed_audits;
     bool audit_all;
     bool original_measured;
-    double rate_before, rate;
+    whittle_tally first_sample, sample; /* of the original, and the latest of any files */
     unsigned epoch;
 };
 

@@ -25,7 +25,7 @@ enum {
     RUNS_PER_REPEAT = 20
 };
 
-static const double MISSED_SHARE = 0.05, LEAST_RATE = 0.04;
+static const double LEAST_RATE = 0.04;
 
 /* A candidate may show the failure this many times less often than the original. A rate that is
  * not clear of that bar gets a larger sample. */
@@ -33,15 +33,6 @@ static const double MOST_RATE_LOSS = 3, CLEAR_OF_BAR = 1.5;
 
 /* Runs of the original are the costly ones. */
 static const double SECONDS_ON_ORIGINAL = 20;
-
-typedef struct sample {
-    unsigned runs, yeses;
-} sample;
-
-static double rate_of(sample counts)
-{
-    return counts.runs ? (double)counts.yeses / counts.runs : 0;
-}
 
 static bool is_listed(const whittle_hashes *hashes, whittle_hash hash)
 {
@@ -72,31 +63,28 @@ static bool holds(const whittle_kept *kept, whittle_hash hash)
 }
 
 static whittle_status sample_once(whittle_tester *tester, const whittle_fileset *files,
-                                  sample *counts, whittle_error *error)
+                                  whittle_tally *counts, whittle_error *error)
 {
     whittle_query query = whittle_tester_repetition(tester, files);
     whittle_query_task *task;
     WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
     counts->runs++;
-    counts->yeses += task->answer == WHITTLE_ANSWER_YES;
+    counts->failures += task->answer == WHITTLE_ANSWER_YES;
     return WHITTLE_OK;
 }
 
 /* Enough runs to expect YESES_IN_SAMPLE at the rate known so far. */
 static unsigned sample_size(const whittle_tester *tester)
 {
-    return tester->rate > 0
-               ? (unsigned)fmin(fmax(YESES_IN_SAMPLE / tester->rate, SAMPLE), LARGEST_SAMPLE)
-               : SAMPLE;
+    double rate = whittle_tester_rate(tester);
+    return rate > 0 ? (unsigned)fmin(fmax(YESES_IN_SAMPLE / rate, SAMPLE), LARGEST_SAMPLE) : SAMPLE;
 }
 
-static void set_rate(whittle_tester *tester, double rate)
+static void set_rate(whittle_tester *tester, whittle_tally counts)
 {
-    tester->rate = rate;
-    double lowest = tester->rate_before > 0 ? fmin(rate, tester->rate_before) : rate;
-    unsigned noes = 1;
-    if (lowest < 1)
-        noes = (unsigned)fmin(fmax(ceil(log(MISSED_SHARE) / log1p(-lowest)), 2), MOST_NOES);
+    tester->sample = counts;
+    unsigned noes = WHITTLE_MAX(whittle_runs_to_show_within(&counts, MOST_NOES),
+                                whittle_runs_to_show_within(&tester->first_sample, MOST_NOES));
     /* Noes given after far fewer tries are worth asking again. */
     if (noes >= 2 * tester->noes_needed)
         tester->epoch++;
@@ -104,14 +92,15 @@ static void set_rate(whittle_tester *tester, double rate)
 }
 
 /* Adds to `counts` until the rate is known well enough for what the runs cost. */
-static whittle_status measure_original(whittle_tester *tester, sample *counts, whittle_error *error)
+static whittle_status measure_original(whittle_tester *tester, whittle_tally *counts,
+                                       whittle_error *error)
 {
     double deadline = whittle_now() + SECONDS_ON_ORIGINAL;
     unsigned size = sample_size(tester);
     for (;;) {
-        bool clean = counts->yeses == counts->runs && counts->runs >= CLEAN_SAMPLE;
+        bool clean = counts->failures == counts->runs && counts->runs >= CLEAN_SAMPLE;
         bool done = clean || counts->runs >= size || whittle_now() > deadline;
-        if ((done && counts->yeses >= FEWEST_YESES) || counts->runs >= 2 * size)
+        if ((done && counts->failures >= FEWEST_YESES) || counts->runs >= 2 * size)
             return WHITTLE_OK;
         WHITTLE_TRY(sample_once(tester, &tester->original.files, counts, error));
     }
@@ -123,17 +112,17 @@ static whittle_status check_original(whittle_tester *tester, whittle_error *erro
 {
     if (!tester->original.arena)
         return WHITTLE_OK;
-    sample counts = { 0 };
+    whittle_tally counts = { 0 };
     if (!tester->original_measured)
         WHITTLE_TRY(measure_original(tester, &counts, error));
-    while (counts.yeses == 0 && counts.runs < 2 * sample_size(tester))
+    while (counts.failures == 0 && counts.runs < 2 * sample_size(tester))
         WHITTLE_TRY(sample_once(tester, &tester->original.files, &counts, error));
-    if (counts.yeses == 0)
+    if (counts.failures == 0)
         return whittle_fail(error, WHITTLE_ERR_SYSTEM,
                             "the test has stopped accepting files that it accepted before, the "
                             "original included: something that it depends on has changed");
     if (!tester->original_measured)
-        tester->rate_before = rate_of(counts);
+        tester->first_sample = counts;
     tester->original_measured = true;
     return WHITTLE_OK;
 }
@@ -150,28 +139,28 @@ static void refute(whittle_tester *tester, whittle_hash hash)
 
 /* Decides by counting whether accepted files do show the failure, and about as often as the
  * original. `counts` holds the runs that raised the doubt. */
-static whittle_status settle(whittle_tester *tester, const whittle_fileset *files, sample counts,
-                             bool *stands, whittle_error *error)
+static whittle_status settle(whittle_tester *tester, const whittle_fileset *files,
+                             whittle_tally counts, bool *stands, whittle_error *error)
 {
     bool first_doubt = !tester->original_measured;
     if (first_doubt)
         WHITTLE_TRY(check_original(tester, error));
-    double bar = fmax(tester->rate_before / MOST_RATE_LOSS, LEAST_RATE);
+    double bar = fmax(whittle_tester_rate_before(tester) / MOST_RATE_LOSS, LEAST_RATE);
     unsigned size = sample_size(tester);
     while (counts.runs < size ||
-           (counts.runs < 2 * size && counts.yeses > 0 &&
-            (counts.yeses < FEWEST_YESES || rate_of(counts) < CLEAR_OF_BAR * bar)))
+           (counts.runs < 2 * size && counts.failures > 0 &&
+            (counts.failures < FEWEST_YESES || whittle_tally_rate(&counts) < CLEAR_OF_BAR * bar)))
         WHITTLE_TRY(sample_once(tester, files, &counts, error));
 
-    *stands = counts.yeses >= FEWEST_YESES && rate_of(counts) >= bar;
+    *stands = counts.failures >= FEWEST_YESES && whittle_tally_rate(&counts) >= bar;
     if (*stands) {
-        set_rate(tester, rate_of(counts));
+        set_rate(tester, counts);
         return WHITTLE_OK;
     }
     if (!first_doubt)
         WHITTLE_TRY(check_original(tester, error));
-    else if (tester->rate_before > 0)
-        set_rate(tester, tester->rate_before);
+    else if (tester->first_sample.failures > 0)
+        set_rate(tester, tester->first_sample);
     tester->yeses_needed = WHITTLE_MIN(tester->yeses_needed + 1, MOST_YESES);
     /* The checkpoints so far were made in good faith. */
     tester->confirmed.count = 0;
@@ -186,7 +175,7 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
     whittle_query query = whittle_tester_repetition(tester, original);
     query.watch = true;
     double started = whittle_now();
-    sample counts = { 0 };
+    whittle_tally counts = { 0 };
     whittle_query_task *task;
     do {
         WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
@@ -207,20 +196,20 @@ whittle_status whittle_tester_begin(whittle_tester *tester, whittle_arena *arena
     }
     whittle_tester_reset_time(tester, task->seconds);
     keep(tester, &tester->original, original);
-    counts.yeses = 1;
+    counts.failures = 1;
     if (counts.runs > 1) {
-        tester->rate = rate_of(counts);
+        tester->sample = counts;
         WHITTLE_TRY(measure_original(tester, &counts, error));
         tester->original_measured = true;
-        if (counts.yeses < FEWEST_YESES) {
+        if (counts.failures < FEWEST_YESES) {
             forget(&tester->original);
-            tester->rate = 0;
+            tester->sample = (whittle_tally){ 0 };
             out->answer = WHITTLE_ANSWER_NO;
             return WHITTLE_OK;
         }
     }
-    tester->rate_before = rate_of(counts);
-    set_rate(tester, tester->rate_before);
+    tester->first_sample = counts;
+    set_rate(tester, tester->first_sample);
     return WHITTLE_OK;
 }
 
@@ -273,10 +262,10 @@ whittle_status whittle_trust_control_done(whittle_tester *tester, whittle_answer
     bool stands = answer == WHITTLE_ANSWER_YES;
     if (answer == WHITTLE_ANSWER_NO && holds(&tester->original, control.hash)) {
         status = check_original(tester, error);
-        set_rate(tester, tester->rate_before);
+        set_rate(tester, tester->first_sample);
         stands = true;
     } else if (answer == WHITTLE_ANSWER_NO) {
-        status = settle(tester, &control.files, (sample){ .runs = 1 }, &stands, error);
+        status = settle(tester, &control.files, (whittle_tally){ .runs = 1 }, &stands, error);
     }
     if (stands && holds(latest, control.hash))
         latest->repeats++;
@@ -288,7 +277,7 @@ static whittle_status repeat(whittle_tester *tester, const whittle_fileset *file
                              whittle_hash hash, bool known, bool *stands, whittle_error *error)
 {
     if (tester->noes_needed > 1 && !whittle_tester_spent(tester))
-        return known ? WHITTLE_OK : settle(tester, files, (sample){ 0 }, stands, error);
+        return known ? WHITTLE_OK : settle(tester, files, (whittle_tally){ 0 }, stands, error);
 
     bool is_latest = holds(&tester->latest, hash);
     unsigned done = WHITTLE_MAX(is_latest ? tester->latest.repeats : 0, known);
@@ -303,7 +292,7 @@ static whittle_status repeat(whittle_tester *tester, const whittle_fileset *file
         tester->repeats++;
         WHITTLE_TRY(whittle_tester_run(tester, &query, &task, error));
         if (task->answer == WHITTLE_ANSWER_NO || task->answer == WHITTLE_ANSWER_TIMED_OUT)
-            return settle(tester, files, (sample){ .runs = 1 }, stands, error);
+            return settle(tester, files, (whittle_tally){ .runs = 1 }, stands, error);
         done++;
         if (is_latest)
             tester->latest.repeats = done;

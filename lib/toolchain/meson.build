@@ -1,2 +1,2 @@
-lib_sources += files('call.c', 'compiler.c', 'llvm.c', 'option.c', 'symbols.c')
+lib_sources += files('call.c', 'compiler.c', 'llvm.c', 'optimisation.c', 'option.c', 'symbols.c')
 subdir('signature')

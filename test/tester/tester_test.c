@@ -1,7 +1,7 @@
 /* The tester with the script oracle. Each candidate is itself the script that judges it. */
 #include "../runner/jobs.h"
-#include "tester/script.h"
 #include "tester/tester.h"
+#include "tester/user_test.h"
 
 #include <string.h>
 
@@ -17,8 +17,8 @@ static whittle_tester *begin(whittle_jobs *jobs, whittle_tester_options options,
     whittle_tester *tester;
     whittle_trial trial;
     static const whittle_input input = { .own_test = true };
-    whittle_script_options test = { .line = ". ./run", .input = &input };
-    assert_int_equal(whittle_script_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
+    whittle_user_test_options test = { .line = ". ./run", .input = &input };
+    assert_int_equal(whittle_user_test_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
     options.runner = jobs->runner;
     assert_int_equal(whittle_tester_new(jobs->arena, &options, &tester, &jobs->error), 0);
     assert_int_equal(whittle_tester_begin(tester, jobs->arena, script(text), &trial, &jobs->error),
@@ -141,20 +141,22 @@ static void cancelling_one_tester_spares_another(void **state)
 static void a_test_that_cannot_run_is_named(void **state)
 {
     whittle_jobs *jobs = *state;
-    whittle_script_options test = { whittle_path_join(jobs->arena, jobs->outside, "test.sh") };
+    whittle_user_test_options test = { whittle_path_join(jobs->arena, jobs->outside, "test.sh") };
     whittle_tester_options options = { .runner = jobs->runner };
-    assert_int_not_equal(whittle_script_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
+    assert_int_not_equal(whittle_user_test_open(jobs->arena, &test, &options.oracle, &jobs->error),
+                         0);
     assert_non_null(strstr(jobs->error.message, "does not exist"));
 
     whittle_text with_crlf = whittle_text_of("#!/bin/sh\r\ntrue\r\n");
     whittle_file_write(test.path, with_crlf, 0644, &jobs->error);
-    assert_int_not_equal(whittle_script_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
+    assert_int_not_equal(whittle_user_test_open(jobs->arena, &test, &options.oracle, &jobs->error),
+                         0);
     assert_non_null(strstr(jobs->error.message, "not executable"));
 
     whittle_tester *tester;
     whittle_trial trial;
     whittle_file_write(test.path, with_crlf, 0755, &jobs->error);
-    assert_int_equal(whittle_script_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
+    assert_int_equal(whittle_user_test_open(jobs->arena, &test, &options.oracle, &jobs->error), 0);
     assert_int_equal(whittle_tester_new(jobs->arena, &options, &tester, &jobs->error), 0);
     assert_int_equal(whittle_tester_begin(tester, jobs->arena, script(""), &trial, &jobs->error),
                      WHITTLE_ERR_ARGUMENT);

@@ -1,6 +1,7 @@
 #include "diagnose/filing/parts.h"
 
 #include "base/fs.h"
+#include "runner/environment.h"
 #include "source/program.h"
 
 #include <string.h>

@@ -1,1 +1,2 @@
-lib_sources += files('filing.c', 'ir.c', 'pass.c', 'selfcheck.c', 'testsuite.c', 'versions.c')
+lib_sources += files('filing.c', 'ir.c', 'pass.c', 'ranking.c', 'selfcheck.c', 'testsuite.c',
+  'versions.c')

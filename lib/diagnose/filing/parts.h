@@ -41,6 +41,8 @@ whittle_texts whittle_selfchecks(whittle_arena *arena, const whittle_file *sourc
 /* pass.c */
 whittle_status whittle_filing_find_gcc_pass(const whittle_filing *filing, whittle_finding *finding,
                                             whittle_error *error);
+
+/* ranking.c */
 whittle_status whittle_filing_rank_workarounds(const whittle_filing *filing,
                                                whittle_finding *finding, whittle_error *error);
 

@@ -5,8 +5,8 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "engine/dialect/cuda.h"
-#include "runner/command.h"
 #include "runner/compilers.h"
+#include "runner/runner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -144,9 +144,6 @@ static void add_gcc_stand_ins(const whittle_learner *l, whittle_text text, whitt
         { "_Float32", "float" },        { "_Float64", "double" },       { "_Float32x", "double" },
         { "_Float64x", "long double" }, { "_Float128", "long double" },
     };
-    if (whittle_pattern_find(l->arena, whittle_pattern_of(l->arena, "(?m)^[ \\t]*#[ \\t]*include"),
-                             text, NULL))
-        return;
     for (size_t i = 0; i < WHITTLE_COUNT(types); i++)
         if (whittle_text_contains(text, types[i][0]) &&
             !whittle_text_contains(text, whittle_format(l->arena, " %s;", types[i][0])))
@@ -281,7 +278,8 @@ static whittle_status add_unit(whittle_learner *l, size_t file)
     /* A file that nvcc has preprocessed declares the run time itself. */
     add_defaults(l, as_cxx ? WHITTLE_LANGUAGE_CXX : language,
                  prelude || whittle_text_contains(source->text, "device_builtin"), &flags);
-    add_gcc_stand_ins(l, source->text, &flags);
+    if (!whittle_part_has_directive(l->program, &l->program->parts[file], "include"))
+        add_gcc_stand_ins(l, source->text, &flags);
     WHITTLE_PUSH(l->arena, &l->out->units, (whittle_unit){ .name = name, .flags = flags });
     return WHITTLE_OK;
 }

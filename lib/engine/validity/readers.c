@@ -4,7 +4,8 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "engine/dialect/cuda.h"
-#include "runner/command.h"
+#include "runner/environment.h"
+#include "runner/runner.h"
 
 #include <stdlib.h>
 #include <string.h>

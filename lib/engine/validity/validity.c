@@ -2,7 +2,8 @@
 
 #include "base/pattern.h"
 #include "engine/validity/endless.h"
-#include "runner/command.h"
+#include "runner/environment.h"
+#include "runner/runner.h"
 
 #include <string.h>
 

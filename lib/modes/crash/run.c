@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "diagnose/options.h"
+#include "runner/environment.h"
 
 #include <string.h>
 

@@ -130,3 +130,9 @@ whittle_failure whittle_release_classify(const whittle_subject *subject,
         return ending_failure(subject, seen);
     }
 }
+
+bool whittle_release_shows_alone(whittle_failure_kind kind)
+{
+    return kind == WHITTLE_FAILURE_NAN ||
+           !(whittle_failure_in_results(kind) || whittle_failure_is_hang(kind));
+}

@@ -1,24 +1,16 @@
-/* The first runs of the original: which side works, how the other fails, what is noise, and how
- * much time a working program needs.
+/* The first runs of the original: which side works, how the other fails, and what is noise.
  *
  * Nothing is known at first, not even which side is the broken one. The side that exits with
- * status 0 works, and if both do, the debug side is trusted until other compilers say otherwise.
- * Time limits come from processor time alone, so that a busy machine cannot fake a hang. */
+ * status 0 works, and if both do, the debug side is trusted until other compilers say otherwise. */
 #include "modes/release/project/project.h"
 
 #include "base/shell.h"
 #include "cmdline/mapping.h"
+#include "modes/release/limits.h"
+#include "runner/environment.h"
 
 #include <ctype.h>
 #include <string.h>
-
-/* Seconds. The runner cannot tell a program's time from its compiler's, so a working program is run
- * under a rising limit until it gets through. */
-static const double first_cpu_limit = 10, last_cpu_limit = 100;
-static const double lowest_step = 0.01, step_factor = 4, step_margin = 5;
-
-/* The least that counts as a hang of the program, as a stall, and as a hang of the compiler. */
-static const double shortest_hang = 0.2, shortest_stall = 1, shortest_build_hang = 2;
 
 static const char *name_of(const whittle_release *self, whittle_side side)
 {
@@ -78,19 +70,9 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
     self->environment = whittle_tool_environment(diagnosis->arena);
     WHITTLE_PUSH(diagnosis->arena, &self->environment, whittle_quiet_make(diagnosis->arena));
     self->leeway.tolerance = settings->tolerance;
-    self->cpu_limit = first_cpu_limit;
+    self->cpu_limit = WHITTLE_FIRST_CPU_LIMIT;
     whittle_release_compile_patterns(self);
     return whittle_references_find(diagnosis, error);
-}
-
-static whittle_status run_within(whittle_release *self, whittle_side side, double cpu_limit,
-                                 whittle_observation *out, whittle_error *error)
-{
-    whittle_diagnosis_tell(&self->diagnosis, whittle_format(self->diagnosis.arena, "the %s build",
-                                                            name_of(self, side)));
-    return whittle_subject_try(&self->diagnosis.original,
-                               &(whittle_setup){ .side = side, .cpu_limit = cpu_limit }, out,
-                               error);
 }
 
 static bool out_of_cpu(const whittle_observation *seen)
@@ -130,7 +112,8 @@ static whittle_status find_working_side(whittle_release *self, double *limit, wh
             exchange_sides(self);
         sides[0] = sides[1] = (whittle_observation){ 0 };
         for (int tried = 0; tried < 2; tried++) {
-            WHITTLE_TRY(run_within(self, WHITTLE_WORKING, *limit, &sides[WHITTLE_WORKING], error));
+            WHITTLE_TRY(whittle_release_run_within(self, WHITTLE_WORKING, *limit,
+                                                   &sides[WHITTLE_WORKING], error));
             WHITTLE_TRY(refuse_mistake(self, WHITTLE_WORKING, error));
             if (whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome))
                 return WHITTLE_OK;
@@ -145,7 +128,7 @@ static whittle_status find_working_side(whittle_release *self, double *limit, wh
             if (tried == 0)
                 exchange_sides(self);
         }
-        if (diagnosis->settings.timeout > 0 || *limit >= last_cpu_limit ||
+        if (diagnosis->settings.timeout > 0 || *limit >= WHITTLE_LAST_CPU_LIMIT ||
             !out_of_cpu(&sides[self->debug]))
             break;
     }
@@ -157,26 +140,6 @@ static whittle_status find_working_side(whittle_release *self, double *limit, wh
                         ending_of(self, self->debug), ending_of(self, !self->debug));
 }
 
-/* Runs a side again, and raises `cpu_limit` to what it needs. */
-static whittle_status calibrate(whittle_release *self, whittle_side side, whittle_observation *out,
-                                whittle_error *error)
-{
-    double whole = self->diagnosis.original.sides[side].outcome.cpu_seconds;
-    double least = self->calibrated ? self->cpu_limit / step_margin : lowest_step, step = least;
-
-    for (;; step *= step_factor) {
-        bool last = step >= whole;
-        if (last)
-            step = WHITTLE_MAX(whole, least);
-        WHITTLE_TRY(run_within(self, side, last ? step_margin * step : step, out, error));
-        if (last || out->outcome.ending != WHITTLE_OUT_OF_CPU)
-            break;
-    }
-    self->cpu_limit = step_margin * step;
-    self->calibrated = true;
-    return WHITTLE_OK;
-}
-
 /* Learns the working side's time, and its noise. */
 static whittle_status repeat_working(whittle_release *self, whittle_error *error)
 {
@@ -184,7 +147,7 @@ static whittle_status repeat_working(whittle_release *self, whittle_error *error
         (whittle_program_run *)whittle_run_of(&self->diagnosis.original, WHITTLE_WORKING);
     whittle_observation seen;
 
-    WHITTLE_TRY(calibrate(self, WHITTLE_WORKING, &seen, error));
+    WHITTLE_TRY(whittle_release_calibrate(self, WHITTLE_WORKING, &seen, error));
     if (!whittle_outcome_succeeded(&seen.outcome))
         return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
                             "the %s build worked once and then failed: it %s",
@@ -225,30 +188,18 @@ static void set_leeway(whittle_release *self)
     }
 }
 
-/* Unoptimised code may be far slower, and still not hang. */
-static double slowdown(const whittle_release *self)
-{
-    return self->debug == WHITTLE_FAILING ? 40 : 4;
-}
-
-/* The processor time after which the original program hangs. */
-static double hang_limit(const whittle_release *self)
-{
-    double timeout = self->diagnosis.settings.timeout;
-    double ample = self->calibrated ? self->cpu_limit : step_margin * lowest_step;
-    return timeout > 0 ? timeout : step_margin * slowdown(self) * ample;
-}
-
 static whittle_status run_failing(whittle_release *self, whittle_error *error)
 {
     whittle_observation *sides = self->diagnosis.original.sides;
     const whittle_outcome *expected = &sides[WHITTLE_WORKING].outcome;
     const whittle_outcome *actual = &sides[WHITTLE_FAILING].outcome;
-    double timeout = self->diagnosis.settings.timeout, limit = hang_limit(self);
+    double timeout = self->diagnosis.settings.timeout, limit = whittle_release_hang_limit(self);
 
-    self->build_cpu_limit = WHITTLE_MAX(first_cpu_limit + limit, 50 * self->build_cpu_seconds);
+    self->build_cpu_limit =
+        WHITTLE_MAX(WHITTLE_FIRST_CPU_LIMIT + limit, 50 * self->build_cpu_seconds);
     self->time_limit = timeout > 0 ? timeout : WHITTLE_MAX(15, 30 * expected->seconds);
-    WHITTLE_TRY(run_within(self, WHITTLE_FAILING, limit, &sides[WHITTLE_FAILING], error));
+    WHITTLE_TRY(
+        whittle_release_run_within(self, WHITTLE_FAILING, limit, &sides[WHITTLE_FAILING], error));
 
     /* It was still computing, so it is too early to call it stuck. */
     if (actual->ending == WHITTLE_OUT_OF_TIME &&
@@ -256,7 +207,8 @@ static whittle_status run_failing(whittle_release *self, whittle_error *error)
          actual->cpu_seconds > 0.2 + 4 * expected->cpu_seconds)) {
         self->time_limit = 20 * self->build_cpu_limit;
         self->build_cpu_limit = timeout > 0 ? timeout : self->build_cpu_limit;
-        WHITTLE_TRY(run_within(self, WHITTLE_FAILING, limit, &sides[WHITTLE_FAILING], error));
+        WHITTLE_TRY(whittle_release_run_within(self, WHITTLE_FAILING, limit,
+                                               &sides[WHITTLE_FAILING], error));
     }
     return refuse_mistake(self, WHITTLE_FAILING, error);
 }
@@ -299,7 +251,8 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
     whittle_diagnosis *diagnosis = &self->diagnosis;
     whittle_subject *original = &diagnosis->original;
     whittle_observation *failing = &original->sides[WHITTLE_FAILING];
-    double timeout = diagnosis->settings.timeout, limit = timeout > 0 ? timeout : first_cpu_limit;
+    double timeout = diagnosis->settings.timeout,
+           limit = timeout > 0 ? timeout : WHITTLE_FIRST_CPU_LIMIT;
 
     self->runs_program = false;
     self->build_cpu_limit = 0;
@@ -312,7 +265,7 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
     self->prints = whittle_run_of(original, WHITTLE_WORKING)->out.size > 0;
 
     if (!failing->comparison || failing->outcome.ending >= WHITTLE_OUT_OF_TIME) {
-        limit = hang_limit(self);
+        limit = whittle_release_hang_limit(self);
         WHITTLE_TRY(run_failing(self, error));
     }
     failing->failure = whittle_release_classify(original, failing);
@@ -334,7 +287,7 @@ static whittle_status find_failure(whittle_release *self, whittle_triage *out, w
     }
     set_leeway(self);
     WHITTLE_TRY(repeat_working(self, error));
-    if (out_of_cpu(failing) && hang_limit(self) > limit)
+    if (out_of_cpu(failing) && whittle_release_hang_limit(self) > limit)
         WHITTLE_TRY(run_failing(self, error));
     failing->failure = whittle_release_classify(original, failing);
     if (failing->failure.kind == WHITTLE_FAILURE_BUILD_ERROR && !failing->failure.signature.text)
@@ -374,37 +327,6 @@ whittle_status whittle_release_observe(whittle_diagnosis *diagnosis, whittle_tri
     return WHITTLE_OK;
 }
 
-static whittle_hang_policy hang_policy(const whittle_release *self)
-{
-    switch (self->diagnosis.evidence.failure.kind) {
-    case WHITTLE_FAILURE_BUILD_HANG:
-        return (whittle_hang_policy){ .least = shortest_build_hang,
-                                      .most = self->build_cpu_limit,
-                                      .factor = 50,
-                                      .original = self->build_cpu_limit };
-    case WHITTLE_FAILURE_STALL:
-        return (whittle_hang_policy){ .least = shortest_stall,
-                                      .most = self->time_limit,
-                                      .factor = 10,
-                                      .original = self->time_limit };
-    default:
-        /* Optimised code is hardly slower than the working side is allowed to be. */
-        return (whittle_hang_policy){
-            .hurried = self->debug == WHITTLE_WORKING ? self->cpu_limit : 0,
-            .least = shortest_hang,
-            .most = WHITTLE_MIN(slowdown(self) * self->cpu_limit, hang_limit(self)),
-            .factor = 2.5 * slowdown(self),
-            .original = hang_limit(self)
-        };
-    }
-}
-
-bool whittle_release_shows_alone(whittle_failure_kind kind)
-{
-    return kind == WHITTLE_FAILURE_NAN ||
-           !(whittle_failure_in_results(kind) || whittle_failure_is_hang(kind));
-}
-
 whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_error *error)
 {
     whittle_release *self = (whittle_release *)diagnosis;
@@ -415,7 +337,7 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
     self->reader = whittle_defect_reader_new(diagnosis->arena);
 
     /* Probes are slower than either build, and their limits on processor time protect enough. */
-    diagnosis->hang = hang_policy(self);
+    diagnosis->hang = whittle_release_hang_policy(self);
     self->time_limit = WHITTLE_MAX(self->time_limit, 120 + 100 * self->build_seconds);
 
     /* A replay was learnt from the files that the compilers really read. */
@@ -424,7 +346,7 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
         whittle_command command = whittle_release_command(original, side);
         command.environment = self->environment;
         command.time_limit = whittle_subject_time_left(original, self->time_limit);
-        command.built_cpu_limit = first_cpu_limit;
+        command.built_cpu_limit = WHITTLE_FIRST_CPU_LIMIT;
         whittle_status status = whittle_map_prove(diagnosis->arena, diagnosis->runner,
                                                   diagnosis->input, &command, error);
         WHITTLE_TRY(whittle_subject_check_time(original, error));
@@ -434,7 +356,7 @@ whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_err
     /* Any failure but a hang also has to happen within the limit. */
     if (whittle_failure_in_build(kind) || whittle_failure_is_hang(kind))
         return WHITTLE_OK;
-    WHITTLE_TRY(calibrate(self, WHITTLE_FAILING, &seen, error));
+    WHITTLE_TRY(whittle_release_calibrate(self, WHITTLE_FAILING, &seen, error));
     whittle_tally_add(&diagnosis->evidence.tally, &seen);
     return WHITTLE_OK;
 }

@@ -80,6 +80,8 @@ void whittle_release_compile_patterns(whittle_release *release);
 whittle_failure whittle_release_classify(const whittle_subject *subject,
                                          const whittle_observation *seen);
 
+bool whittle_release_shows_alone(whittle_failure_kind kind);
+
 /* Whether the output on the stream that `kind` is about differs from the working side's. */
 bool whittle_release_differs(const whittle_subject *subject, const whittle_program_run *run,
                              whittle_failure_kind kind, const whittle_leeway *leeway,
@@ -104,7 +106,6 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
 whittle_status whittle_release_observe(whittle_diagnosis *diagnosis, whittle_triage *out,
                                        whittle_error *error);
 whittle_status whittle_release_prepare(whittle_diagnosis *diagnosis, whittle_error *error);
-bool whittle_release_shows_alone(whittle_failure_kind kind);
 whittle_status whittle_release_swap(whittle_diagnosis *diagnosis, bool *swapped,
                                     whittle_error *error);
 void whittle_release_guard(whittle_diagnosis *diagnosis);

@@ -48,22 +48,22 @@ static whittle_strings list_untouched(const call *self)
     whittle_strings untouched = { 0 };
 
     for (size_t i = 0; i < WHITTLE_COUNT(system_folders); i++)
-        if (!whittle_plan_is_built(&self->plan, system_folders[i]))
+        if (!whittle_watch_plan_is_built(&self->plan, system_folders[i]))
             WHITTLE_PUSH(self->arena, &untouched, system_folders[i]);
     return untouched;
 }
 
 static bool may_vary(const call *self, const whittle_strings *untouched, const char *path)
 {
-    const char *root = whittle_plan_next(&self->plan, WHITTLE_PLAN_ROOT, NULL);
+    const char *root = whittle_watch_plan_next(&self->plan, WHITTLE_PLAN_ROOT, NULL);
 
     if ((*root && whittle_path_below(root, path)) ||
-        whittle_path_below(whittle_plan_next(&self->plan, WHITTLE_PLAN_SLOT, NULL), path))
+        whittle_path_below(whittle_watch_plan_next(&self->plan, WHITTLE_PLAN_SLOT, NULL), path))
         return true;
     for (size_t i = 0; i < WHITTLE_COUNT(system_folders); i++)
         if (whittle_path_below(system_folders[i], path))
             return !whittle_strings_contain(untouched, system_folders[i]) &&
-                   whittle_plan_is_built(&self->plan, path);
+                   whittle_watch_plan_is_built(&self->plan, path);
     return !whittle_path_is_device(path) && !whittle_path_below("/proc", path) &&
            !whittle_path_below("/sys", path);
 }
@@ -162,7 +162,7 @@ static void report(const call *self)
     add_paths(self, &fields, WHITTLE_TRACE_READ, &self->entry.reads);
     add_paths(self, &fields, WHITTLE_TRACE_WRITE, &self->entry.writes);
     whittle_buffer_reserve(&fields, 1);
-    whittle_record_write(
+    whittle_watch_record_write(
         &(whittle_watch_record){ .start = fields.bytes, .end = fields.bytes + fields.size },
         &self->plan);
     fwrite(self->entry.streams[0].bytes, 1, self->entry.streams[0].size, stdout);
@@ -173,7 +173,7 @@ static void report(const call *self)
 static whittle_status serve(void *context)
 {
     call *self = context;
-    const char *cache = whittle_plan_next(&self->plan, WHITTLE_PLAN_CACHE, NULL);
+    const char *cache = whittle_watch_plan_next(&self->plan, WHITTLE_PLAN_CACHE, NULL);
     const char *shelf = whittle_cache_shelf(self->arena, cache, self->words);
 
     if (!self->reuses || !whittle_cache_restore(self->arena, shelf, &self->entry)) {
@@ -187,7 +187,7 @@ static whittle_status serve(void *context)
 
 int main(int count, char **arguments)
 {
-    call self = { .arena = whittle_arena_root(), .plan = whittle_plan_load() };
+    call self = { .arena = whittle_arena_root(), .plan = whittle_watch_plan_load() };
     whittle_error error;
 
     if (count < 5 || !self.arena || !self.plan.size) {

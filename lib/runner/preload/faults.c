@@ -97,14 +97,14 @@ static void write_fault(int number, bool overflow)
             module = program;
 
         whittle_watch_record record = { .start = room, .end = room };
-        whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, program);
-        whittle_record_number(&record, WHITTLE_TRACE_SIGNAL, (uint64_t)number);
-        whittle_record_text(&record, WHITTLE_TRACE_MODULE, module);
-        whittle_record_number(&record, WHITTLE_TRACE_OFFSET,
-                              unwound.address - (uintptr_t)unwound.module.dli_fbase);
+        whittle_watch_record_text(&record, WHITTLE_TRACE_PROGRAM, program);
+        whittle_watch_record_number(&record, WHITTLE_TRACE_SIGNAL, (uint64_t)number);
+        whittle_watch_record_text(&record, WHITTLE_TRACE_MODULE, module);
+        whittle_watch_record_number(&record, WHITTLE_TRACE_OFFSET,
+                                    unwound.address - (uintptr_t)unwound.module.dli_fbase);
         if (overflow)
-            whittle_record_text(&record, WHITTLE_TRACE_OVERFLOW, "");
-        whittle_record_write(&record, watch);
+            whittle_watch_record_text(&record, WHITTLE_TRACE_OVERFLOW, "");
+        whittle_watch_record_write(&record, watch);
     }
 }
 

@@ -30,8 +30,8 @@ static void load(void)
     real_spawn = dlsym(RTLD_NEXT, "posix_spawn");
     real_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
 
-    plan = whittle_plan_load();
-    if (plan.size && whittle_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))
+    plan = whittle_watch_plan_load();
+    if (plan.size && whittle_watch_plan_next(&plan, WHITTLE_PLAN_FAULTS, NULL))
         whittle_faults_catch(&plan);
     errno = before;
 }

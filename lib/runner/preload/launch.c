@@ -34,8 +34,8 @@ static bool sets(const char *entry, const char *name)
 static int start(const whittle_watch_plan *plan, whittle_exec_call launch, bool followed,
                  bool compiler)
 {
-    const char *library = whittle_plan_next(plan, WHITTLE_PLAN_PRELOAD, NULL);
-    const char *path = whittle_plan_next(plan, WHITTLE_PLAN_PATH, NULL);
+    const char *library = whittle_watch_plan_next(plan, WHITTLE_PLAN_PRELOAD, NULL);
+    const char *path = whittle_watch_plan_next(plan, WHITTLE_PLAN_PATH, NULL);
     const char *theirs = whittle_environment_find(launch.environment, "LD_PRELOAD");
     theirs = theirs ? theirs : "";
     const char *ours = strstr(theirs, library);
@@ -84,7 +84,8 @@ static int start(const whittle_watch_plan *plan, whittle_exec_call launch, bool 
 static void mark_output(const whittle_watch_plan *plan, uint64_t place)
 {
     whittle_mark mark = { .magic = WHITTLE_MARK_MAGIC, .place = place };
-    for (const char *path = NULL; (path = whittle_plan_next(plan, WHITTLE_PLAN_STREAM, path));) {
+    for (const char *path = NULL;
+         (path = whittle_watch_plan_next(plan, WHITTLE_PLAN_STREAM, path));) {
         int stream = whittle_open_unseen(path, O_WRONLY);
         if (stream >= 0) {
             TEMP_FAILURE_RETRY(write(stream, &mark, sizeof mark));
@@ -108,19 +109,19 @@ static void note_circumstances(const whittle_watch_plan *plan, whittle_watch_rec
     char input[PATH_MAX] = { 0 };
 
     if (readlink("/proc/self/fd/0", input, sizeof input - 1) > 0)
-        whittle_record_text(record, WHITTLE_TRACE_INPUT, input);
+        whittle_watch_record_text(record, WHITTLE_TRACE_INPUT, input);
     for (char *const *entry = launch->environment; entry && *entry; entry++)
-        whittle_record_text(record, WHITTLE_TRACE_VARIABLE, *entry);
+        whittle_watch_record_text(record, WHITTLE_TRACE_VARIABLE, *entry);
 
     /* In a first build, what the program writes has to be later than all that was made for it.
      * Linux stamps files with the coarse clock or the exact one, and the first may lag by a whole
      * tick. */
-    bool first = whittle_plan_next(plan, WHITTLE_PLAN_CACHE, NULL) &&
-                 !whittle_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
+    bool first = whittle_watch_plan_next(plan, WHITTLE_PLAN_CACHE, NULL) &&
+                 !whittle_watch_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
     uint64_t exact = nanoseconds(CLOCK_REALTIME);
     for (int i = 0; first && i < MOST_NAPS && nanoseconds(CLOCK_REALTIME_COARSE) <= exact; i++)
         nanosleep(&(struct timespec){ .tv_nsec = 500000 }, NULL);
-    whittle_record_number(record, WHITTLE_TRACE_TIME, nanoseconds(CLOCK_REALTIME_COARSE));
+    whittle_watch_record_number(record, WHITTLE_TRACE_TIME, nanoseconds(CLOCK_REALTIME_COARSE));
 }
 
 /* `built` is the index of the argument that names a built program, or -1. Returns the place. */
@@ -140,21 +141,21 @@ static uint64_t note(const whittle_watch_plan *plan, const whittle_exec_call *la
     if (!getcwd(folder, PATH_MAX - 64))
         stpcpy(folder, "/");
     whittle_watch_record record = { .start = room + PATH_MAX, .end = room + PATH_MAX };
-    whittle_record_text(&record, WHITTLE_TRACE_FOLDER, folder);
-    whittle_record_text(&record, WHITTLE_TRACE_PROGRAM, launch->path[0] == '/' ? "" : folder);
+    whittle_watch_record_text(&record, WHITTLE_TRACE_FOLDER, folder);
+    whittle_watch_record_text(&record, WHITTLE_TRACE_PROGRAM, launch->path[0] == '/' ? "" : folder);
     record.end = stpcpy(stpcpy(record.end - 1, "/"), launch->path) + 1;
     for (char *const *argument = launch->arguments; *argument; argument++)
-        whittle_record_text(&record, WHITTLE_TRACE_ARGUMENT, *argument);
+        whittle_watch_record_text(&record, WHITTLE_TRACE_ARGUMENT, *argument);
     if (compiler)
-        whittle_record_text(&record, WHITTLE_TRACE_COMPILER, "");
+        whittle_watch_record_text(&record, WHITTLE_TRACE_COMPILER, "");
     if (target.format == WHITTLE_FORMAT_SCRIPT)
-        whittle_record_text(&record, WHITTLE_TRACE_SCRIPT, "");
+        whittle_watch_record_text(&record, WHITTLE_TRACE_SCRIPT, "");
     if (built >= 0) {
-        whittle_record_number(&record, WHITTLE_TRACE_BUILT, (uint64_t)built);
+        whittle_watch_record_number(&record, WHITTLE_TRACE_BUILT, (uint64_t)built);
         note_circumstances(plan, &record, launch);
     }
 
-    uint64_t place = whittle_record_write(&record, plan);
+    uint64_t place = whittle_watch_record_write(&record, plan);
     munmap(room, size);
     if (place && built >= 0)
         mark_output(plan, place);
@@ -167,11 +168,12 @@ static int launch_cached(const whittle_watch_plan *plan, whittle_exec_call launc
 {
     size_t count = count_of(launch.arguments);
     char *arguments[count + 5], number[32];
-    bool reuses =
-        target.format == WHITTLE_FORMAT_NATIVE && whittle_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
+    bool reuses = target.format == WHITTLE_FORMAT_NATIVE &&
+                  whittle_watch_plan_next(plan, WHITTLE_PLAN_REUSE, NULL);
 
-    whittle_record_number(&(whittle_watch_record){ .end = number }, WHITTLE_TRACE_ABOUT, place);
-    arguments[0] = (char *)whittle_plan_next(plan, WHITTLE_PLAN_CACHE_PROGRAM, NULL);
+    whittle_watch_record_number(&(whittle_watch_record){ .end = number }, WHITTLE_TRACE_ABOUT,
+                                place);
+    arguments[0] = (char *)whittle_watch_plan_next(plan, WHITTLE_PLAN_CACHE_PROGRAM, NULL);
     arguments[1] = number + 1;
     arguments[2] = reuses ? "reuse" : "record";
     arguments[3] = (char *)launch.path;
@@ -185,20 +187,20 @@ static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call lau
                            whittle_target target)
 {
     size_t count = count_of(launch.arguments);
-    for (const char *flag = NULL; (flag = whittle_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
+    for (const char *flag = NULL; (flag = whittle_watch_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
         count++;
     char *arguments[count + 1], **next = arguments;
     *next++ = launch.arguments[0];
     for (char *const *argument = launch.arguments + 1; *argument; argument++)
-        if (!whittle_plan_has(plan, WHITTLE_PLAN_DROP, *argument))
+        if (!whittle_watch_plan_has(plan, WHITTLE_PLAN_DROP, *argument))
             *next++ = *argument;
-    for (const char *flag = NULL; (flag = whittle_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
+    for (const char *flag = NULL; (flag = whittle_watch_plan_next(plan, WHITTLE_PLAN_ADD, flag));)
         *next++ = (char *)flag;
     *next = NULL;
     launch.arguments = arguments;
 
     /* If the other compiler is missing, the call must fail, and not fall back on this one. */
-    const char *other = whittle_plan_next(plan, WHITTLE_PLAN_COMPILER, NULL);
+    const char *other = whittle_watch_plan_next(plan, WHITTLE_PLAN_COMPILER, NULL);
     bool exists = true;
     if (other) {
         launch.path = arguments[0] = (char *)other;
@@ -206,7 +208,7 @@ static int launch_compiler(const whittle_watch_plan *plan, whittle_exec_call lau
     }
     uint64_t place = note(plan, &launch, target, true, -1);
     if (exists && target.format != WHITTLE_FORMAT_FOREIGN &&
-        whittle_plan_next(plan, WHITTLE_PLAN_CACHE, NULL))
+        whittle_watch_plan_next(plan, WHITTLE_PLAN_CACHE, NULL))
         return launch_cached(plan, launch, target, place);
     return start(plan, launch, target.format != WHITTLE_FORMAT_FOREIGN, true);
 }
@@ -224,13 +226,14 @@ static int launch_tapped(const whittle_watch_plan *plan, whittle_exec_call launc
                       "-c",
                       script,
                       "sh",
-                      (char *)whittle_plan_next(plan, WHITTLE_PLAN_TAP, NULL),
+                      (char *)whittle_watch_plan_next(plan, WHITTLE_PLAN_TAP, NULL),
                       number + 1,
                       (char *)launch.path };
     size_t count = count_of(launch.arguments);
     char *arguments[sizeof shell / sizeof *shell + count];
 
-    whittle_record_number(&(whittle_watch_record){ .end = number }, WHITTLE_TRACE_ABOUT, place);
+    whittle_watch_record_number(&(whittle_watch_record){ .end = number }, WHITTLE_TRACE_ABOUT,
+                                place);
     memcpy(mempcpy(arguments, shell, sizeof shell), launch.arguments + 1,
            count * sizeof *arguments);
     launch.path = arguments[0];
@@ -286,12 +289,12 @@ int whittle_launch_watched(const whittle_watch_plan *plan, whittle_exec_call lau
     long built = target.built ? 0 : emulator ? built_argument(plan, &launch) : -1;
     uint64_t place = note(plan, &launch, target, false, built);
     if (built >= 0 && target.format != WHITTLE_FORMAT_SCRIPT &&
-        whittle_plan_next(plan, WHITTLE_PLAN_TAP, NULL))
+        whittle_watch_plan_next(plan, WHITTLE_PLAN_TAP, NULL))
         return launch_tapped(plan, launch, place);
 
     /* The program under test is left alone, unless its faults are wanted. */
     bool tested = target.built && target.format != WHITTLE_FORMAT_SCRIPT &&
-                  !whittle_plan_next(plan, WHITTLE_PLAN_FAULTS, NULL);
+                  !whittle_watch_plan_next(plan, WHITTLE_PLAN_FAULTS, NULL);
     return start(plan, launch,
                  !tested && !emulator && target.format != WHITTLE_FORMAT_FOREIGN &&
                      !whittle_target_is_container(launch.path),

@@ -69,24 +69,24 @@ typedef struct whittle_watch_plan {
 } whittle_watch_plan;
 
 /* The plan that the environment names. It is empty if there is none. */
-whittle_watch_plan whittle_plan_load(void);
+whittle_watch_plan whittle_watch_plan_load(void);
 
 /* The value of the first field of this kind that comes after the value `after`, or NULL. */
-const char *whittle_plan_next(const whittle_watch_plan *plan, char kind, const char *after);
-bool whittle_plan_has(const whittle_watch_plan *plan, char kind, const char *value);
+const char *whittle_watch_plan_next(const whittle_watch_plan *plan, char kind, const char *after);
+bool whittle_watch_plan_has(const whittle_watch_plan *plan, char kind, const char *value);
 
 /* `path` is absolute and holds no link. */
-bool whittle_plan_is_built(const whittle_watch_plan *plan, const char *path);
+bool whittle_watch_plan_is_built(const whittle_watch_plan *plan, const char *path);
 
 /* A record under construction, in room that the caller has made large enough. */
 typedef struct whittle_watch_record {
     char *start, *end;
 } whittle_watch_record;
 
-void whittle_record_text(whittle_watch_record *record, char kind, const char *value);
-void whittle_record_number(whittle_watch_record *record, char kind, uint64_t value);
+void whittle_watch_record_text(whittle_watch_record *record, char kind, const char *value);
+void whittle_watch_record_number(whittle_watch_record *record, char kind, uint64_t value);
 
 /* Returns the place where the record ends in the trace, or 0. */
-uint64_t whittle_record_write(whittle_watch_record *record, const whittle_watch_plan *plan);
+uint64_t whittle_watch_record_write(whittle_watch_record *record, const whittle_watch_plan *plan);
 
 #endif

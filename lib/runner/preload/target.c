@@ -70,7 +70,7 @@ static bool is_built(const whittle_watch_plan *plan, int file)
     if (size < 0)
         return false;
     real[size] = '\0';
-    return whittle_plan_is_built(plan, real);
+    return whittle_watch_plan_is_built(plan, real);
 }
 
 bool whittle_target_inspect(const whittle_watch_plan *plan, const char *path, whittle_target *out)

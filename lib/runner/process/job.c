@@ -7,7 +7,7 @@
 #include "runner/process/job.h"
 
 #include "base/clock.h"
-#include "runner/process/family.h"
+#include "runner/process/descendants.h"
 #include "runner/process/spawn.h"
 #include "runner/process/usage.h"
 #include "runner/sandbox/supervisor.h"
@@ -190,7 +190,7 @@ static void obey(job *self, const whittle_orders *orders)
     if (orders->paused != self->paused && !self->over) {
         advance_clock(self);
         self->paused = orders->paused;
-        whittle_family_pause(self->arena, self->paused);
+        whittle_descendants_pause(self->arena, self->paused);
     }
 }
 
@@ -245,7 +245,7 @@ static whittle_text finish_output(job *self, size_t stream)
 static void evict(whittle_tenant *tenant)
 {
     if (tenant->arena)
-        whittle_family_end(tenant->arena, &(whittle_processes){ 0 });
+        whittle_descendants_end(tenant->arena, &(whittle_processes){ 0 });
     whittle_arena_free(tenant->arena);
     *tenant = (whittle_tenant){ .parent = tenant->parent };
 }
@@ -280,7 +280,7 @@ static whittle_job_reply serve(whittle_arena *arena, uv_loop_t *loop, whittle_jo
     if (self.stays)
         usage = whittle_usage_sample(arena, &request, &self.child->plan);
     else
-        whittle_family_end(arena, &(whittle_processes){ 0 });
+        whittle_descendants_end(arena, &(whittle_processes){ 0 });
     whittle_status status = whittle_supervisor_finish(&self.supervisor, &error);
 
     charge(&self, usage.cpu_seconds);
@@ -291,7 +291,7 @@ static whittle_job_reply serve(whittle_arena *arena, uv_loop_t *loop, whittle_jo
     self.reply.outcome.out = finish_output(&self, 0);
     self.reply.outcome.err = finish_output(&self, 1);
     if (self.stays && self.paused)
-        whittle_family_pause(arena, false);
+        whittle_descendants_pause(arena, false);
     if (!self.stays || status != WHITTLE_OK) {
         const char *refused = self.reply.outcome.refused;
         self.reply.outcome.refused = refused ? whittle_format(arena, "%s", refused) : NULL;

@@ -2,7 +2,7 @@
  * that command. */
 #include "runner/process/keeper.h"
 
-#include "runner/process/family.h"
+#include "runner/process/descendants.h"
 #include "runner/process/job.h"
 
 #include <fcntl.h>
@@ -74,7 +74,7 @@ static void answer(keeper *self, uv_loop_t *loop)
 
 whittle_status whittle_keeper_serve(whittle_arena *arena, uv_loop_t *loop, whittle_error *error)
 {
-    WHITTLE_TRY(whittle_family_found(error));
+    WHITTLE_TRY(whittle_descendants_adopt(error));
     keeper *self = WHITTLE_NEW(arena, keeper);
     self->tenant.parent = arena;
     whittle_socket_listen(loop, &self->lifeline, WHITTLE_KEEPER_LIFELINE, on_order, self);

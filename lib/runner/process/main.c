@@ -5,7 +5,7 @@
  * With the argument "keeper" it is a keeper. */
 #include "base/cgroup.h"
 #include "base/fs.h"
-#include "runner/process/family.h"
+#include "runner/process/descendants.h"
 #include "runner/process/keeper.h"
 #include "runner/protocol.h"
 #include "runner/sandbox/sandbox.h"
@@ -59,7 +59,7 @@ static void on_keeper_exit(uv_process_t *process, int64_t status, int signal)
     for (keeper *each = self->keepers; each; each = each->next)
         if (each->socket >= 0 && &each->process != process)
             WHITTLE_PUSH(scratch, &others, each->process.pid);
-    whittle_family_end(scratch, &others);
+    whittle_descendants_end(scratch, &others);
     whittle_arena_free(scratch);
     release((keeper *)process);
 }
@@ -129,7 +129,7 @@ static whittle_status make_scratch(runner *self, whittle_reader *greeting, char 
 {
     char *path = whittle_format(self->arena, "%s", whittle_message_text(greeting).bytes);
     bool fresh = whittle_message_number(greeting), keep = whittle_message_number(greeting);
-    WHITTLE_TRY(whittle_family_found(&self->error));
+    WHITTLE_TRY(whittle_descendants_adopt(&self->error));
     if (greeting->broken || (fresh && !mkdtemp(path)) || !realpath(path, real))
         return whittle_fail_errno(&self->error, "cannot make a scratch folder in %s",
                                   whittle_path_folder(self->arena, path));
@@ -172,7 +172,7 @@ static whittle_status serve(void *context)
 static whittle_status clear_up(void *context)
 {
     runner *self = context;
-    whittle_family_end(self->arena, &(whittle_processes){ 0 });
+    whittle_descendants_end(self->arena, &(whittle_processes){ 0 });
     return self->scratch ? whittle_tree_remove(self->scratch, &self->error) : WHITTLE_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/fs.h"
 #include "runner/preload/target.h"
-#include "runner/process/family.h"
+#include "runner/process/descendants.h"
 
 #include <fts.h>
 #include <math.h>
@@ -56,7 +56,7 @@ static bool is_built(whittle_arena *arena, const whittle_watch_plan *plan, pid_t
 {
     char path[PATH_MAX] = { 0 };
     return readlink(whittle_format(arena, "/proc/%d/exe", process), path, sizeof path - 1) > 0 &&
-           (whittle_plan_is_built(plan, path) || whittle_target_is_emulator(path));
+           (whittle_watch_plan_is_built(plan, path) || whittle_target_is_emulator(path));
 }
 
 static double or_infinite(double limit)
@@ -75,7 +75,7 @@ whittle_usage whittle_usage_sample(whittle_arena *arena, const whittle_job_reque
     const whittle_command *command = &request->command;
     const double tick = 1 / (double)sysconf(_SC_CLK_TCK);
     whittle_processes family =
-        whittle_family_list(arena, request->room.of[WHITTLE_RESOURCE_PROCESSES]);
+        whittle_descendants_list(arena, request->room.of[WHITTLE_RESOURCE_PROCESSES]);
     whittle_usage usage = { .processes = family.count,
                             .cpu_left = whittle_usage_least_limit(command) };
 

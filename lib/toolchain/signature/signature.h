@@ -3,7 +3,7 @@
 #ifndef WHITTLE_TOOLCHAIN_SIGNATURE_H
 #define WHITTLE_TOOLCHAIN_SIGNATURE_H
 
-#include "runner/command.h"
+#include "runner/outcome.h"
 
 /* The compiled table of patterns. Make it once; several threads may use it at once. */
 typedef struct whittle_signature_rules whittle_signature_rules;

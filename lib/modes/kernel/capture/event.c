@@ -7,7 +7,8 @@
 #include "modes/kernel/launch/data.h"
 #include "modes/kernel/probes/features.h"
 #include "modes/kernel/sim/sim.h"
-#include "runner/command.h"
+#include "runner/environment.h"
+#include "runner/runner.h"
 
 #include <string.h>
 

@@ -30,7 +30,7 @@ whittle_status whittle_unity_run(const whittle_unity *unity, whittle_slot *slot,
     subject.arena = unity->arena;
     subject.slot = slot;
     subject.files = files;
-    WHITTLE_TRY(whittle_script_command(
+    WHITTLE_TRY(whittle_long_command(
         &subject,
         whittle_text_of(whittle_format(unity->arena, "%s || exit\n%s\n", restore, script)),
         &command, error));

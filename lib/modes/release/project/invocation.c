@@ -3,7 +3,8 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "runner/command.h"
+#include "runner/environment.h"
+#include "runner/runner.h"
 
 #include <string.h>
 

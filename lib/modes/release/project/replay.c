@@ -243,8 +243,8 @@ static bool needs_no_plugin(const writer *out, const whittle_step *step)
     return strcmp(whittle_path_base(step->exec.program), "ar") == 0;
 }
 
-whittle_status whittle_script_command(const whittle_subject *subject, whittle_text script,
-                                      whittle_command *out, whittle_error *error)
+whittle_status whittle_long_command(const whittle_subject *subject, whittle_text script,
+                                    whittle_command *out, whittle_error *error)
 {
     whittle_arena *arena = subject->arena;
     const char *path =
@@ -292,5 +292,5 @@ whittle_status whittle_replay_command(const whittle_subject *subject, const whit
         &out.text, "%s\n",
         whittle_invocation_line(arena, build, out.folder,
                                 setup->checker ? setup->checker->launcher : NULL));
-    return whittle_script_command(subject, whittle_buffer_view(&out.text), command, error);
+    return whittle_long_command(subject, whittle_buffer_view(&out.text), command, error);
 }

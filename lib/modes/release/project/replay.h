@@ -47,7 +47,7 @@ whittle_status whittle_replay_command(const whittle_subject *subject, const whit
                                       whittle_execs *kept, whittle_error *error);
 
 /* A command that runs shell text of any length in the subject's slot. */
-whittle_status whittle_script_command(const whittle_subject *subject, whittle_text script,
-                                      whittle_command *out, whittle_error *error);
+whittle_status whittle_long_command(const whittle_subject *subject, whittle_text script,
+                                    whittle_command *out, whittle_error *error);
 
 #endif

@@ -230,7 +230,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
                        .offset = offset,
                        .global = global,
                        .local = local };
-    whittle_watch_begin();
+    whittle_watchdog_begin();
     if (!is_empty(&self)) {
         self.gated = is_gated(&self.call);
         whittle_layer_work(before_launch, &self);
@@ -241,7 +241,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
     /* A kernel on shared virtual memory may be waiting for the host. */
     if (result == CL_SUCCESS && self.recordable)
         whittle_next->clFinish(queue);
-    whittle_watch_end();
+    whittle_watchdog_end();
     whittle_tally->missed = 0;
 
     /* From here down, the errors are the application's: a tuner tries sizes that are refused. */

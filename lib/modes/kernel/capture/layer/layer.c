@@ -144,7 +144,7 @@ static bool open_record(void)
     char path[sizeof folder + 32];
     if (!given || snprintf(folder, sizeof folder, "%s", given) >= (int)sizeof folder)
         return false;
-    whittle_watch_set(seconds ? (double)strtol(seconds, NULL, 10) : 0);
+    whittle_watchdog_set(seconds ? (double)strtol(seconds, NULL, 10) : 0);
     mkdir(folder, 0700);
     snprintf(path, sizeof path, "%s/tally-%d", folder, getpid());
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

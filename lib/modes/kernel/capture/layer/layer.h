@@ -17,7 +17,7 @@ extern whittle_capture_tally *whittle_tally;
 /* layer.c */
 
 /* Runs `body` under the layer's lock, with an arena that goes afterwards. All that follows, but for
- * the watch, is only called there. */
+ * the watchdog, is only called there. */
 void whittle_layer_work(void (*body)(whittle_arena *arena, void *context), void *context);
 
 uint64_t whittle_layer_hash(whittle_text text);
@@ -57,11 +57,11 @@ whittle_object *whittle_object_find(uint64_t key, whittle_object_kind kind);
 whittle_object *whittle_object_add(whittle_arena *arena, uint64_t key, whittle_object_kind kind,
                                    size_t size);
 
-/* watch.c. The last two go around a call that a driver may never come back from. */
+/* watchdog.c. The last two go around a call that a driver may never come back from. */
 
-void whittle_watch_set(double seconds);
-void whittle_watch_begin(void);
-void whittle_watch_end(void);
+void whittle_watchdog_set(double seconds);
+void whittle_watchdog_begin(void);
+void whittle_watchdog_end(void);
 
 /* programs.c */
 
@@ -89,7 +89,21 @@ whittle_text whittle_unit_write(whittle_arena *arena, whittle_text source,
 
 /* arguments.c */
 
+typedef struct whittle_kept_argument {
+    bool set, shared_virtual;
+    size_t size, capacity;
+    char *bytes;
+    bool has_value;
+    cl_mem memory;
+    cl_sampler sampler;
+} whittle_kept_argument;
+
+/* The `data` of a kernel's object. */
+typedef WHITTLE_LIST(whittle_kept_argument) whittle_kept_arguments;
+
 void whittle_arguments_hook(cl_icd_dispatch *table);
+
+/* snapshot.c */
 
 typedef struct whittle_enqueue {
     cl_command_queue queue;

@@ -208,12 +208,12 @@ static void after_link(whittle_arena *arena, void *context)
 static void begin(void (*before)(whittle_arena *, void *), building *call)
 {
     whittle_layer_work(before, call);
-    whittle_watch_begin();
+    whittle_watchdog_begin();
 }
 
 static cl_int end(void (*after)(whittle_arena *, void *), building *call)
 {
-    whittle_watch_end();
+    whittle_watchdog_end();
     whittle_layer_work(after, call);
     return call->result;
 }

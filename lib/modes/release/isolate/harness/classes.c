@@ -35,8 +35,7 @@ static const whittle_decl *definition_of(const whittle_sites *sites,
             !whittle_text_equal(whittle_token_text(&snapshot->tokens[decl->name]),
                                 whittle_bare_name(type->name)))
             continue;
-        const char *place = whittle_token_location(sites->arena, snapshot->program, decl->name);
-        if (strtoul(strrchr(place, ':') + 1, NULL, 10) == type->line)
+        if (whittle_program_line_of(snapshot->program, decl->name) == type->line)
             return decl;
     }
     return NULL;

@@ -10,6 +10,7 @@
  * there. So the first unit's stays. */
 #include "modes/release/isolate/merge/merge.h"
 
+#include "diagnose/sites.h"
 #include "syntax/cxx.h"
 #include "syntax/definitions.h"
 
@@ -384,17 +385,13 @@ static void write_unit(joining *self)
 whittle_strings whittle_merged_functions_at(whittle_arena *arena, const whittle_merged *merged,
                                             const char *location)
 {
-    const char *colon = location ? strrchr(location, ':') : NULL;
     whittle_strings names = { 0 };
 
-    if (!colon)
-        return names;
-    whittle_text file = { location, (size_t)(colon - location) };
-    long line = strtol(colon + 1, NULL, 10);
-    WHITTLE_EACH (function, &merged->functions)
-        if (function->first_line <= line && line <= function->last_line &&
-            whittle_text_is(file, function->file))
+    WHITTLE_EACH (function, &merged->functions) {
+        long line = whittle_location_line_in(location, function->file);
+        if (line > 0 && function->first_line <= line && line <= function->last_line)
             whittle_strings_add_once(arena, &names, function->name);
+    }
     return names;
 }
 

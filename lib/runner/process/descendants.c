@@ -2,7 +2,7 @@
  * it. So killing goes a generation at a time, as each is orphaned. A child's process group goes
  * with it, which outruns any forking: the group lies in a session that the runner or a job started.
  */
-#include "runner/process/family.h"
+#include "runner/process/descendants.h"
 
 #include "base/clock.h"
 #include "base/fs.h"
@@ -16,7 +16,7 @@
 /* A process that waits for a dead network disk cannot be hurried. It dies when it wakes. */
 static const double LONGEST_DEATH = 10;
 
-whittle_status whittle_family_found(whittle_error *error)
+whittle_status whittle_descendants_adopt(whittle_error *error)
 {
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 || access("/proc/thread-self/children", R_OK) != 0)
         return whittle_fail_errno(error, "cannot keep track of processes: whittle needs /proc, "
@@ -40,7 +40,7 @@ static void add_children(whittle_arena *arena, pid_t parent, whittle_processes *
     }
 }
 
-whittle_processes whittle_family_list(whittle_arena *arena, size_t most)
+whittle_processes whittle_descendants_list(whittle_arena *arena, size_t most)
 {
     whittle_processes family = { 0 };
     add_children(arena, getpid(), &family);
@@ -49,7 +49,7 @@ whittle_processes whittle_family_list(whittle_arena *arena, size_t most)
     return family;
 }
 
-void whittle_family_pause(whittle_arena *arena, bool paused)
+void whittle_descendants_pause(whittle_arena *arena, bool paused)
 {
     /* A stopped parent neither forks nor reaps, so its list of children holds. That is why they
      * stop from the top down, and go on from the bottom up. The second round catches a fork that
@@ -63,7 +63,7 @@ void whittle_family_pause(whittle_arena *arena, bool paused)
         }
     }
     if (!paused) {
-        whittle_processes family = whittle_family_list(arena, SIZE_MAX);
+        whittle_processes family = whittle_descendants_list(arena, SIZE_MAX);
         while (family.count > 0)
             kill(family.items[--family.count], SIGCONT);
     }
@@ -95,7 +95,7 @@ static bool kill_children(whittle_arena *arena, const whittle_processes *spared)
     return found;
 }
 
-void whittle_family_end(whittle_arena *arena, const whittle_processes *spared)
+void whittle_descendants_end(whittle_arena *arena, const whittle_processes *spared)
 {
     siginfo_t any;
     double deadline = whittle_now() + LONGEST_DEATH;

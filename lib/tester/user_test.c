@@ -1,6 +1,6 @@
 /* C-Reduce's convention: the test is given no argument, and finds the candidate under its own
  * name in the working directory. */
-#include "tester/script.h"
+#include "tester/user_test.h"
 
 #include "base/fs.h"
 #include "base/shell.h"
@@ -12,7 +12,7 @@
 
 typedef struct script_oracle {
     whittle_oracle oracle;
-    whittle_script_options options;
+    whittle_user_test_options options;
     whittle_strings words;
 } script_oracle;
 
@@ -39,7 +39,7 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
 {
     const script_oracle *self = (script_oracle *)oracle;
     bool reuses = oracle->incremental && !trial->checks;
-    const whittle_script_options *options = &self->options;
+    const whittle_user_test_options *options = &self->options;
     const whittle_command command = { .arguments = self->words,
                                       .time_limit = trial->time_limit,
                                       .watch = trial->watch,
@@ -62,8 +62,8 @@ static whittle_status judge(whittle_oracle *oracle, whittle_trial *trial, whittl
     return WHITTLE_OK;
 }
 
-whittle_status whittle_script_find(whittle_arena *arena, const char *name, const char **path,
-                                   whittle_error *error)
+whittle_status whittle_user_test_find(whittle_arena *arena, const char *name, const char **path,
+                                      whittle_error *error)
 {
     struct stat about;
     bool here = stat(name, &about) == 0;
@@ -82,15 +82,16 @@ whittle_status whittle_script_find(whittle_arena *arena, const char *name, const
     return WHITTLE_OK;
 }
 
-whittle_status whittle_script_open(whittle_arena *arena, const whittle_script_options *options,
-                                   whittle_oracle **out, whittle_error *error)
+whittle_status whittle_user_test_open(whittle_arena *arena,
+                                      const whittle_user_test_options *options,
+                                      whittle_oracle **out, whittle_error *error)
 {
     *out = NULL;
     script_oracle *self = WHITTLE_NEW(arena, script_oracle);
     *self = (script_oracle){ .oracle.judge = judge, .options = *options };
     if (options->path) {
         const char *path = NULL;
-        WHITTLE_TRY(whittle_script_find(arena, options->path, &path, error));
+        WHITTLE_TRY(whittle_user_test_find(arena, options->path, &path, error));
         WHITTLE_PUSH(arena, &self->words, path);
     } else {
         /* Lines written for C-Vise, and lines tried at a prompt, expect bash. */

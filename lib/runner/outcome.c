@@ -1,75 +1,14 @@
-#include "runner/command.h"
+#include "runner/outcome.h"
 
 #include "base/fs.h"
-#include "base/pattern.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-whittle_strings whittle_tool_environment(whittle_arena *arena)
-{
-    /* The last three would have the compiler write to a file of the user's. */
-    static const char *const settings[] = {
-        "LLVM_DISABLE_SYMBOLIZATION=1",
-        "LC_ALL=C",
-        "GCC_COLORS=",
-        "DEPENDENCIES_OUTPUT",
-        "SUNPRO_DEPENDENCIES",
-        "CLANG_CRASH_DIAGNOSTICS_DIR",
-    };
-    whittle_strings environment = { 0 };
-    for (size_t i = 0; i < WHITTLE_COUNT(settings); i++)
-        WHITTLE_PUSH(arena, &environment, settings[i]);
-    return environment;
-}
-
-const char *whittle_quiet_make(whittle_arena *arena)
-{
-    /* The job server of a make that runs whittle is out of a job's reach. */
-    const whittle_pattern *server = whittle_pattern_of(arena, " ?--jobserver-\\w+=\\S*");
-    const char *given = getenv("MAKEFLAGS");
-    const char *own =
-        whittle_pattern_replace(arena, server, whittle_text_of(given ? given : ""), "").bytes;
-
-    /* Only the first word may be letters without a dash. */
-    bool letters = *own && !strchr("- ", *own) && own[strcspn(own, " =")] != '=';
-    return whittle_format(arena, "MAKEFLAGS=s --no-print-directory%s%s",
-                          letters ? " -"
-                          : *own  ? " "
-                                  : "",
-                          own);
-}
-
-bool whittle_variable_is_inherited(const whittle_strings *added, const char *variable)
-{
-    for (char **ours = environ; *ours; ours++)
-        if (strcmp(*ours, variable) == 0)
-            return true;
-    return whittle_strings_contain(added, variable);
-}
 
 const char *whittle_signal_name(whittle_arena *arena, int signal)
 {
     const char *name = sigabbrev_np(signal);
     return name ? whittle_format(arena, "SIG%s", name) : whittle_format(arena, "signal %d", signal);
-}
-
-whittle_status whittle_run_once(whittle_arena *arena, whittle_runner *runner,
-                                const whittle_input *input, const whittle_fileset *files,
-                                const whittle_command *command, whittle_outcome *out,
-                                whittle_error *error)
-{
-    whittle_arena *holding = whittle_arena_new(arena);
-    whittle_slot *slot = whittle_slot_hold(holding, runner);
-    whittle_status status = whittle_slot_fill(slot, input, files, error);
-    if (status == WHITTLE_OK)
-        status = whittle_slot_run(slot, arena, command, out, error);
-    whittle_arena_free(holding);
-    if (status == WHITTLE_OK && out->ending == WHITTLE_INTERRUPTED)
-        return whittle_fail(error, WHITTLE_ERR_CANCELLED, "cancelled");
-    return status;
 }
 
 static void add_tail(whittle_buffer *out, whittle_text text)

@@ -3,10 +3,10 @@
  * Nothing is assumed about the failure's rate beyond the runs that were seen (Laplace's rule of
  * succession). Eight failures in eight runs leave one chance in 2,002 that the next five all work,
  * so five runs prove a cure. After eight in twenty-four it takes about thirty. */
-#ifndef WHITTLE_DIAGNOSE_CHANCE_H
-#define WHITTLE_DIAGNOSE_CHANCE_H
+#ifndef WHITTLE_TESTER_CHANCE_H
+#define WHITTLE_TESTER_CHANCE_H
 
-#include "diagnose/observation.h"
+#include <stdbool.h>
 
 /* Runs of one setup. Those that are neither went wrong in another way. */
 typedef struct whittle_tally {
@@ -14,7 +14,11 @@ typedef struct whittle_tally {
     double seconds;
 } whittle_tally;
 
-void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen);
+/* The share of the runs that showed the failure; 0 if there were none. */
+static inline double whittle_tally_rate(const whittle_tally *tally)
+{
+    return tally->runs ? (double)tally->failures / tally->runs : 0;
+}
 
 /* Each `original` below is the tally of the failing side as the user gave it. */
 
@@ -36,7 +40,9 @@ unsigned whittle_samples_wanted(const whittle_tally *original, double seconds);
  * has never stayed away is given the benefit of the doubt where runs are slow. */
 bool whittle_may_be_luck(const whittle_tally *original, const whittle_tally *setup);
 
-/* How many runs make it likely that a failure which is there shows. */
+/* How many runs make it likely that a failure which is there shows: up to `most`, or up to what a
+ * diagnosis spends on that. */
+unsigned whittle_runs_to_show_within(const whittle_tally *original, unsigned most);
 unsigned whittle_runs_to_show(const whittle_tally *original);
 
 #endif

@@ -1,4 +1,6 @@
-#include "diagnose/chance.h"
+#include "tester/chance.h"
+
+#include "base/text.h"
 
 enum {
     STEADY_SAMPLE = 8, /* runs, for a failure that has always shown */
@@ -13,16 +15,6 @@ static const double false_cure = 0.001, missed_failure = 0.05;
 
 /* Seconds to spend on each question. */
 static const double retry_seconds = 3, steady_seconds = 2, wide_seconds = 10;
-
-void whittle_tally_add(whittle_tally *tally, const whittle_observation *seen)
-{
-    unsigned runs = WHITTLE_MAX(seen->runs_alike, 1);
-
-    tally->runs += runs;
-    tally->failures += seen->comparison == WHITTLE_SAME_FAILURE ? runs : 0;
-    tally->passes += seen->comparison == WHITTLE_WORKS ? runs : 0;
-    tally->seconds += seen->outcome.seconds;
-}
 
 /* The chance that what happened `count` times in `runs` happens in each of `more`. */
 static double chance_of_streak(unsigned count, unsigned runs, unsigned more)
@@ -61,12 +53,17 @@ bool whittle_may_be_luck(const whittle_tally *original, const whittle_tally *set
                                               : setup->seconds < steady_seconds);
 }
 
-unsigned whittle_runs_to_show(const whittle_tally *original)
+unsigned whittle_runs_to_show_within(const whittle_tally *original, unsigned most)
 {
     unsigned misses = original->runs - original->failures, runs = 1;
 
-    while (misses > 0 && runs < MOST_TO_SHOW &&
+    while (misses > 0 && runs < most &&
            chance_of_streak(misses, original->runs, runs) > missed_failure)
         runs++;
     return runs;
+}
+
+unsigned whittle_runs_to_show(const whittle_tally *original)
+{
+    return whittle_runs_to_show_within(original, MOST_TO_SHOW);
 }

@@ -55,19 +55,19 @@ static void start_watch(void)
     pthread_sigmask(SIG_SETMASK, &theirs, NULL);
 }
 
-void whittle_watch_set(double seconds)
+void whittle_watchdog_set(double seconds)
 {
     timeout = seconds;
 }
 
-void whittle_watch_begin(void)
+void whittle_watchdog_begin(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_watch);
     calls_under_way++;
 }
 
-void whittle_watch_end(void)
+void whittle_watchdog_end(void)
 {
     calls_ended++;
     calls_under_way--;
