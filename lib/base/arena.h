@@ -58,6 +58,13 @@ void *whittle_arena_grow(whittle_arena *arena, void *items, size_t count, size_t
 #define WHITTLE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WHITTLE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define WHITTLE_SWAP(a, b)                                                                         \
+    do {                                                                                           \
+        __typeof__(a) first_ = (a);                                                                \
+        (a) = (b);                                                                                 \
+        (b) = first_;                                                                              \
+    } while (0)
+
 /* A growable array. Zeroed, it is empty. */
 #define WHITTLE_LIST(type)                                                                         \
     struct {                                                                                       \

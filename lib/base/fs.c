@@ -73,6 +73,14 @@ const char *whittle_path_below(const char *root, const char *path)
     return path + size + strspn(path + size, "/");
 }
 
+bool whittle_path_has_tail(const char *path, const char *tail)
+{
+    while (whittle_starts_with(tail, "../") || whittle_starts_with(tail, "./"))
+        tail = strchr(tail, '/') + 1;
+    size_t before = strlen(path) - strlen(tail);
+    return whittle_ends_with(path, tail) && (before == 0 || path[before - 1] == '/');
+}
+
 const char *whittle_path_upward(whittle_arena *arena, const char *folder)
 {
     const char *way = *folder ? ".." : ".";
@@ -413,4 +421,21 @@ whittle_status whittle_folder_empty(const char *path, whittle_error *error)
         return WHITTLE_OK;
     WHITTLE_TRY(whittle_tree_remove(path, error));
     return whittle_folder_make(path, error);
+}
+
+static void remove_folder(void *path)
+{
+    whittle_error ignored;
+    whittle_tree_remove(path, &ignored);
+}
+
+whittle_status whittle_folder_make_temporary(whittle_arena *arena, const char *parent,
+                                             const char **out, whittle_error *error)
+{
+    char *folder = whittle_format(arena, "%s/own-XXXXXX", parent);
+    if (!mkdtemp(folder))
+        return whittle_fail_errno(error, "cannot make a folder in %s", parent);
+    whittle_arena_defer(arena, remove_folder, folder);
+    *out = folder;
+    return WHITTLE_OK;
 }

@@ -15,6 +15,9 @@ const char *whittle_path_absolute(whittle_arena *arena, const char *folder, cons
 /* The part of `path` below `root`, "" for the root itself, or NULL. Both are absolute. */
 const char *whittle_path_below(const char *root, const char *path);
 
+/* Whether `path` ends with all the parts of `tail`, other than the `.` and `..` at its start. */
+bool whittle_path_has_tail(const char *path, const char *tail);
+
 /* The way back from a relative folder: "../.." for "a/b", and "." for "". */
 const char *whittle_path_upward(whittle_arena *arena, const char *folder);
 
@@ -66,6 +69,10 @@ bool whittle_list_file_add(whittle_arena *arena, const char *path, const whittle
 
 /* Makes the folder and its missing parents. */
 whittle_status whittle_folder_make(const char *path, whittle_error *error);
+
+/* Makes a folder with a new name inside `parent`. It goes when `arena` is freed. */
+whittle_status whittle_folder_make_temporary(whittle_arena *arena, const char *parent,
+                                             const char **out, whittle_error *error);
 
 /* The entries' names, sorted, without `.` and `..`. */
 whittle_status whittle_folder_list(whittle_arena *arena, const char *path, whittle_strings *out,

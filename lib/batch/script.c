@@ -4,7 +4,7 @@
 #include "base/fs.h"
 #include "cmdline/words.h"
 #include "diagnose/mode.h"
-#include "diagnose/script.h"
+#include "diagnose/scripts/script.h"
 #include "tester/user_test.h"
 
 #include <string.h>
@@ -70,11 +70,7 @@ whittle_status whittle_batch_script_look(whittle_arena *arena, whittle_runner *r
         .arena = arena, .files = &input->files, .time_limit = look->time_limit, .watch = look->watch
     };
     WHITTLE_TRY(open_test(arena, words, place_file(arena, words, input), input, &oracle, error));
-    whittle_arena *holding = whittle_arena_new(arena);
-    trial.slot = whittle_slot_hold(holding, runner);
-    whittle_status status = oracle->judge(oracle, &trial, error);
-    whittle_arena_free(holding);
-    WHITTLE_TRY(status);
+    WHITTLE_TRY(whittle_oracle_ask(oracle, false, runner, &trial, error));
 
     bool ended = trial.outcome.ending < WHITTLE_OUT_OF_TIME;
     look->triage = trial.answer == WHITTLE_ANSWER_YES ? WHITTLE_TRIAGE_FAILS

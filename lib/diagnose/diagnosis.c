@@ -2,9 +2,9 @@
 #include "diagnose/mode.h"
 
 #include "base/clock.h"
-#include "diagnose/patch.h"
 #include "diagnose/rounds.h"
-#include "diagnose/sites.h"
+#include "diagnose/sites/patch.h"
+#include "diagnose/sites/sites.h"
 #include "diagnose/spread.h"
 
 /* Once the budget is spent, the report gets this much more: seconds, and a share of the budget. */
@@ -32,6 +32,13 @@ static whittle_diagnosis *create(const whittle_mode *mode, whittle_arena *arena,
         self->settings.rules = whittle_signature_rules_new(arena);
     finding->kind = mode->name;
     return self;
+}
+
+void whittle_diagnosis_exchange_sides(whittle_diagnosis *diagnosis)
+{
+    WHITTLE_SWAP(diagnosis->original.sides[0], diagnosis->original.sides[1]);
+    WHITTLE_SWAP(diagnosis->evidence.side_names[0], diagnosis->evidence.side_names[1]);
+    diagnosis->debug_fails = !diagnosis->debug_fails;
 }
 
 void whittle_diagnosis_tell(const whittle_diagnosis *diagnosis, const char *activity)

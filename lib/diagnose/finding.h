@@ -13,6 +13,11 @@ typedef enum whittle_cause {
     WHITTLE_CAUSE_CONFIGURATION
 } whittle_cause;
 
+static inline bool whittle_cause_is_in_program(whittle_cause cause)
+{
+    return cause != WHITTLE_CAUSE_COMPILER_BUG && cause != WHITTLE_CAUSE_UNKNOWN;
+}
+
 typedef enum whittle_probe_result {
     WHITTLE_PROBE_NOT_RUN,
     WHITTLE_PROBE_CLEAN,
@@ -73,9 +78,11 @@ typedef struct whittle_finding {
     const char *fixed_in;                 /* the newest version, if that works */
     const char *test, *preprocessed, *ir; /* names of attachments */
     const char *ir_command;
+    bool wrong_code;
 
     /* reproduce.sh, test.sh and whatever else the output folder needs besides the source. */
     whittle_fileset attachments;
+    bool scripts_fail; /* one of the latest did not show the failure */
 } whittle_finding;
 
 #endif

@@ -1,6 +1,8 @@
-lib_sources += files('compare.c', 'defects.c', 'diagnosis.c', 'guard.c',
-  'observation.c', 'options.c', 'patch.c', 'probe.c', 'rounds.c', 'script.c', 'sites.c',
-  'spread.c', 'subject.c', 'workaround.c')
-lib_sources += embed.process('allow.sh', 'reproduce.sh', 'test.sh')
+lib_sources += files('diagnosis.c', 'guard.c', 'observation.c', 'probe.c', 'rounds.c', 'spread.c',
+  'subject.c')
 subdir('conditions')
 subdir('filing')
+subdir('flags')
+subdir('scripts')
+subdir('sites')
+subdir('symptoms')

@@ -115,6 +115,7 @@ struct whittle_diagnosis {
     double triage_limit; /* seconds for each run of a mere first look; otherwise 0 */
 
     /* Set by the mode. */
+    bool debug_fails;  /* the sides have been exchanged */
     bool one_sided;    /* there is no working side */
     bool known_faulty; /* a checker has found a defect, so even the working side may vary */
     whittle_hang_policy hang;
@@ -125,6 +126,9 @@ struct whittle_diagnosis {
     whittle_guards *guards;
 };
 
+/* Makes the failing side the working one. The mode exchanges its own commands. */
+void whittle_diagnosis_exchange_sides(whittle_diagnosis *diagnosis);
+
 /* From the thread that diagnoses: shows what is under way, which may be NULL, or tells news. */
 void whittle_diagnosis_tell(const whittle_diagnosis *diagnosis, const char *activity);
 void whittle_diagnosis_note(const whittle_diagnosis *diagnosis, const char *note);
@@ -134,6 +138,12 @@ whittle_status whittle_mode_open(const whittle_mode *mode, whittle_arena *arena,
                                  whittle_runner *runner, const whittle_oracle_settings *settings,
                                  whittle_input *input, whittle_finding *finding,
                                  whittle_oracle **out, whittle_error *error);
+
+/* The time after which a tool hangs on these files, if nothing else is known. */
+static inline double whittle_first_run_seconds(const whittle_fileset *files)
+{
+    return 60 + 30 * (double)whittle_fileset_bytes(files) / 1e6;
+}
 
 typedef struct whittle_first_look {
     double time_limit; /* for each run; more than 0 */

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_DIAGNOSE_OBSERVATION_H
 #define WHITTLE_DIAGNOSE_OBSERVATION_H
 
-#include "diagnose/defects.h"
+#include "diagnose/symptoms/defects.h"
 #include "tester/chance.h"
 #include "toolchain/signature/signature.h"
 

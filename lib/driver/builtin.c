@@ -242,8 +242,7 @@ static whittle_status reduce(whittle_driver *driver)
     if (oracle->conclude)
         WHITTLE_TRY(oracle->conclude(oracle, &out->best, &driver->finding, driver->error));
     /* Where the fault is the program's, its place says all that they could. */
-    if (driver->finding.cause == WHITTLE_CAUSE_COMPILER_BUG ||
-        driver->finding.cause == WHITTLE_CAUSE_UNKNOWN)
+    if (!whittle_cause_is_in_program(driver->finding.cause))
         WHITTLE_TRY(whittle_conditions_find(driver->arena, &job, oracle, &out->best,
                                             &driver->finding, driver->error));
     out->finished = finished && !driver->finding.cut_short;

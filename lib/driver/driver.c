@@ -140,8 +140,7 @@ static const whittle_engine_settings *engine_settings(const whittle_driver *driv
     WHITTLE_APPEND(arena, &settings->outside_passes, &given->outside_passes);
 
     /* Where the program is at fault, its author has to find the place again. */
-    whittle_cause cause = driver->finding.cause;
-    settings->keep_names |= cause != WHITTLE_CAUSE_COMPILER_BUG && cause != WHITTLE_CAUSE_UNKNOWN;
+    settings->keep_names |= whittle_cause_is_in_program(driver->finding.cause);
     return settings;
 }
 

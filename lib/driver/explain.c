@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "runner/outcome.h"
+#include "source/include.h"
 #include "tester/user_test.h"
 
 #include <string.h>
@@ -12,7 +13,6 @@
 #include <unistd.h>
 
 enum {
-    MOST_OUTPUT = 2500,     /* bytes shown of each stream */
     MOST_SEARCHED = 1 << 16 /* bytes of each text in which paths are looked for */
 };
 
@@ -27,46 +27,20 @@ static whittle_text text_of_test(whittle_arena *arena, const whittle_own_test *t
 
 static void add_ending(whittle_buffer *message, const whittle_outcome *outcome)
 {
-    switch (outcome->ending) {
-    case WHITTLE_EXITED:
+    if (outcome->ending == WHITTLE_EXITED)
         whittle_buffer_format(message, "exit status %d, where 0 means \"still fails\"",
                               outcome->code);
-        break;
-    case WHITTLE_SIGNALLED:
-        whittle_buffer_format(message, "it died of signal %d", outcome->code);
-        break;
-    case WHITTLE_OUT_OF_TIME:
-    case WHITTLE_OUT_OF_CPU:
-        whittle_buffer_format(message, "it ran out of time after %.1f s", outcome->seconds);
-        break;
-    case WHITTLE_OUT_OF_ROOM:
-        whittle_buffer_string(message,
-                              "it went past the limit on memory, disk, output or processes");
-        break;
-    default:
-        whittle_buffer_string(message, "it did not run to its end");
-        break;
-    }
+    else
+        whittle_buffer_format(message, "it %s", whittle_outcome_ending(message->arena, outcome));
 }
 
-static void add_output(whittle_buffer *message, const char *title, whittle_text rest)
+static void add_output(whittle_buffer *message, const char *title, whittle_text stream)
 {
-    size_t cut = rest.size > MOST_OUTPUT ? rest.size - MOST_OUTPUT : 0;
-    if (rest.size == 0)
-        return;
-    whittle_buffer_format(message, "\n%s %s:", cut ? "The end of its" : "Its", title);
-    rest = (whittle_text){ rest.bytes + cut, rest.size - cut };
+    whittle_text tail = whittle_text_of(whittle_output_tail(message->arena, stream));
 
-    size_t lines = 0;
-    for (whittle_text counted = rest, line; whittle_text_next_line(&counted, &line);)
-        lines++;
-    for (whittle_text line; whittle_text_next_line(&rest, &line); lines--) {
-        if (lines > 30)
-            continue;
-        whittle_buffer_string(message, "\n    ");
-        for (size_t i = 0; i < line.size; i++)
-            whittle_buffer_add(message, line.bytes[i] ? &line.bytes[i] : "?", 1);
-    }
+    if (stream.size > 0)
+        whittle_buffer_format(message, "\nIts %s:\n    %s", title,
+                              whittle_text_replace(message->arena, tail, "\n", "\n    ").bytes);
 }
 
 /* `name` is relative to the working directory. */
@@ -112,14 +86,13 @@ static const char *find_in_includes(whittle_arena *arena, const whittle_driver *
         const whittle_file *file = whittle_fileset_find(&driver->input.files, place->name);
         if (!file)
             continue;
-        whittle_text rest = { file->text.bytes, WHITTLE_MIN(file->text.size, MOST_SEARCHED) }, line;
-        while (whittle_text_next_line(&rest, &line)) {
-            const char *quote = strchr(whittle_text_copy(arena, line).bytes, '"');
-            if (!quote || !whittle_text_contains(line, "include"))
+        whittle_includes includes = whittle_includes_of(arena, file->text);
+        WHITTLE_EACH (include, &includes) {
+            if (!include->quoted)
                 continue;
-            const char *path = whittle_format(
-                arena, "%.*s%.*s", (int)(whittle_path_base(place->given) - place->given),
-                place->given, (int)strcspn(quote + 1, "\""), quote + 1);
+            const char *path = whittle_format(arena, "%.*s%s",
+                                              (int)(whittle_path_base(place->given) - place->given),
+                                              place->given, include->name);
             if (is_only_here(arena, driver, path))
                 return path;
         }
@@ -149,18 +122,15 @@ static bool passes_with_argument(whittle_arena *arena, const whittle_driver *dri
     };
     whittle_trial trial = { .arena = arena,
                             .files = files,
-                            .time_limit = 10 + 10 * driver->first.outcome.seconds };
+                            .time_limit = whittle_tester_audit_limit(driver->tester) };
     whittle_oracle *oracle;
     whittle_error ignored;
 
     WHITTLE_PUSH(arena, &options.arguments, files->items[0].name);
-    if (whittle_user_test_open(arena, &options, &oracle, &ignored) != WHITTLE_OK)
-        return false;
-    whittle_arena *holding = whittle_arena_new(arena);
-    trial.slot = whittle_slot_hold(holding, driver->request->runner);
-    whittle_status status = oracle->judge(oracle, &trial, &ignored);
-    whittle_arena_free(holding);
-    return status == WHITTLE_OK && trial.answer == WHITTLE_ANSWER_YES;
+    return whittle_user_test_open(arena, &options, &oracle, &ignored) == WHITTLE_OK &&
+           whittle_oracle_ask(oracle, false, driver->request->runner, &trial, &ignored) ==
+               WHITTLE_OK &&
+           trial.answer == WHITTLE_ANSWER_YES;
 }
 
 static const char *likely_cause(whittle_arena *arena, const whittle_driver *driver,

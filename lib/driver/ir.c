@@ -70,8 +70,7 @@ whittle_status whittle_driver_reduce_ir(whittle_driver *driver, const whittle_en
                                         whittle_fileset *best, bool *done)
 {
     enum {
-        FIRST_ROUND = 20, /* seconds; each round is twice as long, and saves its result */
-        SLOWDOWN = 10
+        FIRST_ROUND = 20 /* seconds; each round is twice as long, and saves its result */
     };
     whittle_arena *arena = driver->arena;
     *done = false;
@@ -80,14 +79,13 @@ whittle_status whittle_driver_reduce_ir(whittle_driver *driver, const whittle_en
         return WHITTLE_OK;
 
     whittle_input alone = whittle_input_standalone(arena, &driver->input);
-    double timeout = driver->request->oracle.timeout;
     whittle_ir_reduction reduction = {
         .reducer = find_reducer(driver),
         .input = &alone,
         .files = best,
         .name = only_ir(best)->name,
         .test = test_line(driver),
-        .test_seconds = timeout > 0 ? timeout : 2 + SLOWDOWN * driver->first.outcome.seconds,
+        .test_seconds = 1 + whittle_tester_repetition_limit(driver->tester),
     };
     reduction.seconds = FIRST_ROUND + reduction.test_seconds;
     for (bool more = reduction.reducer && reduction.test; more && within_budget(driver, &reduction);

@@ -11,26 +11,20 @@ enum {
     MOST_QUESTIONS = 48
 };
 
-/* The time limit, and its multiple of the original's time. */
-static const double LEAST_SECONDS = 30, TIME_FACTOR = 10;
-
-typedef whittle_status question(whittle_oracle *, whittle_trial *, whittle_error *);
-
 typedef struct pruning {
     whittle_driver *driver;
     whittle_fileset all;
     size_t questions;
 } pruning;
 
-static whittle_status ask(pruning *prune, question *put, bool *fails, whittle_error *error)
+static whittle_status ask(pruning *prune, bool audit, bool *fails, whittle_error *error)
 {
     whittle_driver *driver = prune->driver;
     whittle_trial trial = { .arena = whittle_arena_new(driver->arena),
                             .files = &driver->out->best,
-                            .time_limit =
-                                LEAST_SECONDS + TIME_FACTOR * driver->first.outcome.seconds };
-    trial.slot = whittle_slot_hold(trial.arena, driver->request->runner);
-    whittle_status status = put(driver->oracle, &trial, error);
+                            .time_limit = whittle_tester_audit_limit(driver->tester) };
+    whittle_status status =
+        whittle_oracle_ask(driver->oracle, audit, driver->request->runner, &trial, error);
     whittle_arena_free(trial.arena);
     prune->questions++;
     driver->other_tests++;
@@ -56,7 +50,7 @@ static whittle_status are_enough(void *context, const bool *kept, whittle_reply 
     if (prune->questions >= MOST_QUESTIONS)
         return WHITTLE_OK;
     keep(prune, kept);
-    WHITTLE_TRY(ask(prune, prune->driver->oracle->judge, &fails, error));
+    WHITTLE_TRY(ask(prune, false, &fails, error));
     *reply = fails ? WHITTLE_REPLY_YES : WHITTLE_REPLY_NO;
     return WHITTLE_OK;
 }
@@ -72,7 +66,7 @@ whittle_status whittle_driver_prune(whittle_driver *driver)
     keep(&prune, kept);
     bool stands = status == WHITTLE_OK;
     if (stands && driver->oracle->audit && driver->input.extras.count < prune.all.count)
-        status = ask(&prune, driver->oracle->audit, &stands, driver->error);
+        status = ask(&prune, true, &stands, driver->error);
     if (!stands)
         driver->input.extras = prune.all;
     return status;

@@ -5,21 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void remove_folder(void *path)
-{
-    whittle_error ignored;
-    whittle_tree_remove(path, &ignored);
-}
-
 whittle_status whittle_capture_open(whittle_arena *arena, const char *parent,
                                     whittle_value_capture *out, whittle_error *error)
 {
-    char *folder = whittle_format(arena, "%s/values-XXXXXX", parent);
-    if (!mkdtemp(folder))
-        return whittle_fail_errno(error, "cannot make a folder in %s", parent);
-    whittle_arena_defer(arena, remove_folder, folder);
-    *out = (whittle_value_capture){ .arena = arena, .folder = folder };
-    return WHITTLE_OK;
+    *out = (whittle_value_capture){ .arena = arena };
+    return whittle_folder_make_temporary(arena, parent, &out->folder, error);
 }
 
 /* The program may not have compiled or ended normally. Then there are just no values. */

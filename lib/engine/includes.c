@@ -122,7 +122,8 @@ static whittle_status preprocess(whittle_arena *arena, const whittle_engine_job 
                                  const whittle_fileset *files, const whittle_syntax_check *check,
                                  const char *option, whittle_text *out, whittle_error *error)
 {
-    const char *path = whittle_path_join(arena, whittle_runner_folder(job->runner), "expanded.ii");
+    const char *path;
+    WHITTLE_TRY(whittle_runner_file(arena, job->runner, "expanded.ii", &path, error));
     const char *more[] = { "-E", "-o", path, whittle_format(arena, "./%s", check->unit), option };
     whittle_command command = { .environment = whittle_tool_environment(arena), .time_limit = 120 };
     whittle_outcome outcome;
@@ -169,7 +170,7 @@ static whittle_status expand_unit(whittle_arena *arena, const expander *self,
     whittle_text prelude = take_prelude(arena, &text);
     if (cuda)
         out->preludes = whittle_fileset_with(arena, &out->preludes, check->unit, prelude);
-    if (whittle_is_nvcc(compiler))
+    if (whittle_compiler_is_nvcc(compiler))
         text = whittle_cuda_respell(arena, text);
     if (cuda && wanted == DEVICE_ALONE)
         text = whittle_text_of(

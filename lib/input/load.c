@@ -172,11 +172,8 @@ static whittle_status list(walk *w, const whittle_selected *selected)
     size_t first = w->entries.count;
     struct stat about;
 
-    if (stat(path, &about) != 0) {
-        bool mistaken = errno == ENOENT || errno == ENOTDIR;
-        whittle_status status = whittle_fail_errno(w->error, "cannot read %s", path);
-        return mistaken ? WHITTLE_ERR_ARGUMENT : status;
-    }
+    if (stat(path, &about) != 0)
+        return whittle_fail_unreadable(w->error, path);
     if (!S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
         return whittle_fail(w->error, WHITTLE_ERR_ARGUMENT, "%s is neither a file nor a folder",
                             path);
@@ -287,4 +284,11 @@ whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *e
         return WHITTLE_OK;
     return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "%s is empty, so there is nothing to reduce",
                         files->count == 1 ? files->items[0].name : "the input");
+}
+
+whittle_status whittle_fail_unreadable(whittle_error *error, const char *path)
+{
+    bool mistaken = errno == ENOENT || errno == ENOTDIR;
+    whittle_status status = whittle_fail_errno(error, "cannot read %s", path);
+    return mistaken ? WHITTLE_ERR_ARGUMENT : status;
 }

@@ -55,4 +55,7 @@ whittle_status whittle_load_rest(whittle_arena *arena, const whittle_fileset *fi
 /* Refuses input that is empty, past the limits, or saved as UTF-16 or UTF-32. */
 whittle_status whittle_load_check(const whittle_fileset *files, whittle_error *error);
 
+/* For a path that the user has named, by errno. One that does not exist is their mistake. */
+whittle_status whittle_fail_unreadable(whittle_error *error, const char *path);
+
 #endif

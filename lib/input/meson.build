@@ -1,1 +1,1 @@
-lib_sources += files('gather.c', 'includes.c', 'load.c', 'products.c', 'used.c')
+lib_sources += files('gather.c', 'includes.c', 'load.c', 'places.c', 'products.c', 'used.c')

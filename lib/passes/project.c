@@ -43,14 +43,6 @@ static alias_list list_aliases(const whittle_draft *d)
     return aliases;
 }
 
-static bool is_tail(const char *path, const char *tail)
-{
-    while (whittle_starts_with(tail, "../") || whittle_starts_with(tail, "./"))
-        tail = strchr(tail, '/') + 1;
-    size_t before = strlen(path) - strlen(tail);
-    return whittle_ends_with(path, tail) && (before == 0 || path[before - 1] == '/');
-}
-
 /* The file that `name` means in the file of `token`: the one beside it, or else the first whose
  * path ends that way. */
 static size_t resolve(const whittle_draft *d, const alias_list *aliases, uint32_t token,
@@ -74,7 +66,7 @@ static size_t resolve(const whittle_draft *d, const alias_list *aliases, uint32_
                 whittle_path_absolute(d->arena, whittle_format(d->arena, "/%s/..", holder), name);
         if (strcmp(each->path, beside + 1) == 0)
             return each->file;
-        if (found == WHITTLE_NO_FILE && is_tail(each->path, name))
+        if (found == WHITTLE_NO_FILE && whittle_path_has_tail(each->path, name))
             found = each->file;
     }
     return found;

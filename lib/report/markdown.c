@@ -5,6 +5,7 @@
  * text. */
 #include "report/publish.h"
 #include "report/report.h"
+#include "source/input.h"
 
 #include <string.h>
 
@@ -231,7 +232,7 @@ static void write_ir(page *write)
     heading(write, "LLVM IR");
     block(write, "sh", whittle_text_of(finding->ir_command));
     whittle_buffer_string(
-        &write->out, strcmp(finding->keyword, "wrong-code") != 0
+        &write->out, !finding->wrong_code
                          ? "\nThis crashes in the same way.\n"
                          : "\nThis program fails, and passes if the IR is compiled as it is, at "
                            "`-O0`. The IR is that of the test below. It has not been through "
@@ -358,7 +359,7 @@ static void write_folder(page *write)
     WHITTLE_EACH (file, &write->finding->attachments)
         WHITTLE_PUSH(write->out.arena, &attached, file->name);
     WHITTLE_EACH (file, report->extras)
-        if (!whittle_ends_with(file->name, ".keep") && extras.count <= MOST_NAMED)
+        if (!whittle_extra_is_for_folder(file) && extras.count <= MOST_NAMED)
             WHITTLE_PUSH(write->out.arena, &extras, extras.count < MOST_NAMED ? file->name : "...");
     fact(write, "- Beside this report: ", &attached);
     fact(write, "- Needed by the command, and not reduced: ", &extras);

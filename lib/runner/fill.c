@@ -84,7 +84,7 @@ static whittle_status put_extra(whittle_slot *slot, const whittle_file *extra, w
     if (input->overlaid) {
         const char *below = whittle_path_join(arena, input->root, extra->name);
         bool shows_through = extra->path ? strcmp(extra->path, below) == 0
-                                         : whittle_ends_with(below, "/.keep") &&
+                                         : whittle_extra_is_for_folder(extra) &&
                                                access(whittle_path_folder(arena, below), F_OK) == 0;
         if (shows_through &&
             (!whittle_path_is_source(extra->name) ||

@@ -11,17 +11,25 @@ const char *whittle_signal_name(whittle_arena *arena, int signal)
     return name ? whittle_format(arena, "SIG%s", name) : whittle_format(arena, "signal %d", signal);
 }
 
-static void add_tail(whittle_buffer *out, whittle_text text)
+bool whittle_outcome_killed(const whittle_outcome *outcome)
+{
+    return outcome->ending == WHITTLE_SIGNALLED &&
+           (outcome->code == SIGKILL || outcome->code == SIGTERM);
+}
+
+const char *whittle_output_tail(whittle_arena *arena, whittle_text stream)
 {
     enum {
         MOST = 2500
     };
-    if (text.size == 0)
-        return;
-    size_t skipped = text.size > MOST ? text.size - MOST : 0;
-    whittle_buffer_string(out, skipped ? "\n..." : "\n");
-    for (size_t i = skipped; i < text.size - (text.bytes[text.size - 1] == '\n'); i++)
-        whittle_buffer_add(out, text.bytes[i] ? &text.bytes[i] : " ", 1);
+    whittle_buffer out = { .arena = arena };
+    size_t skipped = stream.size > MOST ? stream.size - MOST : 0;
+
+    stream.size -= stream.size > 0 && stream.bytes[stream.size - 1] == '\n';
+    whittle_buffer_string(&out, skipped ? "..." : "");
+    for (size_t i = skipped; i < stream.size; i++)
+        whittle_buffer_add(&out, stream.bytes[i] ? &stream.bytes[i] : "?", 1);
+    return whittle_buffer_view(&out).bytes;
 }
 
 static bool needs_privileges(const whittle_outcome *outcome)
@@ -49,37 +57,37 @@ const char *whittle_outcome_hint(whittle_arena *arena, const whittle_outcome *ou
     return NULL;
 }
 
-const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome *outcome)
+const char *whittle_outcome_ending(whittle_arena *arena, const whittle_outcome *outcome)
 {
-    whittle_buffer out = { .arena = arena };
     char reason[128];
     switch (outcome->ending) {
     case WHITTLE_EXITED:
-        whittle_buffer_format(&out, "exited with status %d", outcome->code);
-        break;
+        return whittle_format(arena, "exited with status %d", outcome->code);
     case WHITTLE_SIGNALLED:
-        whittle_buffer_format(&out, "was killed by %s", whittle_signal_name(arena, outcome->code));
-        break;
+        return whittle_format(arena, "was killed by %s", whittle_signal_name(arena, outcome->code));
     case WHITTLE_NOT_STARTED:
-        whittle_buffer_format(&out, "could not be started: %s",
+        return whittle_format(arena, "could not be started: %s",
                               strerror_r(outcome->code, reason, sizeof reason));
-        break;
     case WHITTLE_OUT_OF_TIME:
-        whittle_buffer_format(&out, "was stopped after %.3g s", outcome->seconds);
-        break;
+        return whittle_format(arena, "was stopped after %.3g s", outcome->seconds);
     case WHITTLE_OUT_OF_CPU:
-        whittle_buffer_string(&out, "was stopped at the limit on CPU time");
-        break;
+        return "was stopped at the limit on CPU time";
     case WHITTLE_OUT_OF_ROOM:
-        whittle_buffer_string(&out,
-                              "was stopped at the limit on memory, disk, output or processes");
-        break;
-    case WHITTLE_INTERRUPTED:
-        whittle_buffer_string(&out, "was interrupted");
-        break;
+        return "was stopped at the limit on memory, disk, output or processes";
+    default:
+        return "was interrupted";
     }
-    add_tail(&out, outcome->out);
-    add_tail(&out, outcome->err);
+}
+
+const char *whittle_outcome_describe(whittle_arena *arena, const whittle_outcome *outcome)
+{
+    whittle_buffer out = { .arena = arena };
+    const whittle_text streams[] = { outcome->out, outcome->err };
+
+    whittle_buffer_string(&out, whittle_outcome_ending(arena, outcome));
+    for (size_t i = 0; i < WHITTLE_COUNT(streams); i++)
+        if (streams[i].size > 0)
+            whittle_buffer_format(&out, "\n%s", whittle_output_tail(arena, streams[i]));
     const char *hint = whittle_outcome_hint(arena, outcome);
     if (hint)
         whittle_buffer_format(&out, "\nLikely cause: %s", hint);

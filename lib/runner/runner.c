@@ -217,6 +217,15 @@ const char *whittle_runner_folder(const whittle_runner *runner)
     return runner->folder;
 }
 
+whittle_status whittle_runner_file(whittle_arena *arena, const whittle_runner *runner,
+                                   const char *name, const char **path, whittle_error *error)
+{
+    const char *folder = NULL;
+    WHITTLE_TRY(whittle_folder_make_temporary(arena, runner->folder, &folder, error));
+    *path = whittle_path_join(arena, folder, name);
+    return WHITTLE_OK;
+}
+
 bool whittle_path_is_scratch(whittle_arena *arena, const char *path)
 {
     const char *name = whittle_path_base(path);

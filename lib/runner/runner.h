@@ -126,8 +126,13 @@ static inline bool whittle_outcome_succeeded(const whittle_outcome *outcome)
 whittle_status whittle_runner_start(whittle_arena *arena, const whittle_runner_options *options,
                                     whittle_runner **out, whittle_error *error);
 
-/* A private folder outside every slot, which jobs may write to. It lasts as long as the runner. */
+/* A private folder outside every slot, which jobs may write to. It lasts as long as the runner, and
+ * all the reductions of a batch share it. */
 const char *whittle_runner_folder(const whittle_runner *runner);
+
+/* A path below it that nobody else is given. What lies there goes when `arena` is freed. */
+whittle_status whittle_runner_file(whittle_arena *arena, const whittle_runner *runner,
+                                   const char *name, const char **path, whittle_error *error);
 
 /* Whether it is the scratch folder of any runner. TMPDIR may lie among the user's files. */
 bool whittle_path_is_scratch(whittle_arena *arena, const char *path);

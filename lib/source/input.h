@@ -44,6 +44,7 @@ bool whittle_input_holds(const whittle_input *input, const char *name);
 
 /* The empty extra that stands for a folder, since a file set holds only files. */
 whittle_file whittle_extra_for_folder(whittle_arena *arena, const char *folder);
+bool whittle_extra_is_for_folder(const whittle_file *extra);
 
 /* The same input as a reader of the output folder has it: a copy, and nothing beside it. */
 whittle_input whittle_input_standalone(whittle_arena *arena, const whittle_input *input);

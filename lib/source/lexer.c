@@ -1,6 +1,9 @@
 #include "source/lexer.h"
 
 #include <string.h>
+
+/* The layer that captures an application links no library. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
@@ -322,4 +325,16 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
             count_angles(&l, &token, after_name);
         after_name = token.kind == WHITTLE_TOKEN_NAME;
     }
+}
+
+void whittle_lex_code(whittle_arena *arena, whittle_text text, whittle_language language,
+                      whittle_tokens *out)
+{
+    size_t kept = out->count;
+
+    whittle_lex(arena, text, language, out);
+    for (size_t i = kept; i < out->count; i++)
+        if (out->items[i].kind != WHITTLE_TOKEN_COMMENT)
+            out->items[kept++] = out->items[i];
+    out->count = kept;
 }

@@ -60,6 +60,10 @@ typedef WHITTLE_LIST(whittle_token) whittle_tokens;
 void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language language,
                  whittle_tokens *out);
 
+/* The same, without comments. */
+void whittle_lex_code(whittle_arena *arena, whittle_text text, whittle_language language,
+                      whittle_tokens *out);
+
 whittle_keyword whittle_keyword_of(whittle_text word, whittle_language language);
 
 /* Would these two characters, side by side, be lexed as part of one token? */

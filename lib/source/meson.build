@@ -1,1 +1,5 @@
-lib_sources += files('edit.c', 'fileset.c', 'input.c', 'keywords.c', 'layout.c', 'lexer.c', 'program.c')
+lib_sources += files('edit.c', 'fileset.c', 'input.c', 'layout.c', 'program.c')
+
+# Also for the layer that captures an OpenCL application.
+include_sources = files('include.c', 'keywords.c', 'lexer.c')
+lib_sources += include_sources

@@ -1,5 +1,6 @@
 #include "source/program.h"
 
+#include "base/wordlist.h"
 #include "source/assembly.h"
 
 #include <stdlib.h>
@@ -186,6 +187,15 @@ bool whittle_program_has_cxx(const whittle_program *program)
 {
     for (size_t file = 0; file < program->files.count; file++)
         if (whittle_language_is_cxx(program->parts[file].language))
+            return true;
+    return false;
+}
+
+bool whittle_program_says(const whittle_program *program, uint32_t first, uint32_t end,
+                          const char *words)
+{
+    for (uint32_t at = first; at < end; at++)
+        if (whittle_wordlist_has(words, whittle_token_text(&program->tokens[at])))
             return true;
     return false;
 }

@@ -83,6 +83,10 @@ size_t whittle_program_line_of(const whittle_program *program, uint32_t token);
 bool whittle_program_has_c(const whittle_program *program); /* OpenCL C too */
 bool whittle_program_has_cxx(const whittle_program *program);
 
+/* Whether any of the tokens [first, end) is one of `words`, which have spaces between them. */
+bool whittle_program_says(const whittle_program *program, uint32_t first, uint32_t end,
+                          const char *words);
+
 /* Whether the name of any directive starts with `prefix`, as "ifdef" does with "if". */
 bool whittle_program_has_directive(const whittle_program *program, const char *prefix);
 bool whittle_part_has_directive(const whittle_program *program, const whittle_part *part,

@@ -317,8 +317,5 @@ whittle_definitions whittle_definitions_callees_first(whittle_arena *arena,
 bool whittle_definition_says(const whittle_snapshot *snapshot, const whittle_definition *function,
                              const char *words)
 {
-    for (uint32_t at = function->attribute; at < function->token; at++)
-        if (whittle_wordlist_has(words, whittle_token_text(&snapshot->tokens[at])))
-            return true;
-    return false;
+    return whittle_program_says(snapshot->program, function->attribute, function->token, words);
 }

@@ -1,2 +1,2 @@
-lib_sources += files('callback.c', 'chance.c', 'query.c', 'tester.c', 'tester_trust.c',
-  'user_test.c')
+lib_sources += files('callback.c', 'chance.c', 'oracle.c', 'query.c', 'tester.c',
+  'tester_trust.c', 'user_test.c')

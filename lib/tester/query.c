@@ -1,8 +1,6 @@
 #include "tester/query.h"
 
-/* A failed fork or a killed helper is tried again, after waits that add up to 3 s. */
-static const int MACHINE_RETRIES = 6;
-static const double FIRST_RETRY_SECONDS = 0.05;
+#include "runner/outcome.h"
 
 static whittle_status attempt(whittle_query_task *self, whittle_slot *slot, bool audit)
 {
@@ -17,14 +15,10 @@ static whittle_status attempt(whittle_query_task *self, whittle_slot *slot, bool
         .watch = query->watch,
         .checks = query->checks,
         .observes = query->observes,
-        .answer = audit ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_UNKNOWN,
-        .outcome = { .out = { "", 0 }, .err = { "", 0 } },
     };
     double before = slot ? whittle_slot_seconds(slot) : 0;
     whittle_status status =
-        (audit ? oracle->audit : oracle->judge)(oracle, &self->trial, &self->task.error);
-    if (slot && whittle_slot_strayed(slot) && self->trial.answer == WHITTLE_ANSWER_YES)
-        self->trial.answer = WHITTLE_ANSWER_NO;
+        whittle_oracle_ask(oracle, audit, NULL, &self->trial, &self->task.error);
     if (slot && !audit && self->trial.answer == WHITTLE_ANSWER_YES)
         self->seconds = whittle_slot_seconds(slot) - before;
     return status;
@@ -37,8 +31,8 @@ static whittle_status run_once(whittle_query_task *self, whittle_slot *slot, boo
         return WHITTLE_ERR_CANCELLED;
     self->runs++;
     whittle_status status = attempt(self, slot, audit);
-    for (int retry = 0; status == WHITTLE_ERR_SYSTEM && retry < MACHINE_RETRIES &&
-                        whittle_task_sleep(&self->task, FIRST_RETRY_SECONDS * (1 << retry));
+    for (int retry = 0; status == WHITTLE_ERR_SYSTEM && retry < WHITTLE_MACHINE_RETRIES &&
+                        whittle_task_sleep(&self->task, whittle_retry_seconds(retry));
          retry++)
         status = attempt(self, slot, audit);
     *answer = self->trial.answer;

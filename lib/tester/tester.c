@@ -80,13 +80,17 @@ bool whittle_tester_spent(const whittle_tester *tester)
            whittle_tester_runs_left(tester) <= for_last_checkpoint;
 }
 
+double whittle_tester_repetition_limit(const whittle_tester *tester)
+{
+    if (tester->options.timeout > 0 || !tester->timed)
+        return tester->options.timeout;
+    return EXTENSION * limit_for(2 * MOST_RISE * tester->original_seconds);
+}
+
 whittle_query whittle_tester_repetition(const whittle_tester *tester, const whittle_fileset *files)
 {
-    double limit = tester->options.timeout;
-    if (limit == 0 && tester->timed)
-        limit = EXTENSION * limit_for(2 * MOST_RISE * tester->original_seconds);
     return (whittle_query){ .files = files,
-                            .time_limit = limit,
+                            .time_limit = whittle_tester_repetition_limit(tester),
                             .yeses_needed = 1,
                             .noes_needed = 1,
                             .most_runs = SIZE_MAX,
@@ -108,7 +112,7 @@ whittle_query whittle_tester_query(const whittle_tester *tester, const whittle_f
 double whittle_tester_audit_limit(const whittle_tester *tester)
 {
     /* An audit builds with sanitizers or runs a simulator, which the test's time says little of. */
-    return AUDIT_SECONDS + AUDIT_FACTOR * whittle_tester_repetition(tester, NULL).time_limit;
+    return AUDIT_SECONDS + AUDIT_FACTOR * whittle_tester_repetition_limit(tester);
 }
 
 whittle_status whittle_tester_new(whittle_arena *arena, const whittle_tester_options *options,

@@ -110,4 +110,9 @@ unsigned whittle_tester_epoch(const whittle_tester *tester);
 double whittle_tester_rate_before(const whittle_tester *tester);
 double whittle_tester_rate(const whittle_tester *tester);
 
+/* The time limit for one more run of files that have been accepted. The second is for an audit, and
+ * for any other run that may have more to do. */
+double whittle_tester_repetition_limit(const whittle_tester *tester);
+double whittle_tester_audit_limit(const whittle_tester *tester);
+
 #endif

@@ -58,7 +58,6 @@ whittle_query whittle_tester_repetition(const whittle_tester *tester, const whit
 /* Runs that the budget has left, beyond those under way. */
 size_t whittle_tester_runs_left(const whittle_tester *tester);
 void whittle_tester_reset_time(whittle_tester *tester, double original_seconds);
-double whittle_tester_audit_limit(const whittle_tester *tester);
 
 /* Takes note of the answer for a candidate, and returns the one to pass on. */
 whittle_answer whittle_trust_note(whittle_tester *tester, const whittle_fileset *files,

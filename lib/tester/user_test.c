@@ -4,8 +4,8 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "runner/outcome.h"
 
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,9 +22,7 @@ static whittle_answer answer_for(const whittle_outcome *outcome)
     case WHITTLE_EXITED:
         return outcome->code == 0 ? WHITTLE_ANSWER_YES : WHITTLE_ANSWER_NO;
     case WHITTLE_SIGNALLED:
-        /* These come from outside, as when the kernel is short of memory. */
-        return outcome->code == SIGKILL || outcome->code == SIGTERM ? WHITTLE_ANSWER_UNKNOWN
-                                                                    : WHITTLE_ANSWER_NO;
+        return whittle_outcome_killed(outcome) ? WHITTLE_ANSWER_UNKNOWN : WHITTLE_ANSWER_NO;
     case WHITTLE_OUT_OF_TIME:
     case WHITTLE_OUT_OF_CPU:
         return WHITTLE_ANSWER_TIMED_OUT;

@@ -64,14 +64,16 @@ whittle_status whittle_compiler_describe(whittle_arena *arena, whittle_runner *r
     const char *clang = first_group(arena, "\\bclang version (\\S+)", said);
     const char *gcc = first_group(arena, "^gcc version (\\S+)", said);
     const char *other = first_group(arena, "\\b(\\d+\\.\\d+[\\w.]*)", said);
-    if (clang || gcc) {
-        out->family = clang ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC;
-        out->version = whittle_format(arena, "%s %s", clang ? "clang" : "gcc", clang ? clang : gcc);
-    } else if (other) {
-        out->version = whittle_format(arena, "%s %s", out->version, other);
-    } else {
+    out->number = clang ? clang : gcc ? gcc : other;
+    if (!out->number)
         return WHITTLE_OK;
-    }
+    if (clang || gcc)
+        out->family = clang ? WHITTLE_FAMILY_CLANG : WHITTLE_FAMILY_GCC;
+    out->version = whittle_format(arena, "%s %s",
+                                  clang ? "clang"
+                                  : gcc ? "gcc"
+                                        : out->version,
+                                  out->number);
     out->verbose = said;
     const char *named = first_group(arena, "(?|^Target: (\\S+)| for (\\w+-\\S+))", said);
     out->target = named ? named : target;
@@ -96,6 +98,18 @@ static bool is_new(whittle_arena *arena, identities *seen, const char *path)
 bool whittle_compiler_is_cxx(const char *program)
 {
     return strstr(whittle_path_base(program), "++");
+}
+
+bool whittle_compiler_is_clang(const char *program)
+{
+    const char *name = strstr(whittle_path_base(program), "clang");
+    const char *rest = name ? name + strlen("clang") : NULL;
+    return rest && !rest[strspn(rest, "+-.0123456789")];
+}
+
+bool whittle_compiler_is_nvcc(const char *program)
+{
+    return whittle_starts_with(whittle_path_base(program), "nvcc");
 }
 
 /* "aarch64-linux-gnu-gcc" for aarch64-linux-gnu-gcc-12, and "gcc" for a cc or xgcc that is one. */
@@ -178,6 +192,19 @@ whittle_strings whittle_compilers_installed(whittle_arena *arena, whittle_family
     const whittle_compiler native = { .program = whittle_compiler_is_cxx(like) ? "c++" : "cc",
                                       .family = family };
     return list_versions(arena, stem_of(arena, &native), "");
+}
+
+const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like)
+{
+    bool cxx = whittle_compiler_is_cxx(like);
+    const char *name =
+        family == WHITTLE_FAMILY_CLANG ? (cxx ? "clang++" : "clang") : (cxx ? "g++" : "gcc");
+
+    if (whittle_path_search(arena, name))
+        return name;
+    /* Distributions also ship compilers under numbered names alone. */
+    whittle_strings numbered = whittle_compilers_installed(arena, family, like);
+    return numbered.count > 0 ? numbered.items[0] : NULL;
 }
 
 bool whittle_compilers_same(whittle_arena *arena, const char *one, const char *other)

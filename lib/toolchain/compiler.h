@@ -16,6 +16,7 @@ typedef struct whittle_compiler {
     whittle_family family;
     const char *verbose; /* all of -v; "" if it says nothing */
     const char *version; /* "gcc 12.2.0"; the program's name if unknown */
+    const char *number;  /* "12.2.0"; NULL if unknown */
     const char *target;  /* honours the call's --target; NULL if unknown */
 } whittle_compiler;
 
@@ -35,8 +36,13 @@ whittle_strings whittle_compiler_siblings(whittle_arena *arena, const whittle_co
 whittle_strings whittle_compilers_installed(whittle_arena *arena, whittle_family family,
                                             const char *like);
 
-/* By the last part of its path: g++, clang++-15, c++. */
-bool whittle_compiler_is_cxx(const char *program);
+/* This machine's own compiler of a family, for the same language as `like`; or NULL. */
+const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like);
+
+/* By the last part of its path, for where it has not been asked. */
+bool whittle_compiler_is_cxx(const char *program);   /* g++, clang++-15, c++ */
+bool whittle_compiler_is_clang(const char *program); /* clang++-15, arm-clang; not clang-tidy */
+bool whittle_compiler_is_nvcc(const char *program);
 
 /* Whether the two names lead to one file. */
 bool whittle_compilers_same(whittle_arena *arena, const char *one, const char *other);

@@ -32,32 +32,24 @@ whittle_text whittle_ir_tidy(whittle_arena *arena, whittle_text ir)
     return whittle_pattern_replace(arena, idle, ir, "");
 }
 
-/* llvm-reduce names each candidate in an argument, and the test expects it under its own name.
- * Older versions make only one round of their passes, or have no option for more. */
-static const char *script_for(whittle_arena *arena, const whittle_ir_reduction *reduction)
-{
-    const char *limit =
-        reduction->most_tests
-            ? whittle_format(arena, "[ \"$(wc -c <\"$TMPDIR/tally\")\" -lt %zu ] || exit 1\n",
-                             reduction->most_tests)
-            : "";
-    const char *judge = whittle_format(
-        arena,
-        "#!/bin/sh\n%secho >>\"$TMPDIR/tally\"\njob=$TMPDIR/job\n"
-        "rm -rf \"$job\" && cp -R . \"$job\" && cp \"$1\" \"$job\"/%s && cd \"$job\" &&\n"
-        "    exec timeout -s KILL %.0f sh -c %s >/dev/null 2>&1\n",
-        limit, whittle_shell_quote(arena, reduction->name), ceil(reduction->test_seconds),
-        whittle_shell_quote(arena, reduction->test));
+extern const char whittle_embedded_llvm_reduce_sh[], whittle_embedded_llvm_judge_sh[];
 
-    return whittle_format(
-        arena,
-        "printf %%s %s >\"$TMPDIR/judge\" && chmod +x \"$TMPDIR/judge\" && "
-        ": >\"$TMPDIR/tally\" && reducer=%s && "
-        "rounds=$(\"$reducer\" --help | grep -o -e --max-pass-iterations= | sed 's/$/5/') && "
-        "exec \"$reducer\" $rounds --test=\"$TMPDIR/judge\" "
-        "-o \"$TMPDIR/reduced.ll\" ./%s >/dev/null 2>&1",
-        whittle_shell_quote(arena, judge), whittle_shell_quote(arena, reduction->reducer),
-        whittle_shell_quote(arena, reduction->name));
+static whittle_command command_for(whittle_arena *arena, const whittle_ir_reduction *reduction)
+{
+    whittle_command command = { .shell = whittle_embedded_llvm_reduce_sh,
+                                .environment = whittle_tool_environment(arena),
+                                .time_limit = reduction->seconds };
+    const char *settings[] = {
+        whittle_format(arena, "WHITTLE_IR_REDUCER=%s", reduction->reducer),
+        whittle_format(arena, "WHITTLE_IR_NAME=%s", reduction->name),
+        whittle_format(arena, "WHITTLE_IR_TEST=%s", reduction->test),
+        whittle_format(arena, "WHITTLE_IR_SECONDS=%.0f", ceil(reduction->test_seconds)),
+        whittle_format(arena, "WHITTLE_IR_MOST=%zu", reduction->most_tests),
+        whittle_format(arena, "WHITTLE_IR_JUDGE=%s", whittle_embedded_llvm_judge_sh),
+    };
+    for (size_t i = 0; i < WHITTLE_COUNT(settings); i++)
+        WHITTLE_PUSH(arena, &command.environment, settings[i]);
+    return command;
 }
 
 static whittle_text left_in(whittle_arena *arena, const whittle_slot *slot, const char *name)
@@ -75,9 +67,7 @@ whittle_status whittle_ir_reduce(whittle_arena *arena, whittle_runner *runner,
 {
     whittle_arena *holding = whittle_arena_new(arena);
     whittle_slot *slot = whittle_slot_hold(holding, runner);
-    whittle_command command = { .shell = script_for(holding, reduction),
-                                .environment = whittle_tool_environment(holding),
-                                .time_limit = reduction->seconds };
+    whittle_command command = command_for(holding, reduction);
     whittle_outcome outcome = { 0 };
     whittle_status status = whittle_slot_fill(slot, reduction->input, reduction->files, error);
 

@@ -224,3 +224,10 @@ whittle_argument whittle_argument_with_value(whittle_arena *arena, const whittle
     changed.value = changed.words.items[count - 1] + kept;
     return changed;
 }
+
+bool whittle_argument_links(const whittle_argument *option, const char *name)
+{
+    return strcmp(option->name, "-l") == 0 && whittle_starts_with(name, "lib") &&
+           whittle_starts_with(name + strlen("lib"), option->value) &&
+           name[strlen("lib") + strlen(option->value)] == '.';
+}

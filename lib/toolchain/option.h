@@ -49,4 +49,7 @@ whittle_argument whittle_argument_read(whittle_arena *arena, const whittle_strin
 whittle_argument whittle_argument_with_value(whittle_arena *arena, const whittle_argument *option,
                                              const char *value);
 
+/* Whether it is the -l that finds a file of that name. */
+bool whittle_argument_links(const whittle_argument *option, const char *name);
+
 #endif

@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,24 +78,6 @@ static bool same_tree(whittle_arena *arena, const char *original, const char *co
     return true;
 }
 
-static bool copy_bytes(const char *from, const char *to)
-{
-    int source = open(from, O_RDONLY | O_CLOEXEC);
-    int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    ssize_t sent = -1;
-
-    while (target >= 0 && (sent = sendfile(target, source, NULL, 1 << 30)) != 0)
-        if (sent < 0 && errno != EINTR)
-            break;
-    int cause = errno;
-    if (source >= 0)
-        close(source);
-    if (target >= 0 && close(target) != 0)
-        return false;
-    errno = cause;
-    return sent == 0;
-}
-
 static whittle_status copy_tree(whittle_arena *arena, const char *from, const char *to,
                                 whittle_error *error)
 {
@@ -106,7 +87,8 @@ static whittle_status copy_tree(whittle_arena *arena, const char *from, const ch
     if (copied && S_ISLNK(about.st_mode)) {
         copied = symlink(link_target(arena, from), to) == 0;
     } else if (copied) {
-        copied = S_ISDIR(about.st_mode) ? mkdir(to, 0700) == 0 : copy_bytes(from, to);
+        copied = S_ISDIR(about.st_mode) ? mkdir(to, 0700) == 0
+                                        : whittle_file_copy(from, to, 0600, error) == WHITTLE_OK;
         whittle_strings bases = { 0 };
         if (copied && S_ISDIR(about.st_mode))
             WHITTLE_TRY(list_copied(arena, from, &bases, error));

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_WORKSPACE_BACKUP_H
 #define WHITTLE_WORKSPACE_BACKUP_H
 
-#include "workspace/places.h"
+#include "input/places.h"
 
 /* `path` and `ending`, followed by a dot and the number unless that is 0. */
 const char *whittle_backup_name(whittle_arena *arena, const char *path, const char *ending,

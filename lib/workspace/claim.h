@@ -2,7 +2,7 @@
 #ifndef WHITTLE_WORKSPACE_CLAIM_H
 #define WHITTLE_WORKSPACE_CLAIM_H
 
-#include "workspace/places.h"
+#include "input/places.h"
 
 /* WHITTLE_ERR_BUSY if another run has one of the places, something inside one, or a folder
  * around one. The claim lasts until `arena` is freed or the process ends. */

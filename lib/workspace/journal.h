@@ -2,7 +2,7 @@
 #ifndef WHITTLE_WORKSPACE_JOURNAL_H
 #define WHITTLE_WORKSPACE_JOURNAL_H
 
-#include "workspace/places.h"
+#include "input/places.h"
 
 /* The digest of a file that does not exist. */
 enum {

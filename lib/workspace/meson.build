@@ -1,1 +1,1 @@
-lib_sources += files('backup.c', 'claim.c', 'journal.c', 'places.c', 'workspace.c')
+lib_sources += files('backup.c', 'claim.c', 'journal.c', 'workspace.c')

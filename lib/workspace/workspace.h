@@ -2,7 +2,7 @@
 #ifndef WHITTLE_WORKSPACE_WORKSPACE_H
 #define WHITTLE_WORKSPACE_WORKSPACE_H
 
-#include "workspace/places.h"
+#include "input/places.h"
 
 typedef struct whittle_workspace whittle_workspace;
 

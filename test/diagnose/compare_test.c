@@ -1,5 +1,5 @@
 #include "base/shell.h"
-#include "diagnose/compare.h"
+#include "diagnose/symptoms/compare.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "diagnose/defects.h"
+#include "diagnose/symptoms/defects.h"
 #include "support/support.h"
 
 static const struct row {

@@ -1,5 +1,5 @@
 /* test.sh and whittle give the same answer to each set of reports. */
-#include "diagnose/script.h"
+#include "diagnose/scripts/script.h"
 #include "support/sandbox.h"
 
 #include <stdlib.h>

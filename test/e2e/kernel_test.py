@@ -63,6 +63,14 @@ class OnPocl(drivers.Case):
         self.assertFalse((self.folder / "out/launch.sim").exists())
         self.assertTrue((self.folder / "out/reproduce.sh").exists())
 
+    def test_the_script_tells_one_build_error_from_another(self):
+        """This one's message starts with a name, which is left out of the signature."""
+        self.write("k.cl", '#ifdef __FAST_RELAXED_MATH__\n#include "absent.h"\n#endif\n'
+                           "kernel void k(read_only image2d_t image) {}\n")
+        self.assertEqual(self.diagnose("k.cl", RELAXED)["failure"], "build-error")
+        self.write("out/k.cl", "kernel void k(global int *p) { *p = undeclared; }\n")
+        self.command("out/reproduce.sh", status=1)
+
     def test_options_define_macros_too(self):
         self.write("k.cl", "kernel void k(global int *p) {\n#ifdef __FAST_RELAXED_MATH__\n"
                            "*p = 7;\n#endif\n}")

@@ -57,6 +57,25 @@ static void filling_starts_afresh(void **state)
     assert_string_equal(whittle_jobs_run(jobs, command).out.bytes, "one");
 }
 
+static void two_reductions_never_share_a_file(void **state)
+{
+    whittle_jobs *jobs = *state;
+    whittle_arena *first = whittle_arena_new(jobs->arena);
+    const char *one, *other;
+    assert_int_equal(whittle_runner_file(first, jobs->runner, "said", &one, &jobs->error),
+                     WHITTLE_OK);
+    assert_int_equal(whittle_runner_file(jobs->arena, jobs->runner, "said", &other, &jobs->error),
+                     WHITTLE_OK);
+
+    const char *line =
+        whittle_format(jobs->arena, "echo 1 >'%s'; echo 2 >'%s'; cat '%s'", one, other, one);
+    assert_string_equal(whittle_jobs_shell(jobs, line), "1\n");
+    one = whittle_format(jobs->arena, "%s", one);
+    whittle_arena_free(first);
+    assert_false(whittle_path_is_file(one));
+    assert_true(whittle_path_is_file(other));
+}
+
 static void scratch_is_private_and_goes_with_the_runner(void **state)
 {
     whittle_jobs *jobs = *state;
@@ -244,6 +263,7 @@ int main(void)
         WHITTLE_JOBS_TEST(reports_how_a_command_ended),
         WHITTLE_JOBS_TEST(a_command_gets_its_environment_and_nothing_else),
         WHITTLE_JOBS_TEST(filling_starts_afresh),
+        WHITTLE_JOBS_TEST(two_reductions_never_share_a_file),
         WHITTLE_JOBS_TEST(scratch_is_private_and_goes_with_the_runner),
         WHITTLE_JOBS_TEST(jobs_are_as_nice_as_the_host),
         WHITTLE_JOBS_TEST(the_host_has_no_children),

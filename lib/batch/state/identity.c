@@ -10,6 +10,7 @@
 #include "cmdline/words.h"
 #include "input/load.h"
 #include "modes/kernel/kernel.h"
+#include "toolchain/compiler.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -146,7 +147,7 @@ static whittle_status add_libraries(const whittle_batch *batch, whittle_arena *a
                                     const char *program, whittle_strings *names)
 {
     const char *real = whittle_path_real(arena, program);
-    if (!real || !strstr(whittle_path_base(real), "clang"))
+    if (!real || !whittle_compiler_is_clang(real))
         return WHITTLE_OK;
     whittle_command command = { .arguments = whittle_shell_split(arena, "ldd"), .time_limit = 30 };
     whittle_outcome outcome;

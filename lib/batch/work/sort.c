@@ -10,15 +10,12 @@
 #include "input/used.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
     REHEARSAL_SECONDS = 10,
-    MOST_DETAIL = 400,
-    TRIES = 5,
-    FIRST_WAIT_MICROSECONDS = 100000
+    MOST_DETAIL = 400
 };
 
 typedef struct sorting {
@@ -54,8 +51,7 @@ static whittle_status look_at(sorting *self, const whittle_oracle_settings *sett
                                                  self->error));
 
     const whittle_outcome *outcome = &look->outcome;
-    self->killed = outcome->ending == WHITTLE_SIGNALLED &&
-                   (outcome->code == SIGKILL || outcome->code == SIGTERM);
+    self->killed = whittle_outcome_killed(outcome);
     if (self->killed)
         return whittle_fail(self->error, WHITTLE_ERR_SYSTEM, "%s",
                             whittle_outcome_describe(self->arena, outcome));
@@ -103,16 +99,16 @@ static whittle_status sort_once(sorting *self)
 /* A failed fork or a killed process is tried again, and is never taken for the file's doing. */
 static whittle_status sort_with_retries(sorting *self)
 {
-    for (int tries = 1;; tries++) {
+    for (int retry = 0;; retry++) {
         whittle_status status = sort_once(self);
         if (whittle_runner_cancelled(self->batch->model.runner))
             return whittle_fail(self->error, WHITTLE_ERR_CANCELLED, "cancelled");
         if (status != WHITTLE_ERR_SYSTEM)
             return status;
-        if (tries == TRIES)
+        if (retry == WHITTLE_MACHINE_RETRIES)
             return self->killed ? settle(self, WHITTLE_FILE_UNUSABLE, self->error->message)
                                 : status;
-        usleep((useconds_t)FIRST_WAIT_MICROSECONDS << (tries - 1));
+        usleep((useconds_t)(1e6 * whittle_retry_seconds(retry)));
     }
 }
 
@@ -174,7 +170,7 @@ static whittle_status gather(sorting *self, const char *file)
     self->record.content = hash_content(self);
     self->record.bytes = whittle_fileset_bytes(&self->input.files);
     self->record.timeout = (uint64_t)(timeout * 1000);
-    self->time_limit = timeout > 0 ? timeout : 60 + 30 * (double)self->record.bytes / 1e6;
+    self->time_limit = timeout > 0 ? timeout : whittle_first_run_seconds(&self->input.files);
     return WHITTLE_OK;
 }
 

@@ -109,9 +109,16 @@ static const char *keyword_of(const whittle_filing *filing)
     return filing->invalid ? "ice-on-invalid-code" : "ice-on-valid-code";
 }
 
+const char *whittle_filing_gcc_pass(const whittle_filing *filing, const whittle_finding *finding)
+{
+    const char *kind = failure_of(filing)->signature.pass_kind;
+    return kind ? whittle_format(filing->subject->arena, "%s-%s", kind, finding->pass)
+                : finding->pass;
+}
+
 static const char *gcc_component(const whittle_filing *filing, const whittle_finding *finding)
 {
-    const char *pass = finding->pass ? finding->pass : "";
+    const char *pass = finding->pass ? whittle_filing_gcc_pass(filing, finding) : "";
     whittle_text said = finding->backtrace;
 
     if (whittle_call_find(&filing->failing.call, "-fsyntax-only")) {
@@ -123,12 +130,11 @@ static const char *gcc_component(const whittle_filing *filing, const whittle_fin
     if (whittle_text_contains(said, "unrecognizable insn") ||
         whittle_text_contains(said, "satisfy its constraints"))
         return "target";
-    if (whittle_starts_with(pass, "tree-") || whittle_text_contains(said, "during GIMPLE pass"))
+    if (whittle_starts_with(pass, "tree-"))
         return "tree-optimization";
-    if (whittle_starts_with(pass, "ipa-") || whittle_text_contains(said, "during IPA pass"))
+    if (whittle_starts_with(pass, "ipa-"))
         return "ipa";
-    if (whittle_starts_with(pass, "rtl-") ||
-        (whittle_text_contains(said, "during RTL pass") && strcmp(pass, "expand") != 0))
+    if (whittle_starts_with(pass, "rtl-") && strcmp(pass, "rtl-expand") != 0)
         return "rtl-optimization";
     return "middle-end";
 }
@@ -208,6 +214,7 @@ whittle_status whittle_filing_complete(whittle_filing *filing, whittle_finding *
         finding->pass = failure_of(filing)->signature.pass;
     WHITTLE_TRY(judge_source(filing, error));
     finding->keyword = keyword_of(filing);
+    finding->wrong_code = whittle_filing_is_wrong_code(filing);
 
     /* These searches believe each run. */
     if (!diagnosis->settings.diagnose_only && !whittle_is_intermittent(&diagnosis->evidence.tally))

@@ -4,7 +4,7 @@
 #ifndef WHITTLE_DIAGNOSE_FILING_FILING_H
 #define WHITTLE_DIAGNOSE_FILING_FILING_H
 
-#include "diagnose/workaround.h"
+#include "diagnose/flags/workaround.h"
 
 typedef struct whittle_filing {
     whittle_subject *subject;      /* the result, with its final commands */

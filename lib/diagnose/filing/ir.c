@@ -34,7 +34,7 @@ typedef struct study {
 static const char *find_tool(const study *self, const char *name)
 {
     const whittle_compiler *clang = &self->filing->failing.compiler;
-    return whittle_llvm_tool(self->arena, name, clang->program, strrchr(clang->version, ' ') + 1);
+    return whittle_llvm_tool(self->arena, name, clang->program, clang->number);
 }
 
 /* `front` is an option for the front end, and `llvm` one for LLVM. Either may be NULL. */
@@ -56,9 +56,9 @@ static whittle_status emit(const study *self, const char *front, const char *llv
 static whittle_text gist(const study *self, const whittle_signature *signature)
 {
     const whittle_pattern *own_words =
-        whittle_pattern_of(self->arena, "^(?:error in backend|LLVM ERROR): | in pass '.*");
+        whittle_pattern_of(self->arena, "^(?:error in backend|LLVM ERROR): ");
     return whittle_pattern_replace(self->arena, own_words,
-                                   (whittle_text){ signature->text, signature->unplaced }, "");
+                                   (whittle_text){ signature->text, signature->headline }, "");
 }
 
 static whittle_status runs_wrongly(const study *self, whittle_text ir, const char *build,

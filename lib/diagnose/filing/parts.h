@@ -10,6 +10,9 @@
 /* Whether a program is built, and it is that which fails. */
 bool whittle_filing_is_wrong_code(const whittle_filing *filing);
 
+/* The finding's pass as gcc's options name it: "tree-vrp2". */
+const char *whittle_filing_gcc_pass(const whittle_filing *filing, const whittle_finding *finding);
+
 /* Runs a shell line among `files`, as a reader of the output folder would. */
 whittle_status whittle_filing_run(const whittle_filing *filing, const whittle_fileset *files,
                                   const char *line, whittle_outcome *out, whittle_error *error);

@@ -3,20 +3,13 @@
 
 #include "toolchain/optimisation.h"
 
-static whittle_strings flags_against(whittle_arena *arena, const whittle_finding *finding)
+static whittle_strings flags_against(const whittle_filing *filing, const whittle_finding *finding)
 {
-    static const char *const kinds[][2] = { { "GIMPLE", "tree" },
-                                            { "RTL", "rtl" },
-                                            { "IPA", "ipa" } };
-    const char *pass = finding->pass;
+    whittle_arena *arena = filing->subject->arena;
 
-    if (finding->tracker == WHITTLE_TRACKER_LLVM)
-        return whittle_clang_switches(arena, pass);
-    for (size_t i = 0; i < WHITTLE_COUNT(kinds); i++)
-        if (whittle_text_contains(finding->backtrace,
-                                  whittle_format(arena, "during %s pass", kinds[i][0])))
-            pass = whittle_format(arena, "%s-%s", kinds[i][1], finding->pass);
-    return whittle_gcc_switches_against(arena, pass);
+    return finding->tracker == WHITTLE_TRACKER_LLVM
+               ? whittle_clang_switches(arena, finding->pass)
+               : whittle_gcc_switches_against(arena, whittle_filing_gcc_pass(filing, finding));
 }
 
 static whittle_status try_flag(const whittle_filing *filing, const char *flag,
@@ -40,7 +33,7 @@ whittle_status whittle_filing_rank_workarounds(const whittle_filing *filing,
                                                whittle_finding *finding, whittle_error *error)
 {
     whittle_arena *arena = filing->subject->arena;
-    whittle_strings flags = finding->pass ? flags_against(arena, finding) : (whittle_strings){ 0 };
+    whittle_strings flags = finding->pass ? flags_against(filing, finding) : (whittle_strings){ 0 };
     whittle_strings ranked = { 0 };
 
     for (size_t i = 0; i < flags.count && !ranked.count; i++) {

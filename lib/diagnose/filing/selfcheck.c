@@ -8,9 +8,11 @@
 
 #include "base/pattern.h"
 #include "base/wordlist.h"
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 
 #include <string.h>
+
+extern const char whittle_embedded_check_output_h[];
 
 typedef struct rewriter {
     whittle_arena *arena;
@@ -138,23 +140,12 @@ static whittle_text compare_by_function(rewriter *self, whittle_text printed)
     whittle_buffer out = { .arena = self->arena };
 
     begin(self);
-    whittle_buffer_format(
-        &out,
-        "static const char *expected_output = \"%s\";\n"
-        "__attribute__((noinline)) int check_output(const char *format, ...) {\n"
-        "    char text[%zu];\n"
-        "    __builtin_va_list arguments;\n"
-        "    __builtin_va_start(arguments, format);\n"
-        "    int size = __builtin_vsnprintf(text, sizeof text, format, arguments);\n"
-        "    __builtin_va_end(arguments);\n"
-        "    if (__builtin_strncmp(text, expected_output, size)) __builtin_abort();\n"
-        "    expected_output += size;\n"
-        "    return size;\n"
-        "}\n"
-        "__attribute__((destructor)) void check_end(void) {\n"
-        "    if (*expected_output) __builtin_abort();\n"
-        "}\n\n",
-        whittle_text_escape(self->arena, printed), printed.size + 2);
+    whittle_text checker = whittle_text_of(strstr(whittle_embedded_check_output_h, "static "));
+    checker = whittle_text_replace(self->arena, checker, "SIZE",
+                                   whittle_format(self->arena, "%zu", printed.size + 2));
+    checker = whittle_text_replace(self->arena, checker, "EXPECTED",
+                                   whittle_text_escape(self->arena, printed));
+    whittle_buffer_format(&out, "%s\n", checker.bytes);
     WHITTLE_EACH (name, &self->prints) {
         whittle_text called = whittle_token_text(token_at(self, *name));
         whittle_site_replace(&self->form, start_of_call(self, *name), *name + 2,

@@ -1,7 +1,7 @@
 /* The optimisation levels and the installed versions that fail, and the range in words. */
 #include "diagnose/filing/parts.h"
 
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 
 #include <stdlib.h>
 #include <string.h>

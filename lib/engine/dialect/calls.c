@@ -3,6 +3,7 @@
 
 #include "base/fs.h"
 #include "engine/dialect/cuda.h"
+#include "toolchain/standard.h"
 
 #include <string.h>
 
@@ -47,19 +48,6 @@ static const char *into_root(const whittle_learner *l, const whittle_exec *call,
     return ".";
 }
 
-/* Compilers keep the working name of a standard, and older ones know no other. */
-static const char *working_name(const char *standard)
-{
-    static const char *const names[][2] = {
-        { "c23", "c2x" },     { "gnu23", "gnu2x" },     { "iso9899:2024", "c2x" },
-        { "c++23", "c++2b" }, { "gnu++23", "gnu++2b" },
-    };
-    for (size_t i = 0; i < WHITTLE_COUNT(names); i++)
-        if (strcmp(standard, names[i][0]) == 0)
-            return names[i][1];
-    return standard;
-}
-
 whittle_strings whittle_learner_language_flags(const whittle_learner *l, const whittle_exec *exec,
                                                unsigned roles)
 {
@@ -67,12 +55,13 @@ whittle_strings whittle_learner_language_flags(const whittle_learner *l, const w
     whittle_strings flags = { 0 };
     WHITTLE_EACH (option, &call.arguments) {
         if (!(option->roles & WHITTLE_ROLE_LANGUAGE) || (option->roles & roles) != roles ||
-            (strcmp(option->name, "-x") == 0 && whittle_is_nvcc(exec->program)))
+            (strcmp(option->name, "-x") == 0 && whittle_compiler_is_nvcc(exec->program)))
             continue;
         const char *value = option->roles & WHITTLE_NAMES_HEADERS
                                 ? into_root(l, exec, option->value)
-                            : strcmp(option->name, "-std=") == 0 ? working_name(option->value)
-                                                                 : option->value;
+                            : strcmp(option->name, "-std=") == 0
+                                ? whittle_standard_working_name(l->arena, option->value)
+                                : option->value;
         WHITTLE_PUSH(l->arena, &flags, whittle_format(l->arena, "%s%s", option->name, value));
     }
     return flags;

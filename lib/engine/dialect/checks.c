@@ -27,7 +27,7 @@ whittle_syntax_check whittle_syntax_check_of(whittle_arena *arena, const char *u
 static void add_check(whittle_learner *l, const char *unit, const char *compiler,
                       const char *language, const whittle_strings *given, bool is_own)
 {
-    bool nvcc = whittle_is_nvcc(compiler) && strcmp(language, "-xcuda") == 0;
+    bool nvcc = whittle_compiler_is_nvcc(compiler) && strcmp(language, "-xcuda") == 0;
     whittle_strings stage = whittle_shell_split(
         l->arena,
         whittle_format(l->arena, "%s %s",

@@ -1,6 +1,5 @@
 #include "engine/dialect/cuda.h"
 
-#include "base/fs.h"
 #include "base/pattern.h"
 #include "base/wordlist.h"
 
@@ -9,11 +8,6 @@
 const char whittle_cuda_as_cxx[] =
     "-xc++ -std=gnu++17 --target=nvptx64-nvidia-cuda -D__global__= "
     "-D__device__= -D__host__= -D__shared__= -D__constant__= -D__managed__=";
-
-bool whittle_is_nvcc(const char *compiler)
-{
-    return whittle_starts_with(whittle_path_base(compiler), "nvcc");
-}
 
 whittle_call whittle_cuda_options(whittle_arena *arena, const whittle_strings *words)
 {
@@ -39,7 +33,7 @@ whittle_call whittle_cuda_options(whittle_arena *arena, const whittle_strings *w
 
 const char *whittle_cuda_side_option(const char *compiler, bool device)
 {
-    if (whittle_is_nvcc(compiler))
+    if (whittle_compiler_is_nvcc(compiler))
         return device ? NULL : "-U__CUDA_ARCH__";
     return device ? "--cuda-device-only" : "--cuda-host-only";
 }

@@ -3,9 +3,7 @@
 #ifndef WHITTLE_ENGINE_DIALECT_CUDA_H
 #define WHITTLE_ENGINE_DIALECT_CUDA_H
 
-#include "toolchain/call.h"
-
-bool whittle_is_nvcc(const char *compiler);
+#include "toolchain/compiler.h"
 
 /* The options of a call that suit any stage, with only the first of its devices. */
 whittle_call whittle_cuda_options(whittle_arena *arena, const whittle_strings *words);

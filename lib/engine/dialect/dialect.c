@@ -165,11 +165,11 @@ static bool is_c23(const whittle_strings *flags)
     return found;
 }
 
-static bool program_matches(const whittle_learner *l, const char *pattern)
+/* `auto x =`, where older C has `auto int x`. */
+static bool infers_types(const whittle_program *program)
 {
-    const whittle_pattern *compiled = whittle_pattern_of(l->arena, pattern);
-    WHITTLE_EACH (file, &l->program->files)
-        if (whittle_pattern_find(l->arena, compiled, file->text, NULL))
+    for (const whittle_token *at = program->tokens; at + 2 < program->tokens + program->count; at++)
+        if (whittle_token_is(at, "auto") && whittle_token_is(at + 2, "="))
             return true;
     return false;
 }
@@ -179,7 +179,8 @@ static bool program_matches(const whittle_learner *l, const char *pattern)
 static whittle_status find_c23_stand_ins(whittle_learner *l)
 {
     static const struct {
-        const char *probe, *flags, *only_if;
+        const char *probe, *flags;
+        bool (*only_if)(const whittle_program *program);
     } keywords[] = {
         { "bool a = true;", "-Dbool=_Bool -Dtrue=1 -Dfalse=0", NULL },
         { "void *a = nullptr;", "'-Dnullptr=((void *)0)'", NULL },
@@ -189,7 +190,7 @@ static whittle_status find_c23_stand_ins(whittle_learner *l)
           "-Dthread_local=_Thread_local",
           NULL },
         { "typeof_unqual(1) a;", "-Dtypeof=__typeof__ -Dtypeof_unqual=__typeof__", NULL },
-        { "void f(void) { auto a = \"\"; *a; }", "-Dauto=__auto_type", "\\bauto\\s+\\w+\\s*=" },
+        { "void f(void) { auto a = \"\"; *a; }", "-Dauto=__auto_type", infers_types },
     };
     whittle_strings c23 = whittle_shell_split(l->arena, "-xc -std=c2x");
     l->knows_c23 = true;
@@ -197,7 +198,7 @@ static whittle_status find_c23_stand_ins(whittle_learner *l)
         bool known;
         WHITTLE_TRY(accepts(l, &c23, keywords[i].probe, &known));
         whittle_strings flags = whittle_shell_split(l->arena, keywords[i].flags);
-        if (!known && (!keywords[i].only_if || program_matches(l, keywords[i].only_if)))
+        if (!known && (!keywords[i].only_if || keywords[i].only_if(l->program)))
             WHITTLE_APPEND(l->arena, &l->c23_stand_ins, &flags);
     }
     return WHITTLE_OK;
@@ -231,9 +232,8 @@ static void add_defaults(const whittle_learner *l, whittle_language language, bo
 static whittle_status add_prelude(const whittle_learner *l, const whittle_file *prelude,
                                   whittle_strings *flags)
 {
-    const char *path =
-        whittle_format(l->arena, "%s/prelude-%td", whittle_runner_folder(l->job->runner),
-                       prelude - l->preludes->items);
+    const char *path;
+    WHITTLE_TRY(whittle_runner_file(l->arena, l->job->runner, "prelude", &path, l->error));
     whittle_call all = whittle_call_of_options(l->arena, flags);
     all = whittle_call_without(l->arena, &all, WHITTLE_ROLE_INCLUDE);
     *flags = whittle_call_words(l->arena, &all);
@@ -252,7 +252,7 @@ static whittle_status add_unit(whittle_learner *l, size_t file)
     const whittle_exec *call = whittle_learner_add_checks(l, name, language_option(language));
 
     const whittle_file *prelude = l->preludes ? whittle_fileset_find(l->preludes, name) : NULL;
-    bool as_cxx = prelude && whittle_is_nvcc(call->program);
+    bool as_cxx = prelude && whittle_compiler_is_nvcc(call->program);
     whittle_strings given = { 0 },
                     flags = whittle_shell_split(l->arena, as_cxx ? whittle_cuda_as_cxx
                                                                  : language_option(language));

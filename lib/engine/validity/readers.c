@@ -3,9 +3,7 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "engine/dialect/cuda.h"
-#include "runner/environment.h"
-#include "runner/runner.h"
+#include "toolchain/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +21,7 @@ typedef struct reading {
 
 static bool is_clang(const whittle_syntax_check *check)
 {
-    return strstr(whittle_path_base(check->arguments.items[0]), "clang");
+    return whittle_compiler_is_clang(check->arguments.items[0]);
 }
 
 static uint32_t token_at(reading *self, whittle_arena *scratch, const whittle_match *match)
@@ -77,19 +75,17 @@ static whittle_status read_with(const whittle_inspector *in, whittle_arena *aren
                                 const char *flags, whittle_parse *out, whittle_error *error)
 {
     whittle_arena *scratch = whittle_arena_new(arena);
-    const char *path = whittle_path_join(scratch, whittle_runner_folder(in->job->runner), "said");
+    const char *path;
+    WHITTLE_TRY(whittle_runner_file(scratch, in->job->runner, "said", &path, error));
     whittle_fileset files = whittle_program_unmarked(scratch, program);
-    whittle_command command = {
-        .shell = whittle_format(
-            scratch, "%s %s %s 2>%s", whittle_shell_join(scratch, &check->arguments),
-            is_clang(check) ? "-ferror-limit=0 -fno-spell-checking -fno-caret-diagnostics "
-                              "-fno-crash-diagnostics"
-            : whittle_is_nvcc(check->arguments.items[0]) ? ""
-                                                         : "-ftabstop=1",
-            flags, whittle_shell_quote(scratch, path)),
-        .environment = whittle_tool_environment(scratch),
-        .time_limit = 10 + (double)program->bytes / 1e5,
-    };
+    whittle_command command = whittle_check_command(scratch, &files);
+    command.shell = whittle_format(
+        scratch, "%s %s %s 2>%s", whittle_shell_join(scratch, &check->arguments),
+        is_clang(check) ? "-ferror-limit=0 -fno-spell-checking -fno-caret-diagnostics "
+                          "-fno-crash-diagnostics"
+        : whittle_compiler_is_nvcc(check->arguments.items[0]) ? ""
+                                                              : "-ftabstop=1",
+        flags, whittle_shell_quote(scratch, path));
     whittle_outcome outcome;
     whittle_text said = { "", 0 };
 
@@ -97,8 +93,7 @@ static whittle_status read_with(const whittle_inspector *in, whittle_arena *aren
                                  &outcome, error));
     if (whittle_path_is_file(path))
         WHITTLE_TRY(whittle_file_read(scratch, path, &said, error));
-    out->crashed |= outcome.ending != WHITTLE_EXITED || outcome.code > 2 ||
-                    whittle_text_contains(said, "bug report");
+    out->crashed |= whittle_check_crashed(&outcome, said);
     take_messages(
         &(reading){ .arena = arena,
                     .program = program,

@@ -205,6 +205,20 @@ static void note_warnings(const whittle_inspector *in, whittle_arena *arena, whi
     whittle_arena_free(scratch);
 }
 
+whittle_command whittle_check_command(whittle_arena *arena, const whittle_fileset *files)
+{
+    whittle_command command = { .environment = whittle_tool_environment(arena),
+                                .time_limit = 10 + (double)whittle_fileset_bytes(files) / 1e5 };
+    WHITTLE_PUSH(arena, &command.environment, "CLANG_CRASH_DIAGNOSTICS_DIR=/dev/null");
+    return command;
+}
+
+bool whittle_check_crashed(const whittle_outcome *outcome, whittle_text said)
+{
+    return outcome->ending != WHITTLE_EXITED || outcome->code > 2 ||
+           whittle_text_contains(said, "bug report");
+}
+
 whittle_status whittle_check_run(const whittle_inspector *in, whittle_arena *arena,
                                  const whittle_fileset *files, const whittle_syntax_check *check,
                                  whittle_compiler_answer *out, whittle_error *error)
@@ -213,16 +227,14 @@ whittle_status whittle_check_run(const whittle_inspector *in, whittle_arena *are
     if (out->accepts)
         return WHITTLE_OK;
     whittle_arena *scratch = whittle_arena_new(arena);
-    whittle_command command = { .arguments = check->arguments,
-                                .environment = whittle_tool_environment(scratch),
-                                .time_limit = 10 + (double)whittle_fileset_bytes(files) / 1e5 };
-    WHITTLE_PUSH(scratch, &command.environment, "CLANG_CRASH_DIAGNOSTICS_DIR=/dev/null");
+    whittle_command command = whittle_check_command(scratch, files);
+    command.arguments = check->arguments;
     whittle_outcome outcome;
     whittle_status status = whittle_run_once(scratch, in->job->runner, in->job->input, files,
                                              &command, &outcome, error);
     if (status == WHITTLE_OK && outcome.ending == WHITTLE_EXITED) {
         out->accepts = outcome.code == 0;
-        out->refuses = outcome.code == 1 && !whittle_text_contains(outcome.err, "bug report");
+        out->refuses = outcome.code == 1 && !whittle_check_crashed(&outcome, outcome.err);
         note_warnings(in, arena, outcome.err, &out->warnings);
     }
     whittle_arena_free(scratch);

@@ -65,6 +65,10 @@ whittle_inspector whittle_inspector_new(whittle_arena *arena, const whittle_engi
 
 whittle_version_notes *whittle_notes_of(whittle_program_version *version);
 
+/* The limits and the environment of any check, and whether its compiler crashed or hung. */
+whittle_command whittle_check_command(whittle_arena *arena, const whittle_fileset *files);
+bool whittle_check_crashed(const whittle_outcome *outcome, whittle_text said);
+
 whittle_status whittle_check_run(const whittle_inspector *inspector, whittle_arena *arena,
                                  const whittle_fileset *files, const whittle_syntax_check *check,
                                  whittle_compiler_answer *out, whittle_error *error);

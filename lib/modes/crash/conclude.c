@@ -4,8 +4,8 @@
 
 #include "base/shell.h"
 #include "diagnose/filing/filing.h"
-#include "diagnose/options.h"
-#include "diagnose/script.h"
+#include "diagnose/flags/options.h"
+#include "diagnose/scripts/script.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,13 +60,13 @@ static const char *title_of(const whittle_subject *subject, const whittle_findin
 
     if (crash->compiler.version)
         whittle_buffer_format(&title, "%s: ", crash->compiler.version);
+    const char *end = text + (crash->signature.text ? crash->signature.uncalled : strlen(text));
     if (whittle_starts_with(text, long_form)) {
         whittle_buffer_string(&title, "ICE");
         text += strlen(long_form);
         text += whittle_starts_with(text, ": in ");
     }
-    const char *callers = strstr(text, " < ");
-    whittle_buffer_add(&title, text, callers ? (size_t)(callers - text) : strlen(text));
+    whittle_buffer_add(&title, text, (size_t)(end - text));
 
     /* The flags that the failure needs, if they are few. */
     whittle_call options = whittle_call_without(

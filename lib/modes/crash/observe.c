@@ -9,8 +9,8 @@
 
 #include <string.h>
 
-/* Seconds after which the original hangs, and the share of that which a candidate gets. */
-static const double hang_seconds = 60, hang_seconds_per_megabyte = 30, candidate_share = 0.05;
+/* Of the time after which the original hangs, what a candidate gets. */
+static const double candidate_share = 0.05;
 
 static void map_line(whittle_crash *self)
 {
@@ -64,8 +64,7 @@ whittle_status whittle_crash_start(whittle_diagnosis *diagnosis, whittle_error *
     whittle_crash *self = (whittle_crash *)diagnosis;
     const whittle_oracle_settings *settings = &diagnosis->settings;
     const whittle_strings *command = &settings->command;
-    double megabytes = (double)whittle_fileset_bytes(&diagnosis->input->files) / 1e6;
-    double limit = hang_seconds + hang_seconds_per_megabyte * megabytes;
+    double limit = whittle_first_run_seconds(&diagnosis->input->files);
 
     diagnosis->one_sided = true;
     diagnosis->original.commands = &self->given;
@@ -148,6 +147,7 @@ static whittle_status check_frames(whittle_crash *self, whittle_error *error)
     if (self->coarse) {
         own->weak = true;
         own->text = whittle_format(self->diagnosis.arena, "%.*s", (int)own->unplaced, own->text);
+        own->uncalled = own->unplaced;
         own->patterns.count = own->unplaced_patterns;
         seen.details = whittle_arena_copy(self->diagnosis.arena, own, 1, sizeof *own);
         adopt(self, &seen);

@@ -2,7 +2,7 @@
 #include "modes/crash/other_crashes.h"
 
 #include "base/wordlist.h"
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 #include "engine/engine.h"
 #include "modes/crash/state.h"
 #include "source/lexer.h"

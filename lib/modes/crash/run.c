@@ -1,9 +1,8 @@
 /* One run of the command, and how it failed. */
 #include "modes/crash/state.h"
 
-#include "base/fs.h"
 #include "base/shell.h"
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 #include "runner/environment.h"
 
 #include <string.h>
@@ -11,14 +10,8 @@
 /* By its name alone until it has been asked, which sorting many inputs never does. */
 static bool is_clang(const whittle_crash *crash, const whittle_call *call)
 {
-    const char *name = whittle_path_base(call->program);
-
-    if (crash->compiler.program)
-        return crash->compiler.family == WHITTLE_FAMILY_CLANG;
-    if (!whittle_starts_with(name, "clang"))
-        return false;
-    name += strlen("clang");
-    return name[strspn(name, "+-.0123456789")] == '\0';
+    return crash->compiler.program ? crash->compiler.family == WHITTLE_FAMILY_CLANG
+                                   : whittle_compiler_is_clang(call->program);
 }
 
 static void set_limits(const whittle_subject *subject, const whittle_setup *setup,

@@ -78,6 +78,7 @@ void whittle_kernel_set_sides(whittle_kernel *kernel, const whittle_cl_build *ow
     if (!debug_line &&
         (whittle_cl_builds_meet(debug, release) || whittle_oclgrind_is_device(debug)))
         debug->options = whittle_cl_options_plain(diagnosis->arena, &debug->options);
+    diagnosis->debug_fails = false;
     diagnosis->evidence.side_names[WHITTLE_FAILING] = "release";
     diagnosis->evidence.side_names[WHITTLE_WORKING] = "debug";
 }
@@ -109,9 +110,8 @@ static whittle_status take_files(whittle_kernel *kernel, whittle_error *error)
     /* A launch's data is not reduced as a file. */
     whittle_fileset sources = { 0 };
     WHITTLE_EACH (file, &input->files) {
-        const char *word = whittle_format(arena, "file=%s", file->name);
-        bool is_data = !whittle_path_is_source(file->name) && kernel->given_launch.size &&
-                       whittle_text_contains(kernel->given_launch, word);
+        bool is_data = !whittle_path_is_source(file->name) &&
+                       whittle_launch_reads(arena, kernel->given_launch, file->name);
         WHITTLE_PUSH(arena, is_data ? &input->extras : &sources, *file);
     }
     input->files = whittle_fileset_without(arena, &sources, WHITTLE_LAUNCH_NAME);
@@ -134,6 +134,7 @@ static whittle_status start(whittle_diagnosis *diagnosis, whittle_error *error)
     WHITTLE_TRY(check_environment(&settings->debug_environment, error));
     WHITTLE_TRY(check_environment(&settings->release_environment, error));
     WHITTLE_TRY(whittle_launcher_find(arena, settings->helper_folder, &kernel->launcher, error));
+    kernel->launcher.rules = settings->rules;
     diagnosis->original.commands = kernel->builds;
     diagnosis->hang.original = diagnosis->triage_limit > 0 ? diagnosis->triage_limit
                                : settings->timeout > 0     ? settings->timeout

@@ -23,7 +23,8 @@ if opencl.found() and cc.has_header('llvm-c/Core.h', dependencies: llvm_headers,
     'dependencies': [opencl, llvm_headers, cc.find_library('dl')],
   }
   guest_modules += { 'whittle-capture': {
-    'sources': base_for_guests + files('capture/layer/arguments.c', 'capture/layer/headers.c',
+    'sources': base_for_guests + include_sources + files('capture/layer/arguments.c',
+      'capture/layer/headers.c',
       'capture/layer/launches.c', 'capture/layer/layer.c', 'capture/layer/programs.c',
       'capture/layer/snapshot.c', 'capture/layer/watchdog.c', 'launch/image.c'),
     'dependencies': [opencl.partial_dependency(compile_args: true), dependency('threads'),

@@ -1,24 +1,17 @@
 /* Runs a setup: on a side's device, or in Oclgrind. */
 #include "modes/kernel/state.h"
 
+#include "diagnose/flags/options.h"
+
 #include <string.h>
 
 enum {
     SURVEY_SHARE = 4 /* of the time, for Oclgrind on an application's launch that has not failed */
 };
 
-whittle_call whittle_kernel_options(whittle_arena *arena, const whittle_call *options,
-                                    const whittle_setup *setup)
-{
-    whittle_call dropped = whittle_call_of_options(arena, &setup->override.drop);
-    whittle_call added = whittle_call_of_options(arena, &setup->override.add);
-    whittle_call rest = whittle_call_minus(arena, options, &dropped);
-    return whittle_call_plus(arena, &rest, &added);
-}
-
 whittle_setup whittle_kernel_setup(const whittle_subject *subject, const whittle_call *options)
 {
-    const whittle_call *own = &whittle_builds_of(subject)[WHITTLE_FAILING].options;
+    const whittle_call *own = &whittle_cl_builds_of(subject)[WHITTLE_FAILING].options;
     whittle_call added = whittle_call_minus(subject->arena, options, own);
     whittle_call dropped = whittle_call_minus(subject->arena, own, options);
     return (whittle_setup){ .override = { .add = whittle_call_words(subject->arena, &added),
@@ -109,7 +102,7 @@ static whittle_status run_optimiser(whittle_subject *subject, const whittle_setu
     const whittle_kernel *kernel = whittle_kernel_of(subject);
     whittle_call options =
         whittle_call_without(subject->arena, &kernel->reference_options, WHITTLE_ROLE_LEVEL);
-    options = whittle_kernel_options(subject->arena, &options, setup);
+    options = whittle_call_with_override(subject->arena, &options, &setup->override);
     WHITTLE_TRY(simulate(subject, &options, false, out, error));
     if (out->obstacle)
         return WHITTLE_OK;
@@ -130,8 +123,9 @@ whittle_status whittle_kernel_run(whittle_subject *subject, const whittle_setup 
     if (setup->checker || kind == WHITTLE_FAILURE_FAULT) {
         WHITTLE_TRY(run_checks(subject, out, error));
     } else {
-        whittle_cl_build build = whittle_builds_of(subject)[setup->side];
-        build.options = whittle_kernel_options(subject->arena, &build.options, setup);
+        whittle_cl_build build = whittle_cl_builds_of(subject)[setup->side];
+        build.options =
+            whittle_call_with_override(subject->arena, &build.options, &setup->override);
         WHITTLE_TRY(launch_on(subject, &build, false, out, error));
     }
 

@@ -50,7 +50,7 @@ static inline const whittle_kernel *whittle_kernel_of(const whittle_subject *sub
     return (const whittle_kernel *)subject->diagnosis;
 }
 
-static inline const whittle_cl_build *whittle_builds_of(const whittle_subject *subject)
+static inline const whittle_cl_build *whittle_cl_builds_of(const whittle_subject *subject)
 {
     return subject->commands;
 }
@@ -89,10 +89,6 @@ bool whittle_kernel_has_two_drivers(const whittle_subject *subject);
 unsigned whittle_kernel_features(const whittle_subject *subject);
 
 /* setup.c */
-
-/* The options that the setup gives to a side that has `options`. */
-whittle_call whittle_kernel_options(whittle_arena *arena, const whittle_call *options,
-                                    const whittle_setup *setup);
 
 /* A setup in which the failing side has these options. */
 whittle_setup whittle_kernel_setup(const whittle_subject *subject, const whittle_call *options);

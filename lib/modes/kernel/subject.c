@@ -55,7 +55,7 @@ bool whittle_kernel_has_two_drivers(const whittle_subject *subject)
 {
     whittle_cl_build builds[2];
     for (whittle_side side = 0; side < 2; side++) {
-        builds[side] = whittle_builds_of(subject)[side];
+        builds[side] = whittle_cl_builds_of(subject)[side];
         builds[side].device = whittle_launcher_report_of(&subject->sides[side])->device;
     }
     return !whittle_cl_builds_meet(&builds[0], &builds[1]);

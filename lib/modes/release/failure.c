@@ -2,12 +2,8 @@
  * what it printed. A candidate that moves from one to another has lost the original's. */
 #include "modes/release/state.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const int signals[] = { SIGSEGV, SIGABRT, SIGBUS,  SIGFPE, SIGILL,
-                               SIGTRAP, SIGALRM, SIGPIPE, SIGSYS };
 
 void whittle_release_compile_patterns(whittle_release *release)
 {
@@ -34,8 +30,8 @@ static whittle_failure build_failure(const whittle_subject *subject, const whitt
         failure.kind = WHITTLE_FAILURE_BUILD_CRASH;
     else if (whittle_pattern_find(arena, release->build_error, outcome->err, &match) ||
              whittle_pattern_find(arena, release->build_error, outcome->out, &match))
-        failure.signature.text =
-            whittle_pattern_replace(arena, release->quoted_name, match.groups[0], "*").bytes;
+        failure.signature =
+            whittle_signature_of_error(arena, match.groups[0], release->quoted_name, "*");
     return failure;
 }
 
@@ -55,10 +51,9 @@ static whittle_failure ending_failure(const whittle_subject *subject,
         said = whittle_text_copy(subject->arena, match.groups[1]).bytes;
     if (whittle_starts_with(said, "Error "))
         code = atoi(said + strlen("Error "));
-    for (size_t i = 0; i < WHITTLE_COUNT(signals); i++)
-        if (code == 128 + signals[i] || whittle_starts_with(said, sigdescr_np(signals[i])))
-            return (whittle_failure){ .kind = WHITTLE_FAILURE_SIGNAL, .code = signals[i] };
-    return (whittle_failure){ .kind = WHITTLE_FAILURE_STATUS, .code = code };
+    int signal = whittle_signal_meant(code, said);
+    return (whittle_failure){ .kind = signal ? WHITTLE_FAILURE_SIGNAL : WHITTLE_FAILURE_STATUS,
+                              .code = signal ? signal : code };
 }
 
 bool whittle_release_differs(const whittle_subject *subject, const whittle_program_run *run,

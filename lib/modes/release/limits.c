@@ -42,7 +42,7 @@ whittle_status whittle_release_calibrate(whittle_release *self, whittle_side sid
 /* Unoptimised code may be far slower, and still not hang. */
 static double slowdown(const whittle_release *self)
 {
-    return self->debug == WHITTLE_FAILING ? 40 : 4;
+    return self->diagnosis.debug_fails ? 40 : 4;
 }
 
 double whittle_release_hang_limit(const whittle_release *self)
@@ -67,12 +67,11 @@ whittle_hang_policy whittle_release_hang_policy(const whittle_release *self)
                                       .original = self->time_limit };
     default:
         /* Optimised code is hardly slower than the working side is allowed to be. */
-        return (whittle_hang_policy){
-            .hurried = self->debug == WHITTLE_WORKING ? self->cpu_limit : 0,
-            .least = shortest_hang,
-            .most = WHITTLE_MIN(slowdown(self) * self->cpu_limit, whittle_release_hang_limit(self)),
-            .factor = 2.5 * slowdown(self),
-            .original = whittle_release_hang_limit(self)
-        };
+        return (whittle_hang_policy){ .hurried = self->diagnosis.debug_fails ? 0 : self->cpu_limit,
+                                      .least = shortest_hang,
+                                      .most = WHITTLE_MIN(slowdown(self) * self->cpu_limit,
+                                                          whittle_release_hang_limit(self)),
+                                      .factor = 2.5 * slowdown(self),
+                                      .original = whittle_release_hang_limit(self) };
     }
 }

@@ -1,5 +1,5 @@
-lib_sources += files('failure.c', 'limits.c', 'observe.c', 'program.c', 'recipe.c', 'release.c',
-  'run.c')
+lib_sources += files('failure.c', 'guards.c', 'limits.c', 'observe.c', 'program.c', 'recipe.c',
+  'release.c', 'run.c')
 subdir('isolate')
 subdir('probes')
 subdir('project')

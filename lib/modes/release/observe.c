@@ -4,6 +4,7 @@
  * status 0 works, and if both do, the debug side is trusted until other compilers say otherwise. */
 #include "modes/release/project/project.h"
 
+#include "base/fs.h"
 #include "base/shell.h"
 #include "cmdline/mapping.h"
 #include "modes/release/limits.h"
@@ -23,29 +24,34 @@ static const char *ending_of(const whittle_release *self, whittle_side side)
                                     &self->diagnosis.original.sides[side].outcome);
 }
 
-static void exchange(const char **pair)
-{
-    const char *first = pair[0];
-    pair[0] = pair[1];
-    pair[1] = first;
-}
-
 static void exchange_sides(whittle_release *self)
 {
-    whittle_observation *sides = self->diagnosis.original.sides, first = sides[0];
-    whittle_replay *replay = self->builds.replay;
+    whittle_builds *builds = &self->builds;
+    whittle_replay *replay = builds->replay;
 
-    sides[0] = sides[1];
-    sides[1] = first;
-    exchange(self->builds.lines);
-    exchange(self->builds.typed);
-    exchange(self->diagnosis.evidence.side_names);
-    self->debug = !self->debug;
-    if (replay) {
-        whittle_build build = replay->sides[0];
-        *replay =
-            (whittle_replay){ .sides = { replay->sides[1], build }, .original = replay->original };
+    whittle_diagnosis_exchange_sides(&self->diagnosis);
+    WHITTLE_SWAP(builds->lines[0], builds->lines[1]);
+    WHITTLE_SWAP(builds->typed[0], builds->typed[1]);
+    if (replay)
+        *replay = (whittle_replay){ .sides = { replay->sides[1], replay->sides[0] },
+                                    .original = replay->original };
+}
+
+/* Checks the compilers that the user has named, and makes their paths absolute. */
+static whittle_status find_references(whittle_diagnosis *diagnosis, whittle_error *error)
+{
+    whittle_arena *arena = diagnosis->arena;
+    whittle_strings found = { 0 };
+
+    WHITTLE_EACH (name, &diagnosis->settings.compilers) {
+        if (!whittle_path_search(arena, *name))
+            return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "cannot run the compiler %s", *name);
+        /* A job starts in another folder. */
+        WHITTLE_PUSH(arena, &found,
+                     strchr(*name, '/') ? whittle_path_absolute(arena, NULL, *name) : *name);
     }
+    diagnosis->settings.compilers = found;
+    return WHITTLE_OK;
 }
 
 whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error *error)
@@ -57,7 +63,6 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
     if (!settings->debug || !settings->release)
         return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
                             "both a debug command and a release command are needed");
-    self->debug = WHITTLE_WORKING;
     builds->typed[WHITTLE_WORKING] = settings->debug;
     builds->typed[WHITTLE_FAILING] = settings->release;
     diagnosis->evidence.side_names[WHITTLE_WORKING] = "debug";
@@ -72,7 +77,7 @@ whittle_status whittle_release_start(whittle_diagnosis *diagnosis, whittle_error
     self->leeway.tolerance = settings->tolerance;
     self->cpu_limit = WHITTLE_FIRST_CPU_LIMIT;
     whittle_release_compile_patterns(self);
-    return whittle_references_find(diagnosis, error);
+    return find_references(diagnosis, error);
 }
 
 static bool out_of_cpu(const whittle_observation *seen)
@@ -108,7 +113,7 @@ static whittle_status find_working_side(whittle_release *self, double *limit, wh
     whittle_observation *sides = self->diagnosis.original.sides;
 
     for (;; *limit *= 10) {
-        if (self->debug != WHITTLE_WORKING)
+        if (diagnosis->debug_fails)
             exchange_sides(self);
         sides[0] = sides[1] = (whittle_observation){ 0 };
         for (int tried = 0; tried < 2; tried++) {
@@ -129,15 +134,17 @@ static whittle_status find_working_side(whittle_release *self, double *limit, wh
                 exchange_sides(self);
         }
         if (diagnosis->settings.timeout > 0 || *limit >= WHITTLE_LAST_CPU_LIMIT ||
-            !out_of_cpu(&sides[self->debug]))
+            !out_of_cpu(&sides[whittle_release_debug_side(self)]))
             break;
     }
     return whittle_fail(error, WHITTLE_ERR_UNINTERESTING,
                         "the debug build fails too, and one of the two has to exit with status 0"
                         "%s\nThe debug command %s\nThe release command %s",
-                        out_of_cpu(&sides[self->debug]) ? " (a larger --timeout gives it more time)"
-                                                        : "",
-                        ending_of(self, self->debug), ending_of(self, !self->debug));
+                        out_of_cpu(&sides[whittle_release_debug_side(self)])
+                            ? " (a larger --timeout gives it more time)"
+                            : "",
+                        ending_of(self, whittle_release_debug_side(self)),
+                        ending_of(self, !whittle_release_debug_side(self)));
 }
 
 /* Learns the working side's time, and its noise. */

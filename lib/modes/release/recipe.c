@@ -5,7 +5,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 #include "modes/release/project/invocation.h"
 
 #include <string.h>
@@ -47,12 +47,8 @@ static whittle_strings names_made(whittle_arena *arena, const whittle_execs *exe
 
 static bool is_own_library(const whittle_strings *made, const whittle_argument *option)
 {
-    size_t length = strlen(option->value);
-
     WHITTLE_EACH (name, made)
-        if (strcmp(option->name, "-l") == 0 && whittle_starts_with(*name, "lib") &&
-            whittle_starts_with(*name + strlen("lib"), option->value) &&
-            (*name)[strlen("lib") + length] == '.')
+        if (whittle_argument_links(option, *name))
             return true;
     return false;
 }

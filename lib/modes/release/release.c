@@ -21,8 +21,8 @@ static const whittle_planner planners[] = {
     { 2, whittle_plan_narrow_flags },
 
     { 3, whittle_plan_promises },
-    { 3, whittle_plan_defect_flags },
     { 3, whittle_plan_broad_flags },
+    { 3, whittle_plan_defect_flags },
     { 3, whittle_plan_traps },
     { 3, whittle_plan_more_checkers },
 

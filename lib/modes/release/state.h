@@ -4,8 +4,8 @@
 #define WHITTLE_MODES_RELEASE_STATE_H
 
 #include "base/pattern.h"
-#include "diagnose/compare.h"
 #include "diagnose/mode.h"
+#include "diagnose/symptoms/compare.h"
 #include "modes/release/project/replay.h"
 
 /* A subject's `commands`: shell lines, by side. */
@@ -32,7 +32,6 @@ typedef struct whittle_program_run {
 typedef struct whittle_release {
     whittle_diagnosis diagnosis;
     whittle_builds builds;
-    whittle_side debug; /* which side that is */
     whittle_strings environment;
 
     whittle_strings programs; /* base names of the one under test, if it is not the usual one */
@@ -58,6 +57,11 @@ typedef struct whittle_release {
 static inline const whittle_release *whittle_release_of(const whittle_subject *subject)
 {
     return (const whittle_release *)subject->diagnosis;
+}
+
+static inline whittle_side whittle_release_debug_side(const whittle_release *release)
+{
+    return release->diagnosis.debug_fails ? WHITTLE_FAILING : WHITTLE_WORKING;
 }
 
 static inline const whittle_program_run *whittle_run_of(const whittle_subject *subject,
@@ -93,10 +97,8 @@ const whittle_fileset *whittle_release_compiled(const whittle_subject *subject);
 /* The command for a side as it is, without limits. */
 whittle_command whittle_release_command(const whittle_subject *subject, whittle_side side);
 
-/* references.c: checks the compilers that the user has named, and makes their paths absolute. */
-whittle_status whittle_references_find(whittle_diagnosis *diagnosis, whittle_error *error);
-
-/* Whether both sides exit with 0, and other compilers take the failing one for the right one. */
+/* references.c: whether both sides exit with 0, and other compilers take the failing one for the
+ * right one. */
 bool whittle_references_prefer_failing(const whittle_release *release);
 
 /* The rest are the parts of whittle_mode, from run.c, observe.c, guards.c and conclude.c. */

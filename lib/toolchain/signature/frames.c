@@ -98,8 +98,11 @@ static bool read_line(whittle_arena *arena, const whittle_frame_rules *rules, wh
         if (!whittle_pattern_find(arena, rules->forms[i], line, &match))
             continue;
         whittle_text symbol = match.groups[forms[i].module_first ? 2 : 1];
-        const char *module = whittle_path_base(
-            whittle_text_copy(arena, match.groups[forms[i].module_first ? 1 : 2]).bytes);
+        out->frame.module =
+            whittle_text_copy(arena, match.groups[forms[i].module_first ? 1 : 2]).bytes;
+        out->frame.place =
+            whittle_format(arena, "%.*s+%.*s", WHITTLE_SHOW(symbol), WHITTLE_SHOW(match.groups[3]));
+        const char *module = whittle_path_base(out->frame.module);
         out->runtime =
             whittle_pattern_find(arena, rules->runtime_module, whittle_text_of(module), NULL);
         out->frame.symbol = symbol.size > 0;

@@ -7,8 +7,9 @@
 typedef struct whittle_frame_rules whittle_frame_rules;
 
 typedef struct whittle_frame {
-    const char *name; /* "llvm::APInt::udiv", or "libLLVM-14.so.1+0x2fac477" */
-    bool symbol;      /* the first of those forms */
+    const char *name;           /* "llvm::APInt::udiv", or "libLLVM-14.so.1+0x2fac477" */
+    bool symbol;                /* the first of those forms */
+    const char *module, *place; /* as printed: a path or "", and "_ZN4llvm3fooEv+0x31" */
 } whittle_frame;
 
 typedef struct whittle_frames {

@@ -16,7 +16,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const int signals[] = { SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
+/* Those that a program brings upon itself. The last three are no crash of a tool. */
+static const int signals[] = { SIGSEGV, SIGABRT, SIGBUS,  SIGFPE, SIGILL,
+                               SIGTRAP, SIGALRM, SIGPIPE, SIGSYS };
 
 /* Deeper frames tell how the compiler got there, which changes as the program shrinks. */
 enum {
@@ -48,12 +50,18 @@ const whittle_signature_rules *whittle_signature_rules_new(whittle_arena *arena)
     return rules;
 }
 
-static bool known_signal(int number)
+int whittle_signal_meant(int status, const char *words)
 {
     for (size_t i = 0; i < WHITTLE_COUNT(signals); i++)
-        if (signals[i] == number)
-            return true;
-    return false;
+        if (status == 128 + signals[i] || whittle_starts_with(words, sigdescr_np(signals[i])))
+            return signals[i];
+    return 0;
+}
+
+static int crash_signal(int status, const char *words)
+{
+    int signal = whittle_signal_meant(status, words);
+    return signal == SIGALRM || signal == SIGPIPE || signal == SIGSYS ? 0 : signal;
 }
 
 /* One extraction. */
@@ -179,19 +187,15 @@ static int find_signal(const reading *read, bool *printed)
 {
     const whittle_outcome *outcome = read->outcome;
     if (outcome->ending == WHITTLE_SIGNALLED)
-        return known_signal(outcome->code) ? outcome->code : 0;
+        return crash_signal(128 + outcome->code, "");
     if (outcome->code == 0)
         return 0;
-    if (known_signal(outcome->code - 128))
+    if (crash_signal(outcome->code, ""))
         return outcome->code - 128;
 
     const char *report = last_group(read, read->rules->signal_report, read->output);
     *printed = report != NULL;
-    for (size_t i = 0; report && i < WHITTLE_COUNT(signals); i++)
-        if (strcmp(report, sigdescr_np(signals[i])) == 0 ||
-            strtol(report, NULL, 10) % 128 == signals[i])
-            return signals[i];
-    return 0;
+    return report ? crash_signal(128 + (int)(strtol(report, NULL, 10) % 128), report) : 0;
 }
 
 static bool add_frames(reading *read, const char *from)
@@ -206,6 +210,8 @@ static bool add_frames(reading *read, const char *from)
     WHITTLE_EACH (frame, &frames.top)
         has_better |= frame->symbol;
     WHITTLE_EACH (frame, &frames.top) {
+        if (frame == frames.top.items + 1)
+            read->signature->uncalled = read->text.size;
         whittle_buffer_format(&read->text, "%s%s", frame == frames.top.items ? " at " : " < ",
                               frame->name);
         const char *last = strrchr(frame->name, frame->symbol ? ':' : '+');
@@ -247,8 +253,14 @@ static void add_pass(reading *read, const char *headline)
     signature->function = last_group(read, rules->function, after);
     if (!signature->function)
         signature->function = last_group(read, rules->function, before);
-    if (!llvm)
-        signature->pass = last_group(read, rules->gcc_pass, before);
+    const char *during = llvm ? NULL : last_group(read, rules->gcc_pass, before);
+    if (during) {
+        signature->pass = strrchr(during, ' ') + 1;
+        signature->pass_kind = whittle_starts_with(during, "GIMPLE") ? "tree"
+                               : whittle_starts_with(during, "RTL")  ? "rtl"
+                               : whittle_starts_with(during, "IPA")  ? "ipa"
+                                                                     : NULL;
+    }
     if (!signature->pass)
         return;
     whittle_buffer_format(&read->text, " in pass '%s'", signature->pass);
@@ -344,6 +356,7 @@ bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *r
             whittle_buffer_string(&read.text, ")");
         }
     }
+    out->headline = read.text.size;
     add_pass(&read, headline);
     out->unplaced = read.text.size;
     out->unplaced_patterns = out->patterns.count;
@@ -354,7 +367,28 @@ bool whittle_signature_of(whittle_arena *arena, const whittle_signature_rules *r
     }
 
     out->text = whittle_buffer_view(&read.text).bytes;
+    out->uncalled = out->uncalled ? out->uncalled : read.text.size;
     return true;
+}
+
+whittle_signature whittle_signature_of_error(whittle_arena *arena, whittle_text message,
+                                             const whittle_pattern *varies, const char *mark)
+{
+    whittle_signature signature = { .text = (varies ? whittle_pattern_replace(arena, varies,
+                                                                              message, mark)
+                                                    : whittle_text_copy(arena, message))
+                                                .bytes };
+
+    add_pattern(&(reading){ .arena = arena, .signature = &signature },
+                varies ? whittle_pattern_replace(arena, varies, message, GAP).bytes
+                       : signature.text);
+    return signature;
+}
+
+whittle_frames whittle_signature_frames(whittle_arena *arena, const whittle_signature_rules *rules,
+                                        whittle_text output, size_t most)
+{
+    return whittle_frames_read(arena, rules->frames, output, most);
 }
 
 bool whittle_signatures_agree_unplaced(const whittle_signature *one, const whittle_signature *other)

@@ -95,7 +95,7 @@ static const char noise[] = "0x[0-9a-f]+|\\S+\\.(?:c|i|h|cl|cpp|ii|cu|s)(?:(?::\
 static const char bare_headline[] =
     "^[\\w ]*error(?:\\W|\\b(?:at|in|on|near|line|column|file)\\b)*$";
 
-static const char gcc_pass[] = "^during \\w+ pass: (\\S+)";
+static const char gcc_pass[] = "^during (\\w+ pass: \\S+)";
 static const char llvm_pass[] = "^\\d+\\.\\tRunning pass (?|'(.+?)' on|\"([^\"<(\\n]+))";
 static const char function_named[] =
     "(?|on function ['\"]@?([\\w$]+)|parsing function body '([\\w$]+)|"

@@ -9,6 +9,7 @@
 #include "modes/kernel/sim/sim.h"
 #include "runner/environment.h"
 #include "runner/runner.h"
+#include "syntax/definitions.h"
 
 #include <string.h>
 
@@ -71,16 +72,23 @@ static whittle_text with_macros(whittle_arena *arena, const unit *one, const whi
     return whittle_buffer_view(&out);
 }
 
+static bool defines(whittle_arena *arena, whittle_text source, const char *function)
+{
+    whittle_fileset files = whittle_fileset_with(arena, &(whittle_fileset){ 0 }, "unit.cl", source);
+    whittle_definitions all = whittle_definitions_of(
+        arena, whittle_snapshot_build(arena, whittle_program_new(arena, &files, false)));
+
+    WHITTLE_EACH (each, &all)
+        if (strcmp(each->name, function) == 0)
+            return true;
+    return false;
+}
+
 static void name_units(whittle_arena *arena, const units *all, whittle_event *event)
 {
     const unit *main = all->items;
-    const whittle_pattern *definition =
-        all->count > 1 && event->kernel
-            ? whittle_pattern_of(arena, whittle_format(arena, "kernel[^;{}]*\\b%s\\s*\\([^;{}]*\\{",
-                                                       event->kernel))
-            : NULL;
     WHITTLE_EACH (one, all)
-        if (definition && whittle_pattern_find(arena, definition, one->source, NULL))
+        if (all->count > 1 && event->kernel && defines(arena, one->source, event->kernel))
             main = one;
 
     whittle_call *common = &event->build.options;

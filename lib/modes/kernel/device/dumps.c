@@ -1,6 +1,6 @@
 #include "modes/kernel/device/dumps.h"
 
-#include "diagnose/compare.h"
+#include "diagnose/symptoms/compare.h"
 
 #include <float.h>
 #include <math.h>

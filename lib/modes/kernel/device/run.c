@@ -44,11 +44,9 @@ whittle_status whittle_launcher_find(whittle_arena *arena, const char *helper_fo
                             "this whittle was built without OpenCL; install its headers and loader "
                             "(Debian: apt-get install ocl-icd-opencl-dev pocl-opencl-icd oclgrind) "
                             "and build again with -Dopencl=enabled");
-    out->rules = whittle_signature_rules_new(arena);
     out->error_line = whittle_pattern_of(arena, "(?i)\\berror\\b ?:(?: \\S+:\\d+(?::\\d+)?"
                                                 "(?: <Spelling=\\S+)?:)? *(\\S.*)$");
     out->quoted = whittle_pattern_of(arena, "'[^']*'|\"[^\"]*\"|\\b0x[0-9a-f]+|\\b\\d+\\b");
-    out->frame = whittle_pattern_of(arena, "^(.*?)([^/(\\n]+)\\((.*)\\)\\[0x[0-9a-f]+\\]$");
     return WHITTLE_OK;
 }
 
@@ -102,31 +100,33 @@ static const char *last_line(whittle_arena *arena, whittle_text text)
     return whittle_text_copy(arena, last).bytes;
 }
 
-/* The first error, without the names and numbers that change as the program shrinks. */
-static const char *error_signature(const whittle_launcher *launcher, whittle_arena *arena,
-                                   whittle_text log)
+static whittle_signature last_words(whittle_arena *arena, whittle_text log)
+{
+    return whittle_signature_of_error(arena, whittle_text_of(last_line(arena, log)), NULL, NULL);
+}
+
+static whittle_signature error_signature(const whittle_launcher *launcher, whittle_arena *arena,
+                                         whittle_text log)
 {
     whittle_match match;
     if (!whittle_pattern_find(arena, launcher->error_line, log, &match))
-        return last_line(arena, log);
-    return whittle_pattern_replace(arena, launcher->quoted, match.groups[1], "...").bytes;
+        return last_words(arena, log);
+    return whittle_signature_of_error(arena, match.groups[1], launcher->quoted, "...");
 }
 
 /* The innermost frame of the driver; NULL if it is not known. */
 static const char *faulting_frame(const whittle_launcher *launcher, whittle_arena *arena,
-                                  whittle_text log)
+                                  const char *backtrace)
 {
-    whittle_match match;
-    const char *frames = strstr(log.bytes, WHITTLE_LAUNCHER_BACKTRACE);
-    whittle_text rest = whittle_text_of(frames ? frames : "");
-    while (whittle_pattern_next(arena, launcher->frame, &rest, &match)) {
-        whittle_text module = match.groups[2];
-        if (whittle_text_contains(match.groups[1], CACHE))
+    whittle_frames frames =
+        whittle_signature_frames(arena, launcher->rules, whittle_text_of(backtrace), SIZE_MAX);
+
+    WHITTLE_EACH (frame, &frames.top) {
+        const char *module = whittle_path_base(frame->module);
+        if (strstr(frame->module, CACHE))
             return NULL; /* the kernel's own code, which moves */
-        if (!whittle_text_is(module, "whittle-launcher") &&
-            !whittle_text_contains(module, "libc.so") && !whittle_text_contains(module, "san.so"))
-            return whittle_format(arena, "%.*s(%.*s)", WHITTLE_SHOW(module),
-                                  WHITTLE_SHOW(match.groups[3]));
+        if (strcmp(module, "whittle-launcher") != 0)
+            return whittle_format(arena, "%s(%s)", module, frame->place);
     }
     return NULL;
 }
@@ -149,7 +149,7 @@ static whittle_signature crash_signature(const whittle_launcher *launcher, whitt
                         : whittle_format(arena, "the driver exits with status %d", outcome->code),
             .weak = true
         };
-    const char *frame = signature.weak ? faulting_frame(launcher, arena, outcome->err) : NULL;
+    const char *frame = signature.weak && frames ? faulting_frame(launcher, arena, frames) : NULL;
     if (frame) {
         signature.text = whittle_format(arena, "%s in %s", signature.text, frame);
         signature.weak = false;
@@ -183,10 +183,10 @@ static whittle_status classify(const whittle_launcher *launcher, whittle_arena *
         seen->obstacle = last_line(arena, outcome->err);
     } else if (status == WHITTLE_LAUNCHER_BUILD_ERROR) {
         failure->kind = WHITTLE_FAILURE_BUILD_ERROR;
-        failure->signature.text = error_signature(launcher, arena, outcome->err);
+        failure->signature = error_signature(launcher, arena, outcome->err);
     } else if (status == WHITTLE_LAUNCHER_RUN_ERROR) {
         failure->kind = WHITTLE_FAILURE_SIGNAL;
-        failure->signature.text = last_line(arena, outcome->err);
+        failure->signature = last_words(arena, outcome->err);
     } else if (status != 0 || !built) {
         failure->kind = built ? WHITTLE_FAILURE_SIGNAL : WHITTLE_FAILURE_BUILD_CRASH;
         failure->signature = crash_signature(launcher, arena, outcome);

@@ -36,8 +36,8 @@ typedef struct whittle_launcher {
     whittle_strings units;
     bool links;
 
-    const whittle_signature_rules *rules;
-    const whittle_pattern *error_line, *quoted, *frame;
+    const whittle_signature_rules *rules; /* the caller sets them */
+    const whittle_pattern *error_line, *quoted;
 } whittle_launcher;
 
 typedef struct whittle_launcher_job {

@@ -72,7 +72,6 @@ static whittle_status examine_launch(search *self, const candidate *which,
                                      const whittle_event *event)
 {
     whittle_kernel *kernel = self->kernel;
-    const whittle_evidence *evidence = &kernel->diagnosis.evidence;
     whittle_arena *arena = kernel->diagnosis.arena;
     whittle_launch launch;
 
@@ -84,7 +83,7 @@ static whittle_status examine_launch(search *self, const candidate *which,
     unsigned features = whittle_cl_traits_of(arena, &event->files, event->kernel).features;
     WHITTLE_TRY(whittle_event_launch(arena, event, entry, features, &launch, self->error));
     WHITTLE_TRY(whittle_kernel_examine(kernel, &launch, self->error));
-    if (strcmp(evidence->side_names[WHITTLE_FAILING], "release") == 0)
+    if (!kernel->diagnosis.debug_fails)
         return WHITTLE_OK;
 
     /* What goes wrong in a build that the application never makes is not its failure. */

@@ -10,18 +10,10 @@ enum {
     HANG_FACTOR = 10 /* a hang lasts at least this many times as long as the other side */
 };
 
-#define SWAP(pair)                                                                                 \
-    do {                                                                                           \
-        __typeof__(*(pair)) first_ = (pair)[0];                                                    \
-        (pair)[0] = (pair)[1];                                                                     \
-        (pair)[1] = first_;                                                                        \
-    } while (0)
-
 static void swap_sides(whittle_kernel *kernel)
 {
-    SWAP(kernel->builds);
-    SWAP(kernel->diagnosis.original.sides);
-    SWAP(kernel->diagnosis.evidence.side_names);
+    WHITTLE_SWAP(kernel->builds[0], kernel->builds[1]);
+    whittle_diagnosis_exchange_sides(&kernel->diagnosis);
 }
 
 static whittle_observation *side(whittle_kernel *kernel, whittle_side which)

@@ -29,7 +29,7 @@ static bool runs(const whittle_plan *plan)
 
 static const whittle_call *options_of(const whittle_plan *plan, whittle_side side)
 {
-    return &whittle_builds_of(plan->subject)[side].options;
+    return &whittle_cl_builds_of(plan->subject)[side].options;
 }
 
 /* These probes only record the run that was needed to tell the sides apart. */

@@ -10,12 +10,8 @@
 /* Without comments. Any file may be included, whatever its name. */
 static void lex(whittle_arena *arena, const whittle_file *file, whittle_tokens *out)
 {
-    whittle_tokens all = { 0 };
     if (strcmp(file->name, WHITTLE_LAUNCH_NAME) != 0)
-        whittle_lex(arena, file->text, WHITTLE_LANGUAGE_OPENCL, &all);
-    WHITTLE_EACH (token, &all)
-        if (token->kind != WHITTLE_TOKEN_COMMENT)
-            WHITTLE_PUSH(arena, out, *token);
+        whittle_lex_code(arena, file->text, WHITTLE_LANGUAGE_OPENCL, out);
 }
 
 bool whittle_cl_mentions(whittle_arena *arena, const whittle_fileset *files, const char *name)

@@ -1,6 +1,6 @@
 /* Drops the build options that the result does not need, and fills in the finding. */
 #include "base/shell.h"
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 #include "modes/kernel/launcher/protocol.h"
 #include "modes/kernel/probes/source.h"
 #include "modes/kernel/report/scripts.h"
@@ -14,7 +14,7 @@ static const whittle_failure *failure_of(const whittle_subject *subject)
 
 static const whittle_call *options_of(const whittle_subject *subject, whittle_side side)
 {
-    return &whittle_builds_of(subject)[side].options;
+    return &whittle_cl_builds_of(subject)[side].options;
 }
 
 typedef struct dropping {
@@ -78,7 +78,7 @@ static whittle_status survey_levels(whittle_subject *result, whittle_finding *fi
 
 static const char *describe_side(const whittle_subject *subject, whittle_side side)
 {
-    const whittle_strings *environment = &whittle_builds_of(subject)[side].environment;
+    const whittle_strings *environment = &whittle_cl_builds_of(subject)[side].environment;
     return whittle_format(subject->arena, "# clBuildProgram with \"%s\" on %s%s%s",
                           whittle_cl_options_line(subject->arena, options_of(subject, side)),
                           whittle_launcher_report_of(&subject->sides[side])->device,

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/wordlist.h"
+#include "source/include.h"
 #include "source/lexer.h"
 
 #include <math.h>
@@ -20,45 +21,22 @@ typedef whittle_host_writer writer;
 #define PRINT WHITTLE_PRINT
 
 static const whittle_file *find_header(const writer *self, const whittle_file *from,
-                                       whittle_text name)
+                                       const char *name)
 {
-    const char *path = whittle_text_copy(self->arena, name).bytes;
     const char *beside = whittle_path_absolute(
-        self->arena,
-        whittle_path_join(self->arena, "/", whittle_path_folder(self->arena, from->name)), path);
-    const char *ending = whittle_path_absolute(self->arena, "/", path);
-    const whittle_fileset *sets[] = { self->host->files, self->host->extras };
-    const whittle_file *found = NULL;
-    for (size_t i = 0; i < WHITTLE_COUNT(sets); i++) {
-        WHITTLE_EACH (file, sets[i]) {
-            const char *rooted = whittle_format(self->arena, "/%s", file->name);
-            if (strcmp(rooted, beside) == 0 || (!found && whittle_ends_with(rooted, ending)))
-                found = file;
-        }
-    }
-    return found;
-}
+                             self->arena, whittle_format(self->arena, "/%s/..", from->name), name) +
+                         1;
+    whittle_fileset all = { 0 };
 
-/* The name in `#include "name"` or `#include <name>`, at a directive's `#`; or else empty. */
-static whittle_text included_name(const whittle_token *hash, const whittle_token *end)
-{
-    if (end - hash < 3 || !whittle_token_is(hash + 1, "include"))
-        return (whittle_text){ 0 };
-    const whittle_token *first = hash + 2, *last = first;
-    while (whittle_token_is(first, "<") && last + 1 < end && !whittle_token_is(last, ">"))
-        last++;
-    if (first->kind != WHITTLE_TOKEN_STRING && !whittle_token_is(last, ">"))
-        return (whittle_text){ 0 };
-    return (whittle_text){ first->at + 1, (size_t)(last->at + last->size - first->at) - 2 };
+    WHITTLE_APPEND(self->arena, &all, self->host->files);
+    WHITTLE_APPEND(self->arena, &all, self->host->extras);
+    const whittle_file *found = whittle_fileset_find(&all, beside);
+    return found ? found : whittle_fileset_find_alike(self->arena, &all, name);
 }
 
 /* Whether all of the file stands between `#ifndef X`, `#define X` and their `#endif`. */
-static bool has_guard(whittle_arena *arena, const whittle_tokens *tokens)
+static bool has_guard(whittle_tokens code)
 {
-    whittle_tokens code = { 0 };
-    WHITTLE_EACH (token, tokens)
-        if (token->kind != WHITTLE_TOKEN_COMMENT)
-            WHITTLE_PUSH(arena, &code, *token);
     const whittle_token *at = code.items;
     if (code.count <= 6 || !whittle_token_is(at + 1, "ifndef") ||
         !whittle_token_is(at + 4, "define") ||
@@ -87,27 +65,26 @@ static void flatten(writer *self, const whittle_file *file, int depth, whittle_b
         return;
     whittle_text text = whittle_text_without_bom(file->text);
     whittle_tokens tokens = { 0 };
-    whittle_lex(self->arena, text, WHITTLE_LANGUAGE_OPENCL, &tokens);
+    whittle_lex_code(self->arena, text, WHITTLE_LANGUAGE_OPENCL, &tokens);
     const char *copied = text.bytes;
 
     /* A guard is sure to be set only within its header, since any #include may be skipped. */
     size_t guard = self->inlined.count;
-    WHITTLE_PUSH(self->arena, &self->inlined, has_guard(self->arena, &tokens) ? file->name : "");
-    WHITTLE_EACH (token, &tokens) {
-        const whittle_token *end = tokens.items + tokens.count;
-        if (!whittle_token_opens_directive(token))
-            continue;
-        if (end - token >= 3 && whittle_token_is(token + 1, "pragma") &&
-            whittle_token_is(token + 2, "once"))
+    WHITTLE_PUSH(self->arena, &self->inlined, has_guard(tokens) ? file->name : "");
+    WHITTLE_EACH (at, &tokens)
+        if (tokens.items + tokens.count - at > 2 && whittle_token_opens_directive(at) &&
+            whittle_token_is(at + 1, "pragma") && whittle_token_is(at + 2, "once"))
             WHITTLE_PUSH(self->arena, &self->inlined, file->name);
-        whittle_text name = included_name(token, end);
-        const whittle_file *header = name.size ? find_header(self, file, name) : NULL;
+    whittle_includes includes = whittle_includes_of(self->arena, text);
+    WHITTLE_EACH (include, &includes) {
+        const whittle_file *header =
+            include->name && !include->defined ? find_header(self, file, include->name) : NULL;
         if (!header || depth >= DEEPEST_INCLUDE)
             continue;
-        whittle_buffer_add(out, copied, (size_t)(token->at - copied));
+        whittle_buffer_add(out, copied, (size_t)(include->hash - copied));
         flatten(self, header, depth + 1, out);
         whittle_buffer_string(out, "\n");
-        copied = name.bytes + name.size + 1;
+        copied = include->operand.bytes + include->operand.size;
     }
     whittle_buffer_add(out, copied, (size_t)(text.bytes + text.size - copied));
     self->inlined.items[guard] = "";

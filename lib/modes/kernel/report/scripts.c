@@ -1,7 +1,7 @@
 #include "modes/kernel/report/scripts.h"
 
 #include "base/shell.h"
-#include "diagnose/script.h"
+#include "diagnose/scripts/script.h"
 #include "modes/kernel/launch/data.h"
 #include "modes/kernel/launch/shrink.h"
 #include "modes/kernel/launcher/protocol.h"
@@ -12,7 +12,7 @@
 const char *whittle_host_wrapper(const whittle_subject *subject)
 {
     whittle_arena *arena = subject->arena;
-    const whittle_cl_build *build = &whittle_builds_of(subject)[WHITTLE_FAILING];
+    const whittle_cl_build *build = &whittle_cl_builds_of(subject)[WHITTLE_FAILING];
     if (subject->diagnosis->evidence.failure.kind == WHITTLE_FAILURE_FAULT)
         return whittle_format(
             arena, "oclgrind %s ",
@@ -29,7 +29,7 @@ static const char *script_guards(const whittle_subject *subject)
     const whittle_kernel *kernel = whittle_kernel_of(subject);
     whittle_arena *arena = subject->arena;
     whittle_call options =
-        whittle_cl_options_plain(arena, &whittle_builds_of(subject)[WHITTLE_WORKING].options);
+        whittle_cl_options_plain(arena, &whittle_cl_builds_of(subject)[WHITTLE_WORKING].options);
     whittle_buffer lines = { .arena = arena };
 
     options = whittle_oclgrind_options(arena, &options);
@@ -67,14 +67,8 @@ static const char *script_condition(const whittle_subject *subject)
     if (failure->kind == WHITTLE_FAILURE_OUTPUT)
         return "grep -q '^The buffers differ' \"$log\"";
     if (failure->signature.patterns.count || failure->signature.signal)
-        return whittle_signature_condition(arena, &failure->signature);
-    if (failure->kind == WHITTLE_FAILURE_BUILD_ERROR ||
-        subject->sides[WHITTLE_FAILING].outcome.code == WHITTLE_LAUNCHER_RUN_ERROR) {
-        const char *text = failure->signature.text, *gap = strstr(text, "...");
-        const char *start = gap ? whittle_format(arena, "%.*s", (int)(gap - text), text) : text;
-        return whittle_format(arena, "[ \"$status\" -eq 1 ] && grep -Fq -e %s \"$log\"",
-                              whittle_shell_quote(arena, start));
-    }
+        return whittle_format(arena, "[ \"$status\" -ne 0 ] && %s",
+                              whittle_signature_condition(arena, &failure->signature));
     return "[ \"$status\" -ne 0 ]";
 }
 

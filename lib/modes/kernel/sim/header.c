@@ -1,6 +1,9 @@
 /* What stands between < and >. */
 #include "modes/kernel/sim/reader.h"
 
+#include "base/pattern.h"
+#include "modes/kernel/sim/sim.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,4 +160,14 @@ whittle_status whittle_sim_read_header(whittle_sim_reader *in, whittle_sim_heade
     if (!argument->null && !argument->sampler.addressing && !given->size)
         return whittle_sim_refuse(in, "the header lacks size=BYTES");
     return WHITTLE_OK;
+}
+
+bool whittle_launch_reads(whittle_arena *arena, whittle_text text, const char *name)
+{
+    const whittle_pattern *word = whittle_pattern_of(arena, "[<\\s]file=(?:\\./)*([^\\s>]+)");
+
+    for (whittle_match match; text.size > 0 && whittle_pattern_next(arena, word, &text, &match);)
+        if (whittle_text_is(match.groups[1], name))
+            return true;
+    return false;
 }

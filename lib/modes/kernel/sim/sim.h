@@ -21,4 +21,7 @@ whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whitt
                                    whittle_error *error);
 whittle_text whittle_launch_write(whittle_arena *arena, const whittle_launch *launch);
 
+/* Whether a header of a user's file has file=NAME. That can be told before the kernel is known. */
+bool whittle_launch_reads(whittle_arena *arena, whittle_text text, const char *name);
+
 #endif

@@ -1,6 +1,7 @@
 /* A driver takes several times as long as Oclgrind, so Oclgrind goes first: it refuses faulty
  * candidates before they reach a device, and its values stand in for the working side's until a
  * candidate looks interesting. What seldom refuses anything is left to the audit. */
+#include "diagnose/flags/options.h"
 #include "modes/kernel/state.h"
 #include "modes/kernel/verdict/rules.h"
 
@@ -10,7 +11,7 @@ static bool is_working_side(const whittle_kernel *kernel, const whittle_setup *s
     whittle_arena *arena = kernel->diagnosis.arena;
     const whittle_cl_build *failing = &kernel->builds[WHITTLE_FAILING],
                            *working = &kernel->builds[WHITTLE_WORKING];
-    whittle_call options = whittle_kernel_options(arena, &failing->options, setup);
+    whittle_call options = whittle_call_with_override(arena, &failing->options, &setup->override);
     return !setup->edit && whittle_cl_builds_meet(failing, working) &&
            whittle_cl_options_equal(arena, &options, &working->options);
 }

@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "modes/release/isolate/harness/classes.h"
 #include "modes/release/isolate/harness/harness.h"
 #include "modes/release/isolate/slice.h"
@@ -232,8 +232,10 @@ static whittle_status try_memory(calling *self, whittle_memory *memory,
                                  whittle_error *error)
 {
     const whittle_unity *unity = self->unity;
-    bool catches = unity->cxx && whittle_text_contains(unity->merged.text, "throw ") &&
-                   !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
+    bool catches =
+        unity->cxx &&
+        whittle_program_says(unity->cxx->program, 0, unity->cxx->program->count, "throw") &&
+        !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
     whittle_sites sites = { .arena = memory->arena,
                             .snapshot = unity->cxx ? unity->cxx : unity->snapshot };
     whittle_harness harness;

@@ -1,22 +1,11 @@
 #include "modes/release/isolate/coverage.h"
 
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "syntax/definitions.h"
 
 #include <string.h>
 
-/* Needs no header, and writes at once, since the program may end in any way. */
-static const char runtime[] =
-    "extern int whittle_open(const char *, int, ...) __asm__(\"open\");\n"
-    "extern long whittle_write(int, const void *, unsigned long) __asm__(\"write\");\n"
-    "static void whittle_ran(unsigned number) {\n"
-    "    static char seen[%zu];\n"
-    "    static int file;\n"
-    "    if (seen[number]) return;\n"
-    "    seen[number] = 1;\n"
-    "    if (!file) file = whittle_open(\"%s\", 02101, 0600); /* O_WRONLY | O_CREAT | O_APPEND */\n"
-    "    whittle_write(file, &number, sizeof number);\n"
-    "}\n";
+extern const char whittle_embedded_coverage_hook_h[];
 
 /* One that the compiler evaluates, or takes its type from, needs its body as it is. */
 static whittle_definitions list_functions(whittle_arena *arena, const whittle_snapshot *snapshot)
@@ -42,8 +31,10 @@ whittle_text whittle_coverage_instrument(whittle_arena *arena, const whittle_sna
         whittle_site_insert(&sites, function->body.first + 1,
                             whittle_format(arena, "whittle_ran(%td);", function - functions.items));
     }
-    whittle_buffer_format(&text, runtime, functions.count + 1,
-                          whittle_text_escape(arena, whittle_text_of(path)));
+    whittle_buffer_format(&text,
+                          "#define WHITTLE_FUNCTIONS %zu\n#define WHITTLE_COVERAGE \"%s\"\n%s",
+                          functions.count + 1, whittle_text_escape(arena, whittle_text_of(path)),
+                          whittle_embedded_coverage_hook_h);
     whittle_buffer_text(&text, whittle_sites_text(&sites));
     return whittle_buffer_view(&text);
 }

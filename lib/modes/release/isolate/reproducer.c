@@ -103,6 +103,8 @@ static whittle_status allow_warnings(whittle_diagnosis *diagnosis, whittle_error
     whittle_strings kept = { 0 };
     whittle_observation seen;
 
+    if (failing->override.add.count == 0)
+        return WHITTLE_OK;
     WHITTLE_TRY(whittle_subject_try(&diagnosis->original, failing, &seen, error));
     WHITTLE_EACH (flag, &failing->override.add) {
         const char *name = strchr(*flag, '=');

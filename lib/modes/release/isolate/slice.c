@@ -56,13 +56,13 @@ static void follow(slicer *self, const whittle_node *item)
 
 static bool is_root(const slicer *self, const whittle_node *item)
 {
-    whittle_text head =
-        whittle_program_text(self->snapshot->program, item->first,
-                             head_of(item) ? whittle_node_last(item)->first : item->end);
+    uint32_t end = head_of(item) ? whittle_node_last(item)->first : item->end;
 
     return item->kind == WHITTLE_NODE_OPAQUE ||
            (!self->asked->harness &&
-            (is_main(self, item) || whittle_text_contains(head, "structor")));
+            (is_main(self, item) ||
+             whittle_program_says(self->snapshot->program, item->first, end,
+                                  "constructor __constructor__ destructor __destructor__")));
 }
 
 static void keep_named(slicer *self, const char *text)

@@ -4,13 +4,13 @@
 
 #include "modes/release/project/replay.h"
 
-typedef WHITTLE_LIST(const whittle_build_unit *) whittle_units;
+typedef WHITTLE_LIST(const whittle_build_unit *) whittle_unit_list;
 
 typedef struct whittle_unit_choice {
     whittle_language language;
-    whittle_units merged; /* the first `guilty` are the guilty ones */
+    whittle_unit_list merged; /* the first `guilty` are the guilty ones */
     size_t guilty;
-    whittle_units linked; /* the others, which take part as objects */
+    whittle_unit_list linked; /* the others, which take part as objects */
 } whittle_unit_choice;
 
 whittle_language whittle_unit_language(const whittle_build_unit *unit);

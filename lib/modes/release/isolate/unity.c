@@ -68,12 +68,10 @@ static whittle_call options_of(whittle_arena *arena, const whittle_build *build,
     return kept;
 }
 
-static bool is_built_library(whittle_arena *arena, const whittle_build *build, const char *name)
+static bool is_built_library(const whittle_build *build, const whittle_argument *option)
 {
-    const char *start = whittle_format(arena, "lib%s.", name);
-
     WHITTLE_EACH (step, &build->links)
-        if (whittle_starts_with(whittle_path_base(step->output), start))
+        if (whittle_argument_links(option, whittle_path_base(step->output)))
             return true;
     return false;
 }
@@ -88,7 +86,7 @@ static whittle_call libraries_of(whittle_arena *arena, const whittle_build *buil
         WHITTLE_EACH (each, &call.arguments) {
             bool wanted =
                 strcmp(each->name, "-l") == 0
-                    ? !is_built_library(arena, build, each->value)
+                    ? !is_built_library(build, each)
                     : strcmp(each->name, "-pthread") == 0 ||
                           ((strcmp(each->name, "-L") == 0 || (each->roles & WHITTLE_ROLE_INPUT)) &&
                            is_outside(build, each->value) && !whittle_ends_with(each->value, ".o"));
@@ -99,7 +97,7 @@ static whittle_call libraries_of(whittle_arena *arena, const whittle_build *buil
     return all;
 }
 
-static const char *objects_of(whittle_arena *arena, const whittle_units *rest)
+static const char *objects_of(whittle_arena *arena, const whittle_unit_list *rest)
 {
     whittle_buffer words = { .arena = arena };
     bool cxx = false;
@@ -114,7 +112,7 @@ static const char *objects_of(whittle_arena *arena, const whittle_units *rest)
 }
 
 /* Without optimisation, under which the system's macros turn into one compiler's built-ins. */
-static const char *preprocess_all(const whittle_unity *unity, const whittle_units *all,
+static const char *preprocess_all(const whittle_unity *unity, const whittle_unit_list *all,
                                   const char *folder)
 {
     whittle_arena *arena = unity->arena;
@@ -144,7 +142,7 @@ const whittle_snapshot *whittle_unity_parse(const whittle_unity *unity, whittle_
 static whittle_status merge(whittle_unity *unity, whittle_slot *slot,
                             const whittle_unit_choice *choice, whittle_error *error)
 {
-    const whittle_units *all = &choice->merged;
+    const whittle_unit_list *all = &choice->merged;
     size_t guilty = choice->guilty;
     whittle_arena *arena = unity->arena;
     const whittle_diagnosis *diagnosis = &unity->release->diagnosis;

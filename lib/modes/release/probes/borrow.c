@@ -3,32 +3,13 @@
 #include "modes/release/probes/borrow.h"
 
 #include "modes/release/probes/probes.h"
+#include "toolchain/standard.h"
 
 #include <string.h>
 
 enum {
     MOST_COMPLAINTS = 5
 };
-
-/* How a dialect ends, and how it ended before it was published; or else the nearest earlier one. */
-static const struct {
-    const char *end, *earlier;
-} dialects[] = {
-    { "++26", "++2c" },   { "++2c", "++2b" },        { "++23", "++2b" },   { "++2b", "++2a" },
-    { "++20", "++2a" },   { "c2y", "c2x" },          { "gnu2y", "gnu2x" }, { "c23", "c2x" },
-    { "gnu23", "gnu2x" }, { "iso9899:2024", "c2x" }, { "c2x", "c11" },     { "gnu2x", "gnu11" },
-    { "c17", "c11" },     { "gnu17", "gnu11" },      { "c18", "c11" },     { "gnu18", "gnu11" },
-};
-
-static const char *earlier_dialect(whittle_arena *arena, const char *dialect)
-{
-    for (size_t i = 0; i < WHITTLE_COUNT(dialects); i++)
-        if (whittle_ends_with(dialect, dialects[i].end))
-            return whittle_format(arena, "-std=%.*s%s",
-                                  (int)(strlen(dialect) - strlen(dialects[i].end)), dialect,
-                                  dialects[i].earlier);
-    return NULL;
-}
 
 /* What the driver quotes in its errors, which have no line number. */
 static whittle_strings complaints(whittle_arena *arena, const whittle_observation *seen)
@@ -103,9 +84,9 @@ static bool adapt(whittle_arena *arena, const whittle_call *call, whittle_probe 
             whittle_strings_contain(&probe->setup.override.drop, option->words.items[0]))
             continue;
         leave_out(arena, &probe->setup, option);
-        const char *earlier = is_dialect ? earlier_dialect(arena, option->value) : NULL;
+        const char *earlier = is_dialect ? whittle_standard_before(arena, option->value) : NULL;
         if (earlier)
-            whittle_setup_add(arena, &probe->setup, earlier);
+            whittle_setup_add(arena, &probe->setup, whittle_format(arena, "-std=%s", earlier));
         changed = true;
     }
     return changed;

@@ -313,9 +313,8 @@ static settings find_mixed(const whittle_plan *plan, whittle_side side)
                                            : (whittle_call){ 0 };
         bool compiles = false;
         WHITTLE_EACH (argument, &call.arguments)
-            compiles |= (argument->roles & WHITTLE_ROLE_INPUT) &&
-                        whittle_language_is_source(
-                            whittle_file_language(&(whittle_file){ .name = argument->value }));
+            compiles |=
+                (argument->roles & WHITTLE_ROLE_INPUT) && whittle_path_is_source(argument->value);
         if (!compiles)
             continue;
         first = first.program ? first : call;

@@ -1,5 +1,5 @@
 /* Probes that rewrite the source: to show a fault that no checker reports, and to fix one. See
- * diagnose/sites.h. */
+ * diagnose/sites/sites.h. */
 #include "modes/release/probes/probes.h"
 
 #include "modes/release/probes/opinions.h"

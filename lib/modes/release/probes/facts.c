@@ -6,19 +6,6 @@
 
 #include <string.h>
 
-const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like)
-{
-    bool cxx = whittle_compiler_is_cxx(like);
-    const char *name =
-        family == WHITTLE_FAMILY_CLANG ? (cxx ? "clang++" : "clang") : (cxx ? "g++" : "gcc");
-
-    if (whittle_path_search(arena, name))
-        return name;
-    /* Distributions also ship compilers under numbered names alone. */
-    whittle_strings numbered = whittle_compilers_installed(arena, family, like);
-    return numbered.count > 0 ? numbered.items[0] : NULL;
-}
-
 static unsigned arithmetic_features(const whittle_compiler_call *failing)
 {
     const whittle_call *call = &failing->call;
@@ -62,7 +49,8 @@ static unsigned output_features(const whittle_subject *subject)
 static whittle_status find_clang_resources(const whittle_subject *subject, whittle_facts *facts,
                                            whittle_error *error)
 {
-    const whittle_compiler *own = &facts->calls[whittle_release_of(subject)->debug].compiler;
+    const whittle_compiler *own =
+        &facts->calls[whittle_release_debug_side(whittle_release_of(subject))].compiler;
     const char *clang =
         own->family == WHITTLE_FAMILY_CLANG ? own->program
         : facts->loaded ? whittle_host_compiler(subject->arena, WHITTLE_FAMILY_CLANG, own->program)
@@ -72,6 +60,14 @@ static whittle_status find_clang_resources(const whittle_subject *subject, whitt
     return clang ? whittle_clang_resources(subject->arena, subject->diagnosis->runner, clang,
                                            &facts->clang_resources, error)
                  : WHITTLE_OK;
+}
+
+static bool share_compiler(whittle_arena *arena, const whittle_compiler_call *sides)
+{
+    whittle_call one = whittle_call_only(arena, &sides[0].call, WHITTLE_ROLE_TARGET),
+                 other = whittle_call_only(arena, &sides[1].call, WHITTLE_ROLE_TARGET);
+
+    return strcmp(whittle_call_line(arena, &one), whittle_call_line(arena, &other)) == 0;
 }
 
 whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidence *evidence,
@@ -88,9 +84,12 @@ whittle_status whittle_release_inspect(whittle_subject *subject, whittle_evidenc
         facts->calls[side].call = facts->recipes[side].call;
         if (!facts->calls[side].call.program)
             return WHITTLE_OK;
-        WHITTLE_TRY(whittle_compiler_describe(arena, subject->diagnosis->runner,
-                                              &facts->calls[side].call,
-                                              &facts->calls[side].compiler, error));
+        if (side == WHITTLE_WORKING && share_compiler(arena, facts->calls))
+            facts->calls[side].compiler = facts->calls[WHITTLE_FAILING].compiler;
+        else
+            WHITTLE_TRY(whittle_compiler_describe(arena, subject->diagnosis->runner,
+                                                  &facts->calls[side].call,
+                                                  &facts->calls[side].compiler, error));
     }
 
     const whittle_compiler_call *failing = &facts->calls[WHITTLE_FAILING];

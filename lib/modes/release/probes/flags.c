@@ -90,7 +90,7 @@ static unsigned compiler_trait(const whittle_plan *plan)
 
     if (plan->evidence->features & WHITTLE_NO_COMPILER)
         return 0;
-    if (whittle_starts_with(whittle_path_base(compiler->program), "nvcc"))
+    if (whittle_compiler_is_nvcc(compiler->program))
         return NVCC;
     if (compiler->family == WHITTLE_FAMILY_GCC)
         return GCC;
@@ -208,6 +208,9 @@ static void try_alone(whittle_plan *plan, const char *flag)
 {
     int topic = WHITTLE_TOPIC_CHECKABLE;
 
+    WHITTLE_EACH (planned, &plan->probes)
+        if (strcmp((*planned)->name, flag) == 0)
+            return;
     WHITTLE_EACH (each, &plan->evidence->probes) {
         whittle_probe *probe = *each;
         if (strcmp(probe->name, flag) != 0)

@@ -8,7 +8,7 @@
  * gcc also makes a copy of a function for the constants of a caller. Then the caller is found
  * first, but the failure stays if the caller does nothing except pass its constants on. */
 #include "base/bisect.h"
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "modes/release/probes/probes.h"
 #include "syntax/definitions.h"
 
@@ -30,6 +30,7 @@ typedef struct brief {
     const whittle_snapshot *snapshot;
     whittle_strings within;
     bool gcc;
+    const char *known;  /* the location of a suspect that has been found already, or NULL */
     const char *narrow; /* an attribute that switches off one optimisation, or NULL */
 } brief;
 
@@ -74,23 +75,26 @@ static whittle_status ask(void *context, size_t count, whittle_reply *reply, whi
     return WHITTLE_OK;
 }
 
-/* The program fails with the first `high` functions optimised. Sets `*out` to the one that brings
- * the failure in, or else to `end`. */
+/* The program works with the first `low` functions optimised, and fails with the first `high`. Sets
+ * `*out` to the one that brings the failure in, or else to `end`. */
 static whittle_status bisect_within(search *self, whittle_bounds bounds, size_t end, size_t *out,
                                     whittle_error *error)
 {
-    whittle_reply without = WHITTLE_REPLY_NO;
-
     WHITTLE_TRY(whittle_bisect(&bounds, ask, self, error));
-    if (bounds.high == 1)
-        WHITTLE_TRY(ask(self, 0, &without, error));
-    *out = bounds.high == bounds.low + 1 && without == WHITTLE_REPLY_NO ? bounds.low : end;
+    *out = bounds.high == bounds.low + 1 ? bounds.low : end;
     return WHITTLE_OK;
 }
 
+/* The same where it is not known to work with none. */
 static whittle_status bisect(search *self, size_t end, size_t *out, whittle_error *error)
 {
-    return bisect_within(self, (whittle_bounds){ .high = end }, end, out, error);
+    whittle_reply without = WHITTLE_REPLY_NO;
+
+    WHITTLE_TRY(bisect_within(self, (whittle_bounds){ .high = end }, end, out, error));
+    if (*out == 0 && end > 0)
+        WHITTLE_TRY(ask(self, 0, &without, error));
+    *out = without == WHITTLE_REPLY_NO ? *out : end;
+    return WHITTLE_OK;
 }
 
 /* Where UBSan finds a fault, that function and the one before it are tried first. */
@@ -194,6 +198,7 @@ static brief brief_of(const whittle_facts *facts)
 {
     return (brief){ .snapshot = facts->snapshot,
                     .within = facts->within,
+                    .known = facts->suspect_location,
                     .gcc = facts->calls[WHITTLE_FAILING].compiler.family == WHITTLE_FAMILY_GCC };
 }
 
@@ -224,7 +229,7 @@ whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_
 
     *out = (whittle_suspicion){ 0 };
     if (facts->calls[WHITTLE_FAILING].compiler.family == WHITTLE_FAMILY_OTHER ||
-        whittle_release_of(subject)->debug == WHITTLE_FAILING)
+        subject->diagnosis->debug_fails)
         return WHITTLE_OK;
     if (self.functions.count >= WORTH_GUESSING)
         WHITTLE_TRY(guess(&self, &bounds, error));
@@ -245,6 +250,26 @@ whittle_status whittle_function_suspect(whittle_subject *subject, const whittle_
     return WHITTLE_OK;
 }
 
+static whittle_status next_suspect(search *self, const char *known, size_t *out,
+                                   whittle_error *error)
+{
+    const whittle_program *program = self->brief->snapshot->program;
+    whittle_range line = whittle_tokens_at(program, known);
+    size_t none = self->functions.count, found = 0;
+
+    for (size_t i = 0; i < none; i++) {
+        uint32_t token = self->functions.items[i].token;
+        if (line.first <= token && token < line.end && found++ == 0)
+            *out = i;
+    }
+    if (found == 1)
+        return WHITTLE_OK;
+    WHITTLE_TRY(bisect(self, none, out, error));
+    if (*out < none && self->marks[*out])
+        *out = none;
+    return *out < none && self->brief->gcc ? follow_constants(*self, out, error) : WHITTLE_OK;
+}
+
 /* Several functions may be wrong. The first is named, unless saving a later one is enough. */
 static whittle_status find_function(whittle_subject *subject, whittle_probe *probe, bool *found,
                                     whittle_error *error)
@@ -256,11 +281,9 @@ static whittle_status find_function(whittle_subject *subject, whittle_probe *pro
     for (int i = 0; i < MOST_SUSPECTS && probe->result != WHITTLE_PROBE_CURES; i++) {
         whittle_probe tried = { 0 };
         size_t suspect;
-        WHITTLE_TRY(bisect(&self, self.functions.count, &suspect, error));
-        if (suspect == self.functions.count || self.marks[suspect])
+        WHITTLE_TRY(next_suspect(&self, i == 0 ? given->known : NULL, &suspect, error));
+        if (suspect == self.functions.count)
             break;
-        if (given->gcc)
-            WHITTLE_TRY(follow_constants(self, &suspect, error));
         if (given->narrow)
             WHITTLE_TRY(try_workaround(&self, suspect, given->narrow, &tried, error));
         if (tried.result != WHITTLE_PROBE_CURES)

@@ -3,7 +3,6 @@
 #include "modes/release/probes/probes.h"
 
 #include "modes/release/rewrites/rewrites.h"
-#include "syntax/definitions.h"
 
 #include <string.h>
 
@@ -53,17 +52,12 @@ static whittle_status find_function(whittle_subject *subject, whittle_probe *pro
 {
     const whittle_facts *facts = probe->context;
     whittle_arena *arena = subject->arena;
-    whittle_suspicion suspicion = { .name = facts->suspect };
+    whittle_suspicion suspicion = { .name = facts->suspect, .location = facts->suspect_location };
 
-    if (!suspicion.name)
+    if (!facts->narrowing)
         WHITTLE_TRY(whittle_function_suspect(subject, facts, &suspicion, error));
     const char *name = suspicion.name;
-    whittle_definitions functions = whittle_definitions_of(arena, facts->snapshot);
-    WHITTLE_EACH (function, &functions)
-        if (name && !probe->location && strcmp(function->name, name) == 0 &&
-            whittle_token_is_within(facts->snapshot->program, function->token, &facts->within))
-            probe->location =
-                whittle_token_location(arena, facts->snapshot->program, function->token);
+    probe->location = suspicion.location;
     *found = probe->location;
     if (*found)
         probe->meaning =
@@ -95,4 +89,15 @@ void whittle_plan_symptom_place(whittle_plan *plan)
     whittle_plan_rewrite(plan, exits ? "status 0" : "constant output", WHITTLE_TOPIC_PLACE,
                          WHITTLE_FAILING, rewrite)
         ->setup.both_sides = true;
+}
+
+void whittle_plan_narrowing(whittle_plan *plan)
+{
+    const char *narrowing = whittle_facts_of(plan)->narrowing;
+
+    if (narrowing)
+        whittle_plan_add(plan, &(whittle_probe){ .name = "mixing the two builds' objects",
+                                                 .topic = WHITTLE_TOPIC_MIXING,
+                                                 .result = WHITTLE_PROBE_FOUND,
+                                                 .detail = narrowing });
 }

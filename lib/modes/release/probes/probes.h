@@ -3,8 +3,8 @@
 #ifndef WHITTLE_MODES_RELEASE_PROBES_H
 #define WHITTLE_MODES_RELEASE_PROBES_H
 
-#include "diagnose/sites.h"
-#include "diagnose/workaround.h"
+#include "diagnose/flags/workaround.h"
+#include "diagnose/sites/sites.h"
 #include "modes/release/probes/features.h"
 #include "modes/release/recipe.h"
 
@@ -97,7 +97,7 @@ typedef struct whittle_facts {
     /* Of a project whose guilty files were found: what they read, the function if that was found
      * too, and both in words. */
     whittle_strings within;
-    const char *suspect, *narrowing;
+    const char *suspect, *suspect_location, *narrowing;
     const char *likely_cure; /* a flag to try before the others, or NULL */
     bool needs_no_optimiser; /* the failure stays with -O0 added, which builds far quicker */
 } whittle_facts;
@@ -117,7 +117,7 @@ static inline whittle_family whittle_family_on(const whittle_plan *plan, whittle
 
 static inline whittle_side whittle_debug_side(const whittle_plan *plan)
 {
-    return whittle_release_of(plan->subject)->debug;
+    return whittle_release_debug_side(whittle_release_of(plan->subject));
 }
 
 /* Whether there is a program to probe, which may end, and a compiler call to change. */
@@ -167,9 +167,6 @@ enum {
     WHITTLE_SANITIZER_SLOWDOWN = 6
 };
 
-/* This machine's own compiler of a family, for the same language as `like`; or NULL. */
-const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, const char *like);
-
 /* The setup as built by a compiler for this machine, with the target's kind of char. */
 whittle_setup *whittle_setup_on_host(const whittle_plan *plan, whittle_setup setup,
                                      const char *compiler);
@@ -215,7 +212,7 @@ whittle_plan_step whittle_plan_fault_sites, whittle_plan_doubtful_sites, whittle
     whittle_plan_fixes, whittle_plan_garbage_fix;
 /* places.c */
 whittle_plan_step whittle_plan_operation_place, whittle_plan_statement_place,
-    whittle_plan_function_place, whittle_plan_symptom_place;
+    whittle_plan_narrowing, whittle_plan_function_place, whittle_plan_symptom_place;
 /* backtrace.c */
 whittle_plan_step whittle_plan_backtrace;
 

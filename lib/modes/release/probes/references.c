@@ -209,22 +209,6 @@ void whittle_plan_guarding_references(whittle_plan *plan)
         ask_compilers(plan);
 }
 
-whittle_status whittle_references_find(whittle_diagnosis *diagnosis, whittle_error *error)
-{
-    whittle_arena *arena = diagnosis->arena;
-    whittle_strings found = { 0 };
-
-    WHITTLE_EACH (name, &diagnosis->settings.compilers) {
-        if (!whittle_path_search(arena, *name))
-            return whittle_fail(error, WHITTLE_ERR_ARGUMENT, "cannot run the compiler %s", *name);
-        /* A job starts in another folder. */
-        WHITTLE_PUSH(arena, &found,
-                     strchr(*name, '/') ? whittle_path_absolute(arena, NULL, *name) : *name);
-    }
-    diagnosis->settings.compilers = found;
-    return WHITTLE_OK;
-}
-
 /* Whether it prints, on both sides, just what the failing side does. */
 static bool sides_with_failing(const whittle_release *release, const whittle_opinion *opinion)
 {

@@ -212,7 +212,10 @@ static whittle_status follow_all(whittle_subject *subject, const whittle_facts *
 
         /* With other macros, the failing side may run code that the working side does not. */
         if (harmless || (result == WHITTLE_PROBE_CLEAN && !facts->settings_differ)) {
-            whittle_defect_kind mild = { .name = warning->kind->name, .mild = true };
+            whittle_defect_kind mild = { .name = warning->kind->name,
+                                         .advice = warning->kind->advice,
+                                         .unnamed = warning->kind->unnamed,
+                                         .mild = true };
             warning->kind = whittle_arena_copy(subject->arena, &mild, 1, sizeof mild);
         }
     }

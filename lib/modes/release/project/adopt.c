@@ -75,9 +75,22 @@ static bool suspects_generator(const trial *self)
     return false;
 }
 
-static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
+static whittle_status still_shows(trial *self, const whittle_failure *failure, bool *shows,
+                                  whittle_error *error)
 {
     const whittle_observation *sides = self->subject.sides;
+
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
+    *shows = whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome);
+    if (!*shows)
+        return WHITTLE_OK;
+    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
+    *shows = whittle_observation_compare(&sides[WHITTLE_FAILING], failure) == WHITTLE_SAME_FAILURE;
+    return WHITTLE_OK;
+}
+
+static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
+{
     const whittle_failure *failure = &self->first[WHITTLE_FAILING].failure;
 
     *shows = false;
@@ -98,13 +111,7 @@ static whittle_status try_line(trial *self, bool *shows, whittle_error *error)
         while (how->exec < last && (!how->exec->built || how->exec->script))
             how->exec++;
     }
-    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
-    if (!whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome))
-        return WHITTLE_OK;
-    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
-    *shows = sides[WHITTLE_FAILING].failure.kind == failure->kind &&
-             sides[WHITTLE_FAILING].failure.code == failure->code;
-    return WHITTLE_OK;
+    return still_shows(self, failure, shows, error);
 }
 
 static bool learn_run(trial *self, const whittle_suite_run *run)
@@ -257,18 +264,6 @@ static whittle_status keep_objects(trial *self, whittle_side side, whittle_error
                                                      error));
         }
     }
-    return WHITTLE_OK;
-}
-
-static whittle_status still_shows(trial *self, const whittle_failure *failure, bool *shows,
-                                  whittle_error *error)
-{
-    const whittle_observation *sides = self->subject.sides;
-
-    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_WORKING, error));
-    WHITTLE_TRY(whittle_subject_run_side(&self->subject, WHITTLE_FAILING, error));
-    *shows = whittle_outcome_succeeded(&sides[WHITTLE_WORKING].outcome) &&
-             whittle_observation_compare(&sides[WHITTLE_FAILING], failure) == WHITTLE_SAME_FAILURE;
     return WHITTLE_OK;
 }
 

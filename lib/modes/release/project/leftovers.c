@@ -136,12 +136,11 @@ whittle_status whittle_leftovers_keep(whittle_arena *arena, whittle_runner *runn
                                       whittle_leftovers *out, whittle_error *error)
 {
     keeping self = { .arena = arena, .slot = slot, .input = input, .program = program, .out = out };
-    char *store = whittle_format(arena, "%s/build-XXXXXX", whittle_runner_folder(runner));
     whittle_written_list written = whittle_slot_written(slot, arena);
 
-    if (!mkdtemp(store))
-        return whittle_fail_errno(error, "cannot make %s", store);
-    *out = (whittle_leftovers){ .store = store };
+    *out = (whittle_leftovers){ 0 };
+    WHITTLE_TRY(
+        whittle_folder_make_temporary(arena, whittle_runner_folder(runner), &out->store, error));
     WHITTLE_TRY(keep_folder(&self, whittle_slot_folder(slot), error));
     WHITTLE_EACH (exec, execs) {
         if (!self.generator && exec < program && whittle_program_is_own(exec))

@@ -120,10 +120,9 @@ static const char *describe(const mixing *self, const whittle_facts *facts)
     if (count > MOST_NAMED)
         whittle_buffer_format(&text, " and %zu more", count - MOST_NAMED);
     whittle_buffer_format(&text, " need%s to be %s", count > 1 ? "" : "s",
-                          facts->suspect ? "optimised"
-                          : whittle_release_of(original)->debug == WHITTLE_FAILING
-                              ? "built for debug"
-                              : "built for release");
+                          facts->suspect                     ? "optimised"
+                          : original->diagnosis->debug_fails ? "built for debug"
+                                                             : "built for release");
     if (facts->suspect)
         whittle_buffer_format(&text, "; it is %s", facts->suspect);
     return whittle_buffer_view(&text).bytes;
@@ -172,19 +171,8 @@ whittle_status whittle_project_narrow(whittle_subject *original, whittle_facts *
         WHITTLE_TRY(whittle_subject_try(original, &plain, &seen, error));
         facts->needs_no_optimiser = seen.comparison == WHITTLE_SAME_FAILURE;
     }
-    release->suspect_location = suspicion.location;
+    release->suspect_location = facts->suspect_location = suspicion.location;
     facts->narrowing = describe(&self, facts);
     whittle_diagnosis_note(original->diagnosis, facts->narrowing);
     return WHITTLE_OK;
-}
-
-void whittle_plan_narrowing(whittle_plan *plan)
-{
-    const char *narrowing = whittle_facts_of(plan)->narrowing;
-
-    if (narrowing)
-        whittle_plan_add(plan, &(whittle_probe){ .name = "mixing the two builds' objects",
-                                                 .topic = WHITTLE_TOPIC_MIXING,
-                                                 .result = WHITTLE_PROBE_FOUND,
-                                                 .detail = narrowing });
 }

@@ -15,7 +15,4 @@ whittle_status whittle_project_try_standalone(whittle_release *release, whittle_
 whittle_status whittle_project_narrow(whittle_subject *original, whittle_facts *facts,
                                       whittle_error *error);
 
-/* Lists what that found among the probes. */
-whittle_plan_step whittle_plan_narrowing;
-
 #endif

@@ -4,8 +4,8 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "diagnose/flags/options.h"
 #include "diagnose/mode.h"
-#include "diagnose/options.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 
 #include "base/shell.h"
 #include "diagnose/filing/filing.h"
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 #include "modes/release/probes/probes.h"
 
 #include <string.h>
@@ -188,7 +188,7 @@ static whittle_status outline_project(conclusion *self, bool final, whittle_find
     if (direct.direct) {
         direct.subject.commands = whittle_builds_of(self->subject.arena, self->recipes);
         WHITTLE_TRY(write_up(&direct, finding, error));
-        if (finding->evidence.count == sentences)
+        if (!finding->scripts_fail)
             return WHITTLE_OK;
         finding->evidence.count = sentences;
     }

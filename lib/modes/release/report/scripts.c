@@ -99,16 +99,13 @@ static const char *failure_condition(const writer *out)
 {
     const whittle_failure *failure = out->failure;
     const whittle_outcome *seen = &out->subject->sides[WHITTLE_FAILING].outcome;
-    const char *text = failure->signature.text;
 
     switch (failure->kind) {
     case WHITTLE_FAILURE_BUILD_CRASH:
         return whittle_signature_condition(out->arena, &failure->signature);
-    case WHITTLE_FAILURE_BUILD_ERROR: {
-        const char *fixed = whittle_format(out->arena, "%.*s", (int)strcspn(text, "*"), text);
-        return whittle_format(out->arena, "[ $status -ne 0 ] && grep -Fq -e %s \"$log\"",
-                              quote(out, *fixed || !*text ? fixed : strrchr(text, '*') + 1));
-    }
+    case WHITTLE_FAILURE_BUILD_ERROR:
+        return whittle_format(out->arena, "[ $status -ne 0 ] && %s",
+                              whittle_signature_condition(out->arena, &failure->signature));
     case WHITTLE_FAILURE_BUILD_HANG:
     case WHITTLE_FAILURE_HANG:
         return whittle_format(

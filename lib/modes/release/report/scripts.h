@@ -1,7 +1,7 @@
 #ifndef WHITTLE_MODES_RELEASE_SCRIPTS_H
 #define WHITTLE_MODES_RELEASE_SCRIPTS_H
 
-#include "diagnose/script.h"
+#include "diagnose/scripts/script.h"
 #include "modes/release/recipe.h"
 
 /* `subject` holds a run of each side. `direct` says that its lines are those of `recipes`, which

@@ -4,7 +4,7 @@
 #define WHITTLE_MODES_RELEASE_REWRITES_H
 
 #include "base/wordlist.h"
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 
 typedef void whittle_site_finder(whittle_sites *sites);
 

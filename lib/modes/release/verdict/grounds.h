@@ -38,7 +38,4 @@ const whittle_defect *whittle_open_defect(const whittle_evidence *evidence);
 /* The first warning of certain undefined behaviour, or the first that a run bears out; or NULL. */
 const whittle_defect *whittle_grave_warning(const whittle_evidence *evidence, bool witnessed);
 
-/* How to remove the fault, or NULL. */
-const char *whittle_defect_advice(whittle_arena *arena, const whittle_defect *defect);
-
 #endif

@@ -1,1 +1,1 @@
-lib_sources += files('advice.c', 'builds.c', 'compiler.c', 'guards.c', 'program.c', 'rules.c')
+lib_sources += files('builds.c', 'compiler.c', 'program.c', 'rules.c')

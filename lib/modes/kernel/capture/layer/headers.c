@@ -5,6 +5,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
+#include "source/include.h"
 
 #include <string.h>
 
@@ -81,45 +82,23 @@ static const char *add_header(search *self, const char *beside, const char *name
     return fresh.header.name;
 }
 
-/* What follows `#include` on the line at `at`; or NULL. */
-static const char *operand_of(const char *at)
-{
-    at += whittle_starts_with(at, "\xEF\xBB\xBF") ? 3 : 0;
-    at += strspn(at, " \t");
-    if (*at++ != '#')
-        return NULL;
-    at += strspn(at, " \t");
-    if (!whittle_starts_with(at, "include"))
-        return NULL;
-    at += strlen("include");
-    return at + strspn(at, " \t");
-}
-
 static whittle_text follow(search *self, whittle_text text, const char *beside)
 {
     whittle_buffer out = { .arena = self->arena };
-    const char *copied = whittle_text_copy(self->arena, text).bytes, *end = copied + text.size;
-    for (const char *line = copied; line < end; line += strcspn(line, "\r\n") + 1) {
-        const char *operand = operand_of(line);
-        if (!operand)
-            continue;
-        if (*operand != '"' && *operand != '<') {
-            self->computed = true;
-            continue;
-        }
-        size_t size = strcspn(operand + 1, "\">\r\n");
+    whittle_includes includes = whittle_includes_of(self->arena, text);
+    const char *copied = text.bytes;
+
+    WHITTLE_EACH (include, &includes) {
+        self->computed |= !include->name;
         const char *name =
-            strchr("\r\n", operand[1 + size])
-                ? NULL
-                : add_header(self, beside,
-                             whittle_format(self->arena, "%.*s", (int)size, operand + 1));
+            include->name && !include->defined ? add_header(self, beside, include->name) : NULL;
         if (!name)
             continue;
-        whittle_buffer_add(&out, copied, (size_t)(operand - copied));
+        whittle_buffer_add(&out, copied, (size_t)(include->operand.bytes - copied));
         whittle_buffer_format(&out, "\"%s\"", name);
-        copied = operand + size + 2;
+        copied = include->operand.bytes + include->operand.size;
     }
-    whittle_buffer_add(&out, copied, (size_t)(end - copied));
+    whittle_buffer_add(&out, copied, (size_t)(text.bytes + text.size - copied));
     return whittle_buffer_view(&out);
 }
 

@@ -2,7 +2,7 @@
 #ifndef WHITTLE_MODES_RELEASE_ISOLATE_CLASSES_H
 #define WHITTLE_MODES_RELEASE_ISOLATE_CLASSES_H
 
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "modes/release/isolate/record/debuginfo.h"
 
 /* Makes all members and bases public. The sites have a snapshot of C++. */

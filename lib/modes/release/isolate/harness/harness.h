@@ -2,7 +2,7 @@
 #ifndef WHITTLE_MODES_RELEASE_ISOLATE_HARNESS_H
 #define WHITTLE_MODES_RELEASE_ISOLATE_HARNESS_H
 
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "modes/release/isolate/harness/objects.h"
 
 typedef struct whittle_harness {

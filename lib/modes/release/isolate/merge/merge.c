@@ -10,7 +10,7 @@
  * there. So the first unit's stays. */
 #include "modes/release/isolate/merge/merge.h"
 
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "syntax/cxx.h"
 #include "syntax/definitions.h"
 

@@ -1,7 +1,7 @@
 #include "modes/release/isolate/record/recording.h"
 
 #include "base/shell.h"
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 #include "syntax/cxx.h"
 #include "syntax/definitions.h"
 
@@ -12,16 +12,7 @@ extern const char whittle_embedded_recorder_c[], whittle_embedded_record_h[];
 
 #define FOLDER ".whittle-recording"
 
-static const char c_prelude[] = "void whittle_enter(int, void *, int, ...);\n";
-
-/* The size of an argument, which is 0 for a reference. */
-static const char cxx_prelude[] =
-    "extern \"C\" void whittle_enter(int, void *, int, ...);\n"
-    "template <class T> struct whittle_size { enum { value = sizeof(T) }; };\n"
-    "template <class T> struct whittle_size<T &> { enum { value }; };\n"
-    "#if __cplusplus >= 201103\n"
-    "template <class T> struct whittle_size<T &&> { enum { value }; };\n"
-    "#endif\n";
+extern const char whittle_embedded_recording_prelude_h[];
 
 static bool list_c_arguments(whittle_arena *arena, const whittle_snapshot *snapshot, uint32_t name,
                              whittle_strings *out)
@@ -113,7 +104,7 @@ whittle_fileset whittle_recording_sources(whittle_arena *arena, const whittle_fi
         WHITTLE_EACH (name, targets)
             if (strcmp(function->name, *name) == 0)
                 mark_entry(&sites, cxx, function, (size_t)(name - targets->items));
-    whittle_buffer_format(&text, "%s#line 1\n", cxx ? cxx_prelude : c_prelude);
+    whittle_buffer_format(&text, "%s#line 1\n", whittle_embedded_recording_prelude_h);
     whittle_buffer_text(&text, whittle_sites_text(&sites));
 
     whittle_fileset all =

@@ -3,8 +3,8 @@
  * test.sh follows C-Reduce's convention: it judges the sources in the working directory, and
  * brings any missing extra from its own folder. reproduce.sh runs from anywhere, on a temporary
  * copy of its own folder, and says what it saw. Both exit 0 exactly when the failure shows. */
-#ifndef WHITTLE_DIAGNOSE_SCRIPT_H
-#define WHITTLE_DIAGNOSE_SCRIPT_H
+#ifndef WHITTLE_DIAGNOSE_SCRIPTS_SCRIPT_H
+#define WHITTLE_DIAGNOSE_SCRIPTS_SCRIPT_H
 
 #include "diagnose/guard.h"
 

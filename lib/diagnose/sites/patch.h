@@ -1,5 +1,5 @@
-#ifndef WHITTLE_DIAGNOSE_PATCH_H
-#define WHITTLE_DIAGNOSE_PATCH_H
+#ifndef WHITTLE_DIAGNOSE_SITES_PATCH_H
+#define WHITTLE_DIAGNOSE_SITES_PATCH_H
 
 #include "source/fileset.h"
 

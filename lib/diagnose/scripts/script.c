@@ -1,4 +1,4 @@
-#include "diagnose/script.h"
+#include "diagnose/scripts/script.h"
 
 #include "base/shell.h"
 #include "diagnose/mode.h"
@@ -174,6 +174,7 @@ whittle_status whittle_scripts_publish(whittle_subject *subject, const whittle_s
     bool reproduces = (interim || script->costly) && tests;
     if (!reproduces)
         WHITTLE_TRY(passes(subject, &reproduce, environment, finding, &reproduces, error));
+    finding->scripts_fail = !reproduces || !(tests || script->without_test);
     publish(subject, reproduce, reproduces, finding);
     if (!script->without_test)
         publish(subject, test, tests, finding);

@@ -1,6 +1,6 @@
 /* Faults of the program, as sanitizers, Valgrind and whittle-checker report them. */
-#ifndef WHITTLE_DIAGNOSE_DEFECTS_H
-#define WHITTLE_DIAGNOSE_DEFECTS_H
+#ifndef WHITTLE_DIAGNOSE_SYMPTOMS_DEFECTS_H
+#define WHITTLE_DIAGNOSE_SYMPTOMS_DEFECTS_H
 
 #include "source/fileset.h"
 
@@ -9,8 +9,11 @@ typedef struct whittle_defect_kind {
     const char *pattern; /* finds its report; valid for PCRE2 and for grep -E */
     const char *flag;    /* takes away the compiler's licence to exploit it, or NULL */
     const char *check;   /* the value of -fsanitize= with which UBSan finds it, or NULL */
-    bool mild;           /* mostly harmless in practice, so a poor suspect if there is another */
-    bool spreads;        /* one fault draws any number of reports */
+    /* What to do about it, or NULL. {} stands for the variable, or else for `unnamed`. */
+    const char *advice, *unnamed;
+
+    bool mild;    /* mostly harmless in practice, so a poor suspect if there is another */
+    bool spreads; /* one fault draws any number of reports */
 } whittle_defect_kind;
 
 typedef struct whittle_defect {
@@ -37,6 +40,8 @@ extern const whittle_defect_kind whittle_defect_restrict, whittle_defect_impure,
     whittle_defect_clobbered, whittle_defect_lifetime, whittle_defect_endless_loop,
     whittle_defect_false_attribute, whittle_defect_dead_pointer;
 
+bool whittle_defect_is_promise(const whittle_defect_kind *kind);
+
 /* The kinds that reports have, in the order in which they are tried; NULL past the last. */
 const whittle_defect_kind *whittle_defect_kind_at(size_t index);
 
@@ -53,6 +58,9 @@ whittle_defects whittle_defects_read(whittle_arena *arena, const whittle_defect_
                                      whittle_text reports, const whittle_fileset *files);
 
 size_t whittle_defects_count(const whittle_defects *defects, const whittle_defect_kind *kind);
+
+/* What to do about it, as a sentence that follows the line of source that has it; or NULL. */
+const char *whittle_defect_advice(whittle_arena *arena, const whittle_defect *defect);
 
 /* The first FILE:LINE in `text` that names one of the files, under the set's name for it. */
 const char *whittle_defect_locate(whittle_arena *arena, const whittle_defect_reader *reader,

@@ -1,10 +1,9 @@
 /* A path has two readings. Where it leads, through any links, says which file is meant. How it
  * is spelt says what the test script calls it. */
-#include "workspace/places.h"
+#include "input/places.h"
 
 #include "base/fs.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,11 +20,8 @@ static whittle_status locate(whittle_arena *arena, const char *given, whittle_pl
     if (stat(trimmed, &target) == 0 && lstat(trimmed, &itself) == 0)
         path = whittle_path_real(
             arena, S_ISLNK(itself.st_mode) ? whittle_path_folder(arena, trimmed) : trimmed);
-    if (!path) {
-        bool mistaken = errno == ENOENT || errno == ENOTDIR;
-        whittle_status status = whittle_fail_errno(error, "cannot read %s", given);
-        return mistaken ? WHITTLE_ERR_ARGUMENT : status;
-    }
+    if (!path)
+        return whittle_fail_unreadable(error, given);
     if (S_ISLNK(itself.st_mode))
         path = whittle_path_join(arena, path, whittle_path_base(trimmed));
 

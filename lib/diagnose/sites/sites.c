@@ -1,4 +1,4 @@
-#include "diagnose/sites.h"
+#include "diagnose/sites/sites.h"
 
 #include "base/bisect.h"
 #include "diagnose/mode.h"

@@ -1,4 +1,4 @@
-#include "diagnose/patch.h"
+#include "diagnose/sites/patch.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  *
  * Output is lines of fields. A field is a run of characters between white space and punctuation,
  * so "sum=3.5, t=12ms" has the fields sum, =, 3.5, a comma, t, = and 12ms. */
-#ifndef WHITTLE_DIAGNOSE_COMPARE_H
-#define WHITTLE_DIAGNOSE_COMPARE_H
+#ifndef WHITTLE_DIAGNOSE_SYMPTOMS_COMPARE_H
+#define WHITTLE_DIAGNOSE_SYMPTOMS_COMPARE_H
 
 #include "base/text.h"
 

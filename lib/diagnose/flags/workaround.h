@@ -1,6 +1,6 @@
 /* Looks for one flag that makes the failure go away, and for the pass that brings it in. */
-#ifndef WHITTLE_DIAGNOSE_WORKAROUND_H
-#define WHITTLE_DIAGNOSE_WORKAROUND_H
+#ifndef WHITTLE_DIAGNOSE_FLAGS_WORKAROUND_H
+#define WHITTLE_DIAGNOSE_FLAGS_WORKAROUND_H
 
 #include "diagnose/probe.h"
 #include "toolchain/compiler.h"

@@ -1,6 +1,6 @@
 /* The paths that a user names, and what each is called in a job's folder. */
-#ifndef WHITTLE_WORKSPACE_PLACES_H
-#define WHITTLE_WORKSPACE_PLACES_H
+#ifndef WHITTLE_INPUT_PLACES_H
+#define WHITTLE_INPUT_PLACES_H
 
 #include "input/load.h"
 

@@ -1,6 +1,6 @@
 /* Switching off the first N optimisations cures for some N and not for N - 1, so a bisection finds
  * one that matters. The same holds for the first N passes that clang runs. */
-#include "diagnose/workaround.h"
+#include "diagnose/flags/workaround.h"
 
 #include "base/bisect.h"
 #include "base/pattern.h"

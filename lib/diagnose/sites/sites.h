@@ -1,8 +1,8 @@
 /* Finds the place of a fault that no checker reports: rewrite the source at every site where it
  * could be, and bisect for the site that matters. A wrong guess at a site is harmless, since the
  * program then does not build or does not change. */
-#ifndef WHITTLE_DIAGNOSE_SITES_H
-#define WHITTLE_DIAGNOSE_SITES_H
+#ifndef WHITTLE_DIAGNOSE_SITES_SITES_H
+#define WHITTLE_DIAGNOSE_SITES_SITES_H
 
 #include "diagnose/probe.h"
 #include "syntax/snapshot.h"

@@ -1,4 +1,4 @@
-#include "diagnose/options.h"
+#include "diagnose/flags/options.h"
 
 #include "base/bisect.h"
 #include "base/shell.h"
@@ -20,11 +20,10 @@ whittle_call whittle_call_with_override(whittle_arena *arena, const whittle_call
 {
     const char *flags = whittle_shell_join(arena, &override->add);
     whittle_call added = whittle_call_append(arena, &(whittle_call){ 0 }, flags);
-    whittle_call changed = { .program = override->compiler ? override->compiler : call->program };
+    whittle_call dropped = whittle_call_of_options(arena, &override->drop);
+    whittle_call changed = whittle_call_minus(arena, call, &dropped);
 
-    WHITTLE_EACH (argument, &call->arguments)
-        if (!whittle_strings_contain(&override->drop, argument->words.items[0]))
-            WHITTLE_PUSH(arena, &changed.arguments, *argument);
+    changed.program = override->compiler ? override->compiler : call->program;
     if (added.arguments.count == 1 && whittle_call_last(&added, WHITTLE_ROLE_LEVEL))
         return whittle_call_replace(arena, &changed, WHITTLE_ROLE_LEVEL, flags);
     return whittle_call_plus(arena, &changed, &added);

@@ -1,8 +1,8 @@
 /* Varies the failing compiler call: fewer options, or one that is changed. */
-#ifndef WHITTLE_DIAGNOSE_OPTIONS_H
-#define WHITTLE_DIAGNOSE_OPTIONS_H
+#ifndef WHITTLE_DIAGNOSE_FLAGS_OPTIONS_H
+#define WHITTLE_DIAGNOSE_FLAGS_OPTIONS_H
 
-#include "diagnose/workaround.h"
+#include "diagnose/flags/workaround.h"
 
 /* The call as a setup changes it. A new level takes the place of the old. */
 whittle_call whittle_call_with_override(whittle_arena *arena, const whittle_call *call,

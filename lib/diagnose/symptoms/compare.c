@@ -1,7 +1,7 @@
 /* Outputs are compared line by line, and lines field by field, with a second run of the reference
  * alongside to show which fields are noise. If the two reference runs do not line up (threads, or
  * progress lines), only the lines that both printed are looked for, in any order. */
-#include "diagnose/compare.h"
+#include "diagnose/symptoms/compare.h"
 
 #include "base/shell.h"
 

@@ -1,0 +1,1 @@
+lib_sources += files('patch.c', 'sites.c')
