@@ -3,6 +3,7 @@
 #include "support/sandbox.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 
 extern const char whittle_embedded_allow_sh[];
@@ -12,6 +13,9 @@ extern const char whittle_embedded_allow_sh[];
 #define NOVEL "a.c:3:2: runtime error: something new\n"
 #define GARBAGE                                                                                    \
     "==9== Conditional jump or move depends on uninitialised value(s)\n==9==    at 0x4\n"
+#define LOADER                                                                                     \
+    "==9== Invalid read of size 8\n==9==    at 0x4: strncmp (strcmp.S:1)\n==9==    by 0x5: "       \
+    "is_dst (dl-load.c:2)\n"
 #define SYMPTOM "==1==ERROR: AddressSanitizer: FPE on unknown address 0\n"
 
 static const struct row {
@@ -28,6 +32,8 @@ static const struct row {
     { "one more of a kind", OVERFLOW, OVERFLOW OVERFLOW, &whittle_defect_overflow, false },
     { "another kind in its place", OVERFLOW, SHIFT, NULL, false },
     { "garbage spreads", GARBAGE, GARBAGE GARBAGE, &whittle_defect_uninitialised, true },
+    { "the loader is no part of the program", "", LOADER, NULL, true },
+    { "nor does it hide the next report", "", LOADER GARBAGE, NULL, false },
     { "an unnamed kind takes only what is left", NOVEL OVERFLOW, OVERFLOW NOVEL, NULL, true },
 };
 
@@ -44,7 +50,9 @@ static void check_row(void **state)
 {
     const struct row *row = *state;
     whittle_arena *arena = whittle_test_arena();
-    whittle_probe probe = { .seen = run_with(arena, row->original) };
+    static const whittle_checker valgrind = { .launcher = "valgrind" };
+    whittle_probe probe = { .seen = run_with(arena, row->original),
+                            .setup.checker = strstr(row->candidate, "==9==") ? &valgrind : NULL };
     whittle_guard guard = { .probe = &probe, .accepted = WHITTLE_WORKS, .required = row->required };
     whittle_observation candidate = run_with(arena, row->candidate);
     whittle_buffer script = { .arena = arena };

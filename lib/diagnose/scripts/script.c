@@ -206,10 +206,21 @@ void whittle_script_allow(whittle_buffer *lines, const whittle_guard *guard,
 void whittle_script_allow_reports(whittle_buffer *lines, const whittle_guard *guard,
                                   const char *file)
 {
+    const whittle_checker *checker = guard->probe->setup.checker;
     const whittle_defect_kind *kind;
+    const char *any = whittle_shell_quote(lines->arena, whittle_defect_any_pattern);
 
-    whittle_buffer_format(lines, "grep -E %s %s |\n    grep -Ev %s >\"$work/reports\"\n",
-                          whittle_shell_quote(lines->arena, whittle_defect_any_pattern), file,
+    if (checker && checker->launcher)
+        whittle_buffer_format(lines,
+                              "grep -E -A3 %s %s |\n"
+                              "    awk '!/%s/ { print line; line = $0 } /%s.*(%s)/ { line = \"\" } "
+                              "END { print line }' |\n"
+                              "    grep -E %s |\n",
+                              any, file, whittle_defect_frame_pattern, whittle_defect_frame_pattern,
+                              whittle_defect_loader_pattern, any);
+    else
+        whittle_buffer_format(lines, "grep -E %s %s |\n", any, file);
+    whittle_buffer_format(lines, "    grep -Ev %s >\"$work/reports\"\n",
                           whittle_shell_quote(lines->arena, whittle_defect_harmless_pattern));
     for (size_t i = 0; (kind = whittle_defect_kind_at(i)); i++)
         if (whittle_guard_tolerates(guard, kind).most > 0)

@@ -17,6 +17,9 @@ const char whittle_defect_harmless_pattern[] =
     "Sanitizer: (SEGV|BUS|FPE|ILL|ABRT|TRAP|thread leak|lock-order|signal-unsafe|"
     "requested allocation|allocator is out|out of memory|failed to|unexpected memory)";
 
+const char whittle_defect_frame_pattern[] = "^==[0-9]+== +(at|by) ";
+const char whittle_defect_loader_pattern[] = "[(]dl-|\\/ld-";
+
 typedef struct known_kind {
     const whittle_defect_kind *kind;
     const whittle_pattern *pattern;
@@ -36,9 +39,10 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
         arena, whittle_format(arena, "^.*?(?:%s).*", whittle_defect_any_pattern));
 
     reader->harmless = whittle_pattern_of(arena, whittle_defect_harmless_pattern);
-    /* Valgrind takes the loader's string functions, which read whole words, for faulty. */
     reader->in_loader = whittle_pattern_of(
-        arena, "\\A.*\\n(?:==\\d+== +(?:at|by) .*\\n){0,2}==\\d+== +(?:at|by) .*(?:\\(dl-|/ld-)");
+        arena,
+        whittle_format(arena, "\\A.*\\n(?:%s.*\\n){0,2}%s.*(?:%s)", whittle_defect_frame_pattern,
+                       whittle_defect_frame_pattern, whittle_defect_loader_pattern));
     reader->message = whittle_pattern_of(
         arena, "(?:runtime error: |Sanitizer: |^==\\d+== )(.*?)(?: on (?:unknown )?address .*|"
                " \\(pid=.*|: memory ranges.*)?$");

@@ -48,6 +48,10 @@ const whittle_defect_kind *whittle_defect_kind_at(size_t index);
 /* Also for grep -E: the first line of any report, and of one that is no defect. */
 extern const char whittle_defect_any_pattern[], whittle_defect_harmless_pattern[];
 
+/* Valgrind takes the loader's string functions, which read whole words, for faulty. So a report is
+ * no defect if one of its first three frames is the loader's. These are also for awk. */
+extern const char whittle_defect_frame_pattern[], whittle_defect_loader_pattern[];
+
 /* Several threads may use one reader at once. */
 typedef struct whittle_defect_reader whittle_defect_reader;
 
