@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "input/load.h"
+#include "input/products.h"
 
 #include <string.h>
 
@@ -48,7 +49,7 @@ whittle_status whittle_driver_claim(whittle_driver *driver)
     const whittle_driver_request *request = driver->request;
     whittle_output_request wanted = {
         .folder = whittle_path_absolute(driver->arena, request->folder, "."),
-        .name = request->output ? request->output : "whittle-out",
+        .name = request->output ? request->output : WHITTLE_OUTPUT_NAME,
         .exact = request->exact_output,
         .key = key_of(driver),
     };

@@ -5,6 +5,9 @@
 
 #include "cmdline/words.h"
 
+/* The output folder, unless the user names another. */
+#define WHITTLE_OUTPUT_NAME "whittle-out"
+
 /* The file by which whittle knows one of its own output folders. */
 #define WHITTLE_OUTPUT_STATE ".whittle/output.json"
 

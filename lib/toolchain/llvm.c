@@ -25,6 +25,20 @@ const char *whittle_llvm_tool(whittle_arena *arena, const char *name, const char
                 : NULL;
 }
 
+whittle_strings whittle_llvm_passes_run(whittle_arena *arena, whittle_text printed)
+{
+    const whittle_pattern *running =
+        whittle_pattern_of(arena, "^BISECT: running pass \\((\\d+)\\) (.+?) on ");
+    whittle_strings passes = { 0 };
+
+    for (whittle_match match; whittle_pattern_next(arena, running, &printed, &match);) {
+        if (whittle_text_is(match.groups[1], "1"))
+            passes.count = 0;
+        WHITTLE_PUSH(arena, &passes, whittle_text_copy(arena, match.groups[2]).bytes);
+    }
+    return passes;
+}
+
 whittle_text whittle_ir_tidy(whittle_arena *arena, whittle_text ir)
 {
     const whittle_pattern *idle =

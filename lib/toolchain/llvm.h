@@ -4,8 +4,9 @@
 
 #include "runner/runner.h"
 
-/* A pattern for what -opt-bisect-limit prints of a pass that runs: its number and its name. */
-#define WHITTLE_LLVM_PASS_RUNS "^BISECT: running pass \\((\\d+)\\) (.+?) on "
+/* The passes that ran, in their order, from what -opt-bisect-limit prints. The numbers start anew
+ * for each file, and only the last file counts. */
+whittle_strings whittle_llvm_passes_run(whittle_arena *arena, whittle_text printed);
 
 /* The opt, llc or llvm-reduce that goes with `program`, as a command names it; or NULL. `version`,
  * such as "14.0.6", may be NULL. */

@@ -141,9 +141,16 @@ static const struct row {
     /* Of gcc 16, and of gcc before 11. */
     { WHITTLE_ROLE_OTHER, .separate = "--output-pch -copyext -dialect -fdefaultbyte -fmodules-map "
                                       "-fmodules-map-file -preprocess -auxbase -auxbase-strip" },
-    /* nvcc */
-    { WHITTLE_ROLE_OTHER, .separate = "-Xcompiler -Xptxas -Xnvlink -Xcudafe -Xcicc -ccbin -gencode "
-                                      "--generate-code --gpu-architecture -code --gpu-code -rdc" },
+    /* nvcc, and clang for CUDA. */
+    { WHITTLE_ROLE_OTHER, .separate = "-Xcompiler -Xptxas -Xnvlink -Xcudafe -Xcicc -ccbin "
+                                      "--gpu-architecture -code --gpu-code -rdc" },
+    { WHITTLE_ROLE_OTHER | WHITTLE_ROLE_DEVICE, .separate = "-gencode --generate-code",
+      .joined = "-gencode= --generate-code= --cuda-gpu-arch= --offload-arch=" },
+    { WHITTLE_ROLE_OTHER | WHITTLE_ROLE_CUDA_STAGE,
+      .alone = "-cubin --cubin -ptx --ptx -fatbin --fatbin -cuda --cuda -optix-ir --optix-ir -dc "
+               "--device-c -dw --device-w -dlink --device-link --lib -run --run -keep --keep "
+               "-emit-llvm --cuda-device-only --cuda-host-only --offload-device-only "
+               "--offload-host-only" },
     { WHITTLE_ROLE_OTHER, .joined = "-Xarch_ -Xoffload-linker -Xopenmp-target= -plugin-arg-",
       .more = 1 },
     { WHITTLE_ROLE_OTHER, .alone = "-sectobjectsymbols -segaddr", .more = 2 },

@@ -26,6 +26,8 @@ enum {
     WHITTLE_ROLE_MATH = 1 << 17,       /* allows other floating-point results */
     WHITTLE_ROLE_WARNING = 1 << 18,
     WHITTLE_ROLE_OTHER = 1 << 19,
+    WHITTLE_ROLE_CUDA_STAGE = 1 << 20, /* says what a compiler of CUDA makes, and for which side */
+    WHITTLE_ROLE_DEVICE = 1 << 21,     /* adds a GPU to compile for */
 
     /* The value is a path. */
     WHITTLE_ROLES_PATH = WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_SIDE_OUTPUT |

@@ -3,6 +3,7 @@
 #include "batch/state/store.h"
 
 #include "base/fs.h"
+#include "input/products.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,12 +47,12 @@ static bool is_available(whittle_arena *arena, const char *path)
 whittle_status whittle_store_choose(whittle_arena *arena, const char *name, whittle_store *out,
                                     whittle_error *error)
 {
-    *out = (whittle_store){ .shown = name ? name : "whittle-out", .lock = -1 };
+    *out = (whittle_store){ .shown = name ? name : WHITTLE_OUTPUT_NAME, .lock = -1 };
     for (unsigned number = 2; !is_available(arena, out->shown); number++) {
         if (name)
             return whittle_fail(error, WHITTLE_ERR_ARGUMENT,
                                 "%s exists, and is not the output folder of a batch", name);
-        out->shown = whittle_format(arena, "whittle-out-%u", number);
+        out->shown = whittle_format(arena, WHITTLE_OUTPUT_NAME "-%u", number);
     }
     out->path = whittle_path_absolute(arena, NULL, out->shown);
     return WHITTLE_OK;

@@ -197,14 +197,10 @@ static const char *passes_option(const study *self, const char *pipeline)
 static whittle_status try_optimiser(study *self, whittle_text unoptimised, whittle_finding *finding,
                                     whittle_error *error)
 {
-    const whittle_pattern *running = whittle_pattern_of(self->arena, WHITTLE_LLVM_PASS_RUNS);
-    whittle_strings passes = { 0 };
     whittle_outcome outcome;
 
     WHITTLE_TRY(emit_after(self, -1, &outcome, error));
-    for (whittle_match match; whittle_pattern_next(self->arena, running, &outcome.err, &match);)
-        WHITTLE_PUSH(self->arena, &passes, whittle_text_copy(self->arena, match.groups[2]).bytes);
-
+    whittle_strings passes = whittle_llvm_passes_run(self->arena, outcome.err);
     whittle_bounds bounds = { .high = passes.count };
     if (self->wrong_code)
         WHITTLE_TRY(whittle_bisect(&bounds, ask_passes, self, error));

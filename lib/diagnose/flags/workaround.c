@@ -3,14 +3,12 @@
 #include "diagnose/flags/workaround.h"
 
 #include "base/bisect.h"
-#include "base/pattern.h"
 #include "base/shell.h"
 #include "diagnose/mode.h"
 #include "runner/environment.h"
 #include "toolchain/llvm.h"
 #include "toolchain/optimisation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct search {
@@ -99,17 +97,11 @@ static whittle_status limit_passes(search *self, long limit, whittle_error *erro
 /* The number of the last pass that ran, or 0. Sets `pass` to its name. */
 static size_t last_pass(search *self)
 {
-    whittle_arena *arena = self->subject->arena;
-    const whittle_pattern *running = whittle_pattern_of(arena, WHITTLE_LLVM_PASS_RUNS);
-    whittle_text rest = self->seen.outcome.err;
-    whittle_match match, last = { 0 };
+    whittle_strings passes = whittle_llvm_passes_run(self->subject->arena, self->seen.outcome.err);
 
-    while (whittle_pattern_next(arena, running, &rest, &match))
-        last = match;
-    if (!last.groups[0].size)
-        return 0;
-    self->pass = whittle_text_copy(arena, last.groups[2]).bytes;
-    return strtoul(whittle_text_copy(arena, last.groups[1]).bytes, NULL, 10);
+    if (passes.count > 0)
+        self->pass = passes.items[passes.count - 1];
+    return passes.count;
 }
 
 /* Whether the first `count` passes bring the failure in. */

@@ -1,7 +1,6 @@
 #include "engine/dialect/cuda.h"
 
 #include "base/pattern.h"
-#include "base/wordlist.h"
 
 #include <string.h>
 
@@ -11,20 +10,14 @@ const char whittle_cuda_as_cxx[] =
 
 whittle_call whittle_cuda_options(whittle_arena *arena, const whittle_strings *words)
 {
-    static const char stages[] =
-        "-cubin --cubin -ptx --ptx -fatbin --fatbin -cuda --cuda -optix-ir --optix-ir -dc "
-        "--device-c -dw --device-w -dlink --device-link -lib --lib -run --run -keep --keep "
-        "-emit-llvm --cuda-device-only --cuda-host-only --offload-device-only --offload-host-only";
-    static const char devices[] = "-gencode --generate-code --cuda-gpu-arch --offload-arch";
     whittle_call call = whittle_call_parse(arena, words), kept = { .program = call.program };
     size_t seen = 0;
 
     WHITTLE_EACH (option, &call.arguments) {
-        whittle_text name = { option->words.items[0], strcspn(option->words.items[0], "=") };
         if ((option->roles & (WHITTLE_ROLE_INPUT | WHITTLE_ROLE_OUTPUT | WHITTLE_ROLE_SIDE_OUTPUT |
-                              WHITTLE_ROLE_DEPENDENCY | WHITTLE_ROLE_STAGE | WHITTLE_ROLE_LINK)) ||
-            strcmp(option->name, "-x") == 0 || whittle_wordlist_has(stages, name) ||
-            (whittle_wordlist_has(devices, name) && seen++))
+                              WHITTLE_ROLE_DEPENDENCY | WHITTLE_ROLE_STAGE |
+                              WHITTLE_ROLE_CUDA_STAGE | WHITTLE_ROLE_LINK)) ||
+            strcmp(option->name, "-x") == 0 || ((option->roles & WHITTLE_ROLE_DEVICE) && seen++))
             continue;
         WHITTLE_PUSH(arena, &kept.arguments, *option);
     }
