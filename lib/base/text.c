@@ -231,3 +231,14 @@ whittle_text whittle_buffer_view(whittle_buffer *buffer)
     buffer->bytes[buffer->size] = '\0';
     return (whittle_text){ buffer->bytes, buffer->size };
 }
+
+whittle_text whittle_text_with_line_feeds(whittle_arena *arena, whittle_text text)
+{
+    whittle_text copy = whittle_text_copy(arena, text);
+    char *bytes = (char *)copy.bytes;
+
+    for (size_t i = 0; i < copy.size; i++)
+        if (bytes[i] == '\r' && bytes[i + 1] != '\n')
+            bytes[i] = '\n';
+    return copy;
+}

@@ -81,4 +81,7 @@ void whittle_buffer_vformat(whittle_buffer *buffer, const char *format, va_list 
 /* What has been added so far, followed by an uncounted NUL. */
 whittle_text whittle_buffer_view(whittle_buffer *buffer);
 
+/* A copy with an LF for each CR that none follows, which ends a line too. */
+whittle_text whittle_text_with_line_feeds(whittle_arena *arena, whittle_text text);
+
 #endif

@@ -24,7 +24,7 @@ class OnSimulator(Application):
         self.use_drivers(simulator=True)
 
     def test_every_kind_of_argument(self):
-        self.write("inc/cell.h", '#include "../deep/kind.inc"\n'
+        self.write("inc/cell.h", '// A line may end in CR.\r#include "../deep/kind.inc"\r'
                                  "typedef struct { KIND kind; float weight; } cell;\n")
         self.write("deep/kind.inc", "#define KIND char\n")
         command = self.application(r'''

@@ -116,15 +116,6 @@ static whittle_status check_sharing(whittle_sim_reader *in, const whittle_launch
     return WHITTLE_OK;
 }
 
-/* A CR that no LF follows ends a line too. */
-static const char *with_line_feeds(whittle_arena *arena, whittle_text text)
-{
-    char *copy = (char *)whittle_text_copy(arena, text).bytes;
-    for (char *at = copy; (at = strchr(at, '\r')); at++)
-        *at = at[1] == '\n' ? '\r' : '\n';
-    return copy;
-}
-
 static whittle_status refuse_kernel(whittle_sim_reader *in, const whittle_entry_points *entries,
                                     const char *name)
 {
@@ -140,9 +131,11 @@ whittle_status whittle_launch_read(whittle_arena *arena, const char *path, whitt
                                    whittle_error *error)
 {
     text = whittle_text_without_bom(text);
-    whittle_sim_reader in = {
-        .arena = arena, .error = error, .path = path, .at = with_line_feeds(arena, text), .line = 1
-    };
+    whittle_sim_reader in = { .arena = arena,
+                              .error = error,
+                              .path = path,
+                              .at = whittle_text_with_line_feeds(arena, text).bytes,
+                              .line = 1 };
     if (strlen(in.at) != text.size)
         return whittle_sim_refuse(&in, "the file holds a NUL byte; save it as UTF-8 or ASCII text");
 

@@ -84,6 +84,7 @@ static const char *add_header(search *self, const char *beside, const char *name
 
 static whittle_text follow(search *self, whittle_text text, const char *beside)
 {
+    text = whittle_text_with_line_feeds(self->arena, text);
     whittle_buffer out = { .arena = self->arena };
     whittle_includes includes = whittle_includes_of(self->arena, text);
     const char *copied = text.bytes;
