@@ -98,11 +98,6 @@ whittle_status whittle_probe_run(whittle_subject *subject, const whittle_tally *
     if (!probe->obstacle) {
         WHITTLE_TRY(repeat(subject, original, probe, error));
         probe->obstacle = probe->seen.obstacle;
-        if (probe->obstacle && probe->fallback) {
-            probe->setup = *probe->fallback;
-            WHITTLE_TRY(repeat(subject, original, probe, error));
-            probe->obstacle = probe->seen.obstacle ? probe->obstacle : NULL;
-        }
     }
     if (probe->obstacle) {
         probe->detail = probe->obstacle;

@@ -23,7 +23,7 @@ struct whittle_probe {
     int topic; /* the mode's own number, by which its rules find the probe */
     whittle_question question;
     whittle_setup setup;
-    const whittle_setup *fallback; /* takes its place if it tells nothing; or NULL */
+    const whittle_setup *fallback; /* for a `search` to try if that tells nothing; or NULL */
     const char *obstacle;          /* why it cannot be run at all; or NULL */
     const char *meaning;           /* a sentence for the rule that rests on it; or NULL */
 

@@ -3,7 +3,7 @@ lib_sources += files('capture/capture.c', 'capture/event.c')
 lib_sources += files('look/application.c', 'look/doubt.c', 'look/examine.c', 'look/guess.c',
   'look/observe.c', 'look/reference.c')
 lib_sources += files('probes/features.c', 'probes/probes.c', 'probes/source.c')
-lib_sources += files('verdict/guards.c', 'verdict/rules.c')
+lib_sources += files('verdict/guards.c', 'verdict/latitude.c', 'verdict/rules.c')
 lib_sources += files('launch/data.c', 'launch/derive.c', 'launch/image.c', 'launch/launch.c',
   'launch/shrink.c', 'launch/types.c')
 lib_sources += files('sim/argument.c', 'sim/header.c', 'sim/read.c', 'sim/write.c')

@@ -88,3 +88,32 @@ bool whittle_program_choose(whittle_release *release)
     WHITTLE_PUSH(original->arena, &release->programs, name_of(working.items[chosen]));
     return true;
 }
+
+/* The shell may have expanded a variable in its path. */
+static bool names(const whittle_shell_word *word, const whittle_exec *program)
+{
+    const char *given = program->arguments.items[program->built_argument];
+
+    return strcmp(word->text, given) == 0 ||
+           (strchr(word->text, '/') &&
+            strcmp(whittle_path_base(word->text), whittle_path_base(given)) == 0);
+}
+
+const whittle_shell_word *whittle_program_in_line(const whittle_shell_words *words,
+                                                  const whittle_exec *program,
+                                                  const whittle_shell_word **start)
+{
+    const whittle_shell_word *command = words->items, *found = NULL;
+
+    WHITTLE_EACH (word, words) {
+        if (whittle_shell_ends_command(word))
+            command = word + 1;
+        if (command == words->items || !names(word, program) || strcmp(word[-1].text, "-o") == 0)
+            continue;
+        *start = command;
+        found = word;
+        if (word == command || strcmp(word[-1].text, "|") == 0)
+            break;
+    }
+    return found;
+}

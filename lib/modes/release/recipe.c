@@ -179,23 +179,18 @@ static bool cut_run(whittle_arena *arena, const char *line, const whittle_exec *
                     whittle_recipe *recipe)
 {
     whittle_shell_words words = whittle_shell_scan(arena, line);
-    size_t first = 0, skipped = program->built_argument;
+    const whittle_shell_word *start, *word = whittle_program_in_line(&words, program, &start);
 
-    for (size_t i = 0; i + 1 < words.count; i++)
-        if (whittle_shell_ends_command(&words.items[i]))
-            first = i + 1;
-
-    for (size_t i = first + skipped; first > 0 && i < words.count; i++) {
-        const whittle_shell_word *word = &words.items[i], *emulator = word - skipped;
-        if (strcmp(whittle_path_base(word->text),
-                   whittle_path_base(program->arguments.items[skipped])) != 0)
-            continue;
-        recipe->before = whittle_substring(arena, line, words.items[first].begin, emulator->begin);
-        recipe->emulator = whittle_substring(arena, line, emulator->begin, word->begin);
-        recipe->after = line + word->end;
-        return true;
-    }
-    return false;
+    if (!word || (size_t)(word - start) < program->built_argument)
+        return false;
+    for (const whittle_shell_word *later = word; later + 1 < words.items + words.count; later++)
+        if (whittle_shell_ends_command(later))
+            return false;
+    const whittle_shell_word *emulator = word - program->built_argument;
+    recipe->before = whittle_substring(arena, line, start->begin, emulator->begin);
+    recipe->emulator = whittle_substring(arena, line, emulator->begin, word->begin);
+    recipe->after = line + word->end;
+    return true;
 }
 
 static bool has_files_in(const whittle_fileset *files, const char *prefix)

@@ -4,6 +4,7 @@
 #define WHITTLE_MODES_RELEASE_STATE_H
 
 #include "base/pattern.h"
+#include "base/shell.h"
 #include "diagnose/mode.h"
 #include "diagnose/symptoms/compare.h"
 #include "modes/release/project/replay.h"
@@ -74,6 +75,12 @@ static inline const whittle_program_run *whittle_run_of(const whittle_subject *s
 const whittle_exec *whittle_program_under_test(const whittle_release *release,
                                                const whittle_execs *execs);
 bool whittle_program_choose(whittle_release *release);
+
+/* The word that names it after the line's first command: the first to stand where a command's name
+ * does, or else the last that is no output; or NULL. `*start` is where that command begins. */
+const whittle_shell_word *whittle_program_in_line(const whittle_shell_words *words,
+                                                  const whittle_exec *program,
+                                                  const whittle_shell_word **start);
 
 /* Whether it is a program that the line compiled, and no check of Autoconf's, CMake's or Meson's.
  */

@@ -2,6 +2,7 @@
  * should, such a difference is no failure. */
 #include "modes/kernel/probes/source.h"
 #include "modes/kernel/state.h"
+#include "modes/kernel/verdict/latitude.h"
 
 #include <string.h>
 
@@ -39,27 +40,16 @@ whittle_status whittle_difference_excuse(whittle_kernel *kernel, const whittle_c
 {
     const whittle_subject *original = &kernel->diagnosis.original;
     unsigned features = whittle_kernel_features(original);
-    bool two_devices = strcmp(whittle_launcher_report_of(expected)->device,
-                              whittle_launcher_report_of(actual)->device) != 0;
-    const struct {
-        bool holds;
-        const char *excuse;
-    } rows[] = {
-        { features & WHITTLE_CL_ORDER, "the order of its work-items may matter" },
-        { features & WHITTLE_CL_UNSPECIFIED, "it uses what OpenCL leaves to the device" },
-        { features & WHITTLE_CL_OPTION_MACROS, "the source tests its build options" },
-        { two_devices && (features & WHITTLE_CL_DEVICE_MACROS),
-          "the source tests macros that the driver defines" },
-        { two_devices && (features & WHITTLE_CL_INEXACT) &&
-              kernel->strictness == WHITTLE_TAKES_NONE,
-          "it uses functions that each device rounds in its own way" },
-        { whittle_oclgrind_saw(expected, WHITTLE_CL_PARTIAL_COPY),
-          "it copies a struct that may not be wholly set" },
-    };
 
-    *excuse = NULL;
-    for (size_t i = 0; i < WHITTLE_COUNT(rows) && !*excuse; i++)
-        *excuse = rows[i].holds ? rows[i].excuse : NULL;
+    features &= ~(unsigned)WHITTLE_CL_TWO_DEVICES;
+    if (strcmp(whittle_launcher_report_of(expected)->device,
+               whittle_launcher_report_of(actual)->device) != 0)
+        features |= WHITTLE_CL_TWO_DEVICES;
+    if (kernel->strictness != WHITTLE_TAKES_NONE)
+        features &= ~(unsigned)WHITTLE_CL_INEXACT;
+    if (whittle_oclgrind_saw(expected, WHITTLE_CL_PARTIAL_COPY))
+        features |= WHITTLE_CL_COPIES_PADDING;
+    *excuse = whittle_latitude_phrase(features);
     bool agree = false;
     if (!*excuse && (features & WHITTLE_CL_FLOATS))
         WHITTLE_TRY(agree_when_strict(kernel, builds, &agree, error));

@@ -19,8 +19,9 @@ enum {
     WHITTLE_CL_RANGE = 1 << 11,        /* or the number of work-items */
     WHITTLE_CL_WORK_DIM = 1 << 12,     /* or that of dimensions */
     WHITTLE_CL_UNIONS = 1 << 13,
-    WHITTLE_CL_UNPROVEN = 1 << 14,     /* its fault was seen only on a launch that we cut down */
-    WHITTLE_CL_ONLY_OCLGRIND = 1 << 15 /* that is the working side */
+    WHITTLE_CL_UNPROVEN = 1 << 14,      /* its fault was seen only on a launch that we cut down */
+    WHITTLE_CL_ONLY_OCLGRIND = 1 << 15, /* that is the working side */
+    WHITTLE_CL_COPIES_PADDING = 1 << 16 /* or else a member that is not set: Oclgrind cannot tell */
 };
 
 #define WHITTLE_CL_OPTION_MACRO_NAMES                                                              \

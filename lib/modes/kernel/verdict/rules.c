@@ -3,6 +3,7 @@
 #include "modes/kernel/verdict/rules.h"
 
 #include "modes/kernel/device/oclgrind.h"
+#include "modes/kernel/verdict/latitude.h"
 
 static bool cures(const whittle_evidence *evidence, int topic)
 {
@@ -129,24 +130,17 @@ static const char *find_doubt(const whittle_evidence *evidence)
     if (whittle_probe_with(evidence, WHITTLE_CL_OPTIMISER, WHITTLE_PROBE_DISAGREES))
         return "Oclgrind's own optimiser changes the result too. Either both compilers have one "
                "bug, or the kernel breaks a promise that nothing checks, such as `restrict`.";
-    if ((features & (WHITTLE_CL_TWO_DEVICES | WHITTLE_CL_ONE_SIDED)) &&
-        (features & WHITTLE_CL_DEVICE_MACROS))
-        return "The source tests macros that the driver defines, so the device may be given code "
-               "that Oclgrind has not seen.";
-    if (compares && (features & WHITTLE_CL_ORDER))
-        return "The kernel uses the results of atomics, or atomics that do not commute, or prints "
-               "parts of lines. So its results may rightly depend on the order of work-items.";
-    if (compares && (features & WHITTLE_CL_TWO_DEVICES) && (features & WHITTLE_CL_UNSPECIFIED))
-        return "The kernel uses sub-groups or operations of unspecified precision, whose results "
-               "may rightly differ between devices.";
-    if (compares && (features & WHITTLE_CL_ONLY_OCLGRIND) && (features & WHITTLE_CL_INEXACT))
-        return "Only Oclgrind gives other results, and the kernel uses functions that each device "
-               "rounds in its own way.";
     const whittle_probe *run =
         whittle_probe_with(evidence, WHITTLE_CL_SIMULATION, WHITTLE_PROBE_CLEAN);
-    if (compares && run && whittle_oclgrind_saw(&run->seen, WHITTLE_CL_PARTIAL_COPY))
-        return "The kernel copies a struct of which either a member or only padding is not set.";
-    return NULL;
+    if (run && whittle_oclgrind_saw(&run->seen, WHITTLE_CL_PARTIAL_COPY))
+        features |= WHITTLE_CL_COPIES_PADDING;
+
+    /* Other code explains a crash or a hang too. Where no side works, Oclgrind is the second
+     * device. */
+    unsigned devices = WHITTLE_CL_TWO_DEVICES | WHITTLE_CL_ONE_SIDED;
+    if ((features & WHITTLE_CL_DEVICE_MACROS) && (features & devices))
+        return whittle_latitude_sentence(WHITTLE_CL_DEVICE_MACROS | WHITTLE_CL_TWO_DEVICES);
+    return compares ? whittle_latitude_sentence(features) : NULL;
 }
 
 static bool is_clean(const whittle_evidence *evidence, whittle_verdict *verdict)

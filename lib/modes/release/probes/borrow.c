@@ -114,7 +114,6 @@ static whittle_status run_adapted(whittle_subject *subject, const whittle_call *
         *out = *probe;
         out->setup = setup;
         out->search = NULL;
-        out->fallback = NULL;
         WHITTLE_TRY(
             whittle_probe_run(subject, &subject->diagnosis->evidence.tally, out, &found, error));
         if (!borrowed || !out->obstacle || tries == MOST_COMPLAINTS ||
@@ -135,6 +134,13 @@ whittle_status whittle_borrow_run(whittle_subject *subject, const whittle_call *
         WHITTLE_TRY(run_adapted(subject, call, probe, *probe->fallback, &second, error));
     *probe = second.obstacle ? first : second;
     return WHITTLE_OK;
+}
+
+whittle_status whittle_borrow_search(whittle_subject *subject, whittle_probe *probe, bool *found,
+                                     whittle_error *error)
+{
+    *found = true;
+    return whittle_borrow_run(subject, probe->context, probe, error);
 }
 
 typedef struct loan {

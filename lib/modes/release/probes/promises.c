@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/helper.h"
+#include "modes/release/probes/borrow.h"
 
 #include <string.h>
 
@@ -75,6 +76,8 @@ void whittle_plan_promises(whittle_plan *plan)
     } else {
         probe.setup.override.compiler = program;
         probe.fallback = whittle_setup_on_host(plan, probe.setup, program);
+        probe.search = whittle_borrow_search;
+        probe.context = &facts->calls[debug].call;
     }
     whittle_plan_add(plan, &probe);
 }

@@ -139,13 +139,6 @@ static void add_references(whittle_plan *plan, whittle_strings *asked, whittle_s
     }
 }
 
-static whittle_status ask_failing(whittle_subject *subject, whittle_probe *probe, bool *found,
-                                  whittle_error *error)
-{
-    *found = true;
-    return whittle_borrow_run(subject, probe->context, probe, error);
-}
-
 /* Where the sides use different compilers, they may differ on what C leaves to each. */
 static void add_failing_compiler(whittle_plan *plan)
 {
@@ -161,7 +154,7 @@ static void add_failing_compiler(whittle_plan *plan)
                           .topic = WHITTLE_TOPIC_FAILING_COMPILER,
                           .question = WHITTLE_ASK_AGREEMENT,
                           .setup = { .side = WHITTLE_WORKING, .override.compiler = failing },
-                          .search = ask_failing,
+                          .search = whittle_borrow_search,
                           .context = &calls[WHITTLE_WORKING].call });
 }
 

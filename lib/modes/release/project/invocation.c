@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "modes/release/state.h"
 #include "runner/environment.h"
 #include "runner/runner.h"
 
@@ -36,26 +37,13 @@ static whittle_invocation begin(whittle_arena *arena, const char *home,
                                  .by_script = program->script };
 }
 
-/* It is the first to stand where a command's name does, or else the last that is no output. */
 bool whittle_invocation_of_line(whittle_arena *arena, const char *home, const char *line,
                                 const whittle_strings *usual, const whittle_exec *program,
                                 whittle_invocation *out)
 {
     whittle_shell_words words = whittle_shell_scan(arena, line);
-    const whittle_shell_word *command = words.items, *start = NULL, *found = NULL;
+    const whittle_shell_word *start, *found = whittle_program_in_line(&words, program, &start);
 
-    WHITTLE_EACH (word, &words) {
-        const whittle_shell_word *before = word > words.items ? word - 1 : NULL;
-        if (whittle_shell_ends_command(word))
-            command = word + 1;
-        if (strcmp(word->text, program->arguments.items[program->built_argument]) != 0 ||
-            command == words.items || !before || strcmp(before->text, "-o") == 0)
-            continue;
-        start = command;
-        found = word;
-        if (word == command || strcmp(before->text, "|") == 0)
-            break;
-    }
     if (!found)
         return false;
     *out = begin(arena, home, usual, program);
