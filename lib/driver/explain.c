@@ -113,6 +113,7 @@ static const char *cause_in_encoding(whittle_text script)
     return NULL;
 }
 
+/* The tester has no limit to offer, since it has seen no run that passes. */
 static bool passes_with_argument(whittle_arena *arena, const whittle_driver *driver)
 {
     const whittle_own_test *test = &driver->request->test;
@@ -122,7 +123,7 @@ static bool passes_with_argument(whittle_arena *arena, const whittle_driver *dri
     };
     whittle_trial trial = { .arena = arena,
                             .files = files,
-                            .time_limit = whittle_tester_audit_limit(driver->tester) };
+                            .time_limit = 10 + 10 * driver->first.outcome.seconds };
     whittle_oracle *oracle;
     whittle_error ignored;
 

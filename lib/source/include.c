@@ -31,12 +31,13 @@ whittle_includes whittle_includes_of(whittle_arena *arena, whittle_text text)
 
     /* As C++, so that a raw string hides nothing that follows it. */
     if (whittle_text_contains(text, "#") || whittle_text_contains(text, "%:"))
-        whittle_lex_code(scratch, text, WHITTLE_LANGUAGE_CXX, &tokens);
+        whittle_lex_only(scratch, text, WHITTLE_LANGUAGE_CXX, WHITTLE_LEX_DIRECTIVES, &tokens);
     for (size_t i = 0; i + 2 < tokens.count; i++) {
         const whittle_token *hash = &tokens.items[i];
         if (!whittle_token_opens_directive(hash))
             continue;
         whittle_include include = { .hash = hash->at,
+                                    .plain = whittle_token_is(hash + 1, "include"),
                                     .defined = whittle_token_is(hash + 1, "define") };
         size_t operand = i + 2 + include.defined;
         if (operand == tokens.count || (tokens.items[operand].flags & WHITTLE_STARTS_LINE) ||

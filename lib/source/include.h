@@ -7,6 +7,7 @@
 typedef struct whittle_include {
     const char *name;     /* NULL if a macro gives it, which only a preprocessor can follow */
     bool quoted;          /* or else it is in angle brackets */
+    bool plain;           /* the directive is #include itself */
     bool defined;         /* no directive includes it, but a macro is defined as its name */
     const char *hash;     /* where the directive starts in the text */
     whittle_text operand; /* the name there, with its quotes or brackets */

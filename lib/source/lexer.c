@@ -278,8 +278,8 @@ static void count_angles(lexer *l, const whittle_token *token, bool after_name)
         l->level--;
 }
 
-void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language language,
-                 whittle_tokens *out)
+void whittle_lex_only(whittle_arena *arena, whittle_text text, whittle_language language,
+                      whittle_lex_filter filter, whittle_tokens *out)
 {
     if (text.size == 0)
         return;
@@ -320,21 +320,11 @@ void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language langu
         }
         line_is_empty &= token.kind == WHITTLE_TOKEN_COMMENT;
         token.flags |= in_directive ? WHITTLE_IN_DIRECTIVE : 0;
-        WHITTLE_PUSH(arena, out, token);
+        if (filter == WHITTLE_LEX_ALL ||
+            (token.kind != WHITTLE_TOKEN_COMMENT && (filter == WHITTLE_LEX_CODE || in_directive)))
+            WHITTLE_PUSH(arena, out, token);
         if (whittle_language_is_cxx(language) && !in_directive)
             count_angles(&l, &token, after_name);
         after_name = token.kind == WHITTLE_TOKEN_NAME;
     }
-}
-
-void whittle_lex_code(whittle_arena *arena, whittle_text text, whittle_language language,
-                      whittle_tokens *out)
-{
-    size_t kept = out->count;
-
-    whittle_lex(arena, text, language, out);
-    for (size_t i = kept; i < out->count; i++)
-        if (out->items[i].kind != WHITTLE_TOKEN_COMMENT)
-            out->items[kept++] = out->items[i];
-    out->count = kept;
 }

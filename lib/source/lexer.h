@@ -56,13 +56,21 @@ typedef WHITTLE_LIST(whittle_token) whittle_tokens;
  * digraph has the code of what it stands for. */
 #define WHITTLE_PAIR(a, b) ((uint32_t)(a) | (uint32_t)(b) << 8)
 
-/* Appends the tokens of `text`, which point into it. */
-void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language language,
-                 whittle_tokens *out);
+typedef enum whittle_lex_filter {
+    WHITTLE_LEX_ALL,
+    WHITTLE_LEX_CODE,      /* all but comments */
+    WHITTLE_LEX_DIRECTIVES /* of those, only what lies in a directive */
+} whittle_lex_filter;
 
-/* The same, without comments. */
-void whittle_lex_code(whittle_arena *arena, whittle_text text, whittle_language language,
-                      whittle_tokens *out);
+/* Both append tokens of `text`, which point into it. */
+void whittle_lex_only(whittle_arena *arena, whittle_text text, whittle_language language,
+                      whittle_lex_filter filter, whittle_tokens *out);
+
+static inline void whittle_lex(whittle_arena *arena, whittle_text text, whittle_language language,
+                               whittle_tokens *out)
+{
+    whittle_lex_only(arena, text, language, WHITTLE_LEX_ALL, out);
+}
 
 whittle_keyword whittle_keyword_of(whittle_text word, whittle_language language);
 

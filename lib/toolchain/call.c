@@ -141,7 +141,8 @@ whittle_call whittle_call_append(whittle_arena *arena, const whittle_call *call,
 
 whittle_call whittle_call_insert(whittle_arena *arena, const whittle_call *call, const char *flags)
 {
-    size_t at = 0;
+    /* Among options alone, what looks like an input is the value of one that we do not know. */
+    size_t at = call->program ? 0 : call->arguments.count;
     while (at < call->arguments.count && !(call->arguments.items[at].roles & WHITTLE_ROLE_INPUT))
         at++;
     return splice(arena, call, at, flags);

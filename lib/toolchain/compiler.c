@@ -102,9 +102,7 @@ bool whittle_compiler_is_cxx(const char *program)
 
 bool whittle_compiler_is_clang(const char *program)
 {
-    const char *name = strstr(whittle_path_base(program), "clang");
-    const char *rest = name ? name + strlen("clang") : NULL;
-    return rest && !rest[strspn(rest, "+-.0123456789")];
+    return strstr(whittle_path_base(program), "clang");
 }
 
 bool whittle_compiler_is_nvcc(const char *program)

@@ -41,7 +41,7 @@ const char *whittle_host_compiler(whittle_arena *arena, whittle_family family, c
 
 /* By the last part of its path, for where it has not been asked. */
 bool whittle_compiler_is_cxx(const char *program);   /* g++, clang++-15, c++ */
-bool whittle_compiler_is_clang(const char *program); /* clang++-15, arm-clang; not clang-tidy */
+bool whittle_compiler_is_clang(const char *program); /* clang++-15, afl-clang-fast */
 bool whittle_compiler_is_nvcc(const char *program);
 
 /* Whether the two names lead to one file. */

@@ -1,17 +1,25 @@
 /* One run of the command, and how it failed. */
 #include "modes/crash/state.h"
 
+#include "base/fs.h"
 #include "base/shell.h"
 #include "diagnose/flags/options.h"
 #include "runner/environment.h"
 
 #include <string.h>
 
-/* By its name alone until it has been asked, which sorting many inputs never does. */
+/* By its name alone until it has been asked, which sorting many inputs never does. The tool need
+ * not be a compiler, so clang-tidy must not pass for one. */
 static bool is_clang(const whittle_crash *crash, const whittle_call *call)
 {
-    return crash->compiler.program ? crash->compiler.family == WHITTLE_FAMILY_CLANG
-                                   : whittle_compiler_is_clang(call->program);
+    const char *name = whittle_path_base(call->program);
+
+    if (crash->compiler.program)
+        return crash->compiler.family == WHITTLE_FAMILY_CLANG;
+    if (!whittle_starts_with(name, "clang"))
+        return false;
+    name += strlen("clang");
+    return name[strspn(name, "+-.0123456789")] == '\0';
 }
 
 static void set_limits(const whittle_subject *subject, const whittle_setup *setup,

@@ -89,26 +89,19 @@ bool whittle_program_choose(whittle_release *release)
     return true;
 }
 
-/* The shell may have expanded a variable in its path. */
-static bool names(const whittle_shell_word *word, const whittle_exec *program)
-{
-    const char *given = program->arguments.items[program->built_argument];
-
-    return strcmp(word->text, given) == 0 ||
-           (strchr(word->text, '/') &&
-            strcmp(whittle_path_base(word->text), whittle_path_base(given)) == 0);
-}
-
-const whittle_shell_word *whittle_program_in_line(const whittle_shell_words *words,
-                                                  const whittle_exec *program,
-                                                  const whittle_shell_word **start)
+static const whittle_shell_word *find_word(const whittle_shell_words *words, const char *given,
+                                           bool by_base, const whittle_shell_word **start)
 {
     const whittle_shell_word *command = words->items, *found = NULL;
 
     WHITTLE_EACH (word, words) {
         if (whittle_shell_ends_command(word))
             command = word + 1;
-        if (command == words->items || !names(word, program) || strcmp(word[-1].text, "-o") == 0)
+        bool names = by_base ? strchr(word->text, '/') && strcmp(whittle_path_base(word->text),
+                                                                 whittle_path_base(given)) == 0
+                             : strcmp(word->text, given) == 0;
+        if (!names || command == words->items || (found && *start == command) ||
+            strcmp(word[-1].text, "-o") == 0)
             continue;
         *start = command;
         found = word;
@@ -116,4 +109,15 @@ const whittle_shell_word *whittle_program_in_line(const whittle_shell_words *wor
             break;
     }
     return found;
+}
+
+const whittle_shell_word *whittle_program_in_line(const whittle_shell_words *words,
+                                                  const whittle_exec *program,
+                                                  const whittle_shell_word **start)
+{
+    const char *given = program->arguments.items[program->built_argument];
+    const whittle_shell_word *exact = find_word(words, given, false, start);
+
+    /* The shell may have expanded a variable in its path. */
+    return exact ? exact : find_word(words, given, true, start);
 }

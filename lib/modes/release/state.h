@@ -77,7 +77,8 @@ const whittle_exec *whittle_program_under_test(const whittle_release *release,
 bool whittle_program_choose(whittle_release *release);
 
 /* The word that names it after the line's first command: the first to stand where a command's name
- * does, or else the last that is no output; or NULL. `*start` is where that command begins. */
+ * does, or else one in the last command that has it as no output; or NULL. `*start` is where that
+ * command begins. */
 const whittle_shell_word *whittle_program_in_line(const whittle_shell_words *words,
                                                   const whittle_exec *program,
                                                   const whittle_shell_word **start);

@@ -14,7 +14,7 @@ static const struct form {
     bool module_first;
 } forms[] = {
     /* glibc:  /lib/libLLVM.so(_ZN4llvm3fooEv+0x31)[0x7f03eb4a5291] */
-    { "^([^\\s(]+)\\(([^+)]*)\\+(0x[0-9a-f]+)\\) ?\\[0x[0-9a-f]+\\]$", true },
+    { "^([^\\s(][^(]*)\\(([^+)]*)\\+(0x[0-9a-f]+)\\) ?\\[0x[0-9a-f]+\\]$", true },
     { "^([^\\s(]+)() ?\\[(0x[0-9a-f]+)\\]$", true },
     /* LLVM and the sanitizers:  #5 0x7f53 in llvm::foo(int) (/lib/libLLVM.so+0xd9fc1d) */
     { "^ *#\\d+ 0x[0-9a-f]+ +(?:in )?(.*?) ?\\(([^()]+)\\+(0x[0-9a-f]+)\\)(?: \\(BuildId.*)?$",
@@ -154,6 +154,9 @@ whittle_frames whittle_frames_read(whittle_arena *arena, const whittle_frame_rul
     }
 
     whittle_frames frames = { 0 };
+    WHITTLE_EACH (each, &all)
+        if (!each->runtime)
+            WHITTLE_PUSH(arena, &frames.all, each->frame);
     const whittle_frame *cycle = cycle_frame(all.items, all.count);
     if (cycle) {
         frames.overflow = true;

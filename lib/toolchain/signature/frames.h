@@ -13,6 +13,7 @@ typedef struct whittle_frame {
 } whittle_frame;
 
 typedef struct whittle_frames {
+    WHITTLE_LIST(whittle_frame) all; /* but for those of the C library and the sanitizers */
     WHITTLE_LIST(whittle_frame) top; /* innermost first, past the crash handler and the C library */
     bool overflow;                   /* endless recursion; `top` is one frame of the cycle */
 } whittle_frames;

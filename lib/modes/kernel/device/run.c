@@ -119,9 +119,9 @@ static const char *faulting_frame(const whittle_launcher *launcher, whittle_aren
                                   const char *backtrace)
 {
     whittle_frames frames =
-        whittle_signature_frames(arena, launcher->rules, whittle_text_of(backtrace), SIZE_MAX);
+        whittle_signature_frames(arena, launcher->rules, whittle_text_of(backtrace), 0);
 
-    WHITTLE_EACH (frame, &frames.top) {
+    WHITTLE_EACH (frame, &frames.all) {
         const char *module = whittle_path_base(frame->module);
         if (strstr(frame->module, CACHE))
             return NULL; /* the kernel's own code, which moves */

@@ -11,7 +11,7 @@
 static void lex(whittle_arena *arena, const whittle_file *file, whittle_tokens *out)
 {
     if (strcmp(file->name, WHITTLE_LAUNCH_NAME) != 0)
-        whittle_lex_code(arena, file->text, WHITTLE_LANGUAGE_OPENCL, out);
+        whittle_lex_only(arena, file->text, WHITTLE_LANGUAGE_OPENCL, WHITTLE_LEX_CODE, out);
 }
 
 bool whittle_cl_mentions(whittle_arena *arena, const whittle_fileset *files, const char *name)

@@ -31,7 +31,10 @@ static const whittle_file *find_header(const writer *self, const whittle_file *f
     WHITTLE_APPEND(self->arena, &all, self->host->files);
     WHITTLE_APPEND(self->arena, &all, self->host->extras);
     const whittle_file *found = whittle_fileset_find(&all, beside);
-    return found ? found : whittle_fileset_find_alike(self->arena, &all, name);
+    WHITTLE_EACH (file, &all)
+        if (!found && whittle_path_has_tail(file->name, name))
+            found = file;
+    return found;
 }
 
 /* Whether all of the file stands between `#ifndef X`, `#define X` and their `#endif`. */
@@ -65,7 +68,7 @@ static void flatten(writer *self, const whittle_file *file, int depth, whittle_b
         return;
     whittle_text text = whittle_text_without_bom(file->text);
     whittle_tokens tokens = { 0 };
-    whittle_lex_code(self->arena, text, WHITTLE_LANGUAGE_OPENCL, &tokens);
+    whittle_lex_only(self->arena, text, WHITTLE_LANGUAGE_OPENCL, WHITTLE_LEX_CODE, &tokens);
     const char *copied = text.bytes;
 
     /* A guard is sure to be set only within its header, since any #include may be skipped. */
@@ -78,7 +81,7 @@ static void flatten(writer *self, const whittle_file *file, int depth, whittle_b
     whittle_includes includes = whittle_includes_of(self->arena, text);
     WHITTLE_EACH (include, &includes) {
         const whittle_file *header =
-            include->name && !include->defined ? find_header(self, file, include->name) : NULL;
+            include->name && include->plain ? find_header(self, file, include->name) : NULL;
         if (!header || depth >= DEEPEST_INCLUDE)
             continue;
         whittle_buffer_add(out, copied, (size_t)(include->hash - copied));

@@ -23,7 +23,7 @@ typedef struct search {
     const whittle_fileset *given;
     whittle_strings folders;
     WHITTLE_LIST(found) headers;
-    bool computed; /* a macro names a header, which only a preprocessor can follow */
+    bool computed; /* only a preprocessor can find a header, as one that a macro names */
 } search;
 
 static const char *name_anew(const search *self, const char *origin)
@@ -90,9 +90,9 @@ static whittle_text follow(search *self, whittle_text text, const char *beside)
     const char *copied = text.bytes;
 
     WHITTLE_EACH (include, &includes) {
-        self->computed |= !include->name;
+        self->computed |= !include->name || !(include->plain || include->defined);
         const char *name =
-            include->name && !include->defined ? add_header(self, beside, include->name) : NULL;
+            include->name && include->plain ? add_header(self, beside, include->name) : NULL;
         if (!name)
             continue;
         whittle_buffer_add(&out, copied, (size_t)(include->operand.bytes - copied));
