@@ -78,6 +78,14 @@ static bool same_tree(whittle_arena *arena, const char *original, const char *co
     return true;
 }
 
+/* A copy alone would write through whatever has appeared at `to`. */
+static bool copy_to_new(const char *from, const char *to, whittle_error *error)
+{
+    int made = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    return made >= 0 && close(made) == 0 && whittle_file_copy(from, to, 0600, error) == WHITTLE_OK;
+}
+
 static whittle_status copy_tree(whittle_arena *arena, const char *from, const char *to,
                                 whittle_error *error)
 {
@@ -87,8 +95,7 @@ static whittle_status copy_tree(whittle_arena *arena, const char *from, const ch
     if (copied && S_ISLNK(about.st_mode)) {
         copied = symlink(link_target(arena, from), to) == 0;
     } else if (copied) {
-        copied = S_ISDIR(about.st_mode) ? mkdir(to, 0700) == 0
-                                        : whittle_file_copy(from, to, 0600, error) == WHITTLE_OK;
+        copied = S_ISDIR(about.st_mode) ? mkdir(to, 0700) == 0 : copy_to_new(from, to, error);
         whittle_strings bases = { 0 };
         if (copied && S_ISDIR(about.st_mode))
             WHITTLE_TRY(list_copied(arena, from, &bases, error));
