@@ -1,6 +1,5 @@
 #include "source/fileset.h"
 
-#include "base/fs.h"
 #include "source/lexer.h"
 
 #include <string.h>
@@ -122,20 +121,4 @@ size_t whittle_fileset_bytes(const whittle_fileset *files)
     WHITTLE_EACH (file, files)
         bytes += file->text.size;
     return bytes;
-}
-
-const whittle_file *whittle_fileset_find_alike(whittle_arena *arena, const whittle_fileset *files,
-                                               const char *path)
-{
-    const whittle_file *found = NULL;
-
-    path = whittle_path_absolute(arena, "/", path) + 1;
-    WHITTLE_EACH (file, files) {
-        if (strcmp(file->name, path) == 0)
-            return file;
-        if (!found &&
-            (whittle_path_has_tail(file->name, path) || whittle_path_has_tail(path, file->name)))
-            found = file;
-    }
-    return found;
 }

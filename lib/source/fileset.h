@@ -35,11 +35,6 @@ bool whittle_path_is_source(const char *path);
 
 const whittle_file *whittle_fileset_find(const whittle_fileset *files, const char *name);
 
-/* For a path as a tool or an #include gives it, from another folder or only in part: the file of
- * that name, or else the first that ends alike. */
-const whittle_file *whittle_fileset_find_alike(whittle_arena *arena, const whittle_fileset *files,
-                                               const char *path);
-
 /* Whether `name` is a file of the set, or a folder above one. */
 bool whittle_fileset_holds(const whittle_fileset *files, const char *name);
 

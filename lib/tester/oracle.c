@@ -3,7 +3,7 @@
 whittle_status whittle_oracle_ask(whittle_oracle *oracle, bool audit, whittle_runner *runner,
                                   whittle_trial *trial, whittle_error *error)
 {
-    whittle_arena *holding = runner && !trial->slot ? whittle_arena_new(trial->arena) : NULL;
+    whittle_arena *holding = runner ? whittle_arena_new(trial->arena) : NULL;
 
     if (holding)
         trial->slot = whittle_slot_hold(holding, runner);

@@ -75,8 +75,8 @@ struct whittle_oracle {
     const char *suspect; /* a function that the failure names, or NULL */
 };
 
-/* One trial of `judge` or `audit`. It takes a slot of `runner` for that time, unless the trial has
- * one or `runner` is NULL. A yes is a no if a command tried to change a file of the user's. */
+/* One trial of `judge` or `audit`. It takes a slot of `runner` for that time, or with NULL uses the
+ * trial's. A yes is a no if a command tried to change a file of the user's. */
 whittle_status whittle_oracle_ask(whittle_oracle *oracle, bool audit, whittle_runner *runner,
                                   whittle_trial *trial, whittle_error *error);
 

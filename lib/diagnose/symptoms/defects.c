@@ -63,13 +63,30 @@ const whittle_defect_reader *whittle_defect_reader_new(whittle_arena *arena)
     return reader;
 }
 
+/* Tools give a path from the compiler's folder, or only its last part. */
+static const whittle_file *find_file(whittle_arena *arena, const whittle_fileset *files,
+                                     const char *path)
+{
+    const whittle_file *found = NULL;
+
+    path = whittle_path_absolute(arena, "/", path) + 1;
+    WHITTLE_EACH (file, files) {
+        if (strcmp(file->name, path) == 0)
+            return file;
+        if (!found &&
+            (whittle_path_has_tail(file->name, path) || whittle_path_has_tail(path, file->name)))
+            found = file;
+    }
+    return found;
+}
+
 const char *whittle_defect_locate(whittle_arena *arena, const whittle_defect_reader *reader,
                                   whittle_text text, const whittle_fileset *files)
 {
     whittle_match match;
     while (whittle_pattern_next(arena, reader->place, &text, &match)) {
-        const whittle_file *file = whittle_fileset_find_alike(
-            arena, files, whittle_text_copy(arena, match.groups[1]).bytes);
+        const whittle_file *file =
+            find_file(arena, files, whittle_text_copy(arena, match.groups[1]).bytes);
         if (file)
             return whittle_format(arena, "%s:%.*s", file->name, WHITTLE_SHOW(match.groups[2]));
     }

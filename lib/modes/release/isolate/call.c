@@ -28,6 +28,7 @@ typedef struct calling {
     whittle_strings targets;
     whittle_debuginfo info;
     WHITTLE_LIST(whittle_recording) recordings; /* by target */
+    bool catches;                               /* a call may end in an exception */
     bool done;
 } calling;
 
@@ -232,15 +233,11 @@ static whittle_status try_memory(calling *self, whittle_memory *memory,
                                  whittle_error *error)
 {
     const whittle_unity *unity = self->unity;
-    bool catches =
-        unity->cxx &&
-        whittle_program_says(unity->cxx->program, 0, unity->cxx->program->count, "throw") &&
-        !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
     whittle_sites sites = { .arena = memory->arena,
                             .snapshot = unity->cxx ? unity->cxx : unity->snapshot };
     whittle_harness harness;
 
-    if (!whittle_harness_write(memory, call->function, &sites, catches, &harness))
+    if (!whittle_harness_write(memory, call->function, &sites, self->catches, &harness))
         return WHITTLE_OK;
     bodies.program =
         unity->cxx ? stub_cxx(self, &sites, memory->recording, &bodies) : whittle_text_of("");
@@ -278,13 +275,22 @@ static whittle_status try_calls(calling *self, size_t target, bool whole, whittl
     return WHITTLE_OK;
 }
 
+static bool may_throw(const whittle_unity *unity)
+{
+    const whittle_program *program = unity->cxx ? unity->cxx->program : NULL;
+
+    return program && whittle_program_says(program, 0, program->count, "throw") &&
+           !whittle_call_find(&unity->options[WHITTLE_FAILING], "-fno-exceptions");
+}
+
 whittle_status whittle_isolate_call(const whittle_unity *unity, whittle_isolated_call *out,
                                     whittle_error *error)
 {
     whittle_arena *holding = whittle_arena_new(unity->arena);
     const whittle_diagnosis *diagnosis = &unity->release->diagnosis;
     calling self = { .unity = unity,
-                     .functions = whittle_definitions_of(unity->arena, unity->snapshot) };
+                     .functions = whittle_definitions_of(unity->arena, unity->snapshot),
+                     .catches = may_throw(unity) };
     whittle_status status = WHITTLE_OK;
 
     choose_targets(&self);
